@@ -1,0 +1,24 @@
+import pytest
+from hypothesis import settings
+
+from support import judges
+
+# Seeded, so that a failure repeats; no deadline, because speed belongs in the benchmarks.
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    """Keep caches out of the checkout, and apart from each other."""
+    monkeypatch.setenv("WADPIPE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def freedoom1():
+    return judges.iwad("freedoom1.wad")
+
+
+@pytest.fixture(scope="session")
+def freedoom2():
+    return judges.iwad("freedoom2.wad")

@@ -1,0 +1,1 @@
+"""Helpers for tests. They share no code with wadpipe, so that they can judge it."""

@@ -1,0 +1,97 @@
+"""Run a Doom engine without a screen, and keep what it drew, played and said."""
+
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from support import judges
+
+IDLE = bytes(4)
+FIRE = bytes([0, 0, 0, 1])
+USE = bytes([0, 0, 0, 2])
+_CONFIG = "show_endoom 0\nscreenblocks {blocks}\nshow_messages 0\n"
+_EXTRA = (
+    "show_endoom 0\nfullscreen 0\naspect_ratio_correct 0\nwindow_width 320\nwindow_height 200\n"
+    "force_software_renderer 1\nshow_diskicon 0\nstartup_delay 0\n"
+)
+
+
+@dataclass
+class Run:
+    ok: bool  # the demo was played to its end
+    output: str
+    frames: list  # RGB arrays of the last frames drawn, oldest first
+    audio: np.ndarray  # signed 16-bit stereo at 44,100 Hz
+
+    @property
+    def frame(self):
+        return self.frames[-1]
+
+
+def demo(tics, *, episode=1, level=1, skill=2, monsters=True):
+    header = bytes([109, skill, episode, level, 0, 0, 0, not monsters, 0, 1, 0, 0, 0])
+    return header + tics + b"\x80"
+
+
+def on_screen(rgb):
+    """A palette colour as Chocolate Doom shows it, after its gamma table."""
+    rgb = np.asarray(rgb, dtype=np.int16)
+    return (np.where(rgb < 128, rgb + 1, rgb) & ~3).astype(np.uint8)
+
+
+def chocolate(*args, iwad=None, tics=IDLE * 4, frames=0, audio=False, blocks=10, **demo_options):
+    """Play a demo, with `args` such as "-file", path. `frames` is how many to keep."""
+    command = [judges.program("chocolate-doom"), "-iwad", iwad or judges.iwad(), *args]
+    command += ["-config", "a.cfg", "-extraconfig", "b.cfg", "-nogui"]
+    command += ["-nomusic", "-playdemo", "t.lmp"] if audio else ["-nosound", "-timedemo", "t.lmp"]
+    env = {"SDL_VIDEO_DUMMY_SAVE_FRAMES": "1"} if frames else {}
+    if audio:
+        env |= {"SDL_AUDIODRIVER": "disk", "SDL_DISKAUDIOFILE": "a.raw"}
+    files = {
+        "a.cfg": _CONFIG.format(blocks=blocks).encode(),
+        "b.cfg": _EXTRA.encode(),
+        "t.lmp": demo(tics, **demo_options),
+    }
+    status, run = _run(command, files, env, frames)
+    # A timed demo ends in I_Error, and these two complaints leave the status alone.
+    finished = status == 0 if audio else f"timed {len(tics) // 4} gametics" in run.output
+    complained = "couldn't open" in run.output or "column without a patch" in run.output
+    run.ok = finished and not complained
+    return run
+
+
+def dsda(*args, iwad=None, tics=IDLE * 4, frames=0, **demo_options):
+    """The same in dsda-doom, which judges the boom target. It forgives much."""
+    command = [judges.program("dsda-doom"), "-iwad", iwad or judges.iwad(), *args]
+    command += ["-config", "d.cfg", "-nosound", "-fastdemo", "t.lmp"]
+    env = {"SDL_VIDEO_DUMMY_SAVE_FRAMES": "1"} if frames else {}
+    status, run = _run(command, {"t.lmp": demo(tics, **demo_options)}, env, frames)
+    run.ok = status == 0 and "Timed" in run.output
+    return run
+
+
+def _run(command, files, env, frames):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for file, data in files.items():
+            (folder / file).write_bytes(data)
+        env = os.environ | {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"} | env
+        done = subprocess.run(
+            [str(part) for part in command],
+            cwd=folder,
+            env=env | {"HOME": name, "XDG_DATA_HOME": name},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=180,
+            check=False,
+        )
+        shots = sorted(folder.glob("SDL_window*.bmp"))[-frames:] if frames else []
+        images = [np.asarray(Image.open(shot).convert("RGB")) for shot in shots]
+        raw = (folder / "a.raw").read_bytes() if (folder / "a.raw").exists() else b""
+    samples = np.frombuffer(raw[: len(raw) // 4 * 4], "<i2").reshape(-1, 2)
+    return done.returncode, Run(False, done.stdout.decode("latin-1"), images, samples)

@@ -1,0 +1,1 @@
+"""A compiler and linker for Doom mods."""

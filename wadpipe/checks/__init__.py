@@ -1,0 +1,1 @@
+"""Rules that predict what an engine does with a directory of lumps."""

@@ -1,0 +1,1 @@
+"""Images, audio and MIDI to Doom values, and back."""

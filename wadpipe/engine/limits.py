@@ -1,0 +1,16 @@
+"""The most that wadpipe will read. Each limit is far above real use; docs/limits.md lists them."""
+
+MAX_WAD_BYTES = 2**32 - 1
+MAX_LUMPS = 1_000_000
+MAX_FILE_BYTES = 2**30
+MAX_TEXT_BYTES = 2**24
+MAX_IMAGE_PIXELS = 8192 * 4096
+MAX_SOUND_SAMPLES = 2**26  # all channels together: over 11 minutes of 48 kHz stereo
+MAX_RECIPE_BYTES = 2**22
+MAX_RECIPE_DEPTH = 32
+MAX_RECIPE_VALUES = 500_000  # counted with every alias expanded
+
+# Archives and overlapping WAD entries unpack to more than their file's size. Up to the floor any
+# ratio is fine; beyond it, a ratio that real data never reaches is taken for a bomb.
+EXPANSION_FLOOR = 2**28
+MAX_EXPANSION = 20

@@ -1,0 +1,1 @@
+"""A merged mod as ordered lumps and markers."""

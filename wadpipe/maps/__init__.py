@@ -1,0 +1,1 @@
+"""Map formats, nodes, blockmap, reject and Wolfenstein import."""

@@ -1,0 +1,1 @@
+"""Layers of resources, folded into one mod."""

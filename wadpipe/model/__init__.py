@@ -1,0 +1,1 @@
+"""The values that the stages of the pipeline hand each other."""

@@ -1,0 +1,38 @@
+"""A WAD's final directory, with each lump still tied to the file that it came from."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Protocol, Self
+
+from msgspec import Struct, field
+
+from wadpipe.formats.wad import Magic, Wad
+from wadpipe.model.diagnostic import Diagnostic, Origin
+from wadpipe.model.resource import Kind
+
+
+class Entry(Struct, frozen=True, gc=False):
+    name: str  # as stored, so possibly in lower case
+    data: bytes
+    origin: Origin
+    kind: Kind | None = None  # known in a build; None for markers, and in a WAD read from disk
+    inherited: bool = False  # copied unchanged from the IWAD, so its warts are not the mod's
+
+
+class Directory(Struct, frozen=True):
+    file: str
+    entries: Sequence[Entry]
+    magic: Magic = "PWAD"
+    texture_origins: Mapping[str, Origin] = field(default_factory=dict)  # the mod's own, if built
+
+    @classmethod
+    def of(cls, wad: Wad, file: str) -> Self:
+        entries = [Entry(x.name, x.data, Origin(file, lump=x.name)) for x in wad.lumps]
+        return cls(file, entries, wad.magic)
+
+
+class Memo(Protocol):
+    """Remembers findings between builds. `inputs` must hold all that they depend on."""
+
+    def __call__(
+        self, inputs: Iterable[bytes], find: Callable[[], Iterable[Diagnostic]]
+    ) -> Sequence[Diagnostic]: ...

@@ -1,0 +1,69 @@
+"""How one file is converted, and what comes of it."""
+
+from typing import Literal, Self
+
+from msgspec import Struct, structs
+
+from wadpipe.engine.targets import Game, Target
+from wadpipe.formats.wad import Lump
+from wadpipe.model.diagnostic import Diagnostic
+
+Preset = Literal["monster", "projectile", "weapon"]
+Offset = tuple[int, int] | Preset
+Format = Literal["doom", "keep", "hexen", "udmf"]
+Nodes = Literal["auto", "always", "never", "zdbsp"]
+
+
+class Options(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A recipe's per-file options. None leaves the choice to the converter."""
+
+    format: Format | None = None
+    offset: Offset | None = None
+    transparent: str | None = None  # six lower-case hex digits, or "none"
+    match: Literal["rgb", "oklab"] | None = None
+    dither: Literal["none", "ordered", "diffusion"] | None = None
+    avoid: tuple[int, ...] | None = None
+    split: bool | None = None
+    rate: int | None = None
+    normalize: bool | None = None
+    pad: bool | None = None
+    nodes: Nodes | None = None
+    range: str | None = None
+
+    def overlaid(self, later: "Options") -> Self:
+        """These options with every key that `later` sets replaced."""
+        if later == NO_OPTIONS:
+            return self
+        given = {key: value for key, value in structs.asdict(later).items() if value is not None}
+        return structs.replace(self, **given)
+
+
+NO_OPTIONS = Options()
+
+# A "screen" is an image stored as bare rows of palette indices, like Heretic's title.
+ImageTask = Literal["sprite", "patch", "graphic", "flat", "texture", "screen"]
+Task = ImageTask | Literal["sound", "speaker", "music", "wolf", "map"]
+
+
+class Spec(Struct, frozen=True, array_like=True, gc=False):
+    """All that decides a conversion, save the input and the palette. It is the cache's key."""
+
+    task: Task
+    target: Target = Target.VANILLA
+    options: Options = NO_OPTIONS
+    game: Game = "doom2"
+    # A picture's offset is `options.offset`, else its grAb chunk, else that of the picture that
+    # it `replaces` (width, height, left, top) if the size is the same, else `fallback`.
+    replaces: tuple[int, int, int, int] | None = None
+    fallback: Offset = (0, 0)
+    deutex: bool = False  # listed in a wadinfo.txt, whose defaults differ
+
+
+class Product(Struct, frozen=True, array_like=True, gc=False):
+    """A conversion's result. It knows no file name, so a renamed file still hits the cache.
+
+    Lumps have names only in maps. A failure has an error among its notes, and usually no lumps.
+    """
+
+    lumps: tuple[Lump, ...] = ()
+    notes: tuple[Diagnostic, ...] = ()

@@ -1,0 +1,1 @@
+"""Whole jobs (build, extract, release), with the cache and the workers."""

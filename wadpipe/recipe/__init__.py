@@ -1,0 +1,1 @@
+"""Recipes: the schema, the YAML loader and the wadinfo.txt reader."""

@@ -1,0 +1,1 @@
+"""Folders, files, WADs and PK3s, read as resources."""
