@@ -35,3 +35,14 @@ def encode_name(name: str) -> bytes:
 def name_from_stem(stem: str) -> str:
     """The lump that a file stands for. No file name can hold a backslash, so `^` spells it."""
     return upper_name(stem).replace("^", "\\")
+
+
+def name_fault(name: str) -> str | None:
+    """Why an author may not give a lump or a texture this name, if there is a reason."""
+    if len(name) > NAME_LENGTH:
+        return f"the name {name[:60]} has {len(name)} characters, and the limit is {NAME_LENGTH}"
+    if not name:
+        return "the name is empty"
+    if not (name.isascii() and name.isprintable()) or " " in name:
+        return f"the name `{name}` has a space or a character outside plain ASCII"
+    return None

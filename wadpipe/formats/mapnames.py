@@ -1,0 +1,89 @@
+"""The texture and flat names in a map, read and replaced without touching any other byte."""
+
+import re
+import struct
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import chain
+
+from wadpipe.engine.animations import Surface
+from wadpipe.formats.names import NAME_LENGTH, encode_name, lookup_name
+from wadpipe.formats.wad import Lump
+
+# Lump: (what it names, record size, where the names are). Doom and Hexen maps agree on these.
+_FIELDS: dict[str, tuple[Surface, int, tuple[int, ...]]] = {
+    "SIDEDEFS": ("textures", 30, (4, 12, 20)),
+    "SECTORS": ("flats", 26, (4, 12)),
+}
+
+
+@cache
+def _udmf_pattern() -> re.Pattern[bytes]:
+    """Comments and other strings are matched too, so that nothing inside them is taken."""
+    comment = rb"//[^\n]*+|/\*.*?(?:\*/|\Z)"
+    gap = rb"(?>\s+|" + comment + rb")*+"
+    text = rb'(?:[^"\\]++|\\.)*+'
+    key = rb"\btexture(?:top|middle|bottom|(?P<flat>floor|ceiling))"
+    field = rb"(?P<head>" + key + gap + b"=" + gap + rb'")(?P<name>' + text + rb')"'
+    return re.compile(b"|".join([comment, field, b'"' + text + b'"?']), re.I | re.S)
+
+
+def _udmf_name(match: re.Match[bytes]) -> tuple[Surface, str]:
+    name = re.sub(rb"\\(.)", rb"\1", match["name"]) if b"\\" in match["name"] else match["name"]
+    return "flats" if match["flat"] else "textures", lookup_name(name)
+
+
+def map_names(members: Sequence[Lump]) -> dict[Surface, set[str]]:
+    names: dict[Surface, set[str]] = {"flats": set(), "textures": set()}
+    for lump in members:
+        if lump.name == "TEXTMAP":
+            for match in _udmf_pattern().finditer(lump.data):
+                if match["head"]:
+                    surface, name = _udmf_name(match)
+                    names[surface].add(name)
+        elif lump.name in _FIELDS:
+            surface, size, places = _FIELDS[lump.name]
+            layout = f"4x{'8s' * len(places)}{size - places[-1] - NAME_LENGTH}x"
+            rows = struct.iter_unpack(layout, lump.data[: len(lump.data) // size * size])
+            names[surface].update(map(lookup_name, set(chain.from_iterable(rows))))
+    return names
+
+
+def rename_in_map(
+    members: Sequence[Lump], renames: Mapping[Surface, Mapping[str, str]]
+) -> tuple[Lump, ...]:
+    def udmf(match: re.Match[bytes]) -> bytes:
+        if match["head"]:
+            surface, name = _udmf_name(match)
+            if new := renames[surface].get(name):
+                return match["head"] + new.replace("\\", "\\\\").encode("latin-1") + b'"'
+        return match[0]
+
+    def renamed(lump: Lump) -> bytes:
+        if lump.name == "TEXTMAP":
+            return _udmf_pattern().sub(udmf, lump.data)
+        if lump.name not in _FIELDS:
+            return lump.data
+        surface, size, places = _FIELDS[lump.name]
+        return _rename_fields(lump.data, size, places, renames[surface])
+
+    return tuple(Lump(lump.name, renamed(lump)) for lump in members)
+
+
+def _rename_fields(
+    data: bytes, size: int, places: Sequence[int], renames: Mapping[str, str]
+) -> bytes:
+    if not renames:
+        return data
+
+    @cache
+    def replacement(field: bytes) -> bytes | None:
+        new = renames.get(lookup_name(field))
+        return encode_name(new) if new else None
+
+    result = bytearray(data)
+    for place in places:
+        for at in range(place, len(data) // size * size, size):
+            if new := replacement(data[at : at + NAME_LENGTH]):
+                result[at : at + NAME_LENGTH] = new
+    return bytes(result)

@@ -1,0 +1,122 @@
+"""Spread batches of work over the cores.
+
+The standard pools leave the calling process idle and feed the workers through it, which costs more
+than a short build takes. Here every process, the caller included, takes the next free batch.
+"""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+    from multiprocessing.context import BaseContext
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+Progress = Callable[[int, int], None]  # batches done, batches in all
+
+_MOST_BY_DEFAULT = 16  # past this, starting a worker costs more than it saves
+
+
+def default_jobs() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_BY_DEFAULT)
+
+
+def run_batches(
+    work: Callable[[Batch], Result],
+    batches: Sequence[Batch],
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> list[Result]:
+    """`work(batch)` for each batch, in order. `work` and its values must be picklable."""
+    processes = min(jobs or default_jobs(), len(batches))
+    results = _in_parallel(work, batches, processes - 1, progress) if processes > 1 else {}
+    # This is also what becomes of the share of a worker that died: a fault in `work` is then
+    # raised here, with its own traceback.
+    for index, batch in enumerate(batches):
+        if index not in results:
+            results[index] = work(batch)
+            if progress:
+                progress(len(results), len(batches))
+    return [results[index] for index in range(len(batches))]
+
+
+def _context() -> "BaseContext":
+    import multiprocessing
+    import threading
+
+    chosen = multiprocessing.get_start_method(allow_none=True)
+    # Forking is by far the quickest, but safe only on Linux and with no other thread running.
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    return multiprocessing.get_context(chosen or ("fork" if can_fork else "spawn"))
+
+
+def _in_parallel(
+    work: Callable[[Batch], Result], batches: Sequence[Batch], count: int, progress: Progress | None
+) -> dict[int, Result]:
+    context: Any = _context()
+    results: dict[int, Result] = {}
+    workers = []
+    try:
+        try:
+            taken = context.RawArray("b", len(batches))
+            for _ in range(count):
+                reader, writer = context.Pipe(duplex=False)
+                arguments = (work, batches, taken, writer)
+                process = context.Process(target=_serve, args=arguments, daemon=True)
+                process.start()
+                writer.close()
+                workers.append((process, reader))
+        except (OSError, AssertionError):  # a sandbox, or a daemon, that may not start processes
+            return results
+        for index in _claim(taken):
+            results[index] = work(batches[index])
+            if progress:
+                progress(sum(taken) - count, len(batches))
+        for _, reader in workers:
+            # A worker that is still starting up has nothing to give.
+            with suppress(EOFError, OSError):
+                while len(results) < len(batches) and (done := reader.recv()):
+                    results[done[0]] = done[1]
+        if progress:
+            progress(len(results), len(batches))
+        return results
+    finally:
+        for process, reader in workers:
+            process.kill()
+            reader.close()
+
+
+def _claim(taken: Any) -> Iterator[int]:
+    """No lock, which a killed worker could keep: at worst two processes do one batch."""
+    for index in range(len(taken)):
+        if not taken[index]:
+            taken[index] = 1
+            yield index
+
+
+def _serve(
+    work: Callable[[Batch], Result],
+    batches: Sequence[Batch],
+    taken: Any,
+    pipe: "Connection",
+) -> None:
+    import multiprocessing
+    import threading
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to report
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+    with suppress(Exception):  # the parent does the batch again, and meets the fault itself
+        results = [(index, work(batches[index])) for index in _claim(taken)]
+        for result in [*results, None]:
+            pipe.send(result)

@@ -1,0 +1,218 @@
+"""Every look that a build takes at the disk, and a record of what it saw.
+
+Nothing else in a build opens an input or lists a folder. So the record is complete, and a later
+build that sees the same things can stop there. It also gives a release its input hashes.
+"""
+
+import hashlib
+import os
+import re
+import stat
+import time
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import BinaryIO, Literal, TypeVar
+
+from msgspec import Struct, field
+
+from wadpipe.engine import limits
+from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.wad import Wad, read_lumps
+from wadpipe.model.diagnostic import WadpipeError, error, unreadable
+
+T = TypeVar("T")
+AnyPath = str | os.PathLike[str]
+Presence = Literal["file", "folder", "absent"]
+Signature = tuple[int, int, int, int]
+
+# Without O_NONBLOCK, opening a named pipe would wait for ever.
+_OPEN = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_SECOND = 10**9
+
+
+class Seen(Struct, frozen=True, array_like=True, gc=False):
+    digest: bytes  # SHA-256
+    signature: Signature | None = None  # while this stays the same, so does the content
+
+
+class Record(Struct):
+    files: dict[str, Seen] = field(default_factory=dict)
+    probes: dict[str, Presence] = field(default_factory=dict)
+    scans: dict[str, dict[str, dict[str, bool]]] = field(default_factory=dict)  # folder, pattern
+
+
+def fold(name: str) -> str:
+    """A file name as Windows and macOS compare it."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
+
+
+def signature_of(status: os.stat_result) -> Signature | None:
+    """What proves a file unchanged without reading it, if anything can.
+
+    Size and mtime are not enough, as editors and archivers restore them. Nobody can restore the
+    change time, but Python does not give it on Windows, and a second edit within one tick of the
+    file system's clock would not move it.
+    """
+    tick = _SECOND // 50 if status.st_ctime_ns % (_SECOND // 100) else 3 * _SECOND
+    if os.name == "nt" or time.time_ns() - status.st_ctime_ns < tick:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+class Inputs:
+    def __init__(self, known: Mapping[str, Seen] | None = None) -> None:
+        self.record = Record()
+        self._known = known or {}
+        self._listings: dict[str, dict[str, bool]] = {}
+
+    def read(self, path: AnyPath, limit: int = limits.MAX_FILE_BYTES) -> bytes:
+        path = os.fspath(path)
+
+        def whole(stream: BinaryIO, status: os.stat_result) -> bytes:
+            if status.st_size > limit:
+                raise LimitError(f"it has {status.st_size:,} bytes, and the limit is {limit:,}")
+            data = stream.read()
+            self._note(path, status, lambda: hashlib.sha256(data).digest())
+            return data
+
+        return _opened(path, "this file", whole)
+
+    def wad(self, path: AnyPath) -> Wad:
+        return self.parse(path, "this WAD", lambda stream: Wad(*read_lumps(stream)))
+
+    def parse(self, path: AnyPath, subject: str, parser: Callable[[BinaryIO], T]) -> T:
+        """Hand a parser the open file, for formats that need not be in memory all at once."""
+        path = os.fspath(path)
+
+        def parse(stream: BinaryIO, status: os.stat_result) -> T:
+            value = parser(stream)
+            digest = self._note(path, status, lambda: _hash(stream))
+            if os.fstat(stream.fileno()).st_mtime_ns != status.st_mtime_ns:
+                # Saved while being read: the digest may not be that of what was parsed.
+                self.record.files[path] = Seen(digest[::-1])
+            return value
+
+        return _opened(path, subject, parse)
+
+    def digest(self, path: str) -> bytes | None:
+        """The hash of a file's content, or None if it cannot be read."""
+        if seen := self.record.files.get(path):
+            return seen.digest
+        try:
+            seen = self._known.get(path)
+            if seen and seen.signature and seen.signature == signature_of(os.stat(path)):
+                self.record.files[path] = seen
+                return seen.digest
+            return _opened(path, "", lambda s, status: self._note(path, status, lambda: _hash(s)))
+        except (OSError, WadpipeError):
+            return None
+
+    def probe(self, path: str) -> Presence:
+        try:
+            found: Presence = "folder" if stat.S_ISDIR(os.stat(path).st_mode) else "file"
+        except (OSError, ValueError):
+            found = "absent"
+        self.record.probes[path] = found
+        return found
+
+    def scan(self, folder: str, pattern: str = "*") -> dict[str, bool]:
+        """The names in a folder that match, in any case, each with whether it is a folder.
+
+        Only the matches are recorded, so that a neighbour such as build/ changes nothing.
+        """
+        listing = self._listing(folder)
+        if pattern != "*":
+            matches = wildcard(fold(pattern)).fullmatch
+            listing = {
+                name: is_folder for name, is_folder in listing.items() if matches(fold(name))
+            }
+        self.record.scans.setdefault(folder, {})[pattern] = listing
+        return listing
+
+    def still_sees(self, record: Record) -> bool:
+        """Whether the disk would answer every recorded question the same way."""
+        try:
+            return (
+                all(self.probe(path) == found for path, found in record.probes.items())
+                and all(
+                    self.scan(folder, pattern) == names
+                    for folder, patterns in record.scans.items()
+                    for pattern, names in patterns.items()
+                )
+                and all(self.digest(path) == seen.digest for path, seen in record.files.items())
+            )
+        except WadpipeError:
+            return False
+
+    def _listing(self, folder: str) -> dict[str, bool]:
+        if folder not in self._listings:
+            try:
+                with os.scandir(folder or ".") as entries:
+                    found = sorted((entry.name, _is_folder(entry)) for entry in entries)
+            except (FileNotFoundError, NotADirectoryError, ValueError):
+                found = []
+            except OSError as cause:
+                raise _cannot_open(folder, cause) from None
+            self._listings[folder] = dict(found)
+        return self._listings[folder]
+
+    def _note(self, path: str, status: os.stat_result, hashed: Callable[[], bytes]) -> bytes:
+        signature = signature_of(status)
+        seen = self._known.get(path)
+        if not (seen and signature and seen.signature == signature):
+            seen = Seen(hashed(), signature)
+        self.record.files[path] = seen
+        return seen.digest
+
+
+def wildcard(pattern: str) -> re.Pattern[str]:
+    """Only `*`, `**` and `?` are special: brackets are common in file and sprite names."""
+    special = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    parts = re.split(r"(\*\*/|\*\*|\*|\?)", re.sub(r"\*{3,}", "**", pattern))
+    return re.compile("".join(special.get(part) or re.escape(part) for part in parts), re.DOTALL)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link that leads round in a circle; reading it will say so
+        return False
+
+
+def _hash(stream: BinaryIO) -> bytes:
+    stream.seek(0)
+    digest = hashlib.sha256()
+    while block := stream.read(2**18):
+        digest.update(block)
+    return digest.digest()
+
+
+def _opened(path: str, subject: str, use: Callable[[BinaryIO, os.stat_result], T]) -> T:
+    try:
+        handle = os.open(path, _OPEN)
+        try:
+            status = os.fstat(handle)
+            if not stat.S_ISREG(status.st_mode):
+                raise OSError(0, "it is a folder or a device, not a file")
+            with open(handle, "rb", buffering=0, closefd=False) as stream:
+                return use(stream, status)
+        finally:
+            os.close(handle)
+    except OSError as cause:
+        raise _cannot_open(path, cause) from None
+    except FormatError as cause:
+        fix = "download or save it again"
+        raise WadpipeError(unreadable(subject, cause, path, fix=fix)) from None
+    except MemoryError:
+        too_large = LimitError("it does not fit in this computer's memory")
+        raise WadpipeError(unreadable(subject, too_large, path, fix="")) from None
+
+
+def _cannot_open(path: str, cause: OSError) -> WadpipeError:
+    why = "nothing is built from inputs that cannot all be read"
+    if isinstance(cause, FileNotFoundError):
+        fix = "check the spelling of the path, or put the file there"
+        return WadpipeError(error("missing-file", "there is no such file", path, why=why, fix=fix))
+    fix = "name a file that you may read, and close any program that has it locked"
+    what = f"cannot open it: {cause.strerror}"
+    return WadpipeError(error("unreadable-file", what, path, why=why, fix=fix))
