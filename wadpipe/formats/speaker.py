@@ -1,0 +1,48 @@
+"""DP lumps: PC speaker sound effects, and the text that spells them."""
+
+import struct
+from typing import Self
+
+from msgspec import Struct
+
+from wadpipe.engine import limits
+from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.text import decode_text
+
+HEADER = struct.Struct("<HH")
+MAX_TONES = 0xFFFF
+HIGHEST_TONE = 127
+TONES_PER_SECOND = 140
+
+
+class SpeakerSound(Struct, frozen=True):
+    """Little-endian: u16 format (0) | u16 count | count tones, of 1/140 s each. 0 is a rest."""
+
+    tones: bytes
+
+    @classmethod
+    def decode(cls, lump: bytes) -> Self:
+        if len(lump) < HEADER.size or not lump.startswith(b"\0\0"):
+            raise FormatError("expected a 4-byte PC speaker header starting 00 00")
+        _, count = HEADER.unpack_from(lump)
+        if count > (found := len(lump) - HEADER.size):
+            raise FormatError(f"the header promises {count:,} tones, but {found:,} follow")
+        return cls(lump[HEADER.size : HEADER.size + count])
+
+    def encode(self) -> bytes:
+        if len(self.tones) > MAX_TONES:
+            raise LimitError(f"it has {len(self.tones):,} tones, and a lump holds {MAX_TONES:,}")
+        return HEADER.pack(0, len(self.tones)) + self.tones
+
+
+def parse_tones(data: bytes) -> SpeakerSound:
+    """Read one number a line. `#` and `;` start comments."""
+    if len(data) > limits.MAX_TEXT_BYTES:
+        raise LimitError(f"it has {len(data):,} bytes, and the limit is {limits.MAX_TEXT_BYTES:,}")
+    tones = bytearray()
+    for number, line in enumerate(decode_text(data).split("\n"), 1):
+        for word in line.partition("#")[0].partition(";")[0].split():
+            if not (word.isascii() and word.isdigit() and len(word) < 9 and int(word) < 256):
+                raise FormatError(f"line {number} has {word[:20]!r}, not a tone from 0 to 255")
+            tones.append(int(word))
+    return SpeakerSound(bytes(tones))
