@@ -120,7 +120,8 @@ def adopt_strays(resources: Sequence[Resource], base: Sequence[Resource]) -> Ite
     for each in resources:
         if each.name == "PNAMES":
             with suppress(FormatError):  # reported when the textures are read
-                kinds = dict.fromkeys(decode_pnames(each.data), "patches") | kinds
+                for name in decode_pnames(each.data):
+                    kinds.setdefault(name, "patches")
     floors: set[str] = set()
     if any(len(each.data) == 4096 and each.space == LOOSE for each in resources):
         floors = floors.union(

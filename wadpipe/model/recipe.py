@@ -1,0 +1,105 @@
+"""What to build. A YAML file, a wadinfo.txt, a bare folder and `wadpipe merge` all become this."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from wadpipe.engine.animations import TICS, Surface
+from wadpipe.engine.targets import Target
+from wadpipe.formats.textures import Texture
+from wadpipe.model.diagnostic import Origin
+from wadpipe.model.options import NO_OPTIONS, Options
+from wadpipe.model.resource import Kind
+
+WadType = Literal["pwad", "iwad"]
+Ranges = Literal["complete", "partial"]
+Policy = Literal["last", "first", "error", "rename"]
+
+
+class Word(Struct, frozen=True, gc=False):
+    """Text from a recipe that can only be judged later, with where it was written."""
+
+    text: str
+    origin: Origin
+
+
+class PathRef(Struct, frozen=True, gc=False):
+    text: str
+    folder: str  # what `text` is relative to
+    origin: Origin
+
+
+class Listed(Struct, frozen=True, gc=False):
+    """One path or glob under a kind's key, or one line of a wadinfo.txt."""
+
+    kind: Kind
+    path: PathRef
+    name: str = ""  # the lump's, if not the file's
+    options: Options = NO_OPTIONS
+    duplicate: bool = False
+    table: int = 0  # the TEXTURE lump that its definitions fill, if not told by the file's name
+    repeat: bool = False  # DeuTex's `*`: the data of the line before
+
+
+class Inline(Struct, frozen=True):
+    texture: Texture
+    origin: Origin
+
+
+class Source(Struct, frozen=True):
+    origin: Origin
+    wad: PathRef | None = None
+    folder: PathRef | None = None
+    listed: tuple[Listed | Inline, ...] = ()
+    deutex: bool = False  # listed paths have no suffix, and conversion follows DeuTex
+    options: Options = NO_OPTIONS
+    options_by_glob: tuple[tuple[Word, Options], ...] = ()
+    only: tuple[Word, ...] = ()
+    exclude: tuple[Word, ...] = ()
+    rename: tuple[tuple[Word, str], ...] = ()
+    prune: bool | None = None
+
+
+class Cycle(Struct, frozen=True):
+    """An animation as a recipe gives it: its two ends, or every frame."""
+
+    surface: Surface
+    names: tuple[str, ...]
+    origin: Origin
+    tics: int = TICS
+
+
+class SwitchPair(Struct, frozen=True):
+    off: str
+    on: str
+    origin: Origin
+
+
+class Release(Struct, frozen=True):
+    title: str | None = None
+    version: str | None = None
+    author: str | None = None
+    description: str | None = None
+    files: tuple[PathRef, ...] | None = None
+    iwad_data: bool | None = None
+
+
+class Recipe(Struct, frozen=True):
+    """None means "not said", so that a recipe can be laid over the one that it extends."""
+
+    file: str
+    extends: tuple[PathRef, ...] = ()
+    sources: tuple[Source, ...] = ()
+    output: PathRef | None = None
+    iwad: PathRef | None = None
+    target: Target | None = None
+    type: WadType | None = None
+    ranges: Ranges | None = None
+    conflicts: Policy | None = None
+    palette: PathRef | None = None
+    prune: bool | None = None
+    keep: tuple[Word, ...] | None = None
+    animations: tuple[Cycle, ...] | None = None
+    switches: tuple[SwitchPair, ...] | None = None
+    allow: tuple[Word, ...] | None = None
+    release: Release | None = None

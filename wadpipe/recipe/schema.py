@@ -1,0 +1,240 @@
+"""The recipe's keys. This one table drives reading, the error messages and the JSON Schema."""
+
+import re
+from itertools import chain
+from typing import Any, get_args
+
+from wadpipe.engine.targets import TARGETS
+from wadpipe.formats.textures import Placement, Texture
+from wadpipe.model.diagnostic import Diagnostic, Origin
+from wadpipe.model.options import Format, Nodes, Options, Preset
+from wadpipe.model.recipe import (
+    Cycle,
+    Inline,
+    Listed,
+    Policy,
+    Ranges,
+    Recipe,
+    Release,
+    Source,
+    SwitchPair,
+    WadType,
+)
+from wadpipe.model.resource import KIND_FOLDERS, Kind
+from wadpipe.recipe import shapes
+from wadpipe.recipe.nodes import Node, parse_yaml, recipe_error
+from wadpipe.recipe.shapes import (
+    FLAG,
+    NAME,
+    PATH,
+    TEXT,
+    WORD,
+    Json,
+    Reader,
+    Refused,
+    Shape,
+    either,
+    fields,
+    integer,
+    list_of,
+    mapping,
+    one_or_more,
+    row,
+    scalar,
+    words,
+)
+
+FORMAT_VERSION = 1
+
+_SHORT = integer(-(2**15), 2**15 - 1)
+_SIZE = integer(1, 2**15 - 1)
+
+
+def _colour(text: str) -> str | None:
+    match = re.fullmatch(r"#?([0-9a-f]{6}|none)", text.lower())
+    return match[1] if match else None
+
+
+def _prefix(text: str) -> str | None:
+    modelled = ("S", "SS", "F", "FF", "P", "PP", "C", "CC")
+    is_valid = re.fullmatch(r"(?![SFP]\d)[A-Z][A-Z0-9]?", text.upper())
+    return text.upper() if is_valid and text.upper() not in modelled else None
+
+
+_OPTIONS: dict[str, Shape[Any]] = {
+    "format": words(*get_args(Format)).about("Convert to Doom's own format, or keep the file."),
+    "offset": either(words(*get_args(Preset)), row("[x, y]", _SHORT, _SHORT)).about(
+        "A picture's offset. It overrides a PNG's grAb chunk."
+    ),
+    "transparent": scalar("RRGGBB or none", {"type": ["string", "integer"]}, _colour).about(
+        "The colour that stands for a hole, as RRGGBB, or none."
+    ),
+    "match": words("rgb", "oklab").about("How the nearest palette colour is measured."),
+    "dither": words("none", "ordered", "diffusion").about("How to mix colours the palette lacks."),
+    "avoid": one_or_more(integer(0, 255), least=0).about("Palette indices never to use."),
+    "split": FLAG.about("Whether posts break at row 128."),
+    "rate": integer(1000, 65535).about("A sound's sample rate, in Hz."),
+    "normalize": FLAG.about("Make a sound as loud as it can be without clipping."),
+    "pad": FLAG.about("Add the 16 samples that the engine skips at each end."),
+    "nodes": words(*get_args(Nodes)).about("When to build a map's nodes."),
+    "range": scalar(
+        "a prefix of one or two letters, such as HI, other than S, F, P and C",
+        {"type": "string"},
+        _prefix,
+    ).about("Put lumps between markers with this prefix, such as HI."),
+}
+
+
+def _take_options(values: Json) -> Options:
+    return Options(**{key: values.pop(key) for key in _OPTIONS if key in values})
+
+
+def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
+    table = {
+        "file": PATH.about("The file to make it from."),
+        "duplicate": FLAG.about("This source has another lump of this name, on purpose."),
+        **_OPTIONS,
+    }
+    if kind == "textures":
+        placement = row("[PATCH, x, y]", NAME, _SHORT, _SHORT)
+        table["size"] = row("[width, height]", _SIZE, _SIZE).about("In pixels.")
+        table["patches"] = list_of(placement).about("Each [PATCH, x, y]; later ones paint on top.")
+
+    def detail(values: Json, node: Node, reader: Reader) -> Json:
+        if set(values) == {"size", "patches"}:
+            return values | {"origin": reader.origin(node)}
+        if "file" not in values or "size" in values or "patches" in values:
+            inline = ", or `size` and `patches` alone" if kind == "textures" else ""
+            raise reader.refuse(
+                node, "this entry does not say what to make", f"give `file`{inline}"
+            )
+        return values
+
+    def entry(name: str, values: Json) -> Listed | Inline:
+        if "size" in values:
+            patches = tuple(Placement(*each) for each in values["patches"])
+            width, height = values["size"]
+            return Inline(Texture(name, width, height, patches), values["origin"])
+        duplicate = values.get("duplicate", False)
+        return Listed(kind, values["file"], name, _take_options(values), duplicate)
+
+    value = either(PATH.then(lambda path, *_: {"file": path}), fields(table).then(detail))
+    named = mapping(NAME, value).then(lambda pairs, *_: tuple(entry(*pair) for pair in pairs))
+    single = either(PATH.then(lambda path, *_: (Listed(kind, path),)), named)
+    several = list_of(single).then(lambda groups, *_: tuple(chain.from_iterable(groups)))
+    return either(single, several).about("A path, a glob, a mapping of names to files, or a list.")
+
+
+def _source(values: Json, node: Node, reader: Reader) -> Source:
+    kinds = [key for key in values if key in KIND_FOLDERS]
+    if ("wad" in values) + ("folder" in values) + bool(kinds) != 1:
+        what = "a source needs exactly one of `wad`, `folder` and kinds such as `sprites`"
+        raise reader.refuse(node, what, "start each source on a line of its own with `-`")
+    listed = tuple(entry for kind in kinds for entry in values.pop(kind))
+    by_glob = values.pop("options", ())
+    options = _take_options(values)
+    return Source(
+        reader.origin(node), listed=listed, options=options, options_by_glob=by_glob, **values
+    )
+
+
+_SOURCE = fields(
+    {
+        "wad": PATH.about("A WAD, PK3 or ZIP."),
+        "folder": PATH.about("A folder that holds sprites/, flats/, maps/ and so on."),
+        **{key: _files(kind) for key, kind in KIND_FOLDERS.items()},
+        "only": one_or_more(WORD).about("Take just these kinds, names, kind/NAME or globs."),
+        "exclude": one_or_more(WORD).about("Leave out these kinds, names, kind/NAME or globs."),
+        "rename": mapping(WORD, NAME).about("Old name to new. The source's references follow."),
+        "prune": FLAG.about("Drop the textures, patches and flats that nothing needs."),
+        "options": mapping(WORD, fields(_OPTIONS).then(lambda v, *_: _take_options(v))).about(
+            "Options by glob. Later matches win, key by key."
+        ),
+        **_OPTIONS,
+    }
+).then(_source)
+
+
+def _cycle(values: Json, node: Node, reader: Reader) -> Cycle:
+    if ("flat" in values) == ("texture" in values):
+        raise reader.refuse(
+            node, "an animation is of flats or of textures", "give `flat` or `texture`"
+        )
+    is_flat = "flat" in values
+    names = values.pop("flat" if is_flat else "texture")
+    if len(set(names)) < len(names):
+        raise reader.refuse(node, "an animation shows each frame once", "name each frame only once")
+    return Cycle("flats" if is_flat else "textures", names, reader.origin(node), **values)
+
+
+_FRAMES = list_of(NAME, least=2).about("The two ends, or every frame in order.")
+_TICS = integer(1, 2**31 - 1).about("How long each frame shows, in 35ths of a second.")
+_SWITCH = row("[OFF, ON]", NAME, NAME).then(lambda v, n, r: SwitchPair(v[0], v[1], r.origin(n)))
+_RELEASE = fields(
+    {
+        **dict.fromkeys(("title", "version", "author", "description"), TEXT),
+        "files": one_or_more(PATH, least=0).about("More files for the zip."),
+        "iwad-data": FLAG.about("Allow the release to hold data from the IWAD."),
+    }
+).then(lambda values, *_: Release(**values))
+
+_RECIPE = fields(
+    {
+        "wadpipe": integer(1, FORMAT_VERSION).about("The recipe format's version."),
+        "extends": one_or_more(PATH).about("Recipes to start from."),
+        "output": PATH.about("The WAD to write."),
+        "iwad": PATH.about("The base game: a path, or a name to look up."),
+        "target": shapes.choice(TARGETS).about("The oldest engine family that must run it."),
+        "type": words(*get_args(WadType)).about("A mod, or a whole game."),
+        "ranges": words(*get_args(Ranges)).about("Whether the IWAD's sprites and flats go in."),
+        "conflicts": words(*get_args(Policy)).about("What to do when sources clash."),
+        "palette": PATH.about("A PLAYPAL, .pal, .gpl or image to match colours against."),
+        "prune": FLAG.about("The default for every source."),
+        "keep": one_or_more(WORD, least=0).about("Names or globs that pruning must leave."),
+        "animations": list_of(
+            fields({"flat": _FRAMES, "texture": _FRAMES, "tics": _TICS}).then(_cycle), least=0
+        ).about("Animated flats and textures."),
+        "switches": list_of(_SWITCH, least=0).about("Pairs of switch textures: [OFF, ON]."),
+        "allow": one_or_more(WORD, least=0).about("Rules that must not stop the build."),
+        "release": _RELEASE.about("What `wadpipe release` puts in the zip."),
+        "sources": list_of(_SOURCE).about("Layers, in order."),
+    },
+    lenient=True,
+)
+
+
+def parse_recipe(text: str, file: str) -> tuple[Recipe, list[Diagnostic]]:
+    """As much of the recipe as can be read, so that its files can still be checked."""
+    root = parse_yaml(text, file)
+    if root is None:
+        fix = "add `sources:` and a line such as `  - folder: .`"
+        return Recipe(file), [recipe_error("the recipe is empty", Origin(file, 1), fix)]
+    for key, value in root.pairs or []:
+        is_number = re.fullmatch(r"[0-9]{1,9}", value.text or "")
+        if key.text == "wadpipe" and is_number and int(is_number[0]) > FORMAT_VERSION:
+            what = f"this recipe has format {value.text}, and this wadpipe reads {FORMAT_VERSION}"
+            return Recipe(file), [recipe_error(what, Origin(file, key.line), "upgrade wadpipe")]
+    reader = Reader(file)
+    try:
+        values = _RECIPE.read(root, reader, "the recipe")
+    except Refused:
+        values = {}
+    values.pop("wadpipe", None)
+    return Recipe(file, **values), reader.problems
+
+
+def json_schema() -> Json:
+    """What editors use to complete and check a recipe."""
+    about = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "wadpipe recipe"}
+    # The options appear under every kind, so they are written once and referred to.
+    shared = {id(shape.schema): name for name, shape in _OPTIONS.items()}
+
+    def linked(schema: Any) -> Any:
+        if id(schema) in shared:
+            return {"$ref": f"#/definitions/{shared[id(schema)]}"}
+        if isinstance(schema, dict):
+            return {key: linked(value) for key, value in schema.items()}
+        return [linked(value) for value in schema] if isinstance(schema, list) else schema
+
+    definitions = {name: shape.schema for name, shape in _OPTIONS.items()}
+    return {**about, **linked(_RECIPE.schema), "definitions": definitions}

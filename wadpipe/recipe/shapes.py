@@ -1,0 +1,227 @@
+"""The shapes that a recipe's values can have. Each reads a node and describes itself to editors."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+from wadpipe.formats.names import name_fault, name_from_stem
+from wadpipe.model.diagnostic import Diagnostic, Origin
+from wadpipe.model.hints import suggestion
+from wadpipe.model.recipe import PathRef, Word
+from wadpipe.recipe.nodes import Node, recipe_error
+
+T = TypeVar("T")
+U = TypeVar("U")
+Json = dict[str, Any]
+
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class Refused(Exception):
+    """A value that cannot be used. `Reader.problems` already says why."""
+
+
+class Reader:
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.folder = os.path.dirname(file)
+        self.problems: list[Diagnostic] = []
+
+    def origin(self, node: Node) -> Origin:
+        return Origin(self.file, node.line)
+
+    def refuse(self, node: Node, what: str, fix: str) -> Refused:
+        self.problems.append(recipe_error(what, self.origin(node), fix))
+        return Refused()
+
+
+Parse = Callable[[Node, Reader, str], T]  # the last argument is the key, for messages
+
+
+class Shape(Generic[T]):
+    def __init__(self, expected: str, schema: Json, parse: Parse[T], forms: str = "text") -> None:
+        self.expected = expected
+        self.schema = schema
+        self.forms = forms.split()
+        self._parse = parse
+
+    def read(self, node: Node, reader: Reader, key: str) -> T:
+        if node.text is not None and not node.text.strip():
+            fix = f"give it {self.expected}, or remove it; text that starts with # needs quotes"
+            raise reader.refuse(node, f"`{key}` has no value", fix)
+        if _form(node) not in self.forms:
+            found = f"`{node.text[:60]}`" if node.text else f"a {_form(node)}"
+            raise reader.refuse(node, f"`{key}` cannot be {found}", f"give it {self.expected}")
+        return self._parse(node, reader, key)
+
+    def then(self, build: Callable[[T, Node, Reader], U]) -> "Shape[U]":
+        def parse(node: Node, reader: Reader, key: str) -> U:
+            return build(self._parse(node, reader, key), node, reader)
+
+        return Shape(self.expected, self.schema, parse, " ".join(self.forms))
+
+    def about(self, description: str) -> "Shape[T]":
+        schema = {"description": description, **self.schema}
+        return Shape(self.expected, schema, self._parse, " ".join(self.forms))
+
+
+def _form(node: Node) -> str:
+    return "text" if node.text is not None else "list" if node.items is not None else "mapping"
+
+
+def scalar(expected: str, schema: Json, convert: Callable[[str], T | None]) -> Shape[T]:
+    def parse(node: Node, reader: Reader, key: str) -> T:
+        text = node.text or ""
+        if (value := convert(text)) is None:
+            fix = suggestion(text, schema["enum"]) if "enum" in schema else f"give it {expected}"
+            raise reader.refuse(node, f"`{key}` cannot be `{text[:60]}`", fix)
+        return value
+
+    return Shape(expected, schema, parse)
+
+
+def choice(options: Mapping[str, T]) -> Shape[T]:
+    expected = f"one of {', '.join(options)}"
+    return scalar(expected, {"enum": list(options)}, lambda text: options.get(text.lower()))
+
+
+def words(*options: str) -> Shape[Any]:
+    return choice({option: option for option in options})
+
+
+def integer(low: int, high: int) -> Shape[int]:
+    def convert(text: str) -> int | None:
+        is_number = re.fullmatch(r"[-+]?[0-9]{1,18}", text)
+        return int(text) if is_number and low <= int(text) <= high else None
+
+    schema = {"type": "integer", "minimum": low, "maximum": high}
+    return scalar(f"a whole number from {low} to {high}", schema, convert)
+
+
+def lump_name(text: str, node: Node, reader: Reader) -> str:
+    name = name_from_stem(text)
+    if fault := name_fault(name):
+        raise reader.refuse(node, fault, "use up to 8 letters, digits, _ or -")
+    return name
+
+
+def _text(expected: str) -> Shape[str]:
+    # An editor's YAML parser takes `1.10` for a number, and must not flag it.
+    schema = {"type": ["string", "number", "boolean"]}
+    return scalar(expected, schema, lambda text: None if "\0" in text else text)
+
+
+TEXT = _text("some text")
+FLAG = scalar("true or false", {"type": "boolean"}, lambda text: _TRUTH.get(text.lower()))
+WORD = _text("a name").then(lambda text, node, reader: Word(text, reader.origin(node)))
+NAME = _text("a name").then(lump_name)
+PATH = _text("a path").then(lambda text, node, r: PathRef(text, r.folder, r.origin(node)))
+
+
+def each(nodes: Sequence[T], read: Callable[[T], U]) -> list[U]:
+    """The values that can be read. Going on past a bad one lets one run report every error."""
+    values = []
+    for node in nodes:
+        try:
+            values.append(read(node))
+        except Refused:
+            continue
+    return values
+
+
+def list_of(shape: Shape[T], *, least: int = 1) -> Shape[tuple[T, ...]]:
+    expected = f"a list of at least {least}" if least > 1 else "a list"
+
+    def parse(node: Node, reader: Reader, key: str) -> tuple[T, ...]:
+        if len(node.items or []) < least:
+            raise reader.refuse(
+                node, f"`{key}` lists too little", f"give it {expected}, or remove it"
+            )
+        values = tuple(each(node.items or [], lambda item: shape.read(item, reader, key)))
+        if len(values) < least:
+            raise Refused
+        return values
+
+    return Shape(
+        expected, {"type": "array", "items": shape.schema, "minItems": least}, parse, "list"
+    )
+
+
+def row(expected: str, *shapes: Shape[Any]) -> Shape[tuple[Any, ...]]:
+    def parse(node: Node, reader: Reader, key: str) -> tuple[Any, ...]:
+        items = node.items or []
+        if len(items) != len(shapes):
+            what = f"`{key}` has {len(items)} values in a list that takes {len(shapes)}"
+            raise reader.refuse(node, what, f"write it as {expected}")
+        return tuple(s.read(item, reader, key) for s, item in zip(shapes, items, strict=True))
+
+    count = {"minItems": len(shapes), "maxItems": len(shapes)}
+    return Shape(
+        expected, {"type": "array", "items": [s.schema for s in shapes]} | count, parse, "list"
+    )
+
+
+def either(*shapes: Shape[Any]) -> Shape[Any]:
+    """Told apart by form: text, a list or a mapping."""
+
+    def parse(node: Node, reader: Reader, key: str) -> Any:
+        return next(s for s in shapes if _form(node) in s.forms).read(node, reader, key)
+
+    forms = " ".join(form for shape in shapes for form in shape.forms)
+    expected = ", or ".join(shape.expected for shape in shapes)
+    return Shape(expected, {"anyOf": [shape.schema for shape in shapes]}, parse, forms)
+
+
+def one_or_more(shape: Shape[T], *, least: int = 1) -> Shape[tuple[T, ...]]:
+    return either(shape.then(lambda value, *_: (value,)), list_of(shape, least=least))
+
+
+def _unique_pairs(node: Node, reader: Reader) -> list[tuple[Node, Node]]:
+    first: dict[str, tuple[Node, Node]] = {}
+    for key, value in node.pairs or []:
+        if not key.text:
+            reader.refuse(key, "this key is not plain text", "put it in 'single quotes'")
+        elif key.text in first:
+            what = f"`{key.text}` is given twice, first on line {first[key.text][0].line}"
+            reader.refuse(key, what, "keep one of them, or start a new list item with `-`")
+        else:
+            first[key.text] = key, value
+    return list(first.values())
+
+
+def mapping(keys: Shape[T], values: Shape[U]) -> Shape[tuple[tuple[T, U], ...]]:
+    def parse(node: Node, reader: Reader, key: str) -> tuple[tuple[T, U], ...]:
+        def pair(nodes: tuple[Node, Node]) -> tuple[T, U]:
+            return keys.read(nodes[0], reader, key), values.read(
+                nodes[1], reader, nodes[0].text or ""
+            )
+
+        if not node.pairs:
+            raise reader.refuse(node, f"`{key}` is empty", "fill it in, or remove it")
+        return tuple(each(_unique_pairs(node, reader), pair))
+
+    schema = {"type": "object", "additionalProperties": values.schema, "minProperties": 1}
+    return Shape("a mapping", schema, parse, "mapping")
+
+
+def fields(table: Mapping[str, Shape[Any]], *, lenient: bool = False) -> Shape[Json]:
+    """A mapping with known keys. Unless `lenient`, one bad key refuses the whole."""
+
+    def parse(node: Node, reader: Reader, key: str) -> Json:
+        def pair(nodes: tuple[Node, Node]) -> tuple[str, Any]:
+            name = nodes[0].text or ""
+            if name not in table:
+                raise reader.refuse(nodes[0], f"unknown key `{name[:60]}`", suggestion(name, table))
+            return name.replace("-", "_"), table[name].read(nodes[1], reader, name)
+
+        if not node.pairs:
+            raise reader.refuse(node, f"`{key}` is empty", "fill it in, or remove it")
+        values = dict(each(_unique_pairs(node, reader), pair))
+        if len(values) < len(node.pairs) and not lenient:
+            raise Refused
+        return values
+
+    properties = {name: shape.schema for name, shape in table.items()}
+    schema = {"type": "object", "properties": properties, "additionalProperties": False}
+    return Shape("`key: value` lines", schema, parse, "mapping")

@@ -1,0 +1,138 @@
+"""Turn whatever `wadpipe build` was pointed at into one whole recipe."""
+
+import os
+from typing import TypeVar
+
+from msgspec import Struct, structs
+
+from wadpipe.engine import limits
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.sniff import signature
+from wadpipe.formats.text import decode_text
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, unreadable
+from wadpipe.model.recipe import PathRef, Recipe, Source
+from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.paths import join, locate, missing
+
+S = TypeVar("S", bound=Struct)
+RECIPE_NAMES = ("wadpipe.yaml", "wadpipe.yml", "wadinfo.txt")
+
+
+def load_recipe(path: str, inputs: Inputs) -> tuple[Recipe, list[Diagnostic]]:
+    """The recipe with all that it extends folded in, and its output named."""
+    loader = _Loader(inputs)
+    recipe = loader.load(os.path.normpath(path), "the command line", ())
+    if not recipe.sources and not loader.problems:
+        why = "there is nothing to build"
+        fix = "list a source, such as `sources: [{folder: .}]`"
+        loader.problems.append(
+            error("bad-recipe", "the recipe has no sources", recipe.file, why=why, fix=fix)
+        )
+    return structs.replace(
+        recipe, output=recipe.output or _default_output(recipe, inputs)
+    ), loader.problems
+
+
+def _default_output(recipe: Recipe, inputs: Inputs) -> PathRef:
+    is_folder = inputs.probe(recipe.file) == "folder"
+    folder, name = (recipe.file, "") if is_folder else os.path.split(recipe.file)
+    if is_folder or name.lower() in RECIPE_NAMES:
+        stem = os.path.basename(os.path.abspath(folder)) or "mod"
+    else:
+        stem = os.path.splitext(name)[0]
+    return PathRef(f"build/{stem}.wad", folder, Origin(recipe.file))
+
+
+def overlay(earlier: S, later: S) -> S:
+    """`earlier`, with every key that `later` sets replaced."""
+    given = {key: value for key, value in structs.asdict(later).items() if value is not None}
+    return structs.replace(earlier, **given)
+
+
+def read_text(inputs: Inputs, path: str, limit: int = limits.MAX_TEXT_BYTES) -> str:
+    return as_text(inputs.read(path, limit), path)
+
+
+def as_text(data: bytes, where: str | Origin) -> str:
+    try:
+        if found := signature(data):
+            raise FormatError(f"it is a {found.upper()} file")
+        return decode_text(data)
+    except FormatError as cause:
+        fix = "save it as plain text; to build from a WAD, use `wadpipe merge` or a `wad:` source"
+        raise WadpipeError(unreadable("this as text", cause, where, fix=fix)) from None
+
+
+class _Loader:
+    def __init__(self, inputs: Inputs) -> None:
+        self.problems: list[Diagnostic] = []
+        self._inputs = inputs
+        self._loaded: dict[str, Recipe] = {}
+
+    def load(self, path: str, named_at: Origin | str, above: tuple[str, ...]) -> Recipe:
+        file = self._find(path, named_at)
+        real = os.path.realpath(file)
+        if real in above or len(above) > limits.MAX_RECIPE_DEPTH:
+            why = "recipes that extend each other have no end"
+            what = f"{file} extends itself, or the chain is over {limits.MAX_RECIPE_DEPTH} long"
+            raise WadpipeError(
+                error("bad-recipe", what, named_at, why=why, fix="remove this `extends`")
+            )
+        if real in self._loaded:  # reached by two roads: its sources count once
+            return structs.replace(self._loaded[real], sources=())
+        own = self._parse(file)
+        recipe = Recipe(file)
+        for parent in own.extends:
+            try:
+                loaded = self.load(join(parent.folder, parent.text), parent.origin, (*above, real))
+                recipe = _extended(recipe, loaded)
+            except WadpipeError as failure:
+                self.problems += failure.diagnostics
+        self._loaded[real] = _extended(recipe, own)
+        return self._loaded[real]
+
+    def _find(self, path: str, named_at: Origin | str) -> str:
+        found = locate(self._inputs, path)
+        if found is None:
+            raise WadpipeError(missing(self._inputs, path, named_at))
+        if self._inputs.probe(found) == "folder":
+            for name in RECIPE_NAMES:
+                if file := locate(self._inputs, join(found, name)):
+                    return file
+        return found
+
+    def _parse(self, file: str) -> Recipe:
+        if self._inputs.probe(file) == "folder":
+            origin = Origin(file)
+            return Recipe(file, sources=(Source(origin, folder=PathRef(".", file, origin)),))
+        text = read_text(self._inputs, file, limits.MAX_RECIPE_BYTES)
+        if _is_wadinfo(file, text):
+            from wadpipe.recipe.wadinfo import parse_wadinfo
+
+            recipe, problems = parse_wadinfo(text, file)
+        else:
+            from wadpipe.recipe.schema import parse_recipe
+
+            recipe, problems = parse_recipe(text, file)
+        self.problems += problems
+        return recipe
+
+
+def _is_wadinfo(file: str, text: str) -> bool:
+    """Not by suffix alone: Notepad saves wadpipe.yaml.txt, and Freedoom has a buildcfg."""
+    name = os.path.basename(file).lower()
+    if ".yaml" in name or ".yml" in name or name.endswith(".json"):
+        return False
+    lines = (line.strip() for line in text.split("\n"))
+    first = next((line for line in lines if line and line[0] not in "#;"), "")
+    return name.endswith(".txt") or first.startswith("[")
+
+
+def _extended(parent: Recipe, child: Recipe) -> Recipe:
+    release = parent.release and child.release and overlay(parent.release, child.release)
+    return structs.replace(
+        overlay(parent, child),
+        sources=parent.sources + child.sources,
+        output=child.output,
+        release=release or child.release or parent.release,
+    )
