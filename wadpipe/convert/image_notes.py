@@ -1,0 +1,146 @@
+"""What converting an image can have to say."""
+
+from wadpipe.engine.targets import Target
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.grid import MAX_SIDE
+from wadpipe.model.diagnostic import Diagnostic, error, unreadable, warning
+
+
+def bad_image(cause: FormatError) -> Diagnostic:
+    return unreadable("this image", cause, fix="save it again as a PNG, or restore it")
+
+
+def no_colours() -> Diagnostic:
+    return error(
+        "bad-option",
+        "`avoid` bars all 256 palette indices",
+        why="no colour is left to draw the image with",
+        fix="take some indices out of `avoid`",
+    )
+
+
+def too_big(width: int, height: int) -> Diagnostic:
+    return error(
+        "picture-size",
+        f"the image is {width:,} x {height:,}",
+        why=f"a picture's header cannot hold a side over {MAX_SIDE:,}",
+        fix="scale it down, or cut it into several images",
+    )
+
+
+def bad_offset(left: int, top: int) -> Diagnostic:
+    return error(
+        "bad-offset",
+        f"the offset is {left}, {top}",
+        why=f"a picture's header holds offsets from {-MAX_SIDE - 1:,} to {MAX_SIDE:,}",
+        fix="give it a smaller `offset` in the recipe",
+    )
+
+
+def guessed_offset(left: int, top: int) -> Diagnostic:
+    return warning(
+        "guessed-offset",
+        f"this sprite has no offset, so it gets {left}, {top}",
+        why="it may float, sink or jitter; paint programs drop a PNG's grAb chunk when they save",
+        fix="set `offset` in the recipe: monster, projectile, weapon or [x, y]",
+    )
+
+
+def tall(height: int) -> Diagnostic:
+    return error(
+        "tall-picture",
+        f"the image is {height} rows high, and needs a post that starts below row 254",
+        why="vanilla Doom cannot read tall patches, and would draw those pixels on the wrong rows",
+        fix=f"make it at most 255 rows high, or set `target: {Target.LIMIT_REMOVING}`",
+    )
+
+
+def flat_size(width: int, height: int, heights: tuple[int, ...]) -> Diagnostic:
+    legal = " or ".join(f"64 x {each}" for each in heights)
+    return error(
+        "flat-size",
+        f"this flat is {width} x {height}",
+        why="the engine reads a flat as rows of 64 pixels, whatever its real size",
+        fix=f"make it {legal}, or set `target: {Target.ZDOOM}`",
+    )
+
+
+def long_flat(height: int) -> Diagnostic:
+    return warning(
+        "flat-size",
+        f"this flat is 64 x {height}, a size from Heretic and Hexen",
+        why="Doom draws only its first 64 rows",
+        fix="make it 64 x 64, or name the IWAD of the game that it is for",
+    )
+
+
+def screen_size(width: int, height: int) -> Diagnostic:
+    return error(
+        "screen-size",
+        f"this full-screen image is {width} x {height}",
+        why="the engine copies it to the screen as rows of 320 pixels, whatever its real size",
+        fix=f"make it 320 x 200, or set `target: {Target.ZDOOM}`",
+    )
+
+
+def holes(task: str, count: int) -> Diagnostic:
+    return warning(
+        f"{task}-holes",
+        f"this {task} is see-through in {count:,} of its pixels, by alpha or by a key colour",
+        why=f"a {task} cannot have holes, so those pixels are drawn solid",
+        fix="paint them in, or set `transparent: none` if they are meant as colours",
+    )
+
+
+def solid_cyan() -> Diagnostic:
+    return warning(
+        "solid-cyan",
+        "this image has cyan (00ffff) in its corner and no transparency",
+        why="a wadinfo.txt builds as with DeuTex's defaults, where only 002f2f makes holes",
+        fix="erase the cyan, or build from a wadpipe.yaml, where cyan makes holes too",
+    )
+
+
+def animated() -> Diagnostic:
+    return warning(
+        "animated-image",
+        "this image is an animation, and only its first frame is used",
+        why="a lump holds one frame",
+        fix="save each frame as a file of its own",
+    )
+
+
+def kept_too_low(file_format: str, target: Target) -> Diagnostic:
+    return error(
+        "image-format",
+        f"`format: keep` leaves this image as a {file_format} file",
+        why=f"{target} engines read only Doom's own image formats",
+        fix=f"set `format: doom`, or `target: {Target.ZDOOM}`",
+    )
+
+
+def kept_without_offset(file_format: str, left: int, top: int) -> Diagnostic:
+    return error(
+        "bad-offset",
+        f"`format: keep` cannot store the offset {left}, {top} in a {file_format} file",
+        why="only a PNG has a chunk for offsets",
+        fix="save it as a PNG, or set `format: doom`",
+    )
+
+
+def kept_turned() -> Diagnostic:
+    return warning(
+        "turned-image",
+        "this JPEG is stored turned or mirrored, with a tag that tells viewers to right it",
+        why="the engine ignores the tag",
+        fix="save it again the right way up, or set `format: doom`",
+    )
+
+
+def kept_ignores(option: str) -> Diagnostic:
+    return warning(
+        "unused-option",
+        f"`{option}` does nothing to an image with `format: keep`",
+        why="the file goes into the WAD as it is",
+        fix=f"remove `{option}`, or set `format: doom`",
+    )
