@@ -1,0 +1,81 @@
+"""Which sprite frames the game's things and weapons show, once DEHACKED has had its say."""
+
+from collections.abc import Iterable
+
+from wadpipe.engine import things as stock
+from wadpipe.engine.targets import Target
+from wadpipe.formats.dehacked import NO_SECTOR, Dehacked
+
+_FRAME_BITS = 0x7FFF  # the bit above them lights the frame up
+_UNKNOWN = (-1, 0, True, 0)  # a port's own state, which the port has the sprites for
+
+
+def sprite_table(patch: Dehacked, target: Target) -> dict[int, str]:
+    """Each sprite number's four-letter prefix."""
+    names = dict(enumerate(stock.sprite_names(ports=target > Target.VANILLA)))
+    if not patch.texts and "SPRITES" not in patch.sections:
+        return names
+    for key in patch.sections.get("SPRITES", {}):
+        if key.isdecimal() and len(key) < 10:
+            names.setdefault(int(key), "")
+    return {number: patch.renamed("SPRITES", name, number)[:4] for number, name in names.items()}
+
+
+class Actors:
+    """A frame is written as five characters, such as TROOA."""
+
+    def __init__(self, patch: Dehacked, target: Target) -> None:
+        self.sprites = sprite_table(patch, target)
+        self.things = stock.stock_things()
+        self.states = dict(enumerate(stock.stock_states()))
+        self.weapons = [
+            dict(zip(stock.WEAPON_STATES, row, strict=True)) | patch.weapons.get(number, {})
+            for number, row in enumerate(stock.WEAPONS)
+        ]
+        # Vanilla has no room for more things or states, and ignores them.
+        extensible = target > Target.VANILLA
+        for number in stock.UNDRAWN_THINGS:
+            self.things[number]["bits"] = NO_SECTOR
+        for number, fields in patch.things.items():
+            if extensible or number in self.things:
+                self.things.setdefault(number, {}).update(fields)
+        for number, fields in patch.frames.items():
+            if extensible or number in self.states:
+                sprite, frame, lasts, following = self.states.get(number, _UNKNOWN)
+                self.states[number] = (
+                    fields.get("sprite number", sprite),
+                    fields.get("sprite subnumber", frame) & _FRAME_BITS,
+                    fields.get("duration", lasts) != 0,
+                    fields.get("next frame", following),
+                )
+
+    def map_numbers(self) -> dict[int, int]:
+        """The thing that each number on a map spawns: the first to claim it."""
+        claims = sorted(self.things.items(), reverse=True)
+        return {fields.get("id #", -1): number for number, fields in claims}
+
+    def thing_frames(self, numbers: Iterable[int]) -> set[str]:
+        drawn = [self.things[n] for n in numbers if not self.things[n].get("bits", 0) & NO_SECTOR]
+        return self._shown(each.get(name, 0) for each in drawn for name in stock.THING_STATES)
+
+    def basic_frames(self) -> set[str]:
+        """Those that every game shows: the player, the fist and pistol, and what shots leave."""
+        return self.thing_frames((stock.PLAYER, stock.BLOOD, stock.PUFF)) | self._weapon_frames(2)
+
+    def all_frames(self) -> set[str]:
+        coded = self._shown(stock.CODED_STATES)
+        return self.thing_frames(self.things) | self._weapon_frames(len(self.weapons)) | coded
+
+    def _weapon_frames(self, count: int) -> set[str]:
+        weapons = self.weapons[:count]
+        return self._shown(weapon[name] for weapon in weapons for name in stock.WEAPON_STATES)
+
+    def _shown(self, starts: Iterable[int]) -> set[str]:
+        seen, frames = {0}, set()
+        for state in starts:
+            while state not in seen:
+                seen.add(state)
+                sprite, frame, lasts, state = self.states.get(state, _UNKNOWN)
+                if lasts and (prefix := self.sprites.get(sprite)) not in (None, stock.INVISIBLE):
+                    frames.add(f"{prefix}{chr(65 + frame) if frame < 29 else f' #{frame}'}")
+        return frames

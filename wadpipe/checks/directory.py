@@ -1,0 +1,142 @@
+"""Rules about the directory itself: its length, its names and its markers."""
+
+from collections.abc import Iterator
+
+from wadpipe.checks.view import COLORMAPS, FLATS, LOOSE, MAP, MARKER, PATCHES, SPRITES, View
+from wadpipe.checks.wording import listed
+from wadpipe.engine.targets import Target
+from wadpipe.model.diagnostic import Diagnostic, error, warning
+
+MAX_LUMPS = 4046  # DOS Doom reads a file's directory onto its stack
+MAX_LOADED = 32767  # patch and flat numbers are 16 bits, signed
+FLAT_BYTES = 4096
+_ROLES = {SPRITES: "sprite", FLATS: "flat", PATCHES: "patch"}
+_KIND_ROLES = {"patches": "patch", "graphics": "graphic", "sounds": "sound", "music": "song"}
+_PICTURES = ("sprite", "patch", "graphic")
+
+
+def check(view: View) -> Iterator[Diagnostic]:
+    yield from files(view)
+    yield from lower_case_names(view)
+    yield from ranges(view)
+    yield from clashes(view)
+
+
+def files(view: View) -> Iterator[Diagnostic]:
+    for file in view.loaded[view.first_file :]:
+        if (count := len(file.entries)) > MAX_LUMPS:
+            yield error(
+                "too-many-lumps",
+                f"the WAD has {count:,} lumps, and vanilla Doom reads at most {MAX_LUMPS:,}",
+                file.file,
+                why="the engine quits or crashes as it opens the file",
+                fix=f"remove {count - MAX_LUMPS:,} or more, by pruning or by splitting the WAD",
+            )
+        if not file.file.lower().endswith("wad"):
+            yield warning(
+                "wad-extension",
+                "the file's name does not end in .wad",
+                file.file,
+                why="the engine takes any other file for a single lump, and loads nothing in it",
+                fix="rename it to end in .wad",
+            )
+    if (total := len(view.entries)) > MAX_LOADED:
+        yield error(
+            "too-many-loaded",
+            f"the files hold {total:,} lumps together, and the engine can number {MAX_LOADED:,}",
+            view.loaded[-1].file,
+            why="later patches and flats get negative numbers, and the engine crashes on them",
+            fix="prune what no map uses, or load fewer files",
+        )
+
+
+def lower_case_names(view: View) -> Iterator[Diagnostic]:
+    for at in range(view.first, len(view.names)):
+        if (stored := view.entries[at].name) == (name := view.names[at]):
+            continue
+        if view.spaces[at] == MAP:
+            wanted = name in view.maps  # its other lumps are read by position
+        else:
+            wanted = view.spaces[at] != LOOSE or name in view.pnames or view.every(name)[0] != at
+        if wanted and not view.entries[at].inherited:
+            yield error(
+                "lower-case-name",
+                f"the lump name {stored} is not in upper case",
+                view.where(at),
+                why="DOS Doom never finds such a lump, though Chocolate Doom and ports do",
+                fix=f"rename it to {name}",
+            )
+
+
+def ranges(view: View) -> Iterator[Diagnostic]:
+    for at in view.unclosed:
+        if at >= view.first:
+            name = view.names[at]
+            yield warning(
+                "unclosed-range",
+                f"{name} has no end marker in its file",
+                view.where(at),
+                why="engines disagree on where such a range ends, and may take in other lumps",
+                fix=f"add {name.removesuffix('START')}END after the range's last lump",
+            )
+    read = {LOOSE, MARKER, MAP, SPRITES, FLATS, PATCHES}
+    if view.target >= Target.BOOM:
+        read.add(COLORMAPS)
+    for space in sorted(set(view.spaces[view.first :]) - read):
+        # Below boom any lump can be a patch, wherever it lies.
+        idle = [x for x in view.within(space) if view.own[x] and view.names[x] not in view.pnames]
+        if idle:
+            needs = Target.BOOM if space == COLORMAPS else Target.ZDOOM
+            yield warning(
+                "ignored-range",
+                f"the {space}_START range holds {listed((view.names[at] for at in idle), 4)}",
+                view.where(idle[0]),
+                why=f"engines of the target {view.target} do not read that range",
+                fix=f"choose the target {needs}, or leave these lumps out",
+            )
+
+
+def clashes(view: View) -> Iterator[Diagnostic]:
+    """Find a name whose last lump, the one that the engine takes, is of another kind."""
+    reported = set()
+    for at in [at for at, name in enumerate(view.names) if view.last[name] != at]:
+        winner = view.last[view.names[at]]
+        if winner < view.first or winner in reported or view.spaces[at] in (MAP, MARKER):
+            continue
+        if view.spaces[at] == view.spaces[winner] != LOOSE:
+            continue
+        if view.own[at] or view.own[winner] or at < view.first:
+            for found in _clash(view, at, winner):
+                reported.add(winner)
+                yield found
+
+
+def _clash(view: View, hidden: int, winner: int) -> Iterator[Diagnostic]:
+    old, new = _role(view, hidden), _role(view, winner)
+    name, data = view.names[winner], view.entries[winner].data
+    if old == new:
+        return
+    if not new and view.spaces[winner] == LOOSE:
+        # A replacement that merely lacks its markers: the sprite and flat rules know the cure.
+        if old != "flat" or len(data) == FLAT_BYTES:
+            return
+    elif not old and new not in ("flat", "sprite"):
+        return
+    if old in _PICTURES[1:] and new in _PICTURES[1:]:
+        return  # any picture can be a patch, so this is a plain replacement
+    mild = new == "sprite" and old in _PICTURES
+    if mild and data == view.entries[hidden].data:
+        return
+    yield (warning if mild else error)(
+        "name-clash",
+        f"the {new or 'lump'} {name} has the name of the {old or 'lump'} in "
+        f"{view.entries[hidden].origin.file}",
+        view.where(winner),
+        why=f"the engine finds every lump by name alone, so it takes this for the {old or 'other'}"
+        + ("" if mild else ", and draws garbage or crashes"),
+        fix="rename one of the two",
+    )
+
+
+def _role(view: View, at: int) -> str:
+    return _ROLES.get(view.spaces[at]) or _KIND_ROLES.get(view.entries[at].kind or "", "")

@@ -1,0 +1,198 @@
+"""Rules about sprites: where they lie, what they are called, and which frames they cover."""
+
+from collections.abc import Iterator
+
+from wadpipe.checks.spriteset import SpriteSet
+from wadpipe.checks.view import LOOSE, View
+from wadpipe.checks.wording import listed, merge_cure, named
+from wadpipe.engine.sprites import ROTATIONS, sprite_halves
+from wadpipe.engine.targets import Target
+from wadpipe.engine.things import sprite_names
+from wadpipe.formats.sniff import picture_header, signature
+from wadpipe.model.diagnostic import Diagnostic, error, warning
+
+FRAMES = "ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]"
+_ANGLES = frozenset(f"0{ROTATIONS}")
+_IN_BETWEEN = frozenset("9ABCDEFG")  # ports' 16-angle sprites
+
+
+def check(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
+    yield from layout(view, sprites)
+    yield from rotations(view, sprites)
+    yield from missing_frames(view, sprites)
+    yield from unused_prefixes(view, sprites)
+
+
+def layout(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
+    if sprites.stretched:
+        at = max(sprites.start, sprites.end)
+        lacking = "S_END after it" if at == sprites.start else "S_START before it"
+        what = f"{view.names[at]} has no {lacking} in its file"
+        why = "vanilla Doom takes all that lies between the last S_START and S_END for sprites"
+    elif sprites.hidden:
+        at = sprites.start
+        what = f"S_START..S_END lacks {named('sprite', sorted(x[:4] for x in sprites.hidden), 4)}"
+        why = "vanilla Doom reads only the last such range, and quits on drawing a sprite not in it"
+    elif sprites.strays:
+        at = sprites.strays[0]
+        names = [view.names[each] for each in sprites.strays]
+        what = f"the last S_START..S_END range does not hold {named('sprite', names, 4)}"
+        why = "with -file, vanilla Doom misses these, draws them wrongly or crashes on them"
+    else:
+        return
+    file = view.file(at).file
+    cure = f"load it with -merge, or complete it with {merge_cure(file, view.iwad_name)}"
+    if view.built and not sprites.stretched and not sprites.hidden:
+        what = "the sprites are a partial set, which vanilla Doom cannot load with plain -file"
+        why = "it needs the IWAD's sprites and the mod's together in one range"
+        yield warning("needs-merge", what, file, why=why, fix=cure)
+    else:
+        yield error("sprite-range", what, view.where(at), why=why, fix=cure)
+
+
+def unmarked(view: View, prefixes: set[str]) -> Iterator[Diagnostic]:
+    """Find pictures that are named as sprites but lie in no range."""
+    for at in range(view.first, len(view.names)):
+        name, entry = view.names[at], view.entries[at]
+        if view.spaces[at] != LOOSE or name[:4] not in prefixes or view.last[name] != at:
+            continue
+        halves = sprite_halves(name)
+        if not halves or not all(f in FRAMES and r in _ANGLES for f, r in halves):
+            continue
+        if entry.kind not in (None, "lumps") or entry.inherited:
+            continue
+        replaces = view.every(name)[0] != at
+        is_picture = picture_header(entry.data) or signature(entry.data) == "png"
+        if replaces or (is_picture and name not in view.pnames):
+            yield error(
+                "unmarked-lump",
+                f"{name} is named as a sprite, but lies outside every sprite range",
+                view.where(at),
+                why="ports ignore it; vanilla Doom misses it, draws it wrongly or crashes on it",
+                fix="put it among the sprites, between SS_START and SS_END",
+            )
+
+
+def rotations(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
+    angles = _ANGLES | _IN_BETWEEN if view.target >= Target.BOOM else _ANGLES
+    misnamed: set[int] = set()
+    for frame, claims in sprites.claims.items():
+        lettered = len(frame) == 5 and frame[4] in FRAMES
+        if lettered and sorted([each for each, _ in claims]) in (["0"], list(ROTATIONS)):
+            continue
+        good = [(r, at) for r, at in claims if lettered and r in angles]
+        misnamed.update(at for r, at in claims if not lettered or r not in angles)
+        if good and good[-1][1] >= view.first:
+            yield from _overlaps(view, frame, good, sprites.merged)
+            if sprites.whole:
+                yield from _lacking_angles(view, frame, good)
+    for at in sorted(misnamed):
+        if at >= view.first:
+            sixteen = view.target < Target.BOOM and _IN_BETWEEN.intersection(view.names[at][5::2])
+            yield error(
+                "sprite-name",
+                f"{view.entries[at].name} does not end in a frame and a rotation",
+                view.where(at),
+                why="the engine quits at start-up, with 'Bad frame characters'",
+                fix="after the four letters put a frame, A to ], and a rotation, 0 to 8"
+                + ("; 16 rotations need the target boom" if sixteen else ""),
+            )
+
+
+def _overlaps(
+    view: View, frame: str, claims: list[tuple[str, int]], merged: bool
+) -> Iterator[Diagnostic]:
+    holders: dict[str, int] = {}
+    for rotation, at in claims:
+        for slot in ROTATIONS if rotation == "0" else rotation:
+            other, holders[slot] = holders.get(slot), at
+            # In ports a later file replaces an earlier one's angles, which is no mistake.
+            if other is None or (view.target and view.file(other) is not view.file(at)):
+                continue
+            if view.target and not view.own[at] and not view.own[other]:
+                continue
+            across = merged and view.file(other) is not view.file(at)
+            yield error(
+                "sprite-overlap",
+                f"{view.names[at]} and {view.where(other)} both give rotation {slot} of {frame}",
+                view.where(at),
+                why="vanilla Doom quits at start-up, even with -merge; ports use the later one",
+                fix=f"replace all that {view.names[other]} covers, or complete the WAD with "
+                + merge_cure(view.file(at).file, view.iwad_name)
+                if across
+                else "give the frame either one rotation 0, or each of 1 to 8 once",
+            )
+            return
+
+
+def _lacking_angles(view: View, frame: str, claims: list[tuple[str, int]]) -> Iterator[Diagnostic]:
+    given = {rotation for rotation, _ in claims}
+    if "0" not in given and (absent := [each for each in ROTATIONS if each not in given]):
+        yield error(
+            "missing-rotations",
+            f"the sprite frame {frame} lacks {named('rotation', absent)}",
+            view.where(claims[-1][1]),
+            why="the engine quits at start-up, with 'is missing rotations'",
+            fix=f"add what is missing, or use one picture for every angle, named {frame}0",
+        )
+
+
+def missing_frames(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
+    if not sprites.whole:
+        return
+    present: dict[str, str] = {}
+    for frame in sorted(sprites.claims):
+        if len(frame) == 5 and frame[4] in FRAMES:
+            present[frame[:4]] = present.get(frame[:4], "") + frame[4]
+    gaps: set[str] = set()
+    for prefix, letters in present.items():
+        at = sprites.claims[prefix + letters[-1]][-1][1]
+        if not view.target and not FRAMES.startswith(letters) and at >= view.first:
+            absent = [x for x in FRAMES[: FRAMES.index(letters[-1])] if x not in letters]
+            gaps.update(prefix + letter for letter in absent)
+            yield error(
+                "sprite-gap",
+                f"the sprite {prefix} has frame {letters[-1]}, but lacks {named('frame', absent)}",
+                view.where(at),
+                why="vanilla Doom quits at start-up, with 'No patches found'",
+                fix="add the frames in between, or give this one the next free letter",
+            )
+    needed = sprites.actors.all_frames()
+    if not view.stock:
+        # A new game may leave whole monsters out. The map rules see to those that it places.
+        needed = {x for x in needed if x[:4] in present} | sprites.actors.basic_frames()
+    lost: dict[str, list[str]] = {}
+    if lacking := sprites.lacks(needed) - gaps:
+        for frame in sorted(lacking - sprites.never_had):
+            lost.setdefault(frame[:4], []).append(frame[4:].strip())
+    patch = view.mine("DEHACKED")
+    for prefix, frames in lost.items():
+        top = sprites.claims[prefix + present[prefix][-1]][-1][1] if prefix in present else None
+        blamed = top if top is not None and view.own[top] else patch
+        yield error(
+            "missing-frame",
+            f"the game uses {named('frame', frames)} of the sprite {prefix}, which no lump gives",
+            view.loaded[-1].file if blamed is None else view.where(blamed),
+            why="the engine quits when it comes to draw one, with 'invalid sprite frame'",
+            fix=f"add {listed((f'{prefix}{frame}0' for frame in frames), 3)}"
+            + ("" if patch is None else ", or change the DEHACKED frames that use them"),
+        )
+
+
+def unused_prefixes(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
+    if view.target == Target.ZDOOM:
+        return  # it has hundreds of sprite names, and scripts add more
+    known = sprites.prefixes | set(sprite_names(ports=True))
+    idle: dict[str, int] = {}
+    for at in sprites.marked:
+        if view.names[at][:4] not in known and view.own[at] and view.names[at] not in view.pnames:
+            idle.setdefault(view.names[at][:4], at)
+    for prefix, at in idle.items():
+        if prefix.encode("latin-1") not in view.script_text:
+            yield warning(
+                "unused-name",
+                f"the game has no sprite called {prefix}",
+                view.where(at),
+                why="nothing will show it, unless a patch that is loaded separately names it",
+                fix="name it after the sprite that it replaces, or add the DEHACKED that uses it",
+            )
