@@ -1,0 +1,72 @@
+"""What a map needs before its target can run it, told from lump names and sizes alone."""
+
+from collections.abc import Mapping, Sequence
+
+from wadpipe.engine.targets import Target
+from wadpipe.formats.maplumps import DOOM_LUMPS, MapFormat, map_format
+from wadpipe.formats.wad import Lump
+from wadpipe.model.options import Nodes, Spec
+
+NODE_LUMPS = ("SEGS", "SSECTORS", "NODES")
+_SECTOR_BYTES, _SUBSECTOR_BYTES, _NODE_BYTES, _SEG_BYTES = 26, 4, 28, 12
+_SMALLEST_BLOCKMAP = 10  # the header and one offset
+_EXTENDED = (b"XNOD", b"ZNOD", b"xNd4\0\0\0\0")  # in NODES
+_EXTENDED_GL = (b"XGLN", b"ZGLN", b"XGL2", b"ZGL2", b"XGL3", b"ZGL3")  # in SSECTORS
+
+
+def needs_work(members: Sequence[Lump], spec: Spec) -> bool:
+    """Whether `compile_map` has anything to do for the lumps that follow a map's marker."""
+    found, mode = map_format(members), node_mode(spec)
+    if wanted_format(found, spec) != found:
+        return True
+    if mode != "auto":
+        return mode != "never"
+    if found == "udmf":
+        return members[0].name != "TEXTMAP" or members[-1].name != "ENDMAP"
+    order = lump_order(found)
+    if tuple(lump.name for lump in members[: len(order)]) != order:
+        return True
+    return bool(lacking({lump.name: lump.data for lump in members}, spec.target))
+
+
+def wanted_format(found: MapFormat, spec: Spec) -> MapFormat:
+    asked = spec.options.format
+    return found if asked is None or asked == "keep" else asked
+
+
+def node_mode(spec: Spec) -> Nodes:
+    return spec.options.nodes or ("never" if spec.deutex else "auto")
+
+
+def lump_order(binary: MapFormat) -> tuple[str, ...]:
+    return (*DOOM_LUMPS, "BEHAVIOR") if binary == "hexen" else DOOM_LUMPS
+
+
+def lacking(lumps: Mapping[str, bytes], target: Target) -> set[str]:
+    """Which of NODES, BLOCKMAP and REJECT the target needs and a binary map does not have."""
+    if target >= Target.ZDOOM:
+        return set()
+    sectors = len(lumps["SECTORS"]) // _SECTOR_BYTES
+    usable = {
+        "NODES": _has_nodes(lumps, target),
+        "BLOCKMAP": len(lumps["BLOCKMAP"]) >= _SMALLEST_BLOCKMAP,
+        "REJECT": len(lumps["REJECT"]) >= reject_size(sectors),
+    }
+    return {name for name, good in usable.items() if not good}
+
+
+def reject_size(sectors: int) -> int:
+    return (sectors * sectors + 7) // 8
+
+
+def has_extended_nodes(lumps: Mapping[str, bytes]) -> bool:
+    return lumps["NODES"].startswith(_EXTENDED)
+
+
+def _has_nodes(lumps: Mapping[str, bytes], target: Target) -> bool:
+    if has_extended_nodes(lumps):
+        return target > Target.VANILLA
+    if lumps["SSECTORS"].startswith(_EXTENDED_GL) or len(lumps["SEGS"]) < _SEG_BYTES:
+        return False
+    subsectors = len(lumps["SSECTORS"]) // _SUBSECTOR_BYTES
+    return subsectors == 1 or (subsectors > 1 and len(lumps["NODES"]) >= _NODE_BYTES)
