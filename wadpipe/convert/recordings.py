@@ -39,10 +39,16 @@ class _Memory(io.BytesIO):
             return self.tell()
 
 
+class _Stream(soundfile.SoundFile):  # type: ignore[misc]
+    def seekable(self) -> bool:
+        # Otherwise soundfile seeks after every block, and an MP3 clicks at each seek.
+        return False
+
+
 @contextmanager
 def _opened(data: bytes) -> Iterator[soundfile.SoundFile]:
     try:
-        with soundfile.SoundFile(_Memory(data)) as file:
+        with _Stream(_Memory(data)) as file:
             yield file
     except soundfile.LibsndfileError as cause:
         reason = cause.error_string.removeprefix("Error").strip(" :.")

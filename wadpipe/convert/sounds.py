@@ -4,6 +4,7 @@ from wadpipe.engine import limits
 from wadpipe.engine.targets import Target
 from wadpipe.formats.audiofiles import RECORDINGS, audio_format, check_whole, describe
 from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.mp3 import with_length
 from wadpipe.formats.sound import MAX_RATE, Sound
 from wadpipe.formats.speaker import HIGHEST_TONE, parse_tones
 from wadpipe.formats.wad import Lump
@@ -72,7 +73,7 @@ def _convert(data: bytes, spec: Spec) -> Product:
     if wave:
         return _from_wave(wave, spec)
     check_whole(data, kind)
-    return _decode(data, spec)
+    return _decode(with_length(data) if kind == "mp3" else data, spec)
 
 
 def _is_tuned(spec: Spec) -> bool:

@@ -5,6 +5,7 @@ checked here.
 """
 
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.mp3 import after_id3, check_mp3, is_frame
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wave import VOC_MAGIC, Wave, chunks, decode_voc, require_whole
 
@@ -27,7 +28,7 @@ _MOD_TAGS = (b"M.K.", b"M!K!", b"M&K!", b"FLT4", b"FLT8", b"CD81", b"OKTA", b"OC
 def audio_format(data: bytes) -> str | None:
     """Like `signature`, with the rarer formats of sound and music too."""
     found = signature(data)
-    if found == "mp3" and data.startswith(b"fLaC", _after_id3(data)):
+    if found == "mp3" and data.startswith(b"fLaC", after_id3(data)):
         return "flac"
     if found:
         return found
@@ -37,7 +38,7 @@ def audio_format(data: bytes) -> str | None:
     tag = data[1080:1084]
     if tag in _MOD_TAGS or (tag[:1].isdigit() and tag.lstrip(b"0123456789") in (b"CH", b"CHN")):
         return "module"
-    return "mp3" if _is_mpeg_frame(data[:4]) else None
+    return "mp3" if is_frame(data[:4]) else None
 
 
 def describe(data: bytes) -> str:
@@ -64,7 +65,7 @@ def check_whole(data: bytes, kind: str) -> None:
         case "ogg":
             _check_ogg(data)
         case "mp3":
-            _check_mp3(data)
+            check_mp3(data)
 
 
 def _check_aiff(data: bytes) -> None:
@@ -84,29 +85,3 @@ def _check_ogg(data: bytes) -> None:
     # Some encoders never flag the last page, but then the file ends exactly where it does.
     if at > len(data) or not (closed or at == len(data)):
         raise FormatError(f"its Ogg pages break off at byte {min(at, len(data)):,}")
-
-
-def _after_id3(data: bytes) -> int:
-    if not data.startswith(b"ID3"):
-        return 0
-    return 10 + sum((byte & 0x7F) << 7 * n for n, byte in enumerate(reversed(data[6:10])))
-
-
-def _is_mpeg_frame(head: bytes) -> bool:
-    """Sync bits, layer II or III, and a legal version, bit rate and sample rate."""
-    if len(head) < 4 or head[0] != 0xFF or head[1] < 0xE0:
-        return False
-    version, layer = head[1] >> 3 & 3, head[1] >> 1 & 3
-    return version != 1 and layer in (1, 2) and head[2] < 0xF0 and head[2] & 0x0C != 0x0C
-
-
-def _check_mp3(data: bytes) -> None:
-    """An MP3 knows its length only if the encoder wrote a Xing or Info frame, as nearly all do."""
-    start = data.find(b"\xff", _after_id3(data))
-    if start < 0 or len(data) - start < 64:
-        raise FormatError("this MP3 ends before its first frame")
-    at = max(data.find(mark, start, start + 42) for mark in (b"Xing", b"Info"))
-    if at >= 0 and (flags := data[at + 7]) & 2:
-        at += 12 if flags & 1 else 8
-        # Encoders differ on whether tags count, so all of the file is allowed to.
-        require_whole(int.from_bytes(data[at : at + 4]), len(data))
