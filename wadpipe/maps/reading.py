@@ -24,15 +24,11 @@ def read_map(members: Sequence[Named], game: Game = "doom2") -> Map:
     found = map_format(members)
     if found == "udmf":
         return _read_textmap(Textmap.decode(lumps["TEXTMAP"]))
-    require_geometry(lumps)
+    if absent := [name for name in GEOMETRY_LUMPS if name not in lumps]:
+        raise FormatError(f"the map has no {', '.join(absent)}")
     from wadpipe.maps.unpacking import unpack_map  # UDMF needs no NumPy
 
     return unpack_map(lumps, flags.dialect(found, game))
-
-
-def require_geometry(lumps: Mapping[str, bytes]) -> None:
-    if absent := [name for name in GEOMETRY_LUMPS if name not in lumps]:
-        raise FormatError(f"the map has no {', '.join(absent)}")
 
 
 def _read_textmap(textmap: Textmap) -> Map:

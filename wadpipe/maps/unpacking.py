@@ -41,7 +41,7 @@ _FLOATS = ("x", "y", "height")
 
 def unpack_map(lumps: Mapping[str, bytes], dialect: Dialect) -> Map:
     def plain(kind: Kind, lump: str, layout: np.dtype[Any], names: dict[str, str]) -> Table:
-        return _table(kind, _columns(records(lumps[lump], layout), names))
+        return _table(kind, columns(records(lumps[lump], layout), names))
 
     return Map(
         {"namespace": dialect.namespace},
@@ -53,17 +53,18 @@ def unpack_map(lumps: Mapping[str, bytes], dialect: Dialect) -> Map:
     )
 
 
-def _columns(array: Records, names: dict[str, str]) -> dict[str, Records]:
-    columns = {name: array[field] for field, name in names.items()}
+def columns(array: Records, names: dict[str, str]) -> dict[str, Records]:
+    """Views of the records' fields, by the names that the model gives them."""
+    found = {name: array[field] for field, name in names.items()}
     if "args" in (array.dtype.names or ()):
-        columns |= dict(zip(ARGS, array["args"].T, strict=True))
-    return columns
+        found |= dict(zip(ARGS, array["args"].T, strict=True))
+    return found
 
 
-def _table(kind: Kind, columns: dict[str, Records]) -> Table:
+def _table(kind: Kind, found: dict[str, Records]) -> Table:
     """Rows from columns, without the values that are defaults."""
-    rows: list[Fields] = [{} for _ in next(iter(columns.values()))]
-    for name, column in columns.items():
+    rows: list[Fields] = [{} for _ in next(iter(found.values()))]
+    for name, column in found.items():
         values = (column.astype(float) if name in _FLOATS else column).tolist()
         if column.dtype.kind == "S":
             values = map(cache(decode_name), values)
@@ -77,7 +78,7 @@ def _table(kind: Kind, columns: dict[str, Records]) -> Table:
 def _things(lump: bytes, dialect: Dialect) -> Table:
     hexen = bool(dialect.activations)
     array = records(lump, layouts.HEXEN_THING if hexen else layouts.THING)
-    table = _table("thing", _columns(array, HEXEN_THING_FIELDS if hexen else THING_FIELDS))
+    table = _table("thing", columns(array, HEXEN_THING_FIELDS if hexen else THING_FIELDS))
     fields = cache(dialect.things.fields)
     for row, bits in zip(table.rows, array["flags"].tolist(), strict=True):
         row.update(fields(bits))
@@ -87,15 +88,15 @@ def _things(lump: bytes, dialect: Dialect) -> Table:
 def _linedefs(lump: bytes, dialect: Dialect) -> Table:
     hexen = bool(dialect.activations)
     array = records(lump, layouts.HEXEN_LINEDEF if hexen else layouts.LINEDEF)
-    columns = _columns(array, LINEDEF_FIELDS)
+    found = columns(array, LINEDEF_FIELDS)
     for field in ("front", "back"):
         sides = array[field].astype(int)
-        columns[f"side{field}"] = np.where(sides == NO_SIDE, -1, sides)
+        found[f"side{field}"] = np.where(sides == NO_SIDE, -1, sides)
     if not hexen:
         # One tag both names the line and aims its special, so UDMF has it twice.
         tags = array["tag"].astype(int)
-        columns |= {"id": np.where(tags, tags, -1), "arg0": tags}
-    table = _table("linedef", columns)
+        found |= {"id": np.where(tags, tags, -1), "arg0": tags}
+    table = _table("linedef", found)
     fields = cache(dialect.lines.fields)
     for row, bits in zip(table.rows, array["flags"].tolist(), strict=True):
         if hexen:

@@ -1,0 +1,33 @@
+"""How many records of a kind a binary map can have."""
+
+from collections.abc import Mapping
+
+from wadpipe.engine.targets import Target
+from wadpipe.model.diagnostic import WadpipeError, error
+
+MOST_SUBSECTORS = 0x7FFF  # bit 15 of a node's child marks a subsector, and all ones means none
+NODES_FIX = (
+    f"set nodes: zdbsp, whose extended nodes need target: {Target.LIMIT_REMOVING} or higher, "
+    "or simplify the map"
+)
+
+
+def most_records(target: Target) -> int:
+    """Vanilla reads indices as signed; ports read them unsigned, with all ones for "none"."""
+    return 0x8000 if target == Target.VANILLA else 0xFFFF
+
+
+def check_counts(counts: Mapping[str, int], target: Target, fix: str) -> None:
+    """`fix` is for a map that no target can number."""
+    kind = max(counts, key=counts.__getitem__)
+    if counts[kind] <= most_records(target):
+        return
+    if counts[kind] <= most_records(Target.LIMIT_REMOVING):
+        fix = f"set target: {Target.LIMIT_REMOVING}, or simplify the map"
+    raise too_large(f"{counts[kind]:,} {kind}", most_records(target), fix)
+
+
+def too_large(need: str, limit: int, fix: str) -> WadpipeError:
+    what = f"it needs {need}, and the limit is {limit:,}"
+    why = "the engine numbers them in 16 bits, and would crash on the rest"
+    return WadpipeError(error("map-too-large", what, why=why, fix=fix))

@@ -1,0 +1,142 @@
+"""A map as its author saved it, made into one that the target can run."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import structs
+
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.maplumps import DOOM_LUMPS, GEOMETRY_LUMPS, MapFormat, map_format
+from wadpipe.formats.wad import Lump
+from wadpipe.maps import derived, plan, writing
+from wadpipe.maps.flags import SPARE_BITS
+from wadpipe.maps.indices import check_map_indices
+from wadpipe.maps.losses import Losses
+from wadpipe.maps.model import Map
+from wadpipe.maps.reading import read_map
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, note, unreadable
+from wadpipe.model.options import Product, Spec
+
+_Result = tuple[list[Lump], list[Diagnostic]]
+_ENDMAP = Lump("ENDMAP")
+
+
+def compile_map(lumps: Sequence[Lump], spec: Spec) -> Product:
+    """Convert a map and build what it lacks. The marker comes first, in and out.
+
+    The error `lossy-map` comes with the lumps that could be made; any other comes with none.
+    """
+    marker, *members = lumps
+    if not plan.needs_work(members, spec):
+        return Product(tuple(lumps))
+    try:
+        members, notes = _compile(members, spec)
+    except FormatError as cause:
+        fix = "correct it, or save the map again from an editor"
+        return Product(notes=(unreadable(f"the TEXTMAP of {marker.name}", cause, fix=fix),))
+    except WadpipeError as failure:
+        return Product(notes=_naming(marker.name, failure.diagnostics))
+    return Product((marker, *members), _naming(marker.name, notes))
+
+
+def _naming(name: str, notes: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:
+    return tuple(structs.replace(each, what=f"{name}: {each.what}") for each in notes)
+
+
+def _compile(members: list[Lump], spec: Spec) -> _Result:
+    found = map_format(members)
+    wanted = plan.wanted_format(found, spec)
+    if found != "udmf":
+        _require_geometry(members)
+    notes: list[Diagnostic] = []
+    if wanted != found:
+        members, notes = (
+            _to_udmf(members, spec) if wanted == "udmf" else _to_binary(members, wanted, spec)
+        )
+    members, more = (
+        _finish_udmf(members, spec) if wanted == "udmf" else _finish_binary(members, wanted, spec)
+    )
+    return members, notes + more
+
+
+def _require_geometry(members: Sequence[Lump]) -> None:
+    names = {lump.name for lump in members}
+    if absent := [name for name in GEOMETRY_LUMPS if name not in names]:
+        why = "the engine loads a map only whole, and these lumps cannot be worked out"
+        fix = "save the whole map from an editor"
+        raise WadpipeError(error("partial-map", f"it has no {', '.join(absent)}", why=why, fix=fix))
+
+
+def _is_port_nodes(lump: Lump) -> bool:
+    """GL and other nodes that lie beside the ordinary ones, and go stale with them."""
+    return lump.name == "ZNODES" or lump.name.startswith("GL_")
+
+
+def _extras(members: Sequence[Lump]) -> list[Lump]:
+    """Scripts and unknown lumps: whatever does not follow from the map's shape or format."""
+    own = (*DOOM_LUMPS, "TEXTMAP", "ENDMAP")
+    return [lump for lump in members if lump.name not in own and not _is_port_nodes(lump)]
+
+
+def _to_udmf(members: list[Lump], spec: Spec) -> _Result:
+    level = read_map(members, spec.game)
+    check_map_indices(level)
+    textmap = Lump("TEXTMAP", writing.write_textmap(writing.without_split_vertices(level)))
+    # Sectors keep their numbers, so a table with anything in it is still true.
+    reject = [lump for lump in members if lump.name == "REJECT" and lump.data.strip(b"\0")]
+    return [textmap, *reject, *_extras(members), _ENDMAP], list(_spare_bits(level))
+
+
+def _spare_bits(level: Map) -> Iterator[Diagnostic]:
+    for table in (level.things, level.linedefs):
+        if found := [index for index, row in enumerate(table.rows) if SPARE_BITS in row]:
+            others = f" and {len(found) - 1:,} more" if len(found) > 1 else ""
+            yield note(
+                "unknown-map-flags",
+                f"UDMF has no field for some flag bits of {table.kind} {found[0]}{others}",
+                why=f"they are kept in {SPARE_BITS} for the way back, but engines ignore that",
+                fix="if they are a port's flags, set that port's own fields in an editor",
+            )
+
+
+def _to_binary(members: list[Lump], binary: MapFormat, spec: Spec) -> _Result:
+    losses = Losses()
+    lumps = writing.write_binary(read_map(members, spec.game), binary, spec, losses)
+    # Between binary formats no vertex moves, so nodes stay true. Rounding UDMF's may move any.
+    stays = ("REJECT",) if map_format(members) == "udmf" else DOOM_LUMPS
+    lumps = {lump.name: lump.data for lump in members if lump.name in stays} | lumps
+    extras = writing.binary_extras(_extras(members), binary, losses)
+    if map_format(members) != "udmf":
+        extras += filter(_is_port_nodes, members)
+    return [*(Lump(*each) for each in lumps.items()), *extras], losses.report(binary)
+
+
+def _finish_binary(members: list[Lump], binary: MapFormat, spec: Spec) -> _Result:
+    order = plan.lump_order(binary)
+    lumps = dict.fromkeys(order, b"") | {x.name: x.data for x in members if x.name in order}
+    parts = derived.to_build(lumps, spec)
+    notes = derived.build(lumps, parts, spec)
+    rest = [lump for lump in members if lump.name not in order]
+    if "NODES" in parts:
+        rest = [lump for lump in rest if not _is_port_nodes(lump)]
+    return [*(Lump(*each) for each in lumps.items()), *rest], notes
+
+
+def _finish_udmf(members: list[Lump], spec: Spec) -> _Result:
+    textmap = next(lump for lump in members if lump.name == "TEXTMAP")
+    rest = [lump for lump in members if lump.name not in ("TEXTMAP", "ENDMAP")]
+    mode = plan.node_mode(spec)
+    if mode in ("auto", "never"):
+        return [textmap, *rest, _ENDMAP], []
+    rest = [x for x in rest if not _is_port_nodes(x) and x.name != "BLOCKMAP"]
+    if mode == "always":
+        what = "a UDMF map takes only GL nodes, which wadpipe does not build, so it has none"
+        why = "ZDoom builds fresh ones as the map loads"
+        left = note("udmf-nodes", what, why=why, fix="set nodes: zdbsp to store them in the WAD")
+        return [textmap, *rest, _ENDMAP], [left]
+
+    from wadpipe.maps.zdbsp import run_zdbsp  # subprocess is slow to import
+
+    check_map_indices(read_map([textmap]))
+    # The nodes refer to the vertices in the order in which ZDBSP writes them back.
+    built = run_zdbsp([textmap, _ENDMAP], ("TEXTMAP", "ZNODES"))
+    return [*(Lump(*each) for each in built.items()), *rest, _ENDMAP], []

@@ -1,0 +1,59 @@
+"""The one model as the lumps of any format."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from wadpipe.engine.targets import Target
+from wadpipe.formats.maplumps import MapFormat
+from wadpipe.formats.udmf import Textmap
+from wadpipe.formats.wad import Lump
+from wadpipe.maps.capacity import check_counts, most_records
+from wadpipe.maps.flags import dialect
+from wadpipe.maps.indices import check_map_indices
+from wadpipe.maps.losses import Losses
+from wadpipe.maps.model import Map, Table
+from wadpipe.maps.packing import pack_map
+from wadpipe.maps.sidedefs import share_sidedefs
+from wadpipe.model.options import Spec
+
+# The header of an ACS program, then its counts of scripts and of strings.
+EMPTY_BEHAVIOR = b"ACS\0\x08\0\0\0" + bytes(8)
+
+
+def write_textmap(level: Map) -> bytes:
+    blocks = [(table.kind, row) for table in level.tables for row in table.rows]
+    return Textmap(level.fields, [*blocks, *level.others]).encode()
+
+
+def write_binary(level: Map, binary: MapFormat, spec: Spec, losses: Losses) -> dict[str, bytes]:
+    """The five lumps that an editor saves. Raises WadpipeError if the map cannot be written."""
+    check_map_indices(level)
+    if len(level.sidedefs) > most_records(spec.target):
+        level = share_sidedefs(level)
+    counts = {"vertices": len(level.vertices)} | {
+        f"{table.kind}s": len(table) for table in (level.linedefs, level.sidedefs, level.sectors)
+    }
+    check_counts(counts, spec.target, f"split the map, or use UDMF and target: {Target.ZDOOM}")
+    return pack_map(level, dialect(binary, spec.game, level.namespace), losses)
+
+
+def without_split_vertices(level: Map) -> Map:
+    """Drop the vertices that a node builder added after the author's."""
+    used = max(level.linedefs.ints("v1") + level.linedefs.ints("v2"), default=-1) + 1
+    return structs.replace(level, vertices=Table("vertex", level.vertices.rows[:used]))
+
+
+def binary_extras(extras: Sequence[Lump], binary: MapFormat, losses: Losses) -> list[Lump]:
+    """The scripts and other lumps that can follow a converted map. BEHAVIOR tells the format."""
+    kept: dict[str, bytes] = {"BEHAVIOR": EMPTY_BEHAVIOR}
+    for lump in extras:
+        # A name that repeats would end a binary map. As in the engine, the last one counts.
+        if kept.get(lump.name, b"") not in (b"", EMPTY_BEHAVIOR, lump.data):
+            losses.add(f"two different {lump.name} lumps")
+        kept[lump.name] = lump.data
+    if binary == "hexen":
+        kept["BEHAVIOR"] = kept["BEHAVIOR"] or EMPTY_BEHAVIOR
+    elif kept.pop("BEHAVIOR") not in (b"", EMPTY_BEHAVIOR):
+        losses.add("the scripts in BEHAVIOR")
+    return [Lump(*each) for each in kept.items()]

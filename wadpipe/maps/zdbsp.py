@@ -1,0 +1,62 @@
+"""Nodes from the ZDBSP program, for maps that need its extended or GL formats."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.wad import Lump, Wad
+from wadpipe.model.diagnostic import WadpipeError, error
+
+_DEBIAN_FOLDER = "/usr/games"  # which is not on every user's PATH
+# Sectors keep their numbers, so that an author's REJECT still fits.
+_OPTIONS = ("--no-prune", "--no-timing", "--empty-blockmap", "--empty-reject")
+_TIMEOUT_SECONDS = 600
+
+
+def run_zdbsp(members: Sequence[Lump], wanted: Sequence[str]) -> dict[str, bytes]:
+    """The `wanted` lumps of the map as ZDBSP rewrites it. Raises WadpipeError."""
+    program = shutil.which("zdbsp") or shutil.which("zdbsp", path=_DEBIAN_FOLDER)
+    if not program:
+        raise WadpipeError(
+            error(
+                "missing-program",
+                "nodes: zdbsp is set, but no zdbsp program is on PATH",
+                why="ZDBSP is a separate program, which wadpipe does not include",
+                fix="install ZDBSP and add its folder to PATH, or set nodes: always",
+            )
+        )
+    try:
+        built = _run(os.path.abspath(program), Wad((Lump("MAP01"), *members)))
+    except (OSError, FormatError, subprocess.TimeoutExpired) as cause:
+        raise _failed(str(cause)) from None
+    lumps = {lump.name: lump.data for lump in built.lumps}
+    if absent := [name for name in wanted if name not in lumps]:
+        raise _failed(f"it wrote no {', '.join(absent)}")
+    return {name: lumps[name] for name in wanted}
+
+
+def _run(program: str, wad: Wad) -> Wad:
+    with tempfile.TemporaryDirectory(prefix="wadpipe-") as folder:
+        Path(folder, "in.wad").write_bytes(wad.encode())
+        done = subprocess.run(
+            [program, *_OPTIONS, "--output=out.wad", "in.wad"],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_TIMEOUT_SECONDS,
+            check=False,
+        )
+        if done.returncode:
+            # It complains on stdout. Its stderr is a progress meter.
+            said = done.stdout.decode("latin-1").strip().rpartition("\n")[2][:200]
+            raise _failed(f"it exited with status {done.returncode}" + (said and f": {said}"))
+        return Wad.decode(Path(folder, "out.wad").read_bytes())
+
+
+def _failed(cause: str) -> WadpipeError:
+    why, fix = "the map has no nodes", "check the map in an editor, or set nodes: always"
+    return WadpipeError(error("zdbsp-failed", f"zdbsp failed: {cause}", why=why, fix=fix))
