@@ -1,6 +1,7 @@
 """Image files to pictures, flats and screens, a batch at a time."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from msgspec import Struct
@@ -26,7 +27,7 @@ _LONG_FLATS = (65, 128)  # Heretic's and Hexen's scrolling floors
 _SCREENS = ((320, 200), (320, 158))  # the second is the automap's parchment
 _DEUTEX_HOLE = 247
 _MAX_PATCH_BYTES = 2**16 - 1  # vanilla keeps a wall patch's column offsets in 16 bits
-_HELD_PIXELS = 2**20  # decoded images wait for each other only up to this much
+_HELD_PIXELS = 2**19  # decoded images wait for each other only while they fit the cache
 
 
 class _Job(Struct, gc=False):
@@ -41,6 +42,7 @@ class _Job(Struct, gc=False):
 
 def convert_images(items: Sequence[tuple[bytes, Spec]], palette: bytes) -> list[Product]:
     """A product for each file. None of them depends on what else is in the batch."""
+    _keep_freed_memory()
     jobs = [_Job(spec) for _, spec in items]
     waiting: list[_Job] = []
     held = 0
@@ -52,6 +54,15 @@ def convert_images(items: Sequence[tuple[bytes, Spec]], palette: bytes) -> list[
                 waiting, held = [], 0
     _convert(waiting, palette)
     return [Product(job.lumps, job.notes) for job in jobs]
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Stop glibc from handing each batch's memory back, only to fault it in again for the next.
+
+    It keeps twice as much as the largest block that it has seen freed.
+    """
+    np.empty(2**23, np.uint8)
 
 
 def _start(job: _Job, data: bytes) -> int:

@@ -63,7 +63,11 @@ def _paletted_mask(raster: Paletted, opaque: bytes, keys: tuple[bytes, ...]) -> 
             at = raster.colours.find(key, at + 1)
     if 0 not in table:
         return None
-    mask = raster.rows(table, np.bool_)
+    if table.count(0) == 1:  # nearly always, and a comparison is quicker than a look-up
+        flags = np.frombuffer(raster.data, np.uint8) != table.index(0)
+    else:
+        flags = np.frombuffer(raster.data.translate(table), np.bool_)
+    mask = raster.shaped(flags)
     # A sprite's corner usually settles it.
     return None if mask[0, 0] and mask.all() else mask
 

@@ -9,6 +9,7 @@ OPAQUE = 0xFF000000
 COLOUR = 0x00FFFFFF
 GREYS = bytes(level for level in range(256) for _ in "rgb")
 _BAND_PIXELS = 2**17
+_BYTE, _FLAG = np.dtype(np.uint8), np.dtype(np.bool_)
 
 
 class Paletted(Struct, frozen=True, gc=False):
@@ -23,10 +24,14 @@ class Paletted(Struct, frozen=True, gc=False):
     alphas: bytes = b""  # for the first values; the rest are opaque
     chosen: bool = True  # the values are the artist's indices, not levels of grey
 
-    def rows(self, table: bytes | None = None, kind: type = np.uint8) -> Array:
+    def rows(self, table: bytes | None = None) -> Array:
         """The pixels, each looked up in `table`."""
         data = self.data if table is None else self.data.translate(table)
-        return np.ndarray((self.height, self.width), kind, data, self.start, (self.stride, 1))
+        return np.ndarray((self.height, self.width), _BYTE, data, self.start, (self.stride, 1))
+
+    def shaped(self, flags: Array) -> Array:
+        """As rows, from a flag for each byte of `data`."""
+        return np.ndarray((self.height, self.width), _FLAG, flags, self.start, (self.stride, 1))
 
 
 class Direct(Struct, frozen=True, gc=False):

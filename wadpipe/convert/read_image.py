@@ -88,7 +88,8 @@ def _decode(image: "Image", data: bytes) -> ImageFile:
     if turned := turn in range(2, 9):
         pixels = pixels.T if turn > 4 else pixels
         pixels = pixels[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
-    return ImageFile(kind, Direct(*pixels.shape[::-1], pixels), None, animated, turned)
+    height, width = pixels.shape
+    return ImageFile(kind, Direct(width, height, pixels), None, animated, turned)
 
 
 def _paletted(image: "Image") -> Paletted:

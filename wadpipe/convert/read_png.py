@@ -4,6 +4,7 @@ Pillow is not asked to open the file. It clips 16-bit grey, misses the transpare
 other than 8, accepts some cut files, and costs more for a sprite than all the rest of the work.
 """
 
+import struct
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -22,6 +23,7 @@ _ADAM7 = (
 )
 _WHOLE = ((0, 0, 1, 1),)
 _PIECE = 2**16  # deflate expands this to 66 MB at the very most
+_BLOCK = 0xFFFF
 _SMALL = 2**20
 _MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
 _CUT = "the PNG's pixels end before its last row"
@@ -60,15 +62,17 @@ def _paletted(png: Png) -> Paletted:
 
 
 def _direct(png: Png) -> Array:
-    width, height = shape = png.width, png.height
+    width, height = png.width, png.height
     if png.interlaced or png.depth == 16 or png.transparency or width * height > _SMALL:
         return _gather(png, np.uint32, _colours)
     if png.colour_type not in (RGB, RGBA):
         return _gather(png, np.uint32, _colours)
     size = CHANNELS[png.colour_type]
     data, start, stride = _small_rows(png, width * size)
-    words: Array = np.ndarray(shape[::-1], "<u4", data + b"\0", start, (stride, size))
-    return words | OPAQUE if size == 3 else words.copy()
+    if size == 4:
+        return np.ndarray((height, width), "<u4", data, start, (stride, size)).copy()
+    overlapping: Array = np.ndarray((height, width), "<u4", data + b"\0", start, (stride, size))
+    return overlapping | OPAQUE
 
 
 def _small_rows(png: Png, row_size: int) -> tuple[bytes, int, int]:
@@ -125,7 +129,19 @@ def _unfilter(data: bytes, row_size: int, pixel_size: int) -> bytes:
         raise FormatError(f"a row of the PNG has filter {worst}, and there are only 0 to 4")
     mode = _MODES[pixel_size]
     size = row_size // pixel_size, len(data) // (row_size + 1)
-    return Image.frombytes(mode, size, zlib.compress(data, 0), "zip", mode).tobytes()
+    return Image.frombytes(mode, size, _stored(data), "zip", mode).tobytes()
+
+
+def _stored(data: bytes) -> bytes:
+    """A zlib stream that does not compress. `zlib.compress` is slow to start, even at level 0."""
+    pieces = [b"\x78\x01"]
+    for at in range(0, len(data), _BLOCK):
+        block = data[at : at + _BLOCK]
+        pieces += (
+            struct.pack("<?HH", at + _BLOCK >= len(data), len(block), ~len(block) & _BLOCK),
+            block,
+        )
+    return b"".join([*pieces, zlib.adler32(data).to_bytes(4)])
 
 
 def _gather(png: Png, kind: type, convert: Callable[[Png, Array], Array]) -> Array:
@@ -181,7 +197,8 @@ def _colours(png: Png, rows: Array) -> Array:
 def _spread(depth: int) -> Array:
     """For each byte, one integer whose bytes are the pixels packed in it."""
     pixels = np.arange(256)[:, None] >> np.arange(8 - depth, -1, -depth) & (2**depth - 1)
-    return pixels.astype(np.uint8).view(f"u{8 // depth}")[:, 0]
+    table: Array = pixels.astype(np.uint8).view(f"u{8 // depth}")[:, 0]
+    return table
 
 
 def _greys(depth: int) -> bytes:

@@ -41,17 +41,6 @@ class Grid(Struct, frozen=True, gc=False):
         return Grid(self.pixels[:, start:stop], mask, self.left, self.top, self.split)
 
 
-def span_mask(starts: Array, lengths: Array, size: int) -> Array:
-    """`size` flags, True inside the spans, which must be in order and not overlap."""
-    edges = np.empty(2 * len(starts) + 2, np.intp)
-    edges[0], edges[-1] = 0, size
-    edges[1:-1:2] = starts
-    edges[2:-1:2] = starts + lengths
-    inside = np.zeros(len(edges) - 1, np.bool_)
-    inside[1::2] = True
-    return inside.repeat(edges[1:] - edges[:-1])
-
-
 def running_total(sizes: Array) -> Array:
     """Where each of some back-to-back pieces starts, and then where the last one ends."""
     total = np.zeros(len(sizes) + 1, np.intp)

@@ -6,7 +6,7 @@ repeats its neighbour.
 """
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,10 +23,9 @@ from wadpipe.formats.grid import (
     Array,
     Grid,
     running_total,
-    span_mask,
 )
 
-_GROUP_PIXELS = 2**18  # enough to hide NumPy's cost per call, few enough to stay in the cache
+_GROUP_PIXELS = 2**19  # enough to hide NumPy's cost per call, few enough to stay in the cache
 
 
 class Packed(NamedTuple):
@@ -38,8 +37,8 @@ class _Columns(NamedTuple):
     """Encoded columns, back to back."""
 
     data: Array
-    starts: Array
-    tall: bool
+    starts: Array  # of each column, and then the end of the last
+    tall: Array | None  # whether each column has a post below row 254; None if none has
 
 
 def pack_pictures(grids: Sequence[Grid]) -> list[Packed]:
@@ -58,8 +57,7 @@ def pack_pictures(grids: Sequence[Grid]) -> list[Packed]:
                 room = _GROUP_PIXELS - width * height
             groups[-1].append(number)
     for group in filter(None, groups):
-        for number, part in zip(group, _pack_columns([grids[n] for n in group]), strict=True):
-            done[number] = _assemble(grids[number], part.starts, [part])
+        done.update(zip(group, _pack_group([grids[number] for number in group]), strict=True))
     return [done[number] for number in range(len(grids))]
 
 
@@ -74,20 +72,28 @@ def _header(grid: Grid) -> bytes:
         ) from None
 
 
-def _assemble(grid: Grid, starts: Array, parts: Sequence[_Columns]) -> Packed:
-    table = (starts + (HEADER.size + 4 * len(starts))).astype("<i4")
-    lump = b"".join([_header(grid), table.data, *[part.data.data for part in parts]])
-    return Packed(lump, any(part.tall for part in parts))
+def _pack_group(grids: Sequence[Grid]) -> Iterator[Packed]:
+    data, starts, tall = _pack_columns(grids)
+    widths = np.array([grid.pixels.shape[1] for grid in grids])
+    firsts = running_total(widths)
+    bases = starts[firsts]
+    shifts = HEADER.size + 4 * widths - bases[:-1]
+    tables, bodies = (starts[:-1] + shifts.repeat(widths)).astype("<i4").data, data.data
+    spans = zip(grids, pairwise(firsts.tolist()), pairwise(bases.tolist()), strict=True)
+    for grid, (first, last), (start, end) in spans:
+        lump = b"".join((_header(grid), tables[first:last], bodies[start:end]))
+        yield Packed(lump, tall is not None and bool(tall[first:last].any()))
 
 
 def _pack_large(grid: Grid) -> Packed:
     """A strip at a time, to bound the memory."""
     height, width = grid.pixels.shape
     step = max(1, _GROUP_PIXELS // height)
-    parts = [_pack_columns([grid.columns(x, x + step)])[0] for x in range(0, width, step)]
-    bases = running_total(np.array([len(part.data) for part in parts]))
-    starts = [part.starts + base for part, base in zip(parts, bases[:-1], strict=True)]
-    return _assemble(grid, np.concatenate(starts), parts)
+    parts = [_pack_columns([grid.columns(x, x + step)]) for x in range(0, width, step)]
+    starts = running_total(np.concatenate([np.diff(part.starts) for part in parts]))
+    table = (starts[:-1] + HEADER.size + 4 * width).astype("<i4")
+    lump = b"".join([_header(grid), table.data, *[part.data.data for part in parts]])
+    return Packed(lump, any(part.tall is not None for part in parts))
 
 
 def _cuts(height: int, split: bool) -> Sequence[int]:
@@ -127,10 +133,11 @@ def _pack_solid(grid: Grid) -> bytes:
     return b"".join((_header(grid), table, out.data))
 
 
-def _pack_columns(grids: Sequence[Grid]) -> list[_Columns]:
+def _pack_columns(grids: Sequence[Grid]) -> _Columns:
     """Encode every column of every grid at once, as if they were one long strip."""
-    heights, widths = np.array([grid.pixels.shape for grid in grids]).T
-    tops = running_total(heights.repeat(widths))
+    shapes = [grid.pixels.shape for grid in grids]
+    heights = np.array([height for height, _ in shapes])
+    tops = running_total(heights.repeat([width for _, width in shapes]))
     pixels, mask, starts, lengths = _find_posts(grids, tops)
 
     firsts = starts.searchsorted(tops)  # each column's first post
@@ -138,32 +145,37 @@ def _pack_columns(grids: Sequence[Grid]) -> list[_Columns]:
     column = np.arange(len(counts)).repeat(counts)
     rows = starts - tops[column]
     sizes = lengths + 4
-    fillers = None
-    if heights.max() > END and (rows > LAST_START).any():
-        deep = running_total(rows > LAST_START)[firsts]
+    fillers = tall = None
+    if heights.max() > END and (deep := rows > LAST_START).any():
+        tall = np.diff(running_total(deep)[firsts]) > 0
         rows, fillers = _make_relative(rows, firsts[:-1][counts > 0])
         sizes += 4 * fillers
     before = running_total(sizes)
     columns = before[firsts] + np.arange(len(firsts))  # each earlier column has an end byte
-    body = before[1:] + column - lengths - 1  # where each post's pixels go
+    pads = before[1:] + column - 1  # where each post's second pad goes
+    heads = pads - lengths - 3
 
-    out = np.zeros(columns[-1], np.uint8)
-    out[span_mask(body, lengths, len(out))] = pixels[mask]
-    out[body - 3] = rows
-    out[body - 2] = lengths
-    out[body - 1] = pixels[starts]
-    out[body + lengths] = pixels[starts + lengths - 1]
+    # Mark what is not pixels, so that one masked copy can put all the pixels in place.
+    out = np.empty(columns[-1], np.uint8)
+    free = np.ones(len(out), np.bool_)
+    words, free_words = _words(out), _words(free)
+    first_pixels = pixels[starts].astype(np.intp)
+    words[heads] = rows | lengths << 8 | first_pixels << 16
+    free_words[heads] = 1 << 24  # the fourth byte is the first pixel
+    out[pads] = pixels[starts + lengths - 1]
     out[columns[1:] - 1] = END
+    free[pads] = free[columns[1:] - 1] = False
     if fillers is not None:
         for count in range(1, fillers.max() + 1):
-            out[body[fillers >= count] - 3 - 4 * count] = LAST_START
+            places = heads[fillers >= count] - 4 * count
+            words[places], free_words[places] = LAST_START, 0
+    out[free] = pixels[mask]
+    return _Columns(out, columns, tall)
 
-    parts = []
-    for first, last in pairwise(running_total(widths).tolist()):
-        start = columns[first]
-        tall = fillers is not None and bool(deep[last] > deep[first])
-        parts.append(_Columns(out[start : columns[last]], columns[first:last] - start, tall))
-    return parts
+
+def _words(array: Array) -> Array:
+    """The four bytes that start at each position, as one little-endian number."""
+    return np.ndarray(max(0, len(array) - 3), "<u4", array, 0, (1,))
 
 
 def _find_posts(grids: Sequence[Grid], tops: Array) -> tuple[Array, Array, Array, Array]:

@@ -18,7 +18,8 @@ _DEPTHS |= {GREY_ALPHA: (8, 16), RGBA: (8, 16)}
 _CHUNK = struct.Struct(">I4s")
 _HEADER = struct.Struct(">IIBBHB")
 _GRAB = struct.Struct(">ii")
-_READ = frozenset({b"IHDR", b"PLTE", b"tRNS", b"grAb", b"acTL", b"IDAT"})
+_JOINT = struct.Struct(">II4s")  # one chunk's checksum, and the next one's size and name
+_READ = {kind: zlib.crc32(kind) for kind in (b"IHDR", b"PLTE", b"tRNS", b"grAb", b"acTL", b"IDAT")}
 _CRC_SIZE = 4
 
 
@@ -76,27 +77,28 @@ def _read_chunks(data: bytes) -> tuple[dict[bytes, bytes], list[memoryview]]:
         raise FormatError("it does not start as a PNG does")
     view = memoryview(data)
     chunks, stream = {}, []
-    unpack = _CHUNK.unpack_from
-    at = len(SIGNATURE)
+    unpack, crc32 = _JOINT.unpack_from, zlib.crc32
+    at = len(SIGNATURE) + _CHUNK.size  # where the current chunk's data starts
     try:
-        size, kind = unpack(data, at)
+        size, kind = _CHUNK.unpack_from(data, len(SIGNATURE))
         while kind != b"IEND":
-            end = at + 12 + size
-            following = unpack(data, end)
+            end = at + size
+            crc, size, following = unpack(data, end)
             if kind in _READ:
-                if zlib.crc32(view[at + 4 : end - 4]) != int.from_bytes(data[end - 4 : end]):
-                    raise FormatError(f"the PNG's {kind.decode()} chunk fails its checksum")
                 if kind == b"IDAT":
-                    stream.append(view[at + 8 : end - 4])
+                    stream.append(body := view[at:end])
+                    found = crc32(body, _READ[kind])
                 else:
-                    chunks[kind] = data[at + 8 : end - 4]
-            elif kind < b"a":  # only chunks named with a small letter may be skipped
+                    chunks[kind] = small = data[at:end]
+                    found = crc32(small, _READ[kind])
+                if found != crc:
+                    raise FormatError(f"the PNG's {kind.decode()} chunk fails its checksum")
+            elif kind[0] < 97:  # only chunks named with a small letter may be skipped
                 raise FormatError(f"the PNG has an unknown chunk {kind!r} at byte {at:,}")
-            at = end
-            size, kind = following
+            at, kind = end + 12, following
     except struct.error:
         at = len(data)
-    if at + _CHUNK.size + _CRC_SIZE > len(data):
+    if at + _CRC_SIZE > len(data):
         raise FormatError(f"the PNG is cut short after {len(data):,} bytes")
     return chunks, stream
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
-from wadpipe.formats.grid import END, HEADER, WRAP, Array, Grid, running_total, span_mask
+from wadpipe.formats.grid import END, HEADER, WRAP, Array, Grid, running_total
 from wadpipe.formats.sniff import signature
 
 _GROUP_PIXELS = 2**20
@@ -19,7 +19,7 @@ _FAULTS = (
 
 
 class Unpacked(NamedTuple):
-    grid: Grid  # not `split` if a post runs across row 128
+    grid: Grid  # not `split` if a post is longer than 128 rows
     spare: int  # bytes of the lump that the picture does not account for
 
 
@@ -116,14 +116,14 @@ def _unpack(strips: Sequence[_Strip], faults: dict[int, FormatError]) -> list[_P
     pixels, mask = _paint(data, source, tops[column] + rows, lengths, int(tops[-1]))
     bounds = column.searchsorted(firsts)
     used = np.diff(running_total(lengths + 4)[bounds]) + widths
-    crossing = np.diff(running_total((rows < WRAP) & (rows + lengths > WRAP))[bounds])
+    long_posts = np.diff(running_total(lengths > WRAP)[bounds]).tolist()
     parts = []
-    facts = zip(strips, tops[firsts[:-1]].tolist(), crossing.tolist(), used.tolist(), strict=True)
-    for strip, start, crosses, size in facts:
+    facts = zip(strips, tops[firsts[:-1]].tolist(), long_posts, used.tolist(), strict=True)
+    for strip, start, long, size in facts:
         shape = strip.width, strip.height
         span = slice(start, start + strip.width * strip.height)
         opaque = None if mask[span].all() else mask[span].reshape(shape)
-        parts.append(_Part(pixels[span].reshape(shape), opaque, not crosses, size))
+        parts.append(_Part(pixels[span].reshape(shape), opaque, not long, size))
     return parts
 
 
@@ -178,8 +178,19 @@ def _paint(data: Array, source: Array, to: Array, lengths: Array, size: int) -> 
 def _selector(starts: Array, lengths: Array, size: int) -> Array:
     """An index for the spans: flags if they are in order, as those copy far faster."""
     if (starts[1:] >= starts[:-1] + lengths[:-1]).all():
-        return span_mask(starts, lengths, size)
+        return _span_mask(starts, lengths, size)
     before = running_total(lengths)
     places: Array = (starts - before[:-1]).repeat(lengths)
     places += np.arange(before[-1])
     return places
+
+
+def _span_mask(starts: Array, lengths: Array, size: int) -> Array:
+    """`size` flags, True inside the spans, which must be in order and not overlap."""
+    edges = np.empty(2 * len(starts) + 2, np.intp)
+    edges[0], edges[-1] = 0, size
+    edges[1:-1:2] = starts
+    edges[2:-1:2] = starts + lengths
+    inside = np.zeros(len(edges) - 1, np.bool_)
+    inside[1::2] = True
+    return inside.repeat(edges[1:] - edges[:-1])
