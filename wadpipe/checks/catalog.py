@@ -17,7 +17,7 @@ RULES = {
     "ignored-range": "WWW-",
     "shareware-iwad": "EE--",
     "missing-lump": "EEEW",
-    "unused-name": "WWWW",
+    "unused-name": "WWW-",
     # Sprites
     "sprite-range": "E---",
     "needs-merge": "W---",
@@ -39,7 +39,7 @@ RULES = {
     "missing-patch": "EEEW",
     "lost-texture": "EEWW",
     "duplicate-texture": "WWW-",
-    "first-texture": "WWWW",
+    "first-texture": "WWW-",
     "bare-column": "EW--",
     "large-composite": "E---",
     "large-patch": "W---",

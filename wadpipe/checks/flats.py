@@ -73,7 +73,7 @@ def unmarked(view: View, flats: list[int]) -> Iterator[Diagnostic]:
 def sizes(view: View, flats: list[int]) -> Iterator[Diagnostic]:
     for at in flats:
         data = view.entries[at].data
-        if len(data) in (FLAT_BYTES, 0, *_TALLER) or not view.own[at]:
+        if len(data) in (FLAT_BYTES, 0, *_TALLER) or not view.own[at] or view.is_converted(at):
             continue
         if view.names[at] != SKY_FLAT and not data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
             yield warning(

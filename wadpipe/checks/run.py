@@ -1,15 +1,16 @@
 """Run every rule over a directory, and grade what they find for the target."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from msgspec import structs
+from msgspec import msgpack, structs
 
-from wadpipe.checks import directory, flats, sprites
+from wadpipe.checks import directory
 from wadpipe.checks.catalog import RULES
-from wadpipe.checks.spriteset import SpriteSet
+from wadpipe.checks.groups import GROUPS
 from wadpipe.checks.view import View
 from wadpipe.engine.targets import Target
-from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.diagnostic import Diagnostic, note
 from wadpipe.model.directory import Directory, Memo
 
 
@@ -21,17 +22,77 @@ def run_checks(
     *,
     built: bool = False,
 ) -> list[Diagnostic]:
-    """What the engine will make of `files`, loaded in order over `base`."""
-    view = View(files, base, target, built)
-    return [
-        structs.replace(x, level="warning") if RULES[x.rule][target] == "W" else x
-        for x in _findings(view)
-        if RULES[x.rule][target] != "-"
-    ]
+    """What the engine will make of `files`, loaded in order over `base` as with -file.
+
+    `built` says that the pipeline laid them out: partial ranges are then on purpose, and an IWAD
+    has `base` folded into it rather than loaded beneath it.
+    """
+    if not files:
+        return []
+    found = _findings(View(files, base, target, built), memo)
+    return list(dict.fromkeys(graded for each in found if (graded := _graded(each, target))))
 
 
-def _findings(view: View) -> Iterator[Diagnostic]:
-    if view.game in ("doom", "doom2", None):
-        yield from directory.check(view)
-        yield from flats.check(view)
-        yield from sprites.check(view, SpriteSet(view))
+def _findings(view: View, memo: Memo | None) -> Iterator[Diagnostic]:
+    if view.game not in ("doom", "doom2", None):
+        yield from _other_game(view)
+        return
+    if not view.whole:
+        yield note(
+            "no-iwad",
+            "no IWAD was named, so the checks that need one were skipped",
+            view.loaded[0].file,
+            why="unknown textures, flats and patches, and missing sprite frames, can go unnoticed",
+            fix="name the IWAD with --iwad, or with `iwad` in the recipe",
+        )
+    yield from directory.check(view)
+    shared = _shared_inputs(view) if memo else []
+    for name, group in GROUPS.items():
+        rules = partial(group.rules, view)
+        yield from memo([name, *shared, *group.reads(view)], rules) if memo else rules()
+
+
+def _other_game(view: View) -> Iterator[Diagnostic]:
+    from wadpipe.checks import textures
+    from wadpipe.checks.walls import Walls
+
+    yield note(
+        "other-game",
+        f"the IWAD is {str(view.game).title()}'s, so Doom's own rules were skipped",
+        view.loaded[0].file,
+        why="only the texture tables and their patches were checked",
+        fix="play the mod to test it",
+    )
+    yield from textures.tables(view, Walls(view))
+
+
+def _shared_inputs(view: View) -> list[bytes]:
+    files = [*view.loaded, view.base] if view.base and not view.first else view.loaded
+    shape = (
+        (int(view.target), view.built, view.first, view.whole),
+        [(file.file, file.magic, dict(file.texture_origins)) for file in files],
+        [[(e.name, e.origin, e.kind, e.inherited) for e in file.entries] for file in files],
+    )
+    try:
+        packed = msgpack.encode(shape)
+    except UnicodeEncodeError:  # a file name that is not valid in the system's encoding
+        packed = ascii(shape).encode()
+    texts = [*view.patches, *view.scripts, *view.every("PNAMES")]
+    return [packed, bytes(view.own), *(view.entries[at].data for at in texts)]
+
+
+def _graded(found: Diagnostic, target: Target) -> Diagnostic | None:
+    """Apply the rule's level, and tell of the first target on which an error would pass."""
+    if not (levels := RULES.get(found.rule)):
+        return found  # a lump that a decoder refused
+    if levels[target] == "-":
+        return None
+    if found.level != "error":
+        return found
+    if levels[target] == "W":
+        return structs.replace(found, level="warning")
+    kinder = next((each for each in Target if each > target and levels[each] != "E"), None)
+    if kinder is None or "the target " in found.fix:
+        return found
+    verdict = "accepts it" if levels[kinder] == "-" else "only warns of it"
+    return structs.replace(found, fix=f"{found.fix} (the target {kinder} {verdict})")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import Game, Target, detect_game
@@ -14,6 +15,9 @@ from wadpipe.formats.maplumps import DOOM_LUMPS, map_end
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.textures import decode_pnames
 from wadpipe.model.directory import Directory, Entry
+
+if TYPE_CHECKING:
+    from wadpipe.checks.spriteset import SpriteSet
 
 # A lump's space is the prefix of the range that holds it, or one of these.
 LOOSE, MARKER, MAP = "", "marker", "map"
@@ -72,6 +76,11 @@ class View:
         at = self.last.get(name)
         return at if at is not None and self.own[at] else None
 
+    def plain(self, name: str) -> int | None:
+        """The same, unless that lump is a sprite or part of a map, which have their own rules."""
+        at = self.mine(name)
+        return None if at is None or self.spaces[at] in (SPRITES, MAP) else at
+
     def is_converted(self, at: int) -> bool:
         """Whether wadpipe's own encoders made a lump, which is then well formed."""
         entry = self.entries[at]
@@ -118,6 +127,12 @@ class View:
             return Dehacked.decode(*(self.entries[at].data for at in self.patches))
         except FormatError:
             return Dehacked()  # the rule that reads each lump reports it
+
+    @cached_property
+    def sprites(self) -> "SpriteSet":
+        from wadpipe.checks.spriteset import SpriteSet
+
+        return SpriteSet(self)
 
     @cached_property
     def scripts(self) -> list[int]:

@@ -1,0 +1,129 @@
+"""Rules about what the engine itself asks for, though no map names it."""
+
+from collections.abc import Iterator
+
+from wadpipe.checks.flats import flat_numbers
+from wadpipe.checks.view import View
+from wadpipe.checks.walls import Walls
+from wadpipe.checks.wording import listed, named
+from wadpipe.engine import stocklumps
+from wadpipe.engine.animations import ENGINE_FLATS, SKY_FLAT
+from wadpipe.engine.slots import parse_slot, slot_sky, slot_song, slot_title
+from wadpipe.engine.targets import Game, Target
+from wadpipe.model.diagnostic import Diagnostic, error, warning
+
+_TABLES = ("PLAYPAL", "COLORMAP", "PNAMES", "TEXTURE1", "S_START", "S_END", "F_START", "F_END")
+_MAP_LISTS = ("UMAPINFO", "MAPINFO", "ZMAPINFO", "EMAPINFO", "RMAPINFO")
+
+
+def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
+    if walls.whole:
+        yield from skies(view, walls)
+    if not view.whole or not view.game:
+        return
+    yield from shareware(view)
+    yield from map_slots(view)
+    if not view.first:
+        yield from whole_game(view, view.game)
+    yield from renamed_audio(view, view.game)
+
+
+def shareware(view: View) -> Iterator[Diagnostic]:
+    iwad = set(view.names[: view.starts[1]])
+    if view.game == "doom" and len(view.loaded) > 1 and iwad.isdisjoint(("E3M1", "E4M1")):
+        yield error(
+            "shareware-iwad",
+            "the IWAD has only the first episode, as shareware Doom does",
+            view.loaded[0].file,
+            why="the engine refuses to load any other file with it",
+            fix="use the IWAD of the full game, or Freedoom",
+        )
+
+
+def map_slots(view: View) -> Iterator[Diagnostic]:
+    if any(name in view.last for name in _MAP_LISTS):
+        return
+    for name, span in view.maps.items():
+        episode, number = parse_slot(name) or (-1, 0)
+        if view.game == "doom2":
+            slots, fits = "MAP01 to MAP32", episode == 0 and 1 <= number <= 32
+        else:
+            slots, fits = "E1M1 to E4M9", 1 <= episode <= 4 and number > 0
+        # Ports can warp to higher numbers.
+        if view.target >= Target.BOOM and (episode == 0) == (view.game == "doom2") and number:
+            continue
+        if not fits and view.own[span.start]:
+            yield warning(
+                "map-slot",
+                f"the game has no map called {name}",
+                view.where(span.start),
+                why=f"with this IWAD it plays {slots}, so it never loads this one",
+                fix="rename the map, or name the IWAD that it was made for",
+            )
+
+
+def skies(view: View, walls: Walls) -> Iterator[Diagnostic]:
+    if view.target == Target.ZDOOM or (view.target >= Target.BOOM and "UMAPINFO" in view.last):
+        return
+    wanted = [sky for name in view.maps if (sky := slot_sky(name))]
+    wanted = [view.dehacked.texts.get(sky, sky) for sky in wanted]
+    absent = sorted({sky for sky in wanted if sky not in walls.numbers})
+    blamed = max(walls.sources[0], walls.sources[-1], *view.patches)
+    if absent and blamed >= view.first:
+        yield error(
+            "missing-lump",
+            f"the maps need the sky {named('texture', absent)}",
+            view.where(blamed),
+            why="the engine quits when it loads one of those maps",
+            fix="define it; a TEXTURE1 replaces the IWAD's, so it must repeat its textures",
+        )
+
+
+def whole_game(view: View, game: Game) -> Iterator[Diagnostic]:
+    """Find what an IWAD lacks, unless the one that it was made from lacks it too."""
+    rename = view.dehacked.renamed
+    songs = [song for name in view.maps if (song := slot_song(name))]
+    songs.append("D_DM2TTL" if game == "doom2" else "D_INTRO")
+    flats = flat_numbers(view)
+    vital = [
+        *(*_TABLES, "TITLEPIC", "MAP01" if game == "doom2" else "E1M1"),
+        *stocklumps.startup_graphics(),
+        *(f"D_{rename('MUSIC', song[2:])}" for song in songs),
+        *(f"DS{rename('SOUNDS', sound)}" for sound in stocklumps.basic_sounds()),
+    ]
+    later = [
+        *(title for name in view.maps if (title := slot_title(name)) and slot_song(name)),
+        *(f"DS{rename('SOUNDS', sound)}" for sound in stocklumps.game_sounds(game)),
+        *ENGINE_FLATS[game],
+    ]
+    vital = [x for x in vital if view.dehacked.texts.get(x, x) not in view.last]
+    vital += [] if SKY_FLAT in flats else [SKY_FLAT]
+    later = [x for x in later if view.dehacked.texts.get(x, x) not in view.last and x not in vital]
+    for names, level, when in (
+        (vital, error, "at start-up, or as soon as it needs one"),
+        (later, warning, "if play ever comes to need one"),
+    ):
+        if absent := [name for name in names if not view.stock or name in view.stock.last]:
+            yield level(
+                "missing-lump",
+                f"the IWAD lacks {listed(absent)}",
+                view.loaded[0].file,
+                why=f"the engine quits {when}",
+                fix="add them, or name an IWAD to fold the mod into",
+            )
+
+
+def renamed_audio(view: View, game: Game) -> Iterator[Diagnostic]:
+    if (patch := view.mine("DEHACKED")) is None or not view.first:
+        return
+    rename = view.dehacked.renamed
+    pairs = [(f"DS{x}", f"DS{rename('SOUNDS', x)}") for x in stocklumps.game_sounds(game)]
+    pairs += [(f"D_{x}", f"D_{rename('MUSIC', x)}") for x in stocklumps.game_songs(game)]
+    if absent := [new for old, new in pairs if old in view.last and new[:8] not in view.last]:
+        yield error(
+            "missing-lump",
+            f"DEHACKED makes the game ask for {listed(absent)}, which no file has",
+            view.where(patch),
+            why="the engine quits when it first plays one",
+            fix="add them, or undo the renaming",
+        )

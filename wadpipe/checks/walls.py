@@ -1,0 +1,146 @@
+"""The wall textures that the engine ends up with, and how their patches cover them."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from wadpipe.checks.view import View
+from wadpipe.engine.targets import Target
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.sniff import picture_header
+from wadpipe.formats.textures import (
+    TEXTURE_LUMPS,
+    Placement,
+    Texture,
+    decode_pnames,
+    decode_textures,
+)
+
+
+class Span(NamedTuple):
+    """Neighbouring columns under the same patches. With two or more they are a composite."""
+
+    start: int
+    stop: int
+    depth: int  # how many patches
+    sole: Placement | None  # the patch, if there is just one
+
+
+class Walls:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.textures: list[Texture] = []
+        self.sources: list[int] = []  # the lump that defines each
+        self.faults: dict[int, FormatError] = {}
+        for table, pnames in self._tables():
+            self._read(table, pnames)
+        self.numbers = {t.name: n for n, t in reversed(list(enumerate(self.textures)))}
+        # Doom's IWAD has a TEXTURE2, which stays in force unless it is replaced too.
+        replaced = view.game == "doom2" or "TEXTURE2" in view.last
+        alone = replaced and "TEXTURE1" in view.last and view.target < Target.ZDOOM
+        self.whole = bool(self.textures) and not self.faults and (view.whole or alone)
+        self._sizes: dict[str, tuple[int, int] | None] = {}
+        self._spans: dict[int, list[Span]] = {}
+
+    @cached_property
+    def stock(self) -> "Walls | None":
+        if not self.view.stock:
+            return None
+        tables = [self.view.last.get(name, -1) for name in (*TEXTURE_LUMPS, "PNAMES")]
+        return self if max(tables) < self.view.first else Walls(self.view.stock)
+
+    @cached_property
+    def own(self) -> list[int]:
+        """The textures whose definition, or one of whose patches, is the mod's."""
+        if not self.stock:
+            return list(range(len(self.textures)))
+        view, stock = self.view, set(self.stock.textures)
+        repainted = {name for name in view.pnames if view.mine(name) is not None}
+        return [
+            number
+            for number, texture in enumerate(self.textures)
+            if texture not in stock
+            or (repainted and any(each.patch in repainted for each in texture.patches))
+        ]
+
+    @property
+    def changes_stock(self) -> bool:
+        """Whether any of the IWAD's textures is gone, redrawn or moved to the first place."""
+        if not self.stock:
+            return False
+        old = self.stock.numbers
+        changed = any(self.textures[number].name in old for number in self.own)
+        moved = self.textures[:1] != self.stock.textures[:1]
+        return changed or moved or not old.keys() <= self.numbers.keys()
+
+    def where(self, number: int) -> str:
+        """The definition, unless all that the mod changed is a patch or PNAMES."""
+        view, texture, source = self.view, self.textures[number], self.sources[number]
+        if origin := view.file(source).texture_origins.get(texture.name):
+            return origin.naming(texture.name)
+        if source < view.first or (self.stock and texture in self.stock.textures):
+            for name in [*(each.patch for each in texture.patches), "PNAMES"]:
+                if (at := view.mine(name)) is not None:
+                    return view.where(at)
+        return view.where(source)
+
+    def size(self, patch: str) -> tuple[int, int] | None:
+        if patch not in self._sizes:
+            header = picture_header(self.view.data(patch) or b"")
+            self._sizes[patch] = header[:2] if header else None
+        return self._sizes[patch]
+
+    def spans(self, number: int) -> list[Span]:
+        """A texture from left to right; empty if a patch is absent or is not a picture."""
+        if number not in self._spans:
+            self._spans[number] = self._cover(self.textures[number])
+        return self._spans[number]
+
+    def _cover(self, texture: Texture) -> list[Span]:
+        edges = []
+        for number, each in enumerate(texture.patches):
+            if not (size := self.size(each.patch)):
+                return []
+            if len(texture.patches) == 1 and each.x <= 0 < texture.width <= each.x + size[0]:
+                return [Span(0, texture.width, 1, each)]
+            left, right = max(each.x, 0), min(each.x + size[0], texture.width)
+            if left < right:
+                edges += [(left, 1, number), (right, -1, -number)]
+        spans = []
+        at = count = total = 0  # where one patch is left, `total` is its number
+        for x, step, number in [*sorted(edges), (texture.width, 0, 0)]:
+            if x > at:
+                spans.append(Span(at, x, count, texture.patches[total] if count == 1 else None))
+            at, count, total = x, count + step, total + number
+        return spans
+
+    def _tables(self) -> Iterator[tuple[int, int]]:
+        """Each table that is read, with its PNAMES, the one that wins a name first."""
+        view = self.view
+        pnames = view.every("PNAMES")
+        if view.target < Target.ZDOOM:
+            tables = [view.last[name] for name in TEXTURE_LUMPS if name in view.last]
+        else:  # it reads every file's tables, each through the PNAMES that was current for it
+            tables = [at for name in TEXTURE_LUMPS for at in view.every(name)]
+            tables.sort(key=view.file_number, reverse=True)
+        for table in tables:
+            limit = view.file_number(table) if view.target == Target.ZDOOM else len(view.loaded)
+            if current := [at for at in pnames if view.file_number(at) <= limit]:
+                yield table, current[-1]
+
+    def _read(self, table: int, pnames: int) -> None:
+        blamed = pnames
+        try:
+            names = decode_pnames(self.view.entries[pnames].data)
+            blamed = table if table >= self.view.first else pnames
+            textures = decode_textures(self.view.entries[table].data, names)
+        except FormatError as fault:
+            self.faults[blamed] = fault
+            return
+        self.textures += textures
+        self.sources += [table] * len(textures)
+
+
+def drawn_width(width: int) -> int:
+    """The engine repeats a texture at the power of two that its width reaches."""
+    return 1 << max(width.bit_length() - 1, 0)

@@ -1,0 +1,32 @@
+"""`wadpipe check`: predict what an engine does with some WADs."""
+
+import click
+
+from wadpipe.cli.output import json_option, plural, say, say_json, show
+from wadpipe.engine.targets import TARGETS
+
+
+@click.command("check")
+@click.argument("wads", metavar="WAD...", nargs=-1, required=True)
+@click.option("--iwad", metavar="IWAD", help="The game to load them over: a path, or a name.")
+@click.option(
+    "--target",
+    type=click.Choice(list(TARGETS)),
+    default="vanilla",
+    show_default=True,
+    help="The engines that must load them.",
+)
+@json_option
+def command(wads: tuple[str, ...], iwad: str | None, target: str, as_json: bool) -> None:
+    """Find what will break when an engine loads the WADs with -file."""
+    from wadpipe.pipeline.check import check
+
+    found = check(wads, iwad=iwad, target=target)
+    errors, warnings = (sum(each.level == x for each in found) for x in ("error", "warning"))
+    if as_json:
+        say_json({"ok": not errors, "diagnostics": found})
+    else:
+        show(found)
+        say(f"{plural(errors, 'error')} and {plural(warnings, 'warning')} for {target}")
+    if errors:
+        raise click.exceptions.Exit(1)

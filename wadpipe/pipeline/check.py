@@ -1,0 +1,40 @@
+"""Check WADs that are already on disk."""
+
+import os
+from collections.abc import Iterable
+
+from wadpipe.checks.run import run_checks
+from wadpipe.engine.targets import TARGETS
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, has_errors
+from wadpipe.model.directory import Directory
+from wadpipe.sources.base import find_iwad
+from wadpipe.sources.inputs import AnyPath, Inputs
+
+
+def check(
+    wads: AnyPath | Iterable[AnyPath], *, iwad: AnyPath | None = None, target: str = "vanilla"
+) -> list[Diagnostic]:
+    """Predict what an engine does with `wads`, loaded in order over `iwad` as with -file.
+
+    With no `iwad`, a first WAD that is an IWAD is the game. Every problem is returned, not raised,
+    a file that cannot be read included. Raises ValueError for an unknown `target` or no WADs.
+    """
+    if target not in TARGETS:
+        raise ValueError(f"the target {target!r} is not one of {', '.join(TARGETS)}")
+    listed = [wads] if isinstance(wads, str | os.PathLike) else wads
+    if not (paths := [os.fspath(path) for path in listed]):
+        raise ValueError("there are no WADs to check")
+    inputs = Inputs()
+    problems: list[Diagnostic] = []
+
+    def read(path: str, *, look_up: bool = False) -> Directory | None:
+        try:
+            path = find_iwad(path, "", inputs) if look_up else path
+            return Directory.of(inputs.wad(path), path)
+        except WadpipeError as failure:
+            problems.extend(failure.diagnostics)
+            return None
+
+    base = None if iwad is None else read(os.fspath(iwad), look_up=True)
+    files = [file for path in paths if (file := read(path))]
+    return problems if has_errors(problems) else run_checks(files, base, TARGETS[target])
