@@ -1,10 +1,10 @@
 """A palette from whatever file an artist keeps it in."""
 
-from wadpipe.formats.palettefiles import decode_labelled, decode_raw
+from wadpipe.formats.palettefiles import decode_labelled, decode_raw, is_labelled
 from wadpipe.formats.playpal import PALETTE_BYTES
 from wadpipe.formats.sniff import signature
 
-_IMAGE_SUFFIXES = (".png", ".bmp", ".gif", ".pcx", ".ppm", ".tga", ".jpg", ".jpeg")
+IMAGE_SUFFIXES = (".png", ".bmp", ".gif", ".pcx", ".ppm", ".tga", ".jpg", ".jpeg")
 
 
 def read_palette(data: bytes, suffix: str) -> bytes:
@@ -13,12 +13,12 @@ def read_palette(data: bytes, suffix: str) -> bytes:
     Raw colours have no signature, so `suffix` (such as ".pal") settles what content cannot.
     """
     suffix = suffix.lower()
-    if (colours := decode_labelled(data)) is not None:
-        return colours
+    if is_labelled(data):
+        return decode_labelled(data)
     # A raw palette can start like a JPEG: its first colour would only have to be ffd8ff.
     could_be_raw = len(data) % PALETTE_BYTES == 0
     found = signature(data)
-    if data and (suffix in _IMAGE_SUFFIXES or found == "png" or (found and not could_be_raw)):
+    if data and (suffix in IMAGE_SUFFIXES or found == "png" or (found and not could_be_raw)):
         from wadpipe.convert.swatches import palette_of_image
 
         return palette_of_image(data)

@@ -1,28 +1,32 @@
 """Palettes as pictures: a grid of 256 swatches."""
 
-import io
-
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
-from wadpipe.engine import limits
-from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.convert.export_image import rows_png
+from wadpipe.convert.raster import Paletted, channels, colour_codes
+from wadpipe.convert.read_image import read_image
+from wadpipe.formats.errors import FormatError
 from wadpipe.formats.playpal import PALETTE_BYTES
 
+_SWATCH = 8  # pixels a side
 _GRIDS = ((16, 16), (256, 1), (32, 8), (8, 32), (64, 4), (1, 256))  # columns, rows
+
+
+def swatch_png(palette: bytes) -> bytes:
+    grid = np.arange(256, dtype=np.uint8).reshape(16, 16)
+    return rows_png(grid.repeat(_SWATCH, 0).repeat(_SWATCH, 1).tobytes(), 16 * _SWATCH, palette)
 
 
 def palette_of_image(data: bytes) -> bytes:
     """The colours of a swatch grid, in reading order; else an indexed image's colour table."""
-    try:
-        image = Image.open(io.BytesIO(data))
-        if image.width * image.height > limits.MAX_IMAGE_PIXELS:
-            raise LimitError(f"it is {image.width} x {image.height} pixels")
-        table = bytes(image.getpalette() or ()) if image.mode == "P" else b""
-        pixels = np.asarray(image.convert("RGB"))
-    except (OSError, SyntaxError, Image.DecompressionBombError):
-        raise FormatError("it is not a readable image") from None
+    raster = read_image(data).raster
+    if isinstance(raster, Paletted):
+        table = raster.colours if raster.chosen else b""
+        codes = colour_codes(raster.colours.ljust(PALETTE_BYTES, b"\0"))[raster.rows()]
+    else:
+        table, codes = b"", raster.pixels
+    pixels = channels(codes).reshape(raster.height, raster.width, 3)
     swatches = _swatches(pixels)
     # Any 16 x 16 picture is a grid of sorts, but only a palette has mostly different colours.
     if swatches is not None and (not table or len(np.unique(swatches, axis=0)) > 128):

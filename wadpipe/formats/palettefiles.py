@@ -1,7 +1,7 @@
 """Paint programs' palette files: raw, JASC, GIMP and RIFF. Each holds 256 colours here."""
 
 from wadpipe.engine import limits
-from wadpipe.formats.errors import FormatError
+from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.playpal import PALETTE_BYTES
 from wadpipe.formats.text import decode_text
 from wadpipe.formats.wave import chunks
@@ -10,13 +10,21 @@ _JASC, _GIMP = "JASC-PAL", "GIMP Palette"
 _ACT_BYTES = PALETTE_BYTES + 4  # Photoshop appends a count and a transparent index
 
 
-def decode_labelled(data: bytes) -> bytes | None:
-    """The colours of a file that says it is a palette; None for any other file."""
-    if data.startswith(b"RIFF") and data.startswith(b"PAL ", 8):
+def _is_riff(data: bytes) -> bool:
+    return data.startswith(b"RIFF") and data.startswith(b"PAL ", 8)
+
+
+def is_labelled(data: bytes) -> bool:
+    """Whether the file itself says that it is a palette."""
+    head = data[:80].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \r\n")  # in any encoding
+    return _is_riff(data) or head.startswith((_JASC.encode(), _GIMP.encode()))
+
+
+def decode_labelled(data: bytes) -> bytes:
+    if _is_riff(data):
         return _counted(_riff_colours(data))
-    head = data[:80].replace(b"\0", b"")  # so that UTF-16 matches too
-    if len(data) > limits.MAX_TEXT_BYTES or not any(x.encode() in head for x in (_JASC, _GIMP)):
-        return None
+    if len(data) > limits.MAX_TEXT_BYTES:
+        raise LimitError(f"it has {len(data):,} bytes of text, for 256 colours")
     lines = list(enumerate(decode_text(data).split("\n"), 1))
     lines = [(n, text) for n, line in lines if (text := line.strip()) and text[0] != "#"]
     if lines and lines[0][1] == _JASC:

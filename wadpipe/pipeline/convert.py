@@ -1,0 +1,156 @@
+"""One file to another, with no recipe: the two names and the content say what to do."""
+
+import os
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.wad import Wad
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, has_errors, unreadable
+from wadpipe.model.options import Format, Nodes, Options, Spec
+from wadpipe.pipeline.convert_files import LUMP, ROUTES, Route, Source
+from wadpipe.pipeline.identify import identify
+from wadpipe.pipeline.writing import write_atomically
+from wadpipe.sources.inputs import Inputs
+
+_MAP_FORMATS: dict[str, Format] = {"doom": "doom", "hexen": "hexen", "udmf": "udmf"}
+_SAME_AS = {"": LUMP, ".raw": LUMP, ".bin": LUMP, ".dat": LUMP, ".midi": ".mid"}
+_NAMED_FORMATS = ("playpal", "colormap", "endoom")
+
+
+class Converted(Struct, frozen=True):
+    result: str  # what was made, in words
+    data: bytes
+    diagnostics: Sequence[Diagnostic]
+
+
+def convert(
+    source: Path,
+    output: Path,
+    *,
+    format: str | None = None,
+    nodes: Nodes | None = None,
+    allow: Collection[str] = (),
+) -> Converted:
+    """Write `output`, or raise WadpipeError and leave it as it was."""
+    try:
+        _refuse_overwrite(source, output)
+        made = _convert(Inputs().read(source), source, output, format, nodes)
+    except WadpipeError as failure:
+        raise WadpipeError(*(_reworded(x).at(str(source)) for x in failure.diagnostics)) from None
+    notes = [_judged(_reworded(note), allow).at(str(source)) for note in made.diagnostics]
+    if has_errors(notes):
+        raise WadpipeError(*notes)
+    write_atomically(output, [made.data])
+    return structs.replace(made, diagnostics=notes)
+
+
+def _refuse_overwrite(source: Path, output: Path) -> None:
+    with suppress(OSError):
+        if os.path.samefile(source, os.path.realpath(output)):  # as the writer resolves it
+            what, why = "the output is also the input", "the original would be lost"
+            raise WadpipeError(error("output-is-input", what, why=why, fix="give -o another name"))
+
+
+def _reworded(note: Diagnostic) -> Diagnostic:
+    """Converters give their advice in a recipe's terms."""
+    fix = re.sub(r"(?:set )?`?nodes: (\w+)`?", r"pass --nodes \1", note.fix)
+    fix = re.sub(r", (or name it \.lmp|whose extended nodes need)[^,]*", "", fix)
+    if re.search(r"\b(target|format|normalize|transparent|offset): ", fix):
+        fix += " (in a recipe, with `wadpipe build`)"
+    return structs.replace(note, fix=fix)
+
+
+def _judged(note: Diagnostic, allow: Collection[str]) -> Diagnostic:
+    """For a finding that came with a usable result, which the user may therefore accept."""
+    if note.level != "error":
+        return note
+    if note.rule in allow:
+        return structs.replace(note, level="warning")
+    fix = note.fix.removesuffix(f", or allow {note.rule}")
+    return structs.replace(note, fix=f"{fix}; or pass --allow {note.rule}")
+
+
+def _cannot(what: str, fix: str) -> WadpipeError:
+    why = "the input's content and the output's extension choose the conversion"
+    return WadpipeError(error("cannot-convert", what, why=why, fix=fix))
+
+
+def _convert(
+    data: bytes, source: Path, output: Path, asked: str | None, nodes: Nodes | None
+) -> Converted:
+    wanted = _SAME_AS.get(output.suffix.lower(), output.suffix.lower())
+    if wanted == ".wad":
+        return _convert_wad(data, source, asked, nodes)
+    if not data:
+        cause = FormatError("the file is empty")
+        raise WadpipeError(unreadable("this file", cause, fix="save or export it again"))
+    asked = None if asked == "doom" else asked  # a lump is in Doom's format anyway
+    # A lump's name tells its format: COLORMAP.lmp needs no --format, going in or coming out.
+    stem = (output if wanted == LUMP else source).stem.lower()
+    named = stem if stem in _NAMED_FORMATS else None
+    kind = identify(data, source.suffix.lower(), wanted, asked or named)
+    route = _route(kind, wanted, asked, named)
+    if nodes:
+        raise _cannot(f"--nodes is for maps, and this makes {route.result}", "leave it out")
+    try:
+        product = route.run(Source(data, source.suffix))
+    except FormatError as cause:
+        fix = "save or export it again; if it is something else, say what with --format"
+        raise WadpipeError(unreadable(f"this {kind}", cause, fix=fix)) from None
+    if not product.lumps:
+        raise WadpipeError(*product.notes)
+    return Converted(route.result, product.lumps[0].data, product.notes)
+
+
+def _route(kind: str | None, wanted: str, asked: str | None, named: str | None) -> Route:
+    if kind is None:
+        fix = "name a lump's kind with --format picture, flat, playpal, colormap or endoom"
+        raise _cannot("cannot tell what this file is", fix)
+    if kind == "WAD":
+        fix = "end the output's name in .wad to convert its maps, or use `wadpipe extract`"
+        raise _cannot(f"this WAD cannot become a {wanted} file", fix)
+    routes = {form: route for (suffix, form), route in ROUTES[kind].items() if suffix == wanted}
+    if not routes:
+        choices = " or ".join(dict.fromkeys(suffix for suffix, _ in ROUTES[kind]))
+        fix = f"end the output's name in {choices}"
+        raise _cannot(f"this {kind} cannot become a {wanted} file", fix)
+    if asked and asked not in routes:
+        choices = " or ".join(filter(None, routes))
+        fix = f"leave it out, or use --format {choices}" if choices else "leave it out"
+        raise _cannot(f"--format {asked} does not apply to this {kind} as a {wanted} file", fix)
+    return routes.get(asked or named) or next(iter(routes.values()))
+
+
+def _convert_wad(data: bytes, source: Path, asked: str | None, nodes: Nodes | None) -> Converted:
+    from wadpipe.pipeline.convert_maps import convert_maps
+
+    if asked and asked not in _MAP_FORMATS:
+        raise _cannot(f"--format {asked} is not a map format", "use doom, hexen or udmf")
+    options = Options(format=_MAP_FORMATS.get(asked or ""), nodes=nodes)
+    try:
+        wad, notes = _read_maps(data, source)
+        wad, summary, more = convert_maps(wad, options)
+        return Converted(summary, wad.encode(), [*notes, *more])
+    except FormatError as cause:
+        raise WadpipeError(unreadable("this WAD", cause, fix="download or save it again")) from None
+
+
+def _read_maps(data: bytes, source: Path) -> tuple[Wad, Sequence[Diagnostic]]:
+    from wadpipe.formats.wolf import is_wolf
+
+    if is_wolf(data):
+        from wadpipe.maps.wolf import convert_wolf
+
+        product = convert_wolf(data, Spec("wolf"))
+        if has_errors(product.notes):
+            raise WadpipeError(*product.notes)
+        return Wad(product.lumps), product.notes
+    if data.startswith((b"IWAD", b"PWAD")) or source.suffix.lower() == ".wad" or not data:
+        return Wad.decode(data), ()
+    fix = "put it in a mod's folder and use `wadpipe build`, or convert it to a .lmp file"
+    raise _cannot("this is neither a WAD nor a Mac Wolfenstein 3D level file", fix)
