@@ -9,8 +9,9 @@ from wadpipe.maps.geometry import Geometry, Ints, ranges
 
 BLOCK = 128
 _HEADER_WORDS = 4
-_MARGIN = 8  # as id's own tool had: it keeps the grid off the lines that authors draw along
-_OTHER_MARGINS = range(_MARGIN, BLOCK, 16)
+# How far the grid starts outside the map. Authors draw on multiples of 8, and a line along the
+# edge of a block is in two lists. The later choices are tried only for a map that nearly fits.
+_MARGINS = range(7, BLOCK, 16)
 _MOST_ENTRIES = 1 << 23  # far more than could ever fit, even shared
 
 
@@ -25,7 +26,7 @@ def build_blockmap(geometry: Geometry, target: Target) -> bytes | None:
     if (abs(points[2:] - points[:2]) // BLOCK + 2).sum() > _MOST_ENTRIES:
         return None
     corner = np.array([points[::2].min(), points[1::2].min()])
-    for margin in itertools.product(_OTHER_MARGINS, repeat=2):
+    for margin in itertools.product(_MARGINS, repeat=2):
         words, last = _lay_out(points, (corner - margin).clip(-0x8000))
         if last <= limit:
             return words.astype("<u2").tobytes()

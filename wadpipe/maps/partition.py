@@ -11,11 +11,11 @@ from wadpipe.maps.geometry import Bools, Floats, Geometry, Ints, ranges, run_sta
 
 # How far from a partition, in map units, a point still counts as on it. A split nearer than this
 # to the end of a seg would be lost when its vertex is rounded to whole units.
-TOLERANCE = 1 / 8
+TOLERANCE = 1 / 64
 # What a partition costs, where each seg of difference between its two sides costs 1.
-SPLIT_COST = 12
-DIAGONAL_COST = 8
-_MOST_TRIED = 64
+SPLIT_COST = 20
+DIAGONAL_COST = 16
+_MOST_TRIED = 128
 _PAIRS_AT_ONCE = 1 << 15  # few enough to stay in the processor's cache
 _USELESS = np.iinfo(np.int64).max
 

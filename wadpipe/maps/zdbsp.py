@@ -12,7 +12,8 @@ from wadpipe.formats.wad import Lump, Wad
 from wadpipe.model.diagnostic import WadpipeError, error
 
 _DEBIAN_FOLDER = "/usr/games"  # which is not on every user's PATH
-# Sectors keep their numbers, so that an author's REJECT still fits.
+# Sectors keep their numbers, so that an author's REJECT still fits. ZDBSP 1.19 crashes if it is
+# asked both to keep them and to carry over an empty REJECT.
 _OPTIONS = ("--no-prune", "--no-timing", "--empty-blockmap", "--empty-reject")
 _TIMEOUT_SECONDS = 600
 
