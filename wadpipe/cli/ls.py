@@ -1,0 +1,29 @@
+"""`wadpipe ls`: a WAD's directory."""
+
+import click
+import msgspec
+
+from wadpipe.cli.output import json_option, say, say_json
+from wadpipe.formats.text import printable
+
+
+@click.command("ls")
+@click.argument("wad", type=click.Path(readable=False))
+@json_option
+def command(wad: str, as_json: bool) -> None:
+    """List a WAD's lumps, with each one's kind and details."""
+    from wadpipe.inspection.contents import Contents
+    from wadpipe.inspection.listing import list_entries
+    from wadpipe.sources.inputs import Inputs
+
+    contents = Contents(Inputs().wad(wad), wad)
+    rows = list_entries(contents)
+    if as_json:
+        say_json({"type": contents.wad.magic, "lumps": msgspec.to_builtins(list(rows))})
+        return
+    # No row numbers or offsets: as git's text form of a WAD, one new lump must be one new line.
+    say(f"{'name':8}  {'kind':9}  {'bytes':>10}  {'crc32':8}  details")
+    for row in rows:
+        crc32 = row.crc32 if row.size else ""
+        line = f"{printable(row.name):8}  {row.kind:9}  {row.size:>10,}  {crc32:8}"
+        say(f"{line}  {row.details.text}".rstrip())

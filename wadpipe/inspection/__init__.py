@@ -1,0 +1,1 @@
+"""Looking inside WADs: listings, comparisons by meaning, and HTML pages."""

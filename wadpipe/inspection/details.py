@@ -1,0 +1,171 @@
+"""What one lump is, in a few words. Pictures are judged by their headers alone."""
+
+from msgspec import Struct
+
+from wadpipe.formats import midi, mus
+from wadpipe.formats.animated import decode_animated, decode_switches
+from wadpipe.formats.audiofiles import audio_format
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.maplumps import map_format
+from wadpipe.formats.playpal import Playpal
+from wadpipe.formats.png import read_png
+from wadpipe.formats.sniff import picture_header, signature
+from wadpipe.formats.sound import MIN_SAMPLES, PAD, Sound
+from wadpipe.formats.speaker import TONES_PER_SECOND, SpeakerSound
+from wadpipe.formats.text import decode_text
+from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
+from wadpipe.formats.wave import Wave
+from wadpipe.inspection.words import clock, count
+from wadpipe.model.resource import Resource
+
+_PICTURE_KINDS = ("sprites", "patches", "graphics")
+_PICTURE_RANGES = ("TX", "HI")
+_FLAT_SHAPES = {4096: (64, 64), 4160: (64, 65), 8192: (64, 128)}
+_FLAT_SHAPES |= {side * side: (side, side) for side in (8, 16, 32, 128, 256, 512)}
+# Heretic's and Hexen's full-screen pictures are bare rows of indices.
+_SCREENS = ("TITLE", "HELP1", "HELP2", "CREDIT", "ORDER", "FINAL1", "FINAL2", "E2END", "INTERPIC")
+_SCREENS_OF_HEXEN = ("FINALE1", "FINALE2", "FINALE3")
+_FORMAT_NAMES = {"doom": "Doom", "hexen": "Hexen", "ogg": "Ogg"}
+
+
+class Details(Struct, frozen=True, omit_defaults=True):
+    format: str
+    text: str
+    width: int | None = None
+    height: int | None = None
+    offset: tuple[int, int] | None = None
+    seconds: float | None = None
+    rate: int | None = None
+
+
+def is_art(resource: Resource) -> bool:
+    """Whether its place or content says that it is a picture of some kind."""
+    if resource.kind in (*_PICTURE_KINDS, "flats") or resource.range in _PICTURE_RANGES:
+        return True
+    return raw_shape(resource) is not None
+
+
+def raw_shape(resource: Resource) -> tuple[int, int] | None:
+    """The width and height of a lump that is bare rows of indices."""
+    if signature(resource.data) in ("png", "jpeg"):
+        return None
+    if resource.kind == "flats":
+        return _FLAT_SHAPES.get(len(resource.data))
+    is_screen = resource.kind == "lumps" and resource.name in (*_SCREENS, *_SCREENS_OF_HEXEN)
+    return (320, 200) if is_screen and len(resource.data) == 320 * 200 else None
+
+
+def as_text(data: bytes) -> str | None:
+    """The lump as text, if that is what it looks like."""
+    body = data.rstrip(b"\0\x1a")
+    if not body or body.translate(None, bytes(range(32, 256)) + b"\t\r\n\f"):
+        return None
+    try:
+        return decode_text(body)
+    except FormatError:
+        return None
+
+
+def played(sound: Sound) -> bytes:
+    """The samples that the engine plays: it skips both ends, whether or not they are pads."""
+    return sound.samples[PAD:-PAD] if len(sound.samples) >= MIN_SAMPLES else b""
+
+
+def format_name(name: str) -> str:
+    return _FORMAT_NAMES.get(name) or (name.upper() if len(name) <= 4 else name)
+
+
+def describe(resource: Resource) -> Details:
+    if resource.kind == "maps":
+        found = map_format(resource.members)
+        return Details(found, f"{format_name(found)} format")
+    if not resource.data:
+        return Details("empty", "empty")
+    try:
+        if is_art(resource):
+            return _art(resource)
+        if resource.kind in ("sounds", "music"):
+            return _audio(resource)
+        return _data(resource)
+    except FormatError as cause:
+        return Details("unreadable", f"unreadable: {cause}")
+
+
+def _art(resource: Resource) -> Details:
+    data = resource.data
+    if shape := raw_shape(resource):
+        return Details("raw", "{} x {}".format(*shape), *shape)
+    if (found := signature(data)) == "png":
+        png = read_png(data)
+        return _picture("png", png.width, png.height, png.offset or (0, 0))
+    if found:
+        return Details(found, format_name(found))
+    if resource.kind == "flats":
+        raise FormatError(f"{count(len(data), 'byte')} is not the size of a flat")
+    if not (header := picture_header(data)):
+        raise FormatError("it has no picture header")
+    return _picture("picture", header.width, header.height, (header.left, header.top))
+
+
+def _picture(found: str, width: int, height: int, offset: tuple[int, int]) -> Details:
+    text = f"{'PNG, ' if found == 'png' else ''}{width} x {height}"
+    if any(offset):
+        text += ", offset {}, {}".format(*offset)
+    return Details(found, text, width, height, offset)
+
+
+def is_speaker(resource: Resource) -> bool:
+    return resource.kind == "sounds" and resource.data.startswith(b"\0\0")
+
+
+def _audio(resource: Resource) -> Details:
+    data = resource.data
+    if resource.kind == "sounds" and data.startswith(b"\3\0"):
+        sound = Sound.decode(data)
+        if not sound.rate or not played(sound):
+            return Details("sound", f"silent, {sound.rate} Hz", seconds=0.0, rate=sound.rate)
+        return _timed("sound", "", len(played(sound)) / sound.rate, sound.rate)
+    if is_speaker(resource):
+        if not resource.name.startswith("DP") and not any(data):
+            return Details("sound", "silent", seconds=0.0)
+        tones = SpeakerSound.decode(data).tones
+        return _timed("speaker", "PC speaker", len(tones) / TONES_PER_SECOND)
+    match found := audio_format(data):
+        case "mus":
+            return _timed("mus", "MUS", mus.Mus.decode(data).tics / mus.TICS_PER_SECOND)
+        case "midi" | "rmid":
+            song = midi.perform(midi.MidiFile.decode(midi.unwrap(data)), 1000)
+            return _timed("midi", "MIDI", song.length / 1000)
+        case "wav":
+            wave = Wave.decode(data)
+            speed = int.from_bytes(wave.format[8:12], "little")
+            return _timed("wav", "WAV", len(wave.body) / speed if speed else 0, wave.rate)
+    return Details(found, format_name(found)) if found else Details("data", "unknown format")
+
+
+def _timed(found: str, label: str, seconds: float, rate: int | None = None) -> Details:
+    parts = [label, clock(seconds), f"{rate} Hz" if rate else ""]
+    return Details(found, ", ".join(filter(None, parts)), seconds=round(seconds, 3), rate=rate)
+
+
+def _data(resource: Resource) -> Details:
+    name, data = resource.name, resource.data
+    if name == "PLAYPAL":
+        return Details("table", count(len(Playpal.decode(data).palettes), "palette"))
+    if name == "COLORMAP" or resource.kind == "colormaps":
+        return Details("table", count(len(data) // 256, "light level"))
+    if name == "PNAMES":
+        return Details("table", count(len(decode_pnames(data)), "patch name"))
+    if name in TEXTURE_LUMPS:
+        if 4 + 4 * (textures := int.from_bytes(data[:4], "little")) > len(data):
+            raise FormatError(f"it promises {textures:,} textures in {len(data):,} bytes")
+        return Details("table", count(textures, "texture"))
+    if name == "ANIMATED":
+        return Details("table", count(len(decode_animated(data)), "animation"))
+    if name == "SWITCHES":
+        return Details("table", count(len(decode_switches(data)), "switch pair"))
+    if found := signature(data):
+        return Details(found, format_name(found))
+    if (text := as_text(data)) is not None:
+        return Details("text", f"text, {count(len(text.splitlines()), 'line')}")
+    return Details("data", "data")

@@ -1,0 +1,181 @@
+"""Pictures, flats, PNGs and composed textures as one kind of value."""
+
+import io
+import warnings
+import zlib
+from collections.abc import Iterable
+
+import numpy as np
+from msgspec import Struct
+from PIL import Image
+
+from wadpipe.engine import limits
+from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.grid import Array, Grid
+from wadpipe.formats.png import read_png, write_png
+from wadpipe.formats.sniff import picture_header, signature
+from wadpipe.formats.textures import Texture
+from wadpipe.formats.unpack_posts import unpack_pictures
+from wadpipe.inspection.contents import Contents
+from wadpipe.inspection.details import raw_shape
+from wadpipe.model.resource import Resource
+
+HOLE = -1
+_RGBA = np.dtype("<u4")
+
+
+class Raster(Struct, frozen=True):
+    """Either palette indices with HOLE for holes, or one RGBA number a pixel with 0 for holes."""
+
+    pixels: Array
+    palette: Array | None = None  # for indices: 256 RGBA numbers, then the hole's
+    offset: tuple[int, int] = (0, 0)
+    exact: bool = True  # False if the lump says more than these pixels do
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+    def colours(self) -> Array:
+        return self.pixels if self.palette is None else self.palette[self.pixels]
+
+    def unlike(self, other: "Raster") -> Array:
+        """Where two rasters of one size differ. Equal colours at two indices are not the same."""
+        indexed = self.palette is not None and other.palette is not None
+        mask: Array = self.pixels != other.pixels if indexed else self.colours() != other.colours()
+        return mask
+
+    def png(self) -> bytes:
+        """A PNG with only the colours that it uses, as a page may hold thousands."""
+        if self.palette is None:
+            return _png(self.size, np.ascontiguousarray(self.pixels).view(np.uint8), None, b"")
+        used = np.zeros(len(self.palette), np.bool_)
+        used[self.pixels] = True
+        if used.all():  # 256 colours and holes too
+            return Raster(self.colours()).png()
+        # Counted from the end, so that the hole is first and the transparency chunk short.
+        numbers = (used[::-1].cumsum()[::-1] - 1).astype(np.uint8)
+        colours = self.palette[used][::-1].copy().view(np.uint8).reshape(-1, 4)[:, :3]
+        return _png(self.size, numbers[self.pixels], colours.tobytes(), bytes(int(used[HOLE])))
+
+
+def _png(size: tuple[int, int], rows: Array, colours: bytes | None, alphas: bytes) -> bytes:
+    filtered = np.zeros((len(rows), 1 + rows.shape[1]), np.uint8)  # each row's filter is "none"
+    filtered[:, 1:] = rows
+    return write_png(size, zlib.compress(filtered.data, 4), colours, alphas)
+
+
+def rgba_palette(palette: bytes) -> Array:
+    table = np.zeros((257, 4), np.uint8)
+    table[:256, :3] = np.frombuffer(palette, np.uint8).reshape(256, 3)
+    table[:256, 3] = 255
+    return table.view(_RGBA).ravel()
+
+
+class Painter:
+    """Draws one WAD's art, each lump once. Its methods raise FormatError."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._lumps = contents.lumps
+        self.palette = rgba_palette(contents.palette)
+        self._drawn: dict[bytes, Raster | FormatError] = {}
+        # A few bytes can describe a vast picture, so the work allowed follows the WAD's size.
+        size = sum(map(len, {lump.data for lump in contents.wad.lumps}))
+        self._budget = limits.EXPANSION_FLOOR + limits.MAX_EXPANSION * size
+
+    def prepare(self, lumps: Iterable[bytes]) -> None:
+        """Decode pictures in one batch, which is many times quicker than one by one."""
+        batch = []
+        for data in dict.fromkeys(lumps):
+            if data not in self._drawn and (header := picture_header(data)):
+                try:
+                    self._spend(header.width, header.height)
+                    batch.append(data)
+                except LimitError as cause:
+                    self._drawn[data] = cause
+        for data, found in zip(batch, unpack_pictures(batch), strict=True):
+            self._drawn[data] = found if isinstance(found, FormatError) else self._of(found.grid)
+
+    def draw(self, resource: Resource) -> Raster:
+        if shape := raw_shape(resource):
+            rows = np.frombuffer(resource.data, np.uint8).reshape(shape[::-1])
+            return self._of(Grid(rows))
+        if resource.kind == "flats" and not signature(resource.data):
+            raise FormatError(f"{len(resource.data):,} bytes is not the size of a flat")
+        return self.picture(resource.data)
+
+    def picture(self, data: bytes) -> Raster:
+        if data not in self._drawn and signature(data) in ("png", "jpeg"):
+            try:
+                self._drawn[data] = self._image(data)
+            except FormatError as cause:
+                self._drawn[data] = cause
+        elif data not in self._drawn:
+            self.prepare([data])
+        found = self._drawn.get(data, FormatError("it has no picture header"))
+        if isinstance(found, FormatError):
+            raise found.with_traceback(None)
+        return found
+
+    def compose(self, texture: Texture) -> tuple[Raster, list[str]]:
+        """A texture, and the patches left out of it because they are absent or damaged."""
+        self._spend(texture.width, texture.height)
+        layers, missing = [], []
+        for place in texture.patches:
+            try:
+                layers.append((place, self.picture(self._lumps[place.patch])))
+            except (KeyError, FormatError):
+                missing.append(place.patch)
+        indexed = all(patch.palette is not None for _, patch in layers)
+        hole, dtype = (HOLE, np.dtype(np.int16)) if indexed else (0, _RGBA)
+        canvas = np.full((texture.height, texture.width), hole, dtype)
+        for place, patch in layers:
+            target = canvas[max(place.y, 0) :, max(place.x, 0) :]
+            source = patch.pixels[max(-place.y, 0) :, max(-place.x, 0) :]
+            height, width = map(min, target.shape, source.shape)
+            if width and height:
+                self._spend(width, height)
+                part = Raster(source[:height, :width], patch.palette)
+                paint = part.pixels if indexed else part.colours()
+                np.copyto(target[:height, :width], paint, where=paint != hole)
+        exact = not missing and all(patch.exact for _, patch in layers)
+        raster = Raster(canvas, self.palette if indexed else None, exact=exact)
+        return raster, list(dict.fromkeys(missing))
+
+    def _spend(self, width: int, height: int) -> None:
+        if width < 1 or height < 1:
+            raise FormatError(f"its size is {width} x {height}")
+        if width * height > limits.MAX_IMAGE_PIXELS:
+            raise LimitError(f"{width} x {height} is over {limits.MAX_IMAGE_PIXELS:,} pixels")
+        if width * height > self._budget:
+            raise LimitError("this WAD's pictures have too many pixels to draw them all")
+        self._budget -= width * height
+
+    def _of(self, grid: Grid) -> Raster:
+        indices = grid.pixels.astype(np.int16, order="C")
+        if grid.mask is not None:
+            indices[~grid.mask] = HOLE
+        return Raster(indices, self.palette, (grid.left, grid.top))
+
+    def _image(self, data: bytes) -> Raster:
+        png = read_png(data) if signature(data) == "png" else None
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG"))
+                self._spend(*image.size)
+                colours = np.array(image.convert("RGBA")).view(_RGBA)[..., 0]
+        except FormatError:
+            raise
+        except Exception:  # Pillow's decoders raise a dozen kinds
+            raise FormatError("the image is damaged or cut short") from None
+        colours[colours >> 24 == 0] = 0
+        if png is None:
+            return Raster(colours)
+        # Pillow drops the low half of 16-bit samples, and alPh makes ZDoom read shades as alpha.
+        exact = png.depth <= 8 and not png.animated and b"alPh" not in data
+        offset = png.offset or (0, 0)
+        if image.mode == "P":
+            indices = np.where(colours, np.asarray(image).astype(np.int16), np.int16(HOLE))
+            if np.array_equal(self.palette[indices], colours):
+                return Raster(indices, self.palette, offset, exact)
+        return Raster(colours, None, offset, exact)
