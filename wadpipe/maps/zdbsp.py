@@ -1,7 +1,5 @@
 """Nodes from the ZDBSP program, for maps that need its extended or GL formats."""
 
-import os
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -9,9 +7,9 @@ from pathlib import Path
 
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.wad import Lump, Wad
+from wadpipe.maps.programs import find_program
 from wadpipe.model.diagnostic import WadpipeError, error
 
-_DEBIAN_FOLDER = "/usr/games"  # which is not on every user's PATH
 # Sectors keep their numbers, so that an author's REJECT still fits. ZDBSP 1.19 crashes if it is
 # asked both to keep them and to carry over an empty REJECT.
 _OPTIONS = ("--no-prune", "--no-timing", "--empty-blockmap", "--empty-reject")
@@ -20,7 +18,7 @@ _TIMEOUT_SECONDS = 600
 
 def run_zdbsp(members: Sequence[Lump], wanted: Sequence[str]) -> dict[str, bytes]:
     """The `wanted` lumps of the map as ZDBSP rewrites it. Raises WadpipeError."""
-    program = shutil.which("zdbsp") or shutil.which("zdbsp", path=_DEBIAN_FOLDER)
+    program = find_program("zdbsp")
     if not program:
         raise WadpipeError(
             error(
@@ -31,7 +29,7 @@ def run_zdbsp(members: Sequence[Lump], wanted: Sequence[str]) -> dict[str, bytes
             )
         )
     try:
-        built = _run(os.path.abspath(program), Wad((Lump("MAP01"), *members)))
+        built = _run(program, Wad((Lump("MAP01"), *members)))
     except (OSError, FormatError, subprocess.TimeoutExpired) as cause:
         raise _failed(str(cause)) from None
     lumps = {lump.name: lump.data for lump in built.lumps}

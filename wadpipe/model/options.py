@@ -14,6 +14,14 @@ Format = Literal["doom", "keep", "hexen", "udmf"]
 Nodes = Literal["auto", "always", "never", "zdbsp"]
 
 
+def resolve_offset(offset: Offset, width: int, height: int) -> tuple[int, int]:
+    if not isinstance(offset, str):
+        return offset
+    if offset == "weapon":
+        return width // 2 - 160, height - 168
+    return width // 2, height - 5 if offset == "monster" else height // 2
+
+
 class Options(Struct, frozen=True, omit_defaults=True, gc=False):
     """A recipe's per-file options. None leaves the choice to the converter."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from wadpipe.model.diagnostic import WadpipeError, error
-from wadpipe.sources.inputs import AnyPath
+from wadpipe.sources.inputs import AnyPath, Inputs
 
 _ABANDONED_AFTER = 600  # seconds
 
@@ -24,6 +24,21 @@ def write_atomically(path: AnyPath, chunks: Iterable[bytes]) -> None:
                 fix="close the program that has it open, or write somewhere else with -o",
             )
         ) from None
+
+
+def refuse_overwriting(path: AnyPath, inputs: Inputs) -> None:
+    """Stop if the output is one of the inputs, under any name or through any link."""
+    with suppress(OSError, ValueError):
+        output = os.stat(os.path.realpath(path))  # as `replace_file` will resolve it
+        for name, seen in inputs.record.files.items():
+            could_be = seen.signature is None or seen.signature[-1] == output.st_ino
+            if could_be and os.path.samestat(output, os.stat(name)):
+                why = "wadpipe never changes a file that it reads"
+                what = f"the output is also an input, {name}"
+                fix = "write to another file"
+                raise WadpipeError(
+                    error("output-is-input", what, os.fspath(path), why=why, fix=fix)
+                )
 
 
 def replace_file(path: str, chunks: Iterable[bytes]) -> None:

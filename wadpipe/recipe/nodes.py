@@ -1,4 +1,4 @@
-"""YAML as a tree of text with line numbers. Nothing is typed here, so `NO` and `010` stay as written."""
+"""YAML as a tree of text with line numbers. Nothing is typed here, so `NO` and `010` stay text."""
 
 from collections.abc import Iterator
 

@@ -90,7 +90,7 @@ def _take_options(values: Json) -> Options:
 
 
 def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
-    table = {
+    table: dict[str, Shape[Any]] = {
         "file": PATH.about("The file to make it from."),
         "duplicate": FLAG.about("This source has another lump of this name, on purpose."),
         **_OPTIONS,

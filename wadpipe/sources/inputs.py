@@ -35,6 +35,9 @@ class Seen(Struct, frozen=True, array_like=True, gc=False):
     signature: Signature | None = None  # while this stays the same, so does the content
 
 
+_UNSETTLED = Seen(b"")
+
+
 class Record(Struct):
     files: dict[str, Seen] = field(default_factory=dict)
     probes: dict[str, Presence] = field(default_factory=dict)
@@ -46,14 +49,15 @@ def fold(name: str) -> str:
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
 
 
-def signature_of(status: os.stat_result) -> Signature | None:
+def signature_of(status: os.stat_result, *, is_ours: bool = False) -> Signature | None:
     """What proves a file unchanged without reading it, if anything can.
 
     Size and mtime are not enough, as editors and archivers restore them. Nobody can restore the
     change time, but Python does not give it on Windows, and a second edit within one tick of the
-    file system's clock would not move it.
+    file system's clock would not move it. A file that `is_ours` was written this instant, by us.
     """
-    tick = _SECOND // 50 if status.st_ctime_ns % (_SECOND // 100) else 3 * _SECOND
+    is_coarse = status.st_ctime_ns % (_SECOND // 100) == 0
+    tick = 3 * _SECOND if is_coarse else 0 if is_ours else _SECOND // 50
     if os.name == "nt" or time.time_ns() - status.st_ctime_ns < tick:
         return None
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
@@ -86,10 +90,9 @@ class Inputs:
 
         def parse(stream: BinaryIO, status: os.stat_result) -> T:
             value = parser(stream)
-            digest = self._note(path, status, lambda: _hash(stream))
+            self._note(path, status, lambda: _hash(stream))
             if os.fstat(stream.fileno()).st_mtime_ns != status.st_mtime_ns:
-                # Saved while being read: the digest may not be that of what was parsed.
-                self.record.files[path] = Seen(digest[::-1])
+                self.saw(path, _UNSETTLED)  # the digest may not be that of what was parsed
             return value
 
         return _opened(path, subject, parse)
@@ -106,6 +109,11 @@ class Inputs:
             return _opened(path, "", lambda s, status: self._note(path, status, lambda: _hash(s)))
         except (OSError, WadpipeError):
             return None
+
+    def saw(self, path: str, seen: Seen) -> None:
+        """Record a file's content. If it has changed during this build, no later look may match."""
+        earlier = self.record.files.get(path, seen)
+        self.record.files[path] = seen if earlier.digest == seen.digest else _UNSETTLED
 
     def probe(self, path: str) -> Presence:
         try:
@@ -144,6 +152,9 @@ class Inputs:
         except WadpipeError:
             return False
 
+    def have_changed(self) -> bool:
+        return not Inputs(self.record.files).still_sees(self.record)
+
     def _listing(self, folder: str) -> dict[str, bool]:
         if folder not in self._listings:
             try:
@@ -161,7 +172,7 @@ class Inputs:
         seen = self._known.get(path)
         if not (seen and signature and seen.signature == signature):
             seen = Seen(hashed(), signature)
-        self.record.files[path] = seen
+        self.saw(path, seen)
         return seen.digest
 
 

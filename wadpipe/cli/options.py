@@ -1,0 +1,89 @@
+"""Flags that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from wadpipe.model.hints import suggestion
+from wadpipe.pipeline.flags import CHOICES
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _words(values: tuple[str, ...], choices: list[str]) -> tuple[str, ...]:
+    words = tuple(
+        word.strip().lower() for value in values for word in value.split(",") if word.strip()
+    )
+    for word in words:
+        if word not in choices:
+            raise click.BadParameter(f"`{word}` is unknown; {suggestion(word, choices)}")
+    return words
+
+
+def _kinds(
+    _context: click.Context, _flag: click.Parameter, values: tuple[str, ...]
+) -> tuple[str, ...]:
+    return _words(values, list(CHOICES["only"]))
+
+
+def _rules(
+    _context: click.Context, _flag: click.Parameter, values: tuple[str, ...]
+) -> tuple[str, ...]:
+    if not values:
+        return ()
+    from wadpipe.pipeline.compiling import ALLOWABLE
+
+    return _words(values, sorted(ALLOWABLE))
+
+
+def _choice(name: str, about: str) -> Callable[[F], F]:
+    return click.option(
+        f"--{name}", type=click.Choice(CHOICES[name], case_sensitive=False), help=about
+    )
+
+
+iwad_option = click.option(
+    "--iwad", type=click.Path(), metavar="IWAD", help="The base game: a path, or a name to look up."
+)
+
+
+def recipe_overrides(command: F) -> F:
+    """The flags of `build` and `merge`, named as the API's keywords are."""
+    options: list[Callable[[F], F]] = [
+        iwad_option,
+        _choice("target", "The oldest engine family that must run it.  [default: vanilla]"),
+        _choice("type", "A mod, or a whole game with the mod folded in."),
+        _choice("ranges", "Whether the IWAD's sprites and flats go in too."),
+        _choice("conflicts", "What to do when two sources clash.  [default: last]"),
+        click.option(
+            "--only",
+            multiple=True,
+            callback=_kinds,
+            metavar="KIND,...",
+            help="Take just these kinds.",
+        ),
+        click.option(
+            "--prune/--no-prune",
+            default=None,
+            help="Drop textures, patches and flats that nothing needs.",
+        ),
+        click.option(
+            "--allow",
+            multiple=True,
+            callback=_rules,
+            metavar="RULE",
+            help="Make a rule's errors warnings.",
+        ),
+        click.option(
+            "--no-check",
+            "check",
+            is_flag=True,
+            flag_value=False,
+            default=True,
+            help="Skip the checks.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command

@@ -1,0 +1,84 @@
+"""A build's result, as text or JSON."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from wadpipe.cli.output import plural, say, say_json, show
+from wadpipe.model.diagnostic import WadpipeError
+from wadpipe.model.report import BuildResult, Explained, Report
+
+_NAMES_SHOWN = 12
+
+
+def attempt(job: Callable[[], BuildResult]) -> BuildResult | WadpipeError:
+    try:
+        return job()
+    except WadpipeError as failure:
+        return failure
+
+
+def as_json(outcome: BuildResult | WadpipeError) -> dict[str, object]:
+    if isinstance(outcome, WadpipeError):
+        return {"ok": False, "diagnostics": outcome.diagnostics}
+    report = outcome.report
+    return {
+        "ok": True,
+        "output": outcome.output,
+        "lumps": outcome.lumps,
+        "size": outcome.size,
+        "up_to_date": outcome.up_to_date,
+        "diagnostics": outcome.diagnostics,
+        **{name: getattr(report, name) for name in report.__struct_fields__},
+    }
+
+
+def present(outcome: BuildResult | WadpipeError, *, json: bool = False) -> None:
+    show(outcome.diagnostics)
+    if json:
+        say_json(as_json(outcome))
+    elif isinstance(outcome, BuildResult):
+        for line in () if outcome.up_to_date else _story(outcome.report):
+            say(line)
+        verb = "up to date:" if outcome.up_to_date else "wrote"
+        size = f"{plural(outcome.lumps, 'lump')}, {plural(outcome.size, 'byte')}"
+        say(f"{verb} {outcome.output} ({size})")
+
+
+def _story(report: Report) -> Iterator[str]:
+    """What merging did. A plain build of a folder has nothing to tell."""
+    taken: dict[str, Counter[str]] = {}
+    overriding: dict[tuple[str, str], list[str]] = {}
+    for row in report.resources:
+        if row.origin.endswith(")"):  # a lump of a WAD
+            taken.setdefault(_file(row.origin), Counter())[row.kind] += 1
+            for loser in row.overrides:
+                overriding.setdefault((_file(row.origin), _file(loser)), []).append(row.name)
+    for file, kinds in taken.items():
+        yield f"from {file}: {', '.join(f'{kind} {count:,}' for kind, count in kinds.items())}"
+        for (winner, loser), names in overriding.items():
+            if winner == file:
+                yield f"  overrides {loser}: {_some(names)}"
+    for change in report.renamed:
+        what = f"{change.kind}/{change.old} to {change.new}"
+        yield f"renamed {what} in {change.source}: {change.reason}"
+    yield from _grouped("dropped", report.dropped)
+    yield from _grouped("borrowed", report.borrowed)
+    if report.kept:
+        yield f"pruning kept {len(report.kept):,}; --json says why each stayed"
+
+
+def _grouped(verb: str, rows: Iterable[Explained]) -> Iterator[str]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for row in rows:
+        groups.setdefault((_file(row.origin), _file(row.reason)), []).append(row.name)
+    for (file, reason), names in groups.items():
+        yield f"{verb} from {file}, {reason}: {_some(names)}"
+
+
+def _file(origin: str) -> str:
+    return origin.rpartition(" (")[0] if origin.endswith(")") else origin
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return " ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more (see --json)" if more > 0 else "")

@@ -1,0 +1,60 @@
+"""Order within a range. Nothing is ever sorted: an animation is what lies between its ends."""
+
+from collections.abc import Iterable, Mapping
+
+from wadpipe.engine.animations import Surface
+from wadpipe.engine.lumps import CUMULATIVE
+from wadpipe.model.diagnostic import warning
+from wadpipe.model.mod import REPEAT, Mod
+from wadpipe.model.resource import Resource
+
+
+def in_order(resources: Mapping[str, Resource]) -> list[Resource]:
+    """The values, with each duplicate still ahead of the lump that the engine must find."""
+    strays, ordered = [], []
+    seen = set()
+    for key, each in resources.items():
+        if REPEAT not in key:
+            seen.add(key)
+        elif each.name in seen and each.name not in CUMULATIVE:
+            strays.append(each)
+            continue
+        ordered.append(each)
+    return strays + ordered
+
+
+def cycles_of(mod: Mod, surface: Surface) -> list[tuple[str, ...]]:
+    return [frames for key, frames in mod.motion.runs.items() if key[0] == surface]
+
+
+def holds_cycle(names: list[str], frames: Iterable[str]) -> bool:
+    """Whether those of the frames that are here are together and in order."""
+    present = set(names)
+    wanted = [name for name in frames if name in present]
+    start = names.index(wanted[0]) if wanted else 0
+    return names[start : start + len(wanted)] == wanted
+
+
+def gathered(resources: Mapping[str, Resource], mod: Mod, surface: Surface) -> dict[str, Resource]:
+    """The resources, with each cycle's frames drawn together behind its first."""
+    names = list(resources)
+    cycles = sorted(cycles_of(mod, surface), key=len)  # a long cycle may contain a short one
+    for frames in cycles:
+        if not holds_cycle(names, frames):
+            block = [name for name in frames if name in resources]
+            rest = set(block[1:])
+            names = [name for name in names if name not in rest]
+            at = names.index(block[0]) + 1
+            names[at:at] = block[1:]
+    for frames in cycles:
+        if not holds_cycle(names, frames):
+            mod.diagnostics.append(
+                warning(
+                    "tangled-animation",
+                    f"the animation {frames[0]} to {frames[-1]} shares frames with another",
+                    next(resources[name].where for name in frames if name in resources),
+                    why="both cannot have their frames in a row, so this one shows wrong frames",
+                    fix="give each animation frames of its own",
+                )
+            )
+    return {name: resources[name] for name in names}

@@ -1,0 +1,67 @@
+"""What a WAD merely copied from the IWAD is not its author's work, and must override nothing."""
+
+from msgspec import structs
+
+from wadpipe.engine.animations import SURFACES
+from wadpipe.engine.lumps import CUMULATIVE, TABLES
+from wadpipe.merging.equality import patches_of, same
+from wadpipe.merging.motion import seen_by
+from wadpipe.merging.tables import find_runs
+from wadpipe.model.mod import Layer, Mod, Motion, cycle_key
+from wadpipe.model.resource import LOOSE, Resource
+
+INHERITED = "the same as the IWAD's"
+
+
+def own_work(layer: Layer, mod: Mod, beneath: Motion) -> Layer:
+    """The layer without what it inherits, and with the frames of the cycles that it holds."""
+    motion = seen_by(layer, beneath)
+    runs = {key: motion.runs[key] for key in find_runs(layer.resources, motion.animations)}
+    inherited = _inherited(layer, mod) if layer.packed and mod.iwad else set()
+    for key, frames in list(runs.items()):
+        whole = {(key[0], name) for name in frames}
+        if frames == mod.stock.runs.get(key) and whole <= inherited:
+            del runs[key]
+        elif key in mod.stock.runs:  # one changed frame makes the whole cycle this source's
+            inherited -= whole
+    resources = layer.resources
+    if inherited:
+        resources = [each for each in resources if (each.space, each.name) not in inherited]
+        for each in layer.resources:
+            if (each.space, each.name) in inherited:
+                mod.drop(each, INHERITED)
+    return structs.replace(
+        layer,
+        resources=resources,
+        runs=runs,
+        animations=[x for x in layer.animations if x != mod.stock.animations.get(cycle_key(x))],
+        switches=[x for x in layer.switches if x != mod.stock.switches.get(x.off)],
+    )
+
+
+def _inherited(layer: Layer, mod: Mod) -> set[tuple[str, str]]:
+    originals = {x.name: x for x in mod.original(LOOSE).values() if x.name in CUMULATIVE}
+    verdicts: dict[tuple[str, str], bool] = {}
+    for each in layer.resources:
+        key = each.space, each.name
+        if each.name in CUMULATIVE and each.space == LOOSE:
+            verdicts[key] = verdicts.get(key, True) and _copies(each, originals.get(each.name))
+        elif each.name not in TABLES:  # of several with one name, the last counts
+            verdicts[key] = _copies(each, mod.original(each.space).get(each.name))
+    redrawn = {
+        name for (space, name), copied in verdicts.items() if space not in SURFACES and not copied
+    }
+    for each in layer.resources:
+        if each.texture and not redrawn.isdisjoint(patches_of(each)):
+            verdicts["textures", each.name] = False
+    return {key for key, copied in verdicts.items() if copied}
+
+
+def _copies(resource: Resource, original: Resource | None) -> bool:
+    return original is not None and same(resource, original)
+
+
+def is_new_definition(texture: Resource, mod: Mod) -> bool:
+    """Whether a texture is its source's own, not the IWAD's definition over a redrawn patch."""
+    original = mod.original("textures").get(texture.name)
+    return original is None or original.texture != texture.texture

@@ -1,0 +1,101 @@
+"""A source's `rename` key."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from wadpipe.engine.animations import SURFACES
+from wadpipe.engine.targets import Target
+from wadpipe.formats.mapnames import map_names
+from wadpipe.merging.equality import same
+from wadpipe.merging.inheriting import INHERITED
+from wadpipe.merging.moving import move_maps
+from wadpipe.merging.renaming import rename_layer
+from wadpipe.merging.selecting import kind_of, split_kind
+from wadpipe.model.diagnostic import error
+from wadpipe.model.hints import suggestion
+from wadpipe.model.mod import Layer, Mod
+from wadpipe.model.recipe import Word
+
+_REASON = "asked for by `rename`"
+
+
+def rename_as_asked(layer: Layer, requests: Sequence[tuple[Word, str]], mod: Mod) -> Layer:
+    if not requests:
+        return layer
+    renames: dict[str, dict[str, str]] = {}
+    asked: list[tuple[Word, str, str]] = []
+    for word, new in requests:
+        if space := _space_of(word, layer, mod):
+            renames.setdefault(space, {})[split_kind(word.text)[1]] = new
+            asked.append((word, space, new))
+    for word, space, new in asked:
+        layer = _make_room(layer, word, space, new, renames[space], mod)
+    moves = {old: new for old, new in renames.pop("maps", {}).items() if old != new}
+    layer = rename_layer(_with_following_rows(layer, renames, mod), renames, mod, _REASON)
+    return move_maps(layer, moves, mod, _REASON)
+
+
+def _space_of(word: Word, layer: Layer, mod: Mod) -> str | None:
+    kind, name = split_kind(word.text)
+    found = {
+        x.space: kind_of(x)
+        for x in layer.resources
+        if x.name == name and kind in (None, kind_of(x))
+    }
+    if not found:  # perhaps only its maps name it, and it lives in another source
+        used = [map_names(each.members) for each in layer.resources if each.members]
+        found = {s: s for s in SURFACES if kind in (None, s) and any(name in u[s] for u in used)}
+    if len(found) == 1:
+        return next(iter(found))
+    if found:
+        what = (
+            f"`rename` has {name}, which this source has among its {' and '.join(found.values())}"
+        )
+        fix = f"say which, as in `{next(iter(found.values()))}/{name}`"
+    else:
+        what = f"`rename` has `{word.text}`, which matches nothing"
+        fix = suggestion(name, sorted({each.name for each in layer.resources}))
+    why = "a rename must mean exactly one resource"
+    mod.diagnostics.append(error("no-match", what, word.origin, why=why, fix=fix))
+    return None
+
+
+def _make_room(
+    layer: Layer, word: Word, space: str, new: str, renames: dict[str, str], mod: Mod
+) -> Layer:
+    held = layer.of(space)
+    holder = held.get(new) if new not in renames else None
+    rivals = [old for old, name in renames.items() if name == new and old in held]
+    if len(rivals) + bool(holder) < 2:
+        return layer
+    original = mod.original(space).get(new)
+    if len(rivals) == 1 and holder and original and same(holder, original):
+        mod.drop(holder, INHERITED)
+        return structs.replace(layer, resources=[x for x in layer.resources if x is not holder])
+    mod.diagnostics.append(
+        error(
+            "duplicate-name",
+            f"renaming {word.text} would give this source two called {new}",
+            word.origin,
+            why="one of them would be lost",
+            fix="choose another name, or `rename` or `exclude` the other",
+        )
+    )
+    return layer
+
+
+def _with_following_rows(layer: Layer, renames: dict[str, dict[str, str]], mod: Mod) -> Layer:
+    """A built-in animation or switch follows a rename of both its ends, and no other."""
+
+    def follows(surface: str, *ends: str) -> bool:
+        return mod.target >= Target.BOOM and all(end in renames.get(surface, ()) for end in ends)
+
+    cycles, pairs = mod.stock.animations.values(), mod.stock.switches.values()
+    return structs.replace(
+        layer,
+        animations=[x for x in cycles if follows(x.surface, x.first, x.last)]
+        + [x for x in layer.animations if x not in cycles],
+        switches=[x for x in pairs if follows("textures", x.off, x.on)]
+        + [x for x in layer.switches if x not in pairs],
+    )

@@ -1,0 +1,144 @@
+"""A source's `only` and `exclude`."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from msgspec import structs
+
+from wadpipe.engine.animations import SURFACES
+from wadpipe.engine.lumps import TABLES
+from wadpipe.formats.names import name_from_stem
+from wadpipe.merging.equality import patches_of
+from wadpipe.merging.motion import seen_by, without_rows_for
+from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.model.hints import suggestion
+from wadpipe.model.mod import Layer, Mod, with_partners
+from wadpipe.model.recipe import Word
+from wadpipe.model.resource import KIND_FOLDERS, KINDS, Kind, Resource
+
+
+def split_kind(text: str) -> tuple[Kind | None, str]:
+    """`kind`, `kind/NAME` or `NAME`, as (kind, name); a kind alone has an empty name."""
+    head, name = re.split(r"[/\\]", text + "/", maxsplit=1)
+    if kind := KIND_FOLDERS.get(head.lower()):
+        return kind, name_from_stem(name.rstrip("/"))
+    return None, name_from_stem(text)
+
+
+def kind_of(resource: Resource) -> Kind:
+    """The kind as an author thinks of it."""
+    return "textures" if resource.range == "TX" else resource.kind
+
+
+class Patterns:
+    """Kinds, names, `kind/NAME` and globs. It remembers which of them ever matched."""
+
+    def __init__(self, words: Iterable[Word]) -> None:
+        self.kinds: set[Kind] = set()
+        self._named: list[tuple[Word, Kind | None, re.Pattern[str]]] = []
+        self._used: set[Word] = set()
+        for word in words:
+            kind, name = split_kind(word.text)
+            if kind and not name:
+                self.kinds.add(kind)
+            else:
+                glob = re.sub(r"(\\\*)+", ".*", re.escape(name)).replace(r"\?", ".")
+                self._named.append((word, kind, re.compile(glob, re.DOTALL)))
+
+    def __bool__(self) -> bool:
+        return bool(self.kinds or self._named)
+
+    def match(self, kind: Kind, name: str) -> bool:
+        hits = [w for w, only, glob in self._named if only in (None, kind) and glob.fullmatch(name)]
+        self._used.update(hits)
+        return bool(hits) or kind in self.kinds
+
+    def could_match(self, kind: Kind) -> bool:
+        return kind in self.kinds or any(only in (None, kind) for _, only, _ in self._named)
+
+    def unused(self) -> list[Word]:
+        return [word for word, _, _ in self._named if word not in self._used]
+
+
+class Selection:
+    def __init__(
+        self, only: Sequence[Word], exclude: Sequence[Word], kinds: Sequence[Word]
+    ) -> None:
+        """`kinds` is --only, which narrows the source's own `only`."""
+        self._onlys = [each for each in (Patterns(only), Patterns(kinds)) if each]
+        self._exclude = Patterns(exclude)
+        self._is_idle = not self._onlys and not self._exclude
+
+    def wants(self, kind: Kind, name: str) -> bool:
+        return not self._exclude.match(kind, name) and all(x.match(kind, name) for x in self._onlys)
+
+    def rules_out(self, kind: Kind, name: str | None) -> bool:
+        """Whether a file need not even be read. `name` is None if only reading it would tell."""
+        if self._is_idle:
+            return False
+        if self._exclude.match(kind, name) if name else kind in self._exclude.kinds:
+            return True
+        needs: list[Kind] = [kind]
+        if name in TABLES:
+            needs += ["textures", "flats"] if name == "ANIMATED" else ["textures"]
+        elif kind in ("patches", "sprites", "graphics"):
+            needs.append("textures")
+        return not all(any(map(only.could_match, needs)) for only in self._onlys)
+
+    def apply(self, layer: Layer, mod: Mod, new_names: Mapping[str, str]) -> Layer:
+        if self._is_idle:
+            return layer
+        present = {each.name for each in layer.resources}
+        # `only` may also call a resource by the name that `rename` is about to give it.
+        aliases = {old: new for old, new in new_names.items() if new not in present}
+        chosen = {
+            (kind_of(each), each.name)
+            for each in layer.resources
+            if self.wants(kind_of(each), each.name)
+            or (each.name in aliases and self.wants(kind_of(each), aliases[each.name]))
+        }
+        resources = self._with_needs(layer, mod, chosen)
+        kept = {(each.kind, each.name) for each in resources}
+        gone = [each for each in layer.resources if (each.kind, each.name) not in kept]
+        for each in gone:
+            if each.name not in TABLES:
+                mod.drop(each, "left out by `only` or `exclude`")
+        mod.diagnostics += self._misses(present)
+        first = next((each for each in layer.resources if each.texture), None)
+        starts_table = layer.starts_table and first not in gone
+        layer = without_rows_for(layer, {(each.kind, each.name) for each in gone})
+        return structs.replace(layer, resources=resources, starts_table=starts_table)
+
+    def _with_needs(self, layer: Layer, mod: Mod, chosen: set[tuple[Kind, str]]) -> list[Resource]:
+        """Animations and switches come whole, and textures bring their patches."""
+        motion = seen_by(layer, mod.motion)
+        for surface in SURFACES:
+            names = with_partners(
+                (n for kind, n in chosen if kind == surface), motion.groups(surface)
+            )
+            chosen |= {(surface, name) for name in names if not self._exclude.match(surface, name)}
+        textures = (each for each in layer.resources if (each.kind, each.name) in chosen)
+        needed = {name for each in textures for name in patches_of(each)}
+        resources = []
+        for each in layer.resources:
+            if (kind_of(each), each.name) in chosen:
+                resources.append(each)
+            elif (
+                each.name in needed
+                and each.kind in ("patches", "sprites", "graphics")
+                and not self._exclude.match("patches", each.name)
+            ):
+                resources.append(structs.replace(each, kind="patches"))
+        return resources
+
+    def _misses(self, names: Collection[str]) -> Iterable[Diagnostic]:
+        why = "the source has no kind or resource of that name"
+        checks = [
+            *((error, "only", each) for each in self._onlys),
+            (warning, "exclude", self._exclude),
+        ]
+        for report, key, patterns in checks:
+            for word in patterns.unused():
+                fix = suggestion(word.text.rpartition("/")[2], [*KINDS, *sorted(names)])
+                what = f"`{key}` has `{word.text}`, which matches nothing"
+                yield report("no-match", what, word.origin, why=why, fix=fix)

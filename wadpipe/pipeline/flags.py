@@ -1,0 +1,66 @@
+"""What the command line, or a caller, can override in a recipe."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict, get_args
+
+from msgspec import Struct
+
+from wadpipe.engine.targets import TARGETS
+from wadpipe.model.diagnostic import WadpipeError, error
+from wadpipe.model.hints import suggestion
+from wadpipe.model.recipe import Policy, Ranges, WadType
+from wadpipe.model.resource import KIND_FOLDERS
+
+CHOICES: dict[str, tuple[str, ...]] = {
+    "target": tuple(TARGETS),
+    "type": get_args(WadType),
+    "ranges": get_args(Ranges),
+    "conflicts": get_args(Policy),
+    "only": tuple(KIND_FOLDERS),
+}
+
+
+class Overrides(TypedDict, total=False):
+    """The keywords of `build` and `merge`."""
+
+    iwad: str | os.PathLike[str] | None
+    target: str | None
+    type: str | None
+    ranges: str | None
+    conflicts: str | None
+    only: Iterable[str]
+    prune: bool | None
+    allow: Iterable[str]
+    check: bool
+
+
+class Flags(Struct, frozen=True):
+    output: str | None = None
+    iwad: str | None = None
+    target: str | None = None
+    type: WadType | None = None
+    ranges: Ranges | None = None
+    conflicts: Policy | None = None
+    only: tuple[str, ...] = ()
+    prune: bool | None = None
+    allow: tuple[str, ...] = ()
+    check: bool = True
+
+
+def make_flags(output: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> Flags:
+    values = {
+        key: value for key, value in {**overrides, "output": output}.items() if value is not None
+    }
+    for key in {"output", "iwad"} & values.keys():
+        values[key] = os.fspath(values[key])
+    for key in {"only", "allow"} & values.keys():
+        values[key] = (values[key],) if isinstance(values[key], str) else tuple(values[key])
+    for key, choices in CHOICES.items():
+        for value in values.get(key, ()) if key == "only" else [values.get(key, choices[0])]:
+            if value not in choices:
+                what, fix = f"`{key}` cannot be `{value}`", suggestion(str(value), choices)
+                raise WadpipeError(
+                    error("bad-recipe", what, key, why="it is not a choice", fix=fix)
+                )
+    return Flags(**values)

@@ -1,0 +1,104 @@
+"""The command line that plays a built WAD."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from wadpipe.engine.slots import parse_slot
+from wadpipe.engine.targets import TARGETS, Target
+from wadpipe.formats.maplumps import map_end
+from wadpipe.formats.wad import Wad
+from wadpipe.maps.programs import find_program
+from wadpipe.model.diagnostic import WadpipeError, error
+from wadpipe.model.report import BuildResult
+from wadpipe.pipeline.writing import write_atomically
+from wadpipe.sources.base import find_iwad
+from wadpipe.sources.inputs import Inputs
+
+# Each with the highest target that it runs. The strictest that will do shows the most faults.
+_ENGINES = {
+    "chocolate-doom": Target.VANILLA,
+    "crispy-doom": Target.LIMIT_REMOVING,
+    **dict.fromkeys(("dsda-doom", "woof", "nugget-doom", "prboom-plus", "eternity"), Target.BOOM),
+    **dict.fromkeys(("doomretro", "odamex"), Target.BOOM),
+    **dict.fromkeys(("uzdoom", "gzdoom", "lzdoom", "zandronum", "zdoom"), Target.ZDOOM),
+}
+
+
+def play_command(
+    result: BuildResult, recipe: str, engine: str | None, slot: str | None
+) -> list[str]:
+    target = TARGETS[result.target]
+    program = _engine(engine, target)
+    name = os.path.splitext(os.path.basename(program))[0].lower()
+    # An engine that we do not know is taken to be of the kind that the recipe aims at.
+    is_old = _ENGINES.get(name, target) < Target.BOOM or name.startswith(("chocolate", "crispy"))
+    output = os.path.abspath(result.output)
+    wad = Inputs().wad(output)
+    names = [lump.name for lump in wad.lumps]
+    slot = slot or next((x for at, x in enumerate(names) if map_end(names, at)), None)
+    if wad.magic == "IWAD":
+        command = [program, "-iwad", output]
+    else:
+        iwad = os.path.abspath(result.iwad or _any_iwad(slot, recipe))
+        command = [
+            program,
+            "-iwad",
+            iwad,
+            "-merge" if is_old and "SS_START" in names else "-file",
+            output,
+        ]
+    if is_old and (patches := list(_loose_patches(wad, output))):
+        command += ["-deh", *patches]
+    return [*command, *_warp(slot)]
+
+
+def _engine(asked: str | None, target: Target) -> str:
+    choices = [asked] if asked else [name for name, most in _ENGINES.items() if most >= target]
+    if program := next(filter(None, map(find_program, choices)), None):
+        return program
+    raise WadpipeError(
+        error(
+            "missing-program",
+            f"cannot find {asked}" if asked else f"no engine for {target} is on PATH",
+            "--engine" if asked else "PATH",
+            why=f"wadpipe looked for {', '.join(choices)}",
+            fix="give the engine's full path with --engine",
+        )
+    )
+
+
+def _any_iwad(slot: str | None, recipe: str) -> str:
+    """For a recipe that names none: a game that has the mod's kind of map slot."""
+    doom, doom2 = ["doom.wad", "doomu.wad", "freedoom1.wad"], ["doom2.wad", "freedoom2.wad"]
+    names = doom2 + doom if slot is None else doom if slot.startswith("E") else doom2
+    beside = recipe if os.path.isdir(recipe) else os.path.dirname(recipe)
+    for name in names:
+        with suppress(WadpipeError):
+            return find_iwad(name, beside, Inputs())
+    raise WadpipeError(
+        error(
+            "missing-iwad",
+            f"the recipe names no IWAD, and none of {', '.join(names)} can be found",
+            recipe,
+            why="a mod is played over a base game",
+            fix="name it with `iwad` in the recipe, or set DOOMWADDIR to its folder",
+        )
+    )
+
+
+def _loose_patches(wad: Wad, output: str) -> Iterator[str]:
+    """Engines before Boom do not read a DEHACKED lump."""
+    patches = (lump.data for lump in wad.lumps if lump.name == "DEHACKED")
+    for number, data in enumerate(patches, 1):
+        path = f"{os.path.splitext(output)[0]}.play{number}.deh"
+        write_atomically(path, [data])
+        yield path
+
+
+def _warp(slot: str | None) -> Sequence[str]:
+    if slot is None:
+        return ()
+    if not (place := parse_slot(slot)):
+        return "+map", slot
+    return ["-warp", *(str(number) for number in place[0 if place[0] else 1 :])]

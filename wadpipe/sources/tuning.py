@@ -1,0 +1,108 @@
+"""Work out each file's options: the source's, then each matching glob's, then its own."""
+
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from wadpipe.model.diagnostic import Diagnostic, Origin, error, warning
+from wadpipe.model.options import NO_OPTIONS, Options
+from wadpipe.model.recipe import Source
+from wadpipe.sources.inputs import fold, wildcard
+
+_COLOURS = frozenset({"format", "transparent", "match", "dither", "avoid"})
+_PICTURE = _COLOURS | {"offset", "split"}
+# The options that mean something on each road.
+_APPLIES: dict[str, frozenset[str]] = {
+    **dict.fromkeys(("sprite", "patch", "graphic"), _PICTURE),
+    **dict.fromkeys(("flat", "screen"), _COLOURS),
+    "texture": _COLOURS | {"split"},
+    "sound": frozenset({"format", "rate", "normalize", "pad"}),
+    "music": frozenset({"format"}),
+    "maps": frozenset({"format", "nodes"}),
+    "stored picture": frozenset({"offset"}),
+    "lumps": frozenset({"range"}),
+}
+
+
+def _given(options: Options) -> dict[str, object]:
+    return {key: value for key, value in structs.asdict(options).items() if value is not None}
+
+
+class Tuner:
+    def __init__(self, source: Source) -> None:
+        self._globs = [
+            (
+                word,
+                wildcard(fold(word.text.replace("\\", "/")).strip("/").removeprefix("./")),
+                options,
+            )
+            for word, options in source.options_by_glob
+        ]
+        self._source = source
+        self._matched: set[int] = set()
+        self._used: set[tuple[int, str]] = set()  # (glob, or -1 for the source; key)
+        self._shared: dict[tuple[str, tuple[int, ...]], Options] = {}
+        self._misplaced: list[Diagnostic] = []
+        self.is_idle = source.options == NO_OPTIONS and not self._globs
+
+    def options(self, use: str, label: str, lump: str, own: Options, origin: Origin) -> Options:
+        """`use` is a key of `_APPLIES`, and `lump` is `kind/NAME`."""
+        if not self._source.deutex and own != NO_OPTIONS:
+            own = self._own(own, use, origin)
+        if self.is_idle:
+            return own
+        # A glob may match the path, a folder above it, the bare file name, or kind/NAME.
+        parts = fold(label).split("/")
+        spellings = [*("/".join(parts[: n + 1]) for n in range(len(parts))), parts[-1], fold(lump)]
+        hits = tuple(
+            at for at, (_, glob, _) in enumerate(self._globs) if any(map(glob.fullmatch, spellings))
+        )
+        if (use, hits) not in self._shared:
+            self._matched.update(hits)
+            values: dict[str, object] = {}
+            for at in (-1, *hits):
+                fitting = _fitting(self._source.options if at < 0 else self._globs[at][2], use)
+                self._used.update((at, key) for key in fitting)
+                values |= fitting
+            self._shared[use, hits] = structs.replace(NO_OPTIONS, **values)
+        return self._shared[use, hits].overlaid(own)
+
+    def _own(self, options: Options, use: str, origin: Origin) -> Options:
+        fitting = _fitting(options, use)
+        self._misplaced += [_idle(key, origin) for key in _given(options) if key not in fitting]
+        return structs.replace(NO_OPTIONS, **fitting)
+
+    def findings(self) -> Iterator[Diagnostic]:
+        yield from self._misplaced
+        rules = [(self._source.origin, self._source.options)]
+        rules += [(word.origin, options) for word, _, options in self._globs]
+        for at, (origin, options) in enumerate(rules, -1):
+            if at >= 0 and at not in self._matched:
+                yield error(
+                    "no-match",
+                    f"`options` has `{self._globs[at][0].text}`, which matches nothing",
+                    origin,
+                    why="the files that it was meant for would be converted without these options",
+                    fix="correct the glob; it is relative to the source, as in `sprites/troo*`",
+                )
+            else:
+                yield from (
+                    _idle(key, origin) for key in _given(options) if (at, key) not in self._used
+                )
+
+
+def _fitting(options: Options, use: str) -> dict[str, object]:
+    fitting = {key: value for key, value in _given(options).items() if key in _APPLIES.get(use, ())}
+    if use != "maps" and options.format in ("hexen", "udmf"):
+        fitting.pop("format", None)
+    return fitting
+
+
+def _idle(key: str, origin: Origin) -> Diagnostic:
+    return warning(
+        "unused-option",
+        f"`{key}` has no effect here",
+        origin,
+        why="it is not an option for these kinds of file, or they are lumps already",
+        fix="move it to the files that it is meant for, or remove it",
+    )
