@@ -1,14 +1,16 @@
 import io
 import json
 import random
+import shutil
 import struct
+import subprocess
 import wave
 
 import numpy as np
 import pytest
 from PIL import Image, PngImagePlugin
 
-from support import wads
+from support import judges, wads
 from support.cli import wadpipe
 from support.tiny_mod import RAMP, TEXTURES, midi, moved, mus, sound, tiny_mod
 from wadpipe.engine.palette import DOOM_PALETTE
@@ -338,3 +340,14 @@ def test_an_iwad_encoded_by_other_code_is_the_same(freedoom2):
     again = [(name, art.get(name, data)) for name, data in lumps]
     assert sum(a != b for a, b in zip(lumps, again, strict=True)) > 150
     assert changes(lumps, again) == []
+
+
+def test_an_iwad_rebuilt_by_deutex_differs_only_in_what_deutex_drops(freedoom2, tmp_path):
+    shutil.copy(freedoom2, tmp_path / "doom2.wad")
+    for job in ("-xtract doom2.wad", "-iwad -build wadinfo.txt again.wad"):
+        command = [judges.program("deutex"), "-doom2", ".", *job.split()]
+        subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    before, after = wads.read_wad(freedoom2), wads.read_wad(tmp_path / "again.wad")
+    found = compare(opened(before), opened(after))
+    dropped = dict(before).keys() - dict(after).keys()
+    assert {(x.status, x.name) for x in found} == {("removed", name) for name in dropped}

@@ -83,7 +83,7 @@ def test_search(browser, page):
     assert found("pistol") == ["DSPISTOL", "DPPISTOL"]
     assert found("Speaker pist") == ["DPPISTOL"]
     assert browser.each("nav a:not([hidden])", "e.textContent") == ["Sounds 1"]
-    assert found("stone") == ["MAP01", "STONE"]  # a map is found by what it uses
+    assert found("stone") == ["STONE", "MAP01"]  # a map is found by what it uses
     assert browser.each(".sprite, #sounds", "e.checkVisibility()") == [False, False]
     assert found("no such thing") == []
     assert browser.each("#nothing", "e.checkVisibility()") == [True]
@@ -171,7 +171,7 @@ def test_missing_patches_are_named_and_the_iwad_lends_them(browser, tmp_path):
     assert drawn(browser, "MIXED") == coloured(np.array([[5] * 8 + [-1] * 8] * 8))
     page = preview(tmp_path, lumps, "--iwad", game)
     assert browser.open(page).each("#textures img", "e.alt") == ["MIXED"]
-    assert "4 left out" in browser.each("#textures h2", "e.textContent")[0]
+    assert "4 of the IWAD's own" in browser.each("#textures h2", "e.textContent")[0]
     assert drawn(browser, "MIXED") == coloured(np.array([[5] * 8 + [200] * 8] * 8))
     assert str(tmp_path) not in page.read_text("utf-8")
 
@@ -241,9 +241,9 @@ def test_a_whole_iwad(browser, tmp_path, freedoom2):
     wadpipe("preview", freedoom2, "--iwad", freedoom2, "-o", page)
     assert page.stat().st_size < 30_000_000
     assert sum(browser.open(page).each("img", "e.naturalWidth > 0")) < 1000  # the rest wait
-    browser.each("img", "e.loading = 'eager'")
-    until(browser, "[...document.images].every(e => e.complete)")
-    loaded = browser.each("img", "e.naturalWidth > 0")
+    browser.call("Network.disable")  # or it would send every image back
+    load = "new Promise(done => { e.onload = e.onerror = done; e.loading = 'eager' })"
+    loaded = browser.each("img", f"{{ if (!e.complete) await {load}; return e.naturalWidth > 0 }}")
     assert len(loaded) > 4000
     assert all(loaded)
     assert len(browser.each("#maps svg", "1")) == 32

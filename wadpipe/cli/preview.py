@@ -33,7 +33,7 @@ def refuse_overwriting(path: str, option: str) -> None:
 @iwad_option
 @click.option(
     "--target",
-    type=click.Choice(list(TARGETS)),
+    type=click.Choice(list(TARGETS), case_sensitive=False),
     default="vanilla",
     show_default=True,
     help="The engines that the page's checks are for.",

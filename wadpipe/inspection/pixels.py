@@ -102,7 +102,9 @@ class Painter:
             return self._of(Grid(rows))
         if resource.kind == "flats" and not signature(resource.data):
             raise FormatError(f"{len(resource.data):,} bytes is not the size of a flat")
-        return self.picture(resource.data)
+        raster = self.picture(resource.data)
+        self._spend(*raster.size)  # decoded once, but any number of entries may share it
+        return raster
 
     def picture(self, data: bytes) -> Raster:
         if data not in self._drawn and signature(data) in ("png", "jpeg"):

@@ -25,8 +25,8 @@ from wadpipe.model.directory import Directory
 from wadpipe.model.resource import Resource
 
 _SECTIONS = (
-    *("maps", "sprites", "textures", "flats", "patches"),
-    *("graphics", "sounds", "music", "lumps"),
+    *("sprites", "textures", "flats", "patches", "graphics"),
+    *("maps", "sounds", "music", "lumps"),
 )
 _LEVELS = ("error", "warning", "note")
 _MAX_FRAMES = 100_000  # of all animations together, since they may overlap
@@ -173,10 +173,10 @@ def _section_of(resource: Resource) -> str:
 
 
 def _section(key: str, views: Sequence[View], number: int, left_out: int) -> Section:
-    remark = f"{left_out:,} left out, being the same as the IWAD's" if left_out else ""
-    runs = groupby(views, key=lambda view: (view.shape, isinstance(view, Tile) and view.tics > 0))
+    remark = f"{left_out:,} of the IWAD's own are left out" if left_out else ""
+    runs = [(shape, list(run)) for shape, run in groupby(views, key=lambda view: view.shape)]
     title = "Other lumps" if key == "lumps" else key.capitalize()
-    return Section(key, title, number, remark, [(x[0], list(run)) for x, run in runs])
+    return Section(key, title, number, remark, runs)
 
 
 def _with_animations(

@@ -62,10 +62,14 @@ function setUpNavigation() {
   const mark = () => {
     const shown = all("section:not([hidden])");
     const passed = shown.filter((section) => section.getBoundingClientRect().top < 160);
-    const current = passed.at(-1) ?? shown[0];
+    // The last sections cannot scroll to the top, so there the chosen one counts.
+    const atEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
+    const chosen = shown.slice(passed.length).find((section) => section.matches(":target"));
+    const current = (atEnd && chosen) || passed.at(-1) || shown[0];
     for (const link of all("nav a")) link.setAttribute("aria-current", link.hash === `#${current?.id}`);
   };
   addEventListener("scroll", mark, { passive: true });
+  addEventListener("hashchange", mark);
   byId("search").addEventListener("input", mark);
   mark();
 }
