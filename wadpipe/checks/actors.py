@@ -1,6 +1,7 @@
 """Which sprite frames the game's things and weapons show, once DEHACKED has had its say."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from wadpipe.engine import things as stock
 from wadpipe.engine.targets import Target
@@ -62,6 +63,7 @@ class Actors:
         """Those that every game shows: the player, the fist and pistol, and what shots leave."""
         return self.thing_frames((stock.PLAYER, stock.BLOOD, stock.PUFF)) | self._weapon_frames(2)
 
+    @cached_property
     def all_frames(self) -> set[str]:
         coded = self._shown(stock.CODED_STATES)
         return self.thing_frames(self.things) | self._weapon_frames(len(self.weapons)) | coded

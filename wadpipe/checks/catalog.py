@@ -84,6 +84,6 @@ RULES = {
     "doom2-thing": "WWW-",
     "missing-start": "EEEE",
     "multiplayer-starts": "WWW-",
-    "sector-special": "EE--",
+    "sector-special": "EW--",
     "line-special": "WW--",
 }

@@ -56,8 +56,9 @@ def layout(view: View, flats: list[int]) -> Iterator[Diagnostic]:
 
 def unmarked(view: View, flats: list[int]) -> Iterator[Diagnostic]:
     reach = vanilla_range(view) if view.target == Target.VANILLA else range(0)
-    for at in dict.fromkeys(view.last[view.names[at]] for at in flats):
-        if view.spaces[at] != LOOSE or at < view.first or at in reach:
+    for name, flat in {view.names[at]: at for at in flats}.items():
+        at = view.last[name]
+        if view.spaces[at] != LOOSE or at < max(flat, view.first) or at in reach:
             continue
         entry = view.entries[at]
         if len(entry.data) == FLAT_BYTES and entry.kind in (None, "lumps") and not entry.inherited:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wadpipe.checks.flats import flat_numbers
-from wadpipe.checks.view import View
+from wadpipe.checks.view import LOOSE, View
 from wadpipe.checks.walls import Walls
 from wadpipe.checks.wording import listed, named
 from wadpipe.engine import stocklumps
@@ -17,6 +17,7 @@ _MAP_LISTS = ("UMAPINFO", "MAPINFO", "ZMAPINFO", "EMAPINFO", "RMAPINFO")
 
 
 def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
+    yield from empty_slots(view)
     if walls.whole:
         yield from skies(view, walls)
     if not view.whole or not view.game:
@@ -38,6 +39,18 @@ def shareware(view: View) -> Iterator[Diagnostic]:
             why="the engine refuses to load any other file with it",
             fix="use the IWAD of the full game, or Freedoom",
         )
+
+
+def empty_slots(view: View) -> Iterator[Diagnostic]:
+    for name, at in view.last.items():
+        if at >= view.first and view.spaces[at] == LOOSE and slot_song(name):
+            yield error(
+                "map-lumps",
+                f"{name} is a map's name, but no map follows it",
+                view.where(at),
+                why="the engine takes the next ten lumps for the map, so it quits or crashes",
+                fix="remove or rename it; a map's WAD belongs among the maps",
+            )
 
 
 def map_slots(view: View) -> Iterator[Diagnostic]:
@@ -120,10 +133,10 @@ def renamed_audio(view: View, game: Game) -> Iterator[Diagnostic]:
     pairs = [(f"DS{x}", f"DS{rename('SOUNDS', x)}") for x in stocklumps.game_sounds(game)]
     pairs += [(f"D_{x}", f"D_{rename('MUSIC', x)}") for x in stocklumps.game_songs(game)]
     if absent := [new for old, new in pairs if old in view.last and new[:8] not in view.last]:
-        yield error(
+        yield (error if view.target < Target.BOOM else warning)(
             "missing-lump",
             f"DEHACKED makes the game ask for {listed(absent)}, which no file has",
             view.where(patch),
-            why="the engine quits when it first plays one",
+            why="vanilla Doom quits when it first plays one; ports play nothing, or another",
             fix="add them, or undo the renaming",
         )

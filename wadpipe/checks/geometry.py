@@ -88,7 +88,7 @@ def specials(view: View, levels: Levels) -> Iterator[Diagnostic]:
             "sector-special",
             f"sector {case.number} has the unknown special {special[case.row]}{others(case.total)}",
             case.level.where,
-            why="the engine quits once a player stands on that floor",
+            why="vanilla Doom quits once a player stands on that floor",
             fix="give it one of Doom's specials: 0 to 5, 7 to 14, 16 or 17",
         )
     special = lines["special"]

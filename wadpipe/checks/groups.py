@@ -7,7 +7,7 @@ ports' scripts. A rule that reads any other lump must have it listed here.
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from wadpipe.checks.view import MAP, SPRITES, View
+from wadpipe.checks.view import FLATS, MAP, SPRITES, View
 from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic
 
@@ -53,7 +53,10 @@ def _level_rules(view: View) -> Iterator[Diagnostic]:
     yield from game.check(view, walls)
     yield from textures.check(view, walls)
     used = {each.patch for number in walls.own for each in walls.textures[number].patches}
-    yield from pictures.contents(view, sorted(view.last[x] for x in used & set(view.last)), "patch")
+    patches = sorted(view.last[name] for name in used if name in view.last)
+    if view.target == Target.ZDOOM:  # which takes a flat for a patch too
+        patches = [at for at in patches if view.spaces[at] != FLATS]
+    yield from pictures.contents(view, patches, "patch")
     yield from animations.check(view, walls)
     stock = bool(view.stock) and (
         not view.first or view.mine("DEHACKED") is not None or walls.changes_stock

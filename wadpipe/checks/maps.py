@@ -22,7 +22,7 @@ def check(view: View, walls: Walls, sprites: SpriteSet, stock: bool) -> Iterator
     """With `stock`, the IWAD's maps are also searched for what the mod breaks in them."""
     own, inherited = [], []
     for name, span in view.maps.items():
-        members = [Lump(view.names[at], view.entries[at].data) for at in span[1:]]
+        members = _members(view, span)
         level = Level(name, view.where(span.start), {x.name: x.data for x in members})
         is_binary = map_format(members) == "doom"
         if not view.own[span.start]:
@@ -43,6 +43,13 @@ def check(view: View, walls: Walls, sprites: SpriteSet, stock: bool) -> Iterator
         yield from surfaces.lost(view, walls, levels)
         yield from population.broken(view, sprites, levels)
         yield from rendering.check(view, walls, levels, stock=True)
+
+
+def _members(view: View, span: range) -> list[Lump]:
+    names = view.names[span.start + 1 : span.stop]
+    if names[9:10] == ["BLOCKMAP"] and "TEXTMAP" not in names:  # misnamed lumps go by position
+        names[:10] = [x if x in DOOM_LUMPS else DOOM_LUMPS[n] for n, x in enumerate(names[:10])]
+    return [Lump(name, view.entries[at].data) for name, at in zip(names, span[1:], strict=True)]
 
 
 def _common(view: View, walls: Walls, sprites: SpriteSet, levels: Levels) -> Iterator[Diagnostic]:
@@ -73,7 +80,7 @@ def _shape(view: View, level: Level, members: Sequence[Lump]) -> Diagnostic | No
             f"{level.name} is in {_FORMATS[found]}",
             level.where,
             why="the engine reads it as Doom's format, and quits with some unrelated message",
-            fix="save it in Doom's format, or set `format: doom` if it uses nothing more",
+            fix="save it in Doom's format",
         )
     needed: Sequence[str] = GEOMETRY_LUMPS if view.target == Target.ZDOOM else DOOM_LUMPS
     needed = ("TEXTMAP", "ENDMAP") if found == "udmf" else needed

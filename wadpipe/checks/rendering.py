@@ -13,9 +13,11 @@ from wadpipe.checks.view import View
 from wadpipe.checks.walls import Walls, drawn_width
 from wadpipe.engine.animations import SKY_FLAT
 from wadpipe.engine.targets import Target
+from wadpipe.formats.textures import Texture
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 UPPER, LOWER, MIDDLE = range(3)
+_MAX_PATCHES = 256  # the search for gaps between patches is quadratic; no real texture nears this
 
 
 class _Faces(NamedTuple):
@@ -159,8 +161,10 @@ def solid_walls(scene: _Scene) -> Iterator[Diagnostic]:
     parts = [scene.faces(part, (least < WRAP) | tall) for part in (UPPER, LOWER, MIDDLE)]
     faces = _Faces(*map(np.concatenate, zip(*parts, strict=True)))
 
-    junk = _pick(faces, np.minimum(faces.top % WRAP + faces.height, WRAP) > least[faces.code])
-    needs = np.minimum(junk.top % WRAP + junk.height, WRAP).tolist()
+    # One row too many is the post's pad byte, which repeats its last pixel.
+    reach = np.minimum(faces.top % WRAP + faces.height, WRAP) - 1
+    is_junk = reach > least[faces.code]
+    junk, needs = _pick(faces, is_junk), reach[is_junk].tolist()
     for number, group in scene.by_texture(junk):
         for at in group:
             if (good := min(scene.shown(rows[number], junk, at), default=WRAP)) < needs[at]:
@@ -195,16 +199,36 @@ def _good_rows(walls: Walls, numbers: set[int]) -> dict[int, bytes]:
     found = {}
     for number, each in spans.items():
         texture, runs = walls.textures[number], []
-        final = max((span.start for span in each if span.depth > 1), default=-1)
-        for start, stop, _, sole in each:
-            if sole:
-                runs.append(solid[sole.patch][start - sole.x : stop - sole.x])
+        for span in each:
+            if sole := span.sole:
+                runs.append(solid[sole.patch][span.start - sole.x : span.stop - sole.x])
             else:
-                # A short composite column runs on into the next, which passes for tiling.
-                end = max(0, min(texture.height, WRAP)) if start == final else WRAP
-                runs.append(bytes([WRAP]) * (stop - start - 1) + bytes([end]))
+                rows = _painted_rows(walls, texture, span.start)
+                runs.append(bytes([rows]) * (span.stop - span.start))
         found[number] = b"".join(runs)[: drawn_width(texture.width)]
     return found
+
+
+def _painted_rows(walls: Walls, texture: Texture, column: int) -> int:
+    """The same for a composite column, going by its patches' outlines.
+
+    One that is merely short runs on into the next column, which passes for tiling.
+    """
+    if len(texture.patches) > _MAX_PATCHES:
+        return WRAP
+    extents = []
+    for each in texture.patches:
+        if each.x > column:
+            continue
+        width, height = walls.size(each.patch) or (0, 0)
+        if column < each.x + width:
+            if each.y <= 0 and each.y + height >= texture.height:
+                return WRAP
+            extents.append((each.y, each.y + height))
+    painted = 0
+    for top, bottom in sorted(extents):
+        painted = max(painted, bottom) if top <= painted else painted
+    return WRAP if painted >= min(texture.height, WRAP) or len(extents) < 2 else painted
 
 
 def _tutti_frutti(scene: _Scene, faces: _Faces, at: int, number: int, good: int) -> Diagnostic:
@@ -216,5 +240,5 @@ def _tutti_frutti(scene: _Scene, faces: _Faces, at: int, number: int, good: int)
     else:
         what = f"{texture.name} has holes, and is on the solid wall of {place}"
         fix = "use a solid texture there"
-    why = "vanilla Doom draws stray bytes past the end of a column, as multicoloured specks"
+    why = "vanilla Doom draws stray bytes past the end of a column, as specks or a wrong strip"
     return warning("tutti-frutti", what, where, why=why, fix=fix)

@@ -13,6 +13,7 @@ from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 FRAMES = "ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]"
 _ANGLES = frozenset(f"0{ROTATIONS}")
+_COMPLETE = (["0"], list(ROTATIONS))
 _IN_BETWEEN = frozenset("9ABCDEFG")  # ports' 16-angle sprites
 
 
@@ -78,7 +79,7 @@ def rotations(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
     misnamed: set[int] = set()
     for frame, claims in sprites.claims.items():
         lettered = len(frame) == 5 and frame[4] in FRAMES
-        if lettered and sorted([each for each, _ in claims]) in (["0"], list(ROTATIONS)):
+        if lettered and sorted([each for each, _ in claims]) in _COMPLETE:
             continue
         good = [(r, at) for r, at in claims if lettered and r in angles]
         misnamed.update(at for r, at in claims if not lettered or r not in angles)
@@ -157,7 +158,7 @@ def missing_frames(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
                 why="vanilla Doom quits at start-up, with 'No patches found'",
                 fix="add the frames in between, or give this one the next free letter",
             )
-    needed = sprites.actors.all_frames()
+    needed = sprites.actors.all_frames
     if not view.stock:
         # A new game may leave whole monsters out. The map rules see to those that it places.
         needed = {x for x in needed if x[:4] in present} | sprites.actors.basic_frames()
@@ -182,7 +183,7 @@ def missing_frames(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
 def unused_prefixes(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
     if view.target == Target.ZDOOM:
         return  # it has hundreds of sprite names, and scripts add more
-    known = sprites.prefixes | set(sprite_names(ports=True))
+    known = sprites.prefixes | {*sprite_names(ports=True), "PLYC", "PIST"}  # ZDoom's two
     idle: dict[str, int] = {}
     for at in sprites.marked:
         if view.names[at][:4] not in known and view.own[at] and view.names[at] not in view.pnames:

@@ -45,7 +45,7 @@ class SpriteSet:
         """Frames that the base game lacks though its tables name them, as Doom lacks Doom II's."""
         if not self.view.stock:
             return set()
-        return Actors(Dehacked(), self.view.target).all_frames() - self.stock_frames
+        return Actors(Dehacked(), self.view.target).all_frames - self.stock_frames
 
     def lacks(self, frames: set[str]) -> set[str]:
         """Those of `frames` that cannot be drawn."""
@@ -76,7 +76,7 @@ class SpriteSet:
         if not self.stretched and start >= view.starts[1] * view.whole:
             needed = self.actors.basic_frames()
             if view.whole:
-                needed = self.actors.all_frames().intersection(self._claims(self.marked))
+                needed = self.actors.all_frames.intersection(self._claims(self.marked))
             self.hidden = needed.difference(self._in_range)
         return bool(self.stretched or self.strays or self.hidden)
 

@@ -7,6 +7,7 @@ from wadpipe.checks.view import View
 from wadpipe.checks.walls import Walls, drawn_width
 from wadpipe.checks.wording import named, others
 from wadpipe.engine.targets import Target
+from wadpipe.formats.textures import Placement
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 MAX_COMPOSITE = 0x10000  # offsets into a composite, and into a patch, are kept in 16 bits
@@ -135,10 +136,12 @@ def looks(view: View, walls: Walls, number: int) -> Iterator[Diagnostic]:
         )
     if view.target > Target.VANILLA:
         return
-    spans = [span for span in walls.spans(number) if span.start < width]
-    yield from _offsets(walls, number, width)
-    for span in spans:
-        if span.sole and len(data := view.data(span.sole.patch) or b"") > MAX_COMPOSITE:
+    if any(each.y for each in texture.patches):
+        yield from _offsets(walls, number, width)
+    for span in walls.spans(number):
+        if not span.sole or span.start >= width:
+            continue
+        if len(data := view.data(span.sole.patch) or b"") > MAX_COMPOSITE:
             count, first = min(span.stop, width) - span.start, span.start - span.sole.x
             if max(struct.unpack_from(f"<{count}I", data, 8 + 4 * first)) + 3 >= MAX_COMPOSITE:
                 yield warning(
@@ -154,18 +157,20 @@ def looks(view: View, walls: Walls, number: int) -> Iterator[Diagnostic]:
 def _offsets(walls: Walls, number: int, width: int) -> Iterator[Diagnostic]:
     texture = walls.textures[number]
     moved = [x.sole for x in walls.spans(number) if x.sole and x.sole.y and x.start < width]
-    # In a composite a patch may be moved down, but not up.
-    moved += [
-        each
-        for each in texture.patches
-        if each.y < 0 and each.x < width and each.x + (walls.size(each.patch) or (0, 0))[0] > 0
-    ]
+    moved += [each for each in texture.patches if each.y < 0 and _is_cropped(walls, each, width)]
     if moved:
         yield warning(
             "patch-offset",
             f"{texture.name} places the patch {moved[0].patch} at y = {moved[0].y}",
             walls.where(number),
-            why="vanilla Doom draws it at y = 0: it can move a patch only down, and only where "
-            "patches overlap",
+            why="vanilla Doom ignores y where a patch lies alone, and never crops a patch's top",
             fix="crop or redraw the patch so that it can lie at y = 0",
         )
+
+
+def _is_cropped(walls: Walls, placed: Placement, width: int) -> bool:
+    """Whether any pixels lie above the texture. A decal may have only holes there."""
+    data = walls.view.data(placed.patch) or b""
+    columns = struct.unpack_from(f"<{(walls.size(placed.patch) or (0, 0))[0]}I", data, 8)
+    shown = columns[max(0, -placed.x) : max(0, width - placed.x)]
+    return any(at < len(data) and data[at] < min(-placed.y, 255) for at in shown)

@@ -55,6 +55,13 @@ class View:
         self.unclosed: list[int] = []
         for number in range(len(self.loaded)):
             self._divide(self.starts[number], self.starts[number + 1])
+        self._apart: tuple[str, ...] = (SPRITES, MAP)
+        if target >= Target.BOOM:  # a lump in a range no longer hides a loose one of its name
+            self._apart = (MAP, *(space for space in _RANGES.values() if space != PATCHES))
+            spaces = zip(self.names, self.spaces, strict=True)
+            self.last |= {
+                x: at for at, (x, space) in enumerate(spaces) if space in (LOOSE, PATCHES)
+            }
 
     def data(self, name: str) -> bytes | None:
         return self.entries[self.last[name]].data if name in self.last else None
@@ -77,9 +84,9 @@ class View:
         return at if at is not None and self.own[at] else None
 
     def plain(self, name: str) -> int | None:
-        """The same, unless that lump is a sprite or part of a map, which have their own rules."""
+        """The same, unless that lump has another part to play, such as a sprite's."""
         at = self.mine(name)
-        return None if at is None or self.spaces[at] in (SPRITES, MAP) else at
+        return None if at is None or self.spaces[at] in self._apart else at
 
     def is_converted(self, at: int) -> bool:
         """Whether wadpipe's own encoders made a lump, which is then well formed."""
@@ -209,8 +216,15 @@ class View:
                 if prefix in _RANGES:  # F1_START and its like divide nothing
                     yield start + at, 0
             elif at > done and not self.spaces[start + at - 1] and (end := map_end(names, at - 1)):
-                done = end
-                yield start + at - 1, start + end
+                done = max(end, _by_position(names, at)) if self.target < Target.ZDOOM else end
+                yield start + at - 1, start + done
+
+
+def _by_position(names: Sequence[str], at: int) -> int:
+    """Where a map ends whose lumps are all in place, but not all called what they should be."""
+    pairs = list(zip(names[at : at + len(DOOM_LUMPS)], DOOM_LUMPS, strict=False))
+    fits = all(found == usual or found not in _OPENS_MAP for found, usual in pairs)
+    return at + len(pairs) if fits and pairs[-1] == ("BLOCKMAP", "BLOCKMAP") else 0
 
 
 def _upper_names(entries: Sequence[Entry]) -> list[str]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
+from msgspec import Struct
+
+from wadpipe.checks.pictures import picture_size
 from wadpipe.checks.view import View
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.sniff import picture_header
 from wadpipe.formats.textures import (
     TEXTURE_LUMPS,
     Placement,
@@ -17,7 +18,7 @@ from wadpipe.formats.textures import (
 )
 
 
-class Span(NamedTuple):
+class Span(Struct, frozen=True, gc=False):
     """Neighbouring columns under the same patches. With two or more they are a composite."""
 
     start: int
@@ -86,8 +87,7 @@ class Walls:
 
     def size(self, patch: str) -> tuple[int, int] | None:
         if patch not in self._sizes:
-            header = picture_header(self.view.data(patch) or b"")
-            self._sizes[patch] = header[:2] if header else None
+            self._sizes[patch] = picture_size(self.view.data(patch) or b"")
         return self._sizes[patch]
 
     def spans(self, number: int) -> list[Span]:
