@@ -6,6 +6,7 @@
 wadpipe: 1
 output: ../build/community.wad
 iwad: freedoom2.wad
+ranges: partial     # so that the WAD holds none of the IWAD's art, and can be handed out
 conflicts: rename   # every map keeps its own look, and gets a free slot
 sources:
   - wad: ../samples/community/pack.wad
