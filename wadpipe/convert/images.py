@@ -19,7 +19,7 @@ from wadpipe.formats.pack_posts import Packed, pack_pictures
 from wadpipe.formats.png import with_offset
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic
-from wadpipe.model.options import Offset, Options, Product, Spec
+from wadpipe.model.options import Options, Product, Spec, resolve_offset
 
 _CONVERTING_OPTIONS = ("transparent", "match", "dither", "avoid", "split")
 _RAW_TASKS = ("flat", "screen")
@@ -95,23 +95,15 @@ def _find_offset(job: _Job, image: ImageFile) -> tuple[int, int]:
     if spec.task in _RAW_TASKS or spec.task == "texture":  # the engine uses no offset for these
         return 0, 0
     if spec.options.offset is not None:
-        return _resolve(spec.options.offset, width, height)
+        return resolve_offset(spec.options.offset, width, height)
     if image.offset is not None:
         return image.offset
     if spec.replaces and spec.replaces[:2] == (width, height):
         return spec.replaces[2:]
-    offset = _resolve(spec.fallback, width, height)
+    offset = resolve_offset(spec.fallback, width, height)
     if spec.task == "sprite" and not spec.deutex:
         job.notes += (image_notes.guessed_offset(*offset),)
     return offset
-
-
-def _resolve(offset: Offset, width: int, height: int) -> tuple[int, int]:
-    if not isinstance(offset, str):
-        return offset
-    if offset == "weapon":
-        return width // 2 - 160, height - 168
-    return width // 2, height - 5 if offset == "monster" else height // 2
 
 
 def _converting_options(options: Options) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
-from wadpipe.formats.grid import END, HEADER, WRAP, Array, Grid, running_total
+from wadpipe.formats.grid import END, HEADER, LAST_START, WRAP, Array, Grid, running_total
 from wadpipe.formats.sniff import signature
 
 _GROUP_PIXELS = 2**20
@@ -20,7 +20,8 @@ _FAULTS = (
 
 class Unpacked(NamedTuple):
     grid: Grid  # not `split` if a post is longer than 128 rows
-    spare: int  # bytes of the lump that the picture does not account for
+    spare: int  # bytes that the picture does not account for; negative if columns share some
+    tall: bool  # some post starts below row 254
 
 
 class _Strip(NamedTuple):
@@ -38,6 +39,7 @@ class _Part(NamedTuple):
     mask: Array | None
     split: bool
     used: int
+    tall: bool
 
 
 def unpack_pictures(lumps: Sequence[bytes]) -> list[Unpacked | FormatError]:
@@ -86,14 +88,15 @@ def _groups(strips: Sequence[_Strip], faults: dict[int, FormatError]) -> Iterato
 
 def _join(lump: bytes, parts: Sequence[_Part]) -> Unpacked:
     width, _, left, top = HEADER.unpack_from(lump)
-    pixels, mask, split, used = parts[0]
+    pixels, mask, split, used, tall = parts[0]
     if len(parts) > 1:
         pixels = np.concatenate([part.pixels for part in parts])
         masks = [np.ones(p.pixels.shape, np.bool_) if p.mask is None else p.mask for p in parts]
         mask = None if all(part.mask is None for part in parts) else np.concatenate(masks)
         split, used = all(part.split for part in parts), sum(part.used for part in parts)
+        tall = any(part.tall for part in parts)
     grid = Grid(pixels.T, None if mask is None else mask.T, left, top, split)
-    return Unpacked(grid, max(0, len(lump) - HEADER.size - 4 * width - used))
+    return Unpacked(grid, len(lump) - HEADER.size - 4 * width - used, tall)
 
 
 def _unpack(strips: Sequence[_Strip], faults: dict[int, FormatError]) -> list[_Part]:
@@ -115,15 +118,18 @@ def _unpack(strips: Sequence[_Strip], faults: dict[int, FormatError]) -> list[_P
     tops = running_total(depth)
     pixels, mask = _paint(data, source, tops[column] + rows, lengths, int(tops[-1]))
     bounds = column.searchsorted(firsts)
-    used = np.diff(running_total(lengths + 4)[bounds]) + widths
-    long_posts = np.diff(running_total(lengths > WRAP)[bounds]).tolist()
+    # For each strip: its posts' bytes, how many are long, and how many start far down.
+    totals = (lengths + 4, lengths > WRAP, rows > LAST_START)
+    sums = [np.diff(running_total(each)[bounds]).tolist() for each in totals]
     parts = []
-    facts = zip(strips, tops[firsts[:-1]].tolist(), long_posts, used.tolist(), strict=True)
-    for strip, start, long, size in facts:
+    for strip, start, size, long, deep in zip(
+        strips, tops[firsts[:-1]].tolist(), *sums, strict=True
+    ):
         shape = strip.width, strip.height
         span = slice(start, start + strip.width * strip.height)
         opaque = None if mask[span].all() else mask[span].reshape(shape)
-        parts.append(_Part(pixels[span].reshape(shape), opaque, not long, size))
+        used = size + strip.width
+        parts.append(_Part(pixels[span].reshape(shape), opaque, not long, used, deep > 0))
     return parts
 
 

@@ -1,0 +1,30 @@
+"""`wadpipe extract`."""
+
+import click
+
+from wadpipe.cli.output import plural, say, show
+
+
+@click.command("extract")
+@click.argument("wad", type=click.Path(readable=False))
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    required=True,
+    type=click.Path(readable=False),
+    help="The folder to fill. It must be new or empty.",
+)
+@click.option(
+    "--iwad",
+    metavar="IWAD",
+    type=click.Path(readable=False),
+    help="The base game, for its palette and textures: a path, or a name to look up.",
+)
+def command(wad: str, output: str, iwad: str | None) -> None:
+    """Unpack a WAD into editable files, with a recipe that rebuilds it."""
+    from wadpipe.pipeline.extract import extract
+
+    done = extract(wad, output, iwad=iwad, jobs=None)
+    show(done.diagnostics)
+    say(f"extracted {plural(len(done.files), 'file')}; the recipe is {done.recipe}")
