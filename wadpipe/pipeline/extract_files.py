@@ -14,6 +14,7 @@ from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.grid import END
 from wadpipe.formats.pack_posts import pack_pictures
+from wadpipe.formats.png import read_png
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.sound import Sound
 from wadpipe.formats.unpack_posts import Unpacked, unpack_pictures
@@ -125,7 +126,7 @@ def _attempts(
             return convert_images([(data, spec)], palette)[0]
 
         # With no grAb chunk, a build would look for an offset elsewhere and write one in.
-        has_offset = kind == "flats" or (suffix == ".png" and b"grAb" in data)
+        has_offset = kind == "flats" or (suffix == ".png" and read_png(data).offset is not None)
         options = Options(format="keep", offset=None if has_offset else (0, 0))
         yield PICTURE_TASKS.get(kind, "flat"), convert, Editable(suffix, data, options)
 

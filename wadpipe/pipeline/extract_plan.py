@@ -16,6 +16,7 @@ from wadpipe.sources.paths import is_junk
 # A list of what is allowed, so that no name can hold a separator, a dot or a drive's colon.
 _UNSAFE = re.compile(r"[^a-z0-9_\-+\[\]^]")
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]")  # on Windows, whatever the suffix
+_LAST_TURN = 31  # where names are junk throughout, one last WAD takes all that is left
 _PREFIXES: dict[Kind, str] = {"sprites": "S", "flats": "F", "patches": "P", "colormaps": "C"}
 
 
@@ -57,7 +58,7 @@ def plan_parts(resources: Sequence[Resource]) -> list[Part]:
     for item in items:
         kind = item.resource.kind
         turn = turns.get(kind, 0)
-        turns[kind] = turn = turn + (turn % 2 != _is_unnameable(item.resource.name))
+        turns[kind] = turn = min(_LAST_TURN, turn + (turn % 2 != _is_unnameable(item.resource.name)))
         groups.setdefault(turn, []).append(item)
     _name_files([item for turn in sorted(groups) if turn % 2 == 0 for item in groups[turn]])
     return [
