@@ -200,6 +200,22 @@ def test_what_a_header_cannot_hold_is_an_error():
     assert notes(convert(red(32768, 1))) == ["error picture-size"]
 
 
+def test_deutex_reads_a_tall_patch_with_gaps(tmp_path, freedoom2):
+    alpha = np.full((900, 6), 255)
+    for x, (top, end) in enumerate(
+        [(250, 255), (0, 255), (254, 256), (9, 508), (0, 509), (1, 899)]
+    ):
+        alpha[top:end, x] = 0
+    data = saved(np.dstack([np.full((900, 6, 3), RED), alpha]))
+    [lump] = convert(data, target=Target.BOOM).lumps
+    write_wad(tmp_path / "a.wad", [("SS_START", b""), ("TALLA0", lump.data), ("SS_END", b"")])
+    (tmp_path / "doom2.wad").write_bytes(freedoom2.read_bytes())
+    command = [judges.program("deutex"), "-doom2", ".", "-xtract", "a.wad"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    seen = Image.open(tmp_path / "sprites/talla0.png").convert("RGBA")
+    assert (np.asarray(seen)[..., 3] == alpha).all()
+
+
 def test_tall_pictures_need_more_than_vanilla():
     assert notes(convert(red(2, 382))) == []
     [refusal] = convert(red(2, 383)).notes

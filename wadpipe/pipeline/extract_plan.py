@@ -58,7 +58,9 @@ def plan_parts(resources: Sequence[Resource]) -> list[Part]:
     for item in items:
         kind = item.resource.kind
         turn = turns.get(kind, 0)
-        turns[kind] = turn = min(_LAST_TURN, turn + (turn % 2 != _is_unnameable(item.resource.name)))
+        turns[kind] = turn = min(
+            _LAST_TURN, turn + (turn % 2 != _is_unnameable(item.resource.name))
+        )
         groups.setdefault(turn, []).append(item)
     _name_files([item for turn in sorted(groups) if turn % 2 == 0 for item in groups[turn]])
     return [
