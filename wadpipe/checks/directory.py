@@ -2,14 +2,23 @@
 
 from collections.abc import Iterator
 
-from wadpipe.checks.view import COLORMAPS, FLATS, LOOSE, MAP, MARKER, PATCHES, SPRITES, View
+from wadpipe.checks.view import (
+    COLORMAPS,
+    FLAT_BYTES,
+    FLATS,
+    LOOSE,
+    MAP,
+    MARKER,
+    PATCHES,
+    SPRITES,
+    View,
+)
 from wadpipe.checks.wording import listed
 from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 MAX_LUMPS = 4046  # DOS Doom reads a file's directory onto its stack
 MAX_LOADED = 32767  # patch and flat numbers are 16 bits, signed
-FLAT_BYTES = 4096
 _ROLES = {SPRITES: "sprite", FLATS: "flat", PATCHES: "patch"}
 _KIND_ROLES = {"patches": "patch", "graphics": "graphic", "sounds": "sound", "music": "song"}
 _PICTURES = ("sprite", "patch", "graphic")
@@ -57,7 +66,7 @@ def lower_case_names(view: View) -> Iterator[Diagnostic]:
         if view.spaces[at] == MAP:
             wanted = name in view.maps  # its other lumps are read by position
         else:
-            wanted = view.spaces[at] != LOOSE or name in view.pnames or view.every(name)[0] != at
+            wanted = view.spaces[at] != LOOSE or name in view.pnames or view.earliest[name] != at
         if wanted and not view.entries[at].inherited:
             yield error(
                 "lower-case-name",

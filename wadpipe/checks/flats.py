@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from wadpipe.checks.directory import FLAT_BYTES
-from wadpipe.checks.view import FLATS, LOOSE, View
+from wadpipe.checks.view import FLAT_BYTES, FLATS, LOOSE, View
 from wadpipe.checks.wording import listed, merge_cure, named
 from wadpipe.engine.animations import SKY_FLAT
 from wadpipe.engine.targets import Target

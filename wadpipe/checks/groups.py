@@ -7,7 +7,7 @@ ports' scripts. A rule that reads any other lump must have it listed here.
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from wadpipe.checks.view import FLATS, MAP, SPRITES, View
+from wadpipe.checks.view import FLATS, MAP, SPRITES, View, could_be_flat
 from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic
 
@@ -42,7 +42,7 @@ def _level_data(view: View) -> list[bytes]:
         data += [view.stock.data(name) or b"" for name in ("TEXTURE1", "TEXTURE2", "PNAMES")]
         data += [view.stock.entries[at].data for at in view.stock.patches]
     # A floor may name any lump, and it matters whether that is as large as a flat.
-    return [*data, bytes([len(entry.data) < 4096 for entry in view.entries if not entry.kind])]
+    return [*data, bytes(map(could_be_flat, view.entries))]
 
 
 def _level_rules(view: View) -> Iterator[Diagnostic]:

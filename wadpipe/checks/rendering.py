@@ -17,7 +17,7 @@ from wadpipe.formats.textures import Texture
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 UPPER, LOWER, MIDDLE = range(3)
-_MAX_PATCHES = 256  # the search for gaps between patches is quadratic; no real texture nears this
+_MAX_PATCHES = 64  # the search for gaps between patches is quadratic; no real texture nears this
 
 
 class _Faces(NamedTuple):

@@ -62,7 +62,7 @@ def unmarked(view: View, prefixes: set[str]) -> Iterator[Diagnostic]:
             continue
         if entry.kind not in (None, "lumps") or entry.inherited:
             continue
-        replaces = view.every(name)[0] != at
+        replaces = view.earliest[name] != at
         is_picture = picture_header(entry.data) or signature(entry.data) == "png"
         if replaces or (is_picture and name not in view.pnames):
             yield error(

@@ -6,7 +6,7 @@ import numpy as np
 
 from wadpipe.checks.flats import flat_numbers, vanilla_range
 from wadpipe.checks.levels import NO_TEXTURE, Ints, Levels, Mask, Names, Table
-from wadpipe.checks.view import FLATS, MAP, MARKER, View
+from wadpipe.checks.view import FLATS, MAP, MARKER, View, could_be_flat
 from wadpipe.checks.walls import Walls
 from wadpipe.checks.wording import listed, named
 from wadpipe.engine.targets import Target
@@ -116,7 +116,7 @@ def stray_flats(view: View, levels: Levels) -> Iterator[Diagnostic]:
         if name not in view.last or name in flats:
             return False
         at = view.last[name]
-        return at not in reach or len(view.entries[at].data) < 4096
+        return at not in reach or not could_be_flat(view.entries[at])
 
     for where, what in _uses(levels.sectors, levels.flats, is_stray, "flat"):
         yield error(

@@ -156,12 +156,12 @@ def looks(view: View, walls: Walls, number: int) -> Iterator[Diagnostic]:
 
 def _offsets(walls: Walls, number: int, width: int) -> Iterator[Diagnostic]:
     texture = walls.textures[number]
-    moved = [x.sole for x in walls.spans(number) if x.sole and x.sole.y and x.start < width]
-    moved += [each for each in texture.patches if each.y < 0 and _is_cropped(walls, each, width)]
-    if moved:
+    alone = (x.sole for x in walls.spans(number) if x.sole and x.sole.y and x.start < width)
+    cropped = (x for x in texture.patches if x.y < 0 and _is_cropped(walls, x, width))
+    if moved := next(alone, None) or next(cropped, None):
         yield warning(
             "patch-offset",
-            f"{texture.name} places the patch {moved[0].patch} at y = {moved[0].y}",
+            f"{texture.name} places the patch {moved.patch} at y = {moved.y}",
             walls.where(number),
             why="vanilla Doom ignores y where a patch lies alone, and never crops a patch's top",
             fix="crop or redraw the patch so that it can lie at y = 0",

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # A lump's space is the prefix of the range that holds it, or one of these.
 LOOSE, MARKER, MAP = "", "marker", "map"
 SPRITES, FLATS, PATCHES, COLORMAPS = "S", "F", "P", "C"
+FLAT_BYTES = 4096
 _RANGES = {
     **{prefix * times: prefix for prefix in "SFPC" for times in (1, 2)},
     **{prefix: prefix for prefix in ("TX", "HI", "A", "V", "VX")},
@@ -124,6 +125,11 @@ class View:
         return None if len(episodic) != 1 else "doom" if episodic.pop() else "doom2"
 
     @cached_property
+    def earliest(self) -> dict[str, int]:
+        """The first lump of each name. Any other replaces something."""
+        return {name: at for at, name in reversed(list(enumerate(self.names)))}
+
+    @cached_property
     def patches(self) -> list[int]:
         """The DEHACKED lumps."""
         return self.every("DEHACKED")
@@ -218,6 +224,10 @@ class View:
             elif at > done and not self.spaces[start + at - 1] and (end := map_end(names, at - 1)):
                 done = max(end, _by_position(names, at)) if self.target < Target.ZDOOM else end
                 yield start + at - 1, start + done
+
+
+def could_be_flat(entry: Entry) -> bool:
+    return entry.kind in (None, "lumps") and len(entry.data) >= FLAT_BYTES
 
 
 def _by_position(names: Sequence[str], at: int) -> int:
