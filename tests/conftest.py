@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 from support import judges
+from support.projects import Project
 
 # Seeded, so that a failure repeats; no deadline, because speed belongs in the benchmarks.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -22,3 +23,8 @@ def freedoom1():
 @pytest.fixture(scope="session")
 def freedoom2():
     return judges.iwad("freedoom2.wad")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)

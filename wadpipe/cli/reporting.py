@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from wadpipe.cli.output import plural, say, say_json, show
 from wadpipe.model.diagnostic import WadpipeError
-from wadpipe.model.report import BuildResult, Explained, Report
+from wadpipe.model.report import BuildResult, Explained
 
 _NAMES_SHOWN = 12
 
@@ -37,27 +37,26 @@ def present(outcome: BuildResult | WadpipeError, *, json: bool = False) -> None:
     if json:
         say_json(as_json(outcome))
     elif isinstance(outcome, BuildResult):
-        for line in () if outcome.up_to_date else _story(outcome.report):
+        for line in () if outcome.up_to_date else _story(outcome):
             say(line)
         verb = "up to date:" if outcome.up_to_date else "wrote"
         size = f"{plural(outcome.lumps, 'lump')}, {plural(outcome.size, 'byte')}"
         say(f"{verb} {outcome.output} ({size})")
 
 
-def _story(report: Report) -> Iterator[str]:
+def _story(result: BuildResult) -> Iterator[str]:
     """What merging did. A plain build of a folder has nothing to tell."""
-    taken: dict[str, Counter[str]] = {}
-    overriding: dict[tuple[str, str], list[str]] = {}
-    for row in report.resources:
-        if row.origin.endswith(")"):  # a lump of a WAD
-            taken.setdefault(_file(row.origin), Counter())[row.kind] += 1
+    report = result.report
+    for file in dict.fromkeys(result.wads):
+        rows = [x for x in report.resources if x.origin.startswith((f"{file} (", f"{file}/"))]
+        kinds = Counter(row.kind for row in rows)
+        counts = ", ".join(f"{kind} {count:,}" for kind, count in kinds.items())
+        yield f"from {file}: {counts or 'nothing'}"
+        overridden: dict[str, list[str]] = {}
+        for row in rows:
             for loser in row.overrides:
-                overriding.setdefault((_file(row.origin), _file(loser)), []).append(row.name)
-    for file, kinds in taken.items():
-        yield f"from {file}: {', '.join(f'{kind} {count:,}' for kind, count in kinds.items())}"
-        for (winner, loser), names in overriding.items():
-            if winner == file:
-                yield f"  overrides {loser}: {_some(names)}"
+                overridden.setdefault(_file(loser), []).append(row.name)
+        yield from (f"  overrides {loser}: {_some(names)}" for loser, names in overridden.items())
     for change in report.renamed:
         what = f"{change.kind}/{change.old} to {change.new}"
         yield f"renamed {what} in {change.source}: {change.reason}"

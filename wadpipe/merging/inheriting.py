@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from wadpipe.engine.animations import SURFACES
-from wadpipe.engine.lumps import CUMULATIVE, TABLES
+from wadpipe.engine.lumps import CUMULATIVE, TABLES, TEXTURE_TABLES
 from wadpipe.merging.equality import patches_of, same
 from wadpipe.merging.motion import seen_by
 from wadpipe.merging.tables import find_runs
@@ -48,6 +48,11 @@ def _inherited(layer: Layer, mod: Mod) -> set[tuple[str, str]]:
             verdicts[key] = verdicts.get(key, True) and _copies(each, originals.get(each.name))
         elif each.name not in TABLES:  # of several with one name, the last counts
             verdicts[key] = _copies(each, mod.original(each.space).get(each.name))
+    # The texture tables only make sense together.
+    own = layer.of(LOOSE)
+    for names in (TEXTURE_TABLES, ["ANIMATED"], ["SWITCHES"]):
+        copied = all(_copies(own[x], mod.original(LOOSE).get(x)) for x in names if x in own)
+        verdicts |= {(LOOSE, name): copied for name in names if name in own}
     redrawn = {
         name for (space, name), copied in verdicts.items() if space not in SURFACES and not copied
     }

@@ -19,7 +19,7 @@ from wadpipe.merging.equality import patches_of, same, same_surface
 from wadpipe.merging.inheriting import is_new_definition
 from wadpipe.merging.mapinfo import umapinfo_of
 from wadpipe.merging.motion import seen_by
-from wadpipe.merging.renaming import named, rename_layer
+from wadpipe.merging.renaming import named, rename_layer, repatched
 from wadpipe.model.diagnostic import error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.mod import Layer, Mod, Motion, with_partners
@@ -79,8 +79,6 @@ def _new_name(resource: Resource, content: bytes, taken: set[str], mod: Mod) -> 
     def is_free(name: str) -> bool:
         held = [mod.find(space, name) for space in (LOOSE, "TX_", "sprites", *SURFACES)]
         twin = named(resource, name)
-        if twin.texture:
-            twin = structs.replace(twin, texture=structs.replace(twin.texture, name=name))
         # Another source may have had the same thing renamed already, and can share it.
         return name not in taken and all(x is None or same(x, twin) for x in held)
 
@@ -106,7 +104,8 @@ def keep_patches_private(layer: Layer, mod: Mod, commons: Commons) -> Layer:
         layer,
         mod,
     )
-    retouched = set(names) - (commons.claimed & own_patches(layer.resources, mod))
+    rivalled = commons.claimed & own_patches(layer.resources, mod)
+    retouched = {old: new for old, new in names.items() if old not in rivalled}
     groups = seen_by(layer, commons.motion).groups("textures")
     used = set(with_partners(_walls_used(layer, mod), groups))
     resources = []
@@ -116,13 +115,14 @@ def keep_patches_private(layer: Layer, mod: Mod, commons: Commons) -> Layer:
         else:
             resources.append(each)
     held = layer.of("textures")
-    resources += [
-        each
+    copies = [
+        repatched(each, retouched)
         for name, each in commons.surfaces["textures"].items()
-        if name in used and name not in held and not retouched.isdisjoint(patches_of(each))
+        if name in used and name not in held and not retouched.keys().isdisjoint(patches_of(each))
     ]
     layer = structs.replace(layer, resources=resources)
-    return rename_layer(layer, {LOOSE: names}, mod, "other maps use that name for other pixels")
+    layer = rename_layer(layer, {LOOSE: names}, mod, "other maps use that name for other pixels")
+    return structs.replace(layer, resources=[*layer.resources, *copies])
 
 
 def _walls_used(layer: Layer, mod: Mod) -> set[str]:
@@ -216,6 +216,8 @@ def _contested(
 
     rows = [x.first for x in layer.animations if x.surface == surface]
     rows += [x.off for x in layer.switches if surface == "textures"]
+    # A frame that this layer's cycle leaves out stands still for it, and moves for everyone else.
+    rows += [name for key in layer.runs if key[0] == surface for name in mod.motion.runs.get(key, ())]
     groups = motion.groups(surface)
     done: set[str] = set()
     for name in [*own, *rows]:

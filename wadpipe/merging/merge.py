@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from msgspec import Struct, structs
 
 from wadpipe.engine.animations import SURFACES
+from wadpipe.engine.lumps import TABLES
 from wadpipe.merging import isolating
 from wadpipe.merging.equality import patches_of, same
 from wadpipe.merging.inheriting import is_new_definition, own_work
@@ -172,6 +173,8 @@ def _report(mod: Mod, placer: Placer) -> None:
     for space, resources in (groups | {"sprites": mod.sprites}).items():
         originals = mod.original(space)
         for each in resources:
+            if each.name in TABLES and space == LOOSE:
+                continue  # their rows are the resources
             overrides: tuple[str, ...] = ()
             if original := originals.get(each.name):
                 overrides = (str(original.origin),)

@@ -44,12 +44,14 @@ def rename_layer(layer: Layer, renames: Renames, mod: Mod, reason: str) -> Layer
     mod.diagnostics += _unfollowed(layer, renames)
     layer = _follow_in_umapinfo(layer, {**renames, "textures": in_maps["textures"]}, mod)
 
+    pictures = {**renames.get("sprites", {}), **renames.get(LOOSE, {})}
+
     def new(surface: Surface, name: str) -> str:
         return by_surface[surface].get(name, name)
 
     return structs.replace(
         layer,
-        resources=[_renamed(each, renames, in_maps) for each in layer.resources],
+        resources=[_renamed(each, renames, pictures, in_maps) for each in layer.resources],
         animations=[
             structs.replace(row, first=new(row.surface, row.first), last=new(row.surface, row.last))
             for row in layer.animations
@@ -83,21 +85,24 @@ def _as_maps_see(
 
 
 def _renamed(
-    resource: Resource, renames: Renames, in_maps: Mapping[Surface, Mapping[str, str]]
+    resource: Resource,
+    renames: Renames,
+    pictures: Mapping[str, str],
+    in_maps: Mapping[Surface, Mapping[str, str]],
 ) -> Resource:
     name = renames.get(resource.space, {}).get(resource.name, resource.name)
-    if texture := resource.texture:
-        pictures = renames.get(LOOSE, {})
-        sprites = renames.get("sprites", {})
-        patches = tuple(
-            structs.replace(p, patch=pictures.get(p.patch) or sprites.get(p.patch, p.patch))
-            for p in texture.patches
-        )
-        texture = structs.replace(texture, name=name, patches=patches)
-        return structs.replace(resource, name=name, texture=texture)
+    if resource.texture:
+        resource = repatched(resource, pictures)
     if resource.members and any(in_maps.values()):
         resource = structs.replace(resource, members=rename_in_map(resource.members, in_maps))
     return named(resource, name)
+
+
+def repatched(resource: Resource, names: Mapping[str, str]) -> Resource:
+    if not (texture := resource.texture):
+        return resource
+    patches = tuple(structs.replace(p, patch=names.get(p.patch, p.patch)) for p in texture.patches)
+    return structs.replace(resource, texture=structs.replace(texture, patches=patches))
 
 
 def named(resource: Resource, name: str) -> Resource:
@@ -106,7 +111,8 @@ def named(resource: Resource, name: str) -> Resource:
         return resource
     old = gl_marker(resource.name)
     members = tuple(Lump(gl_marker(name), x.data) if x.name == old else x for x in resource.members)
-    return structs.replace(resource, name=name, members=members)
+    texture = resource.texture and structs.replace(resource.texture, name=name)
+    return structs.replace(resource, name=name, members=members, texture=texture)
 
 
 def _follow_in_umapinfo(layer: Layer, renames: Renames, mod: Mod) -> Layer:
@@ -126,7 +132,11 @@ def _follow_in_umapinfo(layer: Layer, renames: Renames, mod: Mod) -> Layer:
 
 def words_in(data: bytes) -> set[str]:
     """Every word of a script that could be a lump's name."""
-    found = re.findall(rb'[^\s"\',;:=(){}]+', data.upper())
+    data = data.upper().replace(b"\r", b"")
+    found = re.findall(rb'[^\s"\',;:=(){}]+', data)
+    # DeHackEd runs a text's replacement on from the original, and gives their lengths.
+    for text in re.finditer(rb"(?m)^TEXT +(\d) +(\d) *\n", data):
+        found.append(data[text.end() + int(text[1]) : text.end() + int(text[1]) + int(text[2])])
     return {word.decode("latin-1") for word in set(found) if len(word) <= 8}
 
 

@@ -8,13 +8,17 @@ from msgspec import structs
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.lumps import TABLES
 from wadpipe.formats.names import name_from_stem
-from wadpipe.merging.equality import patches_of
+from wadpipe.merging.equality import patches_of, same
 from wadpipe.merging.motion import seen_by, without_rows_for
+from wadpipe.merging.renaming import rename_layer
 from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.model.fresh import fresh_name
 from wadpipe.model.hints import suggestion
 from wadpipe.model.mod import Layer, Mod, with_partners
 from wadpipe.model.recipe import Word
-from wadpipe.model.resource import KIND_FOLDERS, KINDS, Kind, Resource
+from wadpipe.model.resource import KIND_FOLDERS, KINDS, LOOSE, Kind, Resource
+
+_REASON = "left out by `only` or `exclude`"
 
 
 def split_kind(text: str) -> tuple[Kind | None, str]:
@@ -97,39 +101,55 @@ class Selection:
             if self.wants(kind_of(each), each.name)
             or (each.name in aliases and self.wants(kind_of(each), aliases[each.name]))
         }
-        resources = self._with_needs(layer, mod, chosen)
-        kept = {(each.kind, each.name) for each in resources}
+        layer = self._without_tables(layer, mod)
+        resources, lent = self._with_needs(layer, mod, chosen)
+        kept = {(each.kind, each.name) for each in [*resources, *lent]}
         gone = [each for each in layer.resources if (each.kind, each.name) not in kept]
         for each in gone:
             if each.name not in TABLES:
-                mod.drop(each, "left out by `only` or `exclude`")
+                mod.drop(each, _REASON)
         mod.diagnostics += self._misses(present)
         first = next((each for each in layer.resources if each.texture), None)
-        starts_table = layer.starts_table and first not in gone
+        starts_table = layer.starts_table and first is not None and first.table == 1 and first not in gone
         layer = without_rows_for(layer, {(each.kind, each.name) for each in gone})
-        return structs.replace(layer, resources=resources, starts_table=starts_table)
+        layer = structs.replace(layer, resources=resources, starts_table=starts_table)
+        return _with_private_patches(layer, lent, mod)
 
-    def _with_needs(self, layer: Layer, mod: Mod, chosen: set[tuple[Kind, str]]) -> list[Resource]:
-        """Animations and switches come whole, and textures bring their patches."""
+    def _without_tables(self, layer: Layer, mod: Mod) -> Layer:
+        """Excluding a table excludes its rows."""
+        barred = {name for name in TABLES & layer.of(LOOSE).keys() if self._exclude.match("lumps", name)}
+        resources = []
+        for each in layer.resources:
+            if each.texture and f"TEXTURE{each.table}" in barred:
+                mod.drop(each, _REASON)
+            else:
+                resources.append(each)
+        return structs.replace(
+            layer,
+            resources=resources,
+            animations=() if "ANIMATED" in barred else layer.animations,
+            switches=() if "SWITCHES" in barred else layer.switches,
+        )
+
+    def _with_needs(
+        self, layer: Layer, mod: Mod, chosen: set[tuple[Kind, str]]
+    ) -> tuple[list[Resource], list[Resource]]:
+        """Animations and switches come whole, and textures bring their patches.
+
+        The second list is the sprites and graphics that are wanted only as patches.
+        """
         motion = seen_by(layer, mod.motion)
         for surface in SURFACES:
-            names = with_partners(
-                (n for kind, n in chosen if kind == surface), motion.groups(surface)
-            )
+            names = with_partners((n for kind, n in chosen if kind == surface), motion.groups(surface))
             chosen |= {(surface, name) for name in names if not self._exclude.match(surface, name)}
         textures = (each for each in layer.resources if (each.kind, each.name) in chosen)
         needed = {name for each in textures for name in patches_of(each)}
-        resources = []
-        for each in layer.resources:
-            if (kind_of(each), each.name) in chosen:
-                resources.append(each)
-            elif (
-                each.name in needed
-                and each.kind in ("patches", "sprites", "graphics")
-                and not self._exclude.match("patches", each.name)
-            ):
-                resources.append(structs.replace(each, kind="patches"))
-        return resources
+        needed = {name for name in needed if not self._exclude.match("patches", name)}
+        chosen |= {("patches", name) for name in needed}
+        resources = [each for each in layer.resources if (kind_of(each), each.name) in chosen]
+        needed -= {each.name for each in resources if each.kind in ("patches", "sprites", "graphics")}
+        lent = [x for x in layer.resources if x.name in needed and x.kind in ("sprites", "graphics")]
+        return resources, lent
 
     def _misses(self, names: Collection[str]) -> Iterable[Diagnostic]:
         why = "the source has no kind or resource of that name"
@@ -142,3 +162,16 @@ class Selection:
                 fix = suggestion(word.text.rpartition("/")[2], [*KINDS, *sorted(names)])
                 what = f"`{key}` has `{word.text}`, which matches nothing"
                 yield report("no-match", what, word.origin, why=why, fix=fix)
+
+
+def _with_private_patches(layer: Layer, lent: Sequence[Resource], mod: Mod) -> Layer:
+    """Under its own name, a sprite that came along as a patch would take over the game's sprite."""
+    taken = {each.name for each in layer.resources}.union(*mod.base.values())
+    patches, names = [], {}
+    for each in lent:
+        original = mod.original(each.space).get(each.name)
+        if not (original and same(each, original)):
+            patches.append(structs.replace(each, kind="patches"))
+            names[each.name] = fresh_name(each.name, each.data, lambda name: name not in taken)
+    layer = structs.replace(layer, resources=[*layer.resources, *patches])
+    return rename_layer(layer, {LOOSE: names}, mod, "it is wanted only as a wall patch")

@@ -43,4 +43,5 @@ class BuildResult(Struct, frozen=True):
     report: Report
     target: str
     iwad: str | None  # the file that was used
+    wads: tuple[str, ...]  # the files of the `wad:` sources
     up_to_date: bool = False  # nothing had changed, so nothing was written

@@ -146,7 +146,7 @@ def _write(compiled: "Compiled", inputs: Inputs) -> tuple[BuildResult, Seen]:
     count = len(compiled.directory.entries)
     target, iwad = str(compiled.target), compiled.base.directory.file if compiled.base else None
     found = tuple(compiled.diagnostics)
-    result = BuildResult(path, count, size, found, compiled.report, target, iwad)
+    result = BuildResult(path, count, size, found, compiled.report, target, iwad, compiled.wads)
     # Hashing a large output takes longer than the rest of a rebuild. Without a hash, any change
     # of its signature just means writing it again.
     signature = signature_of(os.stat(path), is_ours=True) if size > _QUICK_TO_HASH else None

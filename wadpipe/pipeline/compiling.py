@@ -33,6 +33,7 @@ class Compiled(Struct, frozen=True):
     recipe: Recipe  # with the flags applied
     directory: Directory
     base: Base | None
+    wads: tuple[str, ...]
     report: Report
     diagnostics: Sequence[Diagnostic]
     is_repeatable: bool  # False if it ran a program, which the record of inputs does not cover
@@ -110,7 +111,10 @@ def compile_recipe(
         mod.diagnostics += run_checks([directory], game, mod.target, memo, built=True)
     if not directory.entries:
         mod.diagnostics.append(_nothing_built(recipe))
-    return Compiled(recipe, directory, base, mod.report, judged(mod.diagnostics), is_repeatable)
+    wads = tuple(each.layer.name for each in layers if each.layer.packed)
+    return Compiled(
+        recipe, directory, base, wads, mod.report, judged(mod.diagnostics), is_repeatable
+    )
 
 
 _BYSTANDERS = ("conflict", "unrenamable", "lossy-map", "needs-boom")

@@ -78,7 +78,7 @@ def _for_handing_out(recipe: Recipe) -> Recipe:
 def _refuse_iwad_data(compiled: Compiled) -> Diagnostic | None:
     if not compiled.base:
         return None
-    # By content too: a renamed animation frame, or a file extracted from the game, is still its art.
+    # By content too: a renamed frame, or a file extracted from the game, is still its art.
     theirs = {each.data for each in compiled.base.resources if each.kind in _ART}
     walls = {
         x.data for each in compiled.base.resources for x in each.members if x.name == "SIDEDEFS"
@@ -99,11 +99,12 @@ def _refuse_iwad_data(compiled: Compiled) -> Diagnostic | None:
     if not found:
         return None
     names = ", ".join(found[:12]) + (f" and {len(found) - 12:,} more" if len(found) > 12 else "")
+    game = os.path.basename(compiled.base.directory.file)
     return error(
         "iwad-data",
-        f"the release would hold data from {os.path.basename(compiled.base.directory.file)}: {names}",
+        f"the release would hold data from {game}: {names}",
         compiled.recipe.file,
-        why="a commercial game's art may not be handed out, even to finish an animation or a sprite",
+        why="a commercial game's art may not be handed out, even to finish an animation or a frame",
         fix="replace those too; or, if its licence allows, set `iwad-data: true` under `release`",
     )
 

@@ -40,7 +40,7 @@ def text_file(compiled: Compiled, wad: str, patches: Sequence[str], others: Sequ
     def yes(found: object) -> str:
         return "Yes" if found else "No"
 
-    sections = {
+    sections: dict[str, dict[str, str | None]] = {
         "": {
             "Advanced engine needed": _ENGINES[compiled.target],
             "Title": release.title or wad.rpartition(".")[0],

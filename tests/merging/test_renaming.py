@@ -1,0 +1,188 @@
+"""`conflicts: rename`: each map keeps the pixels that it has when built alone over the packs."""
+
+import random
+
+import pytest
+
+from support import wads
+from support.projects import (
+    GAME,
+    GAME_FLATS,
+    GAME_PATCHES,
+    GAME_TEXTURES,
+    errors_of,
+    names,
+    noise,
+    whole,
+)
+from support.scenes import (
+    animated,
+    flats,
+    look_of,
+    pack,
+    read_animated,
+    switches,
+    udmf_room,
+    used_by,
+)
+
+MOVING = ("FIREBLU", "SW", "SKY", "NUKAGE", "F_SKY", "AASH")
+
+
+def some(rng, choices, most):
+    return rng.sample(sorted(choices), rng.randint(0, most))
+
+
+def random_source(rng, boom, shared=None):
+    """Few names and few pictures, so that sources clash and agree in every way."""
+
+    def free(stock):
+        return [name for name in stock if boom or not name.startswith(MOVING)]
+
+    own = ["X", "Y", "Z", "P1", "P2", *(["P3", "P5"] if boom else [])]
+    patches = {name: rng.choice([1, 2, 21, 22]) for name in some(rng, own, 3)}
+    usable = [*patches, "P0", "P1", "P2"]
+    wanted = some(rng, ["TA", "TB", "TC", *free(list(GAME_TEXTURES)[1:])], 3)
+    textures = {
+        n: (16, 8, [(rng.choice(usable), 0, 0), (rng.choice(usable), 6, 0)]) for n in wanted
+    }
+    floors = {n: rng.choice([1, 2, 200]) for n in some(rng, ["FA", "FB", *free(GAME_FLATS)[:5]], 3)}
+    if {"NUKAGE1", "NUKAGE3"} <= set(floors):
+        floors = {n: floors[n] for n in sorted(floors)}
+    extra = []
+    if boom and rng.random() < 0.4:
+        floors |= {f"GOO{n}": rng.choice([3, 4]) + 2 * n for n in (1, 2, 3)}
+        extra += animated(
+            (0, "GOO1", "GOO3", 8), (0, "NUKAGE1", "NUKAGE3", 8), (1, "FIREBLU1", "FIREBLU2", 8)
+        )
+    if boom and rng.random() < 0.4:
+        textures |= {n: whole(rng.choice(usable)) for n in ("OFF", "ON")}
+        extra += switches(("OFF", "ON"), ("SW1BRN1", "SW2BRN1"))
+    lumps = pack(textures, **patches) + flats(**floors) + extra
+    if shared is None:
+        return lumps, set(textures), set(floors)
+    walls = rng.choices(sorted({*textures, *shared[0], *list(GAME_TEXTURES)[1:]}), k=4)
+    floor, ceiling = rng.choices(sorted({*floors, *shared[1], *list(GAME_FLATS)[:5]}), k=2)
+    # Unique marker data, to find the map by wherever it goes.
+    make = rng.choice([wads.room, udmf_room, lambda *a: [*wads.room(*a), ("BEHAVIOR", b"ACS\0")]])
+    level = make(rng.choice(["MAP01", "MAP02"]), walls, floor, ceiling)
+    level[0] = level[0][0], rng.randbytes(8)
+    return level + lumps
+
+
+def slot_of(lumps, source):
+    return next(name for name, data in lumps if data == source[0][1])
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_every_map_keeps_its_pixels_and_a_second_merge_changes_nothing(project, seed):
+    rng = random.Random(seed)
+    boom = seed % 2 == 1
+    flags = {"target": "boom" if boom else "vanilla", "ranges": rng.choice(["partial", "complete"])}
+    packs = [random_source(rng, boom) for _ in range(rng.randint(0, 2))]
+    shared = [set().union(*(each[n] for each in packs)) for n in (1, 2)]
+    entries = [random_source(rng, boom, shared) for _ in range(rng.randint(2, 4))]
+    packs = [each[0] for each in packs]
+    sources = list(entries)
+    for at, each in zip(
+        sorted(rng.choices(range(len(entries) + 1), k=len(packs))), packs, strict=True
+    ):
+        sources.insert(at + packs.index(each), each)
+    merged = project.merge(*sources, conflicts="rename", **flags)
+    result = project.output.read_bytes()
+    commons = [project.merge(*packs, conflicts="rename", **flags)] if packs else []
+    for entry in entries:
+        # With no packs, the judge is the engine's own way of loading one WAD.
+        is_plain = not packs and not any(name.startswith("NUKAGE") for name in names(entry))
+        alone = entry if is_plain else project.merge(*commons, entry, **flags)
+        assert look_of(GAME[11:] + merged, slot_of(merged, entry)) == look_of(
+            GAME[11:] + alone, entry[0][0]
+        )
+    for policy in ("rename", "last"):
+        project.merge(result, conflicts=policy, **flags)
+        assert project.output.read_bytes() == result
+
+
+def test_a_patch_override_gives_private_copies_of_only_the_textures_in_use(project):
+    entry = wads.room("MAP01", "WALL2", "FLOOR1", "CEIL1") + pack({}, P1=9)
+    lumps = project.merge(entry, wads.room("MAP02", "WALL2", "FLOOR1", "CEIL1"), conflicts="rename")
+    textures = wads.read_textures(lumps)
+    [copy] = set(textures) - set(GAME_TEXTURES)
+    assert (used_by(lumps, "MAP01")[0][0], used_by(lumps, "MAP02")[0][0]) == (copy, "WALL2")
+    assert dict(GAME + lumps)["P1"] == GAME_PATCHES["P1"]
+
+
+def test_a_new_name_comes_from_the_content_and_is_shared(project):
+    entries = [
+        wads.room(f"MAP0{n}", floor="GOO") + flats(GOO=c) for n, c in enumerate([1, 2, 3, 2], 1)
+    ]
+    lumps = project.merge(*entries, conflicts="rename")
+    floors = [used_by(lumps, f"MAP0{n}")[1][0] for n in (1, 2, 3, 4)]
+    assert floors[0] == "GOO"
+    assert floors[1] == floors[3] != floors[2]
+    assert (
+        used_by(project.merge(entries[0], entries[2], conflicts="rename"), "MAP03")[1][0]
+        == floors[2]
+    )
+
+
+def test_udmf_strings_that_are_not_surfaces_are_left_alone(project):
+    entries = [udmf_room("MAP01", ["WALL1"], "GOO", "CEIL1") + flats(GOO=n) for n in (1, 2)]
+    text = project.merge(*entries, conflicts="rename", target="zdoom")[4][1]
+    assert b'comment = "GOO"' in text
+    assert b'texturefloor = "GOO"' not in text
+
+
+def test_a_map_moves_to_a_slot_that_nobody_wants_with_its_luggage(project):
+    def entry(slot, mark, *more):
+        return [*wads.room(slot, ceiling="F_SKY1", things=[(mark, 9, 0, 2)]), *more]
+
+    info = ("UMAPINFO", b'MAP MAP11 { levelname = "Mine" next = "MAP11" }')
+    second = entry("MAP11", 2, ("D_STLKS2", b"MUS\x1a2"), ("CWILV10", noise(2)), info)
+    sources = entry("MAP11", 1, ("D_STLKS2", b"MUS\x1a1")), second, entry("MAP12", 3)
+    lumps = project.merge(*sources, conflicts="rename", target="boom")
+    assert names(lumps)[:33:11] == ["MAP11", "MAP13", "MAP12"]
+    found = dict(lumps)
+    assert (found["D_STLKS2"], found["D_DOOM2"], found["CWILV12"]) == (
+        b"MUS\x1a1",
+        b"MUS\x1a2",
+        noise(2),
+    )
+    assert " ".join(found["UMAPINFO"].decode().split()) == (
+        'MAP MAP13 { levelname = "Mine" next = "MAP13" skytexture = "SKY1" }'
+    )
+    project.merge(*sources, conflicts="rename")
+    assert project.rules() == ["sky-changed"]
+
+
+@pytest.mark.parametrize(
+    "own",
+    [pack({"SKY1": whole("P1")}), pack({}, P5=9), pack({"SW2BRN1": whole("P1")}), flats(NUKAGE2=9)],
+    ids=["sky", "sky patch", "switch", "animation"],
+)
+def test_what_the_engine_knows_by_name_can_be_renamed_only_from_boom_up(project, own):
+    sources = wads.room("MAP01", "SW1BRN1", "NUKAGE1", "CEIL1") + own, wads.room("MAP02")
+    [problem] = errors_of(project.merge, *sources, conflicts="rename")
+    assert (problem.rule, "target: boom" in problem.fix) == ("unrenamable", True)
+    allowed = project.merge(*sources, conflicts="rename", allow=["unrenamable"])
+    assert look_of(GAME[11:] + allowed, "MAP01") == look_of(GAME[11:] + project.merge(*sources), "MAP01")
+    lumps = project.merge(*sources, conflicts="rename", target="boom")
+    assert not set(names(lumps)) & {"P5", "NUKAGE2"}
+    assert wads.read_textures(GAME + lumps).items() >= GAME_TEXTURES.items()
+    assert (
+        b"skytexture" in dict(lumps).get("UMAPINFO", b"")
+        or read_animated(lumps)
+        or "SWITCHES" in names(lumps)
+    )
+
+
+def test_a_flat_and_a_patch_of_one_name_are_parted(project):
+    sources = pack({"T": whole("STEP")}, STEP=1), wads.room(floor="STEP") + flats(STEP=2)
+    lumps = project.merge(*sources, conflicts="rename")
+    assert names(lumps).count("STEP") == 1
+    assert dict(lumps)[used_by(lumps, "MAP01")[1][0]] == wads.flat(2)
+
+
+def test_a_script_that_names_a_renamed_surface_is_reported(project):
+    project.merge(flats(GOO=1), [*flats(GOO=2), ("ANIMDEFS", b"warp flat goo")], conflicts="rename")
+    assert project.rules() == ["stale-reference"]
