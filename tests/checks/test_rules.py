@@ -61,6 +61,13 @@ def twice():
     ]
 
 
+def recoloured():
+    """The IWAD's patches, each with its first column's first pixel changed."""
+    for name, data in s.between(s.stock(), "P_START", "P_END"):
+        if data and data[at := int.from_bytes(data[8:12], "little")] != 255:
+            yield name, data[: at + 3] + bytes([data[at + 3] ^ 1]) + data[at + 4 :]
+
+
 def starts(*kinds):
     return room(things=[(100, 100, 0, kind) for kind in kinds])
 
@@ -183,6 +190,7 @@ def test_a_fault_has_its_level_on_each_target(rule, levels, make):
 
 SOUND = {
     "a room": room,
+    "every patch in new colours": lambda: ranged("PP", recoloured()),
     "copies of the IWAD's lumps, warts and all": lambda: textures() + s.stock()[:11] + s.sprites(),
     "all four starts of each kind": lambda: starts(2, 3, 4, 11, 11, 11, 11),
     "patches side by side between sectors": lambda: (
@@ -400,3 +408,10 @@ def test_the_manual_gives_every_rule_its_levels_symptom_and_fix():
     rows = [row for row in rows if len(row) == 4 and row[0].startswith("`")]
     assert {row[0].strip("`"): row[1].strip("`") for row in rows} == RULES
     assert all(symptom and fix for _, _, symptom, fix in rows)
+
+
+def test_a_converted_flat_is_no_patch():
+    entries = list(directory(custom(64, 128) + flats("P")).entries)
+    entries[-2] = Entry("P", flat(1), Origin("flats/p.png"), "flats")
+    (result,) = run_checks([Directory("mod.wad", entries)], base(), Target.VANILLA, built=True)
+    assert (result.rule, result.where) == ("bad-picture", "flats/p.png (P)")

@@ -39,7 +39,7 @@ def _level_data(view: View) -> list[bytes]:
     lumps = zip(view.entries, view.names, view.spaces, strict=True)
     data = [entry.data for entry, name, space in lumps if space == MAP or name in named]
     if view.stock and not view.first:  # the IWAD that this one was made from
-        data += [view.stock.data(name) or b"" for name in ("TEXTURE1", "TEXTURE2", "PNAMES")]
+        data += [view.stock.data(name) or b"" for name in ("PNAMES", *sorted(named))]
         data += [view.stock.entries[at].data for at in view.stock.patches]
     # A floor may name any lump, and it matters whether that is as large as a flat.
     return [*data, bytes(map(could_be_flat, view.entries))]

@@ -4,6 +4,8 @@ import struct
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from msgspec import structs
+
 from wadpipe.checks.view import FLATS, View
 from wadpipe.engine.stocklumps import SCREEN, screen_graphics
 from wadpipe.engine.targets import Target
@@ -41,10 +43,14 @@ def contents(view: View, lumps: Iterable[int], role: Role) -> Iterator[Diagnosti
     """Find the mod's lumps that the engine will take for pictures, but cannot draw."""
     walked = []
     for at in lumps:
-        if not view.own[at] or view.is_converted(at):
+        if not view.own[at]:
             continue
         data = view.entries[at].data
-        if picture_size(data):
+        if view.is_converted(at):
+            if (made_for := view.entries[at].kind) in ("flats", "sounds", "music"):
+                what = f"the game takes this lump for a {role}, but it is among the {made_for}"
+                yield structs.replace(_damaged(view, at, what), fix="rename it")
+        elif picture_size(data):
             walked.append(at)
         elif signature(data) in PORT_FORMATS:
             yield from _port_format(view, at, role)

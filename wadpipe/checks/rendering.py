@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wadpipe.checks.levels import LOWER_UNPEGGED, TWO_SIDED, UPPER_UNPEGGED, Ints, Levels, Mask
+from wadpipe.checks.pictures import picture_size
 from wadpipe.checks.posts import WRAP, solid_rows
 from wadpipe.checks.view import View
 from wadpipe.checks.walls import Walls, drawn_width
@@ -33,7 +34,7 @@ class _Faces(NamedTuple):
 class _Scene:
     def __init__(self, walls: Walls, levels: Levels, stock: bool) -> None:
         self.walls, self.levels, self.stock = walls, levels, stock
-        wanted = set(walls.own) if stock else range(len(walls.textures))
+        wanted = _reworked(walls) if stock else range(len(walls.textures))
         numbers = [walls.numbers.get(name, 0) for name in levels.textures.names]
         # By code. Texture 0 is never drawn, so it stands for all that are not to be judged.
         self.numbers = [n if n in wanted and walls.spans(n) else 0 for n in numbers]
@@ -126,6 +127,17 @@ def check(view: View, walls: Walls, levels: Levels, *, stock: bool) -> Iterator[
     yield from medusa(scene)
     if view.target == Target.VANILLA:
         yield from solid_walls(scene)
+
+
+def _reworked(walls: Walls) -> set[int]:
+    """The textures that may now go wrong on walls where the IWAD's did not."""
+    names = [
+        name for name, old in walls.repainted.items() if picture_size(old) and walls.size(name)
+    ]
+    before = solid_rows([walls.repainted[name] for name in names])
+    after = solid_rows([walls.view.data(name) or b"" for name in names])
+    holed = {name for name, old, new in zip(names, before, after, strict=True) if old != new}
+    return {*walls.reshaped, *walls.changed_by(holed)}
 
 
 def _pick(faces: _Faces, mask: Mask) -> _Faces:

@@ -17,7 +17,7 @@ _MISSING_SHOWN = 50
 def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
     yield from tables(view, walls)
     yield from shifted_pnames(view, walls)
-    for number in walls.own:
+    for number in walls.reshaped:
         if walls.numbers[walls.textures[number].name] != number:
             yield from duplicate(walls, number)
         if view.target < Target.ZDOOM and walls.spans(number):

@@ -1,6 +1,6 @@
 """The wall textures that the engine ends up with, and how their patches cover them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from msgspec import Struct
@@ -53,15 +53,31 @@ class Walls:
     @cached_property
     def own(self) -> list[int]:
         """The textures whose definition, or one of whose patches, is the mod's."""
+        return self.changed_by(self.repainted)
+
+    @cached_property
+    def repainted(self) -> dict[str, bytes]:
+        """The patches that the mod brings, each with the IWAD's lump of that name, if any."""
+        view, stock = self.view, self.view.stock
+        mine = [name for name in view.pnames if view.mine(name) is not None] if stock else []
+        return {name: (stock and stock.data(name)) or b"" for name in mine}
+
+    @cached_property
+    def reshaped(self) -> list[int]:
+        """Those of `own` that are not just the IWAD's in new colours, warts and all."""
+        patches = self.repainted.items()
+        return self.changed_by({x for x, old in patches if picture_size(old) != self.size(x)})
+
+    def changed_by(self, patches: Collection[str]) -> list[int]:
+        """The textures that are defined anew, or that use one of `patches`."""
         if not self.stock:
             return list(range(len(self.textures)))
-        view, stock = self.view, set(self.stock.textures)
-        repainted = {name for name in view.pnames if view.mine(name) is not None}
+        stock = set(self.stock.textures)
         return [
             number
             for number, texture in enumerate(self.textures)
             if texture not in stock
-            or (repainted and any(each.patch in repainted for each in texture.patches))
+            or (patches and any(each.patch in patches for each in texture.patches))
         ]
 
     @property
