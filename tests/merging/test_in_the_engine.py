@@ -27,14 +27,14 @@ def test_clashing_contributors_are_each_drawn_as_they_are_alone(tmp_path, freedo
     height, width = wads.read_picture(dict(wads.read_wad(freedoom2))[stock_patch])[0].shape
     entries = []
     for seed in (1, 2, 3):
-        patches = [("BRICK", noise(seed, 64, 128))]
+        patches = [("MYBRICK", noise(seed, 64, 128))]
         patches += [(stock_patch, noise(9, width, height))] if seed == 2 else []
-        lumps = wads.room("MAP01", ["MINE", "STARTAN3", "MINE", "STARTAN3"], "TILE", "CEIL1_1")
-        lumps += wads.texture_lumps(stock | {"MINE": (64, 128, [("BRICK", 0, 0)])})
+        lumps = wads.room("MAP01", ["MINE", "STARTAN3", "MINE", "STARTAN3"], "MYTILE", "CEIL1_1")
+        lumps += wads.texture_lumps(stock | {"MINE": (64, 128, [("MYBRICK", 0, 0)])})
         lumps += [
             *wads.ranged("PP", patches),
             ("FF_START", b""),
-            ("TILE", noisy_flat(seed)),
+            ("MYTILE", noisy_flat(seed)),
             ("F_END", b""),
         ]
         entries.append(wads.write_wad(tmp_path / f"{seed}.wad", lumps))

@@ -97,18 +97,13 @@ def _read_directory(stream: BinaryIO, size: int) -> tuple[Magic, list[tuple[int,
 
 def wad_chunks(lumps: Sequence[Named], magic: Magic) -> Iterator[bytes]:
     """The file in pieces, so that writing it needs no second copy in memory."""
-    body, directory = [], []
-    end = start = HEADER.size
-    previous = b""
+    directory = []
+    end = HEADER.size
     for lump in lumps:
-        data = lump.data
-        if not data or data != previous:  # a repeat shares its neighbour's bytes
-            start, previous = end, data
-            end += len(data)
-            body.append(data)
-            if end > MAX_OFFSET:
-                raise LimitError(f"lump {lump.name} would end past the 2 GiB that engines can read")
-        directory.append(ENTRY.pack(start, len(data), encode_name(lump.name)))
+        start, end = end, end + len(lump.data)
+        if end > MAX_OFFSET:
+            raise LimitError(f"lump {lump.name} would end past the 2 GiB that engines can read")
+        directory.append(ENTRY.pack(start, end - start, encode_name(lump.name)))
     yield HEADER.pack(magic.encode(), len(lumps), end)
-    yield from body
+    yield from [lump.data for lump in lumps]
     yield b"".join(directory)

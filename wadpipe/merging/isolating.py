@@ -217,7 +217,9 @@ def _contested(
     rows = [x.first for x in layer.animations if x.surface == surface]
     rows += [x.off for x in layer.switches if surface == "textures"]
     # A frame that this layer's cycle leaves out stands still for it, and moves for everyone else.
-    rows += [name for key in layer.runs if key[0] == surface for name in mod.motion.runs.get(key, ())]
+    rows += [
+        name for key in layer.runs if key[0] == surface for name in mod.motion.runs.get(key, ())
+    ]
     groups = motion.groups(surface)
     done: set[str] = set()
     for name in [*own, *rows]:

@@ -110,14 +110,18 @@ class Selection:
                 mod.drop(each, _REASON)
         mod.diagnostics += self._misses(present)
         first = next((each for each in layer.resources if each.texture), None)
-        starts_table = layer.starts_table and first is not None and first.table == 1 and first not in gone
+        starts_table = (
+            layer.starts_table and first is not None and first.table == 1 and first not in gone
+        )
         layer = without_rows_for(layer, {(each.kind, each.name) for each in gone})
         layer = structs.replace(layer, resources=resources, starts_table=starts_table)
         return _with_private_patches(layer, lent, mod)
 
     def _without_tables(self, layer: Layer, mod: Mod) -> Layer:
         """Excluding a table excludes its rows."""
-        barred = {name for name in TABLES & layer.of(LOOSE).keys() if self._exclude.match("lumps", name)}
+        barred = {
+            name for name in TABLES & layer.of(LOOSE).keys() if self._exclude.match("lumps", name)
+        }
         resources = []
         for each in layer.resources:
             if each.texture and f"TEXTURE{each.table}" in barred:
@@ -140,15 +144,21 @@ class Selection:
         """
         motion = seen_by(layer, mod.motion)
         for surface in SURFACES:
-            names = with_partners((n for kind, n in chosen if kind == surface), motion.groups(surface))
+            names = with_partners(
+                (n for kind, n in chosen if kind == surface), motion.groups(surface)
+            )
             chosen |= {(surface, name) for name in names if not self._exclude.match(surface, name)}
         textures = (each for each in layer.resources if (each.kind, each.name) in chosen)
         needed = {name for each in textures for name in patches_of(each)}
         needed = {name for name in needed if not self._exclude.match("patches", name)}
         chosen |= {("patches", name) for name in needed}
         resources = [each for each in layer.resources if (kind_of(each), each.name) in chosen]
-        needed -= {each.name for each in resources if each.kind in ("patches", "sprites", "graphics")}
-        lent = [x for x in layer.resources if x.name in needed and x.kind in ("sprites", "graphics")]
+        needed -= {
+            each.name for each in resources if each.kind in ("patches", "sprites", "graphics")
+        }
+        lent = [
+            x for x in layer.resources if x.name in needed and x.kind in ("sprites", "graphics")
+        ]
         return resources, lent
 
     def _misses(self, names: Collection[str]) -> Iterable[Diagnostic]:

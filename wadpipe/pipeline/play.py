@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import TARGETS, Target
-from wadpipe.formats.maplumps import map_end
 from wadpipe.formats.wad import Wad
 from wadpipe.maps.programs import find_program
 from wadpipe.model.diagnostic import WadpipeError, error
@@ -36,7 +35,9 @@ def play_command(
     output = os.path.abspath(result.output)
     wad = Inputs().wad(output)
     names = [lump.name for lump in wad.lumps]
-    slot = slot or next((x for at, x in enumerate(names) if map_end(names, at)), None)
+    slot = slot or min(
+        (row.name for row in result.report.resources if row.kind == "maps"), default=None
+    )
     if wad.magic == "IWAD":
         command = [program, "-iwad", output]
     else:

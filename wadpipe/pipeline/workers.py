@@ -89,6 +89,7 @@ def _in_parallel(
     finally:
         for process, reader in workers:
             process.kill()
+            process.join()
             reader.close()
 
 

@@ -49,8 +49,12 @@ def fold(name: str) -> str:
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
 
 
+def _signature(status: os.stat_result) -> Signature:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
 def signature_of(status: os.stat_result, *, is_ours: bool = False) -> Signature | None:
-    """What proves a file unchanged without reading it, if anything can.
+    """What can later prove a file unchanged without reading it, if anything can.
 
     Size and mtime are not enough, as editors and archivers restore them. Nobody can restore the
     change time, but Python does not give it on Windows, and a second edit within one tick of the
@@ -60,7 +64,7 @@ def signature_of(status: os.stat_result, *, is_ours: bool = False) -> Signature 
     tick = 3 * _SECOND if is_coarse else 0 if is_ours else _SECOND // 50
     if os.name == "nt" or time.time_ns() - status.st_ctime_ns < tick:
         return None
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    return _signature(status)
 
 
 class Inputs:
@@ -103,7 +107,7 @@ class Inputs:
             return seen.digest
         try:
             seen = self._known.get(path)
-            if seen and seen.signature and seen.signature == signature_of(os.stat(path)):
+            if seen and seen.signature and seen.signature == _signature(os.stat(path)):
                 self.record.files[path] = seen
                 return seen.digest
             return _opened(path, "", lambda s, status: self._note(path, status, lambda: _hash(s)))

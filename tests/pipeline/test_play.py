@@ -1,0 +1,65 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import engine, judges, wads
+from support.cli import wadpipe as command
+from support.projects import flat_png, png, write
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in engines are scripts")
+
+
+def play(folder, *args, engines=("chocolate-doom", "dsda-doom"), status=0):
+    """The engine's name and arguments, with files by name."""
+    for name in engines:
+        script = f"#!{sys.executable}\nimport sys\nprint('|'.join(sys.argv))\nsys.exit({status})"
+        write(folder, {f"bin/{name}": script})
+        (folder / "bin" / name).chmod(0o755)
+    run = command("play", *args, cwd=folder, env={"PATH": str(folder / "bin")}, status=status)
+    return " ".join(Path(word).name for word in run.stdout.splitlines()[-1].split("|"))
+
+
+MOD = {"sprites/bar1a0.png": png(1), "maps/map07.wad": wads.room(), "lumps/a.deh": "Patch"}
+
+
+@pytest.mark.parametrize(
+    ("recipe", "expected"),
+    [
+        ("", "chocolate-doom -iwad freedoom2.wad -merge m.wad -deh m.play1.deh -warp 7"),
+        (
+            "iwad: freedoom2",
+            "chocolate-doom -iwad freedoom2.wad -file m.wad -deh m.play1.deh -warp 7",
+        ),
+        ("target: boom", "dsda-doom -iwad freedoom2.wad -file m.wad -warp 7"),
+        ("iwad: freedoom2\ntype: iwad\ntarget: boom", "dsda-doom -iwad m.wad -warp 7"),
+    ],
+)
+def test_the_engine_gets_the_right_arguments(tmp_path, freedoom2, recipe, expected):
+    write(tmp_path, MOD | {"wadpipe.yaml": f"output: m.wad\nsources: [{{folder: .}}]\n{recipe}"})
+    assert play(tmp_path).replace("-iwad doom2.wad", "-iwad freedoom2.wad") == expected
+
+
+def test_the_engine_and_map_can_be_chosen(tmp_path, freedoom1):
+    write(tmp_path, {"flats/goo.png": flat_png(1)})
+    words = play(tmp_path, "--engine", "dsda-doom", "--map", "e2m3").split()
+    assert (words[0], words[-3:]) == ("dsda-doom", ["-warp", "2", "3"])
+    assert words[2] in ("doom.wad", "doomu.wad", "freedoom1.wad")
+
+
+def test_a_missing_or_failing_engine_is_an_error(tmp_path, freedoom2):
+    write(tmp_path, {"flats/goo.png": flat_png(1)})
+    assert "--engine" in command("play", "--engine", "nonesuch", cwd=tmp_path, status=1).stderr
+    assert play(tmp_path, status=1).startswith("chocolate-doom")
+
+
+def test_chocolate_doom_accepts_those_arguments(tmp_path, freedoom2):
+    write(tmp_path, MOD | {"lumps/a.deh": "Patch File for DeHackEd v3.0\n"})
+    (tmp_path / "t.lmp").write_bytes(engine.demo(engine.IDLE * 4, level=7))
+    real = f'"{judges.program("chocolate-doom")}" "$@" -nogui -nosound -timedemo t.lmp'
+    write(tmp_path, {"chocolate-doom": f"#!/bin/sh\n{real} 2>&1\ntrue"})
+    (tmp_path / "chocolate-doom").chmod(0o755)
+    env = {"SDL_VIDEODRIVER": "dummy", "HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    said = command("play", "--engine", "./chocolate-doom", cwd=tmp_path, env=env).stdout
+    assert all(words in said for words in (" merging ", ".play1.deh\n", "timed 4 gametics"))

@@ -1,0 +1,70 @@
+"""The package as a whole: its surface, its layers, and its command line."""
+
+import ast
+import json
+import re
+
+import pytest
+
+import wadpipe
+from support.cli import ROOT
+from support.cli import wadpipe as command
+from support.projects import write
+
+LAYERS = [
+    *("cli", "pipeline", "inspection", "sources", "merging", "layout", "checks", "recipe"),
+    *("convert", "maps", "model", "formats", "engine", "version"),
+]
+
+
+def test_imports_point_down():
+    for path in (ROOT / "wadpipe").glob("*/**/*.py"):
+        rank = LAYERS.index(path.relative_to(ROOT).parts[1])
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("wadpipe."):
+                assert LAYERS.index(node.module.split(".")[1]) >= rank, f"{path}: {node.module}"
+
+
+@pytest.mark.parametrize("name", wadpipe.__all__)
+def test_each_public_name_exists_and_is_documented(name):
+    assert getattr(wadpipe, name).__name__ == name
+    assert f"`{name}" in (ROOT / "docs/api.md").read_text("utf-8")
+
+
+def test_links_in_the_manual_lead_somewhere():
+    for page in [ROOT / "README.md", ROOT / "samples/README.md", *ROOT.glob("docs/*.md")]:
+        for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8")):
+            assert (page.parent / link).exists(), f"{page.name}: {link}"
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        "bild",
+        "build --target dos",
+        "build --only sprits",
+        "build --allow nothing",
+        "build a b -o c",
+        "merge a",
+    ],
+)
+def test_a_bad_command_line_exits_2(tmp_path, args):
+    assert "Usage" in command(*args.split(), cwd=tmp_path, status=2).stderr
+
+
+def test_json_is_one_document_whatever_happens(tmp_path):
+    write(tmp_path, {"good/lumps/a": "a", "bad/flats/a.png": "a"})
+    good, bad = json.loads(command("build", "good", "bad", "--json", cwd=tmp_path, status=1).stdout)
+    assert (
+        " ".join(good)
+        == "ok output lumps size up_to_date diagnostics resources renamed dropped kept borrowed"
+    )
+    assert (good["ok"], bad["ok"]) == (True, False)
+    assert " ".join(bad["diagnostics"][0]) == "rule what where why fix level"
+
+
+def test_repeats_of_a_warning_fold_into_a_count(tmp_path):
+    write(tmp_path, {f"{n}.wad": [(name, bytes([n])) for name in "ABCDE"] for n in (1, 2)})
+    said = command("merge", "1.wad", "2.wad", "-o", "o.wad", cwd=tmp_path).stderr
+    assert said.count("warning[conflict]") == 1
+    assert "and 4 more like it" in said
