@@ -165,7 +165,9 @@ def test_what_the_engine_knows_by_name_can_be_renamed_only_from_boom_up(project,
     [problem] = errors_of(project.merge, *sources, conflicts="rename")
     assert (problem.rule, "target: boom" in problem.fix) == ("unrenamable", True)
     allowed = project.merge(*sources, conflicts="rename", allow=["unrenamable"])
-    assert look_of(GAME[11:] + allowed, "MAP01") == look_of(GAME[11:] + project.merge(*sources), "MAP01")
+    assert look_of(GAME[11:] + allowed, "MAP01") == look_of(
+        GAME[11:] + project.merge(*sources), "MAP01"
+    )
     lumps = project.merge(*sources, conflicts="rename", target="boom")
     assert not set(names(lumps)) & {"P5", "NUKAGE2"}
     assert wads.read_textures(GAME + lumps).items() >= GAME_TEXTURES.items()

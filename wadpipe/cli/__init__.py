@@ -11,4 +11,7 @@ def run() -> None:
     gc.set_threshold(200_000)
     from wadpipe.cli.main import main
 
-    main(prog_name="wadpipe")
+    try:
+        main(prog_name="wadpipe")
+    finally:
+        gc.freeze()  # or shutting down would search all those objects for cycles once more

@@ -32,7 +32,7 @@ def _rules(
 ) -> tuple[str, ...]:
     if not values:
         return ()
-    from wadpipe.pipeline.compiling import ALLOWABLE
+    from wadpipe.pipeline.survey import ALLOWABLE
 
     return _words(values, sorted(ALLOWABLE))
 

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -58,6 +59,11 @@ def is_strife_layout(lump: bytes) -> bool:
 
 
 def decode_textures(lump: bytes, pnames: Sequence[str]) -> list[Texture]:
+    return list(_decode_textures(lump, tuple(pnames)))
+
+
+@lru_cache(maxsize=8)  # merging, layout and the checks each read the same few tables
+def _decode_textures(lump: bytes, pnames: Sequence[str]) -> list[Texture]:
     head, record = _STRIFE if is_strife_layout(lump) else _DOOM
     textures = []
     budget = 16 * len(lump)  # definitions may share bytes, but not without end

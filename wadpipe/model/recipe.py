@@ -103,3 +103,4 @@ class Recipe(Struct, frozen=True):
     switches: tuple[SwitchPair, ...] | None = None
     allow: tuple[Word, ...] | None = None
     release: Release | None = None
+    folder: str = ""  # where it is; `file` is that folder too, if the folder has no recipe in it

@@ -19,10 +19,11 @@ from wadpipe.pipeline.cache import Cache, Stamp
 from wadpipe.pipeline.flags import Flags, Overrides, make_flags
 from wadpipe.pipeline.workers import Progress
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
-from wadpipe.sources.inputs import AnyPath, Inputs, Seen, signature_of
+from wadpipe.sources.inputs import AnyPath, Inputs, Record, Seen, signature_of
 
 if TYPE_CHECKING:
     from wadpipe.pipeline.compiling import Compiled
+    from wadpipe.pipeline.survey import Survey
 
 _QUICK_TO_HASH = 2**22
 # Where IWADs are looked for depends on these.
@@ -56,41 +57,48 @@ def merge(
     **overrides: Unpack[Overrides],
 ) -> BuildResult:
     """Merge WADs, PK3s and ZIPs, in order, into one WAD."""
-    from wadpipe.pipeline.compiling import compile_recipe
+    from wadpipe.pipeline.compiling import compile_survey
     from wadpipe.pipeline.jobs import Workshop
+    from wadpipe.pipeline.survey import survey
 
     paths = [os.fspath(x) for x in ([wads] if isinstance(wads, str | os.PathLike) else wads)]
     sources = tuple(
         Source(Origin(x), wad=PathRef(x, "", Origin("the command line"))) for x in paths
     )
-    shop = Workshop(Inputs(), Cache(None), jobs)
-    recipe = Recipe(os.path.basename(output), sources=sources)
-    return _write(compile_recipe(recipe, make_flags(output, overrides), shop), shop.inputs)[0]
+    flags, inputs = make_flags(output, overrides), Inputs()
+    found = survey(Recipe(os.path.basename(output), sources=sources), flags, inputs)
+    compiled = compile_survey(found, Workshop(inputs, Cache(None), jobs), check=flags.check)
+    return _write(compiled, inputs)[0]
 
 
 class Builder:
-    """Builds one recipe, again and again if asked, with its cache held in memory in between."""
+    """Builds one recipe, again and again if asked, keeping in memory what it can in between."""
 
     def __init__(
         self, recipe: str, flags: Flags, jobs: int | None = None, *, cache: bool = True
     ) -> None:
         self.recipe = recipe
-        self.inputs = Inputs()  # of the latest run, whether it failed or not
+        self.inputs = Inputs()  # what the latest run saw, whether it failed or not
         self._flags = flags
         self._jobs = jobs
         self._cache = Cache(recipe if cache and os.path.exists(recipe) else None)
+        self._survey: tuple[Survey, Record] | None = None
+        self._glance: Inputs | None = None
+
+    def has_changed(self) -> bool:
+        """Whether anything that the latest run saw is different now."""
+        glance = Inputs(self.inputs.record.files)
+        self._glance = None if glance.still_sees(self.inputs.record) else glance
+        return self._glance is not None
 
     def run(self, progress: Progress | None = None) -> BuildResult:
-        request = ascii(
-            (self.recipe, self._flags, os.getcwd(), [*map(os.environ.get, _ENVIRONMENT)])
-        ).encode()
+        places = [os.getcwd(), *map(os.environ.get, _ENVIRONMENT)]
+        request = ascii((self.recipe, self._flags, places)).encode()
         stamp = self._cache.stamp()
-        known = stamp.record.files if stamp else {}
-        if stamp and stamp.request == request:
-            self.inputs = Inputs(known)
-            if self._is_current(stamp):
-                return structs.replace(stamp.result, up_to_date=True)
-        self.inputs = Inputs(known | self.inputs.record.files)
+        self.inputs = self._glance or Inputs(stamp.record.files if stamp else {})
+        self._glance = None
+        if stamp and stamp.request == request and self._is_current(stamp):
+            return structs.replace(stamp.result, up_to_date=True)
         compiled = self.compile(progress)
         result, written = _write(compiled, self.inputs)
         if compiled.is_repeatable:
@@ -100,27 +108,39 @@ class Builder:
     def compile(
         self, progress: Progress | None = None, adapt: Callable[[Recipe], Recipe] | None = None
     ) -> "Compiled":
-        from wadpipe.pipeline.compiling import compile_recipe
+        from wadpipe.pipeline.compiling import compile_survey
         from wadpipe.pipeline.jobs import Workshop
-        from wadpipe.sources.project import load_recipe
 
-        recipe, problems = load_recipe(self.recipe, self.inputs)
+        found = self._surveyed(adapt)
         shop = Workshop(self.inputs, self._cache, self._jobs, progress)
         try:
-            compiled = compile_recipe(
-                adapt(recipe) if adapt else recipe, self._flags, shop, problems
-            )
+            compiled = compile_survey(found, shop, check=self._flags.check)
         except WadpipeError:
             self._cache.save_products(is_complete=False)
             raise
         self._cache.save_products(is_complete=True)
         return compiled
 
+    def _surveyed(self, adapt: Callable[[Recipe], Recipe] | None) -> "Survey":
+        from wadpipe.pipeline.survey import survey
+        from wadpipe.sources.project import load_recipe
+
+        inputs = self.inputs
+        inputs.record = Record()
+        if self._survey and inputs.still_sees(self._survey[1]):
+            return self._survey[0]
+        inputs.record = Record()
+        recipe, problems = load_recipe(self.recipe, inputs)
+        found = survey(adapt(recipe) if adapt else recipe, self._flags, inputs, problems)
+        self._survey = found, inputs.record.copy()
+        return found
+
     def _is_current(self, stamp: Stamp) -> bool:
         output = stamp.result.output
-        if Inputs({output: stamp.output}).digest(output) != stamp.output.digest:
-            return False
+        self.inputs.record = Record()
         if not self.inputs.still_sees(stamp.record):
+            return False
+        if Inputs({output: stamp.output}).digest(output) != stamp.output.digest:
             return False
         if self.inputs.record.files != stamp.record.files:  # touched, or too fresh to trust before
             self._cache.save_stamp(structs.replace(stamp, record=self.inputs.record))
@@ -143,10 +163,17 @@ def _write(compiled: "Compiled", inputs: Inputs) -> tuple[BuildResult, Seen]:
     refuse_overwriting(path, inputs)
     write_atomically(path, chunks)
     size = sum(map(len, chunks))
-    count = len(compiled.directory.entries)
-    target, iwad = str(compiled.target), compiled.base.directory.file if compiled.base else None
-    found = tuple(compiled.diagnostics)
-    result = BuildResult(path, count, size, found, compiled.report, target, iwad, compiled.wads)
+    found = compiled.survey
+    result = BuildResult(
+        path,
+        len(compiled.directory.entries),
+        size,
+        tuple(compiled.diagnostics),
+        compiled.report,
+        str(found.target),
+        found.base.directory.file if found.base else None,
+        tuple(plan.name for plan in found.plans if plan.source.wad),
+    )
     # Hashing a large output takes longer than the rest of a rebuild. Without a hash, any change
     # of its signature just means writing it again.
     signature = signature_of(os.stat(path), is_ours=True) if size > _QUICK_TO_HASH else None

@@ -7,10 +7,11 @@ checksum, and is replaced whole, so neither damage nor a second build can mislea
 """
 
 import hashlib
+import mmap
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import TypeVar
@@ -79,12 +80,12 @@ class Cache:
         return not any(self._load_packs())
 
     def stamp(self) -> Stamp | None:
-        self._stamp = self._stamp or self._read(".stamp", Stamp)
+        self._stamp = self._stamp or next(iter(self._read(".stamp", Stamp)), None)
         return self._stamp
 
     def save_stamp(self, stamp: Stamp) -> None:
         self._stamp = stamp
-        self._write(".stamp", stamp)
+        self._write(".stamp", [stamp])
 
     def get(self, key: bytes) -> Product | None:
         large, recent = self._load_packs()
@@ -120,12 +121,12 @@ class Cache:
         waste = sum(_size(product) for key, product in large.items() if key not in live)
         if is_complete and (not large or waste + sum(map(_size, news.values())) > _SLACK):
             self._packs = live, {}
-            self._write(".pack", live)
+            self._write(".pack", list(live.items()))
             self._remove(".recent")
             self._evict()
         elif not news.keys() <= recent.keys():
             self._packs = large, news
-            self._write(".recent", news)
+            self._write(".recent", list(news.items()))
 
     def _digest(self, data: bytes) -> bytes:
         known = self._digests.get(id(data)) or self._old_digests.get(id(data))
@@ -134,26 +135,33 @@ class Cache:
 
     def _load_packs(self) -> tuple[Pack, Pack]:
         if self._packs is None:
-            self._packs = self._read(".pack", Pack) or {}, self._read(".recent", Pack) or {}
+            large, recent = (
+                dict(self._read(x, tuple[bytes, Product])) for x in (".pack", ".recent")
+            )
+            self._packs = large, recent
         return self._packs
 
-    def _read(self, suffix: str, shape: type[T]) -> T | None:
+    def _read(self, suffix: str, shape: type[T]) -> list[T]:
         if self._stem is None:
-            return None
-        with suppress(OSError, ValueError, MemoryError), open(self._stem + suffix, "rb") as stream:
-            if stream.read(len(toolchain())) == toolchain():
-                checksum, body = stream.read(4), stream.read()
-                if checksum == zlib.crc32(body).to_bytes(4):
-                    return msgspec.msgpack.decode(body, type=shape)
-        return None
+            return []
+        with (
+            suppress(OSError, ValueError, MemoryError),
+            open(self._stem + suffix, "rb") as stream,
+            mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as mapped,
+            memoryview(mapped)[len(toolchain()) : -4] as body,
+        ):
+            if mapped[: len(toolchain())] == toolchain() and mapped[-4:] == zlib.crc32(
+                body
+            ).to_bytes(4):
+                return msgspec.msgpack.decode(body, type=list[shape])  # type: ignore[valid-type]
+        return []
 
-    def _write(self, suffix: str, value: object) -> None:
+    def _write(self, suffix: str, values: Sequence[object]) -> None:
         if self._stem is None:
             return
         # A file name that is not valid Unicode cannot be stored: such a build is just not stamped.
         with suppress(OSError, UnicodeError):
-            body = msgspec.msgpack.encode(value)
-            replace_file(self._stem + suffix, [toolchain(), zlib.crc32(body).to_bytes(4), body])
+            replace_file(self._stem + suffix, _sealed(values))
             folder = os.path.dirname(self._stem)
             # WADPIPE_CACHE_DIR may name a folder that holds a user's files too.
             if all(_is_ours(name) or name.startswith(".") for name in os.listdir(folder)):
@@ -176,6 +184,17 @@ class Cache:
                 total += entry.stat().st_size
                 if total > MAX_BYTES or count > MAX_FILES:
                     os.unlink(entry.path)
+
+
+def _sealed(values: Sequence[object]) -> Iterator[bytes]:
+    """A MessagePack array, a value at a time so that no copy of the whole is ever made."""
+    head = b"\xdd" + len(values).to_bytes(4)
+    checksum = zlib.crc32(head)
+    yield toolchain() + head
+    for piece in map(msgspec.msgpack.Encoder().encode, values):
+        checksum = zlib.crc32(piece, checksum)
+        yield piece
+    yield checksum.to_bytes(4)
 
 
 def _stem_for(recipe: str) -> str:

@@ -33,8 +33,8 @@ from wadpipe.model.directory import Directory
 from wadpipe.model.mod import Layer
 from wadpipe.model.recipe import Ranges, Recipe, WadType
 from wadpipe.model.resource import LOOSE, Resource
-from wadpipe.pipeline.compiling import ALLOWABLE
 from wadpipe.pipeline.extract_plan import Part
+from wadpipe.pipeline.survey import ALLOWABLE
 from wadpipe.sources.base import Base
 from wadpipe.sources.classify import classify
 

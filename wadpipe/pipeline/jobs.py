@@ -72,7 +72,7 @@ def run_jobs(jobs: Sequence[Job], palette: bytes, shop: Workshop) -> list[Produc
             if done.seen:
                 shop.inputs.saw(job.path, done.seen)
             # By what the worker really read, as the file may have been saved again since.
-            if cache.is_on and (done.seen or job.lumps):
+            if cache.is_on and (job.lumps or (done.seen and done.seen.is_hash)):
                 cache.put(key(job, done.seen.digest if done.seen else None), done.product)
     return [products[at] for at in range(len(jobs))]
 

@@ -55,7 +55,7 @@ def package(recipe: str, iwad: str | None, progress: Progress | None, *, cache: 
         recipe = os.path.relpath(recipe)
     builder = Builder(recipe, Flags(iwad=iwad), cache=cache)
     compiled = builder.compile(progress, _for_handing_out)
-    settings = compiled.recipe.release or Release()
+    settings = compiled.survey.recipe.release or Release()
     if not settings.iwad_data and (refusal := _refuse_iwad_data(compiled)):
         raise WadpipeError(*compiled.diagnostics, refusal)
     wad = os.path.basename(compiled.directory.file)
@@ -76,12 +76,15 @@ def _for_handing_out(recipe: Recipe) -> Recipe:
 
 
 def _refuse_iwad_data(compiled: Compiled) -> Diagnostic | None:
-    if not compiled.base:
+    if not compiled.survey.base:
         return None
     # By content too: a renamed frame, or a file extracted from the game, is still its art.
-    theirs = {each.data for each in compiled.base.resources if each.kind in _ART}
+    theirs = {each.data for each in compiled.survey.base.resources if each.kind in _ART}
     walls = {
-        x.data for each in compiled.base.resources for x in each.members if x.name == "SIDEDEFS"
+        x.data
+        for each in compiled.survey.base.resources
+        for x in each.members
+        if x.name == "SIDEDEFS"
     }
 
     def is_theirs(entry: Entry) -> bool:
@@ -99,11 +102,11 @@ def _refuse_iwad_data(compiled: Compiled) -> Diagnostic | None:
     if not found:
         return None
     names = ", ".join(found[:12]) + (f" and {len(found) - 12:,} more" if len(found) > 12 else "")
-    game = os.path.basename(compiled.base.directory.file)
+    game = os.path.basename(compiled.survey.base.directory.file)
     return error(
         "iwad-data",
         f"the release would hold data from {game}: {names}",
-        compiled.recipe.file,
+        compiled.survey.recipe.file,
         why="a commercial game's art may not be handed out, even to finish an animation or a frame",
         fix="replace those too; or, if its licence allows, set `iwad-data: true` under `release`",
     )
@@ -111,7 +114,7 @@ def _refuse_iwad_data(compiled: Compiled) -> Diagnostic | None:
 
 def _loose_patches(compiled: Compiled, stem: str) -> Iterator[tuple[str, bytes]]:
     """Engines before Boom do not read a DEHACKED lump."""
-    entries = compiled.directory.entries if compiled.target < Target.BOOM else ()
+    entries = compiled.directory.entries if compiled.survey.target < Target.BOOM else ()
     for number, entry in enumerate((each for each in entries if each.name == "DEHACKED"), 1):
         yield f"{stem}{f'-{number}' if number > 1 else ''}.deh", entry.data
 
@@ -143,11 +146,10 @@ def _extras(
 def _manifest(compiled: Compiled, inputs: Inputs, files: dict[str, bytes]) -> Manifest:
     digests = {path: seen.digest.hex() for path, seen in inputs.record.files.items()}
     iwad = None
-    if compiled.base:
-        path = compiled.base.directory.file
+    if compiled.survey.base:
+        path = compiled.survey.base.directory.file
         iwad = Iwad(os.path.basename(path).lower(), digests.pop(path))
-    file = compiled.recipe.file
-    home = file if os.path.isdir(file) else os.path.dirname(file) or "."
+    home = compiled.survey.recipe.folder or "."
 
     def portable(path: str) -> str:
         with suppress(ValueError):

@@ -23,15 +23,15 @@ _ENGINES = {
 
 
 def text_file(compiled: Compiled, wad: str, patches: Sequence[str], others: Sequence[str]) -> bytes:
-    release = compiled.recipe.release or Release()
+    release = compiled.survey.recipe.release or Release()
     entries = compiled.directory.entries
     names = [each.name for each in entries]
     kinds = {each.kind for each in entries}
     maps = dict(_maps(entries, names))
     starts = [kind for level in maps.values() for kind in level]
     game = (
-        compiled.base.game
-        if compiled.base
+        compiled.survey.base.game
+        if compiled.survey.base
         else "doom"
         if any(x[0] == "E" for x in maps)
         else "doom2"
@@ -42,7 +42,7 @@ def text_file(compiled: Compiled, wad: str, patches: Sequence[str], others: Sequ
 
     sections: dict[str, dict[str, str | None]] = {
         "": {
-            "Advanced engine needed": _ENGINES[compiled.target],
+            "Advanced engine needed": _ENGINES[compiled.survey.target],
             "Title": release.title or wad.rpartition(".")[0],
             "Filename": wad,
             "Version": release.version,
@@ -110,7 +110,7 @@ def _how_to_run(compiled: Compiled, wad: str, patches: Sequence[str], names: Seq
     deh = f" -deh {' '.join(patches)}" if patches else ""
     if compiled.directory.magic == "IWAD":
         return f"-iwad {wad}{deh}"
-    if compiled.target >= Target.BOOM or "SS_START" not in names:
+    if compiled.survey.target >= Target.BOOM or "SS_START" not in names:
         return f"-file {wad}{deh}"
     return (
         f"Chocolate or Crispy Doom: -merge {wad}{deh}\nOther ports: -file {wad}\n"

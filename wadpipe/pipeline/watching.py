@@ -11,7 +11,7 @@ import watchfiles
 
 from wadpipe.pipeline.build import Builder
 
-_QUIET_MS = 10  # editors save in several steps; wait for a pause this long
+_QUIET_MS = 5  # editors save in several steps; wait for a pause this long
 _POLL_MS = 1000  # network drives send no events
 
 
@@ -31,7 +31,7 @@ def changed_builders(builders: list[Builder]) -> Iterator[list[Builder]]:
         )
         try:
             for _ in events:
-                if changed := [each for each in builders if each.inputs.have_changed()]:
+                if changed := [each for each in builders if each.has_changed()]:
                     yield changed
                 if _folders(builders) != folders:
                     break

@@ -67,6 +67,7 @@ def _in_parallel(
             taken = context.RawArray("b", len(batches))
             for _ in range(count):
                 reader, writer = context.Pipe(duplex=False)
+                _widen(writer)
                 arguments = (work, batches, taken, writer)
                 process = context.Process(target=_serve, args=arguments, daemon=True)
                 process.start()
@@ -74,23 +75,36 @@ def _in_parallel(
                 workers.append((process, reader))
         except (OSError, AssertionError):  # a sandbox, or a daemon, that may not start processes
             return results
+
+        def gather(*, patiently: bool) -> None:
+            for _, reader in workers:
+                with suppress(EOFError, OSError):
+                    # Once all is done, a worker that is still starting up is not waited for.
+                    while len(results) < len(batches) and (patiently or reader.poll()):
+                        index, result = reader.recv()
+                        results[index] = result
+            if progress:
+                progress(len(results), len(batches))
+
         for index in _claim(taken):
             results[index] = work(batches[index])
-            if progress:
-                progress(sum(taken) - count, len(batches))
-        for _, reader in workers:
-            # A worker that is still starting up has nothing to give.
-            with suppress(EOFError, OSError):
-                while len(results) < len(batches) and (done := reader.recv()):
-                    results[done[0]] = done[1]
-        if progress:
-            progress(len(results), len(batches))
+            gather(patiently=False)
+        gather(patiently=True)
         return results
     finally:
         for process, reader in workers:
             process.kill()
             process.join()
             reader.close()
+
+
+def _widen(pipe: "Connection") -> None:
+    """Let a whole batch's result wait in the pipe."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe.fileno(), fcntl.F_SETPIPE_SZ, 2**20)
 
 
 def _claim(taken: Any) -> Iterator[int]:
@@ -108,6 +122,8 @@ def _serve(
     pipe: "Connection",
 ) -> None:
     import multiprocessing
+    import pickle
+    import queue
     import threading
 
     def leave_with_parent() -> None:
@@ -117,7 +133,18 @@ def _serve(
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to report
     threading.Thread(target=leave_with_parent, daemon=True).start()
+    # Another thread sends, so that a parent who is busy does not hold up the next batch.
+    done: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def send() -> None:
+        with suppress(OSError):
+            while message := done.get():
+                pipe.send_bytes(message)
+
+    (sender := threading.Thread(target=send)).start()
     with suppress(Exception):  # the parent does the batch again, and meets the fault itself
-        results = [(index, work(batches[index])) for index in _claim(taken)]
-        for result in [*results, None]:
-            pipe.send(result)
+        for index in _claim(taken):
+            done.put(pickle.dumps((index, work(batches[index])), pickle.HIGHEST_PROTOCOL))
+    done.put(b"")
+    sender.join()
+    pipe.close()

@@ -34,14 +34,22 @@ class Seen(Struct, frozen=True, array_like=True, gc=False):
     digest: bytes  # SHA-256
     signature: Signature | None = None  # while this stays the same, so does the content
 
+    @property
+    def is_hash(self) -> bool:
+        return len(self.digest) == 32
 
-_UNSETTLED = Seen(b"")
+
+_UNSETTLED = Seen(b"unsettled")
 
 
 class Record(Struct):
     files: dict[str, Seen] = field(default_factory=dict)
     probes: dict[str, Presence] = field(default_factory=dict)
     scans: dict[str, dict[str, dict[str, bool]]] = field(default_factory=dict)  # folder, pattern
+
+    def copy(self) -> "Record":
+        scans = {folder: dict(patterns) for folder, patterns in self.scans.items()}
+        return Record(dict(self.files), dict(self.probes), scans)
 
 
 def fold(name: str) -> str:
@@ -71,6 +79,7 @@ class Inputs:
     def __init__(self, known: Mapping[str, Seen] | None = None) -> None:
         self.record = Record()
         self._known = known or {}
+        self._looked: dict[str, Seen] = {}  # like the listings, it outlasts a fresh record
         self._listings: dict[str, dict[str, bool]] = {}
 
     def read(self, path: AnyPath, limit: int = limits.MAX_FILE_BYTES) -> bytes:
@@ -83,7 +92,7 @@ class Inputs:
             self._note(path, status, lambda: hashlib.sha256(data).digest())
             return data
 
-        return _opened(path, "this file", whole)
+        return self._open(path, "this file", whole)
 
     def wad(self, path: AnyPath) -> Wad:
         return self.parse(path, "this WAD", lambda stream: Wad(*read_lumps(stream)))
@@ -99,25 +108,28 @@ class Inputs:
                 self.saw(path, _UNSETTLED)  # the digest may not be that of what was parsed
             return value
 
-        return _opened(path, subject, parse)
+        return self._open(path, subject, parse)
 
-    def digest(self, path: str) -> bytes | None:
-        """The hash of a file's content, or None if it cannot be read."""
-        if seen := self.record.files.get(path):
+    def digest(self, path: str) -> bytes:
+        """The hash of a file's content, or something else if it cannot be read."""
+        if seen := self._looked.get(path):
+            self.record.files.setdefault(path, seen)
             return seen.digest
         try:
             seen = self._known.get(path)
             if seen and seen.signature and seen.signature == _signature(os.stat(path)):
-                self.record.files[path] = seen
+                self._looked[path] = self.record.files[path] = seen
                 return seen.digest
             return _opened(path, "", lambda s, status: self._note(path, status, lambda: _hash(s)))
         except (OSError, WadpipeError):
-            return None
+            self.saw(path, seen := _unhashed(path))
+            return seen.digest
 
     def saw(self, path: str, seen: Seen) -> None:
         """Record a file's content. If it has changed during this build, no later look may match."""
         earlier = self.record.files.get(path, seen)
-        self.record.files[path] = seen if earlier.digest == seen.digest else _UNSETTLED
+        seen = seen if earlier.digest == seen.digest else _UNSETTLED
+        self._looked[path] = self.record.files[path] = seen
 
     def probe(self, path: str) -> Presence:
         try:
@@ -156,8 +168,12 @@ class Inputs:
         except WadpipeError:
             return False
 
-    def have_changed(self) -> bool:
-        return not Inputs(self.record.files).still_sees(self.record)
+    def _open(self, path: str, subject: str, use: Callable[[BinaryIO, os.stat_result], T]) -> T:
+        try:
+            return _opened(path, subject, use)
+        except WadpipeError:
+            self.saw(path, _unhashed(path))  # so that --watch sees it mended
+            raise
 
     def _listing(self, folder: str) -> dict[str, bool]:
         if folder not in self._listings:
@@ -174,10 +190,19 @@ class Inputs:
     def _note(self, path: str, status: os.stat_result, hashed: Callable[[], bytes]) -> bytes:
         signature = signature_of(status)
         seen = self._known.get(path)
-        if not (seen and signature and seen.signature == signature):
+        if not (seen and signature and seen.signature == signature and seen.is_hash):
             seen = Seen(hashed(), signature)
         self.saw(path, seen)
         return seen.digest
+
+
+def _unhashed(path: str) -> Seen:
+    """For a refused file, which may be too large to read at all: equal until it is touched."""
+    try:
+        signature = _signature(os.stat(path))
+    except OSError:
+        return Seen(b"absent")
+    return Seen(b"refused", signature)
 
 
 def wildcard(pattern: str) -> re.Pattern[str]:

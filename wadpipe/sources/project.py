@@ -28,19 +28,14 @@ def load_recipe(path: str, inputs: Inputs) -> tuple[Recipe, list[Diagnostic]]:
         loader.problems.append(
             error("bad-recipe", "the recipe has no sources", recipe.file, why=why, fix=fix)
         )
-    return structs.replace(
-        recipe, output=recipe.output or _default_output(recipe, inputs)
-    ), loader.problems
-
-
-def _default_output(recipe: Recipe, inputs: Inputs) -> PathRef:
     is_folder = inputs.probe(recipe.file) == "folder"
     folder, name = (recipe.file, "") if is_folder else os.path.split(recipe.file)
     if is_folder or name.lower() in RECIPE_NAMES:
         stem = os.path.basename(os.path.abspath(folder)) or "mod"
     else:
         stem = os.path.splitext(name)[0]
-    return PathRef(f"build/{stem}.wad", folder, Origin(recipe.file))
+    output = recipe.output or PathRef(f"build/{stem}.wad", folder, Origin(recipe.file))
+    return structs.replace(recipe, output=output, folder=folder), loader.problems
 
 
 def overlay(earlier: S, later: S) -> S:
