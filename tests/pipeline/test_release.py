@@ -173,4 +173,5 @@ def test_the_samples_bytes_are_pinned(tmp_path):
     resampled = {"DSPISTOL"}
     assert resampled < set(names(lumps))
     exact = wads.wad_bytes([lump for lump in lumps if lump[0] not in resampled])
-    assert hashlib.sha256(exact).hexdigest() == "PINNED"
+    pinned = "c768c859647b26ce399bcc9296ab8b7e9e955d2b7a509388da3a9b6f7f6f2e87"
+    assert hashlib.sha256(exact).hexdigest() == pinned

@@ -187,7 +187,7 @@ def test_wadinfo_builds_as_deutex_would(project):
             "flats/goo1.png": flat_png(1),
             "FLATS/../flats/GOO2.PNG": flat_png(2),
             "sprites/vile^0.png": png(3),
-            "sprites/imp.png": png(4, (21, 31)),
+            "sprites/imp.png": png(4, (21, 31), offset=(9, 9)),
             "textures/more.txt": "NEW 8 8\n* UNLISTED 0 0\n* P1 4 0",
             "textures/extra.txt": "SECOND 8 8\n* P2 0 0",
             "patches/unlisted.png": png(5),
@@ -203,6 +203,7 @@ def test_wadinfo_builds_as_deutex_would(project):
     )
     offsets = [wads.read_picture(x)[1] for _, x in wads.between(lumps, "SS_START", "SS_END")]
     assert offsets == [(3, -4), (5, 6), (5, 6), (7, 8), (10, 26)]
+    assert project.rules() == ["ignored-offset"]
     assert dict(lumps)["DSPISTOL"][:8] == bytes.fromhex("0300 44ac 64000000")
     assert list(wads.read_textures(lumps))[-2:] == ["NEW", "SECOND"]
 

@@ -63,6 +63,7 @@ def test_folders_go_by_lump_name_and_lists_keep_their_order(project):
     project.write({f"f/{name}.png": flat_png(1) for name in ["z/a_", "B", "a/c", "a10", "a2"]})
     assert names(project.build("sources: [{flats: 'f/**'}]"))[1:-1] == ["A10", "A2", "A_", "B", "C"]
     assert names(project.build("sources: [{flats: [f/B.png, 'f/a?.png']}]"))[1:-1] == ["B", "A2"]
+    assert names(project.build("sources: [{flats: [f/B.png, 'f/*']}]"))[1:-1] == ["B", "A10", "A2"]
 
 
 def test_all_errors_come_in_one_run_and_the_old_output_stays(project):

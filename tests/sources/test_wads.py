@@ -90,8 +90,9 @@ def test_tiny_repeated_and_unmodelled_lumps_survive(project):
     assert merged == lumps + wads.ranged("HI", [("A", png(1)), ("B", png(1))])
 
 
-def test_a_damaged_picture_is_copied_with_a_warning(project, freedoom2):
-    cut = noise(1)[:-1]
+@pytest.mark.parametrize("missing", [1, 30])
+def test_a_damaged_picture_is_copied_with_a_warning(project, freedoom2, missing):
+    cut = noise(1)[:-missing]
     lumps = project.merge(
         [*wads.ranged("PP", [("MINE", cut)]), ("M_PAUSE", cut)], iwad=freedoom2, check=True
     )

@@ -59,7 +59,11 @@ def chocolate(*args, iwad=None, tics=IDLE * 4, frames=0, audio=False, blocks=10,
     }
     status, run = _run(command, files, env, frames)
     # A timed demo ends in I_Error, and these two complaints leave the status alone.
-    finished = status == 0 if audio else f"timed {len(tics) // 4} gametics" in run.output
+    finished = f"timed {len(tics) // 4} gametics" in run.output
+    if audio:  # with sound on, it exits with 0 even after a fatal error
+        finished = (
+            status == 0 and "recursive call" not in run.output and "not found!" not in run.output
+        )
     complained = "couldn't open" in run.output or "column without a patch" in run.output
     run.ok = finished and not complained
     return run

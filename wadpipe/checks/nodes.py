@@ -8,14 +8,13 @@ from wadpipe.checks.geometry import MAX_INDEX, references
 from wadpipe.checks.levels import Ints, Level, Levels, Table
 from wadpipe.checks.wording import others
 from wadpipe.formats.maprecords import NODE, SEG, SUBSECTOR, records
-from wadpipe.maps.plan import reject_size
+from wadpipe.maps.plan import EXTENDED_NODES, reject_size
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 SUBSECTOR_BIT = 0x8000
 _END = 0xFFFF
 _HEADER_WORDS = 4
-_EXTENDED = (b"XNOD", b"ZNOD", b"xNd4\0\0\0\0")
-_EXTENDED_GL = (b"XGL", b"ZGL")
+EXTENDED_NODES_GL = (b"XGL", b"ZGL")
 _REBUILD = "rebuild its nodes: `nodes: always` in a recipe, or `wadpipe convert --nodes always`"
 
 
@@ -43,7 +42,7 @@ def check(levels: Levels) -> Iterator[Diagnostic]:
 
 def _tree_format(level: Level) -> Diagnostic | None:
     segs, subsectors, tree = (level.lumps[name] for name in ("SEGS", "SSECTORS", "NODES"))
-    if tree.startswith(_EXTENDED) or subsectors.startswith(_EXTENDED_GL):
+    if tree.startswith(EXTENDED_NODES) or subsectors.startswith(EXTENDED_NODES_GL):
         why = "vanilla Doom reads them as its own format, and crashes"
         what = f"{level.name} has extended nodes"
         return error("port-nodes", what, level.where, why=why, fix=_REBUILD)

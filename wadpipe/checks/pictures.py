@@ -34,6 +34,12 @@ def check(view: View) -> Iterator[Diagnostic]:
     yield from contents(view, graphics, "graphic")
     for at, place in graphics.items():
         yield from off_screen(view, at, place)
+    if view.built:  # also the patches that no texture uses yet
+        patches = (at for at, entry in enumerate(view.entries) if entry.kind == "patches")
+        merged = [
+            at for at in patches if _is_merged(view, at) and not signature(view.entries[at].data)
+        ]
+        yield from contents(view, merged, "patch")
     for at in view.within(FLATS) if view.target < Target.ZDOOM else ():
         if view.own[at] and not view.is_converted(at):
             yield from _port_format(view, at, "flat")
@@ -97,7 +103,13 @@ def _columns(view: View, lumps: list[int], role: Role) -> Iterator[Diagnostic]:
 
 def _damaged(view: View, at: int, what: str) -> Diagnostic:
     why = "the engine trusts a picture's numbers, so it crashes or draws garbage"
-    return error("bad-picture", what, view.where(at), why=why, fix="convert it from its image")
+    # Many released WADs have such pictures, and somebody else's wart must not stop a merge.
+    report = warning if _is_merged(view, at) else error
+    return report("bad-picture", what, view.where(at), why=why, fix="convert it from its image")
+
+
+def _is_merged(view: View, at: int) -> bool:
+    return view.built and bool(view.entries[at].origin.lump)
 
 
 def _port_format(view: View, at: int, role: str) -> Iterator[Diagnostic]:

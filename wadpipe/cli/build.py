@@ -14,8 +14,8 @@ from wadpipe.pipeline.flags import make_flags
 
 
 @click.command("build")
-@click.argument("recipes", nargs=-1, type=click.Path(), metavar="[RECIPE]...")
-@click.option("-o", "--output", type=click.Path(), help="The WAD to write.")
+@click.argument("recipes", nargs=-1, type=click.Path(readable=False), metavar="[RECIPE]...")
+@click.option("-o", "--output", type=click.Path(readable=False), help="The WAD to write.")
 @recipe_overrides
 @click.option("--watch", is_flag=True, help="Build again whenever a file changes.")
 @click.option(

@@ -2,13 +2,14 @@
 
 import click
 
+from wadpipe.cli.options import iwad_option
 from wadpipe.cli.output import json_option, plural, say, say_json, show
 from wadpipe.engine.targets import TARGETS
 
 
 @click.command("check")
-@click.argument("wads", metavar="WAD...", nargs=-1, required=True)
-@click.option("--iwad", metavar="IWAD", help="The game to load them over: a path, or a name.")
+@click.argument("wads", metavar="WAD...", nargs=-1, required=True, type=click.Path(readable=False))
+@iwad_option
 @click.option(
     "--target",
     type=click.Choice(list(TARGETS)),

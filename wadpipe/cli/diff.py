@@ -4,8 +4,9 @@ import os
 
 import click
 
+from wadpipe.cli.options import iwad_option
 from wadpipe.cli.output import json_option, say, say_json
-from wadpipe.cli.preview import iwad_option, refuse_overwriting
+from wadpipe.cli.preview import refuse_overwriting
 from wadpipe.formats.text import printable
 
 _SIGNS = {"added": "+", "removed": "-", "changed": "~"}

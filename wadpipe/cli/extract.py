@@ -2,6 +2,7 @@
 
 import click
 
+from wadpipe.cli.options import iwad_option
 from wadpipe.cli.output import plural, say, show
 
 
@@ -15,12 +16,7 @@ from wadpipe.cli.output import plural, say, show
     type=click.Path(readable=False),
     help="The folder to fill. It must be new or empty.",
 )
-@click.option(
-    "--iwad",
-    metavar="IWAD",
-    type=click.Path(readable=False),
-    help="The base game, for its palette and textures: a path, or a name to look up.",
-)
+@iwad_option
 def command(wad: str, output: str, iwad: str | None) -> None:
     """Unpack a WAD into editable files, with a recipe that rebuilds it."""
     from wadpipe.pipeline.extract import extract

@@ -10,8 +10,10 @@ from wadpipe.pipeline.build import merge
 
 
 @click.command("merge")
-@click.argument("wads", nargs=-1, required=True, type=click.Path(), metavar="WAD...")
-@click.option("-o", "--output", required=True, type=click.Path(), help="The WAD to write.")
+@click.argument("wads", nargs=-1, required=True, type=click.Path(readable=False), metavar="WAD...")
+@click.option(
+    "-o", "--output", required=True, type=click.Path(readable=False), help="The WAD to write."
+)
 @recipe_overrides
 @json_option
 def command(wads: tuple[str, ...], output: str, as_json: bool, **overrides: Any) -> None:

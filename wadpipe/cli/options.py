@@ -44,7 +44,10 @@ def _choice(name: str, about: str) -> Callable[[F], F]:
 
 
 iwad_option = click.option(
-    "--iwad", type=click.Path(), metavar="IWAD", help="The base game: a path, or a name to look up."
+    "--iwad",
+    type=click.Path(readable=False),
+    metavar="IWAD",
+    help="The base game: a path, or a name to look up.",
 )
 
 

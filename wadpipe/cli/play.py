@@ -11,7 +11,7 @@ from wadpipe.pipeline.flags import Flags
 
 
 @click.command("play")
-@click.argument("recipe", default=".", type=click.Path())
+@click.argument("recipe", default=".", type=click.Path(readable=False))
 @click.option("--engine", metavar="PROGRAM", help="The engine to start.  [default: one on PATH]")
 @click.option("--map", "slot", metavar="SLOT", help="Such as MAP07.  [default: the mod's first]")
 def command(recipe: str, engine: str | None, slot: str | None) -> None:

@@ -4,14 +4,9 @@ import os
 
 import click
 
+from wadpipe.cli.options import iwad_option
 from wadpipe.cli.output import say
 from wadpipe.engine.targets import TARGETS
-
-iwad_option = click.option(
-    "--iwad",
-    type=click.Path(readable=False),
-    help="The game, for its palette and the patches that textures borrow.",
-)
 
 
 def refuse_overwriting(path: str, option: str) -> None:

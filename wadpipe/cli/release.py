@@ -6,9 +6,14 @@ from wadpipe.cli.progress import progress_bar
 
 
 @click.command("release")
-@click.argument("recipe", type=click.Path())
+@click.argument("recipe", type=click.Path(readable=False))
 @click.option(
-    "-o", "--output", required=True, type=click.Path(), metavar="DIR", help="Where the zip goes."
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(readable=False),
+    metavar="DIR",
+    help="Where the zip goes.",
 )
 @iwad_option
 def command(recipe: str, output: str, iwad: str | None) -> None:

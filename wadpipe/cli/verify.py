@@ -6,8 +6,8 @@ from wadpipe.cli.progress import progress_bar
 
 
 @click.command("verify")
-@click.argument("archive", type=click.Path(), metavar="ZIP")
-@click.argument("recipe", type=click.Path())
+@click.argument("archive", type=click.Path(readable=False), metavar="ZIP")
+@click.argument("recipe", type=click.Path(readable=False))
 @iwad_option
 def command(archive: str, recipe: str, iwad: str | None) -> None:
     """Rebuild a release without the cache, and compare."""

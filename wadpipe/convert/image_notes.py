@@ -46,6 +46,15 @@ def guessed_offset(left: int, top: int) -> Diagnostic:
     )
 
 
+def ignored_offset(left: int, top: int) -> Diagnostic:
+    return warning(
+        "ignored-offset",
+        f"this picture gets the offset {left}, {top}, and not that of its grAb chunk",
+        why="a wadinfo.txt builds as DeuTex builds it, and DeuTex does not read grAb by default",
+        fix="put the offset after its name in wadinfo.txt, or build from a wadpipe.yaml",
+    )
+
+
 def tall(height: int) -> Diagnostic:
     return error(
         "tall-picture",

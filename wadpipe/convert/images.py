@@ -96,12 +96,17 @@ def _find_offset(job: _Job, image: ImageFile) -> tuple[int, int]:
         return 0, 0
     if spec.options.offset is not None:
         return resolve_offset(spec.options.offset, width, height)
+    if spec.deutex:
+        offset = resolve_offset(spec.fallback, width, height)
+        if image.offset not in (None, offset) and spec.task != "patch":
+            job.notes += (image_notes.ignored_offset(*offset),)
+        return offset
     if image.offset is not None:
         return image.offset
     if spec.replaces and spec.replaces[:2] == (width, height):
         return spec.replaces[2:]
     offset = resolve_offset(spec.fallback, width, height)
-    if spec.task == "sprite" and not spec.deutex:
+    if spec.task == "sprite":
         job.notes += (image_notes.guessed_offset(*offset),)
     return offset
 

@@ -3,6 +3,8 @@
 MAX_WAD_BYTES = 2**32 - 1
 MAX_LUMPS = 1_000_000
 MAX_FILE_BYTES = 2**30
+MAX_MEDIA_BYTES = 160 * 2**20  # an image, a sound or a song
+MAX_MAP_FILE_BYTES = 2**29
 MAX_TEXT_BYTES = 2**24
 MAX_IMAGE_PIXELS = 8192 * 4096
 MAX_SOUND_SAMPLES = 2**26  # all channels together: over 11 minutes of 48 kHz stereo

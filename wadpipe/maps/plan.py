@@ -10,7 +10,7 @@ from wadpipe.model.options import Nodes, Spec
 NODE_LUMPS = ("SEGS", "SSECTORS", "NODES")
 _SECTOR_BYTES, _SUBSECTOR_BYTES, _NODE_BYTES, _SEG_BYTES = 26, 4, 28, 12
 _SMALLEST_BLOCKMAP = 10  # the header and one offset
-_EXTENDED = (b"XNOD", b"ZNOD", b"xNd4\0\0\0\0")  # in NODES
+EXTENDED_NODES = (b"XNOD", b"ZNOD", b"xNd4\0\0\0\0")  # in NODES
 _EXTENDED_GL = (b"XGLN", b"ZGLN", b"XGL2", b"ZGL2", b"XGL3", b"ZGL3")  # in SSECTORS
 
 
@@ -60,7 +60,7 @@ def reject_size(sectors: int) -> int:
 
 
 def has_extended_nodes(lumps: Mapping[str, bytes]) -> bool:
-    return lumps["NODES"].startswith(_EXTENDED)
+    return lumps["NODES"].startswith(EXTENDED_NODES)
 
 
 def _has_nodes(lumps: Mapping[str, bytes], target: Target) -> bool:

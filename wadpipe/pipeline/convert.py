@@ -1,9 +1,7 @@
 """One file to another, with no recipe: the two names and the content say what to do."""
 
-import os
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct, structs
@@ -14,7 +12,7 @@ from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, has_errors
 from wadpipe.model.options import Format, Nodes, Options, Spec
 from wadpipe.pipeline.convert_files import LUMP, ROUTES, Route, Source
 from wadpipe.pipeline.identify import identify
-from wadpipe.pipeline.writing import write_atomically
+from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
 from wadpipe.sources.inputs import Inputs
 
 _MAP_FORMATS: dict[str, Format] = {"doom": "doom", "hexen": "hexen", "udmf": "udmf"}
@@ -38,8 +36,9 @@ def convert(
 ) -> Converted:
     """Write `output`, or raise WadpipeError and leave it as it was."""
     try:
-        _refuse_overwrite(source, output)
-        made = _convert(Inputs().read(source), source, output, format, nodes)
+        data = (inputs := Inputs()).read(source)
+        refuse_overwriting(output, inputs)
+        made = _convert(data, source, output, format, nodes)
     except WadpipeError as failure:
         raise WadpipeError(*(_reworded(x).at(str(source)) for x in failure.diagnostics)) from None
     notes = [_judged(_reworded(note), allow).at(str(source)) for note in made.diagnostics]
@@ -47,13 +46,6 @@ def convert(
         raise WadpipeError(*notes)
     write_atomically(output, [made.data])
     return structs.replace(made, diagnostics=notes)
-
-
-def _refuse_overwrite(source: Path, output: Path) -> None:
-    with suppress(OSError):
-        if os.path.samefile(source, os.path.realpath(output)):  # as the writer resolves it
-            what, why = "the output is also the input", "the original would be lost"
-            raise WadpipeError(error("output-is-input", what, why=why, fix="give -o another name"))
 
 
 def _reworded(note: Diagnostic) -> Diagnostic:

@@ -9,6 +9,7 @@ from typing import get_args
 import msgspec
 from msgspec import Struct
 
+from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.options import ImageTask, Product, Spec
@@ -109,7 +110,7 @@ def _work(palette: bytes, batch: Sequence[Job]) -> list[Done]:
     images: dict[int, tuple[bytes, Spec]] = {}
     for at, job in enumerate(batch):
         try:
-            data = job.lumps[0].data if job.lumps else inputs.read(job.path)
+            data = job.lumps[0].data if job.lumps else inputs.read(job.path, MAX_MEDIA_BYTES)
         except WadpipeError as failure:
             products[at] = Product(notes=failure.diagnostics)
             continue

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
+from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import Placement, Texture
 from wadpipe.formats.wad import Lump
 from wadpipe.merging.equality import patches_of
 from wadpipe.merging.merge import Input
+from wadpipe.merging.renaming import named
 from wadpipe.model.diagnostic import Diagnostic, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.mod import Layer, Mod
@@ -18,7 +20,7 @@ from wadpipe.pipeline.jobs import Workshop, run_jobs
 from wadpipe.pipeline.survey import Survey
 from wadpipe.sources.classify import classify
 from wadpipe.sources.items import Item
-from wadpipe.sources.planning import Plan
+from wadpipe.sources.planning import Plan, made_twice
 
 
 def load_layers(found: Survey, mod: Mod, shop: Workshop) -> list[Input]:
@@ -64,18 +66,27 @@ class _Assembler:
                         entry.origin if entry.road == "wolf" else entry.origin.naming(entry.name)
                     )
                     self._mod.diagnostics += [each.at(where) for each in product.notes]
-                if entry.road in ("texture", "wolf"):
-                    resources += self._several(entry, product.lumps)
+                if entry.road == "wolf":
+                    resources += self._levels(entry, product.lumps, [*plan.entries, *resources])
+                elif entry.road == "texture" and product.lumps:
+                    resources += self._texture(entry, [lump.data for lump in product.lumps])
                 elif product.lumps:
                     resources.append(
                         Resource(entry.kind, entry.name, product.lumps[0].data, entry.origin)
                     )
         return resources
 
-    def _several(self, item: Item, lumps: Sequence[Lump]) -> list[Resource]:
-        if item.road == "texture":
-            return self._texture(item, [lump.data for lump in lumps]) if lumps else []
+    def _levels(
+        self, item: Item, lumps: Sequence[Lump], others: Sequence[Resource | Item]
+    ) -> list[Resource]:
+        """Wolfenstein levels take the slots from MAP01 on, or the one that their file names."""
         maps, _ = classify(lumps, item.origin.file)
+        if len(maps) == 1 and (item.is_named or parse_slot(item.name)):
+            maps = [named(maps[0], item.name)]
+        taken = {x.name: x.origin for x in others if isinstance(x, Resource) and x.kind == "maps"}
+        self._mod.diagnostics += [
+            made_twice(x.name, taken[x.name], x.origin) for x in maps if x.name in taken
+        ]
         return [structs.replace(each, options=item.options) for each in maps]
 
     def _texture(self, item: Item, strips: Sequence[bytes]) -> list[Resource]:

@@ -1,25 +1,20 @@
 """Find out what a source holds. What needs no conversion is read at once."""
 
 import os
-import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import BinaryIO
 
 from msgspec import Struct, structs
 
-from wadpipe.engine.lumps import CUMULATIVE, TABLES
-from wadpipe.engine.slots import parse_slot
+from wadpipe.engine.lumps import CUMULATIVE
 from wadpipe.engine.targets import Game
-from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import name_fault
-from wadpipe.formats.sniff import picture_header, signature
-from wadpipe.formats.texturetext import parse_textures
+from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad, read_lumps
 from wadpipe.merging.equality import patches_of
-from wadpipe.merging.renaming import named
 from wadpipe.merging.selecting import Selection
-from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, unreadable, warning
-from wadpipe.model.options import NO_OPTIONS, Options, resolve_offset
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
+from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Inline, Listed, Source
 from wadpipe.model.resource import Resource, space_of
 from wadpipe.sources.base import Base
@@ -27,9 +22,9 @@ from wadpipe.sources.classify import classify
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.folders import find, folder_items, listed_items
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.items import Item, road_for, split_suffix, unusable
+from wadpipe.sources.items import Item, road_for, unusable
 from wadpipe.sources.markers import parse_marker
-from wadpipe.sources.project import as_text
+from wadpipe.sources.opening import Opener, adjusted, decode_wad
 from wadpipe.sources.tuning import Tuner
 
 _PICTURES = ("sprites", "patches", "graphics")
@@ -53,6 +48,7 @@ class Planner:
         self._game: Game = base.game if base else "doom2"
         self._inputs = inputs
         self._tuner = Tuner(source)
+        self._opener = Opener(inputs, self.problems, deutex=source.deutex)
         self._entries: list[Resource | Item] = []
         self._names: dict[tuple[str, str], Origin] = {}
 
@@ -111,7 +107,7 @@ class Planner:
 
         members = archives.unwrapped(found)
         for name in archives.embedded_wads(members):
-            self._add_wad(_decode_wad(members[name], f"{path}/{name}"), f"{path}/{name}")
+            self._add_wad(decode_wad(members[name], f"{path}/{name}"), f"{path}/{name}")
         self._add_items(archives.archive_items(members, path, self._game, self.problems))
 
     def _add_wad(self, wad: Wad, file: str) -> None:
@@ -131,7 +127,7 @@ class Planner:
             elif road != "raw" and options != NO_OPTIONS:  # a PNG or a WAV, converted on request
                 self._entries.append(structs.replace(item, options=options))
             else:
-                self._entries.append(_adjusted(each, options))
+                self._entries.append(adjusted(each, options))
 
     def _add_items(self, items: Iterable[Item]) -> None:
         for item in items:
@@ -144,8 +140,8 @@ class Planner:
                     raise WadpipeError(unusable(item))
                 if not holds_many:
                     _check_name(item)
-                for entry in self._open(item):
-                    self._add(entry, item.duplicate)
+                for entry in self._opener.open(item):
+                    self._add(entry, item)
             except WadpipeError as failure:
                 self.problems += failure.diagnostics
 
@@ -158,103 +154,27 @@ class Planner:
         lump = f"{item.kind}/{item.name}"
         return self._tuner.options(use, item.label, lump, item.options, item.origin)
 
-    def _open(self, item: Item) -> Iterable[Resource | Item]:
-        if item.road == "maps":
-            return self._maps(item)
-        if item.road == "definitions":
-            return self._definitions(item)
-        if item.road == "lump":
-            return self._lumps_of_wad(item)
-        if item.road != "raw":
-            return (item,)
-        data = self._read(item)
-        if item.kind == "textures" and item.name not in TABLES:  # one picture, as for an image
-            return (structs.replace(item, data=data),)
-        kind = "lumps" if item.kind in ("maps", "textures") else item.kind
-        return (_adjusted(Resource(kind, item.name, data, item.origin), item.options),)
-
-    def _read(self, item: Item) -> bytes:
-        return self._inputs.read(item.origin.file) if item.data is None else item.data
-
-    def _maps(self, item: Item) -> Iterator[Resource | Item]:
-        data, file = self._read(item), item.origin.file
-        if split_suffix(file)[1] != ".wad" and signature(data) != "wad":
-            from wadpipe.formats.wolf import is_wolf
-
-            if is_wolf(data):
-                yield structs.replace(item, road="wolf", data=data)
+    def _add(self, entry: Resource | Item, item: Item | None = None) -> None:
+        is_unnamed = isinstance(entry, Item) and entry.road == "wolf"  # until it is converted
+        may_repeat = is_unnamed or (item is not None and item.duplicate)
+        if not may_repeat and entry.name not in CUMULATIVE:
+            first = self._names.setdefault((_space(entry), entry.name), entry.origin)
+            if first is not entry.origin:
+                # `[last.png, '*.png']` takes that file once, where it is first listed.
+                if first != entry.origin or item is None or item.is_named or item.road == "maps":
+                    self.problems.append(made_twice(entry.name, first, entry.origin))
                 return
-        resources, _ = classify(_decode_wad(data, file).lumps, file)
-        maps = [structs.replace(x, options=item.options) for x in resources if x.kind == "maps"]
-        if self._source.deutex:  # DeuTex takes one map from each file
-            maps = ([x for x in maps if x.name == item.name] or maps)[:1]
-            maps = [structs.replace(x, options=Options(nodes="never")) for x in maps]
-        if not maps or (item.is_named and len(maps) > 1):
-            raise WadpipeError(_not_one_map(item, len(maps)))
-        if others := [x.name for x in resources if x.kind != "maps" and not self._source.deutex]:
-            self.problems.append(_maps_only(file, others))
-        takes_name = len(maps) == 1 and (item.is_named or parse_slot(item.name))
-        yield from (named(each, item.name) if takes_name else each for each in maps)
-
-    def _definitions(self, item: Item) -> Iterator[Resource]:
-        file = item.origin.file
-        definitions, mistakes = parse_textures(as_text(self._read(item), file))
-        why = "a definition that is not understood would be missing from the WAD"
-        fix = "write `NAME width height`, then a `* PATCH x y` line for each patch"
-        self.problems += [
-            error("bad-file", x.what, Origin(file, x.line), why=why, fix=fix) for x in mistakes
-        ]
-        if not definitions and not mistakes:
-            self.problems.append(
-                error(
-                    "bad-file",
-                    "it defines no texture",
-                    file,
-                    why="it is empty, or all comments",
-                    fix=fix,
-                )
-            )
-        for texture, line in definitions:
-            yield Resource(
-                "textures", texture.name, b"", Origin(file, line), texture=texture, table=item.table
-            )
-
-    def _lumps_of_wad(self, item: Item) -> Iterator[Resource]:
-        """DeuTex also looks for a lump in a WAD of the same name."""
-        file = item.origin.file
-        wad = self._inputs.wad(file)
-        is_table = item.kind == "textures"
-        names = [f"TEXTURE{item.table}", "PNAMES"] if is_table else [item.name]
-        if not wad.find(names[0]):
-            why, fix = "it is listed in wadinfo.txt", "add the lump, or remove the line"
-            raise WadpipeError(
-                error("missing-file", f"it holds no {names[0]}", file, why=why, fix=fix)
-            )
-        for name in names:
-            if lump := wad.find(name):
-                yield Resource(
-                    "lumps" if is_table else item.kind, name, lump.data, Origin(file, lump=name)
-                )
-
-    def _add(self, entry: Resource | Item, duplicate: bool = False) -> None:
         self._entries.append(entry)
-        if (
-            duplicate
-            or entry.name in CUMULATIVE
-            or (isinstance(entry, Item) and entry.road == "wolf")
-        ):
-            return
-        first = self._names.setdefault((_space(entry), entry.name), entry.origin)
-        if first is not entry.origin:
-            self.problems.append(
-                error(
-                    "duplicate-name",
-                    f"{entry.name} is made from both {first} and {entry.origin}",
-                    entry.origin,
-                    why="the engine would use only one of them",
-                    fix="delete or rename one; to override on purpose, put it in a later source",
-                )
-            )
+
+
+def made_twice(name: str, first: Origin, second: Origin) -> Diagnostic:
+    return error(
+        "duplicate-name",
+        f"{name} is made from both {first} and {second}",
+        second,
+        why="the engine would use only one of them",
+        fix="delete or rename one; to override on purpose, put it in a later source",
+    )
 
 
 def _space(entry: Resource | Item) -> str:
@@ -269,24 +189,6 @@ def _read_packed(stream: BinaryIO) -> Wad | dict[str, bytes]:
     return read_archive(stream)
 
 
-def _decode_wad(data: bytes, file: str) -> Wad:
-    try:
-        return Wad.decode(data)
-    except FormatError as cause:
-        fix = "save it again from the editor, or move it away if it is not a WAD"
-        raise WadpipeError(unreadable("this WAD", cause, file, fix=fix)) from None
-
-
-def _adjusted(resource: Resource, options: Options) -> Resource:
-    """Apply the two options that mean something to a finished lump."""
-    if options.range:
-        return structs.replace(resource, range=options.range)
-    if options.offset is not None and (header := picture_header(resource.data)):
-        offset = struct.pack("<hh", *resolve_offset(options.offset, header.width, header.height))
-        return structs.replace(resource, data=resource.data[:4] + offset + resource.data[8:])
-    return resource
-
-
 def _check_name(item: Item) -> None:
     if fault := name_fault(item.name):
         why = "a lump's name is its file's, and cutting it short could make two files one lump"
@@ -297,22 +199,3 @@ def _check_name(item: Item) -> None:
         raise WadpipeError(
             error("bad-name", f"{item.name} is a marker", item.origin, why=why, fix="remove it")
         )
-
-
-def _not_one_map(item: Item, count: int) -> Diagnostic:
-    if count:
-        what, fix = f"it holds {count} maps, but is given one name", "use `wad:` with `rename`"
-    else:
-        what, fix = "it holds no map", "use it as a `wad:` source, or move it away"
-    return error("bad-file", what, item.origin, why="only maps are taken from it", fix=fix)
-
-
-def _maps_only(file: str, others: list[str]) -> Diagnostic:
-    names = ", ".join(others[:6]) + (", ..." if len(others) > 6 else "")
-    return warning(
-        "left-out",
-        f"only its maps are taken, not {names}",
-        file,
-        why="a WAD among the maps brings nothing else",
-        fix="to take all of it, list it as a `wad:` source",
-    )

@@ -1,0 +1,147 @@
+"""Read the files that are lumps, maps or texture definitions already."""
+
+import struct
+from collections.abc import Iterable, Iterator
+
+from msgspec import structs
+
+from wadpipe.engine import limits
+from wadpipe.engine.lumps import TABLES
+from wadpipe.engine.slots import parse_slot
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.sniff import picture_header, signature
+from wadpipe.formats.texturetext import parse_textures
+from wadpipe.formats.wad import Wad
+from wadpipe.merging.renaming import named
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, unreadable, warning
+from wadpipe.model.options import Options, resolve_offset
+from wadpipe.model.resource import Resource
+from wadpipe.sources.classify import classify
+from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.items import Item, split_suffix
+from wadpipe.sources.project import as_text
+
+
+class Opener:
+    def __init__(self, inputs: Inputs, problems: list[Diagnostic], *, deutex: bool) -> None:
+        self._inputs = inputs
+        self._problems = problems
+        self._deutex = deutex
+
+    def open(self, item: Item) -> Iterable[Resource | Item]:
+        """Its resources; or the item itself, if it has yet to be converted."""
+        if item.road == "maps":
+            return self._maps(item)
+        if item.road == "definitions":
+            return self._definitions(item)
+        if item.road == "lump":
+            return self._lumps_of_wad(item)
+        if item.road != "raw":
+            return (item,)
+        data = self._read(item)
+        if item.kind == "textures" and item.name not in TABLES:  # one picture, as for an image
+            return (structs.replace(item, data=data),)
+        kind = "lumps" if item.kind in ("maps", "textures") else item.kind
+        return (adjusted(Resource(kind, item.name, data, item.origin), item.options),)
+
+    def _read(self, item: Item, limit: int = limits.MAX_FILE_BYTES) -> bytes:
+        return self._inputs.read(item.origin.file, limit) if item.data is None else item.data
+
+    def _maps(self, item: Item) -> Iterator[Resource | Item]:
+        data, file = self._read(item, limits.MAX_MAP_FILE_BYTES), item.origin.file
+        if split_suffix(file)[1] != ".wad" and signature(data) != "wad":
+            from wadpipe.formats.wolf import is_wolf
+
+            if is_wolf(data):
+                yield structs.replace(item, road="wolf", data=data)
+                return
+        resources, _ = classify(decode_wad(data, file).lumps, file)
+        maps = [structs.replace(x, options=item.options) for x in resources if x.kind == "maps"]
+        if self._deutex:  # DeuTex takes one map from each file
+            maps = ([x for x in maps if x.name == item.name] or maps)[:1]
+            maps = [structs.replace(x, options=Options(nodes="never")) for x in maps]
+        if not maps or (item.is_named and len(maps) > 1):
+            raise WadpipeError(_not_one_map(item, len(maps)))
+        if others := [x.name for x in resources if x.kind != "maps" and not self._deutex]:
+            self._problems.append(_maps_only(file, others))
+        takes_name = len(maps) == 1 and (item.is_named or parse_slot(item.name))
+        yield from (named(each, item.name) if takes_name else each for each in maps)
+
+    def _definitions(self, item: Item) -> Iterator[Resource]:
+        file = item.origin.file
+        definitions, mistakes = parse_textures(
+            as_text(self._read(item, limits.MAX_TEXT_BYTES), file)
+        )
+        why = "a definition that is not understood would be missing from the WAD"
+        fix = "write `NAME width height`, then a `* PATCH x y` line for each patch"
+        self._problems += [
+            error("bad-file", x.what, Origin(file, x.line), why=why, fix=fix) for x in mistakes
+        ]
+        if not definitions and not mistakes:
+            self._problems.append(
+                error(
+                    "bad-file",
+                    "it defines no texture",
+                    file,
+                    why="it is empty, or all comments",
+                    fix=fix,
+                )
+            )
+        for texture, line in definitions:
+            yield Resource(
+                "textures", texture.name, b"", Origin(file, line), texture=texture, table=item.table
+            )
+
+    def _lumps_of_wad(self, item: Item) -> Iterator[Resource]:
+        """DeuTex also looks for a lump in a WAD of the same name."""
+        file = item.origin.file
+        wad = self._inputs.wad(file)
+        is_table = item.kind == "textures"
+        names = [f"TEXTURE{item.table}", "PNAMES"] if is_table else [item.name]
+        if not wad.find(names[0]):
+            why, fix = "it is listed in wadinfo.txt", "add the lump, or remove the line"
+            raise WadpipeError(
+                error("missing-file", f"it holds no {names[0]}", file, why=why, fix=fix)
+            )
+        for name in names:
+            if lump := wad.find(name):
+                yield Resource(
+                    "lumps" if is_table else item.kind, name, lump.data, Origin(file, lump=name)
+                )
+
+
+def decode_wad(data: bytes, file: str) -> Wad:
+    try:
+        return Wad.decode(data)
+    except FormatError as cause:
+        fix = "save it again from the editor, or move it away if it is not a WAD"
+        raise WadpipeError(unreadable("this WAD", cause, file, fix=fix)) from None
+
+
+def adjusted(resource: Resource, options: Options) -> Resource:
+    """Apply the two options that mean something to a finished lump."""
+    if options.range:
+        return structs.replace(resource, range=options.range)
+    if options.offset is not None and (header := picture_header(resource.data)):
+        offset = struct.pack("<hh", *resolve_offset(options.offset, header.width, header.height))
+        return structs.replace(resource, data=resource.data[:4] + offset + resource.data[8:])
+    return resource
+
+
+def _not_one_map(item: Item, count: int) -> Diagnostic:
+    if count:
+        what, fix = f"it holds {count} maps, but is given one name", "use `wad:` with `rename`"
+    else:
+        what, fix = "it holds no map", "use it as a `wad:` source, or move it away"
+    return error("bad-file", what, item.origin, why="only maps are taken from it", fix=fix)
+
+
+def _maps_only(file: str, others: list[str]) -> Diagnostic:
+    names = ", ".join(others[:6]) + (", ..." if len(others) > 6 else "")
+    return warning(
+        "left-out",
+        f"only its maps are taken, not {names}",
+        file,
+        why="a WAD among the maps brings nothing else",
+        fix="to take all of it, list it as a `wad:` source",
+    )
