@@ -320,6 +320,6 @@ def test_zdbsp_builds_udmf_maps(tmp_path):
     [(None, "missing-program"), (sys.executable, "zdbsp-failed"), ("nowhere", "zdbsp-failed")],
 )
 def test_a_missing_or_failing_zdbsp_is_an_error(program, rule, monkeypatch):
-    monkeypatch.setattr(zdbsp.shutil, "which", lambda *_, **__: program)
+    monkeypatch.setattr(zdbsp, "find_program", lambda _: program)
     result, [note] = attempt(ROOM, nodes="zdbsp")
     assert (result, note.rule) == ({}, rule)

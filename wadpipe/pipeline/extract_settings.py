@@ -99,7 +99,13 @@ def choose_settings(subject: Subject, lowest: Target = Target.VANILLA) -> Settin
 
 def _check(subject: Subject, rehearsal: _Rehearsal) -> list[Diagnostic]:
     base = subject.base.directory if subject.base and rehearsal.settings.names_iwad else None
-    return run_checks([rehearsal.directory], base, rehearsal.settings.target, built=True)
+    # What stays raw will be a .lmp file, with which the checks are stricter than with a WAD's lump.
+    entries = [
+        structs.replace(x, origin=Origin(f"{x.origin.file}.lmp"))
+        for x in rehearsal.directory.entries
+    ]
+    directory = structs.replace(rehearsal.directory, entries=entries)
+    return run_checks([directory], base, rehearsal.settings.target, built=True)
 
 
 def _needs_more(found: Sequence[Diagnostic], maps: int) -> bool:
