@@ -226,6 +226,7 @@ SOUND = {
     "a frame that lasts no time": lambda: dehacked("Frame 806\nSprite subnumber = 9\nDuration = 0"),
     "a map over a broken one": lambda: room(walls="NOPE") + room(),
     "a lower-case lump that nothing seeks": lambda: [("readme", b"hello")],
+    "one among the patches": lambda: ranged("PP", [("notes", b"hello")]),
 }
 
 
@@ -295,9 +296,16 @@ def test_doom_one():
 
 
 def test_shareware_takes_no_files():
-    lumps = [x for x in s.stock("freedoom1.wad") if x[0] not in ("E3M1", "E4M1")]
-    result = run_checks([directory([])], directory(lumps, magic="IWAD"), Target.VANILLA)
-    assert [each.rule for each in result] == ["shareware-iwad"]
+    def verdict(*drop, built=False):
+        lumps = [x for x in s.stock("freedoom1.wad") if x[0] not in ("E3M1", "E4M1", *drop)]
+        game = directory(lumps, magic="IWAD")
+        result = run_checks([directory([])], game, Target.VANILLA, built=built)
+        return [(each.level, each.rule) for each in result]
+
+    assert verdict("FREEDOOM") == [("error", "shareware-iwad")]
+    assert verdict("FREEDOOM", built=True) == [("warning", "shareware-iwad")]
+    assert verdict("FREEDOOM", "E1M9") == [("warning", "shareware-iwad")]
+    assert verdict() == []
 
 
 def test_file_names_and_totals():

@@ -182,6 +182,11 @@ def _barrel(*names):
     return [*room(things=[BARREL]), *sprites(names, drop=["BAR1"])]
 
 
+def _barrel_as(sprite):
+    frames = "".join(f"Frame {n}\nSprite number = {sprite}\n\n" for n in (806, 807))
+    return room(things=[BARREL]) + dehacked(frames)
+
+
 def _eight(frame, skip=""):
     return [f"{frame}{n}" for n in "12345678" if n not in skip]
 
@@ -290,6 +295,8 @@ DECIDED = {
     "a table that points past its end": Case(
         "bad-table", lambda: edited(room() + textures(), "TEXTURE1", 8, 2**24, "<i"), "bad texture"
     ),
+    "an empty table": Case("bad-table", lambda: [*room(), ("TEXTURE1", bytes(4))]),
+    "an unused texture of 0 x 0": Case(None, lambda: room() + textures({"X": (0, 0, [])})),
     "a switch without its other half": Case(
         "missing-switch", lambda: room() + textures(drop=["SW2SKULL"]), "SW2SKULL"
     ),
@@ -319,6 +326,8 @@ DECIDED = {
     # Maps
     "a map of only THINGS": Case("map-lumps", lambda: room()[:2]),
     "a map's name alone": Case("map-lumps", lambda: [("MAP01", b"")]),
+    "the other game's map name alone": Case(None, lambda: [("E1M1", b""), *room()]),
+    "a broken map for the other game": Case(None, lambda: room("E1M1", walls="NOPE") + room()),
     "a map's lumps out of order": Case("map-lumps", lambda: [room()[0], *room()[:0:-1]]),
     "a map's lumps misnamed": Case(
         None, lambda: [(name.replace("SEGS", "SEGZ"), data) for name, data in room()]
@@ -397,6 +406,16 @@ DECIDED = {
         "dsnope",
         play={"tics": IDLE * 20 + FIRE * 8, "audio": True},
         **_DEH,
+    ),
+    "a renamed graphic with no lump": Case(
+        "missing-lump", lambda: room() + dehacked("Text 5 4\nSTBARNOPE\n"), "NOPE", **_DEH
+    ),
+    "a renamed sky flat with no lump": Case(
+        "missing-lump", lambda: room() + dehacked("Text 6 4\nF_SKY1NOPE\n"), "NOPE", **_DEH
+    ),
+    "sprite number 137": Case(None, lambda: _barrel_as(137), **_DEH),
+    "sprite number 138": Case(
+        "missing-frame", lambda: _barrel_as(138), "invalid sprite number", **_DEH
     ),
     # Whole games
     "Freedoom": Case(None, _game, **_IWAD),

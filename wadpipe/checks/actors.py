@@ -1,6 +1,6 @@
 """Which sprite frames the game's things and weapons show, once DEHACKED has had its say."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from wadpipe.engine import things as stock
@@ -56,28 +56,45 @@ class Actors:
         return {fields.get("id #", -1): number for number, fields in claims}
 
     def thing_frames(self, numbers: Iterable[int]) -> set[str]:
-        drawn = [self.things[n] for n in numbers if not self.things[n].get("bits", 0) & NO_SECTOR]
-        return self._shown(each.get(name, 0) for each in drawn for name in stock.THING_STATES)
+        return self._frames(self._thing_states(numbers))
 
     def basic_frames(self) -> set[str]:
         """Those that every game shows: the player, the fist and pistol, and what shots leave."""
-        return self.thing_frames((stock.PLAYER, stock.BLOOD, stock.PUFF)) | self._weapon_frames(2)
+        things = self._thing_states((stock.PLAYER, stock.BLOOD, stock.PUFF))
+        return self._frames([*things, *self._weapon_states(2)])
 
     @cached_property
     def all_frames(self) -> set[str]:
-        coded = self._shown(stock.CODED_STATES)
-        return self.thing_frames(self.things) | self._weapon_frames(len(self.weapons)) | coded
+        return self._frames(self._all_states())
 
-    def _weapon_frames(self, count: int) -> set[str]:
-        weapons = self.weapons[:count]
-        return self._shown(weapon[name] for weapon in weapons for name in stock.WEAPON_STATES)
+    def unknown_sprites(self) -> set[int]:
+        """The sprite numbers in use that lie beyond the table."""
+        return {x for x, _ in self._shown(self._all_states()) if x >= 0} - self.sprites.keys()
 
-    def _shown(self, starts: Iterable[int]) -> set[str]:
-        seen, frames = {0}, set()
+    def _all_states(self) -> list[int]:
+        weapons = self._weapon_states(len(self.weapons))
+        return [*self._thing_states(self.things), *weapons, *stock.CODED_STATES]
+
+    def _thing_states(self, numbers: Iterable[int]) -> list[int]:
+        drawn = [self.things[n] for n in numbers if not self.things[n].get("bits", 0) & NO_SECTOR]
+        return [each.get(name, 0) for each in drawn for name in stock.THING_STATES]
+
+    def _weapon_states(self, count: int) -> list[int]:
+        return [weapon[name] for weapon in self.weapons[:count] for name in stock.WEAPON_STATES]
+
+    def _frames(self, starts: Iterable[int]) -> set[str]:
+        return {
+            f"{prefix}{chr(65 + frame) if frame < 29 else f' #{frame}'}"
+            for sprite, frame in self._shown(starts)
+            if (prefix := self.sprites.get(sprite)) not in (None, stock.INVISIBLE)
+        }
+
+    def _shown(self, starts: Iterable[int]) -> Iterator[tuple[int, int]]:
+        """The sprite and frame numbers of each state that these lead to, if it lasts any time."""
+        seen = {0}
         for state in starts:
             while state not in seen:
                 seen.add(state)
                 sprite, frame, lasts, state = self.states.get(state, _UNKNOWN)
-                if lasts and (prefix := self.sprites.get(sprite)) not in (None, stock.INVISIBLE):
-                    frames.add(f"{prefix}{chr(65 + frame) if frame < 29 else f' #{frame}'}")
-        return frames
+                if lasts:
+                    yield sprite, frame

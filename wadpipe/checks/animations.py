@@ -50,7 +50,11 @@ def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
                 fix="choose the target boom, or reuse the built-in animations' and switches' names",
             )
     flats = flat_numbers(view)
+    stock = {"flats": flat_numbers(view.stock)} if view.stock else {}
+    stock |= {"textures": walls.stock.numbers} if walls.stock else {}
     for each in animations:
+        if _was_broken(each, stock.get(each.surface, {})):
+            continue
         if each.surface == "flats":
             yield from flat_cycle(view, flats, each)
         else:
@@ -73,6 +77,14 @@ def _unreadable(view: View, name: str, fault: FormatError) -> Iterator[Diagnosti
 def _stock_frames(surface: Surface, cycle: Animation) -> Sequence[str]:
     ends = (cycle.first, cycle.last)
     return next((x for x in stock_cycles("doom2", surface) if (x[0], x[-1]) == ends), ends)
+
+
+def _was_broken(cycle: Animation, stock: Mapping[str, int]) -> bool:
+    """Whether a built-in animation already lacks its end in the IWAD."""
+    if cycle.first not in stock or stock.get(cycle.last, -1) > stock[cycle.first]:
+        return False
+    ends = (cycle.first, cycle.last)
+    return any((x[0], x[-1]) == ends for x in stock_cycles("doom2", cycle.surface))
 
 
 def _broken(cycle: Animation, numbers: Mapping[str, int], where: str) -> Diagnostic | None:
@@ -161,9 +173,13 @@ def missing_switches(view: View, walls: Walls, switches: Sequence[Switch]) -> It
     if view.target == Target.ZDOOM and (table is None or view.scripts or view.within("TX")):
         return
     absent = [name for name in wanted if name not in walls.numbers]
-    if table is None and walls.stock and view.mine("DEHACKED") is None:
-        absent = [name for name in absent if name in walls.stock.numbers]
-    if absent:
+    if walls.stock:
+        built_in = {name for off, on, _ in stock_switches("doom2") for name in (off, on)}
+        absent = [name for name in absent if name in walls.stock.numbers or name not in built_in]
+    if (
+        absent
+        and max(table or -1, walls.sources[0], walls.sources[-1], *view.patches) >= view.first
+    ):
         mine = [at for at in (table, walls.sources[0], walls.sources[-1]) if at is not None]
         blamed = next((at for at in mine if at >= view.first), view.last.get("DEHACKED", mine[0]))
         yield error(

@@ -66,7 +66,8 @@ def lower_case_names(view: View) -> Iterator[Diagnostic]:
         if view.spaces[at] == MAP:
             wanted = name in view.maps  # its other lumps are read by position
         else:
-            wanted = view.spaces[at] != LOOSE or name in view.pnames or view.earliest[name] != at
+            is_sought = view.spaces[at] not in (LOOSE, PATCHES) or name in view.pnames
+            wanted = is_sought or view.earliest[name] != at
         if wanted and not view.entries[at].inherited:
             yield error(
                 "lower-case-name",

@@ -14,6 +14,7 @@ from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 _TABLES = ("PLAYPAL", "COLORMAP", "PNAMES", "TEXTURE1", "S_START", "S_END", "F_START", "F_END")
 _MAP_LISTS = ("UMAPINFO", "MAPINFO", "ZMAPINFO", "EMAPINFO", "RMAPINFO")
+_NOT_SHAREWARE = ("E3M1", "E4M1", "FREEDOOM")
 
 
 def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
@@ -26,13 +27,15 @@ def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
     yield from map_slots(view)
     if not view.first:
         yield from whole_game(view, view.game)
-    yield from renamed_audio(view, view.game)
+    yield from renamed_lumps(view, view.game)
 
 
 def shareware(view: View) -> Iterator[Diagnostic]:
     iwad = set(view.names[: view.starts[1]])
-    if view.game == "doom" and len(view.loaded) > 1 and iwad.isdisjoint(("E3M1", "E4M1")):
-        yield error(
+    # Chocolate Doom makes an exception for Freedoom.
+    if view.game == "doom" and len(view.loaded) > 1 and iwad.isdisjoint(_NOT_SHAREWARE):
+        # What is built with it still plays with the full game. With under nine maps, it is no game.
+        yield (error if "E1M9" in iwad and not view.built else warning)(
             "shareware-iwad",
             "the IWAD has only the first episode, as shareware Doom does",
             view.loaded[0].file,
@@ -43,7 +46,10 @@ def shareware(view: View) -> Iterator[Diagnostic]:
 
 def empty_slots(view: View) -> Iterator[Diagnostic]:
     for name, at in view.last.items():
-        if at >= view.first and view.spaces[at] == LOOSE and slot_song(name):
+        if at < view.first or view.spaces[at] != LOOSE or not slot_song(name):
+            continue
+        was_empty = view.stock and name in view.stock.last and name not in view.stock.maps
+        if not was_empty and not is_other_games(view, name):
             yield error(
                 "map-lumps",
                 f"{name} is a map's name, but no map follows it",
@@ -51,6 +57,17 @@ def empty_slots(view: View) -> Iterator[Diagnostic]:
                 why="the engine takes the next ten lumps for the map, so it quits or crashes",
                 fix="remove or rename it; a map's WAD belongs among the maps",
             )
+
+
+def is_other_games(view: View, name: str) -> bool:
+    """Whether a map's name is Doom's under Doom II, or the reverse, so that nothing loads it."""
+    if (
+        not view.whole
+        or not (slot := parse_slot(name))
+        or not view.last.keys().isdisjoint(_MAP_LISTS)
+    ):
+        return False
+    return (slot[0] == 0) != (view.game == "doom2")
 
 
 def map_slots(view: View) -> Iterator[Diagnostic]:
@@ -79,6 +96,8 @@ def skies(view: View, walls: Walls) -> Iterator[Diagnostic]:
     if view.target == Target.ZDOOM or (view.target >= Target.BOOM and "UMAPINFO" in view.last):
         return
     wanted = [sky for name in view.maps if (sky := slot_sky(name))]
+    if walls.stock:
+        wanted = [sky for sky in wanted if sky in walls.stock.numbers]
     wanted = [view.dehacked.texts.get(sky, sky) for sky in wanted]
     absent = sorted({sky for sky in wanted if sky not in walls.numbers})
     blamed = max(walls.sources[0], walls.sources[-1], *view.patches)
@@ -126,17 +145,20 @@ def whole_game(view: View, game: Game) -> Iterator[Diagnostic]:
             )
 
 
-def renamed_audio(view: View, game: Game) -> Iterator[Diagnostic]:
+def renamed_lumps(view: View, game: Game) -> Iterator[Diagnostic]:
     if (patch := view.mine("DEHACKED")) is None or not view.first:
         return
     rename = view.dehacked.renamed
     pairs = [(f"DS{x}", f"DS{rename('SOUNDS', x)}") for x in stocklumps.game_sounds(game)]
     pairs += [(f"D_{x}", f"D_{rename('MUSIC', x)}") for x in stocklumps.game_songs(game)]
+    if texts := view.dehacked.texts:
+        named_in_code = (*stocklumps.screen_graphics(game), *ENGINE_FLATS[game], SKY_FLAT)
+        pairs += [(name, texts[name]) for name in named_in_code if name in texts]
     if absent := [new for old, new in pairs if old in view.last and new[:8] not in view.last]:
         yield (error if view.target < Target.BOOM else warning)(
             "missing-lump",
             f"DEHACKED makes the game ask for {listed(absent)}, which no file has",
             view.where(patch),
-            why="vanilla Doom quits when it first plays one; ports play nothing, or another",
+            why="vanilla Doom quits when it first needs one; ports may do without, or use another",
             fix="add them, or undo the renaming",
         )

@@ -1,13 +1,14 @@
 """Find each map's lumps as the engine does, and hand them to the rules about maps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from wadpipe.checks import geometry, nodes, population, rendering, surfaces
+from wadpipe.checks.game import is_other_games
 from wadpipe.checks.levels import Level, Levels
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.view import View
 from wadpipe.checks.walls import Walls
-from wadpipe.checks.wording import listed
+from wadpipe.checks.wording import listed, softened
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maplumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
@@ -20,8 +21,18 @@ _FORMATS = {"hexen": "Hexen's format", "udmf": "UDMF"}
 
 def check(view: View, walls: Walls, sprites: SpriteSet, stock: bool) -> Iterator[Diagnostic]:
     """With `stock`, the IWAD's maps are also searched for what the mod breaks in them."""
+    # One WAD may have maps for both games, and those that this game never loads cannot stop it.
+    idle = {name: span for name, span in view.maps.items() if is_other_games(view, name)}
+    played = {name: span for name, span in view.maps.items() if name not in idle}
+    yield from _check(view, walls, sprites, played, stock)
+    yield from map(softened, _check(view, walls, sprites, idle, False))
+
+
+def _check(
+    view: View, walls: Walls, sprites: SpriteSet, maps: Mapping[str, range], stock: bool
+) -> Iterator[Diagnostic]:
     own, inherited = [], []
-    for name, span in view.maps.items():
+    for name, span in maps.items():
         members = _members(view, span)
         level = Level(name, view.where(span.start), {x.name: x.data for x in members})
         is_binary = map_format(members) == "doom"

@@ -9,9 +9,13 @@ from wadpipe.checks import directory
 from wadpipe.checks.catalog import RULES
 from wadpipe.checks.groups import GROUPS
 from wadpipe.checks.view import View
+from wadpipe.checks.wording import softened
+from wadpipe.engine.stocklumps import startup_graphics
 from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic, note
 from wadpipe.model.directory import Directory, Memo
+
+_ABSENCES = ("missing-lump", "missing-switch", "missing-frame")
 
 
 def run_checks(
@@ -29,8 +33,19 @@ def run_checks(
     """
     if not files:
         return []
-    found = _findings(View(files, base, target, built), memo)
+    view = View(files, base, target, built)
+    found = _findings(view, memo)
+    if _is_fragment(view):
+        found = (softened(each) if each.rule in _ABSENCES else each for each in found)
     return list(dict.fromkeys(graded for each in found if (graded := _graded(each, target))))
+
+
+def _is_fragment(view: View) -> bool:
+    """Whether a build with no IWAD is only part of a game, so that it is bound to lack things."""
+    if not view.built or view.base:
+        return False
+    vital = startup_graphics()
+    return not view.whole or 2 * len(view.last.keys() & vital) < len(vital)
 
 
 def _findings(view: View, memo: Memo | None) -> Iterator[Diagnostic]:
@@ -90,7 +105,7 @@ def _graded(found: Diagnostic, target: Target) -> Diagnostic | None:
     if found.level != "error":
         return found
     if levels[target] == "W":
-        return structs.replace(found, level="warning")
+        return softened(found)
     kinder = next((each for each in Target if each > target and levels[each] != "E"), None)
     if kinder is None or "the target " in found.fix:
         return found

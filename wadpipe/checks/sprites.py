@@ -21,6 +21,7 @@ def check(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
     yield from layout(view, sprites)
     yield from rotations(view, sprites)
     yield from missing_frames(view, sprites)
+    yield from unknown_numbers(view, sprites)
     yield from unused_prefixes(view, sprites)
 
 
@@ -82,10 +83,14 @@ def rotations(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
         if lettered and sorted([each for each, _ in claims]) in _COMPLETE:
             continue
         good = [(r, at) for r, at in claims if lettered and r in angles]
-        misnamed.update(at for r, at in claims if not lettered or r not in angles)
+        # The IWAD's own faults come along into a complete range, and are not the mod's.
+        before = sprites.stock_rotations(frame)
+        odd = [(r, at) for r, at in claims if not lettered or r not in angles]
+        misnamed.update(at for r, at in odd if r not in before)
         if good and good[-1][1] >= view.first:
-            yield from _overlaps(view, frame, good, sprites.merged)
-            if sprites.whole:
+            if sorted(r for r, _ in claims) != before:
+                yield from _overlaps(view, frame, good, sprites.merged)
+            if sprites.whole and (not before or {*before} >= {*ROTATIONS} or "0" in before):
                 yield from _lacking_angles(view, frame, good)
     for at in sorted(misnamed):
         if at >= view.first:
@@ -138,6 +143,25 @@ def _lacking_angles(view: View, frame: str, claims: list[tuple[str, int]]) -> It
         )
 
 
+def _was_skipped(sprites: SpriteSet, prefix: str, letter: str) -> bool:
+    """Whether the IWAD already lacks a frame, and has a later one."""
+    had = [prefix + each in sprites.stock_frames for each in FRAMES[FRAMES.index(letter) :]]
+    return not had[0] and any(had)
+
+
+def unknown_numbers(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
+    if view.target > Target.VANILLA or (patch := view.mine("DEHACKED")) is None:
+        return
+    if numbers := sorted(sprites.actors.unknown_sprites()):
+        yield error(
+            "missing-frame",
+            f"DEHACKED shows {named('sprite number', numbers)}, which the game does not have",
+            view.where(patch),
+            why="vanilla Doom quits when it comes to draw one, with 'invalid sprite number'",
+            fix=f"use numbers below {len(sprites.actors.sprites)}, or choose the target boom",
+        )
+
+
 def missing_frames(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
     if not sprites.whole:
         return
@@ -151,6 +175,8 @@ def missing_frames(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
         if not view.target and not FRAMES.startswith(letters) and at >= view.first:
             absent = [x for x in FRAMES[: FRAMES.index(letters[-1])] if x not in letters]
             gaps.update(prefix + letter for letter in absent)
+            if all(_was_skipped(sprites, prefix, letter) for letter in absent):
+                continue
             yield error(
                 "sprite-gap",
                 f"the sprite {prefix} has frame {letters[-1]}, but lacks {named('frame', absent)}",

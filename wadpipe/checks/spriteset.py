@@ -40,6 +40,11 @@ class SpriteSet:
         names = [stock.names[at] for at in stock.within(SPRITES)] if stock else []
         return {name[:5] for name in names} | {x[:4] + x[6] for x in names if len(x) == 8}
 
+    def stock_rotations(self, frame: str) -> list[str]:
+        """Each rotation that the IWAD's lumps claim for a frame, sorted."""
+        stock = self.view.stock
+        return sorted(each for each, _ in stock.sprites.claims.get(frame, ())) if stock else []
+
     @cached_property
     def never_had(self) -> set[str]:
         """Frames that the base game lacks though its tables name them, as Doom lacks Doom II's."""

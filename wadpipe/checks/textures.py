@@ -37,15 +37,24 @@ def tables(view: View, walls: Walls) -> Iterator[Diagnostic]:
                 why="the engine quits or crashes at start-up",
                 fix="keep TEXTURE1, TEXTURE2 and PNAMES together, as one tool wrote them",
             )
+    table = view.mine("TEXTURE1")
+    if view.whole and table is not None and not walls.textures and not walls.faults:
+        yield error(
+            "bad-table",
+            "TEXTURE1 leaves the game with no textures at all",
+            view.where(table),
+            why="the engine quits or crashes at start-up",
+            fix="leave it out; a TEXTURE1 replaces the IWAD's, so it must repeat its textures",
+        )
     users: dict[str, list[int]] = {}
     for number in walls.own:
         texture = walls.textures[number]
-        if texture.width < 1 or texture.height < 1:
-            yield error(
+        if (least := min(texture.width, texture.height)) < 1:
+            yield (error if least else warning)(
                 "bad-table",
                 f"the texture {texture.name} is {texture.width} x {texture.height}",
                 walls.where(number),
-                why="the engine crashes at start-up, or on drawing it",
+                why=f"the engine crashes {'at start-up' if least else 'if it has to draw it'}",
                 fix="give it a width and height of at least 1",
             )
         for each in texture.patches if view.whole else ():

@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 
+from msgspec import structs
+
+from wadpipe.model.diagnostic import Diagnostic
+
 _SHOWN = 8
 
 
@@ -29,3 +33,8 @@ def merge_cure(file: str, iwad: str) -> str:
     """The command that turns a partial WAD into one that plain -file loads."""
     mod, game = (path.replace("\\", "/").rpartition("/")[2] for path in (file, iwad))
     return f"`wadpipe merge {mod} --iwad {game} -o play.wad`"
+
+
+def softened(found: Diagnostic) -> Diagnostic:
+    """The same finding, as no more than a warning."""
+    return structs.replace(found, level="warning") if found.level == "error" else found

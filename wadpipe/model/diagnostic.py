@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from msgspec import Struct, structs
 
+from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.text import printable
 
@@ -74,6 +75,16 @@ def unreadable(
 
 def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
     return any(each.level == "error" for each in diagnostics)
+
+
+def gives_up(problems: list[Diagnostic], where: str) -> bool:
+    """Whether there are too many errors for more to be of use. If so, it adds a note of that."""
+    if len(problems) < MAX_MISTAKES or sum(x.level == "error" for x in problems) < MAX_MISTAKES:
+        return False
+    what, why = f"stopped looking after {MAX_MISTAKES:,} errors", "there may be more"
+    if all(each.rule != "many-errors" for each in problems):
+        problems.append(note("many-errors", what, where, why=why, fix="mend these, and run again"))
+    return True
 
 
 class WadpipeError(Exception):

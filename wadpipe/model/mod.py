@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct, field
 
-from wadpipe.engine.animations import Surface
+from wadpipe.engine.animations import SKY_FLAT, Surface
 from wadpipe.engine.lumps import CUMULATIVE
 from wadpipe.engine.targets import Game, Target
 from wadpipe.formats.animated import Animation, Switch
@@ -111,6 +111,12 @@ class Mod(Struct):
 
     def find(self, space: str, name: str) -> Resource | None:
         return self.own(space).get(name) or self.original(space).get(name)
+
+    def is_never_drawn(self, resource: Resource) -> bool:
+        """The engine knows the sky flat by its name, and "no texture" by its place."""
+        if resource.kind != "textures":
+            return resource.kind == "flats" and resource.name == SKY_FLAT
+        return resource.name == next(iter(self.original("textures") or self.own("textures")), None)
 
     def drop(self, resource: Resource, reason: str) -> None:
         row = Explained(resource.kind, resource.name, str(resource.origin), reason)
