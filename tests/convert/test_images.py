@@ -197,7 +197,7 @@ def test_offsets(chunks, keys, offset, warned):
 
 def test_what_a_header_cannot_hold_is_an_error():
     assert notes(convert(png([[0]], 0, chunks=grab(40000, 0)))) == ["error bad-offset"]
-    assert notes(convert(red(32768, 1))) == ["error picture-size"]
+    assert notes(convert(red(32768, 1))) == ["error too-large"]
 
 
 def test_deutex_reads_a_tall_patch_with_gaps(tmp_path, freedoom2):
@@ -244,6 +244,13 @@ def test_raw_sizes(task, size, keys, expected):
     assert product.lumps[0].data == bytes([176]) * size[0] * size[1]
 
 
+def test_a_photograph_among_the_flats_is_refused_unconverted():
+    product = convert(red(2048, 1024), "flat")
+    assert (notes(product), product.lumps) == (["error too-large"], ())
+    assert "64 x 64" in product.notes[0].fix
+    assert convert(red(2048, 1024), "flat", target=Target.ZDOOM, format="doom").lumps
+
+
 def test_zdoom_gets_an_odd_sized_flat_as_a_png():
     [lump] = convert(red(96, 8, "BMP"), "flat", target=Target.ZDOOM).lumps
     assert np.asarray(Image.open(io.BytesIO(lump.data))).tolist() == [[176] * 96] * 8
@@ -280,6 +287,17 @@ def test_zdoom_keeps_what_it_reads():
     converted = [made(plain, **{k: v}) for k, v in [("dither", "none"), ("format", "doom")]]
     converted += [made(plain, deutex=True), made(jpeg, offset=(1, 1)), made(saved(NOISE, "BMP"))]
     assert {read_picture(lump)[0].shape for lump in converted} == {(60, 70)}
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
+def test_a_key_colour_that_zdoom_would_draw_is_reported(mode):
+    data = saved(Image.fromarray(np.uint8([[RED, CYAN, CYAN]])).convert(mode))
+    (found,) = convert(data, target=Target.ZDOOM).notes
+    assert (found.rule, "in 2 of" in found.what) == ("solid-cyan", True)
+    assert notes(convert(data, target=Target.ZDOOM, format="keep")) == []
+    assert notes(convert(data, "flat", target=Target.ZDOOM)) == []
+    assert (rows(data, target=Target.ZDOOM, format="doom") < 0).tolist() == [[False, True, True]]
+    assert notes(convert(saved([[(*CYAN, 255), (*RED, 0)]]), target=Target.ZDOOM)) == []
 
 
 def test_keeping_is_checked():

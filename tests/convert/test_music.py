@@ -243,6 +243,11 @@ def long_song(notes):
     return midi_file("00 903c40 01 3c00" + "01 3c41 01 3c00 01 3c42 01 3c00" * (notes // 2))
 
 
+def test_a_song_far_too_large_for_mus_is_not_arranged_to_its_end():
+    (found,) = convert(long_song(140_000)).notes
+    assert (found.rule, "over 131,070 events" in found.what) == ("song-too-large", True)
+
+
 def test_a_song_too_large_for_mus():
     assert convert(long_song(9000)).lumps[0].data.startswith(b"MUS")
     for data, target in (long_song(10_000), Target.VANILLA), (long_song(17_000), Target.BOOM):

@@ -162,3 +162,17 @@ def test_huge_images_are_refused_from_their_header(side):
     for data in wrap(side, side, 8, 6, b"\0"), b"P6 %d %d 255 " % (side, side):
         with pytest.raises(LimitError):
             read_image(data)
+
+
+ENDLESS = {
+    "a side may be": lambda: wrap(2**25, 1, 16, 6, b"\0"),
+    "chunks": lambda: GOOD[:33] + chunk(b"IDAT", b"") * 2**18 + GOOD[33:],
+    "not 8-bit binary": lambda: b"P3 4096 4096 255 " + b"1 " * 2**22,
+    "too slow": lambda: saved(Image.fromarray(NOISE), "JPEG")[:20] + bytes(2**23),
+}
+
+
+@pytest.mark.parametrize("words", ENDLESS)
+def test_files_that_would_take_minutes_or_gigabytes_are_refused(words):
+    with pytest.raises(LimitError, match=words):
+        read_image(ENDLESS[words]())

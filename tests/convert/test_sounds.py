@@ -135,9 +135,18 @@ def test_rates(own, target, options, expected):
     assert pitch(samples, rate) == pytest.approx(1000, abs=3)
 
 
-@pytest.mark.parametrize("rate", [0, 1, 96000])
-def test_an_impossible_rate_is_an_error(rate):
-    assert convert(wav8(RAMP), rate=rate).notes[0].level == "error"
+def test_a_rate_that_cannot_be_resampled_is_an_error():
+    assert convert(wav8(RAMP, 1), rate=11025).notes[0].level == "error"
+
+
+def test_a_voc_of_endless_blocks_is_refused():
+    data = b"Creative Voice File\x1a\x1a\0\x0a\x01\x29\x11" + b"\2\1\0\0x" * 2**19
+    assert rules(convert(data)) == [("error", "too-large")]
+
+
+def test_padding_a_kept_sound_is_an_unused_option():
+    product = convert(wav8(RAMP), Target.ZDOOM, format="keep", pad=True)
+    assert rules(product) == [("warning", "unused-option")]
 
 
 def test_resampling_does_not_fold_high_tones_down():

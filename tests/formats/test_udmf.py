@@ -115,11 +115,24 @@ def test_utf16_is_named():
 
 def test_limits(monkeypatch):
     monkeypatch.setattr(udmf, "MAX_BLOCKS", 3)
-    monkeypatch.setattr(udmf, "MAX_BYTES", 20)
-    assert len(Textmap.decode(b"a{}" * 3).blocks) == 3
-    for text in (b"a{}" * 4, b" " * 21):
+    monkeypatch.setattr(udmf, "MAX_BYTES", 100)
+    assert len(Textmap.decode(b"a{}" * 3 + b"a=1;" * 15 + b"//\n" * 6).blocks) == 3
+    for text in (b"a{}" * 4, b"a=1;" * 16, b"//\n" * 7, b" " * 101):
         with pytest.raises(LimitError):
             Textmap.decode(text)
+
+
+def test_skimming_a_large_text_first_changes_no_verdict(monkeypatch):
+    def verdict(text):
+        try:
+            return Textmap.decode(text)
+        except FormatError as cause:
+            return str(cause)
+
+    texts = [SAMPLE, *(SAMPLE[:at] + SAMPLE[at + 1 :] for at in range(len(SAMPLE)))]
+    plain = list(map(verdict, texts))
+    monkeypatch.setattr(udmf, "_WORTH_SKIMMING", 0)
+    assert list(map(verdict, texts)) == plain
 
 
 @pytest.mark.parametrize("piece", [b"/**/ ", b"//\n", b"/*", b'""', b"*", b" ", b"a", b'\\"'])

@@ -101,7 +101,11 @@ def test_every_field_of_a_hexen_map_has_its_udmf_name():
     [
         ("hexen", (0, 121, 5, 0, 0, 0, 0), {"id": 5}),
         ("doom2", (0, 121, 5, 8, 0, 0, 1), {"id": 261, "clipmidtex": True}),
-        ("doom2", (0, 181, 1, 0, 4, 0, 0), {"special": 181, "arg0": 1, "arg2": 4, "id": 4}),
+        ("doom2", (0, 181, 1, 0, 4, 0, 0), {"special": 181, "arg0": 1, "id": 4}),
+        ("hexen", (0, 181, 1, 0, 4, 0, 0), {"special": 181, "arg0": 1, "id": 4}),
+        ("doom2", (0, 156, 7, 8, 2, 0, 0), {"special": 156, "arg0": 7, "arg2": 2, "id": 8}),
+        ("doom2", (0, 190, 7, 3, 0, 0, 0), {"special": 190, "arg0": 7, "arg1": 3, "id": 7}),
+        ("doom2", (0, 190, 7, 1, 0, 0, 0), {"special": 190, "arg0": 7, "arg1": 1}),
         ("doom2", (0, 160, 1, 0, 0, 0, 2), {"special": 160, "arg0": 513}),
         ("doom2", (0x9800, 0, 0, 0, 0, 0, 0), on("playeruse passuse blockeverything")),
         ("hexen", (0x9800, 0, 0, 0, 0, 0, 0), {"user_flagbits": 0x9800}),
@@ -111,6 +115,17 @@ def test_ids_and_flags_come_out_of_hexen_arguments(game, line, fields):
     row = via_udmf(hexen(line), game=game).linedefs.rows[0]
     row.pop("playercross", None)
     assert row == {"v1": 0, "v2": 1, "sidefront": 0} | fields
+
+
+@pytest.mark.parametrize(("special", "namespace"), [(12, "hexen"), (9, "zdoom"), (181, "zdoom")])
+def test_a_hexen_map_keeps_its_namespace_unless_that_silences_a_special(special, namespace):
+    assert via_udmf(hexen((0, special, 1, 0, 0, 0, 0)), game="hexen").namespace == namespace
+
+
+@pytest.mark.parametrize("settings", [{"format": "udmf"}, {"nodes": "always"}])
+def test_an_absurdly_large_binary_map_is_refused(settings):
+    _, (fault,) = attempt(ROOM | {"THINGS": bytes(2**22 + 10)}, **settings)
+    assert (fault.rule, "MAP01: THINGS" in fault.what) == ("too-large", True)
 
 
 def test_flags_that_ports_ignore_do_not_come_to_life():
@@ -125,8 +140,8 @@ def test_flags_that_ports_ignore_do_not_come_to_life():
 
 
 def test_strife_has_its_own_flags():
-    level = via_udmf(doom((0x200, 0, 0), 0x68), game="strife")
-    assert level.linedefs.flags("jumpover")[0]
+    level = via_udmf(doom((0xA00, 0, 0), 0x68), game="strife")
+    assert level.linedefs.rows[0].items() >= on("jumpover transparent").items()
     assert level.things.rows[0].items() >= on("standing ambush strifeally").items()
 
 
@@ -140,7 +155,7 @@ def test_any_doom_bits_come_back(game, line, thing):
     assert [back[name] for name in SAVED] == [level[name] for name in SAVED]
 
 
-@pytest.mark.parametrize("special", [0, 1, 5, 12, 121, 160, 181, 208, 215, 222])
+@pytest.mark.parametrize("special", [0, 1, 5, 12, 121, 156, 160, 181, 190, 208, 215, 222])
 @given(st.sampled_from(["doom2", "hexen"]), words, st.tuples(*[octets] * 5), words)
 def test_any_hexen_bits_come_back(special, game, flags, args, thing):
     level = hexen((flags, special, *args), thing)

@@ -185,6 +185,22 @@ def test_one_broken_map_stops_the_whole_wad(chain, tmp_path):
     assert not (tmp_path / "b.wad").exists()
 
 
+@pytest.mark.parametrize("options", [{}, {"format": "udmf"}, {"nodes": "always"}])
+def test_a_broken_map_is_refused_even_if_it_needs_no_work(chain, options):
+    text = [("MAP02", b""), ("TEXTMAP", b"\nthing {"), ("ENDMAP", b"")]
+    data = wad_bytes([*room(VERTEXES=bytes(12)), *text])
+    faults = [each.what for each in failure(chain, data, "a.wad", "b.wad", **options)]
+    assert faults[0].startswith("MAP01: linedef 3 starts at vertex 3")
+    assert "MAP02: line 2, column 8" in faults[-1]
+    assert chain(data, "a.wad", "b.wad", nodes="never") == data
+
+
+def test_a_blockmap_that_no_target_holds_is_one_warning(chain):
+    corners = struct.pack("<8h", -30000, -30000, -30000, 30000, 30000, 30000, 30000, -30000)
+    chain(wad_bytes(room(VERTEXES=corners, **NO_NODES)), "a.wad", "b.wad")
+    assert [(x.rule, "boom" in x.why) for x in chain.made.diagnostics] == [("map-needs-port", True)]
+
+
 def test_wolfenstein_levels_become_playable_maps(chain, tmp_path):
     level = wolf.level("##### #>..X #####")
     chain(wolf.scenario([level, level]), "levels.rsrc", "wolf.wad")
@@ -210,8 +226,9 @@ def test_wolfenstein_levels_become_playable_maps(chain, tmp_path):
         (wad_bytes(room()), "a.wad", "b.png", {}, "cannot-convert", "extract"),
         (wad_bytes(room()), "a.wad", "b.wad", {"format": "flat"}, "cannot-convert", "udmf"),
         (wad_bytes([("A", b"")]), "a.wad", "b.wad", {}, "no-maps", "extract"),
+        (b"PK\3\4", "a.pk3", "b.wad", {}, "cannot-convert", "wadpipe merge"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_errors_name_the_file_and_write_nothing(
     chain, tmp_path, data, source, output, options, rule, said

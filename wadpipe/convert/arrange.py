@@ -5,6 +5,7 @@ from collections import Counter
 from msgspec import Struct
 
 from wadpipe.formats import midi, mus
+from wadpipe.formats.errors import LimitError
 from wadpipe.formats.mus import EventKind, Mus, MusEvent
 
 _CONTROLLERS = {controller: number for number, controller in mus.CONTROLLERS.items()}
@@ -18,6 +19,7 @@ _DATA, _DATA_FINE, _OMNI_OFF, _OMNI_ON = 6, 38, 124, 125
 _UNREGISTERED, _REGISTERED = (99, 98), (101, 100)
 _BEND_RANGE = [0, 0]
 _NO_PARAMETER = (127, 127)
+_HOPELESS_EVENTS = 2 * mus.MAX_BYTES  # four times what could fit
 
 
 class Arrangement(Struct, frozen=True):
@@ -203,7 +205,7 @@ class _Arranger:
 
 
 def arrange(performance: midi.Performance) -> Arrangement:
-    """`performance` must be timed in MUS tics."""
+    """`performance` must be timed in MUS tics. Raises LimitError if it is far too long."""
     events = performance.events
     playing = {status & 15 for _, status, _, loud in events if status >> 4 == 9 and loud}
     arranger = _Arranger(playing)
@@ -211,6 +213,8 @@ def arrange(performance: midi.Performance) -> Arrangement:
         if tic != arranger.tic:
             arranger.advance(tic)
         arranger.play(status, first, second)
+        if len(arranger.score) > _HOPELESS_EVENTS:
+            raise LimitError(f"it has over {_HOPELESS_EVENTS:,} events")
     melodic = [each for each in arranger.channels.values() if each.number != mus.PERCUSSION]
     held = sum(len(each.struck) for each in melodic)
     # A song without notes is how a mod asks for silence. It must not loop hundreds of times a

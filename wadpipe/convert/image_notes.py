@@ -19,15 +19,6 @@ def no_colours() -> Diagnostic:
     )
 
 
-def too_big(width: int, height: int) -> Diagnostic:
-    return error(
-        "picture-size",
-        f"the image is {width:,} x {height:,}",
-        why=f"a picture's header cannot hold a side over {MAX_SIDE:,}",
-        fix="scale it down, or cut it into several images",
-    )
-
-
 def bad_offset(left: int, top: int) -> Diagnostic:
     return error(
         "bad-offset",
@@ -107,6 +98,15 @@ def solid_cyan() -> Diagnostic:
         "this image has cyan (00ffff) in its corner and no transparency",
         why="a wadinfo.txt builds as with DeuTex's defaults, where only 002f2f makes holes",
         fix="erase the cyan, or build from a wadpipe.yaml, where cyan makes holes too",
+    )
+
+
+def kept_keys(count: int) -> Diagnostic:
+    return warning(
+        "solid-cyan",
+        f"this image has a key colour (00ffff or 002f2f) in {count:,} of its pixels",
+        why=f"on {Target.ZDOOM} the file is stored as it is, so they are drawn, and make no holes",
+        fix="erase them, or set `format: doom` to make them holes; `format: keep` accepts them",
     )
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wadpipe.convert import image_notes
 from wadpipe.convert.export_image import rows_png
 from wadpipe.convert.matching import Matcher, matcher_for
-from wadpipe.convert.quantize import CYAN, find_indices, find_mask, holes_for
+from wadpipe.convert.quantize import CYAN, USUAL_HOLES, Holes, find_indices, find_mask, holes_for
 from wadpipe.convert.raster import COLOUR, Direct, Paletted, Raster
 from wadpipe.convert.read_image import ImageFile, read_image
 from wadpipe.engine.targets import Target
@@ -25,6 +25,7 @@ _CONVERTING_OPTIONS = ("transparent", "match", "dither", "avoid", "split")
 _RAW_TASKS = ("flat", "screen")
 _LONG_FLATS = (65, 128)  # Heretic's and Hexen's scrolling floors
 _SCREENS = ((320, 200), (320, 158))  # the second is the automap's parchment
+_MAX_RAW_PIXELS = 1024 * 1024
 _DEUTEX_HOLE = 247
 _MAX_PATCH_BYTES = 2**16 - 1  # vanilla keeps a wall patch's column offsets in 16 bits
 _HELD_PIXELS = 2**19  # decoded images wait for each other only while they fit the cache
@@ -78,10 +79,10 @@ def _start(job: _Job, data: bytes) -> int:
     left, top = job.offset = _find_offset(job, image)
     if not (-MAX_SIDE - 1 <= left <= MAX_SIDE and -MAX_SIDE - 1 <= top <= MAX_SIDE):
         job.notes += (image_notes.bad_offset(left, top),)
-    elif width > MAX_SIDE or height > MAX_SIDE:
-        job.notes += (image_notes.too_big(width, height),)
     elif _is_kept(spec, image, job.offset):
         _keep(job, image, data)
+    elif width * height > _MAX_RAW_PIXELS and (misfit := _hopeless(spec, width, height)):
+        job.notes += (misfit,)
     elif spec.options.avoid and len(set(spec.options.avoid)) == 256:
         job.notes += (image_notes.no_colours(),)
     else:
@@ -132,12 +133,24 @@ def _keep(job: _Job, image: ImageFile, data: bytes) -> None:
         job.notes += (image_notes.kept_too_low(image.format, spec.target),)
     if image.turned:
         job.notes += (image_notes.kept_turned(),)
+    if spec.options.format is None and (count := _keyed_pixels(image, spec)):
+        job.notes += (image_notes.kept_keys(count),)
     if spec.task in ("sprite", "patch", "graphic") and job.offset != (image.offset or (0, 0)):
         if image.format != "PNG":
             job.notes += (image_notes.kept_without_offset(image.format, *job.offset),)
             return
         data = with_offset(data, *job.offset)
     job.lumps = (Lump("", data),)
+
+
+def _keyed_pixels(image: ImageFile, spec: Spec) -> int:
+    """How many pixels converting would turn into holes, where the file has none of its own."""
+    if spec.task in _RAW_TASKS or image.format != "PNG":
+        return 0
+    mask = find_mask(image.raster, USUAL_HOLES)
+    if mask is None or find_mask(image.raster, Holes(USUAL_HOLES.least_alpha)) is not None:
+        return 0
+    return mask.size - int(np.count_nonzero(mask))
 
 
 def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
@@ -233,3 +246,11 @@ def _misfit(spec: Spec, width: int, height: int) -> Diagnostic | None:
     if width == 64 and height in _LONG_FLATS and spec.deutex:
         return image_notes.long_flat(height)
     return image_notes.flat_size(width, height, heights)
+
+
+def _hopeless(spec: Spec, width: int, height: int) -> Diagnostic | None:
+    """A misfit is converted in case it is allowed, but a photograph is not worth that wait."""
+    if spec.task not in _RAW_TASKS or spec.target == Target.ZDOOM:
+        return None
+    misfit = _misfit(spec, width, height)
+    return misfit and structs.replace(misfit, rule="too-large")

@@ -62,13 +62,13 @@ def _from_midi(data: bytes, spec: Spec) -> Product:
     if _stays_midi(spec):
         return _as_midi(data, file.flaws, spec)
     if len(data) > _HOPELESS_BYTES:
-        return _as_midi(data, file.flaws, spec, f"it is {len(data):,} bytes of MIDI")
+        return _as_midi(data, file.flaws, spec, "it is many times the size that fits")
     from wadpipe.convert.arrange import arrange
     from wadpipe.formats.mus import TICS_PER_SECOND
 
     performance = midi.perform(file, TICS_PER_SECOND)
-    arrangement = arrange(performance)
     try:
+        arrangement = arrange(performance)
         lump = arrangement.song.encode()
     except LimitError as cause:
         return _as_midi(data, performance.flaws, spec, str(cause))

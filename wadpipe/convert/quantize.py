@@ -22,7 +22,7 @@ class Holes(Struct, frozen=True, gc=False):
     keys_always: bool = True  # or only in an image that has no transparency of its own
 
 
-_USUAL = Holes(128, (CYAN, DEUTEX_KEY), keys_always=False)
+USUAL_HOLES = Holes(128, (CYAN, DEUTEX_KEY), keys_always=False)
 
 
 @lru_cache(maxsize=64)
@@ -33,7 +33,7 @@ def holes_for(transparent: str | None, deutex: bool, file_format: str) -> Holes:
         return Holes(128, (bytes.fromhex(transparent),))
     if deutex:  # it reads transparency only from a PNG, and there only full transparency
         return Holes(1 if file_format == "PNG" else 0, (DEUTEX_KEY,))
-    return _USUAL
+    return USUAL_HOLES
 
 
 def find_mask(raster: Raster, holes: Holes) -> Array | None:

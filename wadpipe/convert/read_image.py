@@ -17,10 +17,16 @@ from wadpipe.formats.sniff import picture_header, signature
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+    from PIL.ImageFile import ImageFile as PillowFile
 
 # TGA comes last because it has no signature.
 _FORMATS = ("BMP", "GIF", "JPEG", "PPM", "PCX", "TGA")
 _ORIENTATION = 0x0112
+# Pillow has no C for some things, and takes minutes over a large file of them: text or deep PPMs,
+# and what it reads a byte at a time, which is run-length BMPs and junk in a GIF or JPEG.
+_SLOW_DECODERS = ("ppm", "ppm_plain")
+_MAX_SLOW_BYTES = 2**23
+_MAX_READS = 2**22
 
 
 class ImageFile(Struct, frozen=True, gc=False):
@@ -29,6 +35,16 @@ class ImageFile(Struct, frozen=True, gc=False):
     offset: tuple[int, int] | None = None
     animated: bool = False
     turned: bool = False  # stored on its side or mirrored, as cameras do
+
+
+class _Metered(io.BytesIO):
+    reads = 0
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        self.reads += 1
+        if self.reads > _MAX_READS:
+            raise LimitError("it is damaged, or in an encoding that is too slow at this size")
+        return io.BytesIO.read(self, size)
 
 
 def read_image(data: bytes) -> ImageFile:
@@ -47,7 +63,7 @@ def _read_with_pillow(data: bytes) -> ImageFile:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about the size, checked here, and about metadata
-            with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+            with Image.open(_Metered(data), formats=_FORMATS) as image:
                 return _decode(image, data)
     except (FormatError, MemoryError):
         raise
@@ -70,8 +86,10 @@ def _not_an_image(data: bytes) -> str:
     return "it is not a PNG, BMP, GIF, JPEG, PCX, PPM or TGA image"
 
 
-def _decode(image: "Image", data: bytes) -> ImageFile:
+def _decode(image: "PillowFile", data: bytes) -> ImageFile:
     check_size(*image.size)
+    if len(data) > _MAX_SLOW_BYTES and any(tile[0] in _SLOW_DECODERS for tile in image.tile):
+        raise LimitError(f"a PPM that is not 8-bit binary may have {_MAX_SLOW_BYTES:,} bytes")
     kind = "JPEG" if image.format == "MPO" else str(image.format)
     if image.mode == "F":
         raise FormatError("its pixels are floating-point numbers")

@@ -17,10 +17,6 @@ _ZDOOM_READS = ("wav", "flac", "ogg", "mp3")
 
 def convert_sound(data: bytes, spec: Spec) -> Product:
     """A DS lump from any audio file, or the file itself where it is to be kept."""
-    if (rate := spec.options.rate) is not None and not 0 < rate <= MAX_RATE:
-        why = "a Doom sound stores its rate in 16 bits"
-        fix = f"set `rate` to at most {MAX_RATE}; 11025 and 22050 are usual"
-        return Product(notes=(error("bad-rate", f"the rate {rate} is unusable", why=why, fix=fix),))
     try:
         return _convert(data, spec)
     except FormatError as cause:
@@ -98,23 +94,27 @@ def _keeping_notes(kind: str, spec: Spec) -> list[Diagnostic]:
                 fix="remove `format: keep`, or set `target: zdoom`",
             )
         )
-    if spec.options.rate or spec.options.normalize:
-        notes.append(
-            warning(
-                "unused-option",
-                "`rate` and `normalize` do nothing to this sound",
-                why="`format: keep` stores the file as it is",
-                fix="remove them, or set `format: doom`",
-            )
+    return notes + _unused_options(spec)
+
+
+def _unused_options(spec: Spec) -> list[Diagnostic]:
+    return [
+        warning(
+            "unused-option",
+            f"`{option}` does nothing to a sound with `format: keep`",
+            why="the file goes into the WAD as it is",
+            fix=f"remove `{option}`, or set `format: doom`",
         )
-    return notes
+        for option in ("rate", "normalize", "pad")
+        if getattr(spec.options, option)
+    ]
 
 
 def _from_lump(data: bytes, spec: Spec) -> Product:
     """A DS lump saved under an audio file's name, as lump editors often do."""
     sound = Sound.decode(data)
     if spec.options.format == "keep" or not _is_tuned(spec):
-        return Product((Lump("", data),))
+        return Product((Lump("", data),), tuple(_unused_options(spec)))
     return _from_wave(Wave.of(sound.audio, sound.rate), spec)
 
 

@@ -46,7 +46,7 @@ def describe(data: bytes) -> str:
     if not data:
         return "the file is empty"
     if found := audio_format(data):
-        return f"it is a {found.upper() if len(found) <= 4 else found} file"
+        return f"it holds {found.upper() if len(found) <= 4 else found} data"
     return f"no known format starts with {data[:8]!r}"
 
 

@@ -21,6 +21,8 @@ _GRAB = struct.Struct(">ii")
 _JOINT = struct.Struct(">II4s")  # one chunk's checksum, and the next one's size and name
 _READ = {kind: zlib.crc32(kind) for kind in (b"IHDR", b"PLTE", b"tRNS", b"grAb", b"acTL", b"IDAT")}
 _CRC_SIZE = 4
+_MAX_SIDE = 0x7FFF  # all that a picture's header holds
+_MAX_CHUNKS = 2**18  # one for each row of the tallest image would be an eighth of this
 
 
 class Png(Struct, frozen=True, gc=False):
@@ -70,6 +72,8 @@ def check_size(width: int, height: int) -> None:
             f"the image is {width:,} x {height:,}, and the limit is "
             f"{limits.MAX_IMAGE_PIXELS:,} pixels"
         )
+    if width > _MAX_SIDE or height > _MAX_SIDE:
+        raise LimitError(f"the image is {width:,} x {height:,}, and a side may be {_MAX_SIDE:,}")
 
 
 def _read_chunks(data: bytes) -> tuple[dict[bytes, bytes], list[memoryview]]:
@@ -81,7 +85,9 @@ def _read_chunks(data: bytes) -> tuple[dict[bytes, bytes], list[memoryview]]:
     at = len(SIGNATURE) + _CHUNK.size  # where the current chunk's data starts
     try:
         size, kind = _CHUNK.unpack_from(data, len(SIGNATURE))
-        while kind != b"IEND":
+        for _ in range(_MAX_CHUNKS):
+            if kind == b"IEND":
+                break
             end = at + size
             crc, size, following = unpack(data, end)
             if kind in _READ:
@@ -96,6 +102,8 @@ def _read_chunks(data: bytes) -> tuple[dict[bytes, bytes], list[memoryview]]:
             elif kind[0] < 97:  # only chunks named with a small letter may be skipped
                 raise FormatError(f"the PNG has an unknown chunk {kind!r} at byte {at:,}")
             at, kind = end + 12, following
+        else:
+            raise LimitError(f"the PNG has over {_MAX_CHUNKS:,} chunks")
     except struct.error:
         at = len(data)
     if at + _CRC_SIZE > len(data):

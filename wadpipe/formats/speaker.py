@@ -5,7 +5,6 @@ from typing import Self
 
 from msgspec import Struct
 
-from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.text import decode_text
 
@@ -13,6 +12,7 @@ HEADER = struct.Struct("<HH")
 MAX_TONES = 0xFFFF
 HIGHEST_TONE = 127
 TONES_PER_SECOND = 140
+_MAX_TEXT_BYTES = 2**22  # 64 for each tone
 
 
 class SpeakerSound(Struct, frozen=True):
@@ -37,12 +37,14 @@ class SpeakerSound(Struct, frozen=True):
 
 def parse_tones(data: bytes) -> SpeakerSound:
     """Read one number a line. `#` and `;` start comments."""
-    if len(data) > limits.MAX_TEXT_BYTES:
-        raise LimitError(f"it has {len(data):,} bytes, and the limit is {limits.MAX_TEXT_BYTES:,}")
+    if len(data) > _MAX_TEXT_BYTES:
+        raise LimitError(f"it has {len(data):,} bytes, and the limit is {_MAX_TEXT_BYTES:,}")
     tones = bytearray()
     for number, line in enumerate(decode_text(data).split("\n"), 1):
         for word in line.partition("#")[0].partition(";")[0].split():
             if not (word.isascii() and word.isdigit() and len(word) < 9 and int(word) < 256):
                 raise FormatError(f"line {number} has {word[:20]!r}, not a tone from 0 to 255")
             tones.append(int(word))
+            if len(tones) > MAX_TONES:
+                raise LimitError(f"it has more than the {MAX_TONES:,} tones that a lump holds")
     return SpeakerSound(bytes(tones))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.formats.names import name_fault, upper_name
 from wadpipe.formats.textures import Placement, Texture
 
@@ -27,10 +28,12 @@ def uncommented(line: str) -> str:
 
 def parse_textures(text: str) -> tuple[list[Definition], list[Mistake]]:
     groups: list[tuple[int, tuple[str, int, int] | None, list[Placement]]] = []
-    mistakes = []
+    mistakes: list[Mistake] = []
     for number, raw in enumerate(text.split("\n"), 1):
         if not (line := uncommented(raw)):
             continue
+        if len(mistakes) >= MAX_MISTAKES:
+            break
         is_patch = line.startswith("*")
         try:
             row = _row(line.removeprefix("*").split(), is_patch)

@@ -18,15 +18,23 @@ Block = tuple[str, Fields]
 
 # The largest maps made have TEXTMAPs of some tens of megabytes, beyond any other text.
 MAX_BYTES = 8 * limits.MAX_TEXT_BYTES
-MAX_BLOCKS = 4_000_000
+MAX_BLOCKS = 2_000_000
+_FOR_EACH_BLOCK = (("blocks", (b"{",), 1), ("fields", (b";",), 5), ("comments", (b"//", b"/*"), 2))
+_WORTH_SKIMMING = 2**23  # bytes; reading more takes long enough to look for mistakes first
+_REMEMBERED = 2**17  # statements
 _MAX_NUMBER_LENGTH = 400  # a double written out in full
 
 # Each pattern can match a text in only one way, so that a failure never takes long.
 _SPACE = " \t\r\n\f\v"
-_GAP = r"\s*(?:(?://[^\n]*(?:\n|\Z)|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/)\s*)*"
-_NAME = r"[A-Za-z_]\w*"
+_GAP = r"\s*+(?:/(?:/[^\n]*+|\*[^*]*\*+(?:[^/*][^*]*\*+)*/)\s*+)*"
+_NAME = r"[A-Za-z_]\w*+"
 _PLAIN_BLOCK = rf'{_GAP}({_NAME}){_GAP}\{{([^{{}}"/]*(?:"[^"\\;]*"[^{{}}"/]*)*)\}}'
 _TOKEN = rf'(?s){_GAP}("[^"\\]*(?:\\.[^"\\]*)*"|/\*|[\w.+\-\x80-\xff]+|.|\Z)'
+_FIELD = rf'{_GAP}={_GAP}(?:-?\d++(?:\.\d*+)?|(?i:true|false)|"[^"\\]*+"){_GAP};'
+# The repeats are bounded because the matcher holds memory for each.
+_USUAL = (
+    rf"(?:{_GAP}{_NAME}(?:{_GAP}\{{(?:{_GAP}{_NAME}{_FIELD}){{0,999}}{_GAP}\}}|{_FIELD})){{1,99}}"
+)
 _NUMBER = r"(?i)[+-]?(?:(0x[\da-f]+)|(0[0-7]+)|(\d+)|(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)"
 
 
@@ -49,6 +57,12 @@ class Textmap(Struct, frozen=True):
         if lump.startswith((b"\xff\xfe", b"\xfe\xff")):
             raise FormatError("line 1, column 1: the text is UTF-16, and engines read only UTF-8")
         text = lump.removeprefix(b"\xef\xbb\xbf").rstrip(b"\0\x1a").decode("latin-1")
+        for what, marks, share in _FOR_EACH_BLOCK:
+            most = share * MAX_BLOCKS
+            if len(lump) > most and sum(map(lump.count, marks)) > most:
+                raise LimitError(f"the text has more than {most:,} {what}")
+        if len(text) > _WORTH_SKIMMING:
+            _Parser(text).skim()
         return cls(*_Parser(text).parse())
 
     def encode(self) -> bytes:
@@ -102,6 +116,8 @@ class _Statements(dict[str, tuple[str, Value]]):
         token = right.strip(_SPACE)
         if token.count('"') not in (0, 2) or (value := self.value(token)) is None:
             raise _NotPlainError
+        if len(self) >= _REMEMBERED:
+            self.clear()
         self[statement] = meaning = name, value
         return meaning
 
@@ -130,26 +146,36 @@ class _Parser:
     def parse(self) -> tuple[Fields, list[Block]]:
         fields: Fields = {}
         blocks: list[Block] = []
-        while True:
+        self._plain_blocks(blocks)
+        while self._statement(fields, blocks):
             self._plain_blocks(blocks)
-            if len(blocks) > MAX_BLOCKS:
-                raise LimitError(f"the text has more than {MAX_BLOCKS:,} blocks")
-            if not (name := self._next()):
-                return fields, blocks
-            if not _is_name(name):
-                self._expected("the name of a block or a field")
-            if (token := self._next()) == "{":
-                blocks.append((name.lower(), self._block(name)))
-            elif token == "=":
-                fields[name.lower()] = self._value(name)
-            else:
-                self._expected(f"'{{' or '=' after {name}")
+        return fields, blocks
+
+    def skim(self) -> None:
+        """Raise the first syntax error, if any, without building what comes before it."""
+        match_usual = re.compile(_USUAL, re.ASCII).match
+        while (match := match_usual(self._text, self._end)) or self._statement({}, []):
+            self._end = match.end() if match else self._end
+
+    def _statement(self, fields: Fields, blocks: list[Block]) -> bool:
+        """Read one block or global field. False at the end of the text."""
+        if not (name := self._next()):
+            return False
+        if not _is_name(name):
+            self._expected("the name of a block or a field")
+        if (token := self._next()) == "{":
+            blocks.append((name.lower(), self._block(name)))
+        elif token == "=":
+            fields[name.lower()] = self._value(name)
+        else:
+            self._expected(f"'{{' or '=' after {name}")
+        return True
 
     def _plain_blocks(self, blocks: list[Block]) -> None:
         """Read blocks while they hold no comment, escape or mistake, as editors' blocks do not."""
         match_block = re.compile(_PLAIN_BLOCK, re.ASCII).match
         meaning = self._statements.__getitem__
-        while len(blocks) <= MAX_BLOCKS and (match := match_block(self._text, self._end)):
+        while match := match_block(self._text, self._end):
             statements = match[2].split(";")
             if statements.pop().strip(_SPACE):
                 return

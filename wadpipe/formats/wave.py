@@ -18,6 +18,7 @@ _MAX_CHUNKS = 10_000
 _UNKNOWN_SIZE = 0x7F000000
 
 VOC_MAGIC = b"Creative Voice File\x1a"
+_MAX_VOC_BLOCKS = 2**18
 _VOC_CODINGS = {0: (_PCM, 8), 4: (_PCM, 16), 6: (6, 8), 7: (7, 8)}  # to WAV's, and bits
 
 
@@ -114,11 +115,14 @@ def _chunk_at(data: bytes, at: int) -> bool:
 
 def _voc_blocks(data: bytes) -> Iterator[tuple[int, bytes]]:
     at = max(int.from_bytes(data[20:22], "little"), 26)
-    while at < len(data) and data[at]:
+    for _ in range(_MAX_VOC_BLOCKS):
+        if at >= len(data) or not data[at]:
+            return
         size = int.from_bytes(data[at + 1 : at + 4], "little")
         require_whole(size, len(data) - at - 4)
         yield data[at], data[at + 4 : at + 4 + size]
         at += 4 + size
+    raise LimitError(f"it has over {_MAX_VOC_BLOCKS:,} blocks")
 
 
 def decode_voc(data: bytes) -> Wave:

@@ -1,6 +1,6 @@
 """A map as its author saved it, made into one that the target can run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import structs
 
@@ -12,7 +12,7 @@ from wadpipe.maps.flags import SPARE_BITS
 from wadpipe.maps.indices import check_map_indices
 from wadpipe.maps.losses import Losses
 from wadpipe.maps.model import Map
-from wadpipe.maps.reading import read_map
+from wadpipe.maps.reading import check_sizes, read_map
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, note, unreadable
 from wadpipe.model.options import Product, Spec
 
@@ -25,17 +25,34 @@ def compile_map(lumps: Sequence[Lump], spec: Spec) -> Product:
 
     The error `lossy-map` comes with the lumps that could be made; any other comes with none.
     """
-    marker, *members = lumps
-    if not plan.needs_work(members, spec):
+    if not plan.needs_work(lumps[1:], spec):
         return Product(tuple(lumps))
+    return _attempt(_compile, lumps, spec)
+
+
+def verify_map(lumps: Sequence[Lump], spec: Spec) -> Product:
+    """The same lumps if the map can be read and its indices are sound, else errors."""
+    return _attempt(_verify, lumps, spec)
+
+
+def _attempt(
+    step: Callable[[list[Lump], Spec], _Result], lumps: Sequence[Lump], spec: Spec
+) -> Product:
+    marker, *members = lumps
     try:
-        members, notes = _compile(members, spec)
+        members, notes = step(members, spec)
     except FormatError as cause:
+        subject = f"the TEXTMAP of {marker.name}" if map_format(members) == "udmf" else marker.name
         fix = "correct it, or save the map again from an editor"
-        return Product(notes=(unreadable(f"the TEXTMAP of {marker.name}", cause, fix=fix),))
+        return Product(notes=(unreadable(subject, cause, fix=fix),))
     except WadpipeError as failure:
         return Product(notes=_naming(marker.name, failure.diagnostics))
     return Product((marker, *members), _naming(marker.name, notes))
+
+
+def _verify(members: list[Lump], spec: Spec) -> _Result:
+    check_map_indices(read_map(members, spec.game))
+    return members, []
 
 
 def _naming(name: str, notes: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:
@@ -47,6 +64,7 @@ def _compile(members: list[Lump], spec: Spec) -> _Result:
     wanted = plan.wanted_format(found, spec)
     if found != "udmf":
         _require_geometry(members)
+        check_sizes(members)
     notes: list[Diagnostic] = []
     if wanted != found:
         members, notes = (

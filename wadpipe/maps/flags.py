@@ -79,11 +79,16 @@ STRIFE = Dialect(
         | _run("translucent invisible", 0x100),
         _MULTIPLAYER,
     ),
-    FlagBits(_LINES | _run("jumpover blockfloaters", 0x200) | {"translucent": 0x1000}),
+    FlagBits(_LINES | _run("jumpover blockfloaters transparent translucent", 0x200)),
 )
 HEXEN = Dialect("Hexen", FlagBits(_HEXEN_THINGS), FlagBits(_HEXEN_LINES), _ACTIVATIONS)
-# In the Hexen namespace ZDoom switches off every special that Hexen lacks, so the Hexen-format
-# maps of other games need ZDoom's own.
+# In the Hexen namespace ZDoom switches off every special but these, so a map that uses others, or
+# is for another game, needs ZDoom's own.
+HEXEN_SPECIALS = frozenset(
+    {*range(9), *range(10, 14), *range(20, 33), 35, 36, *range(40, 47), *range(60, 76)}
+    | {*range(80, 84), *range(90, 97), *range(100, 104), *range(109, 117), 120, 121}
+    | {*range(129, 139), 140}
+)
 ZDOOM = Dialect(
     "ZDoom",
     FlagBits(_HEXEN_THINGS | _run("translucent invisible friend standing", 0x800)),

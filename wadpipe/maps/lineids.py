@@ -7,15 +7,17 @@ from wadpipe.maps.flags import ARGUMENT_FLAGS, ZDOOM, Dialect
 
 SET_ID = 121  # Line_SetIdentification
 _FLOOR_3D, _FLOOR_3D_HAS_ID = 160, 8
+_STATIC_INIT, _SECTOR_LINK = 190, 3
 _ZDOOM_ID_ARGUMENT = {
     1: "arg3",  # Polyobj_StartLine
     5: "arg4",  # Polyobj_ExplicitLine
+    156: "arg1",  # Line_SetPortal
     181: "arg2",  # Plane_Align
     208: "arg0",  # TranslucentLine
     215: "arg0",  # Teleport_Line
     222: "arg0",  # Scroll_Texture_Model
 }
-_ID_IS_ALSO_TARGET = (208, 222)
+_ID_IS_ALSO_TARGET = (_STATIC_INIT, 208, 222)
 _ZDOOM_FLAG_ARGUMENT = {SET_ID: "arg1", 208: "arg3"}
 
 
@@ -27,6 +29,8 @@ def _id_argument(line: Fields) -> str | None:
     special = cast(int, line.get("special", 0))
     if special == _FLOOR_3D and cast(int, line.get("arg1", 0)) & _FLOOR_3D_HAS_ID:
         return "arg4"
+    if special == _STATIC_INIT and line.get("arg1") == _SECTOR_LINK:
+        return "arg0"
     return _ZDOOM_ID_ARGUMENT.get(special)
 
 
@@ -42,7 +46,7 @@ def lift_id(line: Fields, dialect: Dialect) -> None:
         line |= ARGUMENT_FLAGS.fields(_take(line, argument))
     if argument := _id_argument(line):
         if argument in line:
-            line["id"] = line[argument]
+            line["id"] = line[argument] if special in _ID_IS_ALSO_TARGET else line.pop(argument)
     elif special == _FLOOR_3D and "arg4" in line:
         line["arg0"] = _take(line, "arg0") + 256 * _take(line, "arg4")
 

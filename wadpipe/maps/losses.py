@@ -28,7 +28,7 @@ class Losses:
                 f"the {binary} format cannot hold {'; '.join(entries)}",
                 why="numbers are rounded, names cut and the rest left out, so the map will look "
                 "or play differently",
-                fix="take these out of the map, leave its format as it is, or allow lossy-map",
+                fix="take these out of the map or leave its format as it is, or allow lossy-map",
             )
         ]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from wadpipe.engine.targets import Game
-from wadpipe.formats.errors import FormatError
+from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.maplumps import GEOMETRY_LUMPS, map_format
 from wadpipe.formats.udmf import Block, Fields, Textmap, Value, spell
 from wadpipe.formats.wad import Named
@@ -12,6 +12,7 @@ from wadpipe.maps import flags
 from wadpipe.maps.model import DEFAULTS, REQUIRED, Kind, Map, Table
 
 _KINDS: tuple[Kind, ...] = ("thing", "vertex", "linedef", "sidedef", "sector")
+_MAX_LUMP_BYTES = 2**22  # twice the sidedefs that 16 bits can number, or 400,000 things
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "a string"}
 
 
@@ -26,9 +27,19 @@ def read_map(members: Sequence[Named], game: Game = "doom2") -> Map:
         return _read_textmap(Textmap.decode(lumps["TEXTMAP"]))
     if absent := [name for name in GEOMETRY_LUMPS if name not in lumps]:
         raise FormatError(f"the map has no {', '.join(absent)}")
+    check_sizes(members)
     from wadpipe.maps.unpacking import unpack_map  # UDMF needs no NumPy
 
-    return unpack_map(lumps, flags.dialect(found, game))
+    return unpack_map(lumps, found, game)
+
+
+def check_sizes(members: Sequence[Named]) -> None:
+    """Raise LimitError for a binary map that would take gigabytes to work on."""
+    for lump in members:
+        if lump.name in GEOMETRY_LUMPS and (size := len(lump.data)) > _MAX_LUMP_BYTES:
+            raise LimitError(
+                f"{lump.name} has {size:,} bytes, and the limit is {_MAX_LUMP_BYTES:,}"
+            )
 
 
 def _read_textmap(textmap: Textmap) -> Map:

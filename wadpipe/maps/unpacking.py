@@ -6,10 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from wadpipe.engine.targets import Game
 from wadpipe.formats import maprecords as layouts
+from wadpipe.formats.maplumps import MapFormat
 from wadpipe.formats.maprecords import NO_SIDE, Records, records
 from wadpipe.formats.names import decode_name
 from wadpipe.formats.udmf import Fields
+from wadpipe.maps import flags
 from wadpipe.maps.flags import ACTIVATION_MASK, ACTIVATION_SHIFT, Dialect
 from wadpipe.maps.lineids import lift_id
 from wadpipe.maps.model import ARGS, DEFAULTS, Kind, Map, Table
@@ -39,7 +42,11 @@ SECTOR_FIELDS = {
 _FLOATS = ("x", "y", "height")
 
 
-def unpack_map(lumps: Mapping[str, bytes], dialect: Dialect) -> Map:
+def unpack_map(lumps: Mapping[str, bytes], binary: MapFormat, game: Game) -> Map:
+    dialect = flags.dialect(binary, game)
+    if dialect is flags.HEXEN and not _specials(lumps) <= flags.HEXEN_SPECIALS:
+        dialect = flags.ZDOOM
+
     def plain(kind: Kind, lump: str, layout: np.dtype[Any], names: dict[str, str]) -> Table:
         return _table(kind, columns(records(lumps[lump], layout), names))
 
@@ -51,6 +58,12 @@ def unpack_map(lumps: Mapping[str, bytes], dialect: Dialect) -> Map:
         plain("sidedef", "SIDEDEFS", layouts.SIDEDEF, SIDEDEF_FIELDS),
         plain("sector", "SECTORS", layouts.SECTOR, SECTOR_FIELDS),
     )
+
+
+def _specials(lumps: Mapping[str, bytes]) -> set[int]:
+    things = records(lumps["THINGS"], layouts.HEXEN_THING)["special"]
+    lines = records(lumps["LINEDEFS"], layouts.HEXEN_LINEDEF)["special"]
+    return {*things.tolist(), *lines.tolist()}
 
 
 def columns(array: Records, names: dict[str, str]) -> dict[str, Records]:

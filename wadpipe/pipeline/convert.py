@@ -145,4 +145,6 @@ def _read_maps(data: bytes, source: Path) -> tuple[Wad, Sequence[Diagnostic]]:
     if data.startswith((b"IWAD", b"PWAD")) or source.suffix.lower() == ".wad" or not data:
         return Wad.decode(data), ()
     fix = "put it in a mod's folder and use `wadpipe build`, or convert it to a .lmp file"
+    if data.startswith(b"PK"):
+        fix = "use `wadpipe merge` to make a WAD of an archive"
     raise _cannot("this is neither a WAD nor a Mac Wolfenstein 3D level file", fix)

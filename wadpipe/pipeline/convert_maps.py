@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from msgspec import structs
 
 from wadpipe.engine.targets import Target, detect_game
-from wadpipe.formats.maplumps import map_end
+from wadpipe.formats.maplumps import map_end, map_format
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.wad import Lump, Wad
-from wadpipe.maps.compile import compile_map
-from wadpipe.maps.plan import has_extended_nodes, needs_work
+from wadpipe.maps.compile import compile_map, verify_map
+from wadpipe.maps.plan import has_extended_nodes, needs_work, wanted_format
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, warning
 from wadpipe.model.options import Options, Product, Spec
 from wadpipe.pipeline.workers import run_batches
@@ -30,17 +30,18 @@ def convert_maps(wad: Wad, options: Options) -> tuple[Wad, str, list[Diagnostic]
     for start, end in sorted(spans, key=lambda span: -_size(wad.lumps[slice(*span)])):
         lumps = [Lump(names[at], wad.lumps[at].data) for at in range(start, end)]
         own = structs.replace(spec, target=_target_of(lumps))
-        if needs_work(lumps[1:], own):
-            jobs[start, end] = lumps, own
+        jobs[start, end] = lumps, own
     products = sorted(zip(jobs, run_batches(_compile, list(jobs.values())), strict=True))
     notes = [note for _, product in products for note in product.notes]
     if not all(product.lumps for _, product in products):
         raise WadpipeError(*notes)
+    changed = {span for span, (lumps, own) in jobs.items() if needs_work(lumps[1:], own)}
     result = list(wad.lumps)
     for (start, end), product in reversed(products):
-        result[start:end] = product.lumps
+        if (start, end) in changed:
+            result[start:end] = product.lumps
     summary = "1 map" if len(spans) == 1 else f"{len(spans):,} maps"
-    if untouched := len(spans) - len(jobs):
+    if untouched := len(spans) - len(changed):
         summary += f", {untouched:,} unchanged"
     return Wad(tuple(result), wad.magic), summary, notes
 
@@ -66,6 +67,10 @@ def _target_of(lumps: Sequence[Lump]) -> Target:
 def _compile(job: _Job) -> Product:
     """With no recipe to name a target, a map is built for the lowest that can hold it."""
     lumps, spec = job
+    # No checks follow, so a map that nothing else would read is read here.
+    unread = _is_unread(lumps[1:], spec) and spec.options.nodes != "never"
+    if unread and not (verdict := verify_map(lumps, spec)).lumps:
+        return verdict
     product = compile_map(lumps, spec)
     while spec.target < Target.BOOM and (excess := _too_large(product)):
         spec = structs.replace(spec, target=Target(spec.target + 1))
@@ -75,8 +80,14 @@ def _compile(job: _Job) -> Product:
             raised = warning(
                 "map-needs-port", excess.what, why=why, fix="simplify it, or use a port"
             )
-            return Product(product.lumps, (raised, *product.notes))
+            others = (x for x in product.notes if x.rule != "blockmap-left-empty")
+            return Product(product.lumps, (raised, *others))
     return product
+
+
+def _is_unread(members: Sequence[Lump], spec: Spec) -> bool:
+    found = map_format(members)
+    return found == wanted_format(found, spec) == "udmf" or not needs_work(members, spec)
 
 
 def _too_large(product: Product) -> Diagnostic | None:
