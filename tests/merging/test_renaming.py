@@ -188,3 +188,16 @@ def test_a_flat_and_a_patch_of_one_name_are_parted(project):
 def test_a_script_that_names_a_renamed_surface_is_reported(project):
     project.merge(flats(GOO=1), [*flats(GOO=2), ("ANIMDEFS", b"warp flat goo")], conflicts="rename")
     assert project.rules() == ["stale-reference"]
+
+
+def test_the_sky_flat_keeps_its_name_whatever_its_pixels(project):
+    sources = [wads.room(f"MAP0{n}", ceiling="F_SKY1") + flats(F_SKY1=n) for n in (1, 2)]
+    lumps = project.merge(*sources, conflicts="rename")
+    assert [used_by(lumps, slot)[1][1] for slot in ("MAP01", "MAP02")] == ["F_SKY1"] * 2
+    assert project.rules() == ["conflict"]
+
+
+def test_the_first_texture_stays_a_way_to_say_no_texture(project):
+    entry = wads.room("MAP01", "AASHITTY", "FLOOR1", "CEIL1") + pack({}, P0=9)
+    lumps = project.merge(entry, wads.room("MAP02"), conflicts="rename")
+    assert used_by(lumps, "MAP01")[0][0] == "AASHITTY"

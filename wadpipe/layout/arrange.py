@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from wadpipe.engine.animations import SKY_FLAT
 from wadpipe.engine.lumps import TABLES
 from wadpipe.engine.targets import Target
-from wadpipe.layout.ordering import gathered, holds_cycle, in_order
+from wadpipe.layout.ordering import Order, gathered, in_order
 from wadpipe.layout.tables import table_lumps
 from wadpipe.model.diagnostic import Origin, error
 from wadpipe.model.directory import Directory, Entry
@@ -113,12 +113,12 @@ def _sprites(mod: Mod, ranges: Ranges, whole_game: bool) -> list[Resource]:
 
 def _flats(mod: Mod, ranges: Ranges, whole_game: bool) -> list[Resource]:
     own, whole = mod.own("flats"), mod.whole("flats")
-    stock_order = list(mod.original("flats"))
+    stock_order = Order(mod.original("flats"))
     # The engine finds a cycle's ends by name and plays what lies between, so a cycle with one
     # changed frame has to be in the mod whole.
     touched = [*own]
     for (surface, _), frames in mod.motion.runs.items():
-        if surface == "flats" and not holds_cycle(stock_order, frames):
+        if surface == "flats" and not stock_order.holds(frames):
             touched += frames
     if ranges == "complete":
         return in_order(gathered(whole, mod, "flats")) if touched or whole_game else []

@@ -27,27 +27,33 @@ def cycles_of(mod: Mod, surface: Surface) -> list[tuple[str, ...]]:
     return [frames for key, frames in mod.motion.runs.items() if key[0] == surface]
 
 
-def holds_cycle(names: list[str], frames: Iterable[str]) -> bool:
-    """Whether those of the frames that are here are together and in order."""
-    present = set(names)
-    wanted = [name for name in frames if name in present]
-    start = names.index(wanted[0]) if wanted else 0
-    return names[start : start + len(wanted)] == wanted
+class Order:
+    """Names in the order that the engine will number them."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self._places = {name: at for at, name in reversed(list(enumerate(self.names)))}
+
+    def holds(self, frames: Iterable[str]) -> bool:
+        """Whether those of the frames that are here are together and in order."""
+        wanted = [name for name in frames if name in self._places]
+        start = self._places[wanted[0]] if wanted else 0
+        return self.names[start : start + len(wanted)] == wanted
 
 
 def gathered(resources: Mapping[str, Resource], mod: Mod, surface: Surface) -> dict[str, Resource]:
     """The resources, with each cycle's frames drawn together behind its first."""
-    names = list(resources)
+    order = Order(resources)
     cycles = sorted(cycles_of(mod, surface), key=len)  # a long cycle may contain a short one
     for frames in cycles:
-        if not holds_cycle(names, frames):
+        if not order.holds(frames):
             block = [name for name in frames if name in resources]
             rest = set(block[1:])
-            names = [name for name in names if name not in rest]
+            names = [name for name in order.names if name not in rest]
             at = names.index(block[0]) + 1
-            names[at:at] = block[1:]
+            order = Order([*names[:at], *block[1:], *names[at:]])
     for frames in cycles:
-        if not holds_cycle(names, frames):
+        if not order.holds(frames):
             mod.diagnostics.append(
                 warning(
                     "tangled-animation",
@@ -57,4 +63,4 @@ def gathered(resources: Mapping[str, Resource], mod: Mod, surface: Surface) -> d
                     fix="give each animation frames of its own",
                 )
             )
-    return {name: resources[name] for name in names}
+    return {name: resources[name] for name in order.names}

@@ -19,7 +19,7 @@ from wadpipe.formats.textures import (
     is_strife_layout,
     patch_names,
 )
-from wadpipe.layout.ordering import cycles_of, gathered, holds_cycle
+from wadpipe.layout.ordering import Order, cycles_of, gathered
 from wadpipe.model.diagnostic import Origin, error
 from wadpipe.model.mod import Mod
 from wadpipe.model.resource import LOOSE, Resource
@@ -125,11 +125,11 @@ def _already_says(mod: Mod, wanted: Sequence[Texture]) -> bool:
             return False
         pnames = decode_pnames(lumps["PNAMES"])
         listed = [texture for table in tables for texture in decode_textures(table, pnames)]
-        names = [texture.name for texture in listed]
+        order = Order(texture.name for texture in listed)
         return (
             {each.name: each for each in reversed(listed)} == {each.name: each for each in wanted}
-            and names[:1] == [each.name for each in wanted[:1]]
-            and all(holds_cycle(names, frames) for frames in cycles_of(mod, "textures"))
+            and order.names[:1] == [each.name for each in wanted[:1]]
+            and all(map(order.holds, cycles_of(mod, "textures")))
         )
     return False
 

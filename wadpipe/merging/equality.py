@@ -20,7 +20,21 @@ def same(a: Resource, b: Resource) -> bool:
     fields = 2 if a.kind == b.kind == "patches" else 4  # a wall ignores its patches' offsets
     if not first or not second or first[:fields] != second[:fields]:
         return False
-    return a.data[8:] == b.data[8:] or _same_pixels(a.data, b.data)
+    if a.data[8:] == b.data[8:]:
+        return True
+    return not _plainly_differ(a.data, b.data, first.width // 2) and _same_pixels(a.data, b.data)
+
+
+def _plainly_differ(a: bytes, b: bytes, column: int) -> bool:
+    """Decoding is slow, and one column's first post tells most pictures apart."""
+
+    def post(data: bytes) -> tuple[bytes, bytes]:
+        at = int.from_bytes(data[8 + 4 * column : 12 + 4 * column], "little")
+        top, length = data[at : at + 1], int.from_bytes(data[at + 1 : at + 2], "little")
+        return top, b"" if top == b"\xff" else data[at + 3 : at + 3 + length]
+
+    (top, pixels), (other_top, others) = post(a), post(b)
+    return top == other_top and pixels[: len(others)] != others[: len(pixels)]
 
 
 def _same_pixels(a: bytes, b: bytes) -> bool:

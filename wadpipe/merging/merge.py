@@ -12,12 +12,15 @@ from msgspec import Struct, structs
 
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.lumps import TABLES
-from wadpipe.merging import isolating
+from wadpipe.merging.conflicts import Referee
 from wadpipe.merging.equality import patches_of, same
 from wadpipe.merging.inheriting import is_new_definition, own_work
+from wadpipe.merging.isolating import Commons
 from wadpipe.merging.motion import declare, verify_declared
 from wadpipe.merging.moving import complete_maps, separate_maps
 from wadpipe.merging.placing import Placer
+from wadpipe.merging.private_patches import keep_patches_private, separate_patches
+from wadpipe.merging.private_surfaces import separate_surfaces
 from wadpipe.merging.pruning import prune
 from wadpipe.merging.requests import rename_as_asked
 from wadpipe.merging.selecting import Selection, split_kind
@@ -40,14 +43,15 @@ def merge_layers(mod: Mod, inputs: Sequence[Input], recipe: Recipe) -> None:
     """Fill in `mod`. What is wrong goes to `mod.diagnostics`."""
     cycles, pairs = recipe.animations or (), recipe.switches or ()
     whole_game = recipe.type == "iwad"
-    placer = Placer(mod, recipe.conflicts or "last", whole_game=whole_game)
+    referee = Referee(mod, recipe.conflicts or "last")
+    placer = Placer(mod, referee, whole_game=whole_game)
     declare(mod, cycles, pairs)
     layers = _prepare(mod, inputs)
     if recipe.conflicts == "rename" and len(layers) > 1:  # one source has nobody to clash with
         layers = _place_apart(layers, placer)
     else:
         layers = [_place_over(layer, placer) for layer in layers]
-    outdone = merge_sprites(layers, mod, placer.settle)
+    outdone = merge_sprites(layers, mod, referee.settle)
     _rescue_patches(mod, outdone, whole_game)
     declare(mod, cycles, pairs)  # again, as the recipe has the last word
     _settle_runs(mod)
@@ -55,7 +59,7 @@ def merge_layers(mod: Mod, inputs: Sequence[Input], recipe: Recipe) -> None:
     if any(layer.prune for layer in layers):
         prune(mod, placer.prunable, recipe.keep or (), whole_game=whole_game)
     _warn_of_borrowed_names(mod, layers)
-    _report(mod, placer)
+    _report(mod, referee)
 
 
 def _prepare(mod: Mod, inputs: Sequence[Input]) -> list[Layer]:
@@ -78,7 +82,7 @@ def _prepare(mod: Mod, inputs: Sequence[Input]) -> list[Layer]:
 
 def _place_over(layer: Layer, placer: Placer) -> Layer:
     mod = placer.mod
-    layer = isolating.separate_patches(own_work(layer, mod, mod.motion), mod, any_kind=False)
+    layer = separate_patches(own_work(layer, mod, mod.motion), mod, from_flats=False)
     placer.place(layer, layer.resources)
     placer.place_rows(layer)
     return layer
@@ -96,17 +100,13 @@ def _place_apart(given: Sequence[Layer], placer: Placer) -> list[Layer]:
     commons = None
     for at in sorted(range(len(layers)), key=lambda at: has_maps[at]):
         if has_maps[at]:
-            commons = commons or isolating.Commons(
-                {surface: mod.whole(surface) for surface in SURFACES},
-                mod.motion.copy(),
-                frozenset(isolating.own_patches(mod.own("textures").values(), mod)),
-            )
+            commons = commons or Commons.of(mod)
             layer = own_work(layers[at], mod, commons.motion)
-            layer = isolating.keep_patches_private(layer, mod, commons)
+            layer = keep_patches_private(layer, mod, commons)
         else:
             layer = own_work(layers[at], mod, mod.motion)
-            layer = isolating.separate_patches(layer, mod, any_kind=True)
-        layers[at], stuck = isolating.separate_surfaces(layer, mod, commons)
+            layer = separate_patches(layer, mod, from_flats=True)
+        layers[at], stuck = separate_surfaces(layer, mod, commons)
         placer.place(layers[at], filter(_is_scenery, layers[at].resources), stuck)
         placer.place_rows(layers[at], stuck)
         _settle_runs(mod)
@@ -167,7 +167,7 @@ def _warn_of_borrowed_names(mod: Mod, layers: Sequence[Layer]) -> None:
                 )
 
 
-def _report(mod: Mod, placer: Placer) -> None:
+def _report(mod: Mod, referee: Referee) -> None:
     rows = mod.report.resources
     groups = {space: list(held.values()) for space, held in mod.spaces.items()}
     for space, resources in (groups | {"sprites": mod.sprites}).items():
@@ -178,6 +178,6 @@ def _report(mod: Mod, placer: Placer) -> None:
             overrides: tuple[str, ...] = ()
             if original := originals.get(each.name):
                 overrides = (str(original.origin),)
-            if placer.beaten:
-                overrides += tuple(map(str, placer.beaten.get((space, each.name), ())))
+            if referee.beaten:
+                overrides += tuple(map(str, referee.beaten.get((space, each.name), ())))
             rows.append(Placed(each.kind, each.name, str(each.origin), overrides))

@@ -1,6 +1,6 @@
 """Animations and switches. A cycle is whatever lies between its ends, so order is content."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 
 from msgspec import structs
@@ -9,7 +9,7 @@ from wadpipe.engine.targets import Target
 from wadpipe.formats.animated import Animation, Switch
 from wadpipe.merging.tables import find_runs
 from wadpipe.model.diagnostic import Origin, error
-from wadpipe.model.mod import Layer, Mod, Motion, cycle_key
+from wadpipe.model.mod import CycleKey, Layer, Mod, Motion, cycle_key
 from wadpipe.model.recipe import Cycle, SwitchPair
 
 
@@ -17,8 +17,7 @@ def seen_by(layer: Layer, beneath: Motion) -> Motion:
     """The animations and switches that the layer's author saw."""
     motion = beneath.copy()
     motion.switches |= {row.off: row for row in layer.switches}
-    for row in layer.animations:
-        add_animation(motion, row, spare=layer.animations)
+    add_animations(motion, layer.animations, spare=layer.animations)
     for key, frames in (layer.runs or find_runs(layer.resources, motion.animations)).items():
         # A folder with only some frames redraws those. It does not shorten the cycle.
         known = motion.runs.get(key, ())
@@ -36,14 +35,21 @@ def _woven(frames: tuple[str, ...], known: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(woven)
 
 
-def add_animation(motion: Motion, row: Animation, spare: Container[Animation] = ()) -> None:
-    """A row replaces one that shares an end with it."""
-    for key, old in list(motion.animations.items()):
-        shares_end = old.surface == row.surface and (old.first == row.first or old.last == row.last)
-        if shares_end and (old.first, old.last) != (row.first, row.last) and old not in spare:
-            del motion.animations[key]
-            motion.runs.pop(key, None)
-    motion.animations[cycle_key(row)] = row
+def add_animations(
+    motion: Motion, rows: Iterable[Animation], spare: Iterable[Animation] = ()
+) -> None:
+    """A row replaces any that shares just one end with it, but for those to `spare`."""
+    spared = set(spare)
+    by_last: dict[tuple[str, str], list[CycleKey]] = {}
+    for key, old in motion.animations.items():
+        by_last.setdefault((old.surface, old.last), []).append(key)
+    for row in rows:
+        for key in (cycle_key(row), *by_last.get((row.surface, row.last), ())):
+            held = motion.animations.get(key)
+            if held and held not in spared and (held.first == row.first) != (held.last == row.last):
+                del motion.animations[key]
+                motion.runs.pop(key, None)
+        motion.animations[cycle_key(row)] = row
 
 
 def without_rows_for(layer: Layer, gone: Container[tuple[str, str]]) -> Layer:
@@ -67,7 +73,7 @@ def declare(mod: Mod, cycles: Sequence[Cycle], pairs: Sequence[SwitchPair]) -> N
     """Put the recipe's own rows in force."""
     for cycle in cycles:
         row = Animation(cycle.surface, cycle.names[0], cycle.names[-1], cycle.tics)
-        add_animation(mod.motion, row)
+        add_animations(mod.motion, [row])
         if len(cycle.names) > 2:
             mod.motion.runs[cycle_key(row)] = cycle.names
     for pair in pairs:

@@ -146,8 +146,8 @@ def _unfollowed(layer: Layer, renames: Renames) -> Iterator[Diagnostic]:
         scripts = [x.data for x in each.members if x.name in ("BEHAVIOR", "SCRIPTS")]
         if each.name in _CODE and each.space == LOOSE:
             scripts = [each.data]
-        words = words_in(b" ".join(scripts).replace(b"\0", b" "))
-        if stale := sorted(words.intersection(new_names)):
+        words = words_in(b" ".join(scripts).replace(b"\0", b" ")) if scripts else ()
+        if stale := sorted(word for word in words if word in new_names):
             yield warning(
                 "stale-reference",
                 f"a script in {each.name} still names {', '.join(stale[:8])}",

@@ -39,29 +39,36 @@ class Patterns:
 
     def __init__(self, words: Iterable[Word]) -> None:
         self.kinds: set[Kind] = set()
-        self._named: list[tuple[Word, Kind | None, re.Pattern[str]]] = []
+        self._named: list[tuple[Word, Kind | None]] = []
+        self._exact: dict[str, list[tuple[Word, Kind | None]]] = {}
+        self._globs: list[tuple[Word, Kind | None, re.Pattern[str]]] = []
         self._used: set[Word] = set()
         for word in words:
             kind, name = split_kind(word.text)
             if kind and not name:
                 self.kinds.add(kind)
-            else:
+                continue
+            self._named.append((word, kind))
+            if "*" in name or "?" in name:
                 glob = re.sub(r"(\\\*)+", ".*", re.escape(name)).replace(r"\?", ".")
-                self._named.append((word, kind, re.compile(glob, re.DOTALL)))
+                self._globs.append((word, kind, re.compile(glob, re.DOTALL)))
+            else:
+                self._exact.setdefault(name, []).append((word, kind))
 
     def __bool__(self) -> bool:
         return bool(self.kinds or self._named)
 
     def match(self, kind: Kind, name: str) -> bool:
-        hits = [w for w, only, glob in self._named if only in (None, kind) and glob.fullmatch(name)]
+        hits = [w for w, only, glob in self._globs if only in (None, kind) and glob.fullmatch(name)]
+        hits += [word for word, only in self._exact.get(name, ()) if only in (None, kind)]
         self._used.update(hits)
         return bool(hits) or kind in self.kinds
 
     def could_match(self, kind: Kind) -> bool:
-        return kind in self.kinds or any(only in (None, kind) for _, only, _ in self._named)
+        return kind in self.kinds or any(only in (None, kind) for _, only in self._named)
 
     def unused(self) -> list[Word]:
-        return [word for word, _, _ in self._named if word not in self._used]
+        return [word for word, _ in self._named if word not in self._used]
 
 
 class Selection:
