@@ -20,7 +20,7 @@ def test_a_new_project_builds_without_a_warning_and_plays_to_its_exit(tmp_path):
     assert "warning" not in wadpipe("build", "my mod", cwd=tmp_path).stderr
     tics = bytes([50, 0, 0, 0]) * 60 + engine.USE + engine.IDLE * 3
     run = engine.chocolate(
-        "-file", tmp_path / "my mod/build/my mod.wad", "-statdump", "-", tics=tics
+        "-file", tmp_path / "my mod/build/my-mod.wad", "-statdump", "-", tics=tics
     )
     assert run.ok, run.output
     assert "Statistics captured for 1 level" in run.output
@@ -40,7 +40,7 @@ def test_the_recipe_fits_its_schema_with_and_without_the_commented_keys(tmp_path
     assert (tmp_path / ".gitignore").read_text("utf-8").split() == ["build/", ".wadpipe/"]
 
 
-@pytest.mark.parametrize("name", ["wadpipe.yaml", "WADINFO.TXT"])
+@pytest.mark.parametrize("name", ["wadpipe.yaml", "wadpipe.yml", "WADINFO.TXT"])
 def test_an_existing_project_is_left_alone(tmp_path, name):
     (tmp_path / name).write_bytes(b"mine")
     assert "project-exists" in wadpipe("init", tmp_path, status=1).stderr

@@ -6,7 +6,7 @@ import pytest
 
 from support import engine, judges, wads
 from support.cli import wadpipe as command
-from support.projects import flat_png, png, write
+from support.projects import PALETTE, flat_png, png, write
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in engines are scripts")
 
@@ -63,3 +63,17 @@ def test_chocolate_doom_accepts_those_arguments(tmp_path, freedoom2):
     env = {"SDL_VIDEODRIVER": "dummy", "HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
     said = command("play", "--engine", "./chocolate-doom", cwd=tmp_path, env=env).stdout
     assert all(words in said for words in (" merging ", ".play1.deh\n", "timed 4 gametics"))
+
+
+def test_a_map_that_does_not_exist_is_refused_with_the_nearest(tmp_path, freedoom2):
+    write(tmp_path, {"flats/goo.png": flat_png(1)})
+    args = ["--engine", sys.executable, "--map", "mapp07"]
+    assert "did you mean `MAP07`" in command("play", *args, cwd=tmp_path, status=1).stderr
+
+
+def test_heretic_is_played_in_its_own_engine(tmp_path):
+    game = [*wads.room("E1M1"), ("PLAYPAL", PALETTE), ("TINTTAB", b"x"), ("MUS_E1M1", b"x")]
+    recipe = "output: m.wad\niwad: h.wad\nsources: [{lumps: a}]"
+    write(tmp_path, {"h.wad": wads.wad_bytes(game, b"IWAD"), "a": "a", "wadpipe.yaml": recipe})
+    engines = ("chocolate-doom", "chocolate-heretic")
+    assert play(tmp_path, engines=engines) == "chocolate-heretic -iwad h.wad -file m.wad"

@@ -175,3 +175,20 @@ def test_the_samples_bytes_are_pinned(tmp_path):
     exact = wads.wad_bytes([lump for lump in lumps if lump[0] not in resampled])
     pinned = "c768c859647b26ce399bcc9296ab8b7e9e955d2b7a509388da3a9b6f7f6f2e87"
     assert hashlib.sha256(exact).hexdigest() == pinned
+
+
+def test_a_readme_can_be_shipped_by_a_glob(folder):
+    write(folder, {"docs/README.md": "hello"})
+    assert release(folder)["README.md"] == b"hello"
+
+
+def test_the_games_art_is_refused_as_a_plain_lump_too(folder, freedoom2):
+    write(folder, {"src/lumps/mine.lmp": dict(wads.read_wad(freedoom2))["TITLEPIC"]})
+    assert "freedoom2.wad: MINE" in release(folder, status=1)
+
+
+def test_sources_in_a_folder_of_another_name_still_verify(tmp_path):
+    write(tmp_path, {"goo/wadpipe.yaml": "sources: [{lumps: a}]", "goo/a": "a"})
+    command("release", "goo", "-o", "dist", cwd=tmp_path)
+    (tmp_path / "goo").rename(tmp_path / "goo-main")
+    command("verify", "dist/goo.zip", "goo-main", cwd=tmp_path)

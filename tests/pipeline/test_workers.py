@@ -148,6 +148,8 @@ def test_watching_outlives_errors_and_sees_new_folders(tmp_path):
         until("error[missing-file]")
         write(tmp_path, {"flats/c.png": flat_png(2)})
         until("(3 lumps")
+        (tmp_path / "out.wad").unlink()
+        until("(3 lumps")
     finally:
         run.kill()
         run.wait()

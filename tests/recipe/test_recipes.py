@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import wadpipe
 from support import wads
 from support.cli import ROOT
-from support.projects import errors_of, flat_png, names, png, wav
+from support.projects import errors_of, flat_png, names
 from wadpipe import WadpipeError
 from wadpipe.recipe.schema import json_schema, parse_recipe
 from wadpipe.recipe.wadinfo import parse_wadinfo
@@ -86,12 +86,54 @@ def test_scalars_stay_as_written():
         ("# nothing", 1, "empty"),
         ("- a", 1, "key: value"),
         ("a: " + "[" * 50, 1, "deeper"),
+        ("```yaml\ntarget: boom\n```", 1, "remove the ``` lines"),
+        ("sources:\n  - folder: a\n  \u2013 folder: b", 3, "plain `-`"),
+        ("iwad:a.wad\ntarget: boom", 2, "a space after"),
+        ("sources:\n- src", 2, "`folder: src`"),
     ],
 )
 def test_a_mistake_is_named_with_its_line_and_fix(project, text, line, words):
     [problem] = errors_of(project.build, text)
     assert problem.where.endswith(f"wadpipe.yaml:{line}")
     assert words in str(problem)
+
+
+def test_no_break_spaces_from_a_web_page_indent_like_spaces():
+    text = "sources:\n  - folder: a\n    offset: [1, 2]".replace(" ", "\xa0")
+    [source] = parse_recipe(text, "r.yaml")[0].sources
+    assert (source.folder.text, source.options.offset) == ("a", (1, 2))
+
+
+def test_a_recipe_that_notepad_named_is_not_passed_over(project):
+    project.write({"wadpipe.yaml.txt": "target: boom", "flats/a.png": flat_png(1)})
+    [problem] = errors_of(project.build)
+    assert problem.where.endswith("wadpipe.yaml.txt")
+
+
+def test_an_output_is_a_file_and_should_end_in_wad(project):
+    project.write({"wadpipe.yaml": "output: build/\nsources: [{lumps: a}]", "a": "a"})
+    [problem] = errors_of(wadpipe.build, project.folder)
+    assert (problem.what, problem.where[-6:]) == ("the output `build/` is a folder", "yaml:1")
+    result = wadpipe.build(project.folder, project.folder / "a.pk3", check=False)
+    assert [each.rule for each in result.diagnostics] == ["output-name"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"wadpipe.yaml": "".join(f"k{n}: a\n" for n in range(1500))},
+        {"wadpipe.yaml": "sources:\n" + "".join(f"- flats: f{n}.png\n" for n in range(1500))},
+        {"wadinfo.txt": "[flats]\n" + "LONGNAME9\n" * 1500},
+        {"wadinfo.txt": "[flats]\n" + "".join(f"F{n}\n" for n in range(1500))},
+        {"textures/a.txt": "A B C\n" * 1500},
+    ],
+)
+def test_a_flood_of_errors_is_cut_short_and_says_so(project, files):
+    with pytest.raises(WadpipeError) as caught:
+        project.write(files).build()
+    found = caught.value.diagnostics
+    assert sum(each.level == "error" for each in found) == 1000
+    assert sum(each.rule == "many-errors" for each in found) == 1
 
 
 def test_aliases_cannot_expand_without_bound(project):
@@ -158,64 +200,6 @@ def test_the_json_schema_agrees_with_the_reader():
         assert not validator.is_valid(yaml.safe_load(text))
 
 
-WADINFO = """\
-# made by hand
-[flats]
-GOO2
-goo1 ; lower case
-[Sprites]
-VILE\\0 3 -4
-TROOA0 = imp 5 6
-TROOB0 1 1 *
-PISGA0 7 8 = imp
-PISGB0 imp
-[texture1]
-MORE
-[texture2]
-EXTRA
-[sounds]
-DSPISTOL=shot
-[levels]
-MAP03 = room
-"""
-
-
-def test_wadinfo_builds_as_deutex_would(project):
-    project.write(
-        {
-            "wadinfo.txt": WADINFO,
-            "flats/goo1.png": flat_png(1),
-            "FLATS/../flats/GOO2.PNG": flat_png(2),
-            "sprites/vile^0.png": png(3),
-            "sprites/imp.png": png(4, (21, 31), offset=(9, 9)),
-            "textures/more.txt": "NEW 8 8\n* UNLISTED 0 0\n* P1 4 0",
-            "textures/extra.txt": "SECOND 8 8\n* P2 0 0",
-            "patches/unlisted.png": png(5),
-            "sounds/shot.wav": wav(44100, 100),
-            "levels/room.wad": wads.room("MAP01"),
-        }
-    )
-    lumps = project.build()
-    assert names(lumps)[0] == "MAP03"
-    assert " ".join(names(lumps)[11:]) == (
-        "TEXTURE1 TEXTURE2 PNAMES DSPISTOL SS_START VILE\\0 TROOA0 TROOB0 PISGA0 PISGB0 SS_END "
-        "PP_START UNLISTED PP_END FF_START GOO2 GOO1 F_END"
-    )
-    offsets = [wads.read_picture(x)[1] for _, x in wads.between(lumps, "SS_START", "SS_END")]
-    assert offsets == [(3, -4), (5, 6), (5, 6), (7, 8), (10, 26)]
-    assert project.rules() == ["ignored-offset"]
-    assert dict(lumps)["DSPISTOL"][:8] == bytes.fromhex("0300 44ac 64000000")
-    assert list(wads.read_textures(lumps))[-2:] == ["NEW", "SECOND"]
-
-
-def test_wadinfo_mistakes_come_all_at_once(project):
-    text = "[sprits]\nA\n[sprites]\nTROOA0 *\nLONGNAME9\nTROOB0 1 2 3 4\n[flats]\nGOO3"
-    project.write({"wadinfo.txt": text, "flats/goo1.png": flat_png(1)})
-    problems = errors_of(project.build)
-    assert [each.where.rpartition(":")[2] for each in problems] == ["1", "4", "5", "6", "8"]
-    assert "goo1.png" in problems[-1].fix
-
-
 @st.composite
 def damaged(draw, text):
     for _ in range(draw(st.integers(1, 4))):
@@ -223,6 +207,9 @@ def damaged(draw, text):
         junk = draw(st.text("[]{}:,-*&!=;# \n\t\"'\\\0é9", max_size=4))
         text = text[:at] + junk + text[at + draw(st.integers(0, 6)) :]
     return text
+
+
+WADINFO = "[flats]\nGOO ; a\n[sprites]\nA = b 5 6\nB 1 1 *\n[tx_start]\nC 1\n[texture1]\nD\n"
 
 
 @given(damaged(EVERY_KEY), damaged(WADINFO))

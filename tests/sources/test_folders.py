@@ -1,11 +1,17 @@
+import itertools
 import os
+import re
 import struct
+import subprocess
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import wadpipe
 from support import wads
+from support.cli import COMMAND
 from support.cli import wadpipe as command
 from support.projects import (
     GAME,
@@ -18,6 +24,7 @@ from support.projects import (
     png,
     wav,
 )
+from wadpipe.sources.inputs import wildcard
 
 
 def offset_of(lump):
@@ -243,3 +250,28 @@ def test_names_put_no_control_codes_on_the_terminal(project):
     for run in runs:
         assert "\\x1b[2J" in run.stderr
         assert all(line.isprintable() for line in (run.stderr + run.stdout).split("\n"))
+
+
+def test_a_script_that_two_globs_reach_goes_in_once(project):
+    project.write({"a/decorate.txt": "one", "b/decorate.txt": "two"})
+    lumps = project.build("sources: [{lumps: [b/decorate.txt, '*/decorate.txt']}]")
+    assert lumps == [("DECORATE", b"two"), ("DECORATE", b"one")]
+
+
+@given(st.lists(st.sampled_from(["a", "b", "/", "?", "*", "**", "**/"]), max_size=7))
+def test_globs_match_what_their_plain_translation_does(pieces):
+    glob = "".join(pieces)
+    meanings = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    plain = re.sub(r"\*\*/|\*\*|[*?]", lambda m: meanings[m[0]], re.sub(r"\*{3,}", "**", glob))
+    paths = ["".join(x) for size in range(6) for x in itertools.product("ab/", repeat=size)]
+    assert list(filter(wildcard(glob).fullmatch, paths)) == [
+        path for path in paths if re.fullmatch(plain, path)
+    ]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows does not let a folder in use be deleted")
+def test_a_deleted_current_folder_is_an_error(tmp_path):
+    (tmp_path / "gone").mkdir()
+    script = ["sh", "-c", 'rmdir ../gone && exec "$@" build', "sh", *COMMAND]
+    run = subprocess.run(script, cwd=tmp_path / "gone", capture_output=True, text=True)
+    assert (run.returncode, "error[" in run.stderr, "Traceback" in run.stderr) == (1, True, False)

@@ -64,11 +64,8 @@ def run(builder: Builder) -> BuildResult | WadpipeError:
 
 
 def _watch(builders: list[Builder], as_json: bool) -> None:
-    from wadpipe.pipeline.watching import changed_builders
+    from wadpipe.pipeline.watching import watch
 
-    for batch in changed_builders(builders):
-        for builder in batch:
-            outcome = run(builder)
-            if batch is builders or not getattr(outcome, "up_to_date", False):
-                present(outcome, json=as_json)
-                click.echo("watching for changes; Ctrl-C stops", err=True)
+    for outcome in watch(builders, run):
+        present(outcome, json=as_json)
+        click.echo("watching for changes; Ctrl-C stops", err=True)

@@ -39,6 +39,13 @@ class _Commands(click.Group):
             show(
                 [error("too-large", "ran out of memory", " ".join(sys.argv[1:]), why=why, fix=fix)]
             )
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as cause:
+            what = f"the system refused a step: {cause.strerror or cause}"
+            why = "the current folder may have been deleted, or a disk be full or disconnected"
+            where = str(cause.filename or " ".join(sys.argv[1:]))
+            show([error("system-error", what, where, why=why, fix="check those, and run it again")])
         except KeyboardInterrupt:
             click.echo("stopped", err=True)
             ctx.exit(INTERRUPTED)

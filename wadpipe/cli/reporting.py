@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from wadpipe.cli.output import plural, say, say_json, show
 from wadpipe.model.diagnostic import WadpipeError
-from wadpipe.model.report import BuildResult, Explained
+from wadpipe.model.report import BuildResult, Explained, Placed
 
 _NAMES_SHOWN = 12
 
@@ -47,8 +47,12 @@ def present(outcome: BuildResult | WadpipeError, *, json: bool = False) -> None:
 def _story(result: BuildResult) -> Iterator[str]:
     """What merging did. A plain build of a folder has nothing to tell."""
     report = result.report
+    by_file: dict[str, list[Placed]] = {}
+    for row in report.resources if result.wads else ():
+        by_file.setdefault(_file(row.origin), []).append(row)
     for file in dict.fromkeys(result.wads):
-        rows = [x for x in report.resources if x.origin.startswith((f"{file} (", f"{file}/"))]
+        parts = (part for part in by_file if f"{part}/".startswith(f"{file}/"))  # of an archive
+        rows = [row for part in parts for row in by_file[part]]
         kinds = Counter(row.kind for row in rows)
         counts = ", ".join(f"{kind} {count:,}" for kind, count in kinds.items())
         yield f"from {file}: {counts or 'nothing'}"

@@ -6,6 +6,7 @@ That second case is the common one, so the pipeline proper is imported only when
 import hashlib
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Unpack
 
 from msgspec import structs
@@ -161,7 +162,7 @@ def encode(compiled: "Compiled") -> list[bytes]:
 def _write(compiled: "Compiled", inputs: Inputs) -> tuple[BuildResult, Seen]:
     path, chunks = compiled.directory.file, encode(compiled)
     refuse_overwriting(path, inputs)
-    write_atomically(path, chunks)
+    written = write_atomically(path, chunks)
     size = sum(map(len, chunks))
     found = compiled.survey
     result = BuildResult(
@@ -176,9 +177,11 @@ def _write(compiled: "Compiled", inputs: Inputs) -> tuple[BuildResult, Seen]:
     )
     # Hashing a large output takes longer than the rest of a rebuild. Without a hash, any change
     # of its signature just means writing it again.
-    signature = signature_of(os.stat(path), is_ours=True) if size > _QUICK_TO_HASH else None
-    if signature:
-        return result, Seen(b"unhashed", signature)
+    with suppress(OSError):
+        now = os.stat(path)
+        is_ours = (now.st_ino, now.st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
+        if is_ours and size > _QUICK_TO_HASH and (signature := signature_of(now, is_ours=True)):
+            return result, Seen(b"unhashed", signature)
     digest = hashlib.sha256()
     for chunk in chunks:
         digest.update(chunk)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Iterator
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -12,6 +13,7 @@ from msgspec import Struct
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.recipe.schema import json_schema
+from wadpipe.sources.project import RECIPE_NAMES
 
 _RECIPE = "wadpipe.yaml"
 _SOURCES = "src"
@@ -29,7 +31,7 @@ def init_project(folder: Path) -> Started:
     try:
         present = {x.name.lower(): x for x in folder.iterdir()} if folder.exists() else {}
         _refuse_project(present)
-        files, empty_folders = _plan(present)
+        files, empty_folders = _plan(present, folder.resolve().name or "mod")
         for name, data in files.items():
             _create(folder / name, data, started)
         for name in empty_folders:
@@ -48,7 +50,7 @@ def init_project(folder: Path) -> Started:
 
 
 def _refuse_project(present: dict[str, Path]) -> None:
-    for name in (_RECIPE, "wadinfo.txt"):
+    for name in RECIPE_NAMES:
         if name in present:
             what = f"this folder already has a {name}"
             why = "it is a project already, and a new recipe would take its place"
@@ -56,13 +58,16 @@ def _refuse_project(present: dict[str, Path]) -> None:
             raise WadpipeError(error("project-exists", what, str(present[name]), why=why, fix=fix))
 
 
-def _plan(present: dict[str, Path]) -> tuple[dict[str, bytes], tuple[str, ...]]:
+def _plan(present: dict[str, Path], name: str) -> tuple[dict[str, bytes], tuple[str, ...]]:
     """The files to write, and the empty folders that show where other art goes."""
     starter = resources.files("wadpipe.pipeline") / "starter"
     recipe = (starter / _RECIPE).read_text("utf-8")
     own = _own_sources(present)
+    recipe = recipe.replace(f"folder: {_SOURCES}", f"folder: {own or _SOURCES}")
+    # Spelled out, so that a copy in a folder of another name makes the same release.
+    stem = re.sub(r"[^\w.-]+", "-", name)
     files = {
-        _RECIPE: recipe.replace(f"folder: {_SOURCES}", f"folder: {own or _SOURCES}").encode(),
+        _RECIPE: recipe.replace("build/mod.wad", f"build/{stem}.wad").encode(),
         "wadpipe.schema.json": json.dumps(json_schema(), indent=2).encode() + b"\n",
         # Packaged without its dot, or git and the wheel builder would obey it.
         ".gitignore": (starter / "gitignore").read_bytes(),

@@ -71,9 +71,8 @@ class _Assembler:
                 elif entry.road == "texture" and product.lumps:
                     resources += self._texture(entry, [lump.data for lump in product.lumps])
                 elif product.lumps:
-                    resources.append(
-                        Resource(entry.kind, entry.name, product.lumps[0].data, entry.origin)
-                    )
+                    data, prefix = product.lumps[0].data, entry.options.range or ""
+                    resources.append(Resource(entry.kind, entry.name, data, entry.origin, prefix))
         return resources
 
     def _levels(

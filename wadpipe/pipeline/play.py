@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from wadpipe.engine.slots import parse_slot
-from wadpipe.engine.targets import TARGETS, Target
+from wadpipe.engine.targets import TARGETS, Game, Target, detect_game
+from wadpipe.formats.maplumps import map_end
 from wadpipe.formats.wad import Wad
 from wadpipe.maps.programs import find_program
 from wadpipe.model.diagnostic import WadpipeError, error
+from wadpipe.model.hints import suggestion
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.writing import write_atomically
 from wadpipe.sources.base import find_iwad
@@ -28,34 +30,48 @@ def play_command(
     result: BuildResult, recipe: str, engine: str | None, slot: str | None
 ) -> list[str]:
     target = TARGETS[result.target]
-    program = _engine(engine, target)
-    name = os.path.splitext(os.path.basename(program))[0].lower()
-    # An engine that we do not know is taken to be of the kind that the recipe aims at.
-    is_old = _ENGINES.get(name, target) < Target.BOOM or name.startswith(("chocolate", "crispy"))
     output = os.path.abspath(result.output)
     wad = Inputs().wad(output)
     names = [lump.name for lump in wad.lumps]
-    slot = slot or min(
-        (row.name for row in result.report.resources if row.kind == "maps"), default=None
-    )
-    if wad.magic == "IWAD":
-        command = [program, "-iwad", output]
-    else:
-        iwad = os.path.abspath(result.iwad or _any_iwad(slot, recipe))
-        command = [
-            program,
-            "-iwad",
-            iwad,
-            "-merge" if is_old and "SS_START" in names else "-file",
-            output,
-        ]
-    if is_old and (patches := list(_loose_patches(wad, output))):
+    own_maps = [row.name for row in result.report.resources if row.kind == "maps"]
+    start = slot or min(own_maps, key=lambda name: (not parse_slot(name), name), default=None)
+    iwad = output
+    if wad.magic != "IWAD":
+        iwad = os.path.abspath(result.iwad or _any_iwad(start, recipe))
+    game_names = names if iwad == output else [lump.name for lump in Inputs().wad(iwad).lumps]
+    program = _engine(engine, target, detect_game(set(game_names)))
+    name = os.path.splitext(os.path.basename(program))[0].lower()
+    # An engine that we do not know is taken to be of the kind that the recipe aims at.
+    level = _ENGINES.get(name, target)
+    level = Target.VANILLA if name.startswith(("chocolate", "crispy")) else level
+    if slot:
+        _check_map(slot, [*game_names, *names], level)
+    command = [program, "-iwad", iwad]
+    if iwad != output:
+        command += ["-merge" if level < Target.BOOM and "SS_START" in names else "-file", output]
+    if level < Target.BOOM and (patches := list(_loose_patches(wad, output))):
         command += ["-deh", *patches]
-    return [*command, *_warp(slot)]
+    return [*command, *_warp(start, level)]
 
 
-def _engine(asked: str | None, target: Target) -> str:
-    choices = [asked] if asked else [name for name, most in _ENGINES.items() if most >= target]
+def _check_map(slot: str, names: Sequence[str], level: Target) -> None:
+    """Engines answer a map that they cannot start with a crash, or with another map."""
+    maps = sorted({name for at, name in enumerate(names) if map_end(names, at)})
+    maps = [name for name in maps if _warp(name, level)]
+    if slot not in maps:
+        what = f"there is no map {slot} that this engine can start"
+        why = "it must be in the mod or the IWAD, and only the ZDoom family takes any name"
+        fix = suggestion(slot, maps)
+        raise WadpipeError(error("missing-map", what, "--map", why=why, fix=fix))
+
+
+def _engine(asked: str | None, target: Target, game: Game) -> str:
+    choices = [name for name, most in _ENGINES.items() if most >= target]
+    if asked:
+        choices = [asked]
+    elif game not in ("doom", "doom2"):
+        kin = [x.replace("doom", game) for x in choices if _ENGINES[x] < Target.BOOM]
+        choices = kin + [x for x in choices if _ENGINES[x] == Target.ZDOOM]
     if program := next(filter(None, map(find_program, choices)), None):
         return program
     raise WadpipeError(
@@ -72,7 +88,7 @@ def _engine(asked: str | None, target: Target) -> str:
 def _any_iwad(slot: str | None, recipe: str) -> str:
     """For a recipe that names none: a game that has the mod's kind of map slot."""
     doom, doom2 = ["doom.wad", "doomu.wad", "freedoom1.wad"], ["doom2.wad", "freedoom2.wad"]
-    names = doom2 + doom if slot is None else doom if slot.startswith("E") else doom2
+    names = doom2 + doom if slot is None else doom if (parse_slot(slot) or (0,))[0] else doom2
     beside = recipe if os.path.isdir(recipe) else os.path.dirname(recipe)
     for name in names:
         with suppress(WadpipeError):
@@ -97,9 +113,9 @@ def _loose_patches(wad: Wad, output: str) -> Iterator[str]:
         yield path
 
 
-def _warp(slot: str | None) -> Sequence[str]:
+def _warp(slot: str | None, level: Target) -> Sequence[str]:
     if slot is None:
         return ()
     if not (place := parse_slot(slot)):
-        return "+map", slot
+        return ("+map", slot) if level == Target.ZDOOM else ()
     return ["-warp", *(str(number) for number in place[0 if place[0] else 1 :])]

@@ -6,6 +6,7 @@ import os
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import metadata
 
 from msgspec import Struct, structs
@@ -13,7 +14,7 @@ from msgspec import Struct, structs
 from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.directory import Entry
-from wadpipe.model.recipe import Listed, Recipe, Release
+from wadpipe.model.recipe import Recipe, Release
 from wadpipe.pipeline.build import Builder, encode
 from wadpipe.pipeline.compiling import Compiled
 from wadpipe.pipeline.flags import Flags
@@ -21,8 +22,9 @@ from wadpipe.pipeline.manifest import FORMAT, MANIFEST, Iwad, Manifest
 from wadpipe.pipeline.textfile import text_file
 from wadpipe.pipeline.workers import Progress
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
-from wadpipe.sources.folders import listed_items
+from wadpipe.sources.folders import listed_paths
 from wadpipe.sources.inputs import Inputs, fold
+from wadpipe.sources.paths import is_litter
 from wadpipe.version import LIBRARIES, VERSION
 
 _ART = ("sprites", "flats", "patches", "graphics", "sounds", "music")
@@ -49,12 +51,15 @@ def release(
     return path, made
 
 
-def package(recipe: str, iwad: str | None, progress: Progress | None, *, cache: bool) -> Package:
+def package(
+    recipe: str, iwad: str | None, progress: Progress | None, *, cache: bool, name: str = ""
+) -> Package:
+    """`name` is the WAD's if the recipe gives none, in place of one made from its folder's."""
     # From a relative path, only what the recipe itself spells as absolute stays absolute.
     with suppress(ValueError):
         recipe = os.path.relpath(recipe)
     builder = Builder(recipe, Flags(iwad=iwad), cache=cache)
-    compiled = builder.compile(progress, _for_handing_out)
+    compiled = builder.compile(progress, partial(_for_handing_out, name))
     settings = compiled.survey.recipe.release or Release()
     if not settings.iwad_data and (refusal := _refuse_iwad_data(compiled)):
         raise WadpipeError(*compiled.diagnostics, refusal)
@@ -69,7 +74,9 @@ def package(recipe: str, iwad: str | None, progress: Progress | None, *, cache: 
     return Package(stem, files, manifest, compiled.diagnostics, builder.inputs)
 
 
-def _for_handing_out(recipe: Recipe) -> Recipe:
+def _for_handing_out(name: str, recipe: Recipe) -> Recipe:
+    if name and recipe.output and not recipe.output.origin.line:
+        recipe = structs.replace(recipe, output=structs.replace(recipe.output, text=name))
     if recipe.type == "iwad" or (recipe.release and recipe.release.iwad_data):
         return recipe
     return structs.replace(recipe, ranges="partial")
@@ -90,9 +97,8 @@ def _refuse_iwad_data(compiled: Compiled) -> Diagnostic | None:
     def is_theirs(entry: Entry) -> bool:
         if entry.kind == "maps":
             return entry.name == "SIDEDEFS" and entry.data in walls
-        return entry.kind in _ART and (
-            entry.inherited or (len(entry.data) > 64 and entry.data in theirs)
-        )
+        is_copy = len(entry.data) > 64 and entry.data in theirs
+        return is_copy or (entry.kind in _ART and entry.inherited)
 
     found = [
         x.origin.lump if x.kind == "maps" else x.name
@@ -126,8 +132,8 @@ def _extras(
     problems: list[Diagnostic] = []
     for ref in settings.files or ():
         try:
-            for item in listed_items(Listed("lumps", ref), inputs, "doom2"):
-                name, data = os.path.basename(item.origin.file), inputs.read(item.origin.file)
+            for path in listed_paths(ref, inputs, is_litter):
+                name, data = os.path.basename(path), inputs.read(path)
                 held = {fold(n): x for n, x in (dict.fromkeys(reserved) | patches | files).items()}
                 if fold(name) not in held:
                     files[name] = data

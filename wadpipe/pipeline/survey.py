@@ -7,6 +7,7 @@ from typing import cast
 from msgspec import Struct, structs
 
 from wadpipe.checks.catalog import RULES
+from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.sprites import WEAPON_PREFIXES
 from wadpipe.engine.targets import TARGETS, Game, Target
@@ -14,7 +15,16 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.wad import Lump
 from wadpipe.merging.selecting import Selection
-from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, unreadable, warning
+from wadpipe.model.diagnostic import (
+    Diagnostic,
+    Origin,
+    WadpipeError,
+    error,
+    gives_up,
+    has_errors,
+    unreadable,
+    warning,
+)
 from wadpipe.model.hints import suggestion
 from wadpipe.model.options import Offset, Spec, Task
 from wadpipe.model.recipe import PathRef, Recipe, Word
@@ -65,6 +75,8 @@ def survey(
         planner = Planner(source, Selection(source.only, source.exclude, only), base, inputs)
         plans.append(planner.plan())
         found += planner.problems
+        if has_errors(planner.problems) and gives_up(found, recipe.file):
+            break
     try:
         palette = _palette(recipe, plans, base, inputs)
     except WadpipeError as failure:
@@ -114,7 +126,7 @@ def _load_base(recipe: Recipe, inputs: Inputs) -> Base | None:
 
 
 def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
-    for word in recipe.allow or ():
+    for word in (recipe.allow or ())[:MAX_MISTAKES]:
         if word.text not in ALLOWABLE:
             why = "only a check's findings can be allowed, not input that cannot be read"
             fix = suggestion(word.text, sorted(ALLOWABLE))
@@ -125,15 +137,13 @@ def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
         why = "an IWAD has no other file to complete its sprites and flats"
         what = "an IWAD cannot have partial ranges"
         yield error("bad-recipe", what, recipe.file, why=why, fix="remove `ranges`, or `type`")
-    if not output.lower().endswith("wad"):
-        why = "vanilla loads a file with any other ending as one lump"
-        yield warning(
-            "output-name",
-            "the output's name does not end in .wad",
-            output,
-            why=why,
-            fix="rename it",
-        )
+    if (ref := recipe.output) and ref.text.replace("\\", "/").rpartition("/")[2] in ("", ".", ".."):
+        what, why = f"the output `{ref.text}` is a folder", "one recipe makes one file"
+        yield error("bad-recipe", what, ref.origin, why=why, fix="add a name that ends in .wad")
+    elif not output.lower().endswith("wad"):
+        what = "the output's name does not end in .wad"
+        why = "it is a WAD all the same, and vanilla loads a file with any other ending as one lump"
+        yield warning("output-name", what, output, why=why, fix="rename it")
 
 
 def _palette(recipe: Recipe, plans: Sequence[Plan], base: Base | None, inputs: Inputs) -> bytes:

@@ -36,7 +36,9 @@ def verify(
     except FormatError as cause:
         fix = "give a zip that `wadpipe release` made; if a newer wadpipe made it, upgrade"
         raise WadpipeError(unreadable(f"its {MANIFEST}", cause, archive, fix=fix)) from None
-    rebuilt = package(recipe, iwad, progress, cache=False)
+    # A download of the sources unpacks into a folder of another name.
+    name = next((each for each in then.files if each.lower().endswith(".wad")), "")
+    rebuilt = package(recipe, iwad, progress, cache=False, name=name)
     outputs = list(_differences("file", released, rebuilt.files))
     wad = next(iter(rebuilt.files))
     if released.get(wad, rebuilt.files[wad]) != rebuilt.files[wad]:

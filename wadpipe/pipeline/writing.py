@@ -11,9 +11,10 @@ from wadpipe.sources.inputs import AnyPath, Inputs
 _ABANDONED_AFTER = 600  # seconds
 
 
-def write_atomically(path: AnyPath, chunks: Iterable[bytes]) -> None:
+def write_atomically(path: AnyPath, chunks: Iterable[bytes]) -> os.stat_result:
+    """The status of the file as written, which another process may have replaced already."""
     try:
-        replace_file(os.fspath(path), chunks)
+        return replace_file(os.fspath(path), chunks)
     except OSError as cause:
         raise WadpipeError(
             error(
@@ -41,7 +42,7 @@ def refuse_overwriting(path: AnyPath, inputs: Inputs) -> None:
                 )
 
 
-def replace_file(path: str, chunks: Iterable[bytes]) -> None:
+def replace_file(path: str, chunks: Iterable[bytes]) -> os.stat_result:
     path = os.path.realpath(path)  # write through a link, not over it
     folder, name = os.path.split(path)
     if os.path.exists(path) and not os.path.isfile(path):
@@ -53,10 +54,12 @@ def replace_file(path: str, chunks: Iterable[bytes]) -> None:
     try:
         with open(temporary, "xb", buffering=2**18) as stream:
             stream.writelines(chunks)
+        written = os.stat(temporary)
         try:
             os.replace(temporary, path)
         except PermissionError:
             _overwrite(path, temporary)
+        return written
     finally:
         with suppress(OSError):
             os.unlink(temporary)

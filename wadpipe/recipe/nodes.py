@@ -1,5 +1,6 @@
 """YAML as a tree of text with line numbers. Nothing is typed here, so `NO` and `010` stay text."""
 
+import re
 from collections.abc import Iterator
 
 import yaml
@@ -28,6 +29,8 @@ def recipe_error(what: str, where: Origin, fix: str) -> Diagnostic:
 
 def parse_yaml(text: str, file: str) -> Node | None:
     """The document's root, or None if it has none."""
+    if "\xa0" in text:  # pasted from a web page; to YAML a no-break space is a letter
+        text = re.sub(r"(?m)^[-\xa0 ]+|[:,][\xa0 ]+", lambda m: m[0].replace("\xa0", " "), text)
     try:
         return _Composer(yaml.parse(text, _Loader), file).document()
     except yaml.YAMLError as cause:
@@ -37,13 +40,19 @@ def parse_yaml(text: str, file: str) -> Node | None:
         line = min(line, len(text.rstrip().split("\n")) - 1)
         problem = getattr(cause, "problem", None) or str(cause).split("\n")[0]
         where = Origin(file, line + 1)
-        fix = _yaml_hint(lines[line])
+        fix = _yaml_hint(lines[line], lines[line - 1] if line else "")
         raise WadpipeError(recipe_error(f"this is not valid YAML: {problem}", where, fix)) from None
 
 
-def _yaml_hint(line: str) -> str:
+def _yaml_hint(line: str, above: str) -> str:
     if "\t" in line:
         return "indent with spaces, not tabs"
+    if line.startswith("```"):
+        return "remove the ``` lines, which are not part of the recipe"
+    if re.match(r"\s*[\u2010-\u2015\u2022\u2212]", line):
+        return "start a list item with a plain `-`, not a word processor's dash or bullet"
+    if any(re.match(r"[- ]*[\w-]+:[^\s/\\]| *-[a-z]", each) for each in (line, above)):
+        return "put a space after each `:` and `-`, here and just above"
     if "\\" in line and '"' in line:
         return "put a path with backslashes in 'single quotes', or use forward slashes"
     if "*" in line or "[" in line or "?" in line:

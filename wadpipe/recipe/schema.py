@@ -151,7 +151,8 @@ _SOURCE = fields(
             "Options by glob. Later matches win, key by key."
         ),
         **_OPTIONS,
-    }
+    },
+    "folder: src",
 ).then(_source)
 
 

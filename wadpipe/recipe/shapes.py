@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from wadpipe.formats.names import name_fault, name_from_stem
-from wadpipe.model.diagnostic import Diagnostic, Origin
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, gives_up
 from wadpipe.model.hints import suggestion
 from wadpipe.model.recipe import PathRef, Word
 from wadpipe.recipe.nodes import Node, recipe_error
@@ -33,6 +33,8 @@ class Reader:
 
     def refuse(self, node: Node, what: str, fix: str) -> Refused:
         self.problems.append(recipe_error(what, self.origin(node), fix))
+        if gives_up(self.problems, self.file):
+            raise WadpipeError(*self.problems)
         return Refused()
 
 
@@ -131,7 +133,7 @@ def each(nodes: Sequence[T], read: Callable[[T], U]) -> list[U]:
 
 
 def list_of(shape: Shape[T], *, least: int = 1) -> Shape[tuple[T, ...]]:
-    expected = f"a list of at least {least}" if least > 1 else "a list"
+    expected = f"a list{f' of at least {least}' if least > 1 else ''} (`[a, b]`, or `- ` lines)"
 
     def parse(node: Node, reader: Reader, key: str) -> tuple[T, ...]:
         if len(node.items or []) < least:
@@ -205,7 +207,9 @@ def mapping(keys: Shape[T], values: Shape[U]) -> Shape[tuple[tuple[T, U], ...]]:
     return Shape("a mapping", schema, parse, "mapping")
 
 
-def fields(table: Mapping[str, Shape[Any]], *, lenient: bool = False) -> Shape[Json]:
+def fields(
+    table: Mapping[str, Shape[Any]], example: str = "", *, lenient: bool = False
+) -> Shape[Json]:
     """A mapping with known keys. Unless `lenient`, one bad key refuses the whole."""
 
     def parse(node: Node, reader: Reader, key: str) -> Json:
@@ -224,4 +228,5 @@ def fields(table: Mapping[str, Shape[Any]], *, lenient: bool = False) -> Shape[J
 
     properties = {name: shape.schema for name, shape in table.items()}
     schema = {"type": "object", "properties": properties, "additionalProperties": False}
-    return Shape("`key: value` lines", schema, parse, "mapping")
+    expected = f"`key: value` lines{f', such as `{example}`' if example else ''}"
+    return Shape(expected, schema, parse, "mapping")

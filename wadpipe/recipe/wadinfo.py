@@ -5,7 +5,7 @@ import re
 
 from wadpipe.formats.names import name_fault, upper_name
 from wadpipe.formats.texturetext import uncommented
-from wadpipe.model.diagnostic import Diagnostic, Origin, error
+from wadpipe.model.diagnostic import Diagnostic, Origin, error, gives_up, has_errors, warning
 from wadpipe.model.hints import suggestion
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Listed, PathRef, Recipe, Source
@@ -18,6 +18,7 @@ _SECTIONS: dict[str, tuple[Kind, str]] = {
     "texture1": ("textures", "textures"),
     "texture2": ("textures", "textures"),
     "sounds": ("sounds", "sounds"),
+    "tx_start": ("lumps", "tx_start"),
     "musics": ("music", "musics"),
     "graphics": ("graphics", "graphics"),
     "sprites": ("sprites", "sprites"),
@@ -25,6 +26,9 @@ _SECTIONS: dict[str, tuple[Kind, str]] = {
     "flats": ("flats", "flats"),
 }
 _PICTURES = ("graphics", "sprites", "patches")
+_UNSUPPORTED = ("scripts", "sneas", "sneaps", "sneats")  # Strife's, and the Doom alphas'
+_AUTOMATIC = -(2**15)  # DeuTex's mark for an offset that was not given
+_HEADING = re.compile(r"\[([^]]*)\]")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,9}")
 
 
@@ -32,20 +36,23 @@ def parse_wadinfo(text: str, file: str) -> tuple[Recipe, list[Diagnostic]]:
     root = os.path.dirname(file)
     folders = {name: os.path.join(root, folder) for name, (_, folder) in _SECTIONS.items()}
     sections: dict[str, list[Listed]] = {name: [] for name in _SECTIONS}
-    problems = []
+    problems: list[Diagnostic] = []
     section = None
     for number, raw in enumerate(text.split("\n"), 1):
         if not (line := uncommented(raw)):
             continue
         origin = Origin(file, number)
-        if line[0] == "[" and line[-1] == "]":
-            section = line[1:-1].strip().lower()
-            if section not in _SECTIONS:
+        if heading := _HEADING.match(line):
+            section = heading[1].strip().lower()
+            if section not in _SECTIONS and section not in _UNSUPPORTED:
                 fix = suggestion(section, _SECTIONS)
-                problems.append(_mistake(f"unknown section {line[:60]}", origin, fix))
+                problems.append(_mistake(f"unknown section {heading[0][:60]}", origin, fix))
         elif section is None:
-            fix = "put a section such as [sprites] above it"
-            problems.append(_mistake(f"`{line[:60]}` is in no section", origin, fix))
+            problems.append(_preamble(line, origin))
+            section = ""
+        elif section in _UNSUPPORTED:
+            fix = "let DeuTex make these lumps, and list them as .lmp files under [lumps]"
+            problems.append(_mistake(f"wadpipe cannot make [{section}]", origin, fix))
             section = ""
         elif section in sections:
             try:
@@ -54,14 +61,22 @@ def parse_wadinfo(text: str, file: str) -> tuple[Recipe, list[Diagnostic]]:
             except ValueError as fault:
                 fix = "write `NAME`, then `x y` for a picture's offset, `= file` or `*` if needed"
                 problems.append(_mistake(str(fault), origin, fix))
-    listed = tuple(entry for entries in sections.values() for entry in entries)
-    sources = (Source(Origin(file), listed=listed, deutex=True),) if listed else ()
-    return Recipe(file, sources=sources), problems
+        if gives_up(problems, file):
+            return Recipe(file), problems
+    if listed := tuple(entry for entries in sections.values() for entry in entries):
+        return Recipe(file, sources=(Source(Origin(file), listed=listed, deutex=True),)), problems
+    if not has_errors(problems):
+        fix = "write a section such as [sprites], then one lump's name on each line"
+        what, why = "it lists nothing", "there is nothing to build"
+        problems.append(error("bad-recipe", what, Origin(file, 1), why=why, fix=fix))
+    return Recipe(file), problems
 
 
 def _entry(line: str, section: str, folder: str, origin: Origin, has_previous: bool) -> Listed:
     """The offsets may come before or after the file, and its `=` is optional."""
-    repeat = line.endswith("*")
+    kind = _SECTIONS[section][0]
+    # In these sections DeuTex reads the entry's own file, `*` or not.
+    repeat = line.endswith("*") and kind not in ("maps", "textures")
     if repeat and not has_previous:
         raise ValueError("`*` repeats the entry above, and there is none")
     words = line.removesuffix("*").replace("=", " ").split()
@@ -69,14 +84,13 @@ def _entry(line: str, section: str, folder: str, origin: Origin, has_previous: b
         raise ValueError("the entry has no name")
     name, *rest = words
     name = upper_name(name)
-    kind = _SECTIONS[section][0]
     if kind != "textures" and (fault := name_fault(name)):
         raise ValueError(fault)
     options = NO_OPTIONS
-    if section in _PICTURES and len(rest) > 1:
-        at = 0 if _NUMBER.fullmatch(rest[0]) and _NUMBER.fullmatch(rest[1]) else 1
-        options = Options(offset=_offset(rest[at : at + 2]))
-        del rest[at : at + 2]
+    if section == "tx_start" or (rest and section in _PICTURES):
+        numbers = [int(word) for word in rest if _NUMBER.fullmatch(word)]
+        rest = [word for word in rest if not _NUMBER.fullmatch(word)]
+        options = _offset(numbers) if section in _PICTURES else _texture_format(numbers)
     if len(rest) > 1:
         raise ValueError(f"cannot make sense of `{' '.join(rest)[:60]}` after {name}")
     path = PathRef(rest[0] if rest else name.lower(), folder, origin)
@@ -85,12 +99,27 @@ def _entry(line: str, section: str, folder: str, origin: Origin, has_previous: b
     return Listed(kind, path, name, options, duplicate=True, table=table, repeat=repeat)
 
 
-def _offset(words: list[str]) -> tuple[int, int]:
-    if len(words) == 2 and _NUMBER.fullmatch(words[0]) and _NUMBER.fullmatch(words[1]):
-        x, y = int(words[0]), int(words[1])
-        if -(2**15) <= x < 2**15 and -(2**15) <= y < 2**15:
-            return x, y
-    raise ValueError(f"`{' '.join(words)[:60]}` is not two offsets from -32768 to 32767")
+def _offset(numbers: list[int]) -> Options:
+    match numbers:
+        case [x, y] if _AUTOMATIC < x < 2**15 and _AUTOMATIC < y < 2**15:
+            return Options(offset=(x, y))
+        case _ if set(numbers) <= {_AUTOMATIC}:
+            return NO_OPTIONS
+    found = " ".join(map(str, numbers))[:60]
+    raise ValueError(f"`{found}` is not two offsets from -32767 to 32767")
+
+
+def _texture_format(numbers: list[int]) -> Options:
+    """Under [tx_start], a positive number keeps the image as it is."""
+    if numbers and numbers[0] > 0:
+        return Options(format="keep", range="TX")
+    return Options(format="doom", range="TX", offset=(0, 0))
+
+
+def _preamble(line: str, where: Origin) -> Diagnostic:
+    why = "as in DeuTex, what comes before the first section is skipped"
+    fix = "put a section such as [sprites] above it, or start it with #"
+    return warning("left-out", f"`{line[:60]}` is in no section", where, why=why, fix=fix)
 
 
 def _mistake(what: str, where: Origin, fix: str) -> Diagnostic:

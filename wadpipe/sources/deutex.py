@@ -4,21 +4,25 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from wadpipe.formats.names import name_from_stem
-from wadpipe.model.diagnostic import Diagnostic, Origin, error
+from wadpipe.model.diagnostic import Diagnostic, Origin, error, gives_up
 from wadpipe.model.hints import nearest
 from wadpipe.model.recipe import Listed
 from wadpipe.model.resource import Kind
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import IMAGES, Item, Road, road_for, split_suffix, suffixes_of
+from wadpipe.sources.markers import parse_marker
 from wadpipe.sources.paths import locate
 
+_PICTURES = (".ppm", ".bmp", ".png", ".gif")
 _FIRST: dict[Kind, tuple[str, ...]] = {
     "maps": (".wad",),
-    "lumps": (".lmp", *IMAGES),
+    "lumps": (".lmp", *_PICTURES, *IMAGES),
     "textures": (".txt",),
     "sounds": (".txt", ".wav"),
     "music": (".mus", ".mid"),
 }
+_RANGES: dict[str, Kind] = {"S": "sprites", "F": "flats", "P": "patches", "C": "colormaps"}
+_OLD_SPELLING = str.maketrans("[\\]", "$@#")  # of the arch-vile's frames, before DeuTex 5
 
 
 class DeutexTree:
@@ -27,23 +31,39 @@ class DeutexTree:
         self._folders: dict[str, tuple[str, dict[str, tuple[str, Road]]]] = {}
 
     def items(self, entries: Sequence[Listed], problems: list[Diagnostic]) -> Iterator[Item]:
+        inside: Kind | None = None
         for entry in entries:
-            if entry.repeat:
-                yield Item(entry.kind, entry.name, "repeat", entry.path.origin, "", duplicate=True)
-            elif item := self._item(entry.kind, entry.path.folder, entry.path.text, entry.name):
-                item.options, item.table = entry.options, entry.table
+            # DeuTex has no section for colormaps, so people write C_START under [lumps].
+            if marker := parse_marker(entry.name, b"data"):
+                if not marker.numbered:
+                    inside = _RANGES[marker.prefix] if marker.opens else None
+            elif item := self._listed(entry):
+                if inside and entry.kind == "lumps" and not entry.options.range:
+                    item.kind = inside
                 yield item
             else:
                 problems.append(self._missing(entry))
+                if gives_up(problems, entry.path.origin.file):
+                    return
 
     def unlisted_patches(self, root: str, names: Iterable[str]) -> Iterator[Item]:
         """DeuTex takes a texture's patch from patches/ even when [patches] does not list it."""
         folder = os.path.join(root, "patches")
         return filter(None, (self._item("patches", folder, name, name) for name in names))
 
+    def _listed(self, entry: Listed) -> Item | None:
+        if entry.repeat:
+            return Item(entry.kind, entry.name, "repeat", entry.path.origin, "", duplicate=True)
+        if item := self._item(entry.kind, entry.path.folder, entry.path.text, entry.name):
+            item.options, item.table = entry.options, entry.table
+            if item.road == "screen" and entry.options.range:  # under [tx_start]
+                item.road = "raw" if entry.options.format == "keep" else "graphic"
+        return item
+
     def _item(self, kind: Kind, folder: str, stem: str, name: str) -> Item | None:
         prefix, files = self._folders.get(folder) or self._index(kind, folder)
-        found = files.get(name_from_stem(stem))
+        stem = name_from_stem(stem)
+        found = files.get(stem) or files.get(stem.translate(_OLD_SPELLING))
         if found is None:
             return None
         file, road = found
@@ -51,7 +71,7 @@ class DeutexTree:
 
     def _index(self, kind: Kind, folder: str) -> tuple[str, dict[str, tuple[str, Road]]]:
         """The best file for each stem."""
-        order = dict.fromkeys([*_FIRST.get(kind, ()), *suffixes_of(kind), ".lmp", ".wad"])
+        order = dict.fromkeys([*_FIRST.get(kind, _PICTURES), *suffixes_of(kind), ".lmp", ".wad"])
         by_suffix: dict[str, dict[str, str]] = {suffix: {} for suffix in order}
         found = locate(self._inputs, os.path.normpath(folder))
         for file, is_folder in self._inputs.scan(found).items() if found else ():
@@ -68,7 +88,8 @@ class DeutexTree:
     def _missing(self, entry: Listed) -> Diagnostic:
         prefix, files = self._folders[entry.path.folder]
         guess = nearest(entry.path.text, files)
-        example = prefix + entry.path.text + _FIRST.get(entry.kind, IMAGES)[0]
+        suffixes = IMAGES if entry.options.range else _FIRST.get(entry.kind, IMAGES)
+        example = prefix + entry.path.text + suffixes[0]
         return error(
             "missing-file",
             f"there is no file for {entry.name}, such as {example}",

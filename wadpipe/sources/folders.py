@@ -9,7 +9,7 @@ from wadpipe.model.recipe import Listed, PathRef
 from wadpipe.model.resource import KIND_FOLDERS, KINDS
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, file_item
-from wadpipe.sources.paths import expand, is_glob, join, locate, missing, walk
+from wadpipe.sources.paths import Skip, expand, is_glob, is_junk, join, locate, missing, walk
 
 
 def by_name(items: list[Item]) -> list[Item]:
@@ -65,25 +65,30 @@ def _no_kind_folders(root: str, ref: PathRef) -> Diagnostic:
     )
 
 
-def listed_items(entry: Listed, inputs: Inputs, game: Game) -> list[Item]:
-    ref = entry.path
+def listed_paths(ref: PathRef, inputs: Inputs, skip: Skip = is_junk) -> list[str]:
+    """The files that a path, a folder or a glob stands for: at least one."""
     if is_glob(ref.text):
-        paths = expand(inputs, ref.folder, ref.text)
+        paths = expand(inputs, ref.folder, ref.text, skip)
     elif inputs.probe(path := find(ref, inputs)) == "folder":
-        paths = [os.path.join(path, os.path.normpath(each)) for each in walk(inputs, path)]
+        paths = [os.path.join(path, os.path.normpath(each)) for each in walk(inputs, path, skip)]
     else:
         paths = [path]
-    if not paths or (entry.name and len(paths) > 1):
-        one = "one name can be given to only one file"
+    if not paths:
+        why = "a build with an input left out would be silently incomplete"
+        fix = "correct the path; it is relative to the recipe, and only *, ** and ? are wild"
         raise WadpipeError(
-            error(
-                "missing-file",
-                f"{ref.text} matches {len(paths) or 'no'} files",
-                ref.origin,
-                why=one if paths else "a build with an input left out would be silently incomplete",
-                fix="correct the path; it is relative to the recipe, and only *, ** and ? are wild",
-            )
+            error("missing-file", f"{ref.text} matches no files", ref.origin, why=why, fix=fix)
         )
+    return paths
+
+
+def listed_items(entry: Listed, inputs: Inputs, game: Game) -> list[Item]:
+    ref = entry.path
+    paths = listed_paths(ref, inputs)
+    if entry.name and len(paths) > 1:
+        what, why = f"{ref.text} matches {len(paths)} files", "a name can be given to only one file"
+        fix = f"name one file for {entry.name}, or list the path without a name"
+        raise WadpipeError(error("duplicate-name", what, ref.origin, why=why, fix=fix))
     prefix = os.path.join(os.path.normpath(ref.folder), "")
     items = []
     for path in paths:

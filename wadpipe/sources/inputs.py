@@ -11,6 +11,8 @@ import stat
 import time
 import unicodedata
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import zip_longest
 from typing import BinaryIO, Literal, TypeVar
 
 from msgspec import Struct, field
@@ -40,6 +42,7 @@ class Seen(Struct, frozen=True, array_like=True, gc=False):
 
 
 _UNSETTLED = Seen(b"unsettled")
+_REFUSED = b"refused"  # for its content, which may be too large to hash: equal until it is touched
 
 
 class Record(Struct):
@@ -79,7 +82,8 @@ class Inputs:
     def __init__(self, known: Mapping[str, Seen] | None = None) -> None:
         self.record = Record()
         self._known = known or {}
-        self._looked: dict[str, Seen] = {}  # like the listings, it outlasts a fresh record
+        self._looked: dict[str, Seen] = {}  # these three outlast a fresh record
+        self._probed: dict[str, Presence] = {}
         self._listings: dict[str, dict[str, bool]] = {}
 
     def read(self, path: AnyPath, limit: int = limits.MAX_FILE_BYTES) -> bytes:
@@ -104,7 +108,7 @@ class Inputs:
         def parse(stream: BinaryIO, status: os.stat_result) -> T:
             value = parser(stream)
             self._note(path, status, lambda: _hash(stream))
-            if os.fstat(stream.fileno()).st_mtime_ns != status.st_mtime_ns:
+            if _signature(os.fstat(stream.fileno())) != _signature(status):
                 self.saw(path, _UNSETTLED)  # the digest may not be that of what was parsed
             return value
 
@@ -115,28 +119,31 @@ class Inputs:
         if seen := self._looked.get(path):
             self.record.files.setdefault(path, seen)
             return seen.digest
-        try:
+        with suppress(OSError):
             seen = self._known.get(path)
             if seen and seen.signature and seen.signature == _signature(os.stat(path)):
                 self._looked[path] = self.record.files[path] = seen
                 return seen.digest
-            return _opened(path, "", lambda s, status: self._note(path, status, lambda: _hash(s)))
-        except (OSError, WadpipeError):
-            self.saw(path, seen := _unhashed(path))
-            return seen.digest
+        with suppress(WadpipeError):
+            self._open(path, "", lambda s, status: self._note(path, status, lambda: _hash(s)))
+        return self._looked[path].digest
 
     def saw(self, path: str, seen: Seen) -> None:
         """Record a file's content. If it has changed during this build, no later look may match."""
         earlier = self.record.files.get(path, seen)
-        seen = seen if earlier.digest == seen.digest else _UNSETTLED
+        if earlier.digest != seen.digest:
+            # A refusal is no change: the same bytes were only hashed, or read as something else.
+            seen = next((each for each in (earlier, seen) if each.digest == _REFUSED), _UNSETTLED)
         self._looked[path] = self.record.files[path] = seen
 
     def probe(self, path: str) -> Presence:
-        try:
-            found: Presence = "folder" if stat.S_ISDIR(os.stat(path).st_mode) else "file"
-        except (OSError, ValueError):
-            found = "absent"
-        self.record.probes[path] = found
+        """Asked twice, it answers the same, so the record holds what the build acted on."""
+        if not (found := self._probed.get(path)):
+            try:
+                found = "folder" if stat.S_ISDIR(os.stat(path).st_mode) else "file"
+            except (OSError, ValueError):
+                found = "absent"
+        self._probed[path] = self.record.probes[path] = found
         return found
 
     def scan(self, folder: str, pattern: str = "*") -> dict[str, bool]:
@@ -169,11 +176,28 @@ class Inputs:
             return False
 
     def _open(self, path: str, subject: str, use: Callable[[BinaryIO, os.stat_result], T]) -> T:
+        """A failure is recorded too, so that --watch sees it mended."""
         try:
-            return _opened(path, subject, use)
-        except WadpipeError:
-            self.saw(path, _unhashed(path))  # so that --watch sees it mended
-            raise
+            handle = os.open(path, _OPEN)
+            try:
+                status = os.fstat(handle)
+                if not stat.S_ISREG(status.st_mode):
+                    raise OSError(0, "it is a folder or a device, not a file")
+                with open(handle, "rb", buffering=0, closefd=False) as stream:
+                    return use(stream, status)
+            finally:
+                os.close(handle)
+        except OSError as cause:
+            # With no signature, as an editor can let go of its lock without changing the file.
+            self.saw(path, Seen(f"error {cause.errno}".encode()))
+            raise _cannot_open(path, cause) from None
+        except (FormatError, MemoryError) as cause:
+            # As it was before it was read: an editor may have finished saving it since.
+            self.saw(path, Seen(_REFUSED, _signature(status)))
+            too_large = LimitError("it does not fit in this computer's memory")
+            fault = cause if isinstance(cause, FormatError) else too_large
+            fix = "download or save it again"
+            raise WadpipeError(unreadable(subject, fault, path, fix=fix)) from None
 
     def _listing(self, folder: str) -> dict[str, bool]:
         if folder not in self._listings:
@@ -187,29 +211,29 @@ class Inputs:
             self._listings[folder] = dict(found)
         return self._listings[folder]
 
-    def _note(self, path: str, status: os.stat_result, hashed: Callable[[], bytes]) -> bytes:
+    def _note(self, path: str, status: os.stat_result, hashed: Callable[[], bytes]) -> None:
         signature = signature_of(status)
         seen = self._known.get(path)
         if not (seen and signature and seen.signature == signature and seen.is_hash):
             seen = Seen(hashed(), signature)
         self.saw(path, seen)
-        return seen.digest
-
-
-def _unhashed(path: str) -> Seen:
-    """For a refused file, which may be too large to read at all: equal until it is touched."""
-    try:
-        signature = _signature(os.stat(path))
-    except OSError:
-        return Seen(b"absent")
-    return Seen(b"refused", signature)
 
 
 def wildcard(pattern: str) -> re.Pattern[str]:
     """Only `*`, `**` and `?` are special: brackets are common in file and sprite names."""
-    special = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    parts = re.split(r"(\*\*/|\*\*|\*|\?)", re.sub(r"\*{3,}", "**", pattern))
-    return re.compile("".join(special.get(part) or re.escape(part) for part in parts), re.DOTALL)
+    spans = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
+    pattern = re.sub(r"(\*\*/)+", "**/", re.sub(r"\*{3,}", "**", pattern))
+    head, *rest = (
+        part if at % 2 else re.escape(part).replace(r"\?", "[^/]")
+        for at, part in enumerate(re.split(r"(\*\*/|\*\*|\*)", pattern))
+    )
+    stars, pieces = rest[::2], [head]
+    for star, text, after in zip_longest(stars, rest[1::2], stars[1:]):
+        # If the next star can take up the slack, the earliest match is as good as any. Trying
+        # the others too would take time exponential in the number of stars.
+        is_final = star != "**/" and after in (star, "**")
+        pieces.append(f"(?>{spans[star]}?{text})" if is_final else spans[star] + text)
+    return re.compile("".join(pieces), re.DOTALL)
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
@@ -225,27 +249,6 @@ def _hash(stream: BinaryIO) -> bytes:
     while block := stream.read(2**18):
         digest.update(block)
     return digest.digest()
-
-
-def _opened(path: str, subject: str, use: Callable[[BinaryIO, os.stat_result], T]) -> T:
-    try:
-        handle = os.open(path, _OPEN)
-        try:
-            status = os.fstat(handle)
-            if not stat.S_ISREG(status.st_mode):
-                raise OSError(0, "it is a folder or a device, not a file")
-            with open(handle, "rb", buffering=0, closefd=False) as stream:
-                return use(stream, status)
-        finally:
-            os.close(handle)
-    except OSError as cause:
-        raise _cannot_open(path, cause) from None
-    except FormatError as cause:
-        fix = "download or save it again"
-        raise WadpipeError(unreadable(subject, cause, path, fix=fix)) from None
-    except MemoryError:
-        too_large = LimitError("it does not fit in this computer's memory")
-        raise WadpipeError(unreadable(subject, too_large, path, fix="")) from None
 
 
 def _cannot_open(path: str, cause: OSError) -> WadpipeError:

@@ -13,7 +13,15 @@ from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.texturetext import parse_textures
 from wadpipe.formats.wad import Wad
 from wadpipe.merging.renaming import named
-from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, unreadable, warning
+from wadpipe.model.diagnostic import (
+    Diagnostic,
+    Origin,
+    WadpipeError,
+    error,
+    gives_up,
+    unreadable,
+    warning,
+)
 from wadpipe.model.options import Options, resolve_offset
 from wadpipe.model.resource import Resource
 from wadpipe.sources.classify import classify
@@ -77,7 +85,9 @@ class Opener:
         self._problems += [
             error("bad-file", x.what, Origin(file, x.line), why=why, fix=fix) for x in mistakes
         ]
-        if not definitions and not mistakes:
+        if mistakes:
+            gives_up(self._problems, file)
+        elif not definitions and not self._deutex:
             self._problems.append(
                 error(
                     "bad-file",

@@ -13,7 +13,7 @@ from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad, read_lumps
 from wadpipe.merging.equality import patches_of
 from wadpipe.merging.selecting import Selection
-from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gives_up
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Inline, Listed, Source
 from wadpipe.model.resource import Resource, space_of
@@ -85,6 +85,8 @@ class Planner:
                     self._add_items(listed_items(entry, self._inputs, self._game))
             except WadpipeError as failure:
                 self.problems += failure.diagnostics
+                if gives_up(self.problems, self._source.origin.file):
+                    return
 
     def _add_wadinfo(self, entries: list[Listed]) -> None:
         tree = DeutexTree(self._inputs)
@@ -157,8 +159,10 @@ class Planner:
     def _add(self, entry: Resource | Item, item: Item | None = None) -> None:
         is_unnamed = isinstance(entry, Item) and entry.road == "wolf"  # until it is converted
         may_repeat = is_unnamed or (item is not None and item.duplicate)
-        if not may_repeat and entry.name not in CUMULATIVE:
-            first = self._names.setdefault((_space(entry), entry.name), entry.origin)
+        is_cumulative = entry.name in CUMULATIVE  # of which each file counts, but only once
+        if not may_repeat and not (is_cumulative and item and item.is_named):
+            space = str(entry.origin) if is_cumulative else _space(entry)
+            first = self._names.setdefault((space, entry.name), entry.origin)
             if first is not entry.origin:
                 # `[last.png, '*.png']` takes that file once, where it is first listed.
                 if first != entry.origin or item is None or item.is_named or item.road == "maps":

@@ -9,7 +9,7 @@ from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.text import decode_text
-from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, unreadable
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, has_errors, unreadable
 from wadpipe.model.recipe import PathRef, Recipe, Source
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.paths import join, locate, missing
@@ -22,7 +22,7 @@ def load_recipe(path: str, inputs: Inputs) -> tuple[Recipe, list[Diagnostic]]:
     """The recipe with all that it extends folded in, and its output named."""
     loader = _Loader(inputs)
     recipe = loader.load(os.path.normpath(path), "the command line", ())
-    if not recipe.sources and not loader.problems:
+    if not recipe.sources and not has_errors(loader.problems):
         why = "there is nothing to build"
         fix = "list a source, such as `sources: [{folder: .}]`"
         loader.problems.append(
@@ -94,6 +94,10 @@ class _Loader:
             for name in RECIPE_NAMES:
                 if file := locate(self._inputs, join(found, name)):
                     return file
+            if file := locate(self._inputs, join(found, "wadpipe.yaml.txt")):
+                what, why = "the recipe's name ends in .txt", "the build would go on without it"
+                fix = "rename it wadpipe.yaml; Notepad adds .txt, and Explorer hides it"
+                raise WadpipeError(error("bad-recipe", what, file, why=why, fix=fix))
         return found
 
     def _parse(self, file: str) -> Recipe:

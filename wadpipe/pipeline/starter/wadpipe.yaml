@@ -5,6 +5,7 @@
 #   wadpipe build --watch   make it again whenever a file is saved
 #   wadpipe play            make it and start the game
 wadpipe: 1
+output: build/mod.wad
 
 # The engines that it must run in: vanilla, limit-removing, boom or zdoom.
 target: vanilla

@@ -1,0 +1,122 @@
+import io
+import subprocess
+
+import pytest
+from PIL import Image
+
+from support import judges, wads
+from support.projects import errors_of, flat_png, names, png, wav
+
+WADINFO = """\
+# made by hand
+[flats]
+GOO2
+goo1 ; lower case
+[Sprites]
+VILE\\0 3 -4
+TROOA0 = imp 5 6
+TROOB0 1 1 *
+PISGA0 7 8 = imp
+PISGB0 imp
+[texture1]
+MORE
+[texture2]
+EXTRA
+[sounds]
+DSPISTOL=shot
+[levels]
+MAP03 = room
+"""
+
+
+def test_wadinfo_builds_as_deutex_would(project):
+    project.write(
+        {
+            "wadinfo.txt": WADINFO,
+            "flats/goo1.png": flat_png(1),
+            "FLATS/../flats/GOO2.PNG": flat_png(2),
+            "sprites/vile^0.png": png(3),
+            "sprites/imp.png": png(4, (21, 31), offset=(9, 9)),
+            "textures/more.txt": "NEW 8 8\n* UNLISTED 0 0\n* P1 4 0",
+            "textures/extra.txt": "SECOND 8 8\n* P2 0 0",
+            "patches/unlisted.png": png(5),
+            "sounds/shot.wav": wav(44100, 100),
+            "levels/room.wad": wads.room("MAP01"),
+        }
+    )
+    lumps = project.build()
+    assert names(lumps)[0] == "MAP03"
+    assert " ".join(names(lumps)[11:]) == (
+        "TEXTURE1 TEXTURE2 PNAMES DSPISTOL SS_START VILE\\0 TROOA0 TROOB0 PISGA0 PISGB0 SS_END "
+        "PP_START UNLISTED PP_END FF_START GOO2 GOO1 F_END"
+    )
+    offsets = [wads.read_picture(x)[1] for _, x in wads.between(lumps, "SS_START", "SS_END")]
+    assert offsets == [(3, -4), (5, 6), (5, 6), (7, 8), (10, 26)]
+    assert project.rules() == ["ignored-offset"]
+    assert dict(lumps)["DSPISTOL"][:8] == bytes.fromhex("0300 44ac 64000000")
+    assert list(wads.read_textures(lumps))[-2:] == ["NEW", "SECOND"]
+
+
+def test_wadinfo_mistakes_come_all_at_once(project):
+    text = "[sprits]\nA\n[sprites]\nTROOA0 *\nLONGNAME9\nTROOB0 1 2 3 4\n[flats]\nGOO3"
+    project.write({"wadinfo.txt": text, "flats/goo1.png": flat_png(1)})
+    problems = errors_of(project.build)
+    assert [each.where.rpartition(":")[2] for each in problems] == ["1", "4", "5", "6", "8"]
+    assert "goo1.png" in problems[-1].fix
+
+
+def saved(colour, kind, size=(8, 8)):
+    buffer = io.BytesIO()
+    Image.new("RGB", size, colour).save(buffer, kind)
+    return buffer.getvalue()
+
+
+RED, BLUE = (255, 0, 0), (0, 0, 255)
+QUIRKS = {
+    "text before the first section": {"wadinfo.txt": "My mod\n[lumps]\nA\n"},
+    "text after a heading": {"wadinfo.txt": "[lumps] the rest\nA\n"},
+    "an empty section of Strife's": {"wadinfo.txt": "[scripts]\n[lumps]\nA\n"},
+    "the mark for no offset": {
+        "wadinfo.txt": "[graphics]\nB -32768 -32768\n",
+        "graphics/b.png": saved(RED, "PNG"),
+    },
+    "two files for one entry": {
+        "wadinfo.txt": "[graphics]\nB\n",
+        "graphics/b.png": saved(RED, "PNG"),
+        "graphics/b.bmp": saved(BLUE, "BMP"),
+    },
+    "colormap markers among the lumps": {
+        "wadinfo.txt": "[lumps]\nC_START\nA\nC_END\n",
+        "lumps/c_start.lmp": b"",
+        "lumps/c_end.lmp": b"",
+    },
+    "images for ZDoom": {
+        "wadinfo.txt": "[tx_start]\nB\nC 1\n",
+        "tx_start/b.png": saved(RED, "PNG"),
+        "tx_start/c.png": saved(BLUE, "PNG"),
+    },
+}
+
+
+@pytest.mark.parametrize("quirk", QUIRKS)
+def test_deutex_makes_the_same_lumps(project, freedoom2, quirk):
+    folder = project.write({"lumps/a.lmp": "a", "doom2.wad": freedoom2.read_bytes()}).folder
+    project.write(QUIRKS[quirk])
+    command = [judges.program("deutex"), "-doom2", ".", "-build", "wadinfo.txt", "theirs.wad"]
+    subprocess.run(command, cwd=folder, capture_output=True, check=True)
+    ours = project.build(iwad=freedoom2, target="zdoom")
+    assert ours == wads.read_wad(folder / "theirs.wad")
+
+
+def test_the_arch_viles_frames_are_found_under_their_old_file_names(project):
+    files = {f"sprites/vile{mark}0.png": png(1) for mark in "$@#"}
+    project.write(files | {"wadinfo.txt": "[sprites]\nVILE[0\nVILE\\0\nVILE]0"})
+    assert names(project.build())[1:4] == ["VILE[0", "VILE\\0", "VILE]0"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("[scripts]\nLOG1", "cannot make [scripts]"), ("[flats]", "lists nothing")]
+)
+def test_what_cannot_be_built_is_refused(project, text, words):
+    [problem] = errors_of(project.write({"wadinfo.txt": text}).build)
+    assert words in problem.what
