@@ -4,12 +4,14 @@
 
 TREE holds a wadinfo.txt; by default DeuTex extracts one from freedoom2.wad. It is copied, never
 changed. Times are those of whole processes, by the wall clock, and each figure is a median.
-Linux or macOS only.
+Memory is the peak of the largest process, and is left blank where that is too small to measure
+from Python. Linux or macOS only.
 """
 
 import argparse
 import compileall
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -50,8 +52,10 @@ class Bench:
             if status:
                 log.seek(0)
                 sys.exit(f"{label} failed:\n{log.read().decode(errors='replace')}")
-        peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        self.megabytes[label] = max(self.megabytes[label], peak)
+        # A child starts as a copy of this process, so a peak near our own says nothing about it.
+        if usage.ru_maxrss > 1.1 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
+            peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+            self.megabytes[label] = max(self.megabytes[label], peak)
 
     def median(self, label):
         return statistics.median(self.seconds[label])
