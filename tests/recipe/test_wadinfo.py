@@ -120,3 +120,11 @@ def test_the_arch_viles_frames_are_found_under_their_old_file_names(project):
 def test_what_cannot_be_built_is_refused(project, text, words):
     [problem] = errors_of(project.write({"wadinfo.txt": text}).build)
     assert words in problem.what
+
+
+def test_an_empty_file_never_passes_in_silence(project):
+    files = {"wadinfo.txt": "[texture1]\nMORE\n[sounds]\nDPSHOT", "sounds/dpshot.txt": ""}
+    (problem,) = errors_of(project.write(files | {"textures/more.txt": "\r\n"}).build)
+    assert (problem.what, problem.where[-8:]) == ("it defines no texture", "more.txt")
+    lumps = project.write({"textures/more.txt": ";Format of textures:\n"}).build()
+    assert (dict(lumps)["DPSHOT"], project.rules()) == (bytes(4), ["silent-tone"])

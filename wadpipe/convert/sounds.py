@@ -36,6 +36,10 @@ def convert_speaker(data: bytes, spec: Spec) -> Product:
         fix = f"write one number a line: 1 to {HIGHEST_TONE} for a tone, 0 for a rest"
         return Product(notes=(unreadable("this PC speaker sound", cause, fix=fix),))
     notes = []
+    if not sound.tones:
+        why = "DeuTex takes an empty file for a silent sound, but a failed export leaves one too"
+        fix = "if silence is meant, write one rest: 0"
+        notes.append(warning("silent-tone", "this sound holds no tones", why=why, fix=fix))
     if (highest := max(sound.tones, default=0)) > HIGHEST_TONE:
         what = f"tone {highest} is above the highest, {HIGHEST_TONE}"
         why = "the engine has no pitch for it, and plays a rest"

@@ -77,9 +77,10 @@ class Opener:
 
     def _definitions(self, item: Item) -> Iterator[Resource]:
         file = item.origin.file
-        definitions, mistakes = parse_textures(
-            as_text(self._read(item, limits.MAX_TEXT_BYTES), file)
-        )
+        text = as_text(self._read(item, limits.MAX_TEXT_BYTES), file)
+        definitions, mistakes = parse_textures(text)
+        # DeuTex extracts a table of no textures as its heading comments alone.
+        is_empty_table = self._deutex and text.strip()
         why = "a definition that is not understood would be missing from the WAD"
         fix = "write `NAME width height`, then a `* PATCH x y` line for each patch"
         self._problems += [
@@ -87,7 +88,7 @@ class Opener:
         ]
         if mistakes:
             gives_up(self._problems, file)
-        elif not definitions and not self._deutex:
+        elif not definitions and not is_empty_table:
             self._problems.append(
                 error(
                     "bad-file",
