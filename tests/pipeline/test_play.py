@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in engines
 def play(folder, *args, engines=("chocolate-doom", "dsda-doom"), status=0):
     """The engine's name and arguments, with files by name."""
     for name in engines:
-        script = f"#!{sys.executable}\nimport sys\nprint('|'.join(sys.argv))\nsys.exit({status})"
+        script = f'#!/bin/sh\nIFS="|"\nprintf "%s\\n" "$0|$*"\nexit {status}'
         write(folder, {f"bin/{name}": script})
         (folder / "bin" / name).chmod(0o755)
     run = command("play", *args, cwd=folder, env={"PATH": str(folder / "bin")}, status=status)
