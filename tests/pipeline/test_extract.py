@@ -11,6 +11,7 @@ from PIL import Image
 
 import wadpipe
 from support import cli, judges
+from support.audio import wav8
 from support.engine import FIRE, IDLE, chocolate
 from support.pngs import png
 from support.wads import (
@@ -29,6 +30,7 @@ from support.wads import (
 )
 from wadpipe import Picture, WadpipeError
 from wadpipe.engine.palette import DOOM_PALETTE
+from wadpipe.formats.png import with_offset
 from wadpipe.pipeline import extract as extracting
 
 TABLES = ("TEXTURE1", "TEXTURE2", "PNAMES")
@@ -295,6 +297,45 @@ def test_the_recipe_states_the_lowest_target_and_allows_old_faults(tmp_path, lum
     trip = Trip(tmp_path, lumps)
     assert (trip.recipe["target"], trip.recipe.get("allow")) == (target, allow)
     assert sorted(content(trip.lumps)) == sorted(content(lumps))
+
+
+WAV = wav8(bytes(range(100)))
+MP3 = (b"\xff\xfb\x90\x00" + bytes(413)) * 8
+
+
+@pytest.mark.parametrize(
+    ("lumps", "target", "file"),
+    [
+        (ranged("SS", [("NEWWA0", PNG)]), "zdoom", "sprites/newwa0.png"),
+        (ranged("PP", [("NEW", PNG)]), "zdoom", "patches/new.png"),
+        ([("NEW", PNG)], "zdoom", "graphics/new.png"),
+        ([("SNDINFO", b"a/b NEW"), ("NEW", WAV)], "zdoom", "sounds/new.wav"),
+        ([("NEW", WAV)], "limit-removing", "sounds/new.wav"),
+        ([("D_NEW", WAV)], "limit-removing", "music/d_new.wav"),
+        ([("D_NEW", MP3)], "limit-removing", "music/d_new.mp3"),
+        ([("D_NEW", MIDI + bytes(2**17))], "limit-removing", "music/d_new.mid"),
+        ([("NEW", b"IMPM" + bytes(400))], "limit-removing", "music/new.it"),
+        ([("NEW", b"Extended Module: " + bytes(400))], "limit-removing", "music/new.xm"),
+        ([("D_NEW", bytes(44) + b"SCRM")], "limit-removing", "music/d_new.s3m"),
+        ([("D_NEW", bytes(1080) + b"M.K.")], "limit-removing", "music/d_new.mod"),
+    ],
+    ids=range(12),
+)
+def test_a_ports_file_is_known_under_a_name_that_the_game_lacks(tmp_path, lumps, target, file):
+    trip = Trip(tmp_path, lumps)
+    assert (trip.recipe["target"], trip.lumps) == (target, lumps)
+    assert file in trip.files
+
+
+def test_an_offset_given_to_a_stored_png_reaches_the_wad(tmp_path, freedoom2):
+    header = dict(read_wad(freedoom2))["STFST01"]
+    width, height, left, _ = struct.unpack_from("<4h", header)
+    lumps = [("NEW", PNG), ("STFST01", png([[1] * width] * height, 0))]
+    trip = Trip(tmp_path, lumps, freedoom2)
+    assert left and trip.lumps == lumps
+    (trip.folder / "graphics/new.png").write_bytes(moved := with_offset(PNG, 3, 4))
+    wadpipe.build(trip.folder)
+    assert read_wad(trip.folder / "build/in.wad")[0] == ("NEW", moved)
 
 
 @pytest.fixture

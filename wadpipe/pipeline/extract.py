@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -133,6 +133,7 @@ def _write(
     settings = _write_images_and_rehearse(subject, items, folder, palette, jobs)
     parts = _with_texts(subject.parts, settings)
     shared = files.image_options(palette, settings.target)
+    stock = {each.name for each in subject.base.resources} if subject.base else set()
     written = []
     for part in parts:
         if part.wad:
@@ -143,7 +144,7 @@ def _write(
             if item.suffix == ".png":
                 item.options = shared.overlaid(item.options)
             else:
-                _write_other(item, folder, settings.target, palette)
+                _write_other(item, folder, settings.target, palette, stock)
             written.append(item.path)
     keys = _keys(subject, settings, folder)
     default = subject.base.palette if subject.base and settings.names_iwad else DOOM_PALETTE
@@ -204,13 +205,15 @@ def _write_images(items: Sequence[Item], folder: str, palette: bytes) -> list[Ed
     return outcomes
 
 
-def _write_other(item: Item, folder: str, target: Target, palette: bytes) -> None:
+def _write_other(
+    item: Item, folder: str, target: Target, palette: bytes, stock: Container[str]
+) -> None:
     each = item.resource
     if each.kind == "textures" or is_table(each):
         os.makedirs(os.path.join(folder, item.folder), exist_ok=True)
     data = each.data
     if each.kind != "textures" and (each.kind == "lumps" or not item.raw):
-        item.suffix, data, item.options, _ = files.other_file(each, target, palette)
+        item.suffix, data, item.options, _ = files.other_file(each, target, palette, stock)
     _save(folder, item.path, data)
 
 

@@ -1,6 +1,6 @@
 """The editable file for each lump. One that would not come back the same stays a raw .lmp."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from wadpipe.convert.quantize import CYAN, DEUTEX_KEY
 from wadpipe.convert.sounds import convert_sound, convert_speaker
 from wadpipe.engine.lumps import CUMULATIVE, SCRIPTS
 from wadpipe.engine.targets import Target
+from wadpipe.formats.audiofiles import audio_format
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.grid import END
 from wadpipe.formats.pack_posts import pack_pictures
@@ -26,6 +27,7 @@ from wadpipe.pipeline.extract_plan import wad_of
 PICTURE_TASKS: dict[Kind, Task] = {"sprites": "sprite", "patches": "patch", "graphics": "graphic"}
 _SUFFIXES = {"png": ".png", "jpeg": ".jpg", "gif": ".gif", "midi": ".mid", "mus": ".mus"}
 _SUFFIXES |= {"wav": ".wav", "ogg": ".ogg", "flac": ".flac", "mp3": ".mp3", "aiff": ".aiff"}
+_MODULES = ((0, b"IMPM", ".it"), (0, b"Extended", ".xm"), (44, b"SCRM", ".s3m"))
 _TEXTS = CUMULATIVE | SCRIPTS | {"DMXGUS", "DMXGUSC", "COMPLVL", "OPTIONS", "SBARINFO"}
 _KEEP = Options(format="keep")
 _ALIGNMENT = 3  # id's tools pad a lump to a multiple of four bytes
@@ -80,15 +82,17 @@ def image_options(palette: bytes, target: Target) -> Options:
     )
 
 
-def other_file(resource: Resource, target: Target, palette: bytes) -> Editable:
-    """For anything but a picture or a flat in Doom's own format."""
+def other_file(
+    resource: Resource, target: Target, palette: bytes, stock: Container[str]
+) -> Editable:
+    """For anything but a picture or a flat in Doom's own format. `stock` has the IWAD's names."""
     kind, data = resource.kind, resource.data
     if kind == "maps":
         return Editable(".wad", wad_of([resource]))
     if kind == "lumps":
         return Editable(_lump_suffix(resource), data, Options(range=resource.range or None))
     with suppress(FormatError):
-        for task, convert, file in _attempts(resource, target, palette):
+        for task, convert, file in _attempts(resource, target, palette, stock):
             product = convert(file.data, Spec(task, target, file.options))
             if [lump.data for lump in product.lumps] == [data] and not has_errors(product.notes):
                 return file
@@ -103,12 +107,20 @@ def _lump_suffix(resource: Resource) -> str:
     return _SUFFIXES.get(signature(resource.data) or "", ".lmp")
 
 
+def _song_suffix(data: bytes) -> str | None:
+    found = audio_format(data)
+    if found != "module":
+        return _SUFFIXES.get(found or "")
+    # Trackers tell the rarer formats from a .mod by their content.
+    return next((suffix for at, mark, suffix in _MODULES if data.startswith(mark, at)), ".mod")
+
+
 def _attempts(
-    resource: Resource, target: Target, palette: bytes
+    resource: Resource, target: Target, palette: bytes, stock: Container[str]
 ) -> Iterator[tuple[Task, Callable[[bytes, Spec], Product], Editable]]:
     """Files that might give the lump back, the one with the fewest options first."""
     kind, data = resource.kind, resource.data
-    suffix = _SUFFIXES.get(signature(data) or "")
+    suffix = _song_suffix(data) if kind == "music" else _SUFFIXES.get(signature(data) or "")
     if kind == "music" and suffix:
         options = _KEEP if suffix == ".mid" else NO_OPTIONS
         yield "music", convert_music, Editable(suffix, data, options)
@@ -125,9 +137,11 @@ def _attempts(
         def convert(data: bytes, spec: Spec) -> Product:
             return convert_images([(data, spec)], palette)[0]
 
-        # With no grAb chunk, a build would look for an offset elsewhere and write one in.
-        has_offset = kind == "flats" or (suffix == ".png" and read_png(data).offset is not None)
-        options = Options(format="keep", offset=None if has_offset else (0, 0))
+        # With no grAb chunk, a build would guess an offset or take the IWAD's, and write it in.
+        # Stating one elsewhere would only overrule a chunk that the artist adds.
+        is_open = kind == "sprites" or (kind != "flats" and resource.name in stock)
+        needs_offset = is_open and (suffix == ".jpg" or read_png(data).offset is None)
+        options = Options(format="keep", offset=(0, 0) if needs_offset else None)
         yield PICTURE_TASKS.get(kind, "flat"), convert, Editable(suffix, data, options)
 
 

@@ -12,9 +12,12 @@ from msgspec import Struct, structs
 
 from wadpipe.checks.catalog import RULES
 from wadpipe.checks.run import run_checks
+from wadpipe.convert.music import VANILLA_MIDI_BYTES
 from wadpipe.engine.lumps import TEXTURE_TABLES
 from wadpipe.engine.targets import Target
+from wadpipe.formats.audiofiles import audio_format
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.sniff import signature
 from wadpipe.formats.textures import (
     TEXTURE_LUMPS,
     Texture,
@@ -79,7 +82,8 @@ def choose_settings(subject: Subject, lowest: Target = Target.VANILLA) -> Settin
     resources = [item.resource for part in subject.parts for item in part.items]
     tables = _read_tables(resources, subject.base)
     maps = sum(each.kind == "maps" for each in resources)
-    lowest = Target.ZDOOM if subject.names & _ZDOOM_LUMPS else lowest
+    winners = {(each.space, each.name): each for each in resources}
+    lowest = max([lowest, *(_least_target(each, subject.names) for each in winners.values())])
     for target in list(Target)[lowest:]:
         try:
             best, changes = _most_faithful(subject, resources, tables, target)
@@ -95,6 +99,24 @@ def choose_settings(subject: Subject, lowest: Target = Target.VANILLA) -> Settin
     fatal = [_will_not_build(each) for each in errors if each.rule not in ALLOWABLE]
     notes = (*_notes(subject, best.settings, changes), *fatal)
     return structs.replace(best.settings, allow=tuple(allow), notes=notes)
+
+
+def _least_target(resource: Resource, names: frozenset[str]) -> Target:
+    """By format alone: the checks pass over a lump that only a script or a patch asks for."""
+    kind, data = resource.kind, resource.data
+    if resource.name in _ZDOOM_LUMPS:
+        return Target.ZDOOM
+    if kind in ("sprites", "patches", "graphics") and signature(data) in ("png", "jpeg"):
+        return Target.ZDOOM
+    if kind == "sounds" and signature(data):
+        # With no SNDINFO it may well be a song, which UMAPINFO can call anything.
+        return Target.ZDOOM if "SNDINFO" in names else Target.LIMIT_REMOVING
+    if kind == "music":
+        found = audio_format(data)
+        is_long = found == "midi" and len(data) >= VANILLA_MIDI_BYTES
+        if is_long or found not in (None, "mus", "midi", "rmid"):
+            return Target.LIMIT_REMOVING
+    return Target.VANILLA
 
 
 def _check(subject: Subject, rehearsal: _Rehearsal) -> list[Diagnostic]:
