@@ -103,6 +103,7 @@ SAME = {
     "WAV": {"DSPISTOL": wav(SAMPLES)},
     "MUS as MIDI": {"D_RUNNIN": midi(NOTE)},
     "MIDI ticks and running status": {"D_RUNNIN": midi("00903c64 233c00", division=35)},
+    "MUS as MIDI on another channel": {"D_RUNNIN": midi("00b37b00 00933c64 23b47b00 23833c00")},
     "packed sidedefs": {"LINEDEFS": lines([0] * 4), "SIDEDEFS": dict(tiny_mod())["SIDEDEFS"][:30]},
     "junk after a name": poked("SECTORS", 12, "8s", b"stone\0xy"),
     "blockmap lists": {"BLOCKMAP": UNSHARED_BLOCKS},
@@ -154,6 +155,14 @@ DIFFERENT = [
     (
         poked("SIDEDEFS", 20, "8s", b"X"),
         "changed maps MAP01: sides: 1 changed (front texturemiddle)",
+    ),
+    (
+        {"SIDEDEFS": dict(tiny_mod())["SIDEDEFS"] + struct.pack("<4x8s8s8s2x", b"-", b"-", b"X")},
+        "changed maps MAP01: sides: those that no line uses differ in naming X",
+    ),
+    (
+        {"D_RUNNIN": midi("00993c64 46893c00")},
+        "changed music D_RUNNIN: the music differs from 0.00 s",
     ),
     (poked("SECTORS", 20, "<h", 9), "changed maps MAP01: sectors: 1 changed (lightlevel)"),
     (poked("SEGS", 4, "<h", 9), "changed maps MAP01: nodes: changed"),
@@ -220,6 +229,21 @@ def test_order_in_a_mods_own_animations(table):
     assert found.startswith("changed animations")
 
 
+@pytest.mark.parametrize(
+    ("table", "first", "unseen"),
+    [("TEXTURE2", "X", "TEXTURE1"), ("TEXTURE1", "AASTINKY", "TEXTURE2"), ("TEXTURE1", "X", "")],
+)
+def test_pnames_numbering_counts_for_a_table_left_to_the_iwad(table, first, unseen):
+    def mod(*spare):
+        definitions = wads.texture_lumps({first: (8, 8, [("RED", 0, 0)])}, table)[0]
+        names = b"".join(map(wads.name8, ("RED", *spare)))
+        return [definitions, ("PNAMES", struct.pack("<i", 1 + len(spare)) + names)]
+
+    detail = f"changed lumps PNAMES: renumbered, which may alter the IWAD's {unseen}: give --iwad"
+    assert changes(mod("A", "B"), mod("B", "A")) == ([detail] if unseen else [])
+    assert changes(mod("A", "B"), mod("A", "B", "C")) == []
+
+
 def test_duplicates_and_hidden_names():
     one, two = ("DECORATE", b"a\n"), ("DECORATE", b"b\n")
     assert changes([one], [one, one]) == ["changed lumps DECORATE: copies 1 -> 2"]
@@ -245,6 +269,80 @@ def test_packing_counts_on_a_scrolling_wall():
     assert changes(apart, packed) == [
         "changed maps MAP01: sides: a scrolling wall or a switch shares its sidedef differently"
     ]
+
+
+@pytest.mark.parametrize(("special", "counts"), [(254, True), (1024, True), (62, False)])
+def test_packing_counts_on_a_wall_that_is_scrolled_by_tag(special, counts):
+    def level(sides):
+        rows = (
+            (i, (i + 1) % 4, 1, special * (i == 0), 5 * (i < 2), sides[i], -1) for i in range(4)
+        )
+        return tiny_mod(LINEDEFS=b"".join(struct.pack("<7h", *row) for row in rows))
+
+    assert bool(changes(level([0, 1, 2, 3]), level([0, 1, 1, 1]))) == counts
+    assert changes(level([0, 1, 2, 3]), level([0, 1, 2, 2])) == []
+
+
+@pytest.mark.parametrize(("line_id", "counts"), [("id = 7;", True), ("", False)])
+def test_packing_counts_where_a_script_can_reach(line_id, counts):
+    more = f"linedef {{ v1 = 1; v2 = 0; sidefront = N; {line_id} }}"
+    more += 'sidedef { sector = 0; texturemiddle = "WALL"; }'
+    assert bool(changes(*(udmf(UDMF + more.replace("N", n)) for n in "01"))) == counts
+
+
+def test_one_record_deleted_and_one_added_is_not_a_change_to_all():
+    things = [(8 * i, 8, 0, 3001) for i in range(50)]
+    assert changes(wads.room(things=things), wads.room(things=[*things[1:], (1, 1, 0, 9)])) == [
+        "changed maps MAP01: things: 1 added, 1 removed"
+    ]
+    level = wads.room(walls=list("ABCD"))
+    linedefs = dict(level)["LINEDEFS"][14:] + struct.pack("<7h", 0, 2, 1, 0, 0, 0, -1)
+    assert changes(level, wads.room(walls=list("ABCD"), LINEDEFS=linedefs)) == [
+        "changed maps MAP01: lines: 1 added, 1 removed"
+    ]
+
+
+def test_channels_count_between_midi_files_and_the_order_of_tracks_does_not():
+    one, two = "00ff030161" + NOTE, "00ff030162 00913e64 46813e00"
+    assert changes([("D_A", midi(one, two))], [("D_A", midi(two, one))]) == []
+    assert changes([("D_A", midi(NOTE))], [("D_A", midi("00933c64 46833c00"))]) == [
+        "changed music D_A: the same notes, on other channels"
+    ]
+    cut_off = midi("00903c64 23b07b00 23803c00")
+    assert changes([("D_A", midi(NOTE))], [("D_A", cut_off)]) == [
+        "changed music D_A: the music differs from 0.25 s"
+    ]
+
+
+def test_a_post_over_128_rows_counts_in_the_3d_view():
+    split = wads.solid(5, 1, 200)
+    whole = struct.pack("<4hi", 1, 200, 0, 0, 12) + bytes([0, 200, *[5] * 202, 255])
+    detail = "posts no longer split at 128 rows, which vanilla draws differently"
+    assert changes(tiny_mod(TROOA1=split), tiny_mod(TROOA1=whole)) == [
+        f"changed sprites TROOA1: {detail}"
+    ]
+    assert changes(tiny_mod(RED=split), tiny_mod(RED=whole)) == [f"changed patches RED: {detail}"]
+    assert changes(tiny_mod(M_DOOM=split), tiny_mod(M_DOOM=whole)) == []
+    assert changes(tiny_mod(RED=png(np.full((200, 1), 5))), tiny_mod(RED=whole)) == []
+
+
+def test_order_among_loose_textures_and_in_a_heretic_font():
+    table = ("ANIMATED", struct.pack("<B9s9siB", 1, b"C", b"A", 8, 255))
+    walls = [table, *wads.ranged("TX", [(name, wads.solid(1)) for name in "ABC"])]
+    assert changes(walls, moved(walls, "B", "A")) == [
+        "changed animations A..C: textures: A B C -> A C"
+    ]
+    font = [("FONTA_S", b""), ("FONTA01", wads.solid(1)), ("FONTA02", wads.solid(2))]
+    assert changes(font, moved(font, "FONTA02", "FONTA01")) == [
+        "changed wad order: graphics are reordered from FONTA02 on, "
+        "which Heretic and Hexen may notice"
+    ]
+
+
+def test_lumps_in_a_made_up_range_are_compared_by_meaning():
+    before = wads.ranged("XX", [("DSA", sound(SAMPLES)), ("D_A", mus()), ("A", wads.picture(RAMP))])
+    after = wads.ranged("XX", [("DSA", wav(SAMPLES)), ("D_A", midi(NOTE)), ("A", png(ONE_PIXEL))])
+    assert changes(before, after) == ["changed lumps A: 1 of 12 pixels"]
 
 
 def test_udmf_is_compared_by_its_fields():

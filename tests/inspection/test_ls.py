@@ -50,6 +50,14 @@ def test_map_formats_and_stray_markers(tmp_path):
     assert found["LAST"] == ("lumps", "data")
 
 
+def test_content_is_described_wherever_it_is(tmp_path):
+    media = [(name, dict(tiny_mod())[name]) for name in ("DSPISTOL", "DPPISTOL", "M_DOOM")]
+    rows = listed(tmp_path, [*wads.ranged("DS", media), ("ROAR", b"\xff\xfb\x90\0" + bytes(413))])
+    assert [x["details"]["text"] for x in rows if x["kind"] == "lumps"] == [
+        *("0.46 s, 11025 Hz", "PC speaker, 0.50 s", "4 x 3", "MP3")
+    ]
+
+
 def test_a_damaged_lump_is_listed_with_the_reason(tmp_path):
     [row] = listed(tmp_path, [("DSBAD", b"\3\0\x11\x2b\xff\0\0\0")])
     assert row["details"]["text"] == "unreadable: the header promises 255 samples, but 0 follow"

@@ -176,6 +176,29 @@ def test_missing_patches_are_named_and_the_iwad_lends_them(browser, tmp_path):
     assert str(tmp_path) not in page.read_text("utf-8")
 
 
+def test_rotations_that_the_iwad_has_are_not_called_missing(browser, tmp_path):
+    game = wads.write_wad(tmp_path / "game.wad", tiny_mod(TROOA5=None), b"IWAD")
+    browser.open(preview(tmp_path, wads.ranged("SS", [("TROOA1", wads.solid(1))]), "--iwad", game))
+    lent = ["in IWAD"] * 3
+    assert browser.each("#sprites .absent", "e.textContent") == [*lent, "missing", *lent]
+
+
+def test_hidden_textures_and_made_up_ranges_are_shown(browser, tmp_path):
+    tables = wads.texture_lumps({"ONE": (4, 3, [("A", 0, 0)]), "TWO": (2, 2, [("A", 0, 0)])})
+    tables = [(name, data.replace(b"TWO", b"ONE")) for name, data in tables]
+    media = [(name, dict(tiny_mod())[name]) for name in ("DSPISTOL", "D_RUNNIN", "M_DOOM")]
+    browser.open(preview(tmp_path, [*tables, ("A", wads.solid(1)), *wads.ranged("XX", media)]))
+    assert browser.each("#textures figure", "e.querySelector('figcaption').textContent") == [
+        "ONE4 x 3",
+        "ONE2 x 2hidden by an earlier texture of this name",
+    ]
+    assert drawn(browser, "M_DOOM") == coloured(RAMP)
+    assert browser.each("#sounds .play, #music a", "e.ariaLabel") == [
+        "Play DSPISTOL",
+        "Save D_RUNNIN as MIDI",
+    ]
+
+
 def test_vast_textures_are_refused_in_words(browser, tmp_path):
     textures = {"VAST": (32767, 32767, [("A", 0, 0)]), "NONE": (0, -4, [("A", 0, 0)])}
     browser.open(preview(tmp_path, [*wads.texture_lumps(textures), ("A", wads.solid(1))]))

@@ -61,6 +61,11 @@ def test_git_diff_driver(bash, tmp_path):
     mod.unlink()
     assert "- maps        MAP01" in bash("git diff")
 
+    mod.write_bytes(b"PWAD, cut short")
+    log = bash(f"{commit} && git log -p 2>&1")
+    assert "error[bad-file]" in log
+    assert log.count("\n+M_DOOM") == 2  # the history behind it is still shown
+
 
 @pytest.mark.parametrize(
     ("typed", "offered"),

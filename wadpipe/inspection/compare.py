@@ -8,7 +8,7 @@ from wadpipe.engine.animations import stock_switches
 from wadpipe.formats.animated import decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import upper_name
-from wadpipe.formats.textures import TEXTURE_LUMPS, is_strife_layout
+from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames, is_strife_layout, patch_names
 from wadpipe.inspection.changes import Change, became, byte_changes
 from wadpipe.inspection.compare_art import (
     animation_changes,
@@ -19,12 +19,13 @@ from wadpipe.inspection.compare_art import (
 from wadpipe.inspection.compare_audio import song_changes, sound_changes
 from wadpipe.inspection.compare_maps import map_changes
 from wadpipe.inspection.contents import Contents
-from wadpipe.inspection.details import as_text, describe, is_art
+from wadpipe.inspection.details import as_text, content_kind, describe, is_art
 from wadpipe.inspection.pixels import Painter
 from wadpipe.inspection.words import count, some
 from wadpipe.model.resource import KINDS, Resource
 
 _ORDER = ("wad", *KINDS, "animations")
+_FONTS = {"FONTA_S", "FONTAY_S", "FONTB_S"}  # the letters are whatever follows
 _Copies = dict[tuple[str, str], list[Resource]]  # by space and name, in file order
 
 
@@ -51,6 +52,17 @@ def _file_changes(before: Contents, after: Contents) -> Iterator[Change]:
     for name, spelling in new_cases.items():
         if found := became("stored as", old_cases.get(name, spelling), spelling):
             yield Change("wad", name, "changed", tuple(found))
+    # Heretic and Hexen find fonts and spinning icons by counting on from one name.
+    if any(x.game in ("heretic", "hexen") or _FONTS.intersection(x.names) for x in (before, after)):
+        old_order, new_order = _graphics_order(before), _graphics_order(after)
+        common = [x for x in old_order if x in new_order], [x for x in new_order if x in old_order]
+        if moved := next((b for a, b in zip(*common, strict=True) if a != b), None):
+            detail = f"graphics are reordered from {moved} on, which Heretic and Hexen may notice"
+            yield Change("wad", "order", "changed", (detail,))
+
+
+def _graphics_order(contents: Contents) -> dict[str, None]:
+    return {x.name: None for x in contents.resources if x.kind == "graphics" or x.name in _FONTS}
 
 
 def _marker_data(contents: Contents) -> Counter[tuple[str, bytes]]:
@@ -133,18 +145,31 @@ class _Comparison:
 
     def _meant(self, old: Resource, new: Resource, in_force: bool) -> list[str]:
         if is_art(old) and is_art(new):
-            return raster_changes(self.painters[0].draw(old), self.painters[1].draw(new))
-        if old.kind == new.kind == "sounds":
+            a, b = self.painters[0].draw(old), self.painters[1].draw(new)
+            found = raster_changes(a, b)
+            # Vanilla wraps a post at 128 rows in the 3D view, but not in menus.
+            if not found and {a.split, b.split} == {True, False} and self._in_view(new):
+                how = "now" if b.split else "no longer"
+                found = [f"posts {how} split at 128 rows, which vanilla draws differently"]
+            return found
+        if content_kind(old) == content_kind(new) == "sounds":
             return sound_changes(old.data, new.data)
-        if old.kind == new.kind == "music":
+        if content_kind(old) == content_kind(new) == "music":
             return song_changes(old.data, new.data)
         if old.kind == new.kind == "lumps" and not new.range:
             has_textures = self.tables_readable and all(x.textures.rows for x in self.sides)
-            if in_force and has_textures and new.name in ("PNAMES", *TEXTURE_LUMPS):
+            if in_force and has_textures and new.name == "PNAMES":
+                return _numbering_changes(old, new, self.sides[1])
+            if in_force and has_textures and new.name in TEXTURE_LUMPS:
                 return _layout_changes(old, new)  # what they define is compared as textures
             if new.name in ("ANIMATED", "SWITCHES"):
                 return _row_changes(_rows(old), _rows(new))
         return _text_changes(old.data, new.data)
+
+    def _in_view(self, picture: Resource) -> bool:
+        if picture.kind in ("sprites", "patches"):
+            return True
+        return picture.name in patch_names(texture for _, texture in self.sides[1].textures.rows)
 
 
 def _switch_names(contents: Contents) -> list[str]:
@@ -154,9 +179,20 @@ def _switch_names(contents: Contents) -> list[str]:
     return [name for pair in pairs for name in pair]
 
 
+def _numbering_changes(old: Resource, new: Resource, contents: Contents) -> list[str]:
+    """A table that a PWAD leaves to the IWAD is read through the PWAD's PNAMES."""
+    if contents.base or contents.wad.magic == "IWAD":
+        return []  # every table is at hand, and is compared as textures
+    is_doom_1 = contents.textures.rows[0][1].name == "AASTINKY"  # Doom II has no TEXTURE2
+    needed = TEXTURE_LUMPS if is_doom_1 else TEXTURE_LUMPS[:1]
+    unseen = [name for name in needed if name not in contents.lumps]
+    pairs = zip(decode_pnames(old.data), decode_pnames(new.data), strict=False)
+    if unseen and any(a != b for a, b in pairs):
+        return [f"renumbered, which may alter the IWAD's {unseen[0]}: give --iwad"]
+    return []
+
+
 def _layout_changes(old: Resource, new: Resource) -> list[str]:
-    if new.name == "PNAMES":
-        return []
     return became("layout", *("Strife" if is_strife_layout(x.data) else "Doom" for x in (old, new)))
 
 

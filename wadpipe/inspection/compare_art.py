@@ -151,7 +151,7 @@ def animation_changes(before: Contents, after: Contents) -> Iterator[Change]:
 
 def _order(contents: Contents, surface: Surface) -> dict[str, None]:
     if surface == "textures":
-        return dict.fromkeys(contents.textures.first())
+        return dict.fromkeys(contents.texture_order())
     names = [each.name for each in contents.resources if each.kind == "flats"]
     return dict.fromkeys(reversed(dict.fromkeys(reversed(names))))
 

@@ -1,6 +1,7 @@
 """How two sounds or two songs differ to the ear. All raise FormatError if they cannot tell."""
 
 import io
+from collections import defaultdict
 from itertools import zip_longest
 
 from wadpipe.convert.export_audio import mus_to_midi
@@ -50,6 +51,11 @@ def song_changes(before: bytes, after: bytes) -> list[str]:
     old_file, new_file = _midi(before), _midi(after)
     (old, old_length), (new, new_length) = _events(old_file), _events(new_file)
     found = []
+    if old != new and _parts(old) == _parts(new):
+        old = new
+        # MUS numbers its channels afresh, and each converter in its own way.
+        if (signature(before) == "mus") == (signature(after) == "mus"):
+            found.append("the same notes, on other channels")
     if old_length != new_length:
         lengths = (f"{length / _CLOCK:.3f} s" for length in (old_length, new_length))
         found.append("length {} -> {}".format(*lengths))
@@ -67,6 +73,17 @@ def song_changes(before: bytes, after: bytes) -> list[str]:
     return found
 
 
+def _parts(events: list[midi.Event]) -> list[list[midi.Event]]:
+    """What each channel plays, without its number. Percussion keeps its own."""
+    parts = defaultdict(list)
+    for time, status, first, value in events:
+        melodic = status < midi.SYSEX and status & 15 != midi.PERCUSSION
+        parts[status & 15 if melodic else -1].append(
+            (time, status & 0xF0 if melodic else status, first, value)
+        )
+    return sorted(parts.values())
+
+
 def _header(song: Mus) -> tuple[set[int], int, int]:
     """What DOS reads to set the sound card up."""
     return set(song.instruments), song.channels, song.secondary_channels
@@ -81,15 +98,15 @@ def _events(data: bytes) -> tuple[list[midi.Event], int]:
     if song.flaws:
         raise FormatError(song.flaws[0])
     events = []
-    sounding = False
+    heard = set()
     for time, status, first, value in song.events:
         kind = status & 0xF0
         if kind == midi.NOTE_OFF or (kind == midi.NOTE_ON and not value):
             status, value = midi.NOTE_OFF | status & 15, 0
         elif kind == midi.NOTE_ON:
-            sounding = True
-        elif kind == midi.CONTROL and first == _NOTES_OFF and not time and not sounding:
-            continue  # converters open with this, and the engine does it anyway
+            heard.add(status & 15)
+        elif kind == midi.CONTROL and first == _NOTES_OFF and status & 15 not in heard:
+            continue  # converters open each channel with this, and the engine does it anyway
         events.append((time, status, first, value))
     # Tracks may be split or joined: at one instant, only the order within a channel counts.
     events.sort(key=lambda event: (event[0], event[1] & 15 if event[1] < midi.SYSEX else -1))
@@ -108,4 +125,5 @@ def _asides(data: bytes) -> list[tuple[int, list[int]]]:
                 found.append((round(time * 1000), message.bytes()))
     except Exception as cause:  # mido raises many kinds
         raise FormatError(str(cause)) from None
-    return found
+    # At one instant, the order of the texts is only that of their tracks.
+    return sorted(found, key=lambda x: (x[0], x[1] if x[1][0] == midi.META else []))

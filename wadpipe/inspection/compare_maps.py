@@ -25,6 +25,8 @@ _NODE_LUMPS = ("SEGS", "SSECTORS", "NODES", "ZNODES", *GL_LUMPS)
 # Specials that move their own line's side, and so every line that shares it.
 _SCROLLERS = {"doom": {48, 85, 255}, "heretic": {48, 99}, "strife": {48, 142, 143, 149}}
 _HEXEN_SCROLLERS = {52, 100, 101, 102, 103, 221, 222, 225}
+# Boom's and MBF21's that move the sides of the lines with their tag.
+_TAG_SCROLLERS = {218, 249, 254, 1024, 1025, 1026}
 _TEXTURES = ("texturetop", "texturemiddle", "texturebottom")
 _END_OF_LIST = b"\xff\xff"
 
@@ -132,9 +134,10 @@ def lines_and_sides(level: Map) -> tuple[list[Record], list[Record]]:
 def _geometry_changes(old: Map, new: Map, game: Game, switches: set[str]) -> list[str]:
     (old_lines, old_sides), (new_lines, new_sides) = lines_and_sides(old), lines_and_sides(new)
     old_places, new_places = ([x["position"] for x in lines] for lines in (old_lines, new_lines))
-    if len(old_lines) != len(new_lines):
+    kept = set(old_places) & set(new_places)
+    shifted = any(a != b and a in kept for a, b in zip(old_places, new_places, strict=False))
+    if shifted or len(old_lines) != len(new_lines):
         # Numbers have shifted, so follow the lines that stayed where they were.
-        kept = set(old_places) & set(new_places)
         old_at = dict(zip(old_places, old_sides, strict=True))
         new_at = dict(zip(new_places, new_sides, strict=True))
         old_sides, new_sides = [old_at[x] for x in kept], [new_at[x] for x in kept]
@@ -150,7 +153,14 @@ def _geometry_changes(old: Map, new: Map, game: Game, switches: set[str]) -> lis
         found.append("other UDMF fields: changed")
     if not found and _entangled(old, game, switches) != _entangled(new, game, switches):
         found.append("sides: a scrolling wall or a switch shares its sidedef differently")
+    # Vanilla looks up the textures of every sidedef, and quits over one that it lacks.
+    if not found and (names := _texture_names(old) ^ _texture_names(new)):
+        found.append(f"sides: those that no line uses differ in naming {some(sorted(names))}")
     return found
+
+
+def _texture_names(level: Map) -> set[str]:
+    return {upper_name(x) for field in _TEXTURES for x in level.sidedefs.strings(field)} - {"-"}
 
 
 def _extras(level: Map) -> list[tuple[str, dict[str, str]]]:
@@ -165,13 +175,20 @@ def _entangled(level: Map, game: Game, switches: set[str]) -> set[frozenset[int]
     for face, side in enumerate(fronts + backs):
         users[side].add(face)
     scrollers = _SCROLLERS.get(game, _SCROLLERS["doom"])
-    if level.specials != "doom":
+    specials, ids = level.linedefs.ints("special"), level.linedefs.ints("id")
+    if level.specials == "doom":
+        pairs = zip(specials, level.linedefs.ints("arg0"), strict=True)
+        tags = {tag for special, tag in pairs if special in _TAG_SCROLLERS}
+        reached = {side for side, tag in zip(fronts, ids, strict=True) if tag in tags}
+    else:
         scrollers = _HEXEN_SCROLLERS
+        # A script can scroll or retexture either side of a line that has an id.
+        reached = {side for side, tag in zip(fronts + backs, ids * 2, strict=True) if tag > 0}
     textures = zip(*map(level.sidedefs.strings, _TEXTURES), strict=True)
     toggled = {i for i, names in enumerate(textures) if switches & set(map(upper_name, names))}
-    changing = {
+    changing = (reached - {-1}) | {
         side
-        for side, special in zip(fronts, level.linedefs.ints("special"), strict=True)
+        for side, special in zip(fronts, specials, strict=True)
         if special in scrollers or (special and side in toggled)
     }
     return {frozenset(users[side]) for side in changing if len(users[side]) > 1}
@@ -184,7 +201,10 @@ def _table_change(old: Sequence[Record], new: Sequence[Record], place: Sequence[
     if len(old) == len(new):
         if before == after and place:
             return "reordered"
-        return _changed((a, b) for a, b in zip(old, new, strict=True) if a != b)
+        unlike = [(a, b) for a, b in zip(old, new, strict=True) if a != b]
+        # Deleting one record and adding another renumbers all those in between.
+        if not place or len(unlike) <= 2 * (before - after).total():
+            return _changed(unlike)
     gone = defaultdict(list)
     for record in map(dict, (before - after).elements()):
         gone[tuple(map(record.get, place))].append(record)

@@ -104,10 +104,15 @@ class Contents:
             for cycle in stock_cycles(game, surface)
         ]
 
+    def texture_order(self) -> list[str]:
+        """Ports number the pictures in TX_START after the tables' textures."""
+        loose = (x.name for x in self.resources if x.range == "TX")
+        return [*(texture.name for _, texture in self.textures.rows), *loose]
+
     @cached_property
     def _orders(self) -> dict[Surface, tuple[list[str], dict[str, int]]]:
         """The order in which the engine counts each surface, and the place that each name finds."""
-        textures = [texture.name for _, texture in self.textures.rows]
+        textures = self.texture_order()
         flats = {x.name for x in self.resources if x.kind == "flats"}
         return {
             "flats": (self.names, {x: at for at, x in enumerate(self.names) if x in flats}),

@@ -2,11 +2,13 @@
 
 from msgspec import Struct
 
+from wadpipe.engine.lumps import DATA_LUMPS
 from wadpipe.formats import midi, mus
 from wadpipe.formats.animated import decode_animated, decode_switches
 from wadpipe.formats.audiofiles import audio_format
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maplumps import map_format
+from wadpipe.formats.mp3 import is_frame
 from wadpipe.formats.playpal import Playpal
 from wadpipe.formats.png import read_png
 from wadpipe.formats.sniff import picture_header, signature
@@ -16,7 +18,8 @@ from wadpipe.formats.text import decode_text
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
 from wadpipe.formats.wave import Wave
 from wadpipe.inspection.words import clock, count
-from wadpipe.model.resource import Resource
+from wadpipe.model.resource import Kind, Resource
+from wadpipe.sources.classify import loose_kind
 
 _PICTURE_KINDS = ("sprites", "patches", "graphics")
 _PICTURE_RANGES = ("TX", "HI")
@@ -38,9 +41,19 @@ class Details(Struct, frozen=True, omit_defaults=True):
     rate: int | None = None
 
 
+def content_kind(resource: Resource) -> Kind:
+    """Its kind, or for a lump that a build only copies, the kind that its content suggests."""
+    if resource.kind != "lumps" or resource.range in _PICTURE_RANGES or raw_shape(resource):
+        return resource.kind
+    if resource.name not in DATA_LUMPS and is_frame(resource.data[:4]):
+        return "sounds"  # an MP3 with no tag
+    # Authors make up ranges such as DS_START to keep a directory tidy.
+    return loose_kind(resource.name, resource.data) if resource.range else resource.kind
+
+
 def is_art(resource: Resource) -> bool:
     """Whether its place or content says that it is a picture of some kind."""
-    if resource.kind in (*_PICTURE_KINDS, "flats") or resource.range in _PICTURE_RANGES:
+    if content_kind(resource) in (*_PICTURE_KINDS, "flats") or resource.range in _PICTURE_RANGES:
         return True
     return raw_shape(resource) is not None
 
@@ -84,7 +97,7 @@ def describe(resource: Resource) -> Details:
     try:
         if is_art(resource):
             return _art(resource)
-        if resource.kind in ("sounds", "music"):
+        if content_kind(resource) in ("sounds", "music"):
             return _audio(resource)
         return _data(resource)
     except FormatError as cause:
@@ -115,12 +128,12 @@ def _picture(found: str, width: int, height: int, offset: tuple[int, int]) -> De
 
 
 def is_speaker(resource: Resource) -> bool:
-    return resource.kind == "sounds" and resource.data.startswith(b"\0\0")
+    return content_kind(resource) == "sounds" and resource.data.startswith(b"\0\0")
 
 
 def _audio(resource: Resource) -> Details:
     data = resource.data
-    if resource.kind == "sounds" and data.startswith(b"\3\0"):
+    if content_kind(resource) == "sounds" and data.startswith(b"\3\0"):
         sound = Sound.decode(data)
         if not sound.rate or not played(sound):
             return Details("sound", f"silent, {sound.rate} Hz", seconds=0.0, rate=sound.rate)

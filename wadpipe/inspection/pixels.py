@@ -31,6 +31,7 @@ class Raster(Struct, frozen=True):
     palette: Array | None = None  # for indices: 256 RGBA numbers, then the hole's
     offset: tuple[int, int] = (0, 0)
     exact: bool = True  # False if the lump says more than these pixels do
+    split: bool | None = None  # for Doom's format, whether no post is over 128 rows
 
     @property
     def size(self) -> tuple[int, int]:
@@ -157,7 +158,7 @@ class Painter:
         indices = grid.pixels.astype(np.int16, order="C")
         if grid.mask is not None:
             indices[~grid.mask] = HOLE
-        return Raster(indices, self.palette, (grid.left, grid.top))
+        return Raster(indices, self.palette, (grid.left, grid.top), split=grid.split)
 
     def _image(self, data: bytes) -> Raster:
         png = read_png(data) if signature(data) == "png" else None

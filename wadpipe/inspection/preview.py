@@ -14,7 +14,7 @@ from wadpipe.formats.animated import Animation
 from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.inspection.contents import Contents, by_name, read_table
-from wadpipe.inspection.details import is_art
+from wadpipe.inspection.details import content_kind, is_art
 from wadpipe.inspection.page import render
 from wadpipe.inspection.showing import Shower
 from wadpipe.inspection.sprites import sprite_sheets
@@ -113,7 +113,8 @@ class _Gallery:
         every = self.resources["sprites"]
         prefixes = {x.name[:4] for x in every if self._is_own(x)}
         tiles = [self.shower.picture(x) for x in every if x.name[:4] in prefixes]
-        return _section("sprites", sprite_sheets(tiles), len(tiles), len(every) - len(tiles))
+        lent = (x.name for x in self.contents.inherited if x.kind == "sprites")
+        return _section("sprites", sprite_sheets(tiles, lent), len(tiles), len(every) - len(tiles))
 
     def _flats(self) -> Section:
         every = self.resources["flats"]
@@ -129,7 +130,8 @@ class _Gallery:
         if contents.textures.problem:
             return Section("textures", "Textures", 0, contents.textures.problem, [])
         lumps = by_name(contents.inherited)
-        stock = read_table(lumps).first()
+        stock_table = read_table(lumps)
+        stock = stock_table.first()
         every = contents.textures.first()
         own = {
             name
@@ -143,12 +145,17 @@ class _Gallery:
         blank = {} if contents.base else {x: t for x, t in every.items() if self._is_blank(t)}
         tiles = [self.shower.texture(t) for x, t in every.items() if x in own and x not in blank]
         views = _with_animations("textures", tiles, cycles)
+        known = {*every.values(), *(texture for _, texture in stock_table.rows)}
+        hidden = [texture for _, texture in contents.textures.rows if texture not in known]
+        problem = "hidden by an earlier texture of this name"
+        views += [structs.replace(self.shower.texture(x), problem=problem) for x in hidden]
         if blank:
             caption = f"{count(len(blank), 'texture')} whose patches are all elsewhere: give --iwad"
             rows = (f"{x:8}  lacks {some(p.patch for p in t.patches)}" for x, t in blank.items())
             views.append(Other("Not drawn", caption, "\n".join(rows)))
         has_table = any(name in contents.names for name in ("TEXTURE1", "TEXTURE2"))
-        return _section("textures", views, len(own), len(every) - len(own) if has_table else 0)
+        left_out = len(every) - len(own) if has_table else 0
+        return _section("textures", views, len(own) + len(hidden), left_out)
 
     def _is_blank(self, texture: Texture) -> bool:
         found = [place.patch in self.contents.lumps for place in texture.patches]
@@ -167,8 +174,8 @@ class _Gallery:
 
 
 def _section_of(resource: Resource) -> str:
-    if resource.kind not in ("lumps", "colormaps"):
-        return resource.kind
+    if (kind := content_kind(resource)) not in ("lumps", "colormaps"):
+        return kind
     return "graphics" if is_art(resource) else "lumps"
 
 

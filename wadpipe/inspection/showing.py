@@ -7,7 +7,7 @@ from wadpipe.formats.playpal import PALETTE_BYTES
 from wadpipe.formats.textures import Texture
 from wadpipe.inspection.compare_art import placements, texture_caption
 from wadpipe.inspection.contents import Contents
-from wadpipe.inspection.details import as_text, describe, is_art
+from wadpipe.inspection.details import as_text, content_kind, describe, is_art
 from wadpipe.inspection.pixels import Painter, Raster, rgba_palette
 from wadpipe.inspection.plans import plan
 from wadpipe.inspection.players import player
@@ -34,7 +34,7 @@ class Shower:
             return self.texture(subject)
         if subject.kind == "maps":
             return plan(subject, self.contents.game)
-        if subject.kind in ("sounds", "music"):
+        if content_kind(subject) in ("sounds", "music"):
             return player(subject)
         if is_art(subject):
             return self.picture(subject)

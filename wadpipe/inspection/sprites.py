@@ -1,7 +1,7 @@
 """Arrange sprites as the engine reads their names: by prefix, frame and rotation."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import structs
 
@@ -10,15 +10,20 @@ from wadpipe.inspection.views import SpriteSheet, Tile
 from wadpipe.inspection.words import count
 
 
-def sprite_sheets(tiles: Sequence[Tile]) -> list[SpriteSheet]:
+def sprite_sheets(tiles: Sequence[Tile], lent: Iterable[str]) -> list[SpriteSheet]:
+    """`lent` names the IWAD's sprites, which fill the rotations that these leave."""
+    slots: dict[str, set[str]] = defaultdict(set)
+    for name in lent:
+        for frame, rotation in sprite_halves(name):
+            slots[name[:4]].update(frame + x for x in ROTATIONS if rotation in ("0", x))
     by_prefix = defaultdict(list)
     for tile in tiles:
         by_prefix[tile.name[:4]].append(tile)
-    sheets = [_sheet(prefix, each) for prefix, each in sorted(by_prefix.items())]
+    sheets = [_sheet(prefix, each, slots[prefix]) for prefix, each in sorted(by_prefix.items())]
     return sorted(sheets, key=lambda sheet: not sheet.turning)  # the small ones pack together
 
 
-def _sheet(prefix: str, tiles: Sequence[Tile]) -> SpriteSheet:
+def _sheet(prefix: str, tiles: Sequence[Tile], lent: set[str]) -> SpriteSheet:
     rows: dict[str, list[Tile | None]] = defaultdict(lambda: [None] * len(ROTATIONS))
     still: list[Tile] = []
     frames = set()
@@ -38,7 +43,7 @@ def _sheet(prefix: str, tiles: Sequence[Tile]) -> SpriteSheet:
             rows[frame][at] = shown
     still.sort(key=lambda tile: tile.name[6:] if tile.mirrored else tile.name[4:])
     caption = f"{count(len(frames), 'frame')}, {count(len(tiles), 'lump')}"
-    return SpriteSheet(prefix, caption, sorted(rows.items()), still)
+    return SpriteSheet(prefix, caption, sorted(rows.items()), still, lent)
 
 
 def _flagged(tile: Tile, problem: str) -> Tile:

@@ -31,6 +31,7 @@ class SpriteSheet(Struct, frozen=True):
     caption: str
     turning: list[tuple[str, list[Tile | None]]]  # each frame's eight rotations
     still: list[Tile]
+    lent: set[str]  # the frames and rotations that the IWAD has, such as "A2"
 
 
 class Plan(Struct, frozen=True):
