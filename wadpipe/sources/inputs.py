@@ -252,7 +252,7 @@ def _hash(stream: BinaryIO) -> bytes:
 
 
 def _cannot_open(path: str, cause: OSError) -> WadpipeError:
-    why = "nothing is built from inputs that cannot all be read"
+    why = "the work needs this file, so nothing was written"
     if isinstance(cause, FileNotFoundError):
         fix = "check the spelling of the path, or put the file there"
         return WadpipeError(error("missing-file", "there is no such file", path, why=why, fix=fix))
