@@ -9,11 +9,14 @@ from support import engine, judges, wolf
 from support.audio import damaged, midi_file, read_mus, wav8
 from support.cli import wadpipe
 from support.wads import picture, read_picture, read_wad, room, wad_bytes, write_wad
+from wadpipe.convert.export_image import flat_png
+from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.pipeline.convert import convert
 
 NOISE = np.random.default_rng(1).integers(0, 256, 4096, np.uint8).tobytes()
 SONG = midi_file("00 903c40 46 3c00")
+IMAGE = flat_png(NOISE, DOOM_PALETTE)
 NO_NODES = dict.fromkeys(("SEGS", "SSECTORS", "NODES", "REJECT", "BLOCKMAP"), b"")
 
 
@@ -60,6 +63,27 @@ def test_a_picture_as_large_as_a_flat_is_a_picture_unless_told(chain, tmp_path):
     chain(lump, "a.lmp", "b.png")
     chain(lump, "a.lmp", "c.png", format="flat")
     assert [Image.open(tmp_path / name).size for name in ("b.png", "c.png")] == [(56, 64), (64, 64)]
+
+
+@pytest.mark.parametrize("size", [(32, 32), (64, 65), (64, 128), (128, 128), (320, 200)])
+def test_bare_rows_get_the_width_that_their_size_implies(chain, tmp_path, size):
+    rows = (b"\xff\xfb\x90\x00" + NOISE * 16)[: size[0] * size[1]]  # starts as an MP3 does
+    assert chain(rows, "a.lmp", "b.png", "c.lmp", format="flat", allow=["flat-size"]) == rows
+    assert Image.open(tmp_path / "b.png").size == size
+
+
+def test_a_picture_that_cannot_keep_its_indices_says_so(chain):
+    rows = np.arange(-16, 256).reshape(17, 16)
+    chain(picture(rows), "a.lmp", "b.png")
+    assert [each.rule for each in chain.made.diagnostics] == ["indices-dropped"]
+    chain(picture(rows[:-1]), "a.lmp", "b.png")
+    assert chain.made.diagnostics == []
+
+
+def test_an_image_becomes_swatches_when_asked(chain):
+    swatches = chain(DOOM_PALETTE, "a.pal", "b.png")
+    assert chain(IMAGE, "a.png", "b.png", format="playpal") == swatches
+    assert chain(IMAGE, "a.png", "playpal.png") == swatches
 
 
 def test_sounds_go_both_ways(chain, lumps):
@@ -214,7 +238,16 @@ def test_wolfenstein_levels_become_playable_maps(chain, tmp_path):
         (b"", "a.png", "b.lmp", {}, "bad-file", "empty"),
         (b"hello", "a.png", "b.lmp", {}, "bad-file", "not a PNG"),
         (b"hello", "a.lmp", "b.png", {}, "cannot-convert", "--format"),
-        (b"hello", "a.lmp", "b.wav", {}, "bad-file", "03 00"),
+        (b"hello", "a.lmp", "b.wav", {}, "cannot-convert", "only a sound lump"),
+        (b"\3\0\x11\x2b\x09\0\0\0ab", "a.lmp", "b.wav", {}, "bad-file", "9 samples"),
+        (b"hello", "TEXTURE1.lmp", "b.txt", {}, "cannot-convert", "wadpipe extract"),
+        (b"hello", "a.webp", "b.lmp", {}, "cannot-convert", "save it as PNG"),
+        (IMAGE, "TROOA1.lmp", "b.png", {}, "cannot-convert", "PNG format already"),
+        (b"BM", "a.bmp", "b.png", {}, "cannot-convert", "an image already"),
+        (wav8(NOISE), "DSA.lmp", "b.wav", {}, "cannot-convert", "WAV format already"),
+        (b"MUS\x1a", "a.mus", "D_A.lmp", {}, "cannot-convert", "MUS format already"),
+        (IMAGE, "a.png", "ENDOOM.lmp", {}, "cannot-convert", "the lump ENDOOM"),
+        (wav8(NOISE), "a.wav", "PLAYPAL", {}, "cannot-convert", "the lump PLAYPAL"),
         (b"hello", "a.lmp", "b.png", {"format": "endoom"}, "bad-file", "4,000"),
         (b"hello", "a.wad", "b.wad", {}, "bad-file", "PWAD"),
         (wav8(NOISE)[:500], "a.wav", "b.lmp", {}, "bad-file", "cut short"),
@@ -228,7 +261,7 @@ def test_wolfenstein_levels_become_playable_maps(chain, tmp_path):
         (wad_bytes([("A", b"")]), "a.wad", "b.wad", {}, "no-maps", "extract"),
         (b"PK\3\4", "a.pk3", "b.wad", {}, "cannot-convert", "wadpipe merge"),
     ],
-    ids=range(16),
+    ids=range(25),
 )
 def test_errors_name_the_file_and_write_nothing(
     chain, tmp_path, data, source, output, options, rule, said

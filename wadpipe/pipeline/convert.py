@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
+from wadpipe.formats.audiofiles import audio_format
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.wad import Wad
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, has_errors, unreadable
@@ -18,6 +19,7 @@ from wadpipe.sources.inputs import Inputs
 _MAP_FORMATS: dict[str, Format] = {"doom": "doom", "hexen": "hexen", "udmf": "udmf"}
 _SAME_AS = {"": LUMP, ".raw": LUMP, ".bin": LUMP, ".dat": LUMP, ".midi": ".mid"}
 _NAMED_FORMATS = ("playpal", "colormap", "endoom")
+_OWN_SUFFIXES = {"jpeg": (".jpg", ".jpeg"), "mus": (".mus", LUMP)}
 
 
 class Converted(Struct, frozen=True):
@@ -86,6 +88,9 @@ def _convert(
     stem = (output if wanted == LUMP else source).stem.lower()
     named = stem if stem in _NAMED_FORMATS else None
     kind = identify(data, source.suffix.lower(), wanted, asked or named)
+    is_swatches = "playpal" in (asked, named, output.stem.lower()) and wanted == ".png"
+    if kind and not is_swatches:
+        _refuse_a_copy(data, kind, wanted)
     route = _route(kind, wanted, asked, named)
     if nodes:
         raise _cannot(f"--nodes is for maps, and this makes {route.result}", "leave it out")
@@ -99,10 +104,22 @@ def _convert(
     return Converted(route.result, product.lumps[0].data, product.notes)
 
 
+def _refuse_a_copy(data: bytes, kind: str, wanted: str) -> None:
+    """Ports keep whole files as lumps, so a .lmp may be what is wanted already."""
+    found = audio_format(data) if kind in ("image", "recording", "MUS song") else None
+    if found and wanted in _OWN_SUFFIXES.get(found, (f".{found}",)):
+        what, fix = f"this is in {found.upper()} format already", "copy it under the new name"
+    elif kind == "image" and wanted == ".png":
+        what, fix = "this is an image already, not a lump", "save it as PNG in a paint program"
+    else:
+        return
+    swatches = "; for swatches of its palette, pass --format playpal" if wanted == ".png" else ""
+    raise _cannot(what, fix + swatches)
+
+
 def _route(kind: str | None, wanted: str, asked: str | None, named: str | None) -> Route:
     if kind is None:
-        fix = "name a lump's kind with --format picture, flat, playpal, colormap or endoom"
-        raise _cannot("cannot tell what this file is", fix)
+        raise _unknown(wanted)
     if kind == "WAD":
         fix = "end the output's name in .wad to convert its maps, or use `wadpipe extract`"
         raise _cannot(f"this WAD cannot become a {wanted} file", fix)
@@ -115,7 +132,23 @@ def _route(kind: str | None, wanted: str, asked: str | None, named: str | None) 
         choices = " or ".join(filter(None, routes))
         fix = f"leave it out, or use --format {choices}" if choices else "leave it out"
         raise _cannot(f"--format {asked} does not apply to this {kind} as a {wanted} file", fix)
+    if named and not asked and wanted == LUMP and named not in routes:
+        raise _cannot(f"this {kind} cannot become the lump {named.upper()}", "use another name")
     return routes.get(asked or named) or next(iter(routes.values()))
+
+
+def _unknown(wanted: str) -> WadpipeError:
+    if wanted == ".png":
+        fix = "name a lump's kind with --format picture, flat, playpal, colormap or endoom"
+    elif wanted == LUMP:
+        fix = "save it as PNG, WAV or MIDI, or as a .pal or .gpl palette"
+    elif kinds := [kind for kind, routes in ROUTES.items() if (wanted, None) in routes]:
+        fix = f"only a {' or '.join(kinds)} becomes a {wanted} file"
+        if wanted == ".txt":
+            fix += "; `wadpipe extract` gives a WAD's textures and text lumps as text"
+    else:
+        fix = "a lump becomes a .png, .wav, .mid, .txt, .pal or .gpl file; end the name in one"
+    return _cannot("cannot tell what this file is", fix)
 
 
 def _convert_wad(data: bytes, source: Path, asked: str | None, nodes: Nodes | None) -> Converted:

@@ -18,6 +18,8 @@ from wadpipe.model.diagnostic import Diagnostic, error, note
 from wadpipe.model.options import Options, Product, Spec
 
 LUMP = ".lmp"
+# Bare rows state no width. These sizes are ZDoom's square flats and Heretic's full screens.
+_WIDTHS = {side * side: side for side in (8, 16, 32, 128, 256, 512, 1024)} | {320 * 200: 320}
 
 
 class Source(Struct, frozen=True):
@@ -92,15 +94,23 @@ def _flat(source: Source) -> Product:
 
 
 def _picture_png(source: Source) -> Product:
-    from wadpipe.convert.export_image import picture_png
+    from wadpipe.convert.export_image import indexed_png, picture_png
+    from wadpipe.formats.grid import Grid
 
-    return _made(picture_png(Picture.decode(source.data), DOOM_PALETTE))
+    picture = Picture.decode(source.data)
+    if png := indexed_png(Grid.of(picture), DOOM_PALETTE):
+        return _made(png)
+    what = "the image is in full colour: the picture uses all 256 indices, leaving none for holes"
+    why = "indices that share a colour come back as the lowest of them"
+    fix = "keep the original lump if those indices matter"
+    dropped = note("indices-dropped", what, why=why, fix=fix)
+    return _made(picture_png(picture, DOOM_PALETTE), dropped)
 
 
 def _flat_png(source: Source) -> Product:
-    from wadpipe.convert.export_image import flat_png
+    from wadpipe.convert.export_image import FLAT_WIDTH, rows_png
 
-    return _made(flat_png(source.data, DOOM_PALETTE))
+    return _made(rows_png(source.data, _WIDTHS.get(len(source.data), FLAT_WIDTH), DOOM_PALETTE))
 
 
 def _endoom_png(source: Source) -> Product:

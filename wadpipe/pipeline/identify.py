@@ -32,6 +32,8 @@ _BY_OUTPUT = {
     ".pal": "palette",
     ".gpl": "palette",
 }
+# A lump that lacks even these is something else, rather than a damaged one of the kind.
+_STARTS = {"sound lump": b"\3\0", "PC speaker lump": b"\0\0", "MUS song": b"MUS"}
 _BY_FORMAT = {
     "picture": "picture",
     "flat": "flat",
@@ -50,7 +52,7 @@ _BY_SIZE = {
 def identify(data: bytes, suffix: str, output_suffix: str, asked: str | None) -> str | None:
     """A key of `ROUTES`, or "WAD". `asked` is the format that the user or a file's name gave."""
     found = audio_format(data)
-    if found == "mp3" and suffix != ".mp3" and len(data) in _BY_SIZE:
+    if found == "mp3" and suffix != ".mp3" and (len(data) in _BY_SIZE or asked in _BY_FORMAT):
         found = None  # its signature is a few bits, which bare pixels or colours often match
     if found in _BY_SIGNATURE:
         return _BY_SIGNATURE[found]
@@ -62,7 +64,8 @@ def identify(data: bytes, suffix: str, output_suffix: str, asked: str | None) ->
         return _BY_FORMAT[asked]
     if output_suffix == ".lmp" and asked in ("playpal", "colormap"):
         return "palette"
-    return _lump_kind(data) or _BY_OUTPUT.get(output_suffix)
+    guess = _BY_OUTPUT.get(output_suffix)
+    return _lump_kind(data) or (guess if data.startswith(_STARTS.get(guess or "", b"")) else None)
 
 
 def _lump_kind(data: bytes) -> str | None:
