@@ -351,6 +351,14 @@ def test_a_mods_textures_become_text_over_the_iwad(tmp_path, walls, freedoom2):
     assert list(read_textures(trip.lumps).items()) == list(read_textures(walls).items())
 
 
+def test_a_table_that_a_rebuild_adds_is_announced(tmp_path, freedoom2):
+    table = bytearray(dict(read_wad(freedoom2))["TEXTURE1"])
+    table[table.index(b"ZZWOLF1\0") + 12] = 32  # its width
+    trip = Trip(tmp_path, [("TEXTURE1", bytes(table))], freedoom2)
+    assert trip.rules == ["rebuild-differs"]
+    assert [name for name, _ in trip.lumps] == ["TEXTURE1", "PNAMES"]
+
+
 def test_without_an_iwad_they_stay_lumps(tmp_path, walls):
     trip = Trip(tmp_path, walls)
     assert (trip.lumps, trip.rules) == (walls, ["raw-textures"])

@@ -74,6 +74,15 @@ def test_the_zip_holds_a_partial_wad_its_text_and_a_manifest(folder, freedoom2):
     assert {"numpy", "soxr"} < set(manifest["libraries"])
 
 
+def test_a_name_with_a_space_is_quoted_in_commands(folder):
+    write(folder, {"wadpipe.yaml": RECIPE.replace("goo.wad", "my goo.wad")})
+    said = command("release", ".", "-o", "dist", cwd=folder).stderr
+    assert 'merge "my goo.wad" --iwad freedoom2.wad' in said
+    with zipfile.ZipFile(folder / "dist/my goo.zip") as archive:
+        text = " ".join(archive.read("my goo.txt").decode().split())
+    assert '-merge "my goo.wad" -deh "my goo.deh"' in text
+
+
 def test_an_authors_text_file_replaces_ours_and_boom_needs_no_loose_patch(folder):
     recipe = RECIPE.replace("docs/*.md", "docs/GOO.TXT") + "target: boom"
     files = release(write(folder, {"wadpipe.yaml": recipe, "docs/GOO.TXT": "mine"}))

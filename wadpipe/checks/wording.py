@@ -1,5 +1,6 @@
 """Phrases that many rules share."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import structs
@@ -29,10 +30,15 @@ def others(count: int) -> str:
     return f" (and {count - 1:,} more like it)" if count > 1 else ""
 
 
+def quoted(file: str) -> str:
+    """A file's name as it is typed in a command. Double quotes suit Windows and Unix alike."""
+    return file if re.fullmatch(r"[\w.+-]+", file) else f'"{file}"'
+
+
 def merge_cure(file: str, iwad: str) -> str:
     """The command that turns a partial WAD into one that plain -file loads."""
     mod, game = (path.replace("\\", "/").rpartition("/")[2] for path in (file, iwad))
-    return f"`wadpipe merge {mod} --iwad {game} -o play.wad`"
+    return f"`wadpipe merge {quoted(mod)} --iwad {quoted(game)} -o play.wad`"
 
 
 def softened(found: Diagnostic) -> Diagnostic:

@@ -97,7 +97,7 @@ def choose_settings(subject: Subject, lowest: Target = Target.VANILLA) -> Settin
     errors = [each for each in found if each.level == "error"]
     allow = sorted({each.rule for each in errors} & ALLOWABLE)
     fatal = [_will_not_build(each) for each in errors if each.rule not in ALLOWABLE]
-    notes = (*_notes(subject, best.settings, changes), *fatal)
+    notes = (*_notes(subject, best, changes), *fatal)
     return structs.replace(best.settings, allow=tuple(allow), notes=notes)
 
 
@@ -265,7 +265,8 @@ def _changes(
     return list(dict.fromkeys(changes))
 
 
-def _notes(subject: Subject, settings: Settings, changes: Sequence[str]) -> Iterator[Diagnostic]:
+def _notes(subject: Subject, best: _Rehearsal, changes: Sequence[str]) -> Iterator[Diagnostic]:
+    settings = best.settings
     if changes:
         more = f" and {len(changes) - _NAMES_SHOWN:,} more" if len(changes) > _NAMES_SHOWN else ""
         yield warning(
@@ -274,6 +275,15 @@ def _notes(subject: Subject, settings: Settings, changes: Sequence[str]) -> Iter
             subject.file,
             why="everything was extracted, but a build lays a WAD out as the engine needs it",
             fix="build it, and compare the two with `wadpipe diff`",
+        )
+    tables = {x.name for x in best.directory.entries if x.name in TEXTURE_TABLES}
+    if settings.texts and (gained := sorted(tables - subject.names)):
+        yield warning(
+            "rebuild-differs",
+            f"a rebuild will add {' and '.join(gained)}, which this WAD takes from the IWAD",
+            subject.file,
+            why="the textures stay the same, but text always builds to whole tables",
+            fix="extract without --iwad to keep the tables as they are",
         )
     if subject.base and not settings.names_iwad:
         yield note(

@@ -5,6 +5,7 @@ import struct
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from wadpipe.checks.wording import quoted
 from wadpipe.engine.targets import Target
 from wadpipe.formats.maplumps import map_end, map_format
 from wadpipe.model.directory import Entry
@@ -107,7 +108,8 @@ def _maps(entries: Sequence[Entry], names: Sequence[str]) -> Iterator[tuple[str,
 
 
 def _how_to_run(compiled: Compiled, wad: str, patches: Sequence[str], names: Sequence[str]) -> str:
-    deh = f" -deh {' '.join(patches)}" if patches else ""
+    wad = quoted(wad)
+    deh = f" -deh {' '.join(map(quoted, patches))}" if patches else ""
     if compiled.directory.magic == "IWAD":
         return f"-iwad {wad}{deh}"
     if compiled.survey.target >= Target.BOOM or "SS_START" not in names:
