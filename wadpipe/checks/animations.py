@@ -176,11 +176,8 @@ def missing_switches(view: View, walls: Walls, switches: Sequence[Switch]) -> It
     if walls.stock:
         built_in = {name for off, on, _ in stock_switches("doom2") for name in (off, on)}
         absent = [name for name in absent if name in walls.stock.numbers or name not in built_in]
-    if (
-        absent
-        and max(table or -1, walls.sources[0], walls.sources[-1], *view.patches) >= view.first
-    ):
-        mine = [at for at in (table, walls.sources[0], walls.sources[-1]) if at is not None]
+    mine = [at for at in (table, walls.sources[0], walls.sources[-1]) if at is not None]
+    if absent and max(*mine, *view.patches) >= view.first:
         blamed = next((at for at in mine if at >= view.first), view.last.get("DEHACKED", mine[0]))
         yield error(
             "missing-switch",

@@ -8,12 +8,12 @@ from wadpipe.checks.levels import Level, Levels
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.view import View
 from wadpipe.checks.walls import Walls
-from wadpipe.checks.wording import listed, softened
+from wadpipe.checks.wording import listed
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maplumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
 from wadpipe.formats.wad import Lump
-from wadpipe.model.diagnostic import Diagnostic, error, unreadable
+from wadpipe.model.diagnostic import Diagnostic, error, softened, unreadable
 
 _BATCH_BYTES = 2**26
 _FORMATS = {"hexen": "Hexen's format", "udmf": "UDMF"}

@@ -9,10 +9,9 @@ from wadpipe.checks import directory
 from wadpipe.checks.catalog import RULES
 from wadpipe.checks.groups import GROUPS
 from wadpipe.checks.view import View
-from wadpipe.checks.wording import softened
 from wadpipe.engine.stocklumps import startup_graphics
 from wadpipe.engine.targets import Target
-from wadpipe.model.diagnostic import Diagnostic, note
+from wadpipe.model.diagnostic import Diagnostic, note, softened
 from wadpipe.model.directory import Directory, Memo
 
 _ABSENCES = ("missing-lump", "missing-switch", "missing-frame")

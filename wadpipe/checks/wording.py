@@ -3,10 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from msgspec import structs
-
-from wadpipe.model.diagnostic import Diagnostic
-
 _SHOWN = 8
 
 
@@ -39,8 +35,3 @@ def merge_cure(file: str, iwad: str) -> str:
     """The command that turns a partial WAD into one that plain -file loads."""
     mod, game = (path.replace("\\", "/").rpartition("/")[2] for path in (file, iwad))
     return f"`wadpipe merge {quoted(mod)} --iwad {quoted(game)} -o play.wad`"
-
-
-def softened(found: Diagnostic) -> Diagnostic:
-    """The same finding, as no more than a warning."""
-    return structs.replace(found, level="warning") if found.level == "error" else found

@@ -1,8 +1,8 @@
 """What converting an image can have to say."""
 
+from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.grid import MAX_SIDE
 from wadpipe.model.diagnostic import Diagnostic, error, unreadable, warning
 
 
@@ -143,13 +143,4 @@ def kept_turned() -> Diagnostic:
         "this JPEG is stored turned or mirrored, with a tag that tells viewers to right it",
         why="the engine ignores the tag",
         fix="save it again the right way up, or set `format: doom`",
-    )
-
-
-def kept_ignores(option: str) -> Diagnostic:
-    return warning(
-        "unused-option",
-        f"`{option}` does nothing to an image with `format: keep`",
-        why="the file goes into the WAD as it is",
-        fix=f"remove `{option}`, or set `format: doom`",
     )

@@ -12,13 +12,14 @@ from wadpipe.convert.matching import Matcher, matcher_for
 from wadpipe.convert.quantize import CYAN, USUAL_HOLES, Holes, find_indices, find_mask, holes_for
 from wadpipe.convert.raster import COLOUR, Direct, Paletted, Raster
 from wadpipe.convert.read_image import ImageFile, read_image
+from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.grid import MAX_SIDE, Array, Grid
+from wadpipe.formats.grid import Array, Grid
 from wadpipe.formats.pack_posts import Packed, pack_pictures
 from wadpipe.formats.png import with_offset
 from wadpipe.formats.wad import Lump
-from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.diagnostic import Diagnostic, kept_ignores
 from wadpipe.model.options import Options, Product, Spec, resolve_offset
 
 _CONVERTING_OPTIONS = ("transparent", "match", "dither", "avoid", "split")
@@ -128,7 +129,7 @@ def _is_kept(spec: Spec, image: ImageFile, offset: tuple[int, int]) -> bool:
 
 def _keep(job: _Job, image: ImageFile, data: bytes) -> None:
     spec = job.spec
-    job.notes += tuple(map(image_notes.kept_ignores, _converting_options(spec.options)))
+    job.notes += tuple(kept_ignores("an image", x) for x in _converting_options(spec.options))
     if spec.target < Target.ZDOOM:
         job.notes += (image_notes.kept_too_low(image.format, spec.target),)
     if image.turned:

@@ -9,7 +9,7 @@ from wadpipe.formats.sound import MAX_RATE, Sound
 from wadpipe.formats.speaker import HIGHEST_TONE, parse_tones
 from wadpipe.formats.wad import Lump
 from wadpipe.formats.wave import Wave, decode_voc
-from wadpipe.model.diagnostic import Diagnostic, error, unreadable, warning
+from wadpipe.model.diagnostic import Diagnostic, error, kept_ignores, unreadable, warning
 from wadpipe.model.options import Product, Spec
 
 _ZDOOM_READS = ("wav", "flac", "ogg", "mp3")
@@ -103,12 +103,7 @@ def _keeping_notes(kind: str, spec: Spec) -> list[Diagnostic]:
 
 def _unused_options(spec: Spec) -> list[Diagnostic]:
     return [
-        warning(
-            "unused-option",
-            f"`{option}` does nothing to a sound with `format: keep`",
-            why="the file goes into the WAD as it is",
-            fix=f"remove `{option}`, or set `format: doom`",
-        )
+        kept_ignores("a sound", option)
         for option in ("rate", "normalize", "pad")
         if getattr(spec.options, option)
     ]

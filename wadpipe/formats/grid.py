@@ -13,7 +13,6 @@ from wadpipe.formats.picture import Picture
 Array = NDArray[Any]
 
 HEADER = struct.Struct("<4h")  # width, height, left offset, top offset
-MAX_SIDE = 32767
 END = 255  # in place of a post's start row, it ends the column
 LAST_START = 254
 WRAP = 128  # vanilla's column drawer starts a longer post again from its top

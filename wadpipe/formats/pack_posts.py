@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.grid import (
     END,
     HEADER,
     LAST_START,
-    MAX_SIDE,
     WRAP,
     Array,
     Grid,

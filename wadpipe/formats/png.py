@@ -21,7 +21,6 @@ _GRAB = struct.Struct(">ii")
 _JOINT = struct.Struct(">II4s")  # one chunk's checksum, and the next one's size and name
 _READ = {kind: zlib.crc32(kind) for kind in (b"IHDR", b"PLTE", b"tRNS", b"grAb", b"acTL", b"IDAT")}
 _CRC_SIZE = 4
-_MAX_SIDE = 0x7FFF  # all that a picture's header holds
 _MAX_CHUNKS = 2**18  # one for each row of the tallest image would be an eighth of this
 
 
@@ -72,8 +71,10 @@ def check_size(width: int, height: int) -> None:
             f"the image is {width:,} x {height:,}, and the limit is "
             f"{limits.MAX_IMAGE_PIXELS:,} pixels"
         )
-    if width > _MAX_SIDE or height > _MAX_SIDE:
-        raise LimitError(f"the image is {width:,} x {height:,}, and a side may be {_MAX_SIDE:,}")
+    if max(width, height) > limits.MAX_SIDE:
+        raise LimitError(
+            f"the image is {width:,} x {height:,}, and a side may be {limits.MAX_SIDE:,}"
+        )
 
 
 def _read_chunks(data: bytes) -> tuple[dict[bytes, bytes], list[memoryview]]:

@@ -73,6 +73,18 @@ def unreadable(
     return error("bad-file", what, where, why=why, fix=fix)
 
 
+def kept_ignores(subject: str, option: str) -> Diagnostic:
+    """The warning for an option that only a conversion obeys. `subject` is "an image"..."""
+    what = f"`{option}` does nothing to {subject} with `format: keep`"
+    why, fix = "the file goes into the WAD as it is", f"remove `{option}`, or set `format: doom`"
+    return warning("unused-option", what, why=why, fix=fix)
+
+
+def softened(found: Diagnostic) -> Diagnostic:
+    """The same finding, as no more than a warning."""
+    return structs.replace(found, level="warning") if found.level == "error" else found
+
+
 def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
     return any(each.level == "error" for each in diagnostics)
 

@@ -10,7 +10,7 @@ from wadpipe.layout.arrange import arrange
 from wadpipe.maps.plan import needs_work
 from wadpipe.merging.merge import merge_layers
 from wadpipe.merging.tables import start_mod
-from wadpipe.model.diagnostic import Diagnostic, WadpipeError, has_errors, warning
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, has_errors, softened, warning
 from wadpipe.model.directory import Directory
 from wadpipe.model.mod import Layer, Mod
 from wadpipe.model.options import Spec
@@ -38,10 +38,7 @@ def compile_survey(found: Survey, shop: Workshop, *, check: bool) -> Compiled:
     allowed = {word.text for word in recipe.allow or ()} & ALLOWABLE
 
     def judged(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-        graded = [
-            structs.replace(x, level="warning") if x.rule in allowed and x.level == "error" else x
-            for x in dict.fromkeys(diagnostics)
-        ]
+        graded = [softened(x) if x.rule in allowed else x for x in dict.fromkeys(diagnostics)]
         if has_errors(graded):
             raise WadpipeError(*graded)
         return graded

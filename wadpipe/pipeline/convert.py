@@ -9,7 +9,14 @@ from msgspec import Struct, structs
 from wadpipe.formats.audiofiles import audio_format
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.wad import Wad
-from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, has_errors, unreadable
+from wadpipe.model.diagnostic import (
+    Diagnostic,
+    WadpipeError,
+    error,
+    has_errors,
+    softened,
+    unreadable,
+)
 from wadpipe.model.options import Format, Nodes, Options, Spec
 from wadpipe.pipeline.convert_files import LUMP, ROUTES, Route, Source
 from wadpipe.pipeline.identify import identify
@@ -64,7 +71,7 @@ def _judged(note: Diagnostic, allow: Collection[str]) -> Diagnostic:
     if note.level != "error":
         return note
     if note.rule in allow:
-        return structs.replace(note, level="warning")
+        return softened(note)
     fix = note.fix.removesuffix(f", or allow {note.rule}")
     return structs.replace(note, fix=f"{fix}; or pass --allow {note.rule}")
 
