@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 from wadpipe.engine.targets import Target
-from wadpipe.formats.maplumps import GEOMETRY_LUMPS, map_end, map_format
+from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, map_end, map_format
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.maps.compile import compile_map
 from wadpipe.maps.plan import lump_order

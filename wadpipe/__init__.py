@@ -4,22 +4,22 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wadpipe.formats.colormap import Colormap
-    from wadpipe.formats.dmxgus import Dmxgus
+    from wadpipe.formats.audio.dmxgus import Dmxgus
+    from wadpipe.formats.audio.genmidi import Genmidi
+    from wadpipe.formats.audio.mus import Mus
+    from wadpipe.formats.audio.sound import Sound
+    from wadpipe.formats.audio.speaker import SpeakerSound
     from wadpipe.formats.endoom import Endoom
     from wadpipe.formats.errors import FormatError
-    from wadpipe.formats.genmidi import Genmidi
-    from wadpipe.formats.mus import Mus
-    from wadpipe.formats.picture import Picture
-    from wadpipe.formats.playpal import Playpal
-    from wadpipe.formats.sound import Sound
-    from wadpipe.formats.speaker import SpeakerSound
+    from wadpipe.formats.palette.colormap import Colormap
+    from wadpipe.formats.palette.playpal import Playpal
+    from wadpipe.formats.picture.lump import Picture
     from wadpipe.formats.wad import Lump, Wad
     from wadpipe.model.diagnostic import Diagnostic, WadpipeError
     from wadpipe.model.report import BuildResult
-    from wadpipe.pipeline.build import build, merge
+    from wadpipe.pipeline.build.builder import build, merge
     from wadpipe.pipeline.check import check
-    from wadpipe.pipeline.extract import extract
+    from wadpipe.pipeline.extract.job import extract
 
 __all__ = [
     "BuildResult",
@@ -46,15 +46,24 @@ __all__ = [
 # Each name is imported on first use, so that the command starts quickly.
 _HOMES = {
     "BuildResult": "model.report",
+    "Colormap": "formats.palette.colormap",
     "Diagnostic": "model.diagnostic",
+    "Dmxgus": "formats.audio.dmxgus",
+    "Endoom": "formats.endoom",
     "FormatError": "formats.errors",
+    "Genmidi": "formats.audio.genmidi",
     "Lump": "formats.wad",
-    "SpeakerSound": "formats.speaker",
+    "Mus": "formats.audio.mus",
+    "Picture": "formats.picture.lump",
+    "Playpal": "formats.palette.playpal",
+    "Sound": "formats.audio.sound",
+    "SpeakerSound": "formats.audio.speaker",
+    "Wad": "formats.wad",
     "WadpipeError": "model.diagnostic",
-    "build": "pipeline.build",
+    "build": "pipeline.build.builder",
     "check": "pipeline.check",
-    "extract": "pipeline.extract",
-    "merge": "pipeline.build",
+    "extract": "pipeline.extract.job",
+    "merge": "pipeline.build.builder",
 }
 
 if not TYPE_CHECKING:
@@ -62,8 +71,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module 'wadpipe' has no attribute {name!r}")
-        home = _HOMES.get(name, f"formats.{name.lower()}")
-        return getattr(importlib.import_module(f"wadpipe.{home}"), name)
+        return getattr(importlib.import_module(f"wadpipe.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -65,7 +65,7 @@ def merging_samples():
 
 
 def starter_project():
-    folder = "../wadpipe/pipeline/starter/src"
+    folder = "../wadpipe/pipeline/init/starter/src"
     save_wad(f"{folder}/maps/map01.wad", first_room())
     save_image(f"{folder}/flats/cobbles.png", ground.cobbles("starter", SAND))
     save_image(f"{folder}/flats/mosaic.png", ground.mosaic())

@@ -6,7 +6,7 @@ import numpy as np
 from floorplan import SKY, Floorplan, Sector, Solid, box, octagon
 from paint import CLAY, FROST, GREY, HOLE, LEAF, MOSS, OCHRE, SAND, paste, seeded
 
-from wadpipe.formats.picture import Picture
+from wadpipe.formats.picture.lump import Picture
 from wadpipe.formats.textures import Placement, Texture, encode_pnames, encode_textures
 from wadpipe.formats.wad import Lump
 

@@ -158,7 +158,7 @@ from wadpipe.model.directory import Entry
 from wadpipe.model.diagnostic import Origin
 entries = [Entry(name, b"", Origin("a")) for name in ("MAP01", "THINGS", "PNAMES")]
 run_checks([Directory("a.wad", entries)], None, Target.VANILLA, lambda inputs, find: [])
-assert not {"numpy", "wadpipe.checks.walls", "wadpipe.checks.sprites"} & set(sys.modules)
+assert not {"numpy", "wadpipe.checks.walls", "wadpipe.checks.rules.sprites"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -8,14 +8,14 @@ from PIL import Image
 
 from support.audio import damaged
 from support.wads import read_wad
-from wadpipe.convert.cp437 import font
-from wadpipe.convert.export_endoom import endoom_png
-from wadpipe.formats.colormap import Colormap
-from wadpipe.formats.dmxgus import Dmxgus, GusPatch
+from wadpipe.convert.image.cp437 import font
+from wadpipe.convert.image.export_endoom import endoom_png
+from wadpipe.formats.audio.dmxgus import Dmxgus, GusPatch
+from wadpipe.formats.audio.genmidi import Genmidi, Instrument, Operator, Voice
 from wadpipe.formats.endoom import Endoom
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.genmidi import Genmidi, Instrument, Operator, Voice
-from wadpipe.formats.playpal import Playpal
+from wadpipe.formats.palette.colormap import Colormap
+from wadpipe.formats.palette.playpal import Playpal
 
 BINARY = {"PLAYPAL": Playpal, "COLORMAP": Colormap, "ENDOOM": Endoom, "GENMIDI": Genmidi}
 

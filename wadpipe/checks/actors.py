@@ -5,7 +5,7 @@ from functools import cached_property
 
 from wadpipe.engine import things as stock
 from wadpipe.engine.targets import Target
-from wadpipe.formats.dehacked import NO_SECTOR, Dehacked
+from wadpipe.formats.scripts.dehacked import NO_SECTOR, Dehacked
 
 _FRAME_BITS = 0x7FFF  # the bit above them lights the frame up
 _UNKNOWN = (-1, 0, True, 0)  # a port's own state, which the port has the sprites for

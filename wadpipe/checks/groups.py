@@ -26,7 +26,7 @@ def _sprite_data(view: View) -> list[bytes]:
 
 
 def _sprite_rules(view: View) -> Iterator[Diagnostic]:
-    from wadpipe.checks import pictures, sprites
+    from wadpipe.checks.rules import pictures, sprites
 
     found = view.sprites
     yield from sprites.check(view, found)
@@ -46,7 +46,7 @@ def _level_data(view: View) -> list[bytes]:
 
 
 def _level_rules(view: View) -> Iterator[Diagnostic]:
-    from wadpipe.checks import animations, game, pictures, textures
+    from wadpipe.checks.rules import animations, game, pictures, textures
     from wadpipe.checks.walls import Walls
 
     walls = Walls(view)
@@ -62,7 +62,7 @@ def _level_rules(view: View) -> Iterator[Diagnostic]:
         not view.first or view.mine("DEHACKED") is not None or walls.changes_stock
     )
     if stock or any(view.own[span.start] for span in view.maps.values()):
-        from wadpipe.checks import maps  # and with it NumPy
+        from wadpipe.checks.rules.maps import structure as maps  # and with it NumPy
 
         yield from maps.check(view, walls, view.sprites, stock)
 
@@ -81,8 +81,8 @@ def _other_data(view: View) -> list[bytes]:
 
 
 def _other_rules(view: View) -> Iterator[Diagnostic]:
-    from wadpipe.checks import flats, lumps, pictures, sounds, sprites
     from wadpipe.checks.actors import sprite_table
+    from wadpipe.checks.rules import flats, lumps, pictures, sounds, sprites
 
     yield from sprites.unmarked(view, set(sprite_table(view.dehacked, Target.VANILLA).values()))
     for subject in (flats, pictures, sounds, lumps):

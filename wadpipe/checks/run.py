@@ -5,9 +5,9 @@ from functools import partial
 
 from msgspec import msgpack, structs
 
-from wadpipe.checks import directory
 from wadpipe.checks.catalog import RULES
 from wadpipe.checks.groups import GROUPS
+from wadpipe.checks.rules import directory
 from wadpipe.checks.view import View
 from wadpipe.engine.stocklumps import startup_graphics
 from wadpipe.engine.targets import Target
@@ -67,7 +67,7 @@ def _findings(view: View, memo: Memo | None) -> Iterator[Diagnostic]:
 
 
 def _other_game(view: View) -> Iterator[Diagnostic]:
-    from wadpipe.checks import textures
+    from wadpipe.checks.rules import textures
     from wadpipe.checks.walls import Walls
 
     yield note(

@@ -7,7 +7,7 @@ from wadpipe.checks.actors import Actors
 from wadpipe.checks.view import MARKER, SPRITES, View
 from wadpipe.engine.sprites import ROTATIONS
 from wadpipe.engine.targets import Target
-from wadpipe.formats.dehacked import Dehacked
+from wadpipe.formats.scripts.dehacked import Dehacked
 
 Claims = dict[str, list[tuple[str, int]]]  # frame -> (rotation, lump), in the order of loading
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import Game, Target, detect_game
-from wadpipe.formats.dehacked import Dehacked
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.maplumps import DOOM_LUMPS, map_end
+from wadpipe.formats.maps.lumps import DOOM_LUMPS, map_end
 from wadpipe.formats.names import upper_name
+from wadpipe.formats.scripts.dehacked import Dehacked
 from wadpipe.formats.textures import decode_pnames
 from wadpipe.model.directory import Directory, Entry
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from wadpipe.checks.pictures import picture_size
+from wadpipe.checks.rules.pictures import picture_size
 from wadpipe.checks.view import View
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError

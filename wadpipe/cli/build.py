@@ -9,8 +9,8 @@ from wadpipe.cli.reporting import as_json as outcome_as_json
 from wadpipe.cli.reporting import attempt, present
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.report import BuildResult
-from wadpipe.pipeline.build import Builder
-from wadpipe.pipeline.flags import make_flags
+from wadpipe.pipeline.build.builder import Builder
+from wadpipe.pipeline.build.flags import make_flags
 
 
 @click.command("build")
@@ -64,7 +64,7 @@ def run(builder: Builder) -> BuildResult | WadpipeError:
 
 
 def _watch(builders: list[Builder], as_json: bool) -> None:
-    from wadpipe.pipeline.watching import watch
+    from wadpipe.pipeline.build.watching import watch
 
     for outcome in watch(builders, run):
         present(outcome, json=as_json)

@@ -55,7 +55,7 @@ def command(
     wadpipe convert colours.gpl -o COLORMAP.lmp
     wadpipe convert maps.wad -o text.wad --format udmf
     """
-    from wadpipe.pipeline.convert import convert
+    from wadpipe.pipeline.convert.job import convert
 
     made = convert(source, output, format=form, nodes=nodes, allow=allow)
     show(made.diagnostics)

@@ -22,9 +22,9 @@ _FIELDS = ("kind", "name", "status", "details")
 def command(before: str, after: str, iwad: str | None, html: str | None, as_json: bool) -> None:
     """Compare two WADs by meaning. Exits with 1 if they differ."""
     from wadpipe.formats.wad import Wad
-    from wadpipe.inspection.changes import tally
-    from wadpipe.inspection.compare import compare
     from wadpipe.inspection.contents import Contents
+    from wadpipe.inspection.diff.changes import tally
+    from wadpipe.inspection.diff.compare import compare
     from wadpipe.pipeline.writing import write_atomically
     from wadpipe.sources.base import load_base
     from wadpipe.sources.inputs import Inputs
@@ -40,7 +40,7 @@ def command(before: str, after: str, iwad: str | None, html: str | None, as_json
     )
     changes = compare(old, new)
     if html is not None:
-        from wadpipe.inspection.diff_page import diff_page
+        from wadpipe.inspection.diff.page import diff_page
 
         write_atomically(html, [diff_page(old, new, changes)])
     if as_json:

@@ -19,7 +19,7 @@ from wadpipe.cli.output import plural, say, show
 @iwad_option
 def command(wad: str, output: str, iwad: str | None) -> None:
     """Unpack a WAD into editable files, with a recipe that rebuilds it."""
-    from wadpipe.pipeline.extract import extract
+    from wadpipe.pipeline.extract.job import extract
 
     done = extract(wad, output, iwad=iwad, jobs=None)
     show(done.diagnostics)

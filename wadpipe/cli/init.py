@@ -16,7 +16,7 @@ def command(folder: Path) -> None:
 
     DIR is this folder unless named. No file is ever overwritten.
     """
-    from wadpipe.pipeline.init import init_project
+    from wadpipe.pipeline.init.project import init_project
 
     started = init_project(folder)
     for path in started.created:

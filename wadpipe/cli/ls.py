@@ -13,7 +13,7 @@ from wadpipe.formats.text import printable
 def command(wad: str, as_json: bool) -> None:
     """List a WAD's lumps, with each one's kind and details."""
     from wadpipe.inspection.contents import Contents
-    from wadpipe.inspection.listing import list_entries
+    from wadpipe.inspection.ls import list_entries
     from wadpipe.sources.inputs import Inputs
 
     contents = Contents(Inputs().wad(wad), wad)

@@ -6,7 +6,7 @@ from wadpipe.cli.options import recipe_overrides
 from wadpipe.cli.output import json_option
 from wadpipe.cli.reporting import attempt, present
 from wadpipe.model.diagnostic import WadpipeError
-from wadpipe.pipeline.build import merge
+from wadpipe.pipeline.build.builder import merge
 
 
 @click.command("merge")

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from wadpipe.model.hints import suggestion
-from wadpipe.pipeline.flags import CHOICES
+from wadpipe.pipeline.build.flags import CHOICES
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,7 +32,7 @@ def _rules(
 ) -> tuple[str, ...]:
     if not values:
         return ()
-    from wadpipe.pipeline.survey import ALLOWABLE
+    from wadpipe.pipeline.build.plan import ALLOWABLE
 
     return _words(values, sorted(ALLOWABLE))
 

@@ -6,8 +6,8 @@ from wadpipe.cli.build import run
 from wadpipe.cli.output import say
 from wadpipe.cli.reporting import present
 from wadpipe.model.diagnostic import WadpipeError, error
-from wadpipe.pipeline.build import Builder
-from wadpipe.pipeline.flags import Flags
+from wadpipe.pipeline.build.builder import Builder
+from wadpipe.pipeline.build.flags import Flags
 
 
 @click.command("play")

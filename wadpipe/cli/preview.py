@@ -36,7 +36,7 @@ def refuse_overwriting(path: str, option: str) -> None:
 def command(wad: str, output: str, iwad: str | None, target: str) -> None:
     """Show everything in a WAD on one HTML page."""
     from wadpipe.inspection.contents import Contents
-    from wadpipe.inspection.preview import preview_page
+    from wadpipe.inspection.preview.page import preview_page
     from wadpipe.pipeline.writing import write_atomically
     from wadpipe.sources.base import load_base
     from wadpipe.sources.inputs import Inputs

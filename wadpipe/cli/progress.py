@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from wadpipe.pipeline.workers import Progress
+from wadpipe.pipeline.build.workers import Progress
 
 _PATIENCE = 0.3  # seconds; importing rich for a quicker job would only slow it
 

@@ -18,7 +18,7 @@ from wadpipe.cli.progress import progress_bar
 @iwad_option
 def command(recipe: str, output: str, iwad: str | None) -> None:
     """Make a zip to hand out: the WAD, its text file and a manifest."""
-    from wadpipe.pipeline.release import release
+    from wadpipe.pipeline.release.package import release
 
     with progress_bar("converting") as progress:
         path, made = release(recipe, output, iwad, progress)

@@ -11,7 +11,7 @@ from wadpipe.cli.progress import progress_bar
 @iwad_option
 def command(archive: str, recipe: str, iwad: str | None) -> None:
     """Rebuild a release without the cache, and compare."""
-    from wadpipe.pipeline.verify import verify
+    from wadpipe.pipeline.release.verify import verify
 
     with progress_bar("converting") as progress:
         verdict = verify(archive, recipe, iwad, progress)

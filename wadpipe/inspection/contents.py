@@ -11,7 +11,7 @@ from wadpipe.engine.targets import Game, detect_game
 from wadpipe.formats.animated import Animation, decode_animated
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import upper_name
-from wadpipe.formats.playpal import PALETTE_BYTES
+from wadpipe.formats.palette.playpal import PALETTE_BYTES
 from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, decode_pnames, decode_textures
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.model.resource import Resource

@@ -3,20 +3,20 @@
 from msgspec import Struct
 
 from wadpipe.engine.lumps import DATA_LUMPS
-from wadpipe.formats import midi, mus
 from wadpipe.formats.animated import decode_animated, decode_switches
-from wadpipe.formats.audiofiles import audio_format
+from wadpipe.formats.audio import midi, mus
+from wadpipe.formats.audio.files import audio_format
+from wadpipe.formats.audio.mp3 import is_frame
+from wadpipe.formats.audio.sound import MIN_SAMPLES, PAD, Sound
+from wadpipe.formats.audio.speaker import TONES_PER_SECOND, SpeakerSound
+from wadpipe.formats.audio.wave import Wave
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.maplumps import map_format
-from wadpipe.formats.mp3 import is_frame
-from wadpipe.formats.playpal import Playpal
-from wadpipe.formats.png import read_png
+from wadpipe.formats.maps.lumps import map_format
+from wadpipe.formats.palette.playpal import Playpal
+from wadpipe.formats.picture.png import read_png
 from wadpipe.formats.sniff import picture_header, signature
-from wadpipe.formats.sound import MIN_SAMPLES, PAD, Sound
-from wadpipe.formats.speaker import TONES_PER_SECOND, SpeakerSound
 from wadpipe.formats.text import decode_text
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
-from wadpipe.formats.wave import Wave
 from wadpipe.inspection.words import clock, count
 from wadpipe.model.resource import Kind, Resource
 from wadpipe.sources.classify import loose_kind

@@ -11,11 +11,11 @@ from PIL import Image
 
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
-from wadpipe.formats.grid import Array, Grid
-from wadpipe.formats.png import read_png, write_png
+from wadpipe.formats.picture.grid import Array, Grid
+from wadpipe.formats.picture.png import read_png, write_png
+from wadpipe.formats.picture.unpack_posts import unpack_pictures
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import Texture
-from wadpipe.formats.unpack_posts import unpack_pictures
 from wadpipe.inspection.contents import Contents
 from wadpipe.inspection.details import raw_shape
 from wadpipe.model.resource import Resource

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import structs
 
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.maplumps import DOOM_LUMPS, GEOMETRY_LUMPS, MapFormat, map_format
+from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, MapFormat, map_format
 from wadpipe.formats.wad import Lump
-from wadpipe.maps import derived, plan, writing
-from wadpipe.maps.flags import SPARE_BITS
+from wadpipe.maps import plan, writing
+from wadpipe.maps.binary.flags import SPARE_BITS
+from wadpipe.maps.binary.losses import Losses
 from wadpipe.maps.indices import check_map_indices
-from wadpipe.maps.losses import Losses
 from wadpipe.maps.model import Map
+from wadpipe.maps.nodes import derived
 from wadpipe.maps.reading import check_sizes, read_map
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, note, unreadable
 from wadpipe.model.options import Product, Spec
@@ -152,7 +153,7 @@ def _finish_udmf(members: list[Lump], spec: Spec) -> _Result:
         left = note("udmf-nodes", what, why=why, fix="set nodes: zdbsp to store them in the WAD")
         return [textmap, *rest, _ENDMAP], [left]
 
-    from wadpipe.maps.zdbsp import run_zdbsp  # subprocess is slow to import
+    from wadpipe.maps.nodes.zdbsp import run_zdbsp  # subprocess is slow to import
 
     check_map_indices(read_map([textmap]))
     # The nodes refer to the vertices in the order in which ZDBSP writes them back.

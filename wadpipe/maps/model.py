@@ -4,7 +4,7 @@ from typing import Literal, cast
 
 from msgspec import Struct
 
-from wadpipe.formats.udmf import Block, Fields
+from wadpipe.formats.maps.udmf import Block, Fields
 
 Kind = Literal["thing", "vertex", "linedef", "sidedef", "sector"]
 ARGS = ("arg0", "arg1", "arg2", "arg3", "arg4")

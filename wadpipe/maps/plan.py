@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from wadpipe.engine.targets import Target
-from wadpipe.formats.maplumps import DOOM_LUMPS, MapFormat, map_format
+from wadpipe.formats.maps.lumps import DOOM_LUMPS, MapFormat, map_format
 from wadpipe.formats.wad import Lump
 from wadpipe.model.options import Nodes, Spec
 

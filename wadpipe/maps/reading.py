@@ -5,10 +5,10 @@ from itertools import chain
 
 from wadpipe.engine.targets import Game
 from wadpipe.formats.errors import FormatError, LimitError
-from wadpipe.formats.maplumps import GEOMETRY_LUMPS, map_format
-from wadpipe.formats.udmf import Block, Fields, Textmap, Value, spell
+from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, map_format
+from wadpipe.formats.maps.udmf import Block, Fields, Textmap, Value, spell
 from wadpipe.formats.wad import Named
-from wadpipe.maps import flags
+from wadpipe.maps.binary import flags
 from wadpipe.maps.model import DEFAULTS, REQUIRED, Kind, Map, Table
 
 _KINDS: tuple[Kind, ...] = ("thing", "vertex", "linedef", "sidedef", "sector")
@@ -28,7 +28,7 @@ def read_map(members: Sequence[Named], game: Game = "doom2") -> Map:
     if absent := [name for name in GEOMETRY_LUMPS if name not in lumps]:
         raise FormatError(f"the map has no {', '.join(absent)}")
     check_sizes(members)
-    from wadpipe.maps.unpacking import unpack_map  # UDMF needs no NumPy
+    from wadpipe.maps.binary.unpacking import unpack_map  # UDMF needs no NumPy
 
     return unpack_map(lumps, found, game)
 

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from wadpipe.engine.targets import Target
-from wadpipe.formats.maplumps import MapFormat
-from wadpipe.formats.udmf import Textmap
+from wadpipe.formats.maps.lumps import MapFormat
+from wadpipe.formats.maps.udmf import Textmap
 from wadpipe.formats.wad import Lump
+from wadpipe.maps.binary.flags import dialect
+from wadpipe.maps.binary.losses import Losses
+from wadpipe.maps.binary.packing import pack_map
+from wadpipe.maps.binary.sidedefs import share_sidedefs
 from wadpipe.maps.capacity import check_counts, most_records
-from wadpipe.maps.flags import dialect
 from wadpipe.maps.indices import check_map_indices
-from wadpipe.maps.losses import Losses
 from wadpipe.maps.model import Map, Table
-from wadpipe.maps.packing import pack_map
-from wadpipe.maps.sidedefs import share_sidedefs
 from wadpipe.model.options import Spec
 
 # The header of an ACS program, then its counts of scripts and of strings.

@@ -38,7 +38,7 @@ def _plainly_differ(a: bytes, b: bytes, column: int) -> bool:
 
 
 def _same_pixels(a: bytes, b: bytes) -> bool:
-    from wadpipe.formats.picture import Picture
+    from wadpipe.formats.picture.lump import Picture
 
     with suppress(FormatError):
         first, second = Picture.decode(a), Picture.decode(b)

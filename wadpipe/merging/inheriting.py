@@ -4,8 +4,8 @@ from msgspec import structs
 
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.lumps import CUMULATIVE, TABLES, TEXTURE_TABLES
+from wadpipe.merging.animations import seen_by
 from wadpipe.merging.equality import patches_of, same
-from wadpipe.merging.motion import seen_by
 from wadpipe.merging.tables import find_runs
 from wadpipe.model.mod import Layer, Mod, Motion, cycle_key
 from wadpipe.model.resource import LOOSE, Resource

@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from wadpipe.formats.umapinfo import Umapinfo, decode_umapinfo, encode_umapinfo
+from wadpipe.formats.scripts.umapinfo import Umapinfo, decode_umapinfo, encode_umapinfo
 from wadpipe.merging.tables import read_lump
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.mod import Layer

@@ -12,15 +12,15 @@ from msgspec import Struct, structs
 
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.lumps import TABLES
+from wadpipe.merging.animations import declare, verify_declared
 from wadpipe.merging.conflicts import Referee
 from wadpipe.merging.equality import patches_of, same
 from wadpipe.merging.inheriting import is_new_definition, own_work
-from wadpipe.merging.isolating import Commons
-from wadpipe.merging.motion import declare, verify_declared
+from wadpipe.merging.isolation.commons import Commons
+from wadpipe.merging.isolation.patches import keep_patches_private, separate_patches
+from wadpipe.merging.isolation.surfaces import separate_surfaces
 from wadpipe.merging.moving import complete_maps, separate_maps
 from wadpipe.merging.placing import Placer
-from wadpipe.merging.private_patches import keep_patches_private, separate_patches
-from wadpipe.merging.private_surfaces import separate_surfaces
 from wadpipe.merging.pruning import prune
 from wadpipe.merging.requests import rename_as_asked
 from wadpipe.merging.selecting import Selection, split_kind

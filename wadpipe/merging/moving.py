@@ -6,7 +6,7 @@ from msgspec import structs
 
 from wadpipe.engine.slots import parse_slot, slot_sky, slot_song, slot_title
 from wadpipe.engine.targets import Target
-from wadpipe.formats.maplumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
+from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
 from wadpipe.formats.wad import Lump
 from wadpipe.merging.equality import same
 from wadpipe.merging.mapinfo import edit_umapinfo, umapinfo_of
@@ -68,7 +68,7 @@ def _without(layer: Layer, names: Container[str], mod: Mod) -> Layer:
 
 
 def _warn_of_sky(level: Resource, new: str, mod: Mod) -> None:
-    from wadpipe.formats.mapnames import map_names
+    from wadpipe.formats.maps.names import map_names
 
     if "F_SKY1" in map_names(level.members)["flats"]:
         mod.diagnostics.append(

@@ -5,10 +5,10 @@ from collections.abc import Container, Iterable
 from msgspec import structs
 
 from wadpipe.engine.lumps import CUMULATIVE, TABLES
-from wadpipe.formats.umapinfo import decode_umapinfo, encode_umapinfo
+from wadpipe.formats.scripts.umapinfo import decode_umapinfo, encode_umapinfo
+from wadpipe.merging.animations import add_animations
 from wadpipe.merging.conflicts import Referee
 from wadpipe.merging.equality import same_surface
-from wadpipe.merging.motion import add_animations
 from wadpipe.merging.tables import read_lump
 from wadpipe.model.mod import REPEAT, Layer, Mod, cycle_key, keyed
 from wadpipe.model.resource import LOOSE, Resource

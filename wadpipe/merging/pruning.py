@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from wadpipe.engine.animations import ENGINE_FLATS, SKY_FLAT, SKY_TEXTURES, SURFACES
 from wadpipe.engine.lumps import SCRIPTS
 from wadpipe.engine.targets import Target
-from wadpipe.formats.mapnames import map_names
+from wadpipe.formats.maps.names import map_names
 from wadpipe.merging.equality import patches_of
 from wadpipe.merging.renaming import words_in
 from wadpipe.merging.selecting import Patterns, kind_of

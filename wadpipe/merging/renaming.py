@@ -9,8 +9,8 @@ from wadpipe.engine.animations import Surface
 from wadpipe.engine.lumps import SCRIPTS
 from wadpipe.engine.slots import slot_sky
 from wadpipe.engine.targets import Target
-from wadpipe.formats.maplumps import gl_marker
-from wadpipe.formats.mapnames import rename_in_map
+from wadpipe.formats.maps.lumps import gl_marker
+from wadpipe.formats.maps.names import rename_in_map
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.wad import Lump
 from wadpipe.merging.mapinfo import edit_umapinfo, umapinfo_of

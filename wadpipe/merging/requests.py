@@ -6,7 +6,7 @@ from msgspec import structs
 
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.targets import Target
-from wadpipe.formats.mapnames import map_names
+from wadpipe.formats.maps.names import map_names
 from wadpipe.merging.equality import same
 from wadpipe.merging.inheriting import INHERITED
 from wadpipe.merging.moving import move_maps

@@ -8,8 +8,8 @@ from msgspec import structs
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.lumps import TABLES
 from wadpipe.formats.names import name_from_stem
+from wadpipe.merging.animations import seen_by, without_rows_for
 from wadpipe.merging.equality import patches_of, same
-from wadpipe.merging.motion import seen_by, without_rows_for
 from wadpipe.merging.renaming import rename_layer
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 from wadpipe.model.fresh import fresh_name

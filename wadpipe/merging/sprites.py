@@ -105,7 +105,7 @@ def _reissued(lump: Resource, kept: Sequence[tuple[int, Slot]], mod: Mod) -> Ite
 
 def _mirrored(lump: Resource, mod: Mod) -> bytes:
     """The engine does not mirror the left offset, so neither may we."""
-    from wadpipe.convert.mirror import mirror_image
+    from wadpipe.convert.image.mirror import mirror_image
 
     try:
         return mirror_image(lump.data)

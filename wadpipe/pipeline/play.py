@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import TARGETS, Game, Target, detect_game
-from wadpipe.formats.maplumps import map_end
+from wadpipe.formats.maps.lumps import map_end
 from wadpipe.formats.wad import Wad
 from wadpipe.maps.programs import find_program
 from wadpipe.model.diagnostic import WadpipeError, error

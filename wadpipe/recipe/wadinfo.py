@@ -4,7 +4,7 @@ import os
 import re
 
 from wadpipe.formats.names import name_fault, upper_name
-from wadpipe.formats.texturetext import uncommented
+from wadpipe.formats.scripts.texturetext import uncommented
 from wadpipe.model.diagnostic import Diagnostic, Origin, error, gives_up, has_errors, warning
 from wadpipe.model.hints import suggestion
 from wadpipe.model.options import NO_OPTIONS, Options

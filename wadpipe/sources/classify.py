@@ -9,8 +9,8 @@ from msgspec import structs
 
 from wadpipe.engine.lumps import DATA_LUMPS, TABLES
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.maplumps import map_end
-from wadpipe.formats.mapnames import map_names
+from wadpipe.formats.maps.lumps import map_end
+from wadpipe.formats.maps.names import map_names
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import decode_pnames

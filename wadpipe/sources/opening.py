@@ -9,8 +9,8 @@ from wadpipe.engine import limits
 from wadpipe.engine.lumps import TABLES
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.scripts.texturetext import parse_textures
 from wadpipe.formats.sniff import picture_header, signature
-from wadpipe.formats.texturetext import parse_textures
 from wadpipe.formats.wad import Wad
 from wadpipe.merging.renaming import named
 from wadpipe.model.diagnostic import (
@@ -58,7 +58,7 @@ class Opener:
     def _maps(self, item: Item) -> Iterator[Resource | Item]:
         data, file = self._read(item, limits.MAX_MAP_FILE_BYTES), item.origin.file
         if split_suffix(file)[1] != ".wad" and signature(data) != "wad":
-            from wadpipe.formats.wolf import is_wolf
+            from wadpipe.formats.maps.wolf import is_wolf
 
             if is_wolf(data):
                 yield structs.replace(item, road="wolf", data=data)

@@ -25,7 +25,7 @@ from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, road_for, unusable
 from wadpipe.sources.markers import parse_marker
 from wadpipe.sources.opening import Opener, adjusted, decode_wad
-from wadpipe.sources.tuning import Tuner
+from wadpipe.sources.options import Tuner
 
 _PICTURES = ("sprites", "patches", "graphics")
 

@@ -1,0 +1,158 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import pytest
+
+import wadpipe
+from support.cli import COMMAND
+from support.cli import wadpipe as command
+from support.projects import flat_png, write
+from wadpipe.pipeline import writing
+from wadpipe.pipeline.build import workers
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
+
+SPAWNING = """
+import multiprocessing, os, sys, time
+import wadpipe
+from wadpipe.pipeline.build.workers import run_batches
+
+def meet(folder):
+    open(os.path.join(folder, str(os.getpid())), "w").close()
+    while len(os.listdir(folder)) < 2:
+        time.sleep(0.01)
+    return os.getpid()
+
+if __name__ == "__main__":
+    multiprocessing.set_start_method(sys.argv[1])
+    os.mkdir("met")
+    print(len(set(run_batches(meet, ["met", "met"], 2))))
+    wadpipe.build(".", "out.wad", jobs=3, cache=False)
+"""
+
+
+def big(folder):
+    return write(folder, {f"flats/f{n}.png": flat_png(n % 256) for n in range(1100)})
+
+
+def test_spawned_workers_take_part_and_change_no_byte(tmp_path):
+    write(big(tmp_path), {"run.py": SPAWNING})
+    run = subprocess.run(
+        [sys.executable, "run.py", "spawn"], cwd=tmp_path, capture_output=True, timeout=120
+    )
+    assert (run.stdout.strip(), run.stderr) == (b"2", b"")
+    wadpipe.build(tmp_path, tmp_path / "one.wad", jobs=1)
+    assert (tmp_path / "out.wad").read_bytes() == (tmp_path / "one.wad").read_bytes()
+
+
+def test_only_a_large_job_starts_workers(tmp_path, monkeypatch):
+    started = []
+    monkeypatch.setattr(workers, "_in_parallel", lambda *args: started.append(args[2]) or {})
+    write(tmp_path, {f"flats/f{n}.png": flat_png(n) for n in range(200)})
+    wadpipe.build(tmp_path, jobs=4)
+    assert started == []
+    wadpipe.build(big(tmp_path), jobs=4, cache=False)
+    assert started == [3]
+
+
+def die_in_a_worker(parent):
+    if os.getpid() != parent:
+        os._exit(1)
+    time.sleep(0.02)
+    return parent
+
+
+def test_the_share_of_a_worker_that_dies_is_still_done():
+    assert workers.run_batches(die_in_a_worker, [os.getpid()] * 6, 2) == [os.getpid()] * 6
+
+
+@posix_only
+def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(tmp_path):
+    import pty
+
+    script = "import wadpipe.cli.progress as p, wadpipe.cli as c; p._PATIENCE = 0; c.run()"
+    args = [sys.executable, "-c", script, "build", "--no-cache", "--no-check"]
+    assert subprocess.run(args, cwd=big(tmp_path), capture_output=True, check=True).stderr == b""
+    ours, theirs = pty.openpty()
+    with subprocess.Popen(args, cwd=tmp_path, stderr=theirs, env=os.environ | {"TERM": "xterm"}):
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):
+            while block := os.read(ours, 4096):
+                shown += block
+    os.close(ours)
+    assert b"converting" in shown
+    assert b"100%" in shown
+
+
+@posix_only
+def test_ctrl_c_stops_every_process_cleanly(tmp_path):
+    script = (
+        "import time, wadpipe.pipeline.build.jobs as j, wadpipe.cli as c\n"
+        "def slow(*_): print(flush=True); time.sleep(60)\n"
+        "j._work = slow; c.run()"
+    )
+    args = [sys.executable, "-c", script, "build", "--jobs", "2", "-o", "out.wad"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    run = subprocess.Popen(args, cwd=big(tmp_path), start_new_session=True, **pipes)
+    for _ in range(2 if sys.platform == "linux" else 1):
+        run.stdout.readline()
+    os.killpg(run.pid, signal.SIGINT)
+    # The pipes close only when the worker has gone too.
+    assert run.communicate(timeout=30)[1].strip() == b"stopped"
+    assert (run.returncode, (tmp_path / "out.wad").exists()) == (130, False)
+
+
+def test_a_file_held_open_on_windows_is_overwritten_in_place(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Access is denied")
+
+    monkeypatch.setattr(os, "replace", refuse)
+    write(tmp_path, {"a.wad": b"a much longer old file"})
+    writing.write_atomically(tmp_path / "a.wad", [b"n", b"ew"])
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("a.wad", b"new")]
+
+
+def test_a_full_disk_leaves_the_old_output(tmp_path):
+    def chunks():
+        yield b"new"
+        raise OSError(28, "No space left on device")
+
+    write(tmp_path, {"a.wad": b"old"})
+    with pytest.raises(wadpipe.WadpipeError, match="No space"):
+        writing.write_atomically(tmp_path / "a.wad", chunks())
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("a.wad", b"old")]
+
+
+def test_watching_outlives_errors_and_sees_new_folders(tmp_path):
+    write(tmp_path, {"flats/a.png": b"broken"})
+    args = [*COMMAND, "build", "--watch", "--no-check", "-o", "out.wad"]
+    run = subprocess.Popen(
+        args, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+
+    def until(words):
+        assert any(words in line for line in run.stdout)
+
+    try:
+        until("error[")
+        until("watching")
+        write(tmp_path, {"flats/a.png": flat_png(1)})
+        until("(3 lumps")
+        write(tmp_path, {"lumps/deep/b": "b"})
+        until("(4 lumps")
+        write(tmp_path, {"wadpipe.yaml": "sources: [{flats: flats/c.png}]"})
+        until("error[missing-file]")
+        write(tmp_path, {"flats/c.png": flat_png(2)})
+        until("(3 lumps")
+        (tmp_path / "out.wad").unlink()
+        until("(3 lumps")
+    finally:
+        run.kill()
+        run.wait()
+    command("build", "--no-cache", "-o", "clean.wad", cwd=tmp_path)
+    assert (tmp_path / "out.wad").read_bytes() == (tmp_path / "clean.wad").read_bytes()

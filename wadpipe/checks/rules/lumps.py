@@ -1,0 +1,91 @@
+"""Rules about the palette, the light tables, the instrument banks and DEHACKED."""
+
+from collections.abc import Iterator
+
+from wadpipe.checks.view import COLORMAPS, View
+from wadpipe.checks.wording import listed
+from wadpipe.engine.targets import Target
+from wadpipe.engine.things import STATE_COUNT, THING_COUNT
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.scripts.dehacked import Dehacked
+from wadpipe.model.diagnostic import Diagnostic, error, unreadable, warning
+
+# The usual size; the least that is all read; the least that the game can start with; the symptom.
+_SIZES = {
+    "PLAYPAL": (10752, 10752, 768, "colours are garbage when the player is hurt or picks up"),
+    "COLORMAP": (8704, 8448, 256, "dark places, or invulnerability, show garbage"),
+    "ENDOOM": (4000, 4000, 0, "the closing screen shows garbage"),
+    "GENMIDI": (11908, 6308, 0, "OPL music plays with garbage for instruments"),
+}
+_SIGNATURES = (b"Patch File for DeHackEd v3.0", b"Patch File for DeHackEd v2.3")
+
+
+def check(view: View) -> Iterator[Diagnostic]:
+    for name in _SIZES:
+        if (at := view.plain(name)) is not None:
+            yield from size(view, at, name)
+    for at in view.within(COLORMAPS) if view.target >= Target.BOOM else ():
+        if view.own[at]:
+            yield from size(view, at, "COLORMAP")
+    yield from instruments(view)
+    for at in view.patches:
+        if view.own[at]:
+            yield from dehacked(view, at)
+
+
+def size(view: View, at: int, like: str) -> Iterator[Diagnostic]:
+    usual, read, least, symptom = _SIZES[like]
+    found = len(view.entries[at].data)
+    if found >= (least if view.target == Target.ZDOOM else read):
+        return
+    yield (error if found < least else warning)(
+        "lump-size",
+        f"{view.names[at]} has {found:,} bytes, not {usual:,}",
+        view.where(at),
+        why="the engine reads on past its end, so "
+        + ("the whole screen is garbage, or it crashes" if found < least else symptom),
+        fix=f"supply a complete {like}",
+    )
+
+
+def instruments(view: View) -> Iterator[Diagnostic]:
+    for name in ("GENMIDI", "DMXGUS", "DMXGUSC"):
+        if (at := view.plain(name)) is None:
+            continue
+        data = view.entries[at].data
+        if name == "GENMIDI" and not data.startswith(b"#OPL_II#"):
+            what, card = "GENMIDI does not start with #OPL_II#", "OPL"
+        elif name != "GENMIDI" and not any(map(_is_gus_row, data.split(b"\n", 5000))):
+            what, card = f"{name} has no line of six fields with commas between", "GUS"
+        else:
+            continue
+        why = f"it is not an instrument table, so {card} music is silent or noise"
+        fix = "replace it, or leave it out to use the IWAD's"
+        yield warning("bad-instruments", what, view.where(at), why=why, fix=fix)
+
+
+def _is_gus_row(line: bytes) -> bool:
+    return line.lstrip()[:1].isdigit() and line.count(b",") >= 5
+
+
+def dehacked(view: View, at: int) -> Iterator[Diagnostic]:
+    data = view.entries[at].data
+    try:
+        is_alone = len(view.patches) == 1 and view.dehacked != Dehacked()
+        patch = view.dehacked if is_alone else Dehacked.decode(data)
+    except FormatError as fault:
+        yield unreadable("DEHACKED", fault, view.where(at), fix="save it again")
+        return
+    # Chocolate Doom can read [STRINGS], and nothing breaks without [PARS].
+    extras = [f"[{name}]" for name in patch.sections if name not in ("STRINGS", "PARS")]
+    extras += [f"Thing {number}" for number in patch.things if number > THING_COUNT]
+    extras += [f"Frame {number}" for number in patch.frames if number >= STATE_COUNT]
+    if extras:
+        what = f"the patch uses extensions: {listed(extras, 4)}"
+        why, fix = "vanilla Doom has no such thing, so those parts do nothing", "leave them out"
+    elif data.strip() and not data.startswith(_SIGNATURES):
+        what = "the patch does not begin with DeHackEd's signature"
+        why, fix = "Chocolate Doom refuses it", f"begin it with '{_SIGNATURES[0].decode()}'"
+    else:
+        return
+    yield warning("port-dehacked", what, view.where(at), why=why, fix=f"{fix}, or choose boom")

@@ -1,0 +1,134 @@
+"""Many maps' records in one set of arrays, so that a rule costs the same for 32 maps as for one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wadpipe.formats.maps import records as layouts
+from wadpipe.formats.maps.records import NO_SIDE, Records, records
+from wadpipe.formats.names import lookup_name
+
+Ints = NDArray[Any]
+Mask = NDArray[np.bool_]
+PARTS = ("upper", "lower", "middle")
+TWO_SIDED, UPPER_UNPEGGED, LOWER_UNPEGGED = 4, 8, 16
+NO_TEXTURE = 0  # the code of "-"
+_DASH = ord("-")
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
+_LAYOUTS = {
+    "THINGS": layouts.THING,
+    "LINEDEFS": layouts.LINEDEF,
+    "SIDEDEFS": layouts.SIDEDEF,
+    "VERTEXES": layouts.VERTEX,
+    "SECTORS": layouts.SECTOR,
+}
+
+
+class Level(NamedTuple):
+    name: str
+    where: str
+    lumps: Mapping[str, bytes]
+
+
+class Case(NamedTuple):
+    """The first record of one map that a rule objects to."""
+
+    level: Level
+    number: int  # within its map
+    row: int  # within the table
+    total: int  # how many the map has like it
+
+
+class Table:
+    """One kind of record, map after map."""
+
+    def __init__(self, levels: Sequence[Level], parts: Sequence[Records]) -> None:
+        self.levels = levels
+        self.counts = np.array([len(part) for part in parts])
+        self.ends = self.counts.cumsum()
+        self.starts = self.ends - self.counts
+        # Joining bytes is many times faster than NumPy's field-by-field concatenation.
+        self.rows = np.frombuffer(b"".join([part.data for part in parts]), parts[0].dtype)
+
+    def __getitem__(self, field: str) -> Ints:
+        return self.rows[field]
+
+    def spread(self, by_map: Ints) -> Ints:
+        """A value for each map, as a value for each record."""
+        return by_map.astype(np.int32).repeat(self.counts)
+
+    def owners(self, rows: Ints) -> Ints:
+        return self.ends.searchsorted(rows, "right")
+
+    def by_map(self, mask: Mask | np.bool_) -> Iterator[tuple[int, Ints]]:
+        """Each map that has any such record, with their rows."""
+        rows = np.flatnonzero(mask)
+        if len(rows):
+            for number, found in enumerate(np.split(rows, rows.searchsorted(self.ends[:-1]))):
+                if len(found):
+                    yield number, found
+
+    def cases(self, mask: Mask) -> Iterator[Case]:
+        for number, rows in self.by_map(mask):
+            first = int(rows[0])
+            yield Case(self.levels[number], first - int(self.starts[number]), first, len(rows))
+
+
+class Names(NamedTuple):
+    names: list[str]  # by code; one name may have several, in another case or with junk after it
+    codes: Ints  # one row for each field
+
+
+class Levels:
+    """Maps in Doom's format. Other formats are read into the same fields by `portmaps`."""
+
+    no_side = NO_SIDE
+
+    def __init__(self, levels: Sequence[Level]) -> None:
+        self.levels = levels
+        self.things, self.lines, self.sides, self.vertices, self.sectors = (
+            Table(levels, [records(level.lumps.get(lump, b""), layout) for level in levels])
+            for lump, layout in _LAYOUTS.items()
+        )
+
+    @cached_property
+    def textures(self) -> Names:
+        return _coded([self.sides[part] for part in PARTS], dash=True)
+
+    @cached_property
+    def flats(self) -> Names:
+        return _coded([self.sectors["floor_flat"], self.sectors["ceiling_flat"]], dash=False)
+
+    @cached_property
+    def line_sides(self) -> tuple[Ints, Ints]:
+        """The rows of each line's front and back sidedefs; -1 for none, or for a bad index."""
+        counts, starts = map(self.lines.spread, (self.sides.counts, self.sides.starts))
+
+        def rows(index: Ints) -> Ints:
+            return np.where((index < counts) & (index != self.no_side), index + starts, -1)
+
+        return rows(self.lines["front"]), rows(self.lines["back"])
+
+
+def _coded(fields: Sequence[Ints], *, dash: bool) -> Names:
+    """Number the distinct names. Hashing does in a few passes what sorting does in many."""
+    values = np.concatenate([field.view("<u8") for field in fields])
+    codes = np.zeros(len(values), np.int32)
+    rows = (values != _DASH).nonzero()[0] if dash else np.arange(len(values))
+    values = values[rows]
+    slots = ((values * _SPREAD) >> np.uint64(48)).view(np.int64)
+    table = np.zeros(2**16, np.uint64)
+    table[slots] = values
+    taken = table.nonzero()[0]
+    numbers = np.zeros(2**16, np.int32)
+    numbers[taken] = np.arange(1, len(taken) + 1)
+    codes[rows] = numbers[slots]
+    losers = ((table[slots] != values) | (values == 0)).nonzero()[0]
+    extra, inverse = np.unique(values[losers], return_inverse=True)
+    codes[rows[losers]] = inverse + len(taken) + 1
+    raw = np.concatenate([table[taken], extra]).astype("<u8").tobytes()
+    names = ["-", *(lookup_name(raw[at : at + 8]) for at in range(0, len(raw), 8))]
+    return Names(names, codes.reshape(len(fields), -1))

@@ -1,0 +1,160 @@
+"""Rules about what a node builder writes: the BSP tree, BLOCKMAP and REJECT."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from wadpipe.checks.rules.maps.geometry import MAX_INDEX, references
+from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table
+from wadpipe.checks.wording import others
+from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, records
+from wadpipe.maps.plan import EXTENDED_NODES, reject_size
+from wadpipe.model.diagnostic import Diagnostic, error, warning
+
+SUBSECTOR_BIT = 0x8000
+_END = 0xFFFF
+_HEADER_WORDS = 4
+EXTENDED_NODES_GL = (b"XGL", b"ZGL")
+_REBUILD = "rebuild its nodes: `nodes: always` in a recipe, or `wadpipe convert --nodes always`"
+
+
+def check(levels: Levels) -> Iterator[Diagnostic]:
+    plain = []
+    for number, level in enumerate(levels.levels):
+        found = _tree_format(level)
+        plain.append(found is None)
+        yield from [found] if found else ()
+        yield from blockmap(level, int(levels.lines.counts[number]))
+        yield from reject(level, int(levels.sectors.counts[number]))
+    segs, subsectors, tree = (
+        Table(
+            levels.levels,
+            [
+                records(level.lumps[name] if is_plain else b"", layout)
+                for level, is_plain in zip(levels.levels, plain, strict=True)
+            ],
+        )
+        for name, layout in (("SEGS", SEG), ("SSECTORS", SUBSECTOR), ("NODES", NODE))
+    )
+    yield from _segs(levels, segs, subsectors)
+    yield from _tree(tree, subsectors)
+
+
+def _tree_format(level: Level) -> Diagnostic | None:
+    segs, subsectors, tree = (level.lumps[name] for name in ("SEGS", "SSECTORS", "NODES"))
+    if tree.startswith(EXTENDED_NODES) or subsectors.startswith(EXTENDED_NODES_GL):
+        why = "vanilla Doom reads them as its own format, and crashes"
+        what = f"{level.name} has extended nodes"
+        return error("port-nodes", what, level.where, why=why, fix=_REBUILD)
+    count = len(subsectors) // SUBSECTOR.itemsize
+    if not count or len(segs) < SEG.itemsize or (count > 1 and len(tree) < NODE.itemsize):
+        why = "the engine never builds nodes, so it crashes or draws only one corner of the map"
+        what = f"{level.name} has no nodes"
+        return error("missing-nodes", what, level.where, why=why, fix=_REBUILD)
+    return None
+
+
+def _stale(where: str, what: str) -> Diagnostic:
+    why = "the nodes do not match the map, so the engine crashes or hangs"
+    return error("bad-nodes", what, where, why=why, fix=_REBUILD)
+
+
+def _segs(levels: Levels, segs: Table, subsectors: Table) -> Iterator[Diagnostic]:
+    last = subsectors["first"].astype(np.int32) + np.maximum(subsectors["count"], 1) - 1
+    for table, index, into, noun, holder in (
+        (segs, np.maximum(segs["v1"], segs["v2"]), levels.vertices, "vertex", "seg"),
+        (segs, segs["line"], levels.lines, "linedef", "seg"),
+        (subsectors, last, segs, "seg", "subsector"),
+    ):
+        for found in references(table, index, into, noun, holder=holder):
+            is_bad = found.rule == "bad-index"
+            yield _stale(found.where, found.what) if is_bad else found
+    # A line with no front, or a bad index, has been reported already.
+    lacks_back = np.append(levels.lines["back"] == levels.no_side, False)
+    line, side = segs["line"], segs["side"]
+    lines = lacks_back.take(line + segs.spread(levels.lines.starts), mode="clip")
+    sideless = (side > 1) | ((side == 1) & lines & (line < segs.spread(levels.lines.counts)))
+    for case in segs.cases(sideless):
+        what = f"seg {case.number} is on a side that linedef {line[case.row]} does not have"
+        yield _stale(case.level.where, what + others(case.total))
+
+
+def _tree(tree: Table, subsectors: Table) -> Iterator[Diagnostic]:
+    children = np.stack([tree["right"], tree["left"]])
+    is_leaf = children >= SUBSECTOR_BIT
+    limits = np.where(is_leaf, tree.spread(subsectors.counts), tree.spread(tree.counts))
+    # The engine takes -1 for the first subsector when it draws.
+    bad = ((children & MAX_INDEX >= limits) & (children != _END)).any(axis=0)
+    broken = set()
+    for case in tree.cases(bad):
+        broken.add(case.level.name)
+        what = f"node {case.number} has a child that does not exist{others(case.total)}"
+        yield _stale(case.level.where, what)
+    # Builders write children before their parents, and such a tree cannot loop.
+    own_number = np.arange(len(tree.rows)) - tree.spread(tree.starts)
+    for number, _ in tree.by_map((~is_leaf & (children >= own_number)).any(axis=0)):
+        level = tree.levels[number]
+        if level.name not in broken and _loops(
+            children[:, tree.starts[number] : tree.ends[number]]
+        ):
+            yield _stale(level.where, f"the node tree of {level.name} leads round in a circle")
+
+
+def _loops(children: Ints) -> bool:
+    pairs = children.T.tolist()
+    seen, waiting = set(), [len(pairs) - 1]
+    while waiting:
+        if (node := waiting.pop()) in seen:
+            return True
+        seen.add(node)
+        waiting += [child for child in pairs[node] if child < SUBSECTOR_BIT]
+    return False
+
+
+def blockmap(level: Level, lines: int) -> Iterator[Diagnostic]:
+    words = records(level.lumps["BLOCKMAP"], np.dtype("<u2"))
+    if len(words) <= _HEADER_WORDS:
+        why = "vanilla Doom needs one to find what things bump into, and crashes or lets them pass"
+        what = f"{level.name} has no blockmap"
+        yield error("missing-blockmap", what, level.where, why=why, fix=_REBUILD)
+        return
+    cells = int(words[2]) * int(words[3])
+    offsets = words[_HEADER_WORDS : _HEADER_WORDS + cells]
+    last = int(offsets.max(initial=0))
+    # Past 64K words the offsets have wrapped round, and ports build their own.
+    if len(words) > _END or MAX_INDEX < last < len(words):
+        yield error(
+            "large-blockmap",
+            f"the blockmap has {2 * len(words):,} bytes, and its lists must start in the first 64K",
+            level.where,
+            why="vanilla Doom reads later offsets as negative, so it crashes or lets things pass",
+            fix="make the map smaller in extent, or move its far parts closer together",
+        )
+    if len(words) <= _END and (fault := _blockmap_fault(words, offsets, cells, lines)):
+        why = "the engine reads stray memory when something moves there, and crashes"
+        yield error("bad-blockmap", f"the blockmap {fault}", level.where, why=why, fix=_REBUILD)
+
+
+def _blockmap_fault(words: Ints, offsets: Ints, cells: int, lines: int) -> str | None:
+    if not cells or len(offsets) < cells:
+        return f"promises {words[2]:,} x {words[3]:,} blocks in {2 * len(words):,} bytes"
+    first, last = int(offsets.min()), int(offsets.max())
+    ends = (words[last:] == _END).nonzero()[0]
+    if not len(ends):
+        return "has a list that runs past its end"
+    lists = words[max(first, _HEADER_WORDS + cells) : last + ends[0]]
+    # Adding 1 turns each end mark into 0.
+    if (highest := int((lists + np.uint16(1)).max(initial=0)) - 1) >= max(lines, 1):
+        return f"lists linedef {highest:,}, but the map has only {lines:,}"
+    return None
+
+
+def reject(level: Level, sectors: int) -> Iterator[Diagnostic]:
+    if (size := len(level.lumps["REJECT"])) < (needed := reject_size(sectors)):
+        yield warning(
+            "short-reject",
+            f"REJECT has {size:,} bytes, and the map's sectors need {needed:,}",
+            level.where,
+            why="vanilla Doom takes the rest from stray memory, which can blind monsters",
+            fix=_REBUILD,
+        )

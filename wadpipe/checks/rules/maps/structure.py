@@ -1,0 +1,124 @@
+"""Find each map's lumps as the engine does, and hand them to the rules about maps."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from wadpipe.checks.rules.game import is_other_games
+from wadpipe.checks.rules.maps import geometry, nodes, rendering, surfaces
+from wadpipe.checks.rules.maps import things as population
+from wadpipe.checks.rules.maps.levels import Level, Levels
+from wadpipe.checks.spriteset import SpriteSet
+from wadpipe.checks.view import View
+from wadpipe.checks.walls import Walls
+from wadpipe.checks.wording import listed
+from wadpipe.engine.targets import Target
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
+from wadpipe.formats.wad import Lump
+from wadpipe.model.diagnostic import Diagnostic, error, softened, unreadable
+
+_BATCH_BYTES = 2**26
+_FORMATS = {"hexen": "Hexen's format", "udmf": "UDMF"}
+
+
+def check(view: View, walls: Walls, sprites: SpriteSet, stock: bool) -> Iterator[Diagnostic]:
+    """With `stock`, the IWAD's maps are also searched for what the mod breaks in them."""
+    # One WAD may have maps for both games, and those that this game never loads cannot stop it.
+    idle = {name: span for name, span in view.maps.items() if is_other_games(view, name)}
+    played = {name: span for name, span in view.maps.items() if name not in idle}
+    yield from _check(view, walls, sprites, played, stock)
+    yield from map(softened, _check(view, walls, sprites, idle, False))
+
+
+def _check(
+    view: View, walls: Walls, sprites: SpriteSet, maps: Mapping[str, range], stock: bool
+) -> Iterator[Diagnostic]:
+    own, inherited = [], []
+    for name, span in maps.items():
+        members = _members(view, span)
+        level = Level(name, view.where(span.start), {x.name: x.data for x in members})
+        is_binary = map_format(members) == "doom"
+        if not view.own[span.start]:
+            inherited += [level] if stock and is_binary else []
+        elif fault := _shape(view, level, members):
+            yield fault
+        elif is_binary:
+            own.append(level)
+        else:
+            yield from _port_map(view, walls, sprites, level, members)
+    for levels in _batches(own):
+        yield from _common(view, walls, sprites, levels)
+        if view.target < Target.ZDOOM:  # which builds its own nodes, and draws any texture well
+            yield from geometry.specials(view, levels)
+            yield from nodes.check(levels)
+            yield from rendering.check(view, walls, levels, stock=False)
+    for levels in _batches(inherited):
+        yield from surfaces.lost(view, walls, levels)
+        yield from population.broken(view, sprites, levels)
+        yield from rendering.check(view, walls, levels, stock=True)
+
+
+def _members(view: View, span: range) -> list[Lump]:
+    names = view.names[span.start + 1 : span.stop]
+    if names[9:10] == ["BLOCKMAP"] and "TEXTMAP" not in names:  # misnamed lumps go by position
+        names[:10] = [x if x in DOOM_LUMPS else DOOM_LUMPS[n] for n, x in enumerate(names[:10])]
+    return [Lump(name, view.entries[at].data) for name, at in zip(names, span[1:], strict=True)]
+
+
+def _common(view: View, walls: Walls, sprites: SpriteSet, levels: Levels) -> Iterator[Diagnostic]:
+    yield from geometry.check(levels)
+    yield from population.check(view, sprites, levels)
+    yield from surfaces.check(view, walls, levels)
+
+
+def _port_map(
+    view: View, walls: Walls, sprites: SpriteSet, level: Level, members: Sequence[Lump]
+) -> Iterator[Diagnostic]:
+    from wadpipe.checks.rules.maps.portmaps import PortLevels
+    from wadpipe.maps.reading import read_map
+
+    try:
+        found = read_map(members)
+    except FormatError as fault:
+        yield unreadable("the map", fault, level.where, fix="save it again from a map editor")
+    else:
+        yield from _common(view, walls, sprites, PortLevels(level, found))
+
+
+def _shape(view: View, level: Level, members: Sequence[Lump]) -> Diagnostic | None:
+    found, names = map_format(members), [lump.name for lump in members]
+    if found != "doom" and view.target < Target.ZDOOM:
+        return error(
+            "map-format",
+            f"{level.name} is in {_FORMATS[found]}",
+            level.where,
+            why="the engine reads it as Doom's format, and quits with some unrelated message",
+            fix="save it in Doom's format",
+        )
+    needed: Sequence[str] = GEOMETRY_LUMPS if view.target == Target.ZDOOM else DOOM_LUMPS
+    needed = ("TEXTMAP", "ENDMAP") if found == "udmf" else needed
+    if absent := [name for name in needed if name not in names]:
+        what = f"{level.name} lacks {listed(absent, len(DOOM_LUMPS))}"
+    elif found == "udmf":
+        return None
+    elif [x for x in names[: len(DOOM_LUMPS)] if x in needed] != [
+        x for x in DOOM_LUMPS if x in needed
+    ]:
+        what = f"the lumps of {level.name} are out of order"
+    else:
+        return None
+    return error(
+        "map-lumps",
+        what,
+        level.where,
+        why="the engine reads the lumps after a map's name by position, so it quits or crashes",
+        fix="save it again from a map editor; a recipe orders a map's lumps and builds its nodes",
+    )
+
+
+def _batches(levels: Sequence[Level]) -> Iterator[Levels]:
+    start = size = 0
+    for stop, level in enumerate(levels, 1):
+        size += sum(map(len, level.lumps.values()))
+        if size >= _BATCH_BYTES or stop == len(levels):
+            yield Levels(levels[start:stop])
+            start, size = stop, 0

@@ -1,0 +1,167 @@
+"""Rules about the things on a map."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from wadpipe.checks.actors import Actors
+from wadpipe.checks.rules.maps.levels import Levels, Mask
+from wadpipe.checks.spriteset import SpriteSet
+from wadpipe.checks.view import View
+from wadpipe.checks.wording import listed, named, others
+from wadpipe.engine import things as stock
+from wadpipe.engine.targets import Target
+from wadpipe.formats.scripts.dehacked import Dehacked
+from wadpipe.model.diagnostic import Diagnostic, error, warning
+
+_ANY_SKILL = 7
+_DEATHMATCH_PLAYERS = 4
+_STARTS = {*stock.PLAYER_STARTS, stock.DEATHMATCH_START}
+
+
+def check(view: View, sprites: SpriteSet, levels: Levels) -> Iterator[Diagnostic]:
+    loaded = np.ones(len(levels.things.rows), np.bool_)
+    if view.game == "doom" and view.target < Target.ZDOOM:
+        yield from doom2_things(view, levels, loaded)
+    yield from starts(view, levels, loaded)
+    spawned = loaded & (levels.things["flags"] & _ANY_SKILL != 0)
+    types = set(np.unique(levels.things["type"][spawned]).tolist()) - _STARTS
+    if not view.has_actors:
+        yield from unknown(view, levels, spawned, types - set(sprites.actors.map_numbers()))
+    yield from undrawable(view, sprites, levels, spawned, types)
+
+
+def broken(view: View, sprites: SpriteSet, levels: Levels) -> Iterator[Diagnostic]:
+    """Find things on the IWAD's maps whose numbers the mod's DEHACKED has taken away."""
+    before = Actors(view.stock.dehacked if view.stock else Dehacked(), view.target).map_numbers()
+    gone = set(before) - set(sprites.actors.map_numbers())
+    placed = levels.things["flags"] & _ANY_SKILL != 0
+    maps = [levels.levels[n].name for n, _ in levels.things.by_map(_of(levels, gone) & placed)]
+    if maps and not view.has_actors and (patch := view.mine("DEHACKED")) is not None:
+        used = gone.intersection(levels.things["type"][placed].tolist())
+        # A mod that renumbers things rarely means the old maps to be played.
+        yield warning(
+            "unknown-thing",
+            f"DEHACKED takes away {named('thing number', sorted(used))}, used in the IWAD's "
+            + listed(maps, 4),
+            view.where(patch),
+            why="vanilla Doom quits on loading those maps, with 'Unknown type'",
+            fix="leave those numbers alone, or replace the maps",
+        )
+
+
+def _of(levels: Levels, types: set[int] | tuple[int, ...]) -> Mask:
+    return np.isin(levels.things["type"], list(types))
+
+
+def doom2_things(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
+    """Also clears `loaded` for the things that never reach the game."""
+    things, found = levels.things, _of(levels, stock.DOOM2_MONSTERS)
+    loaded &= ~found
+    for case in things.cases(found):
+        later = slice(case.row, things.ends[things.owners(np.array(case.row))])
+        why = "the engine leaves it out"
+        if view.target < Target.BOOM:
+            loaded[later] = False
+            why = "vanilla Doom stops loading things there, and so loses every later one"
+        yield warning(
+            "doom2-thing",
+            f"thing {case.number} is of type {things['type'][case.row]}, which only Doom II has"
+            + others(case.total),
+            case.level.where,
+            why=why,
+            fix="remove it, or make the map for Doom II",
+        )
+
+
+def starts(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
+    things = levels.things
+    counts = {}
+    for kind in _STARTS:
+        rows = (loaded & (things["type"] == kind)).nonzero()[0]
+        counts[kind] = np.bincount(things.owners(rows), minlength=len(levels.levels)).tolist()
+    for number, level in enumerate(levels.levels):
+        absent = [player for player in stock.PLAYER_STARTS if not counts[player][number]]
+        deathmatch = counts[stock.DEATHMATCH_START][number]
+        if 1 in absent:
+            is_arena = deathmatch and view.target >= Target.BOOM
+            yield (warning if is_arena else error)(
+                "missing-start",
+                f"{level.name} has no start for player 1",
+                level.where,
+                why="the engine quits or crashes as it loads the map, except in deathmatch",
+                fix="place a thing of type 1; for a deathmatch map, allow this rule",
+            )
+        elif 0 < len(absent) < len(stock.PLAYER_STARTS) - 1:
+            yield warning(
+                "multiplayer-starts",
+                f"{level.name} has co-op starts, but none for {named('player', absent)}",
+                level.where,
+                why="the engine crashes if that many play",
+                fix=f"place {named('thing type', absent)}",
+            )
+        if 0 < deathmatch < _DEATHMATCH_PLAYERS:
+            yield warning(
+                "multiplayer-starts",
+                f"{level.name} has {deathmatch} of the {_DEATHMATCH_PLAYERS} deathmatch starts "
+                "that it needs",
+                level.where,
+                why="vanilla Doom quits when a deathmatch begins",
+                fix=f"place more things of type {stock.DEATHMATCH_START}",
+            )
+
+
+def _adding_target(kind: int) -> Target | None:
+    for target, spans in ((Target.BOOM, stock.BOOM_THINGS), (Target.ZDOOM, stock.ZDOOM_THINGS)):
+        if any(low <= kind <= high for low, high in spans):
+            return target
+    return None
+
+
+def unknown(view: View, levels: Levels, spawned: Mask, types: set[int]) -> Iterator[Diagnostic]:
+    added = {kind: _adding_target(kind) for kind in types if kind > 0}
+    types = {kind for kind, by in added.items() if by is None or by > view.target}
+    things = levels.things
+    for number, rows in things.by_map(_of(levels, types) & spawned) if types else ():
+        found = sorted(set(things["type"][rows].tolist()))
+        needs = [target for kind in found if (target := added[kind]) is not None]
+        fix = "remove it, or include the DEHACKED that defines it"
+        yield error(
+            "unknown-thing",
+            f"the game has no {named('thing type', found)}, as on thing "
+            f"{rows[0] - things.starts[number]}{others(len(rows))}",
+            levels.levels[number].where,
+            why="vanilla Doom quits as it loads the map, with 'Unknown type'; ports leave it out",
+            fix=f"remove it, or choose the target {max(needs)}" if needs else fix,
+        )
+
+
+def undrawable(
+    view: View, sprites: SpriteSet, levels: Levels, spawned: Mask, types: set[int]
+) -> Iterator[Diagnostic]:
+    """Find things whose sprites were never there. The sprite rules report those that were lost."""
+    actors, things = sprites.actors, levels.things
+    numbers = actors.map_numbers()
+    placed = {kind: numbers[kind] for kind in types if kind in numbers and kind > 0}
+    if not (absent := sprites.lacks(actors.thing_frames(placed.values()))):
+        return
+    if view.stock:
+        absent &= sprites.never_had
+    else:
+        present = {frame[:4] for frame in sprites.claims}
+        absent = {frame for frame in absent if frame[:4] not in present}
+    lacking = {kind: absent & actors.thing_frames([thing]) for kind, thing in placed.items()}
+    for number, rows in things.by_map(_of(levels, {k for k in lacking if lacking[k]}) & spawned):
+        found = sorted(set(things["type"][rows].tolist()))
+        prefixes = sorted(
+            {frame[:4] for frame in chain.from_iterable(map(lacking.__getitem__, found))}
+        )
+        yield error(
+            "missing-frame",
+            f"the game lacks {named('sprite', prefixes)} for {named('thing type', found)}, "
+            f"as on thing {rows[0] - things.starts[number]}",
+            levels.levels[number].where,
+            why="the engine quits when it comes to draw one, with 'invalid sprite frame'",
+            fix="remove those things, add the sprites, or name an IWAD that has them",
+        )

@@ -1,0 +1,178 @@
+"""Rules about sounds and songs."""
+
+import re
+from collections.abc import Iterator
+
+from wadpipe.checks.view import LOOSE, View
+from wadpipe.engine.stocklumps import game_songs, game_sounds, is_port_song, port_sounds
+from wadpipe.engine.targets import Game, Target
+from wadpipe.formats.audio.sound import MIN_SAMPLES, Sound
+from wadpipe.formats.audio.speaker import SpeakerSound
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.sniff import signature
+from wadpipe.model.diagnostic import Diagnostic, warning
+
+MAX_MIDI_BYTES = 96 * 1024 - 1
+MAX_MUS_BYTES = 0xFFFF
+_DUMMY_BYTES = 4  # the usual way to silence a sound
+_SOUND_FILES = ("wav", "ogg", "flac", "mp3", "aiff")
+# Events up to the end mark, each with a delay if its top bit is set. Matching is 20 times as
+# fast as decoding, which is left for the scores that fail.
+_SCORE = rb"""(?sx)(?:
+    [\x10-\x1f] (?:[\0-\x7f]|..) | [\0-\x0f\x20-\x2f] . | [\x40-\x4f] [\0-\x09] .
+    | [\x30-\x3f] [\x0a-\x0e]
+    | (?: [\x90-\x9f] (?:[\0-\x7f]|..) | [\x80-\x8f\xa0-\xaf] . | [\xc0-\xcf] [\0-\x09] .
+        | [\xb0-\xbf] [\x0a-\x0e] ) [\x80-\xff]{0,3} [\0-\x7f]
+)*+ [\x60-\x6f\xe0-\xef]"""
+
+
+def check(view: View) -> Iterator[Diagnostic]:
+    renamed = set(view.dehacked.new_names())
+    sounds = renamed | {*game_sounds("doom2"), *port_sounds()}
+    games: list[Game] = [view.game] if view.whole and view.game else ["doom", "doom2"]
+    songs = renamed | {song for game in games for song in game_songs(game)}
+    for name, at in view.last.items():
+        if (name[:1] != "D" and not view.built) or view.plain(name) is None:
+            continue
+        entry = view.entries[at]
+        if name[:2] == "DS" and name[2:] in sounds:
+            yield from digital(view, at)
+        elif name[:2] == "DP" and name[2:] in sounds:
+            yield from speaker(view, at)
+        elif name[:2] == "D_" and (name[2:] in songs or is_port_song(name)):
+            yield from song(view, at)
+        elif entry.kind in ("sounds", "music") or _is_audio(view, at):
+            yield from unused(view, at)
+
+
+def _is_audio(view: View, at: int) -> bool:
+    """Whether a lump of no known kind is plainly meant as a sound or song."""
+    name, entry = view.names[at], view.entries[at]
+    if entry.kind is not None or view.spaces[at] != LOOSE:
+        return False
+    if name[:2] == "D_":
+        return signature(entry.data) in ("mus", "midi", "module", *_SOUND_FILES)
+    return name[:2] == "DS" and (entry.data[:2] == b"\3\0" or signature(entry.data) in _SOUND_FILES)
+
+
+def digital(view: View, at: int) -> Iterator[Diagnostic]:
+    data, where = view.entries[at].data, view.where(at)
+    if (kind := signature(data)) in _SOUND_FILES:
+        if not view.is_converted(at):
+            yield warning(
+                "port-sound",
+                f"the sound is a {str(kind).upper()} file",
+                where,
+                why="vanilla Doom plays nothing for it, and ports other than ZDoom vary",
+                fix="build it from that file in a recipe, which converts it; or choose zdoom",
+            )
+        return
+    if len(data) <= _DUMMY_BYTES or (view.target == Target.ZDOOM and data[:2] != b"\3\0"):
+        return  # ZDoom reads more formats than have a signature here
+    try:
+        sound = Sound.decode(data)
+    except FormatError as fault:
+        yield _silent(where, f"cannot read the sound: {fault}")
+        return
+    if len(sound.samples) < MIN_SAMPLES:
+        if len(set(sound.samples)) > 1:
+            yield warning(
+                "short-sound",
+                f"the sound is only {len(sound.samples)} samples long, padding included",
+                where,
+                why=f"vanilla Doom plays nothing for sounds under {MIN_SAMPLES} samples",
+                fix=f"add silence to lengthen it by {MIN_SAMPLES - len(sound.samples)} or more",
+            )
+    elif not sound.rate and view.target < Target.ZDOOM:
+        yield _silent(where, "the sound's rate is 0 Hz")
+
+
+def speaker(view: View, at: int) -> Iterator[Diagnostic]:
+    if len(data := view.entries[at].data) > _DUMMY_BYTES:
+        try:
+            SpeakerSound.decode(data)
+        except FormatError as fault:
+            yield _silent(view.where(at), f"cannot read the PC speaker sound: {fault}")
+
+
+def _silent(where: str, what: str) -> Diagnostic:
+    why = "the engine plays nothing for it, or noise"
+    return warning("bad-sound", what, where, why=why, fix="convert it again from its recording")
+
+
+def song(view: View, at: int) -> Iterator[Diagnostic]:
+    data, where = view.entries[at].data, view.where(at)
+    if view.is_converted(at) or len(data) <= _DUMMY_BYTES:
+        return
+    kind = signature(data)
+    if kind not in ("mus", "midi"):
+        yield warning(
+            "port-music",
+            "the song is neither MUS nor MIDI" + (f", but {kind.upper()}" if kind else ""),
+            where,
+            why="vanilla Doom plays only those two, so the level is silent",
+            fix="use a MIDI file, or choose the target limit-removing",
+        )
+        return
+    if fault := _mus_fault(data) if kind == "mus" else _midi_fault(data):
+        yield warning(
+            "bad-music",
+            f"cannot read the song: {fault}",
+            where,
+            why="the engine refuses the whole song, so the level is silent",
+            fix="save it again from a sequencer, as MIDI",
+        )
+    elif len(data) > (limit := MAX_MUS_BYTES if kind == "mus" else MAX_MIDI_BYTES):
+        yield warning(
+            "long-music",
+            f"the song has {len(data):,} bytes, and vanilla Doom plays {limit:,} of {kind.upper()}",
+            where,
+            why="the level is silent, or the song is cut short",
+            fix="shorten it or thin out its controllers, or choose the target limit-removing",
+        )
+
+
+def _mus_fault(data: bytes) -> str | None:
+    if len(data) >= 16 and re.compile(_SCORE).match(data, int.from_bytes(data[6:8], "little")):
+        return None
+    from wadpipe.formats.audio.mus import Mus
+
+    try:
+        Mus.decode(data)
+    except FormatError as fault:
+        return str(fault)
+    return None
+
+
+def _midi_fault(data: bytes) -> str | None:
+    """Only the chunks are looked at: players differ too much in what else they forgive."""
+    tracks = int.from_bytes(data[10:12])
+    if len(data) < 14 or not tracks:
+        return "it has no tracks"
+    at = 8 + int.from_bytes(data[4:8])
+    for number in range(1, tracks + 1):
+        if at + 8 > len(data):
+            return f"it ends before track {number} of {tracks}"
+        at += 8 + int.from_bytes(data[at + 4 : at + 8])
+    return None
+
+
+def unused(view: View, at: int) -> Iterator[Diagnostic]:
+    name = view.names[at]
+    # ZDoom's scripts can ask for any lump, from inside compiled code too.
+    if view.target == Target.ZDOOM or name in view.pnames:
+        return
+    if view.stock and name in view.stock.last:
+        return
+    stem = name[2:] if name[:2] in ("DS", "DP", "D_") else name
+    if stem.encode("latin-1") in view.script_text:
+        return
+    is_song = view.entries[at].kind == "music" or name[:2] == "D_"
+    example = ("D_E1M1" if view.game == "doom" else "D_RUNNIN") if is_song else "DSPISTOL"
+    yield warning(
+        "unused-name",
+        f"the game has no {'song' if is_song else 'sound'} called {name}",
+        view.where(at),
+        why="nothing will play it, unless a patch that is loaded separately names it",
+        fix=f"name it after the one that it replaces, such as {example}",
+    )

@@ -1,0 +1,1 @@
+"""Audio files to sounds and songs, and back."""

@@ -1,0 +1,141 @@
+"""Songs to music lumps: MIDI becomes MUS, and the rest passes through where it can be played."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from wadpipe.convert.audio.sounds import check_recording
+from wadpipe.engine.targets import Target
+from wadpipe.formats.audio import midi
+from wadpipe.formats.audio.files import audio_format, describe
+from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.wad import Lump
+from wadpipe.model.diagnostic import Diagnostic, error, note, unreadable, warning
+from wadpipe.model.options import Product, Spec
+
+if TYPE_CHECKING:
+    from wadpipe.convert.audio.arrange import Arrangement
+
+VANILLA_MIDI_BYTES = 96 * 1024  # from this size, Chocolate Doom takes a MIDI lump for MUS
+_HOPELESS_BYTES = 2**22  # not worth reading event by event to learn that it does not fit MUS
+_LONG_SILENCE = 10  # seconds
+_PORT_FORMATS = ("ogg", "mp3", "flac", "wav", "aiff", "module", "chiptune", "sequence")
+
+
+def convert_music(data: bytes, spec: Spec) -> Product:
+    """A music lump from a song in any format."""
+    try:
+        match audio_format(data):
+            case "midi" | "rmid":
+                return _from_midi(midi.unwrap(data), spec)
+            case "mus":
+                from wadpipe.formats.audio.mus import Mus
+
+                Mus.decode(data)
+                return Product((Lump("", data),))
+            case str(kind) if kind in _PORT_FORMATS:
+                check_recording(data, kind)
+                return Product((Lump("", data),), tuple(_port_format_notes(data, spec)))
+        raise FormatError(describe(data))
+    except FormatError as cause:
+        fix = "export it again as a MIDI file, or name it .lmp to store it unchecked"
+        return Product(notes=(unreadable("this song", cause, fix=fix),))
+
+
+def _port_format_notes(data: bytes, spec: Spec) -> Iterator[Diagnostic]:
+    if spec.target == Target.VANILLA:
+        yield error(
+            "song-format",
+            f"this song is neither MIDI nor MUS: {describe(data)}",
+            why="vanilla Doom plays only those two, and the level would be silent",
+            fix="use a MIDI file, or set `target: limit-removing` or higher",
+        )
+
+
+def _stays_midi(spec: Spec) -> bool:
+    if spec.options.format in ("doom", "keep"):
+        return spec.options.format == "keep"
+    return spec.deutex or spec.target == Target.ZDOOM
+
+
+def _from_midi(data: bytes, spec: Spec) -> Product:
+    file = midi.MidiFile.decode(data)
+    if _stays_midi(spec):
+        return _as_midi(data, file.flaws, spec)
+    if len(data) > _HOPELESS_BYTES:
+        return _as_midi(data, file.flaws, spec, "it is many times the size that fits")
+    from wadpipe.convert.audio.arrange import arrange
+    from wadpipe.formats.audio.mus import TICS_PER_SECOND
+
+    performance = midi.perform(file, TICS_PER_SECOND)
+    try:
+        arrangement = arrange(performance)
+        lump = arrangement.song.encode()
+    except LimitError as cause:
+        return _as_midi(data, performance.flaws, spec, str(cause))
+    why = "it was read as a player would read it, but part of it may be missing or wrong"
+    notes = (*_flaw_notes(performance.flaws, why), *_losses(arrangement, TICS_PER_SECOND))
+    return Product((Lump("", lump),), notes)
+
+
+def _as_midi(data: bytes, flaws: Sequence[str], spec: Spec, overflow: str = "") -> Product:
+    """The song left as MIDI. `overflow` says why it is not MUS, where MUS was wanted."""
+    notes = list(_flaw_notes(flaws, "it is stored as it is, and a strict engine may not play it"))
+    shrink = "shorten it, or thin out its pitch bends and controller sweeps"
+    if spec.target == Target.VANILLA and len(data) >= VANILLA_MIDI_BYTES:
+        what = f"this song is {len(data):,} bytes as MIDI"
+        notes.append(
+            error(
+                "song-too-large",
+                f"{what}, and too large for MUS: {overflow}" if overflow else what,
+                why=f"vanilla Doom plays MIDI only under {VANILLA_MIDI_BYTES:,} bytes",
+                fix=f"{shrink if overflow else 'set `format: doom` to make it MUS'}; "
+                "or set `target: limit-removing`",
+            )
+        )
+    elif overflow:
+        notes.append(
+            warning(
+                "song-stays-midi",
+                f"this song is too large for MUS: {overflow}",
+                why=f"it is stored as MIDI, which {spec.target} engines also play",
+                fix=f"{shrink}; or set `format: keep` to accept MIDI",
+            )
+        )
+    return Product((Lump("", data),), tuple(notes))
+
+
+def _flaw_notes(flaws: Sequence[str], why: str) -> Iterator[Diagnostic]:
+    if flaws:
+        more = f", and {len(flaws) - 3} more faults" if len(flaws) > 3 else ""
+        what = f"this MIDI file is malformed: {'; '.join(flaws[:3])}{more}"
+        yield warning("malformed-midi", what, why=why, fix="save it again from a sequencer")
+
+
+def _losses(arrangement: "Arrangement", clock: int) -> Iterator[Diagnostic]:
+    keep = "set `format: keep` to store the song as MIDI"
+    if arrangement.dropped:
+        listed = ", ".join(f"{name} ({n:,})" for name, n in sorted(arrangement.dropped.items()))
+        why = "these events were left out; every note is kept"
+        yield note("midi-events-dropped", f"MUS cannot hold {listed}", why=why, fix=keep)
+    if arrangement.widest_bend:
+        yield warning(
+            "wide-pitch-bend",
+            f"this song bends notes by up to {arrangement.widest_bend:.3g} semitones",
+            why="MUS bends by 2 at most, so wider bends stop there",
+            fix=f"narrow the bends, or {keep}",
+        )
+    if arrangement.held:
+        yield note(
+            "held-notes",
+            f"this song never ends {arrangement.held:,} of its notes",
+            why="they would drone on when it loops, so they now stop at its end",
+            fix="end them in a sequencer, if they should stop sooner",
+        )
+    silence = (arrangement.song.tics - arrangement.last_sound) // clock
+    if arrangement.last_sound and silence >= _LONG_SILENCE:
+        yield warning(
+            "silent-tail",
+            f"this song runs on for {silence:,} seconds after its last note",
+            why="the level is silent for that long each time that the song loops",
+            fix="delete the stray events after the last note, or move the end marker",
+        )

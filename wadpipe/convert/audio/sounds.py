@@ -1,0 +1,148 @@
+"""Audio files to DS lumps, and tone lists to DP lumps."""
+
+from wadpipe.engine import limits
+from wadpipe.engine.targets import Target
+from wadpipe.formats.audio.files import RECORDINGS, audio_format, check_whole, describe
+from wadpipe.formats.audio.mp3 import with_length
+from wadpipe.formats.audio.sound import MAX_RATE, Sound
+from wadpipe.formats.audio.speaker import HIGHEST_TONE, parse_tones
+from wadpipe.formats.audio.wave import Wave, decode_voc
+from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.wad import Lump
+from wadpipe.model.diagnostic import Diagnostic, error, kept_ignores, unreadable, warning
+from wadpipe.model.options import Product, Spec
+
+_ZDOOM_READS = ("wav", "flac", "ogg", "mp3")
+
+
+def convert_sound(data: bytes, spec: Spec) -> Product:
+    """A DS lump from any audio file, or the file itself where it is to be kept."""
+    try:
+        return _convert(data, spec)
+    except FormatError as cause:
+        fix = "export it again as WAV, FLAC, Ogg, MP3 or AIFF"
+        return Product(notes=(unreadable("this sound", cause, fix=fix),))
+
+
+def convert_speaker(data: bytes, spec: Spec) -> Product:
+    """A DP lump from text with one tone a line."""
+    try:
+        sound = parse_tones(data)
+        # DeuTex extracts a silent lump as an empty file.
+        if not sound.tones and not spec.deutex:
+            raise FormatError("it holds no tones")
+        lump = sound.encode()
+    except FormatError as cause:
+        fix = f"write one number a line: 1 to {HIGHEST_TONE} for a tone, 0 for a rest"
+        return Product(notes=(unreadable("this PC speaker sound", cause, fix=fix),))
+    notes = []
+    if not sound.tones:
+        why = "DeuTex takes an empty file for a silent sound, but a failed export leaves one too"
+        fix = "if silence is meant, write one rest: 0"
+        notes.append(warning("silent-tone", "this sound holds no tones", why=why, fix=fix))
+    if (highest := max(sound.tones, default=0)) > HIGHEST_TONE:
+        what = f"tone {highest} is above the highest, {HIGHEST_TONE}"
+        why = "the engine has no pitch for it, and plays a rest"
+        notes.append(warning("silent-tone", what, why=why, fix=f"use 1 to {HIGHEST_TONE}, or 0"))
+    return Product((Lump("", lump),), tuple(notes))
+
+
+def check_recording(data: bytes, kind: str) -> None:
+    """Raise FormatError for a cut file that is about to be stored without being decoded."""
+    check_whole(data, kind)
+    if kind == "flac":
+        from wadpipe.convert.audio.recordings import check_flac
+
+        check_flac(data)
+
+
+def _convert(data: bytes, spec: Spec) -> Product:
+    # A lump's samples can spell any of the marks that lie deep inside other formats.
+    if data.startswith(b"\x03\x00"):
+        return _from_lump(data, spec)
+    kind = audio_format(data)
+    if kind is None or kind not in RECORDINGS:
+        raise FormatError(describe(data))
+    if spec.options.format == "keep":
+        check_recording(data, kind)
+        return Product((Lump("", data),), tuple(_keeping_notes(kind, spec)))
+    wave = Wave.decode(data) if kind == "wav" else decode_voc(data) if kind == "voc" else None
+    if _kept_by_default(kind, spec):
+        check_recording(data, kind)
+        return Product((Lump("", wave.encode() if wave and wave.streamed else data),))
+    if wave:
+        return _from_wave(wave, spec)
+    check_whole(data, kind)
+    return _decode(with_length(data) if kind == "mp3" else data, spec)
+
+
+def _is_tuned(spec: Spec) -> bool:
+    return (spec.options.rate, spec.options.normalize, spec.options.pad) != (None, None, None)
+
+
+def _kept_by_default(kind: str, spec: Spec) -> bool:
+    asked = spec.options.format == "doom" or spec.deutex or _is_tuned(spec)
+    return spec.target == Target.ZDOOM and kind in _ZDOOM_READS and not asked
+
+
+def _keeping_notes(kind: str, spec: Spec) -> list[Diagnostic]:
+    notes = []
+    if spec.target < Target.ZDOOM:
+        vanilla = spec.target == Target.VANILLA
+        who = "vanilla Doom plays" if vanilla else f"some {spec.target} ports play"
+        notes.append(
+            (error if vanilla else warning)(
+                "kept-sound",
+                f"`format: keep` leaves this sound as {kind.upper()}",
+                why=f"{who} only Doom's own sound format, and silence for any other",
+                fix="remove `format: keep`, or set `target: zdoom`",
+            )
+        )
+    return notes + _unused_options(spec)
+
+
+def _unused_options(spec: Spec) -> list[Diagnostic]:
+    return [
+        kept_ignores("a sound", option)
+        for option in ("rate", "normalize", "pad")
+        if getattr(spec.options, option)
+    ]
+
+
+def _from_lump(data: bytes, spec: Spec) -> Product:
+    """A DS lump saved under an audio file's name, as lump editors often do."""
+    sound = Sound.decode(data)
+    if spec.options.format == "keep" or not _is_tuned(spec):
+        return Product((Lump("", data),), tuple(_unused_options(spec)))
+    return _from_wave(Wave.of(sound.audio, sound.rate), spec)
+
+
+def _rate_for(own: int, spec: Spec) -> int:
+    if spec.options.rate:
+        return spec.options.rate
+    if spec.deutex and own <= MAX_RATE:
+        return own
+    return min(own, 22050 if spec.target < Target.BOOM else 48000)
+
+
+def _from_wave(wave: Wave, spec: Spec) -> Product:
+    untouched = _rate_for(wave.rate, spec) == wave.rate and not spec.options.normalize
+    if not (wave.is_doom_pcm and untouched):
+        return _decode(wave.encode(), spec)
+    if len(wave.body) > limits.MAX_SOUND_SAMPLES:
+        raise LimitError(f"it comes to over {limits.MAX_SOUND_SAMPLES:,} samples")
+    return Product((_lump(wave.rate, wave.body, spec),))
+
+
+def _decode(data: bytes, spec: Spec) -> Product:
+    from wadpipe.convert.audio.recordings import read_recording, render
+
+    recording = read_recording(data)
+    rate = _rate_for(recording.rate, spec)
+    audio, notes = render(recording, rate, bool(spec.options.normalize))
+    return Product((_lump(rate, audio, spec),), tuple(notes))
+
+
+def _lump(rate: int, audio: bytes, spec: Spec) -> Lump:
+    pad = not spec.deutex if spec.options.pad is None else spec.options.pad
+    return Lump("", (Sound.pad(rate, audio) if pad else Sound(rate, audio)).encode())

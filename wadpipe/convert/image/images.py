@@ -1,0 +1,264 @@
+"""Image files to pictures, flats and screens, a batch at a time."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from msgspec import Struct, structs
+
+from wadpipe.convert.image import image_notes
+from wadpipe.convert.image.export_image import rows_png
+from wadpipe.convert.image.quantize import (
+    CYAN,
+    USUAL_HOLES,
+    Holes,
+    find_indices,
+    find_mask,
+    holes_for,
+)
+from wadpipe.convert.image.raster import COLOUR, Direct, Paletted, Raster
+from wadpipe.convert.image.read_image import ImageFile, read_image
+from wadpipe.convert.palette.matching import Matcher, matcher_for
+from wadpipe.engine.limits import MAX_SIDE
+from wadpipe.engine.targets import Target
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.picture.grid import Array, Grid
+from wadpipe.formats.picture.pack_posts import Packed, pack_pictures
+from wadpipe.formats.picture.png import with_offset
+from wadpipe.formats.wad import Lump
+from wadpipe.model.diagnostic import Diagnostic, kept_ignores
+from wadpipe.model.options import Options, Product, Spec, resolve_offset
+
+_CONVERTING_OPTIONS = ("transparent", "match", "dither", "avoid", "split")
+_RAW_TASKS = ("flat", "screen")
+_LONG_FLATS = (65, 128)  # Heretic's and Hexen's scrolling floors
+_SCREENS = ((320, 200), (320, 158))  # the second is the automap's parchment
+_MAX_RAW_PIXELS = 1024 * 1024
+_DEUTEX_HOLE = 247
+_MAX_PATCH_BYTES = 2**16 - 1  # vanilla keeps a wall patch's column offsets in 16 bits
+_HELD_PIXELS = 2**19  # decoded images wait for each other only while they fit the cache
+
+
+class _Job(Struct, gc=False):
+    """One image on its way. Each stage drops what the later ones do not need, to bound memory."""
+
+    spec: Spec
+    notes: tuple[Diagnostic, ...] = ()
+    image: ImageFile | None = None
+    offset: tuple[int, int] = (0, 0)
+    lumps: tuple[Lump, ...] = ()
+
+
+def convert_images(items: Sequence[tuple[bytes, Spec]], palette: bytes) -> list[Product]:
+    """A product for each file. None of them depends on what else is in the batch."""
+    _keep_freed_memory()
+    jobs = [_Job(spec) for _, spec in items]
+    waiting: list[_Job] = []
+    held = 0
+    for (data, _), job in zip(items, jobs, strict=True):
+        if pixels := _start(job, data):
+            waiting.append(job)
+            if (held := held + pixels) > _HELD_PIXELS:
+                _convert(waiting, palette)
+                waiting, held = [], 0
+    _convert(waiting, palette)
+    return [Product(job.lumps, job.notes) for job in jobs]
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Stop glibc from handing each batch's memory back, only to fault it in again for the next.
+
+    It keeps twice as much as the largest block that it has seen freed.
+    """
+    np.empty(2**23, np.uint8)
+
+
+def _start(job: _Job, data: bytes) -> int:
+    """Read the file. Gives the number of pixels to convert: 0 if it is kept or refused."""
+    try:
+        image = read_image(data)
+    except FormatError as fault:
+        job.notes = (image_notes.bad_image(fault),)
+        return 0
+    spec, width, height = job.spec, image.raster.width, image.raster.height
+    if image.animated:
+        job.notes += (image_notes.animated(),)
+    left, top = job.offset = _find_offset(job, image)
+    if not (-MAX_SIDE - 1 <= left <= MAX_SIDE and -MAX_SIDE - 1 <= top <= MAX_SIDE):
+        job.notes += (image_notes.bad_offset(left, top),)
+    elif _is_kept(spec, image, job.offset):
+        _keep(job, image, data)
+    elif width * height > _MAX_RAW_PIXELS and (misfit := _hopeless(spec, width, height)):
+        job.notes += (misfit,)
+    elif spec.options.avoid and len(set(spec.options.avoid)) == 256:
+        job.notes += (image_notes.no_colours(),)
+    else:
+        job.image = image
+        return width * height
+    return 0
+
+
+def _find_offset(job: _Job, image: ImageFile) -> tuple[int, int]:
+    spec, width, height = job.spec, image.raster.width, image.raster.height
+    if spec.task in _RAW_TASKS or spec.task == "texture":  # the engine uses no offset for these
+        return 0, 0
+    if spec.options.offset is not None:
+        return resolve_offset(spec.options.offset, width, height)
+    if spec.deutex:
+        offset = resolve_offset(spec.fallback, width, height)
+        if image.offset not in (None, offset) and spec.task != "patch":
+            job.notes += (image_notes.ignored_offset(*offset),)
+        return offset
+    if image.offset is not None:
+        return image.offset
+    if spec.replaces and spec.replaces[:2] == (width, height):
+        return spec.replaces[2:]
+    offset = resolve_offset(spec.fallback, width, height)
+    if spec.task == "sprite":
+        job.notes += (image_notes.guessed_offset(*offset),)
+    return offset
+
+
+def _converting_options(options: Options) -> list[str]:
+    return [name for name in _CONVERTING_OPTIONS if getattr(options, name) is not None]
+
+
+def _is_kept(spec: Spec, image: ImageFile, offset: tuple[int, int]) -> bool:
+    if spec.options.format in ("keep", "doom"):
+        return spec.options.format == "keep"
+    if spec.target < Target.ZDOOM or spec.deutex or _converting_options(spec.options):
+        return False
+    if image.format == "JPEG":
+        return offset == (0, 0) and not image.turned
+    return image.format == "PNG"
+
+
+def _keep(job: _Job, image: ImageFile, data: bytes) -> None:
+    spec = job.spec
+    job.notes += tuple(kept_ignores("an image", x) for x in _converting_options(spec.options))
+    if spec.target < Target.ZDOOM:
+        job.notes += (image_notes.kept_too_low(image.format, spec.target),)
+    if image.turned:
+        job.notes += (image_notes.kept_turned(),)
+    if spec.options.format is None and (count := _keyed_pixels(image, spec)):
+        job.notes += (image_notes.kept_keys(count),)
+    if spec.task in ("sprite", "patch", "graphic") and job.offset != (image.offset or (0, 0)):
+        if image.format != "PNG":
+            job.notes += (image_notes.kept_without_offset(image.format, *job.offset),)
+            return
+        data = with_offset(data, *job.offset)
+    job.lumps = (Lump("", data),)
+
+
+def _keyed_pixels(image: ImageFile, spec: Spec) -> int:
+    """How many pixels converting would turn into holes, where the file has none of its own."""
+    if spec.task in _RAW_TASKS or image.format != "PNG":
+        return 0
+    mask = find_mask(image.raster, USUAL_HOLES)
+    if mask is None or find_mask(image.raster, Holes(USUAL_HOLES.least_alpha)) is not None:
+        return 0
+    return mask.size - int(np.count_nonzero(mask))
+
+
+def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
+    by_matcher: dict[tuple[str, tuple[int, ...]], list[_Job]] = {}
+    for job in jobs:
+        options = job.spec.options
+        by_matcher.setdefault((options.match or "rgb", options.avoid or ()), []).append(job)
+    pictures: list[tuple[_Job, Grid]] = []
+    for key, group in by_matcher.items():
+        matcher = matcher_for(palette, *key)
+        matcher.prepare(_palettes(group))
+        for job in group:
+            grid = _quantize(job, matcher)
+            if job.spec.task in _RAW_TASKS:
+                _finish_rows(job, grid, palette)
+            else:
+                pictures.append((job, grid))
+    packed = pack_pictures([grid for _, grid in pictures])
+    for (job, grid), whole in zip(pictures, packed, strict=True):
+        _finish_picture(job, grid, whole)
+
+
+def _palettes(jobs: Sequence[_Job]) -> list[tuple[bytes, bool]]:
+    rasters = [job.image.raster for job in jobs if job.image]
+    return [(each.colours, each.chosen) for each in rasters if isinstance(each, Paletted)]
+
+
+def _quantize(job: _Job, matcher: Matcher) -> Grid:
+    image, job.image = job.image, None
+    assert image is not None
+    spec, options, raster = job.spec, job.spec.options, image.raster
+    mask = find_mask(raster, holes_for(options.transparent, spec.deutex, image.format))
+    if mask is None and spec.deutex and spec.task not in _RAW_TASKS and _corner_is_cyan(raster):
+        job.notes += (image_notes.solid_cyan(),)
+    pixels = find_indices(raster, mask, matcher, options.dither)
+    return Grid(pixels, mask, *job.offset, options.split is not False)
+
+
+def _corner_is_cyan(raster: Raster) -> bool:
+    if isinstance(raster, Direct):
+        return bool(raster.pixels.item(0) & COLOUR == int.from_bytes(CYAN, "little"))
+    return raster.colours.startswith(CYAN, 3 * raster.data[raster.start])
+
+
+def _finish_picture(job: _Job, grid: Grid, whole: Packed) -> None:
+    spec = job.spec
+    if whole.tall and spec.target == Target.VANILLA:
+        job.notes += (image_notes.tall(len(grid.pixels)),)
+    if spec.task == "texture" and spec.target < Target.BOOM:
+        job.lumps = tuple(Lump("", patch) for patch in _cut_to_fit(grid, whole.lump))
+    else:
+        job.lumps = (Lump("", whole.lump),)
+
+
+def _cut_to_fit(grid: Grid, whole: bytes) -> list[bytes]:
+    """Side-by-side patches that vanilla can read, as wide as a power of two allows."""
+    width = grid.pixels.shape[1]
+    patches, step = [whole], 1 << (width - 1).bit_length()
+    while step > 1 and (largest := max(map(len, patches))) > _MAX_PATCH_BYTES:
+        step = max(1, step >> max(1, (largest // _MAX_PATCH_BYTES).bit_length() - 1))
+        patches.clear()
+        for x in range(0, width, step):
+            patches.append(pack_pictures([grid.columns(x, x + step)])[0].lump)
+    return patches
+
+
+def _finish_rows(job: _Job, grid: Grid, palette: bytes) -> None:
+    spec, pixels = job.spec, grid.pixels
+    height, width = pixels.shape
+    if grid.mask is not None:
+        job.notes += (image_notes.holes(spec.task, pixels.size - int(grid.mask.sum())),)
+        if spec.deutex:
+            pixels = np.where(grid.mask, pixels, np.uint8(_DEUTEX_HOLE))
+    data = _row_bytes(pixels)
+    if misfit := _misfit(spec, width, height):
+        if spec.target == Target.ZDOOM:  # bare rows cannot state a size, but a PNG can
+            data = rows_png(data, width, palette)
+        else:
+            job.notes += (misfit,)
+    job.lumps = (Lump("", data),)
+
+
+def _row_bytes(pixels: Array) -> bytes:
+    return pixels.copy().tobytes()  # `tobytes` alone is slow on rows with gaps between them
+
+
+def _misfit(spec: Spec, width: int, height: int) -> Diagnostic | None:
+    if spec.task == "screen":
+        return None if (width, height) in _SCREENS else image_notes.screen_size(width, height)
+    heights = (64, *_LONG_FLATS) if spec.game in ("heretic", "hexen") else (64,)
+    if width == 64 and height in heights:
+        return None
+    if width == 64 and height in _LONG_FLATS and spec.deutex:
+        return image_notes.long_flat(height)
+    return image_notes.flat_size(width, height, heights)
+
+
+def _hopeless(spec: Spec, width: int, height: int) -> Diagnostic | None:
+    """A misfit is converted in case it is allowed, but a photograph is not worth that wait."""
+    if spec.task not in _RAW_TASKS or spec.target == Target.ZDOOM:
+        return None
+    misfit = _misfit(spec, width, height)
+    return misfit and structs.replace(misfit, rule="too-large")

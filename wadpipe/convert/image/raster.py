@@ -1,0 +1,62 @@
+"""An image file's pixels, before they are matched to the game's palette."""
+
+import numpy as np
+from msgspec import Struct
+
+from wadpipe.formats.picture.grid import Array
+
+OPAQUE = 0xFF000000
+COLOUR = 0x00FFFFFF
+GREYS = bytes(level for level in range(256) for _ in "rgb")
+_BAND_PIXELS = 2**17
+_BYTE, _FLAG = np.dtype(np.uint8), np.dtype(np.bool_)
+
+
+class Paletted(Struct, frozen=True, gc=False):
+    """A byte for each pixel. They stay bytes, since `bytes.translate` outruns NumPy."""
+
+    width: int
+    height: int
+    data: bytes
+    start: int  # where in `data` the first row is
+    stride: int  # and how far apart the rows are
+    colours: bytes  # RGB for each value
+    alphas: bytes = b""  # for the first values; the rest are opaque
+    chosen: bool = True  # the values are the artist's indices, not levels of grey
+
+    def rows(self, table: bytes | None = None) -> Array:
+        """The pixels, each looked up in `table`."""
+        data = self.data if table is None else self.data.translate(table)
+        return np.ndarray((self.height, self.width), _BYTE, data, self.start, (self.stride, 1))
+
+    def shaped(self, flags: Array) -> Array:
+        """As rows, from a flag for each byte of `data`."""
+        return np.ndarray((self.height, self.width), _FLAG, flags, self.start, (self.stride, 1))
+
+
+class Direct(Struct, frozen=True, gc=False):
+    """A colour for each pixel."""
+
+    width: int
+    height: int
+    pixels: Array  # rows of u32, each 0xAABBGGRR
+
+
+Raster = Paletted | Direct
+
+
+def colour_codes(colours: bytes) -> Array:
+    """RGB triples as 0xBBGGRR."""
+    overlapping: Array = np.ndarray(len(colours) // 3, "<u4", colours + b"\0", 0, (3,))
+    return overlapping & COLOUR
+
+
+def channels(codes: Array) -> Array:
+    """0xBBGGRR as rows of red, green and blue."""
+    return np.ascontiguousarray(codes, "<u4").view(np.uint8).reshape(-1, 4)[:, :3]
+
+
+def bands(width: int, height: int) -> list[slice]:
+    """Runs of rows small enough that the arrays made from them do not matter for memory."""
+    step = max(1, _BAND_PIXELS // width)
+    return [slice(top, min(top + step, height)) for top in range(0, height, step)]

@@ -1,0 +1,134 @@
+"""Image files, told apart by their content."""
+
+import io
+import warnings
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec import Struct
+
+from wadpipe.convert.image.raster import GREYS, OPAQUE, Direct, Paletted, Raster, bands
+from wadpipe.convert.image.read_png import png_raster
+from wadpipe.engine import limits
+from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.picture.grid import Array
+from wadpipe.formats.picture.png import SIGNATURE, check_size, read_png
+from wadpipe.formats.sniff import picture_header, signature
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+    from PIL.ImageFile import ImageFile as PillowFile
+
+# TGA comes last because it has no signature.
+_FORMATS = ("BMP", "GIF", "JPEG", "PPM", "PCX", "TGA")
+_ORIENTATION = 0x0112
+# Pillow has no C for some things, and takes minutes over a large file of them: text or deep PPMs,
+# and what it reads a byte at a time, which is run-length BMPs and junk in a GIF or JPEG.
+_SLOW_DECODERS = ("ppm", "ppm_plain")
+_MAX_SLOW_BYTES = 2**23
+_MAX_READS = 2**22
+
+
+class ImageFile(Struct, frozen=True, gc=False):
+    format: str  # such as "PNG"
+    raster: Raster  # of the first frame, the right way up
+    offset: tuple[int, int] | None = None
+    animated: bool = False
+    turned: bool = False  # stored on its side or mirrored, as cameras do
+
+
+class _Metered(io.BytesIO):
+    reads = 0
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        self.reads += 1
+        if self.reads > _MAX_READS:
+            raise LimitError("it is damaged, or in an encoding that is too slow at this size")
+        return io.BytesIO.read(self, size)
+
+
+def read_image(data: bytes) -> ImageFile:
+    if data.startswith(SIGNATURE):
+        png = read_png(data)
+        return ImageFile("PNG", png_raster(png), png.offset, png.animated)
+    if not data:
+        raise FormatError("the file is empty")
+    return _read_with_pillow(data)
+
+
+def _read_with_pillow(data: bytes) -> ImageFile:
+    # Naming the two rarer plugins saves Pillow from importing all fifty.
+    from PIL import Image, PcxImagePlugin, TgaImagePlugin, UnidentifiedImageError  # noqa: F401
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about the size, checked here, and about metadata
+            with Image.open(_Metered(data), formats=_FORMATS) as image:
+                return _decode(image, data)
+    except (FormatError, MemoryError):
+        raise
+    except UnidentifiedImageError:
+        raise FormatError(_not_an_image(data)) from None
+    except Image.DecompressionBombError:
+        raise LimitError(f"the image has over {limits.MAX_IMAGE_PIXELS:,} pixels") from None
+    except Exception as fault:  # Pillow's plugins raise many kinds for a damaged file
+        raise FormatError(f"the image is damaged or cut short ({fault})") from None
+
+
+def _not_an_image(data: bytes) -> str:
+    kind = signature(data)
+    if kind in ("gif", "jpeg") or data.startswith(SIGNATURE[:4]):
+        return "the image's header is damaged or cut short"
+    if kind:
+        return f"it holds {kind.upper()} data, not an image"
+    if picture_header(data):
+        return "it is already a picture in Doom's format, so its name should end in .lmp"
+    return "it is not a PNG, BMP, GIF, JPEG, PCX, PPM or TGA image"
+
+
+def _decode(image: "PillowFile", data: bytes) -> ImageFile:
+    check_size(*image.size)
+    if len(data) > _MAX_SLOW_BYTES and any(tile[0] in _SLOW_DECODERS for tile in image.tile):
+        raise LimitError(f"a PPM that is not 8-bit binary may have {_MAX_SLOW_BYTES:,} bytes")
+    kind = "JPEG" if image.format == "MPO" else str(image.format)
+    if image.mode == "F":
+        raise FormatError("its pixels are floating-point numbers")
+    animated = kind == "GIF" and bool(getattr(image, "is_animated", False))
+    turn = image.getexif().get(_ORIENTATION, 1) if kind == "JPEG" else 1
+    image.load()
+    if turn not in range(2, 9) and image.mode in ("P", "L"):
+        return ImageFile(kind, _paletted(image), animated=animated)
+    pixels = _direct(image)
+    # Many programs fill the fourth byte with zeros to say that they do not use it.
+    unused = kind == "BMP" or (kind == "TGA" and not data[17] & 15)
+    if unused and pixels.max() >> 24 == 0:
+        pixels |= OPAQUE
+    if turned := turn in range(2, 9):
+        pixels = pixels.T if turn > 4 else pixels
+        pixels = pixels[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
+    height, width = pixels.shape
+    return ImageFile(kind, Direct(width, height, pixels), None, animated, turned)
+
+
+def _paletted(image: "Image") -> Paletted:
+    width, height = image.size
+    rgba = bytes(image.getpalette("RGBA") or ()) if image.mode == "P" else b""
+    colours, alphas = bytearray(rgba), bytearray(rgba[3::4].ljust(256, b"\xff"))
+    del colours[3::4]
+    if isinstance(key := image.info.get("transparency"), int):
+        alphas[key] = 0
+    # An index past a short palette shows as black in other programs, so it does here.
+    table = bytes(colours).ljust(768, b"\0") if rgba else GREYS
+    return Paletted(width, height, image.tobytes(), 0, width, table, bytes(alphas), bool(rgba))
+
+
+def _direct(image: "Image") -> Array:
+    width, height = image.size
+    pixels = np.empty((height, width), np.uint32)
+    for band in bands(width, height):
+        part = image.crop((0, band.start, width, band.stop))
+        if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
+            pixels[band] = (np.asarray(part).astype(np.uint32) + 128) // 257 * 0x010101 | OPAQUE
+        else:
+            pixels[band] = np.asarray(part.convert("RGBA")).view("<u4")[..., 0]
+    return pixels

@@ -1,0 +1,1 @@
+"""Reading palettes, and matching colours to them."""

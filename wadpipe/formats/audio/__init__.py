@@ -1,0 +1,1 @@
+"""Sounds, songs and instrument banks."""

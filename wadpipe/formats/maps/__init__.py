@@ -1,0 +1,1 @@
+"""Maps' lumps and files."""

@@ -1,0 +1,1 @@
+"""Pictures: Doom's own format, and PNG."""

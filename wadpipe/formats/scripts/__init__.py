@@ -1,0 +1,1 @@
+"""Text that engines and tools read."""

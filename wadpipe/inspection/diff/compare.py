@@ -1,0 +1,224 @@
+"""Compare two WADs by meaning. Whatever cannot be understood is compared as bytes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from wadpipe.engine.animations import stock_switches
+from wadpipe.formats.animated import decode_animated, decode_switches
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.names import upper_name
+from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames, is_strife_layout, patch_names
+from wadpipe.inspection.contents import Contents
+from wadpipe.inspection.details import as_text, content_kind, describe, is_art
+from wadpipe.inspection.diff.changes import Change, became, byte_changes
+from wadpipe.inspection.diff.compare_art import (
+    animation_changes,
+    raster_changes,
+    sprite_changes,
+    texture_changes,
+)
+from wadpipe.inspection.diff.compare_audio import song_changes, sound_changes
+from wadpipe.inspection.diff.compare_maps import map_changes
+from wadpipe.inspection.pixels import Painter
+from wadpipe.inspection.words import count, some
+from wadpipe.model.resource import KINDS, Resource
+
+_ORDER = ("wad", *KINDS, "animations")
+_FONTS = {"FONTA_S", "FONTAY_S", "FONTB_S"}  # the letters are whatever follows
+_Copies = dict[tuple[str, str], list[Resource]]  # by space and name, in file order
+
+
+def compare(before: Contents, after: Contents) -> list[Change]:
+    """Every difference, grouped by kind. None means that the two can stand for each other."""
+    comparison = _Comparison(before, after)
+    changes = [*_file_changes(before, after), *comparison.lump_changes()]
+    if comparison.tables_readable:
+        changes += texture_changes(before, after, comparison.painters)
+    changes += sprite_changes(before, after)
+    changes += animation_changes(before, after)
+    return sorted(changes, key=lambda change: _ORDER.index(change.kind))
+
+
+def _file_changes(before: Contents, after: Contents) -> Iterator[Change]:
+    # An empty side stands for a file that version control has just added or deleted.
+    if before.wad.lumps and after.wad.lumps and before.wad.magic != after.wad.magic:
+        yield Change("wad", "type", "changed", (f"{before.wad.magic} -> {after.wad.magic}",))
+    old, new = _marker_data(before), _marker_data(after)
+    if names := [name for name, _ in (old - new) + (new - old)]:
+        yield Change("wad", "markers", "changed", (f"the data stored in {some(names)}",))
+    # Vanilla never finds a name that is stored in lower case.
+    old_cases, new_cases = _spellings(before), _spellings(after)
+    for name, spelling in new_cases.items():
+        if found := became("stored as", old_cases.get(name, spelling), spelling):
+            yield Change("wad", name, "changed", tuple(found))
+    # Heretic and Hexen find fonts and spinning icons by counting on from one name.
+    if any(x.game in ("heretic", "hexen") or _FONTS.intersection(x.names) for x in (before, after)):
+        old_order, new_order = _graphics_order(before), _graphics_order(after)
+        common = [x for x in old_order if x in new_order], [x for x in new_order if x in old_order]
+        if moved := next((b for a, b in zip(*common, strict=True) if a != b), None):
+            detail = f"graphics are reordered from {moved} on, which Heretic and Hexen may notice"
+            yield Change("wad", "order", "changed", (detail,))
+
+
+def _graphics_order(contents: Contents) -> dict[str, None]:
+    return {x.name: None for x in contents.resources if x.kind == "graphics" or x.name in _FONTS}
+
+
+def _marker_data(contents: Contents) -> Counter[tuple[str, bytes]]:
+    return Counter((x.name, x.data) for x, owner, _ in contents.entries() if x.data and not owner)
+
+
+def _spellings(contents: Contents) -> dict[str, str]:
+    entries = contents.entries()
+    return {upper_name(x.name): x.name for x, owner, in_map in entries if owner and not in_map}
+
+
+def _copies(contents: Contents) -> _Copies:
+    found = defaultdict(list)
+    for resource in contents.resources:
+        found[resource.space, resource.name].append(resource)
+    return dict(found)
+
+
+def _summary(copies: list[Resource]) -> tuple[str, ...]:
+    last = copies[-1]
+    found = [describe(last).text, *([f"in {last.range}_START"] if last.range else [])]
+    return (*found, f"{len(copies)} copies") if len(copies) > 1 else tuple(found)
+
+
+class _Comparison:
+    def __init__(self, before: Contents, after: Contents) -> None:
+        self.sides = before, after
+        self.painters = Painter(before), Painter(after)
+        self.tables_readable = not (before.textures.problem or after.textures.problem)
+        self.switches = {name for side in self.sides for name in _switch_names(side)}
+
+    def lump_changes(self) -> Iterator[Change]:
+        old, new = map(_copies, self.sides)
+        pairs = [(old[key][-1], copies[-1]) for key, copies in new.items() if key in old]
+        for at, painter in enumerate(self.painters):
+            unlike = (pair[at] for pair in pairs if pair[0].data != pair[1].data)
+            painter.prepare(x.data for x in unlike if is_art(x) and x.kind != "flats")
+        old_winners, new_winners = ({x.name: x for x in side.resources} for side in self.sides)
+        for key in new | old:
+            name = key[1]
+            if key not in old:
+                last = new[key][-1]
+                yield Change(last.kind, name, "added", _summary(new[key]), None, last)
+            elif key not in new:
+                last = old[key][-1]
+                yield Change(last.kind, name, "removed", _summary(old[key]), last)
+            else:
+                found, (a, b) = self._copy_changes(old[key], new[key])
+                # Vanilla has one space of names, so of a flat and a patch it finds the later.
+                rival = old_winners[name]
+                wins = new_winners[name] is new[key][-1]
+                if wins and rival.space != key[0] and (rival.space, name) in new:
+                    found.append(f"now hides the one among the {rival.kind}")
+                if found:
+                    yield Change(b.kind, name, "changed", tuple(found), a, b)
+
+    def _copy_changes(
+        self, old: list[Resource], new: list[Resource]
+    ) -> tuple[list[str], tuple[Resource, Resource]]:
+        """Pair copies from the last, which is the one in force. Also gives a pair to show."""
+        found = became("copies", len(old), len(new))
+        unlike = []
+        for back, (a, b) in enumerate(zip(reversed(old), reversed(new), strict=False)):
+            label = f"copy {len(new) - back} of {len(new)}: " if len(new) > 1 else ""
+            if details := self._changes(a, b, in_force=back == 0):
+                found += [label + detail for detail in details]
+                unlike.append((a, b))
+        return found, unlike[0] if unlike else (old[-1], new[-1])
+
+    def _changes(self, old: Resource, new: Resource, *, in_force: bool) -> list[str]:
+        if old.data == new.data and old.members == new.members:
+            return []
+        if new.kind == "maps":
+            return map_changes(old, new, self.sides[1].game, self.switches)
+        try:
+            return self._meant(old, new, in_force)
+        except FormatError:
+            texts = describe(old).text, describe(new).text
+            return byte_changes(old.data, new.data) + became("content:", *texts)
+
+    def _meant(self, old: Resource, new: Resource, in_force: bool) -> list[str]:
+        if is_art(old) and is_art(new):
+            a, b = self.painters[0].draw(old), self.painters[1].draw(new)
+            found = raster_changes(a, b)
+            # Vanilla wraps a post at 128 rows in the 3D view, but not in menus.
+            if not found and {a.split, b.split} == {True, False} and self._in_view(new):
+                how = "now" if b.split else "no longer"
+                found = [f"posts {how} split at 128 rows, which vanilla draws differently"]
+            return found
+        if content_kind(old) == content_kind(new) == "sounds":
+            return sound_changes(old.data, new.data)
+        if content_kind(old) == content_kind(new) == "music":
+            return song_changes(old.data, new.data)
+        if old.kind == new.kind == "lumps" and not new.range:
+            has_textures = self.tables_readable and all(x.textures.rows for x in self.sides)
+            if in_force and has_textures and new.name == "PNAMES":
+                return _numbering_changes(old, new, self.sides[1])
+            if in_force and has_textures and new.name in TEXTURE_LUMPS:
+                return _layout_changes(old, new)  # what they define is compared as textures
+            if new.name in ("ANIMATED", "SWITCHES"):
+                return _row_changes(_rows(old), _rows(new))
+        return _text_changes(old.data, new.data)
+
+    def _in_view(self, picture: Resource) -> bool:
+        if picture.kind in ("sprites", "patches"):
+            return True
+        return picture.name in patch_names(texture for _, texture in self.sides[1].textures.rows)
+
+
+def _switch_names(contents: Contents) -> list[str]:
+    pairs = [(off, on) for off, on, _ in stock_switches(contents.game)]
+    with suppress(FormatError):  # the lump is then compared as bytes
+        pairs += [(x.off, x.on) for x in decode_switches(contents.lumps.get("SWITCHES", b""))]
+    return [name for pair in pairs for name in pair]
+
+
+def _numbering_changes(old: Resource, new: Resource, contents: Contents) -> list[str]:
+    """A table that a PWAD leaves to the IWAD is read through the PWAD's PNAMES."""
+    if contents.base or contents.wad.magic == "IWAD":
+        return []  # every table is at hand, and is compared as textures
+    is_doom_1 = contents.textures.rows[0][1].name == "AASTINKY"  # Doom II has no TEXTURE2
+    needed = TEXTURE_LUMPS if is_doom_1 else TEXTURE_LUMPS[:1]
+    unseen = [name for name in needed if name not in contents.lumps]
+    pairs = zip(decode_pnames(old.data), decode_pnames(new.data), strict=False)
+    if unseen and any(a != b for a, b in pairs):
+        return [f"renumbered, which may alter the IWAD's {unseen[0]}: give --iwad"]
+    return []
+
+
+def _layout_changes(old: Resource, new: Resource) -> list[str]:
+    return became("layout", *("Strife" if is_strife_layout(x.data) else "Doom" for x in (old, new)))
+
+
+def _rows(table: Resource) -> list[str]:
+    if table.name == "SWITCHES":
+        return [f"{x.off}/{x.on} (tier {x.tier})" for x in decode_switches(table.data)]
+    return [
+        f"{x.first}..{x.last} ({x.surface}, {x.tics} tics{f', flags {x.flags}' if x.flags else ''})"
+        for x in decode_animated(table.data)
+    ]
+
+
+def _row_changes(old: list[str], new: list[str]) -> list[str]:
+    rows = {"gains": Counter(new) - Counter(old), "loses": Counter(old) - Counter(new)}
+    found = [f"{what} {some(names)}" for what, names in rows.items() if names]
+    return found or ([] if old == new else ["the rows are reordered"])
+
+
+def _text_changes(before: bytes, after: bytes) -> list[str]:
+    """Never empty: text is only described better, not excused."""
+    old, new = as_text(before), as_text(after)
+    if old is None or new is None:
+        raise FormatError("it is not text")
+    if old == new:
+        return ["the same text, with other line ends or encoding"]
+    old_lines, new_lines = Counter(old.split("\n")), Counter(new.split("\n"))
+    lines = {"added": (new_lines - old_lines).total(), "removed": (old_lines - new_lines).total()}
+    found = [f"{count(number, 'line')} {what}" for what, number in lines.items() if number]
+    return [", ".join(found) or "the lines are reordered"]

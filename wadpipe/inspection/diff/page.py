@@ -1,0 +1,100 @@
+"""A page that shows each change with before and after side by side."""
+
+import difflib
+import os
+from collections.abc import Sequence
+from itertools import groupby, islice
+
+import numpy as np
+from msgspec import Struct, structs
+
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.textures import Texture
+from wadpipe.inspection.contents import Contents
+from wadpipe.inspection.details import as_text, is_art
+from wadpipe.inspection.diff.changes import Change, tally
+from wadpipe.inspection.page import render
+from wadpipe.inspection.pixels import Raster
+from wadpipe.inspection.preview.plans import compared_plans
+from wadpipe.inspection.preview.showing import Shower, raster_tile
+from wadpipe.inspection.preview.views import Other, Tile, View
+from wadpipe.inspection.words import count
+from wadpipe.model.resource import Resource
+
+_MAX_LINES = 5000  # difflib's time grows with the square of this
+_HIGHLIGHT = 0xFF3CA3F2  # RGBA, last byte first
+_FADED = 0x38000000
+
+
+class Row(Struct, frozen=True):
+    name: str
+    status: str
+    details: tuple[str, ...]
+    panels: list[tuple[str, View]]
+    lines: list[str]
+
+
+class DiffPage(Struct, frozen=True):
+    title: str
+    facts: list[str]
+    sections: list[tuple[str, list[Row]]]
+
+
+def diff_page(before: Contents, after: Contents, changes: Sequence[Change]) -> bytes:
+    showers = Shower(before), Shower(after)
+    for at, shower in enumerate(showers):
+        subjects = ((change.before, change.after)[at] for change in changes)
+        art = (x for x in subjects if isinstance(x, Resource) and is_art(x) and x.kind != "flats")
+        shower.painter.prepare(x.data for x in art)
+    sections = [
+        (kind, [_row(change, *showers) for change in group])
+        for kind, group in groupby(changes, key=lambda change: change.kind)
+    ]
+    title = " → ".join(os.path.basename(side.file) for side in (before, after))
+    return render("diff.html", DiffPage(title, tally(changes), sections), len(changes))
+
+
+def _row(change: Change, old: Shower, new: Shower) -> Row:
+    a, b = change.before, change.after
+    sides = (("before", old, a), ("after", new, b))
+    lines: list[str] = []
+    if isinstance(a, Resource) and isinstance(b, Resource) and b.kind == "maps":
+        plans = compared_plans(a, b, new.contents.game)
+        panels: list[tuple[str, View]] = [("before", plans[0]), ("after", plans[1])]
+    else:
+        panels = [(label, shower.view(x)) for label, shower, x in sides if x is not None]
+    if all(isinstance(view, Other) for _, view in panels):
+        panels, lines = [], _text_lines(a, b)
+    elif a is not None and b is not None and (tile := _highlight(change.name, (old, a), (new, b))):
+        panels.append(("difference", tile))
+    return Row(change.name, change.status, change.details, panels, lines)
+
+
+def _highlight(name: str, *sides: tuple[Shower, Resource | Texture]) -> Tile | None:
+    """The new picture faded, with the pixels that changed picked out."""
+    if not all(isinstance(x, Texture) or is_art(x) for _, x in sides):
+        return None
+    try:
+        old, new = (
+            shower.painter.compose(x)[0] if isinstance(x, Texture) else shower.painter.draw(x)
+            for shower, x in sides
+        )
+    except FormatError:
+        return None  # its own panel says why
+    if old.size != new.size or not (unlike := old.unlike(new)).any():
+        return None
+    colours = new.colours()
+    faded = np.where(colours, colours & 0xFFFFFF | _FADED, 0)
+    tile = raster_tile(name, Raster(np.where(unlike, _HIGHLIGHT, faded).astype("<u4")))
+    return structs.replace(tile, caption=count(int(unlike.sum()), "pixel"))
+
+
+def _text_lines(*sides: Resource | Texture | None) -> list[str]:
+    texts = [as_text(x.data) if isinstance(x, Resource) else "" for x in sides]
+    if None in texts:
+        return []
+    old, new = ((text or "").splitlines() for text in texts)
+    lines = list(islice(difflib.unified_diff(old[:_MAX_LINES], new[:_MAX_LINES]), 2, None))
+    if max(len(old), len(new)) > _MAX_LINES:
+        lines.append(f"@@ only the first {_MAX_LINES:,} lines are shown @@")
+    return [line.rstrip("\n") for line in lines]

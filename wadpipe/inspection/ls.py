@@ -1,0 +1,54 @@
+"""Every entry of a WAD's directory, in order, with what it is."""
+
+import zlib
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from wadpipe.formats.maps import records as maprecords
+from wadpipe.formats.maps.lumps import map_format
+from wadpipe.formats.names import upper_name
+from wadpipe.formats.wad import Lump
+from wadpipe.inspection.contents import Contents
+from wadpipe.inspection.details import Details, describe
+from wadpipe.inspection.words import count
+from wadpipe.model.resource import Resource
+
+_RECORDS = {
+    "THINGS": (maprecords.THING, "thing", ""),
+    "LINEDEFS": (maprecords.LINEDEF, "line", ""),
+    "SIDEDEFS": (maprecords.SIDEDEF, "side", ""),
+    "VERTEXES": (maprecords.VERTEX, "vertex", "vertices"),
+    "SECTORS": (maprecords.SECTOR, "sector", ""),
+}
+_HEXEN_LAYOUTS = {"THINGS": maprecords.HEXEN_THING, "LINEDEFS": maprecords.HEXEN_LINEDEF}
+
+
+class Row(Struct, frozen=True):
+    name: str  # as stored
+    kind: str
+    size: int
+    crc32: str
+    details: Details
+
+
+def list_entries(contents: Contents) -> Iterator[Row]:
+    for lump, resource, in_map in contents.entries():
+        if resource is None:
+            kind, details = "marker", Details("data" if lump.data else "empty", "")
+        elif in_map:
+            kind, details = "maps", _member(lump, resource)
+        else:
+            kind, details = resource.kind, describe(resource)
+        yield Row(lump.name, kind, len(lump.data), f"{zlib.crc32(lump.data):08x}", details)
+
+
+def _member(lump: Lump, level: Resource) -> Details:
+    name = upper_name(lump.name)
+    if name not in _RECORDS:
+        return Details("part", f"of {level.name}")
+    layout, noun, plural = _RECORDS[name]
+    if map_format(level.members) == "hexen":
+        layout = _HEXEN_LAYOUTS.get(name, layout)
+    records = len(lump.data) // layout.itemsize
+    return Details("part", f"of {level.name}, {count(records, noun, plural)}")

@@ -1,0 +1,1 @@
+"""Showing a WAD's contents on a page."""

@@ -1,0 +1,212 @@
+"""One page that shows everything in a WAD."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+
+from msgspec import Struct, structs
+
+from wadpipe.checks.run import run_checks
+from wadpipe.engine.animations import TICS, Surface
+from wadpipe.engine.targets import Target
+from wadpipe.formats.animated import Animation
+from wadpipe.formats.textures import Texture
+from wadpipe.formats.wad import Lump, Wad
+from wadpipe.inspection.contents import Contents, by_name, read_table
+from wadpipe.inspection.details import content_kind, is_art
+from wadpipe.inspection.page import render
+from wadpipe.inspection.preview.showing import Shower
+from wadpipe.inspection.preview.sprites import sprite_sheets
+from wadpipe.inspection.preview.views import Other, Tile, View
+from wadpipe.inspection.words import count, some
+from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.directory import Directory
+from wadpipe.model.resource import Resource
+
+_SECTIONS = (
+    *("sprites", "textures", "flats", "patches", "graphics"),
+    *("maps", "sounds", "music", "lumps"),
+)
+_LEVELS = ("error", "warning", "note")
+_MAX_FRAMES = 100_000  # of all animations together, since they may overlap
+_WARP = 65536  # in ANIMATED, a speed from here up asks for a ripple, not for frames
+
+
+class Section(Struct, frozen=True):
+    key: str
+    title: str
+    count: int
+    remark: str
+    runs: list[tuple[str, list[View]]]  # neighbours of one shape are laid out together
+
+
+class Preview(Struct, frozen=True):
+    title: str
+    facts: list[str]
+    verdict: str
+    findings: list[list[Diagnostic]]  # a list for each rule, the gravest first
+    sections: list[Section]
+
+
+def preview_page(contents: Contents, target: Target) -> bytes:
+    base = contents.base
+    name = os.path.basename(contents.file)
+    directory = Directory.of(contents.wad, name)
+    iwad = _without_folders(base.directory) if base else None
+    findings = list(dict.fromkeys(run_checks([directory], iwad, target)))
+    sections = _Gallery(contents).sections()
+    facts = [contents.wad.magic, count(len(contents.wad.lumps), "lump")]
+    facts += [f"on {iwad.file}"] if iwad else []
+    facts += [] if contents.has_palette else ["in Doom's colours, as it has no palette"]
+    page = Preview(name, facts, _verdict(findings, target), _by_rule(findings), sections)
+    return render("preview.html", page, sum(section.count for section in sections))
+
+
+def _without_folders(directory: Directory) -> Directory:
+    """The page gets handed out, so it must not say where the author keeps things."""
+    wad = Wad(tuple(Lump(x.name, x.data) for x in directory.entries), directory.magic)
+    return Directory.of(wad, os.path.basename(directory.file))
+
+
+def _verdict(findings: Sequence[Diagnostic], target: Target) -> str:
+    levels: Counter[str] = Counter(each.level for each in findings)
+    counts = [count(levels[level], level) for level in _LEVELS if levels[level]]
+    return f"{', '.join(counts) or 'nothing to report'} for the {target} target"
+
+
+def _by_rule(findings: Sequence[Diagnostic]) -> list[list[Diagnostic]]:
+    groups = defaultdict(list)
+    for each in sorted(findings, key=lambda each: _LEVELS.index(each.level)):
+        groups[each.level, each.rule].append(each)
+    return list(groups.values())
+
+
+class _Gallery:
+    """With an IWAD, copies of its art are left out, so that the mod's own can be found."""
+
+    def __init__(self, contents: Contents) -> None:
+        self.contents = contents
+        self.shower = Shower(contents)
+        self.stock = {(x.space, x.name): (x.data, x.members) for x in contents.inherited}
+        self.resources: dict[str, list[Resource]] = defaultdict(list)
+        for each in contents.resources:
+            self.resources[_section_of(each)].append(each)
+        self.frames_left = _MAX_FRAMES
+
+    def sections(self) -> list[Section]:
+        art = (x for x in self.contents.resources if is_art(x) and x.kind != "flats")
+        self.shower.painter.prepare(x.data for x in art if self._is_own(x))
+        special = {"sprites": self._sprites, "textures": self._textures, "flats": self._flats}
+        sections = (special[key]() if key in special else self._plain(key) for key in _SECTIONS)
+        return [section for section in sections if section.runs or section.remark]
+
+    def _is_own(self, resource: Resource) -> bool:
+        return self.stock.get((resource.space, resource.name)) != (resource.data, resource.members)
+
+    def _plain(self, key: str) -> Section:
+        views = [self.shower.view(x) for x in self.resources[key] if self._is_own(x)]
+        views.sort(key=lambda view: not isinstance(view, Tile))
+        return _section(key, views, len(views), len(self.resources[key]) - len(views))
+
+    def _sprites(self) -> Section:
+        every = self.resources["sprites"]
+        prefixes = {x.name[:4] for x in every if self._is_own(x)}
+        tiles = [self.shower.picture(x) for x in every if x.name[:4] in prefixes]
+        lent = (x.name for x in self.contents.inherited if x.kind == "sprites")
+        return _section("sprites", sprite_sheets(tiles, lent), len(tiles), len(every) - len(tiles))
+
+    def _flats(self) -> Section:
+        every = self.resources["flats"]
+        own = {x.name for x in every if self._is_own(x)}
+        cycles = self._cycles("flats", own)
+        own.update(*cycles.values())
+        tiles = [self.shower.picture(x) for x in every if x.name in own]
+        views = _with_animations("flats", tiles, cycles)
+        return _section("flats", views, len(tiles), len(every) - len(tiles))
+
+    def _textures(self) -> Section:
+        contents = self.contents
+        if contents.textures.problem:
+            return Section("textures", "Textures", 0, contents.textures.problem, [])
+        lumps = by_name(contents.inherited)
+        stock_table = read_table(lumps)
+        stock = stock_table.first()
+        every = contents.textures.first()
+        own = {
+            name
+            for name, texture in every.items()
+            if stock.get(name) != texture
+            or any(lumps.get(x.patch) != contents.lumps.get(x.patch) for x in texture.patches)
+        }
+        cycles = self._cycles("textures", own)
+        own.update(*cycles.values())
+        # Without the IWAD, the hundreds of its textures that a PWAD repeats would all be blank.
+        blank = {} if contents.base else {x: t for x, t in every.items() if self._is_blank(t)}
+        tiles = [self.shower.texture(t) for x, t in every.items() if x in own and x not in blank]
+        views = _with_animations("textures", tiles, cycles)
+        known = {*every.values(), *(texture for _, texture in stock_table.rows)}
+        hidden = [texture for _, texture in contents.textures.rows if texture not in known]
+        problem = "hidden by an earlier texture of this name"
+        views += [structs.replace(self.shower.texture(x), problem=problem) for x in hidden]
+        if blank:
+            caption = f"{count(len(blank), 'texture')} whose patches are all elsewhere: give --iwad"
+            rows = (f"{x:8}  lacks {some(p.patch for p in t.patches)}" for x, t in blank.items())
+            views.append(Other("Not drawn", caption, "\n".join(rows)))
+        has_table = any(name in contents.names for name in ("TEXTURE1", "TEXTURE2"))
+        left_out = len(every) - len(own) if has_table else 0
+        return _section("textures", views, len(own) + len(hidden), left_out)
+
+    def _is_blank(self, texture: Texture) -> bool:
+        found = [place.patch in self.contents.lumps for place in texture.patches]
+        return bool(found) and not any(found)
+
+    def _cycles(self, surface: Surface, own: set[str]) -> dict[Animation, list[str]]:
+        rows = self.contents.animated
+        cycles = {}
+        for each in self.contents.built_in_animations() if rows is None else rows:
+            if each.surface == surface and each.tics < _WARP and self.frames_left > 0:
+                frames = self.contents.frames(each)
+                self.frames_left -= len(frames)
+                if len(frames) > 1 and not own.isdisjoint(frames):
+                    cycles[each] = frames
+        return cycles
+
+
+def _section_of(resource: Resource) -> str:
+    if (kind := content_kind(resource)) not in ("lumps", "colormaps"):
+        return kind
+    return "graphics" if is_art(resource) else "lumps"
+
+
+def _section(key: str, views: Sequence[View], number: int, left_out: int) -> Section:
+    remark = f"{left_out:,} of the IWAD's own are left out" if left_out else ""
+    runs = [(shape, list(run)) for shape, run in groupby(views, key=lambda view: view.shape)]
+    title = "Other lumps" if key == "lumps" else key.capitalize()
+    return Section(key, title, number, remark, runs)
+
+
+def _with_animations(
+    surface: Surface, tiles: Sequence[Tile], cycles: dict[Animation, list[str]]
+) -> list[View]:
+    """A moving tile for each cycle, then the stills, from which it takes its frames."""
+    stills = [structs.replace(tile, key=f"{surface}-{at}") for at, tile in enumerate(tiles)]
+    drawn = {tile.name: tile for tile in stills if tile.src}
+    views: list[View] = []
+    for animation, names in cycles.items():
+        if frames := [drawn[name] for name in names if name in drawn]:
+            tics = animation.tics if animation.tics > 0 else TICS
+            caption = f"{count(len(names), 'frame')}, {count(tics, 'tic')}"
+            lost = len(names) - len(frames)
+            moving = structs.replace(
+                frames[0],
+                name=f"{animation.first}..{animation.last}",
+                caption=caption,
+                facts=(f"animation of {caption} each", " ".join(names)),
+                problem=f"{count(lost, 'frame')} not drawn" if lost else "",
+                key="",
+                frames=tuple(frame.key for frame in frames),
+                tics=tics,
+            )
+            views.append(moving)
+    return [*views, *stills]

@@ -1,0 +1,1 @@
+"""Doom- and Hexen-format records to the one model, and back."""

@@ -1,0 +1,1 @@
+"""What a node builder writes: nodes, BLOCKMAP and REJECT."""

@@ -1,0 +1,100 @@
+"""The lumps of a binary map that are worked out from its lines: nodes, BLOCKMAP and REJECT."""
+
+from collections.abc import Iterator, Mapping
+
+from wadpipe.engine.targets import Target
+from wadpipe.formats.wad import Lump
+from wadpipe.maps import plan
+from wadpipe.maps.capacity import NODES_FIX, check_counts
+from wadpipe.maps.nodes.blockmap import build_blockmap, last_offset
+from wadpipe.maps.nodes.builder import build_nodes, polyobject_lines
+from wadpipe.maps.nodes.geometry import Geometry
+from wadpipe.maps.nodes.reject import MOST_SECTORS, build_reject
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, warning
+from wadpipe.model.options import Spec
+
+
+def to_build(lumps: Mapping[str, bytes], spec: Spec) -> set[str]:
+    """Which of NODES, BLOCKMAP and REJECT to build."""
+    mode = plan.node_mode(spec)
+    if mode == "never":
+        return set()
+    if mode == "auto":
+        return plan.lacking(lumps, spec.target)
+    # An author's REJECT may be the work of hours, or hold special effects.
+    return {"NODES", "BLOCKMAP"} | plan.lacking(lumps, Target.VANILLA)
+
+
+def build(lumps: dict[str, bytes], parts: set[str], spec: Spec) -> list[Diagnostic]:
+    """Put the named parts into `lumps`. Raises WadpipeError."""
+    if not parts:
+        return []
+    geometry = Geometry.read(lumps)
+    counts = {"linedefs": geometry.ends.shape[1], "sectors": geometry.sector_count}
+    check_counts(counts, spec.target, f"split the map, or use UDMF and target: {Target.ZDOOM}")
+    if plan.node_mode(spec) == "zdbsp":
+        lumps |= _zdbsp_nodes(lumps, spec.target)
+        geometry = Geometry.read(lumps)  # it deletes lines that have no length
+    elif "NODES" in parts:
+        lumps |= build_nodes(geometry, spec.target, polyobject_lines(geometry, lumps, spec.game))
+    notes: list[Diagnostic] = []
+    if "BLOCKMAP" in parts:
+        notes += _add_blockmap(lumps, geometry, spec.target)
+    if "REJECT" in parts:
+        notes += _add_reject(lumps, geometry)
+    return notes
+
+
+def _zdbsp_nodes(lumps: Mapping[str, bytes], target: Target) -> dict[str, bytes]:
+    from wadpipe.maps.nodes.zdbsp import run_zdbsp  # subprocess is slow to import
+
+    order = plan.lump_order("hexen" if "BEHAVIOR" in lumps else "doom")
+    given = [Lump(name, lumps[name]) for name in order]
+    built = run_zdbsp(given, ("LINEDEFS", "VERTEXES", *plan.NODE_LUMPS))
+    if target == Target.VANILLA and plan.has_extended_nodes(built):
+        raise WadpipeError(
+            error(
+                "map-too-large",
+                "it is so large that zdbsp gave it extended nodes",
+                why="vanilla Doom reads only ordinary nodes",
+                fix=f"set target: {Target.LIMIT_REMOVING}, or simplify the map",
+            )
+        )
+    check_counts({"segs": len(built["SEGS"]) // 12}, target, NODES_FIX)
+    return built
+
+
+def _add_blockmap(
+    lumps: dict[str, bytes], geometry: Geometry, target: Target
+) -> Iterator[Diagnostic]:
+    lumps["BLOCKMAP"] = build_blockmap(geometry, target) or b""
+    if lumps["BLOCKMAP"]:
+        return
+    what = f"its BLOCKMAP would pass the limit of {(last_offset(target) + 1) // 512} KiB"
+    smaller = "make the map less wide or tall: distant rooms count, and so does the void between"
+    if target >= Target.BOOM:
+        why = "it was left empty, and the port will build its own when the map loads"
+        yield warning("blockmap-left-empty", what, why=why, fix=f"ignore this, or {smaller}")
+        return
+    enough = Target.LIMIT_REMOVING
+    if target == enough or not build_blockmap(geometry, enough):
+        enough = Target.BOOM
+    why, fix = "walls would stop nothing, or the game crash", f"set target: {enough}, or {smaller}"
+    raise WadpipeError(error("map-too-large", what, why=why, fix=fix))
+
+
+def _add_reject(lumps: dict[str, bytes], geometry: Geometry) -> Iterator[Diagnostic]:
+    old, count = lumps["REJECT"], geometry.sector_count
+    size = plan.reject_size(count)
+    if old and len(old) == count * count // 8:
+        lumps["REJECT"] = old.ljust(size, b"\0")  # some builders round the size down
+        return
+    # Only ports load more sectors than this, and they take an empty table for all zeros.
+    lumps["REJECT"] = build_reject(geometry) if count <= MOST_SECTORS else b""
+    if old.strip(b"\0"):
+        yield warning(
+            "stale-reject",
+            f"its REJECT has {len(old):,} bytes where {count:,} sectors need {size:,}",
+            why="it was made for other sectors and would blind monsters, so it was replaced",
+            fix="if it held special effects, run the tool that made it again",
+        )

@@ -1,0 +1,1 @@
+"""Mac Wolfenstein 3D levels as Doom II maps."""

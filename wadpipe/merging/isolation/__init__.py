@@ -1,0 +1,1 @@
+"""Keeping each source's walls and floors its own, by renaming."""

@@ -1,0 +1,165 @@
+"""Rename the flats and textures whose names are taken by other pixels.
+
+Surfaces that animate or toggle together are compared, and renamed, as one.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
+from msgspec import Struct, structs
+
+from wadpipe.engine.animations import SKY_TEXTURES, SURFACES, Surface
+from wadpipe.engine.targets import Target
+from wadpipe.merging.animations import seen_by
+from wadpipe.merging.equality import same, same_surface
+from wadpipe.merging.isolation.commons import Commons, Namer, is_misread
+from wadpipe.merging.renaming import rename_layer
+from wadpipe.model.diagnostic import Diagnostic, error
+from wadpipe.model.mod import Layer, Mod, Motion, with_partners
+from wadpipe.model.resource import LOOSE, Resource
+
+Link = tuple[object, ...]  # an animation's frames and speed, or a switch's two names
+
+
+class _Group(Struct, frozen=True):
+    """A surface, with all that animate or toggle with it."""
+
+    names: Sequence[str]
+    members: Sequence[Resource]  # those of them that exist
+    links: Sequence[Link]
+
+    def content(self) -> bytes:
+        return msgspec.msgpack.encode([self.links, [(x.data, x.texture) for x in self.members]])
+
+
+def separate_surfaces(
+    layer: Layer, mod: Mod, commons: Commons | None
+) -> tuple[Layer, set[tuple[str, str]]]:
+    """Rename contested flats and textures. Also returns those reported as unrenamable.
+
+    With `commons`, the layer has maps, and may not even override the IWAD.
+    """
+    motion = seen_by(layer, commons.motion if commons else mod.motion)
+    namer = Namer(layer, mod)
+    renames: dict[str, dict[str, str]] = {}
+    stuck: set[tuple[str, str]] = set()
+    for surface in SURFACES:
+        view = _View(layer, mod, surface, motion, commons)
+        names = renames[surface] = {}
+        for group in view.contested():
+            is_sky = surface == "textures" and group.names[0] in SKY_TEXTURES
+            if mod.target < Target.BOOM and (group.links or is_sky):
+                mod.diagnostics.append(view.refusal(group))
+                stuck |= {(surface, name) for name in group.names}
+            else:
+                content = group.content()
+                names |= {each.name: namer.name(each, content) for each in group.members}
+        layer = view.layer_holding(names)
+    renames["TX_"] = {
+        name: namer.name(each, each.data)
+        for name, each in layer.of("TX_").items()
+        if _image_clashes(each, mod, has_maps=commons is not None)
+    }
+    return rename_layer(layer, renames, mod, "that name is taken by other pixels"), stuck
+
+
+def _image_clashes(image: Resource, mod: Mod, *, has_maps: bool) -> bool:
+    """A TX_ image overrides a flat or a texture alike."""
+    for space in ("TX_", *SURFACES):
+        rival = mod.find(space, image.name) if has_maps else mod.own(space).get(image.name)
+        if rival and not same(image, rival):
+            return True
+    return False
+
+
+class _View:
+    """The flats, or the textures, as a layer's author saw them, beside those of the mod so far."""
+
+    def __init__(
+        self, layer: Layer, mod: Mod, surface: Surface, motion: Motion, commons: Commons | None
+    ) -> None:
+        self._layer, self._mod, self._motion = layer, mod, motion
+        self._surface: Surface = surface
+        self._has_maps = commons is not None
+        self._own, self._pictures = layer.of(surface), layer.of(LOOSE)
+        self._seen = {**(commons.surfaces[surface] if commons else mod.whole(surface)), **self._own}
+        self._links = _links(motion, surface)
+        self._rivals = mod.whole(surface) if commons else mod.own(surface)
+        self._rival_links = _links(mod.motion, surface)
+
+    def contested(self) -> Iterator[_Group]:
+        groups = self._motion.groups(self._surface)
+        done: set[str] = set()
+        for name in self._touched():
+            if name in done:
+                continue
+            names = with_partners([name], groups)
+            done.update(names)
+            if any(map(self._clashes, names)):
+                # In one order whichever frame was met first, as the new names depend on it.
+                rows = (row for each in sorted(names) for row in groups.get(each, ()))
+                names = list(dict.fromkeys(each for row in rows for each in row)) or names
+                members = [self._seen[each] for each in names if each in self._seen]
+                links = {link for each in names for link in self._links.get(each, ())}
+                yield _Group(names, members, sorted(links, key=repr))
+
+    def _touched(self) -> Iterator[str]:
+        """The names to which the layer gives pixels or motion."""
+        layer = self._layer
+        yield from self._own
+        yield from (row.first for row in layer.animations if row.surface == self._surface)
+        yield from (row.off for row in layer.switches if self._surface == "textures")
+        # A frame that this layer's cycle leaves out stands still for it, and moves for the others.
+        for key in layer.runs:
+            if key[0] == self._surface:
+                yield from self._mod.motion.runs.get(key, ())
+
+    def _clashes(self, name: str) -> bool:
+        mine, rival = self._seen.get(name), self._rivals.get(name)
+        if mine is None or self._mod.is_never_drawn(mine):
+            return False
+        if rival is None:
+            return self._has_maps and self._surface == "flats" and is_misread(mine, self._mod)
+        if not same_surface(mine, rival, self._picture):
+            return True
+        return self._has_maps and self._links.get(name) != self._rival_links.get(name)
+
+    def _picture(self, name: str) -> Resource | None:
+        return self._pictures.get(name) or self._mod.find(LOOSE, name)
+
+    def layer_holding(self, names: Mapping[str, str]) -> Layer:
+        """The layer with its own copy of each of these surfaces, and of the rows that link them."""
+        layer, motion, surface = self._layer, self._motion, self._surface
+        cycles = {k: x for k, x in motion.animations.items() if k[0] == surface and k[1] in names}
+        pairs = [x for x in motion.switches.values() if surface == "textures" and x.off in names]
+        return structs.replace(
+            layer,
+            resources=[*layer.resources, *(self._seen[x] for x in names if x not in self._own)],
+            animations=list(dict.fromkeys([*layer.animations, *cycles.values()])),
+            switches=list(dict.fromkeys([*layer.switches, *pairs])),
+            runs={**layer.runs, **{key: motion.runs[key] for key in cycles if key in motion.runs}},
+        )
+
+    def refusal(self, group: _Group) -> Diagnostic:
+        culprit = next((x for x in group.members if x.name in self._own), group.members[0])
+        target = self._mod.target
+        return error(
+            "unrenamable",
+            f"{self._layer.name} has its own {', '.join(each.name for each in group.members)}",
+            culprit.where,
+            why=f"{target} knows skies, switches and animations by name, so maps share them",
+            fix="set `target: boom`, `exclude` it, or `allow: [unrenamable]` to let the last win",
+        )
+
+
+def _links(motion: Motion, surface: Surface) -> dict[str, list[Link]]:
+    """For each name, how it animates and toggles, in a form that can be compared."""
+    links: dict[str, list[Link]] = {}
+    for key, row in motion.animations.items():
+        frames = motion.runs.get(key, (row.first, row.last))
+        for name in frames if row.surface == surface else ():
+            links.setdefault(name, []).append((frames, row.tics))
+    for switch in motion.switches.values() if surface == "textures" else ():
+        for name in (switch.off, switch.on):
+            links.setdefault(name, []).append((switch.off, switch.on))
+    return links

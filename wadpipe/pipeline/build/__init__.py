@@ -1,0 +1,1 @@
+"""From a recipe to a file, with the cache and the workers."""

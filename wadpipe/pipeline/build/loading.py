@@ -1,0 +1,121 @@
+"""Convert what a survey found, and assemble each source's layer of resources."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import structs
+
+from wadpipe.engine.slots import parse_slot
+from wadpipe.formats.sniff import picture_header, signature
+from wadpipe.formats.textures import Placement, Texture
+from wadpipe.formats.wad import Lump
+from wadpipe.merging.equality import patches_of
+from wadpipe.merging.merge import Input
+from wadpipe.merging.renaming import named
+from wadpipe.model.diagnostic import Diagnostic, error
+from wadpipe.model.fresh import fresh_name
+from wadpipe.model.mod import Layer, Mod
+from wadpipe.model.options import Product
+from wadpipe.model.resource import Resource
+from wadpipe.pipeline.build.jobs import Workshop, run_jobs
+from wadpipe.pipeline.build.plan import Survey
+from wadpipe.sources.classify import classify
+from wadpipe.sources.items import Item
+from wadpipe.sources.planning import Plan, made_twice
+
+
+def load_layers(found: Survey, mod: Mod, shop: Workshop) -> list[Input]:
+    """What is wrong goes to `mod.diagnostics`."""
+    assembler = _Assembler(found.plans, iter(run_jobs(found.jobs, found.palette, shop)), mod)
+    return [
+        Input(
+            Layer(
+                plan.name,
+                assembler.resources(plan),
+                packed=plan.source.wad is not None,
+                prune=bool(found.recipe.prune if plan.source.prune is None else plan.source.prune),
+            ),
+            plan.selection,
+            plan.source.rename,
+        )
+        for plan in found.plans
+    ]
+
+
+class _Assembler:
+    """Puts each product where its file stood."""
+
+    def __init__(self, plans: Sequence[Plan], products: Iterator[Product], mod: Mod) -> None:
+        self._plans = plans
+        self._products = products
+        self._mod = mod
+        self._taken: set[str] = set()
+
+    def resources(self, plan: Plan) -> list[Resource]:
+        resources: list[Resource] = []
+        for entry in plan.entries:
+            if isinstance(entry, Resource):
+                resources.append(entry)
+            elif entry.road == "repeat":
+                resources += [structs.replace(each, name=entry.name) for each in resources[-1:]]
+            elif entry.road == "raw":
+                resources += self._texture(entry, [entry.data or b""])
+            else:
+                product = next(self._products)
+                if product.notes:
+                    where = (
+                        entry.origin if entry.road == "wolf" else entry.origin.naming(entry.name)
+                    )
+                    self._mod.diagnostics += [each.at(where) for each in product.notes]
+                if entry.road == "wolf":
+                    resources += self._levels(entry, product.lumps, [*plan.entries, *resources])
+                elif entry.road == "texture" and product.lumps:
+                    resources += self._texture(entry, [lump.data for lump in product.lumps])
+                elif product.lumps:
+                    data, prefix = product.lumps[0].data, entry.options.range or ""
+                    resources.append(Resource(entry.kind, entry.name, data, entry.origin, prefix))
+        return resources
+
+    def _levels(
+        self, item: Item, lumps: Sequence[Lump], others: Sequence[Resource | Item]
+    ) -> list[Resource]:
+        """Wolfenstein levels take the slots from MAP01 on, or the one that their file names."""
+        maps, _ = classify(lumps, item.origin.file)
+        if len(maps) == 1 and (item.is_named or parse_slot(item.name)):
+            maps = [named(maps[0], item.name)]
+        taken = {x.name: x.origin for x in others if isinstance(x, Resource) and x.kind == "maps"}
+        self._mod.diagnostics += [
+            made_twice(x.name, taken[x.name], x.origin) for x in maps if x.name in taken
+        ]
+        return [structs.replace(each, options=item.options) for each in maps]
+
+    def _texture(self, item: Item, strips: Sequence[bytes]) -> list[Resource]:
+        """One texture from patches side by side; or an image in the range that ZDoom draws from."""
+        if signature(strips[0]) in ("png", "jpeg") or item.options.format == "keep":
+            return [Resource("lumps", item.name, strips[0], item.origin, "TX")]
+        patches, placements = [], []
+        x = height = 0
+        for data in strips:
+            if not (header := picture_header(data)):
+                self._mod.diagnostics.append(_not_a_picture(item))
+                return []
+            name = self._patch_name(item.name, data)
+            patches.append(Resource("patches", name, data, item.origin))
+            placements.append(Placement(name, x, 0))
+            x, height = x + header.width, header.height
+        texture = Texture(item.name, x, height, tuple(placements))
+        return [Resource("textures", item.name, b"", item.origin, texture=texture), *patches]
+
+    def _patch_name(self, texture: str, data: bytes) -> str:
+        if not self._taken:
+            entries = [each for plan in self._plans for each in plan.entries]
+            self._taken = {each.name for each in entries}.union(
+                *self._mod.base.values(),
+                *(patches_of(x) for x in entries if isinstance(x, Resource)),
+            )
+        self._taken.add(name := fresh_name(texture, data, lambda name: name not in self._taken))
+        return name
+
+
+def _not_a_picture(item: Item) -> Diagnostic:
+    why = "a .lmp among the textures must be a Doom picture, or a table such as TEXTURE1"
+    return error("bad-file", "this is not a picture", item.origin, why=why, fix="move it to lumps/")

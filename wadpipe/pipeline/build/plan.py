@@ -1,0 +1,212 @@
+"""The first half of a build: what the recipe asks for, and which files must be converted."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
+
+from msgspec import Struct, structs
+
+from wadpipe.checks.catalog import RULES
+from wadpipe.engine.limits import MAX_MISTAKES
+from wadpipe.engine.palette import DOOM_PALETTE
+from wadpipe.engine.sprites import WEAPON_PREFIXES
+from wadpipe.engine.targets import TARGETS, Game, Target
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.sniff import picture_header, signature
+from wadpipe.formats.wad import Lump
+from wadpipe.merging.selecting import Selection
+from wadpipe.model.diagnostic import (
+    Diagnostic,
+    Origin,
+    WadpipeError,
+    error,
+    gives_up,
+    has_errors,
+    unreadable,
+    warning,
+)
+from wadpipe.model.hints import suggestion
+from wadpipe.model.options import Offset, Spec, Task
+from wadpipe.model.recipe import PathRef, Recipe, Word
+from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.pipeline.build.flags import Flags
+from wadpipe.pipeline.build.jobs import Job
+from wadpipe.sources.base import Base, load_base
+from wadpipe.sources.folders import find
+from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.items import Item, split_suffix
+from wadpipe.sources.paths import join
+from wadpipe.sources.planning import Plan, Planner
+from wadpipe.sources.project import overlay
+
+ALLOWABLE = frozenset({*RULES, "unrenamable", "lossy-map"})
+_HERETIC_SKIES = ("SKY1", "SKY2", "SKY3")
+
+
+class Survey(Struct, frozen=True):
+    """It does not depend on what is in the files to convert, so it outlasts a brush stroke."""
+
+    recipe: Recipe  # with the flags applied
+    output: str
+    target: Target
+    game: Game
+    base: Base | None
+    plans: Sequence[Plan]
+    palette: bytes
+    jobs: Sequence[Job]  # one for each item of the plans that has a conversion, in order
+    diagnostics: Sequence[Diagnostic]
+
+
+def survey(
+    recipe: Recipe, flags: Flags, inputs: Inputs, problems: Sequence[Diagnostic] = ()
+) -> Survey:
+    """What is wrong is collected, and the rest surveyed, so that one run reports every error."""
+    recipe = _with_flags(recipe, flags)
+    output = join(recipe.output.folder, recipe.output.text) if recipe.output else ""
+    found = [*problems, *_contradictions(recipe, output)]
+    base, palette = None, DOOM_PALETTE
+    try:
+        base = _load_base(recipe, inputs)
+    except WadpipeError as failure:
+        found += failure.diagnostics
+    only = [Word(kind, Origin("--only")) for kind in flags.only]
+    plans = []
+    for source in recipe.sources:
+        planner = Planner(source, Selection(source.only, source.exclude, only), base, inputs)
+        plans.append(planner.plan())
+        found += planner.problems
+        if has_errors(planner.problems) and gives_up(found, recipe.file):
+            break
+    try:
+        palette = _palette(recipe, plans, base, inputs)
+    except WadpipeError as failure:
+        found += failure.diagnostics
+    target, game = recipe.target or Target.VANILLA, base.game if base else "doom2"
+    originals = {(x.kind == "sprites", x.name): x.data for x in base.resources} if base else {}
+    jobs = [
+        _job(entry, plan.source.deutex, target, game, originals)
+        for plan in plans
+        for entry in plan.entries
+        if isinstance(entry, Item) and entry.road not in ("repeat", "raw")
+    ]
+    return Survey(recipe, output, target, game, base, plans, palette, jobs, found)
+
+
+def _with_flags(recipe: Recipe, flags: Flags) -> Recipe:
+    def path(text: str | None, flag: str) -> PathRef | None:
+        return None if text is None else PathRef(text, "", Origin(flag))
+
+    given = Recipe(
+        recipe.file,
+        folder=recipe.folder,
+        sources=tuple(structs.replace(x, prune=None) for x in recipe.sources)
+        if flags.prune is not None
+        else recipe.sources,
+        output=path(flags.output, "-o"),
+        iwad=path(flags.iwad, "--iwad"),
+        target=TARGETS[flags.target] if flags.target else None,
+        type=flags.type,
+        ranges=flags.ranges,
+        conflicts=flags.conflicts,
+        prune=flags.prune,
+        allow=(*(recipe.allow or ()), *(Word(rule, Origin("--allow")) for rule in flags.allow)),
+    )
+    return overlay(recipe, given)
+
+
+def _load_base(recipe: Recipe, inputs: Inputs) -> Base | None:
+    if not (ref := recipe.iwad):
+        return None
+    beside = ref.folder
+    # A bare name on the command line means the file here if there is one, else as in the recipe.
+    is_bare = os.path.basename(ref.text.replace("\\", "/")) == ref.text
+    if not ref.origin.line and is_bare and not inputs.scan("", ref.text):
+        beside = recipe.folder
+    return load_base(ref.text, beside, inputs, ref.origin)
+
+
+def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
+    for word in (recipe.allow or ())[:MAX_MISTAKES]:
+        if word.text not in ALLOWABLE:
+            why = "only a check's findings can be allowed, not input that cannot be read"
+            fix = suggestion(word.text, sorted(ALLOWABLE))
+            yield error(
+                "bad-recipe", f"`{word.text}` is not a rule to allow", word.origin, why=why, fix=fix
+            )
+    if recipe.type == "iwad" and recipe.ranges == "partial":
+        why = "an IWAD has no other file to complete its sprites and flats"
+        what = "an IWAD cannot have partial ranges"
+        yield error("bad-recipe", what, recipe.file, why=why, fix="remove `ranges`, or `type`")
+    if (ref := recipe.output) and ref.text.replace("\\", "/").rpartition("/")[2] in ("", ".", ".."):
+        what, why = f"the output `{ref.text}` is a folder", "one recipe makes one file"
+        yield error("bad-recipe", what, ref.origin, why=why, fix="add a name that ends in .wad")
+    elif not output.lower().endswith("wad"):
+        what = "the output's name does not end in .wad"
+        why = "it is a WAD all the same, and vanilla loads a file with any other ending as one lump"
+        yield warning("output-name", what, output, why=why, fix="rename it")
+
+
+def _palette(recipe: Recipe, plans: Sequence[Plan], base: Base | None, inputs: Inputs) -> bytes:
+    if recipe.palette:
+        from wadpipe.convert.palette.palettes import read_palette
+
+        path = find(recipe.palette, inputs)
+        try:
+            return read_palette(inputs.read(path), split_suffix(path)[1])
+        except FormatError as cause:
+            fix = "give a PLAYPAL, .pal, .gpl or an image with 256 colours"
+            raise WadpipeError(unreadable("this palette", cause, path, fix=fix)) from None
+    inherited = original.data if base and (original := _playpal(base.resources)) else None
+    found = [
+        each
+        for plan in plans
+        if (each := _playpal(plan.entries))
+        and plan.selection.wants("lumps", "PLAYPAL")
+        and not (plan.source.wad and each.data == inherited)
+    ]
+    if not found:
+        return base.palette if base else DOOM_PALETTE
+    playpal = found[0 if recipe.conflicts == "first" else -1]
+    if (
+        len(playpal.data) < 768
+        or signature(playpal.data)
+        or playpal.data.startswith((b"JASC", b"GIMP"))
+    ):
+        why = "a PLAYPAL is rows of 256 raw colours, and images are matched against the first"
+        fix = "make one with `wadpipe convert FILE -o playpal.lmp`"
+        raise WadpipeError(
+            error("bad-file", "this is not a PLAYPAL", playpal.where, why=why, fix=fix)
+        )
+    return playpal.data[:768]
+
+
+def _playpal(entries: Sequence[Resource | Item]) -> Resource | None:
+    found = [
+        x for x in entries if x.name == "PLAYPAL" and isinstance(x, Resource) and x.space == LOOSE
+    ]
+    return found[-1] if found else None
+
+
+def _job(
+    item: Item,
+    deutex: bool,
+    target: Target,
+    game: Game,
+    originals: Mapping[tuple[bool, str], bytes],
+) -> Job:
+    task, options = cast(Task, item.road), item.options
+    fallback: Offset = (0, 0)
+    replaces = None
+    if task == "sprite" or (deutex and task == "patch"):
+        fallback = "weapon" if not deutex and item.name[:4] in WEAPON_PREFIXES else "monster"
+    if originals and not deutex and task in ("sprite", "patch", "graphic"):
+        replaces = picture_header(originals.get((task == "sprite", item.name), b""))
+    # Heretic draws its 200-row skies straight from the first post.
+    if game == "heretic" and item.name in _HERETIC_SKIES and options.split is None:
+        options = structs.replace(options, split=False)
+    spec = Spec(task, target, options, game, replaces, fallback, deutex)
+    return (
+        Job(spec, item.origin.file)
+        if item.data is None
+        else Job(spec, lumps=(Lump("", item.data),))
+    )

@@ -1,0 +1,1 @@
+"""One file to another, with no recipe."""

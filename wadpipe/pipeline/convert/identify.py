@@ -1,0 +1,86 @@
+"""What kind of thing a lone file is, when no folder or marker range says."""
+
+from wadpipe.convert.palette.palettes import IMAGE_SUFFIXES
+from wadpipe.formats.audio.files import RECORDINGS, audio_format
+from wadpipe.formats.endoom import ENDOOM_BYTES
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.palette.colormap import TABLE_BYTES, TABLES
+from wadpipe.formats.palette.files import is_labelled
+from wadpipe.formats.palette.playpal import PALETTE_BYTES
+from wadpipe.formats.sniff import picture_header
+
+_BY_SIGNATURE = {
+    **dict.fromkeys(("png", "jpeg", "gif"), "image"),
+    **dict.fromkeys(RECORDINGS, "recording"),
+    **dict.fromkeys(("midi", "rmid"), "MIDI song"),
+    "mus": "MUS song",
+    "wad": "WAD",
+}
+_BY_SUFFIX = {
+    **dict.fromkeys(IMAGE_SUFFIXES, "image"),
+    **dict.fromkeys((".pal", ".gpl", ".act"), "palette"),
+    **dict.fromkeys((".aif", *(f".{kind}" for kind in RECORDINGS)), "recording"),
+    **dict.fromkeys((".mid", ".midi", ".rmi"), "MIDI song"),
+    ".mus": "MUS song",
+    ".txt": "tone list",
+    ".wad": "WAD",
+}
+_BY_OUTPUT = {
+    ".wav": "sound lump",
+    ".txt": "PC speaker lump",
+    ".mid": "MUS song",
+    ".pal": "palette",
+    ".gpl": "palette",
+}
+# A lump that lacks even these is something else, rather than a damaged one of the kind.
+_STARTS = {"sound lump": b"\3\0", "PC speaker lump": b"\0\0", "MUS song": b"MUS"}
+_BY_FORMAT = {
+    "picture": "picture",
+    "flat": "flat",
+    "playpal": "palette",
+    "colormap": "COLORMAP",
+    "endoom": "text screen",
+}
+_BY_SIZE = {
+    **dict.fromkeys((64 * 64, 64 * 65, 64 * 128), "flat"),
+    **dict.fromkeys((PALETTE_BYTES, 14 * PALETTE_BYTES, 28 * PALETTE_BYTES), "palette"),
+    TABLES * TABLE_BYTES: "COLORMAP",
+    ENDOOM_BYTES: "text screen",
+}
+
+
+def identify(data: bytes, suffix: str, output_suffix: str, asked: str | None) -> str | None:
+    """A key of `ROUTES`, or "WAD". `asked` is the format that the user or a file's name gave."""
+    found = audio_format(data)
+    if found == "mp3" and suffix != ".mp3" and (len(data) in _BY_SIZE or asked in _BY_FORMAT):
+        found = None  # its signature is a few bits, which bare pixels or colours often match
+    if found in _BY_SIGNATURE:
+        return _BY_SIGNATURE[found]
+    if is_labelled(data):
+        return "palette"
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]  # whose reader will say what is wrong with it
+    if output_suffix == ".png" and asked in _BY_FORMAT:
+        return _BY_FORMAT[asked]
+    if output_suffix == ".lmp" and asked in ("playpal", "colormap"):
+        return "palette"
+    guess = _BY_OUTPUT.get(output_suffix)
+    return _lump_kind(data) or (guess if data.startswith(_STARTS.get(guess or "", b"")) else None)
+
+
+def _lump_kind(data: bytes) -> str | None:
+    by_size = _BY_SIZE.get(len(data))
+    if data.startswith(b"\x03\x00") and int.from_bytes(data[4:8], "little") == len(data) - 8:
+        return "sound lump"
+    if picture_header(data) and (not by_size or _is_whole_picture(data)):
+        return "picture"
+    if data.startswith(b"\0\0") and int.from_bytes(data[2:4], "little") == len(data) - 4:
+        return "PC speaker lump"
+    return by_size
+
+
+def _is_whole_picture(data: bytes) -> bool:
+    from wadpipe.formats.picture.unpack_posts import unpack_pictures
+
+    (found,) = unpack_pictures([data])
+    return not isinstance(found, FormatError) and found.spare < 4  # id's tools round sizes up

@@ -1,0 +1,94 @@
+"""Compile every map of one WAD, and leave its other lumps where they are."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import structs
+
+from wadpipe.engine.targets import Target, detect_game
+from wadpipe.formats.maps.lumps import map_end, map_format
+from wadpipe.formats.names import upper_name
+from wadpipe.formats.wad import Lump, Wad
+from wadpipe.maps.compile import compile_map, verify_map
+from wadpipe.maps.plan import has_extended_nodes, needs_work, wanted_format
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, warning
+from wadpipe.model.options import Options, Product, Spec
+from wadpipe.pipeline.build.workers import run_batches
+
+_Job = tuple[list[Lump], Spec]
+
+
+def convert_maps(wad: Wad, options: Options) -> tuple[Wad, str, list[Diagnostic]]:
+    """The new WAD, a summary and the findings. Raises WadpipeError if a map cannot be made."""
+    names = [upper_name(lump.name) for lump in wad.lumps]
+    if not (spans := list(_map_spans(names))):
+        why = "only maps are converted inside a WAD"
+        fix = "use `wadpipe extract` to turn its other lumps into files"
+        raise WadpipeError(error("no-maps", "this WAD has no maps", why=why, fix=fix))
+    spec = Spec("map", options=options, game=detect_game(set(names)))
+    jobs: dict[tuple[int, int], _Job] = {}
+    # Largest first, so that no worker is left with a big map at the end.
+    for start, end in sorted(spans, key=lambda span: -_size(wad.lumps[slice(*span)])):
+        lumps = [Lump(names[at], wad.lumps[at].data) for at in range(start, end)]
+        own = structs.replace(spec, target=_target_of(lumps))
+        jobs[start, end] = lumps, own
+    products = sorted(zip(jobs, run_batches(_compile, list(jobs.values())), strict=True))
+    notes = [note for _, product in products for note in product.notes]
+    if not all(product.lumps for _, product in products):
+        raise WadpipeError(*notes)
+    changed = {span for span, (lumps, own) in jobs.items() if needs_work(lumps[1:], own)}
+    result = list(wad.lumps)
+    for (start, end), product in reversed(products):
+        if (start, end) in changed:
+            result[start:end] = product.lumps
+    summary = "1 map" if len(spans) == 1 else f"{len(spans):,} maps"
+    if untouched := len(spans) - len(changed):
+        summary += f", {untouched:,} unchanged"
+    return Wad(tuple(result), wad.magic), summary, notes
+
+
+def _size(lumps: Sequence[Lump]) -> int:
+    return sum(len(lump.data) for lump in lumps)
+
+
+def _map_spans(names: Sequence[str]) -> Iterator[tuple[int, int]]:
+    at = 0
+    while at < len(names):
+        if end := map_end(names, at):
+            yield at, end
+        at = end or at + 1
+
+
+def _target_of(lumps: Sequence[Lump]) -> Target:
+    """A map with a port's nodes is meant for ports, and need not be rebuilt for vanilla."""
+    found = {"NODES": b""} | {lump.name: lump.data for lump in lumps}
+    return Target.LIMIT_REMOVING if has_extended_nodes(found) else Target.VANILLA
+
+
+def _compile(job: _Job) -> Product:
+    """With no recipe to name a target, a map is built for the lowest that can hold it."""
+    lumps, spec = job
+    # No checks follow, so a map that nothing else would read is read here.
+    unread = _is_unread(lumps[1:], spec) and spec.options.nodes != "never"
+    if unread and not (verdict := verify_map(lumps, spec)).lumps:
+        return verdict
+    product = compile_map(lumps, spec)
+    while spec.target < Target.BOOM and (excess := _too_large(product)):
+        spec = structs.replace(spec, target=Target(spec.target + 1))
+        product = compile_map(lumps, spec)
+        if product.lumps:
+            why = f"it was built for {spec.target} ports, and lesser engines will not run it"
+            raised = warning(
+                "map-needs-port", excess.what, why=why, fix="simplify it, or use a port"
+            )
+            others = (x for x in product.notes if x.rule != "blockmap-left-empty")
+            return Product(product.lumps, (raised, *others))
+    return product
+
+
+def _is_unread(members: Sequence[Lump], spec: Spec) -> bool:
+    found = map_format(members)
+    return found == wanted_format(found, spec) == "udmf" or not needs_work(members, spec)
+
+
+def _too_large(product: Product) -> Diagnostic | None:
+    return next((note for note in product.notes if note.rule == "map-too-large"), None)

@@ -1,0 +1,1 @@
+"""From a WAD to a project."""

@@ -1,0 +1,154 @@
+"""The editable file for each lump. One that would not come back the same stays a raw .lmp."""
+
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from wadpipe.convert.audio.export_audio import sound_to_wav, speaker_to_text
+from wadpipe.convert.audio.music import convert_music
+from wadpipe.convert.audio.sounds import convert_sound, convert_speaker
+from wadpipe.convert.image.export_image import flat_png, indexed_png
+from wadpipe.convert.image.quantize import CYAN, DEUTEX_KEY
+from wadpipe.engine.lumps import CUMULATIVE, SCRIPTS
+from wadpipe.engine.targets import Target
+from wadpipe.formats.audio.files import audio_format
+from wadpipe.formats.audio.sound import Sound
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.picture.grid import END
+from wadpipe.formats.picture.pack_posts import pack_pictures
+from wadpipe.formats.picture.png import read_png
+from wadpipe.formats.picture.unpack_posts import Unpacked, unpack_pictures
+from wadpipe.formats.sniff import signature
+from wadpipe.model.diagnostic import has_errors
+from wadpipe.model.options import NO_OPTIONS, Options, Product, Spec, Task
+from wadpipe.model.resource import Kind, Resource
+from wadpipe.pipeline.extract.plan import wad_of
+
+PICTURE_TASKS: dict[Kind, Task] = {"sprites": "sprite", "patches": "patch", "graphics": "graphic"}
+_SUFFIXES = {"png": ".png", "jpeg": ".jpg", "gif": ".gif", "midi": ".mid", "mus": ".mus"}
+_SUFFIXES |= {"wav": ".wav", "ogg": ".ogg", "flac": ".flac", "mp3": ".mp3", "aiff": ".aiff"}
+_MODULES = ((0, b"IMPM", ".it"), (0, b"Extended", ".xm"), (44, b"SCRM", ".s3m"))
+_TEXTS = CUMULATIVE | SCRIPTS | {"DMXGUS", "DMXGUSC", "COMPLVL", "OPTIONS", "SBARINFO"}
+_KEEP = Options(format="keep")
+_ALIGNMENT = 3  # id's tools pad a lump to a multiple of four bytes
+_LARGEST_PATCH = 2**16 - 1
+
+
+class Editable(NamedTuple):
+    suffix: str
+    data: bytes
+    options: Options = NO_OPTIONS
+    tall: bool = False  # a picture that vanilla cannot read
+
+
+def picture_files(lumps: Sequence[bytes], palette: bytes) -> list[Editable | None]:
+    """A PNG for each lump that is a picture and nothing more."""
+    return [
+        None if isinstance(found, FormatError) else _picture_file(lump, found, palette)
+        for lump, found in zip(lumps, unpack_pictures(lumps), strict=True)
+    ]
+
+
+def _picture_file(lump: bytes, found: Unpacked, palette: bytes) -> Editable | None:
+    if found.spare > _ALIGNMENT:
+        return None
+    tall = False
+    if found.spare < 0 or len(found.grid.pixels) > END:
+        # Shared columns or well-placed posts can keep a picture within what vanilla reads.
+        [again] = pack_pictures([found.grid])
+        if len(lump) <= _LARGEST_PATCH < len(again.lump) or (again.tall and not found.tall):
+            return None
+        tall = again.tall
+    png = indexed_png(found.grid, palette)
+    if png is None:
+        return None
+    return Editable(".png", png, NO_OPTIONS if found.grid.split else Options(split=False), tall)
+
+
+def flat_file(lump: bytes, palette: bytes) -> Editable | None:
+    return Editable(".png", flat_png(lump, palette)) if len(lump) == 64 * 64 else None
+
+
+def image_options(palette: bytes, target: Target) -> Options:
+    """What it takes for an exported image to be converted back, with no new holes."""
+    colours = {palette[at : at + 3] for at in range(0, len(palette), 3)}
+    # With a key set, the usual ones are not. This one is in no exported image.
+    spare = next(
+        key for blue in range(257) if (key := (0xFF00FF - blue).to_bytes(3)) not in colours
+    )
+    return Options(
+        format="doom" if target == Target.ZDOOM else None,
+        transparent=spare.hex() if colours & {CYAN, DEUTEX_KEY} else None,
+    )
+
+
+def other_file(
+    resource: Resource, target: Target, palette: bytes, stock: Container[str]
+) -> Editable:
+    """For anything but a picture or a flat in Doom's own format. `stock` has the IWAD's names."""
+    kind, data = resource.kind, resource.data
+    if kind == "maps":
+        return Editable(".wad", wad_of([resource]))
+    if kind == "lumps":
+        return Editable(_lump_suffix(resource), data, Options(range=resource.range or None))
+    with suppress(FormatError):
+        for task, convert, file in _attempts(resource, target, palette, stock):
+            product = convert(file.data, Spec(task, target, file.options))
+            if [lump.data for lump in product.lumps] == [data] and not has_errors(product.notes):
+                return file
+    return Editable(".lmp", data)
+
+
+def _lump_suffix(resource: Resource) -> str:
+    if resource.name == "DEHACKED":
+        return ".deh"
+    if resource.name in _TEXTS and b"\0" not in resource.data.rstrip(b"\0"):
+        return ".txt"
+    return _SUFFIXES.get(signature(resource.data) or "", ".lmp")
+
+
+def _song_suffix(data: bytes) -> str | None:
+    found = audio_format(data)
+    if found != "module":
+        return _SUFFIXES.get(found or "")
+    # Trackers tell the rarer formats from a .mod by their content.
+    return next((suffix for at, mark, suffix in _MODULES if data.startswith(mark, at)), ".mod")
+
+
+def _attempts(
+    resource: Resource, target: Target, palette: bytes, stock: Container[str]
+) -> Iterator[tuple[Task, Callable[[bytes, Spec], Product], Editable]]:
+    """Files that might give the lump back, the one with the fewest options first."""
+    kind, data = resource.kind, resource.data
+    suffix = _song_suffix(data) if kind == "music" else _SUFFIXES.get(signature(data) or "")
+    if kind == "music" and suffix:
+        options = _KEEP if suffix == ".mid" else NO_OPTIONS
+        yield "music", convert_music, Editable(suffix, data, options)
+    elif kind == "sounds" and suffix:
+        yield "sound", convert_sound, Editable(suffix, data, _KEEP)
+    elif kind == "sounds" and data.startswith(b"\0\0"):
+        yield "speaker", convert_speaker, Editable(".txt", speaker_to_text(data).encode())
+    elif kind == "sounds":
+        options = _sound_options(Sound.decode(data), target)
+        yield "sound", convert_sound, Editable(".wav", sound_to_wav(data), options)
+    elif suffix in (".png", ".jpg") and kind != "colormaps":
+        from wadpipe.convert.image.images import convert_images
+
+        def convert(data: bytes, spec: Spec) -> Product:
+            return convert_images([(data, spec)], palette)[0]
+
+        # With no grAb chunk, a build would guess an offset or take the IWAD's, and write it in.
+        # Stating one elsewhere would only overrule a chunk that the artist adds.
+        is_open = kind == "sprites" or (kind != "flats" and resource.name in stock)
+        needs_offset = is_open and (suffix == ".jpg" or read_png(data).offset is None)
+        options = Options(format="keep", offset=(0, 0) if needs_offset else None)
+        yield PICTURE_TASKS.get(kind, "flat"), convert, Editable(suffix, data, options)
+
+
+def _sound_options(sound: Sound, target: Target) -> Options:
+    is_capped = sound.rate > (22050 if target < Target.BOOM else 48000)
+    return Options(
+        format="doom" if target == Target.ZDOOM else None,
+        rate=sound.rate if is_capped else None,
+        pad=None if sound.padded else False,
+    )

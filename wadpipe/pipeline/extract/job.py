@@ -1,0 +1,270 @@
+"""Turn a WAD into editable files, and a recipe that builds it again."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Container, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+from operator import call
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from wadpipe.engine.palette import DOOM_PALETTE
+from wadpipe.engine.targets import Target
+from wadpipe.formats.names import upper_name
+from wadpipe.formats.sniff import signature
+from wadpipe.formats.wad import Lump
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, warning
+from wadpipe.model.resource import KINDS, LOOSE, Resource
+from wadpipe.pipeline.build.workers import run_batches
+from wadpipe.pipeline.extract import files
+from wadpipe.pipeline.extract.files import Editable
+from wadpipe.pipeline.extract.plan import Item, Part, plan_parts, wad_of
+from wadpipe.pipeline.extract.recipe import Value, recipe_text
+from wadpipe.pipeline.extract.settings import Settings, Subject, choose_settings, is_table
+from wadpipe.sources.base import Base, find_iwad, load_base
+from wadpipe.sources.classify import classify
+from wadpipe.sources.inputs import AnyPath, Inputs
+from wadpipe.sources.markers import parse_marker
+
+_RECIPE = "wadpipe.yaml"
+_PALETTE = "palette.lmp"
+_IMAGE_KINDS = frozenset({"flats", *files.PICTURE_TASKS})
+_BATCH_BYTES = 2**19
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
+
+
+class Extraction(Struct, frozen=True):
+    recipe: Path
+    files: tuple[str, ...]  # relative to the recipe's folder, with forward slashes
+    diagnostics: tuple[Diagnostic, ...]  # warnings and notes
+
+
+def extract(
+    wad: AnyPath, output: AnyPath, *, iwad: AnyPath | None = None, jobs: int | None = 1
+) -> Extraction:
+    """Write `wad` into the folder `output`, which must be new or empty.
+
+    `iwad` is the base game, for its palette and its texture tables. `jobs` is the number of
+    processes, or None for one a core. Raises WadpipeError, and then leaves nothing behind.
+    """
+    file, folder = os.fspath(wad), os.fspath(output) or "."
+    subject, diagnostics = _read(file, iwad)
+    is_new = not os.path.lexists(folder)
+    try:
+        _insist_on_empty(folder)
+        try:
+            written, notes = _write(subject, folder, jobs)
+        except BaseException:
+            _remove(subject, folder, is_new)
+            raise
+    except OSError as cause:
+        what = f"cannot write the files: {cause.strerror or cause}"
+        why = "the disk may be full, or the place read-only"
+        where = str(cause.filename or folder)
+        raise WadpipeError(
+            error("cannot-write", what, where, why=why, fix="name another folder with -o")
+        ) from None
+    return Extraction(Path(folder, _RECIPE), tuple(written), (*diagnostics, *notes))
+
+
+def _read(file: str, iwad: AnyPath | None) -> tuple[Subject, list[Diagnostic]]:
+    inputs = Inputs()
+    wad = inputs.wad(file)
+    base = load_base(iwad, "", inputs) if iwad else None
+    names = frozenset(upper_name(lump.name) for lump in wad.lumps)
+    is_iwad = wad.magic == "IWAD"
+    if is_iwad and "PLAYPAL" in names:
+        base = None  # a whole game needs no other, and building over one would fold it in
+    resources, diagnostics = classify(wad.lumps, file, base.resources if base else ())
+    if not resources:
+        what, why = "this WAD holds no lumps, markers aside", "there is nothing to extract"
+        raise WadpipeError(error("empty-wad", what, file, why=why, fix="name another WAD"))
+    diagnostics += [_marker_data(x.name, file) for x in wad.lumps if _is_full_marker(x)]
+    return Subject(file, is_iwad, names, plan_parts(resources), base), diagnostics
+
+
+def _is_full_marker(lump: Lump) -> bool:
+    return bool(lump.data and parse_marker(upper_name(lump.name), lump.data))
+
+
+def _marker_data(name: str, file: str) -> Diagnostic:
+    return warning(
+        "rebuild-differs",
+        f"the marker {name} holds data, which is left out",
+        Origin(file, lump=name),
+        why="a build writes its own markers, and no engine reads what is in one",
+        fix="keep the WAD if you need those bytes",
+    )
+
+
+def _insist_on_empty(folder: str) -> None:
+    if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
+        what = "this folder is not empty" if os.path.isdir(folder) else "this is not a folder"
+        why = "extracting never overwrites a file, nor mixes with what is there"
+        fix = "name a new or empty folder with -o"
+        raise WadpipeError(error("output-exists", what, folder, why=why, fix=fix))
+
+
+def _remove(subject: Subject, folder: str, is_new: bool) -> None:
+    """Undo a failed run, touching only names that extracting writes."""
+    for kind in KINDS:
+        shutil.rmtree(os.path.join(folder, kind), ignore_errors=True)
+    for name in (_RECIPE, _PALETTE, *(part.wad for part in subject.parts if part.wad)):
+        with suppress(OSError):
+            os.unlink(os.path.join(folder, name))
+    if is_new:
+        with suppress(OSError):
+            os.rmdir(folder)
+
+
+def _write(
+    subject: Subject, folder: str, jobs: int | None
+) -> tuple[list[str], Sequence[Diagnostic]]:
+    items = [item for part in subject.parts if not part.wad for item in part.items]
+    palette, playpal = _palette(subject)
+    os.makedirs(folder, exist_ok=True)
+    for name in sorted({item.folder for item in items if not is_table(item.resource)}):
+        os.makedirs(os.path.join(folder, name), exist_ok=True)
+    settings = _write_images_and_rehearse(subject, items, folder, palette, jobs)
+    parts = _with_texts(subject.parts, settings)
+    shared = files.image_options(palette, settings.target)
+    stock = {each.name for each in subject.base.resources} if subject.base else set()
+    written = []
+    for part in parts:
+        if part.wad:
+            _save(folder, part.wad, wad_of([item.resource for item in part.items]))
+            written.append(part.wad)
+            continue
+        for item in part.items:
+            if item.suffix == ".png":
+                item.options = shared.overlaid(item.options)
+            else:
+                _write_other(item, folder, settings.target, palette, stock)
+            written.append(item.path)
+    keys = _keys(subject, settings, folder)
+    default = subject.base.palette if subject.base and settings.names_iwad else DOOM_PALETTE
+    if palette != (default if playpal is None else playpal[:768]):
+        _save(folder, _PALETTE, palette)
+        written.append(_PALETTE)
+        keys["palette"] = _PALETTE
+    _save(folder, _RECIPE, recipe_text(keys, parts).encode())  # last: it says that all is there
+    return [*written, _RECIPE], settings.notes
+
+
+def _palette(subject: Subject) -> tuple[bytes, bytes | None]:
+    """The colours to export with, and the WAD's own PLAYPAL if it has one, usable or not."""
+    resources = [item.resource for part in subject.parts for item in part.items]
+    own = [each.data for each in resources if each.name == "PLAYPAL" and each.space == LOOSE]
+    playpal = own[-1] if own else None
+    if playpal and len(playpal) >= 768 and not signature(playpal):
+        return playpal[:768], playpal
+    return subject.base.palette if subject.base else DOOM_PALETTE, playpal
+
+
+def _write_images_and_rehearse(
+    subject: Subject, items: Sequence[Item], folder: str, palette: bytes, jobs: int | None
+) -> Settings:
+    """The two slow jobs, side by side."""
+    batches: list[list[Item]] = []
+    room = 0
+    for item in items:
+        if item.resource.kind in _IMAGE_KINDS and not item.raw:
+            if room <= 0:
+                batches.append([])
+                room = _BATCH_BYTES
+            batches[-1].append(item)
+            room -= len(item.resource.data)
+    work: list[Callable[[], Any]] = [partial(choose_settings, subject)]
+    work += [partial(_write_images, batch, folder, palette) for batch in batches]
+    results = run_batches(call, work, jobs if len(batches) > 2 else 1)
+    settings: Settings = results[0]
+    for item, made in zip(chain(*batches), chain(*results[1:]), strict=True):
+        if made:
+            item.suffix, item.options = made.suffix, made.options
+            if made.tall and settings.target == Target.VANILLA:  # one that nothing draws
+                settings = choose_settings(subject, Target.LIMIT_REMOVING)
+    return settings
+
+
+def _write_images(items: Sequence[Item], folder: str, palette: bytes) -> list[Editable | None]:
+    """For each item its file, without the data, or None if it gets no PNG here."""
+    lumps = [item.resource.data for item in items if item.resource.kind != "flats"]
+    pictures = iter(files.picture_files(lumps, palette))
+    outcomes = []
+    for item in items:
+        each = item.resource
+        made = files.flat_file(each.data, palette) if each.kind == "flats" else next(pictures)
+        if made:
+            _save(folder, f"{item.folder}/{item.stem}{made.suffix}", made.data)
+        outcomes.append(made and made._replace(data=b""))
+    return outcomes
+
+
+def _write_other(
+    item: Item, folder: str, target: Target, palette: bytes, stock: Container[str]
+) -> None:
+    each = item.resource
+    if each.kind == "textures" or is_table(each):
+        os.makedirs(os.path.join(folder, item.folder), exist_ok=True)
+    data = each.data
+    if each.kind != "textures" and (each.kind == "lumps" or not item.raw):
+        item.suffix, data, item.options, _ = files.other_file(each, target, palette, stock)
+    _save(folder, item.path, data)
+
+
+def _with_texts(parts: Sequence[Part], settings: Settings) -> Sequence[Part]:
+    """The parts with text files in place of the texture tables, where the settings have them."""
+    if not settings.texts:
+        return parts
+    texts = [
+        Item(
+            Resource("textures", name, text.encode(), Origin(name)),
+            "textures",
+            name.lower(),
+            suffix=".txt",
+        )
+        for name, text in settings.texts.items()
+    ]
+    rest = [Part([x for x in part.items if not is_table(x.resource)], part.wad) for part in parts]
+    home = next(part for part in rest if not part.wad)
+    home.items[:] = sorted([*home.items, *texts], key=lambda x: KINDS.index(x.resource.kind))
+    return [part for part in rest if part.items]
+
+
+def _keys(subject: Subject, settings: Settings, folder: str) -> dict[str, Value]:
+    stem = re.sub(r"[^\w .()+-]", "_", Path(subject.file).stem)
+    keys: dict[str, Value] = {"output": f"build/{stem}.wad"}
+    if subject.base and settings.names_iwad:
+        keys["iwad"] = _iwad_reference(subject.base, folder)
+    keys["target"] = str(settings.target)
+    if subject.is_iwad:
+        keys["type"] = "iwad"
+    if settings.ranges:
+        keys["ranges"] = settings.ranges
+    if settings.allow:
+        keys["allow"] = settings.allow
+    return keys
+
+
+def _iwad_reference(base: Base, folder: str) -> str:
+    """Just its name where a build would find that same file by it, so the folder can be shared."""
+    path = os.path.abspath(base.directory.file)
+    with suppress(WadpipeError):
+        if os.path.samefile(find_iwad(name := os.path.basename(path), folder, Inputs()), path):
+            return name
+    return Path(path).as_posix()
+
+
+def _save(folder: str, path: str, data: bytes) -> None:
+    handle = os.open(f"{folder}/{path}", _CREATE, 0o666)  # `open` takes twice as long
+    try:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[os.write(handle, rest) :]
+    finally:
+        os.close(handle)

@@ -1,0 +1,309 @@
+"""Choose an extracted recipe's settings by rehearsing its build.
+
+The lumps are already in memory, so merging, layout and checks can run without converting a file.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import product
+
+from msgspec import Struct, structs
+
+from wadpipe.checks.catalog import RULES
+from wadpipe.checks.run import run_checks
+from wadpipe.convert.audio.music import VANILLA_MIDI_BYTES
+from wadpipe.engine.lumps import TEXTURE_TABLES
+from wadpipe.engine.targets import Target
+from wadpipe.formats.audio.files import audio_format
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.scripts.texturetext import format_textures, parse_textures
+from wadpipe.formats.sniff import signature
+from wadpipe.formats.textures import (
+    TEXTURE_LUMPS,
+    Texture,
+    decode_pnames,
+    decode_textures,
+    is_strife_layout,
+)
+from wadpipe.formats.wad import Lump
+from wadpipe.layout.wad import arrange
+from wadpipe.merging.merge import Input, merge_layers
+from wadpipe.merging.selecting import Selection
+from wadpipe.merging.tables import start_mod
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, note, warning
+from wadpipe.model.directory import Directory
+from wadpipe.model.mod import Layer
+from wadpipe.model.recipe import Ranges, Recipe, WadType
+from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.pipeline.build.plan import ALLOWABLE
+from wadpipe.pipeline.extract.plan import Part
+from wadpipe.sources.base import Base
+from wadpipe.sources.classify import classify
+
+Tables = dict[str, list[Texture]]
+
+# Warnings that mean "made for a later engine", and errors that never do.
+_PORT_FEATURES = frozenset(
+    {"ignored-table", "ignored-range", "tall-picture", "port-sound", "port-music", "long-music"}
+    | {"sector-special"}
+)
+_PLAIN_FAULTS = frozenset({"bad-nodes", "bad-blockmap", "shareware-iwad", "sprite-range"})
+_ZDOOM_LUMPS = frozenset({"DECORATE", "ZSCRIPT"})
+_NAMES_SHOWN = 5
+
+
+class Subject(Struct, frozen=True):
+    """The WAD being extracted."""
+
+    file: str
+    is_iwad: bool
+    names: frozenset[str]  # of its lumps, markers included
+    parts: Sequence[Part]
+    base: Base | None
+
+
+class Settings(Struct, frozen=True):
+    target: Target = Target.VANILLA
+    names_iwad: bool = False
+    ranges: Ranges | None = None
+    texts: dict[str, str] = {}  # the texture tables that become text, by lump name
+    allow: tuple[str, ...] = ()
+    notes: tuple[Diagnostic, ...] = ()
+
+
+class _Rehearsal(Struct, frozen=True):
+    settings: Settings
+    directory: Directory
+    problems: list[Diagnostic]
+
+
+def choose_settings(subject: Subject, lowest: Target = Target.VANILLA) -> Settings:
+    resources = [item.resource for part in subject.parts for item in part.items]
+    tables = _read_tables(resources, subject.base)
+    maps = sum(each.kind == "maps" for each in resources)
+    winners = {(each.space, each.name): each for each in resources}
+    lowest = max([lowest, *(_least_target(each, subject.names) for each in winners.values())])
+    for target in list(Target)[lowest:]:
+        try:
+            best, changes = _most_faithful(subject, resources, tables, target)
+        except WadpipeError as failure:
+            ranges: Ranges | None = None if subject.is_iwad else "partial"
+            notes = tuple(map(_will_not_build, failure.diagnostics))
+            return Settings(target, subject.base is not None, ranges, notes=notes)
+        found = [*best.problems, *_check(subject, best)]
+        if not _needs_more(found, maps):
+            break
+    errors = [each for each in found if each.level == "error"]
+    allow = sorted({each.rule for each in errors} & ALLOWABLE)
+    fatal = [_will_not_build(each) for each in errors if each.rule not in ALLOWABLE]
+    notes = (*_notes(subject, best, changes), *fatal)
+    return structs.replace(best.settings, allow=tuple(allow), notes=notes)
+
+
+def _least_target(resource: Resource, names: frozenset[str]) -> Target:
+    """By format alone: the checks pass over a lump that only a script or a patch asks for."""
+    kind, data = resource.kind, resource.data
+    if resource.name in _ZDOOM_LUMPS:
+        return Target.ZDOOM
+    if kind in ("sprites", "patches", "graphics") and signature(data) in ("png", "jpeg"):
+        return Target.ZDOOM
+    if kind == "sounds" and signature(data):
+        # With no SNDINFO it may well be a song, which UMAPINFO can call anything.
+        return Target.ZDOOM if "SNDINFO" in names else Target.LIMIT_REMOVING
+    if kind == "music":
+        found = audio_format(data)
+        is_long = found == "midi" and len(data) >= VANILLA_MIDI_BYTES
+        if is_long or found not in (None, "mus", "midi", "rmid"):
+            return Target.LIMIT_REMOVING
+    return Target.VANILLA
+
+
+def _check(subject: Subject, rehearsal: _Rehearsal) -> list[Diagnostic]:
+    base = subject.base.directory if subject.base and rehearsal.settings.names_iwad else None
+    # What stays raw will be a .lmp file, with which the checks are stricter than with a WAD's lump.
+    entries = [
+        structs.replace(x, origin=Origin(f"{x.origin.file}.lmp"))
+        for x in rehearsal.directory.entries
+    ]
+    directory = structs.replace(rehearsal.directory, entries=entries)
+    return run_checks([directory], base, rehearsal.settings.target, built=True)
+
+
+def _needs_more(found: Sequence[Diagnostic], maps: int) -> bool:
+    """Whether some finding is a later engine's feature. A plain fault is allowed instead."""
+
+    def is_feature(each: Diagnostic) -> bool:
+        if each.level != "error" or each.rule in _PLAIN_FAULTS:
+            return False
+        return RULES.get(each.rule, "").lstrip("E").startswith("-")
+
+    # Boom's line specials in only a few of many maps are slips, as in Freedoom.
+    with_specials = sum(each.rule == "line-special" for each in found)
+    is_boom = 2 * with_specials >= maps > 0
+    return is_boom or any(each.rule in _PORT_FEATURES or is_feature(each) for each in found)
+
+
+def _most_faithful(
+    subject: Subject, resources: Sequence[Resource], tables: Tables | None, target: Target
+) -> tuple[_Rehearsal, list[str]]:
+    """The first settings that give the WAD back, or else those that change it least."""
+    tried: list[tuple[_Rehearsal, list[str]]] = []
+    failures = []
+    for settings in _candidates(subject, resources, tables, target):
+        try:
+            rehearsal = _rehearse(subject, settings, tables or {})
+        except WadpipeError as failure:
+            failures.append(failure)
+            continue
+        tried.append((rehearsal, _changes(subject, resources, tables, rehearsal.directory)))
+        if not tried[-1][1]:
+            break
+    if not tried:
+        raise failures[0]
+    return min(tried, key=lambda each: len(each[1]))
+
+
+def _candidates(
+    subject: Subject, resources: Sequence[Resource], tables: Tables | None, target: Target
+) -> Iterator[Settings]:
+    texts = _as_text(resources, tables)
+    ranges: list[Ranges | None] = [None if subject.is_iwad else "partial"]
+    if not subject.is_iwad and _holds_whole_set(subject.names, resources):
+        ranges.insert(0, "complete")
+    for names_iwad in [True, False] if subject.base else [False]:
+        usable = names_iwad or subject.is_iwad  # text needs a whole table to be laid over
+        for layout, text in product(ranges, [texts, {}] if texts and usable else [{}]):
+            yield Settings(target, names_iwad, layout, text)
+
+
+def _holds_whole_set(names: frozenset[str], resources: Sequence[Resource]) -> bool:
+    """Whether it was made for a plain -file in vanilla, with all the game's sprites or flats."""
+    if sprites := {each.name[:4] for each in resources if each.kind == "sprites"}:
+        return names >= {"S_START", "S_END"} and sprites >= {"PLAY", "PISG", "POSS", "PUFF"}
+    return names >= {"F_START", "F_END", "F_SKY1"}
+
+
+def _rehearse(subject: Subject, settings: Settings, tables: Tables) -> _Rehearsal:
+    base = subject.base if settings.names_iwad else None
+    layer = Layer(base.directory.file, base.resources) if base else None
+    mod = start_mod(layer, base.game if base else "doom2", settings.target)
+    textures = [
+        Resource("textures", each.name, b"", Origin(name), texture=each, table=int(name[-1]))
+        for name in settings.texts
+        for each in tables[name]
+    ]
+    inputs = []
+    for number, part in enumerate(subject.parts):
+        own = [x.resource for x in part.items if not (textures and is_table(x.resource))]
+        added = textures if number == 0 else []
+        layer = Layer(f"source {number}", [*added, *own], packed=bool(part.wad))
+        inputs.append(Input(layer, Selection((), (), ())))
+    kind: WadType = "iwad" if subject.is_iwad else "pwad"
+    recipe = Recipe(subject.file, target=settings.target, type=kind, ranges=settings.ranges)
+    merge_layers(mod, inputs, recipe)
+    directory = arrange(mod, recipe, "rebuilt.wad")
+    if fatal := [x for x in mod.diagnostics if x.level == "error" and x.rule not in ALLOWABLE]:
+        raise WadpipeError(*fatal)
+    return _Rehearsal(settings, directory, mod.diagnostics)
+
+
+def is_table(resource: Resource) -> bool:
+    return resource.name in TEXTURE_TABLES and resource.space == LOOSE
+
+
+def _read_tables(resources: Sequence[Resource], base: Base | None) -> Tables | None:
+    """The textures that the engine would see; None if they cannot be read."""
+    lumps = {x.name: x.data for x in [*(base.resources if base else ()), *resources] if is_table(x)}
+    with suppress(FormatError):
+        pnames = decode_pnames(lumps["PNAMES"]) if "PNAMES" in lumps else []
+        return {
+            name: decode_textures(lumps[name], pnames) for name in TEXTURE_LUMPS if name in lumps
+        }
+    return None
+
+
+def _as_text(resources: Sequence[Resource], tables: Tables | None) -> dict[str, str]:
+    """The WAD's own tables as text, if text can say all that they do."""
+    own = [each for each in resources if is_table(each)]
+    lumps = {each.name: each.data for each in own if each.name != "PNAMES"}
+    if not tables or len({each.name for each in own}) < len(own):
+        return {}
+    textures = [each for name in lumps for each in tables[name]]
+    texts = {name: format_textures(tables[name]) for name in sorted(lumps)}
+    is_plain = len({each.name for each in textures if each.patches}) == len(textures)
+    reads_back = all(
+        tables[name] and [row.texture for row in parse_textures(text)[0]] == tables[name]
+        for name, text in texts.items()
+    )
+    return (
+        texts if is_plain and reads_back and not any(map(is_strife_layout, lumps.values())) else {}
+    )
+
+
+def _changes(
+    subject: Subject, before: Sequence[Resource], tables: Tables | None, built: Directory
+) -> list[str]:
+    """What would not come back: lumps lost or added, and kinds put in another order."""
+    lumps = [Lump(entry.name, entry.data) for entry in built.entries]
+    after, _ = classify(lumps, built.file, subject.base.resources if subject.base else ())
+    changes = []
+    if _read_tables(after, subject.base) != tables:
+        changes.append("the texture tables")
+    elif "TEXTURE1" in subject.names and not any(lump.name == "TEXTURE1" for lump in lumps):
+        changes.append("TEXTURE1")
+    old, new = (
+        [(x.space, x.name, x.data, x.members) for x in side if not is_table(x)]
+        for side in (before, after)
+    )
+    lost, added = Counter(old), Counter(new)
+    changes += [name for _, name, _, _ in (lost - added) + (added - lost)]
+    if not changes:
+        for space in sorted({each.space for each in before} - {LOOSE}):
+            if [x for x in old if x[0] == space] != [x for x in new if x[0] == space]:
+                changes.append(f"the order of the {space}")
+    return list(dict.fromkeys(changes))
+
+
+def _notes(subject: Subject, best: _Rehearsal, changes: Sequence[str]) -> Iterator[Diagnostic]:
+    settings = best.settings
+    if changes:
+        more = f" and {len(changes) - _NAMES_SHOWN:,} more" if len(changes) > _NAMES_SHOWN else ""
+        yield warning(
+            "rebuild-differs",
+            f"a rebuild will differ in {', '.join(changes[:_NAMES_SHOWN])}{more}",
+            subject.file,
+            why="everything was extracted, but a build lays a WAD out as the engine needs it",
+            fix="build it, and compare the two with `wadpipe diff`",
+        )
+    tables = {x.name for x in best.directory.entries if x.name in TEXTURE_TABLES}
+    if settings.texts and (gained := sorted(tables - subject.names)):
+        yield warning(
+            "rebuild-differs",
+            f"a rebuild will add {' and '.join(gained)}, which this WAD takes from the IWAD",
+            subject.file,
+            why="the textures stay the same, but text always builds to whole tables",
+            fix="extract without --iwad to keep the tables as they are",
+        )
+    if subject.base and not settings.names_iwad:
+        yield note(
+            "iwad-left-out",
+            "the recipe does not name the IWAD",
+            subject.file,
+            why="a build over it would add to this WAD or reorder it, as in finishing an animation",
+            fix="add `iwad` to the recipe if you want that, and the checks that need an IWAD",
+        )
+    if subject.names & set(TEXTURE_LUMPS) and not settings.texts:
+        lacks_base = not subject.base and not subject.is_iwad
+        yield note(
+            "raw-textures",
+            "the texture tables stay raw lumps",
+            subject.file,
+            why="as text they would need a base game, or would not come back the same",
+            fix="extract with --iwad to get them as text" if lacks_base else "edit them in SLADE",
+        )
+
+
+def _will_not_build(cause: Diagnostic) -> Diagnostic:
+    what = f"the recipe will not build as it is: {cause.what}"
+    return warning("rebuild-fails", what, cause.where, why=cause.why, fix=cause.fix)

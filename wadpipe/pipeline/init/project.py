@@ -1,0 +1,106 @@
+"""Start a project: a recipe, and a little art that builds at once."""
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator
+from importlib import resources
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from msgspec import Struct
+
+from wadpipe.model.diagnostic import WadpipeError, error
+from wadpipe.model.resource import KIND_FOLDERS
+from wadpipe.recipe.schema import json_schema
+from wadpipe.sources.project import RECIPE_NAMES
+
+_RECIPE = "wadpipe.yaml"
+_SOURCES = "src"
+_EMPTY_FOLDERS = ("textures", "patches", "sprites", "graphics", "music", "lumps")
+
+
+class Started(Struct, frozen=True):
+    created: list[Path]
+    kept: list[Path]  # were there already, and are untouched
+
+
+def init_project(folder: Path) -> Started:
+    """Never overwrites a file. A folder that already has art gets a recipe for that art."""
+    started = Started([], [])
+    try:
+        present = {x.name.lower(): x for x in folder.iterdir()} if folder.exists() else {}
+        _refuse_project(present)
+        files, empty_folders = _plan(present, folder.resolve().name or "mod")
+        for name, data in files.items():
+            _create(folder / name, data, started)
+        for name in empty_folders:
+            (folder / _SOURCES / name).mkdir(exist_ok=True)
+    except OSError as cause:
+        for path in started.created:
+            with contextlib.suppress(OSError):
+                path.unlink()
+        what = f"cannot start a project here: {(cause.strerror or str(cause)).lower()}"
+        why = "a project needs a folder that can be written to"
+        where = str(cause.filename or folder)
+        raise WadpipeError(
+            error("cannot-write", what, where, why=why, fix="name another folder")
+        ) from None
+    return started
+
+
+def _refuse_project(present: dict[str, Path]) -> None:
+    for name in RECIPE_NAMES:
+        if name in present:
+            what = f"this folder already has a {name}"
+            why = "it is a project already, and a new recipe would take its place"
+            fix = "run `wadpipe build` on it, or name a new folder"
+            raise WadpipeError(error("project-exists", what, str(present[name]), why=why, fix=fix))
+
+
+def _plan(present: dict[str, Path], name: str) -> tuple[dict[str, bytes], tuple[str, ...]]:
+    """The files to write, and the empty folders that show where other art goes."""
+    starter = resources.files("wadpipe.pipeline.init") / "starter"
+    recipe = (starter / _RECIPE).read_text("utf-8")
+    own = _own_sources(present)
+    recipe = recipe.replace(f"folder: {_SOURCES}", f"folder: {own or _SOURCES}")
+    # Spelled out, so that a copy in a folder of another name makes the same release.
+    stem = re.sub(r"[^\w.-]+", "-", name)
+    files = {
+        _RECIPE: recipe.replace("build/mod.wad", f"build/{stem}.wad").encode(),
+        "wadpipe.schema.json": json.dumps(json_schema(), indent=2).encode() + b"\n",
+        # Packaged without its dot, or git and the wheel builder would obey it.
+        ".gitignore": (starter / "gitignore").read_bytes(),
+    }
+    if own:
+        return files, ()
+    return files | dict(_walk(starter / _SOURCES, _SOURCES)), _EMPTY_FOLDERS
+
+
+def _own_sources(present: dict[str, Path]) -> str | None:
+    """Where the folder's own kind folders are, if it has any."""
+    if any(present[name].is_dir() for name in present.keys() & KIND_FOLDERS.keys()):
+        return "."
+    if (sources := present.get(_SOURCES)) and sources.is_dir():
+        kinds = (x for x in sources.iterdir() if x.name.lower() in KIND_FOLDERS and x.is_dir())
+        if any(any(kind.iterdir()) for kind in kinds):
+            return sources.name
+    return None
+
+
+def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        if entry.is_dir():
+            yield from _walk(entry, f"{prefix}/{entry.name}")
+        else:
+            yield f"{prefix}/{entry.name}", entry.read_bytes()
+
+
+def _create(path: Path, data: bytes, started: Started) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            started.created.append(path)
+            file.write(data)
+    except FileExistsError:
+        started.kept.append(path)

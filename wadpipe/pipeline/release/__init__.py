@@ -1,0 +1,1 @@
+"""Reproducible zips, and verifying them."""

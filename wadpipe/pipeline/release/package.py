@@ -1,0 +1,186 @@
+"""A zip that is the same bytes wherever it is built."""
+
+import hashlib
+import io
+import os
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from importlib import metadata
+
+from msgspec import Struct, structs
+
+from wadpipe.engine.targets import Target
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
+from wadpipe.model.directory import Entry
+from wadpipe.model.recipe import Recipe, Release
+from wadpipe.pipeline.build.builder import Builder, encode
+from wadpipe.pipeline.build.compile import Compiled
+from wadpipe.pipeline.build.flags import Flags
+from wadpipe.pipeline.build.workers import Progress
+from wadpipe.pipeline.release.manifest import FORMAT, MANIFEST, Iwad, Manifest
+from wadpipe.pipeline.release.textfile import text_file
+from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
+from wadpipe.sources.folders import listed_paths
+from wadpipe.sources.inputs import Inputs, fold
+from wadpipe.sources.paths import is_litter
+from wadpipe.version import LIBRARIES, VERSION
+
+_ART = ("sprites", "flats", "patches", "graphics", "sounds", "music")
+_EARLIEST_ZIP_DATE = (1980, 1, 1, 0, 0, 0)
+_UNIX, _READABLE_FILE = 3, 0o100644 << 16
+
+
+class Package(Struct, frozen=True):
+    stem: str
+    files: dict[str, bytes]  # all but the manifest
+    manifest: Manifest
+    diagnostics: Sequence[Diagnostic]
+    inputs: Inputs
+
+
+def release(
+    recipe: str, folder: str, iwad: str | None, progress: Progress | None = None
+) -> tuple[str, Package]:
+    """Write the zip into `folder`, and return its path."""
+    made = package(recipe, iwad, progress, cache=True)
+    path = os.path.join(folder, f"{made.stem}.zip")
+    refuse_overwriting(path, made.inputs)
+    write_atomically(path, [_zipped(made.files | {MANIFEST: made.manifest.encode()})])
+    return path, made
+
+
+def package(
+    recipe: str, iwad: str | None, progress: Progress | None, *, cache: bool, name: str = ""
+) -> Package:
+    """`name` is the WAD's if the recipe gives none, in place of one made from its folder's."""
+    # From a relative path, only what the recipe itself spells as absolute stays absolute.
+    with suppress(ValueError):
+        recipe = os.path.relpath(recipe)
+    builder = Builder(recipe, Flags(iwad=iwad), cache=cache)
+    compiled = builder.compile(progress, partial(_for_handing_out, name))
+    settings = compiled.survey.recipe.release or Release()
+    if not settings.iwad_data and (refusal := _refuse_iwad_data(compiled)):
+        raise WadpipeError(*compiled.diagnostics, refusal)
+    wad = os.path.basename(compiled.directory.file)
+    stem = os.path.splitext(wad)[0]
+    patches = dict(_loose_patches(compiled, stem))
+    extras = _extras(settings, builder.inputs, [wad, MANIFEST], patches)
+    own_text = next((name for name in extras if fold(name) == fold(f"{stem}.txt")), "")
+    text = extras.pop(own_text) if own_text else text_file(compiled, wad, [*patches], [*extras])
+    files = {wad: b"".join(encode(compiled)), f"{stem}.txt": text, **patches, **extras}
+    manifest = _manifest(compiled, builder.inputs, files)
+    return Package(stem, files, manifest, compiled.diagnostics, builder.inputs)
+
+
+def _for_handing_out(name: str, recipe: Recipe) -> Recipe:
+    if name and recipe.output and not recipe.output.origin.line:
+        recipe = structs.replace(recipe, output=structs.replace(recipe.output, text=name))
+    if recipe.type == "iwad" or (recipe.release and recipe.release.iwad_data):
+        return recipe
+    return structs.replace(recipe, ranges="partial")
+
+
+def _refuse_iwad_data(compiled: Compiled) -> Diagnostic | None:
+    if not compiled.survey.base:
+        return None
+    # By content too: a renamed frame, or a file extracted from the game, is still its art.
+    theirs = {each.data for each in compiled.survey.base.resources if each.kind in _ART}
+    walls = {
+        x.data
+        for each in compiled.survey.base.resources
+        for x in each.members
+        if x.name == "SIDEDEFS"
+    }
+
+    def is_theirs(entry: Entry) -> bool:
+        if entry.kind == "maps":
+            return entry.name == "SIDEDEFS" and entry.data in walls
+        is_copy = len(entry.data) > 64 and entry.data in theirs
+        return is_copy or (entry.kind in _ART and entry.inherited)
+
+    found = [
+        x.origin.lump if x.kind == "maps" else x.name
+        for x in compiled.directory.entries
+        if is_theirs(x)
+    ]
+    if not found:
+        return None
+    names = ", ".join(found[:12]) + (f" and {len(found) - 12:,} more" if len(found) > 12 else "")
+    game = os.path.basename(compiled.survey.base.directory.file)
+    return error(
+        "iwad-data",
+        f"the release would hold data from {game}: {names}",
+        compiled.survey.recipe.file,
+        why="a commercial game's art may not be handed out, even to finish an animation or a frame",
+        fix="replace those too; or, if its licence allows, set `iwad-data: true` under `release`",
+    )
+
+
+def _loose_patches(compiled: Compiled, stem: str) -> Iterator[tuple[str, bytes]]:
+    """Engines before Boom do not read a DEHACKED lump."""
+    entries = compiled.directory.entries if compiled.survey.target < Target.BOOM else ()
+    for number, entry in enumerate((each for each in entries if each.name == "DEHACKED"), 1):
+        yield f"{stem}{f'-{number}' if number > 1 else ''}.deh", entry.data
+
+
+def _extras(
+    settings: Release, inputs: Inputs, reserved: list[str], patches: dict[str, bytes]
+) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    problems: list[Diagnostic] = []
+    for ref in settings.files or ():
+        try:
+            for path in listed_paths(ref, inputs, is_litter):
+                name, data = os.path.basename(path), inputs.read(path)
+                held = {fold(n): x for n, x in (dict.fromkeys(reserved) | patches | files).items()}
+                if fold(name) not in held:
+                    files[name] = data
+                elif held[fold(name)] != data:
+                    what, why = f"the zip already has a file called {name}", "one would be lost"
+                    problems.append(
+                        error("duplicate-name", what, ref.origin, why=why, fix="rename it")
+                    )
+        except WadpipeError as failure:
+            problems += failure.diagnostics
+    if problems:
+        raise WadpipeError(*problems)
+    return files
+
+
+def _manifest(compiled: Compiled, inputs: Inputs, files: dict[str, bytes]) -> Manifest:
+    digests = {path: seen.digest.hex() for path, seen in inputs.record.files.items()}
+    iwad = None
+    if compiled.survey.base:
+        path = compiled.survey.base.directory.file
+        iwad = Iwad(os.path.basename(path).lower(), digests.pop(path))
+    home = compiled.survey.recipe.folder or "."
+
+    def portable(path: str) -> str:
+        with suppress(ValueError):
+            path = (
+                path
+                if os.path.isabs(path) and not os.path.isabs(home)
+                else os.path.relpath(path, home)
+            )
+        return path.replace(os.sep, "/")
+
+    return Manifest(
+        FORMAT,
+        VERSION,
+        {name: metadata.version(name) for name in LIBRARIES},
+        iwad,
+        dict(sorted((portable(path), digest) for path, digest in digests.items())),
+        {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
+    )
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name.encode(errors="replace").decode(), _EARLIEST_ZIP_DATE)
+            member.create_system, member.external_attr = _UNIX, _READABLE_FILE
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED, 9)
+    return buffer.getvalue()

@@ -1,0 +1,120 @@
+"""The text file that the /idgames archive wants beside a WAD. It has no date: that would vary."""
+
+import re
+import struct
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from wadpipe.checks.wording import quoted
+from wadpipe.engine.targets import Target
+from wadpipe.formats.maps.lumps import map_end, map_format
+from wadpipe.model.directory import Entry
+from wadpipe.model.recipe import Release
+from wadpipe.pipeline.build.compile import Compiled
+
+_RULE = "=" * 75
+_LABEL = 24
+_GAMES = {"doom": "Doom", "doom2": "Doom II"}
+_ENGINES = {
+    Target.VANILLA: "No (vanilla compatible)",
+    Target.LIMIT_REMOVING: "Limit-removing",
+    Target.BOOM: "Boom-compatible (MBF21)",
+    Target.ZDOOM: "ZDoom family",
+}
+
+
+def text_file(compiled: Compiled, wad: str, patches: Sequence[str], others: Sequence[str]) -> bytes:
+    release = compiled.survey.recipe.release or Release()
+    entries = compiled.directory.entries
+    names = [each.name for each in entries]
+    kinds = {each.kind for each in entries}
+    maps = dict(_maps(entries, names))
+    starts = [kind for level in maps.values() for kind in level]
+    game = (
+        compiled.survey.base.game
+        if compiled.survey.base
+        else "doom"
+        if any(x[0] == "E" for x in maps)
+        else "doom2"
+    )
+
+    def yes(found: object) -> str:
+        return "Yes" if found else "No"
+
+    sections: dict[str, dict[str, str | None]] = {
+        "": {
+            "Advanced engine needed": _ENGINES[compiled.survey.target],
+            "Title": release.title or wad.rpartition(".")[0],
+            "Filename": wad,
+            "Version": release.version,
+            "Author": release.author,
+            "Description": release.description,
+        },
+        "What is included": {
+            "New levels": str(len(maps) or "None"),
+            "Sounds": yes("sounds" in kinds),
+            "Music": yes("music" in kinds),
+            "Graphics": yes(
+                kinds & {"sprites", "flats", "patches", "graphics"} or "TX_START" in names
+            ),
+            "Dehacked/BEX Patch": yes("DEHACKED" in names),
+            "Demos": yes({"DEMO1", "DEMO2", "DEMO3", "DEMO4"} & set(names)),
+            "Other files": ", ".join([*patches, *others]) or "None",
+        },
+        "Play Information": {
+            "Game": _GAMES.get(game, game.title()),
+            "Map #": ", ".join(maps) or "None",
+            "Single Player": yes(1 in starts),
+            "Cooperative 2-4 Player": "Player starts" if {2, 3, 4} <= set(starts) else "No",
+            "Deathmatch 2-4 Player": "Player starts" if starts.count(11) >= 4 else "No",
+            "How to run": _how_to_run(compiled, wad, patches, names),
+        },
+        "Construction": {"Built with": "wadpipe; manifest.json lists the inputs"},
+    }
+    lines = []
+    for title, fields in sections.items():
+        lines += [_RULE, f"* {title} *", ""] if title else [_RULE]
+        lines += [line for label, value in fields.items() if value for line in _field(label, value)]
+    return "".join(f"{line}\r\n" for line in [*lines, _RULE]).encode()
+
+
+def _field(label: str, value: str) -> Iterator[str]:
+    width = len(_RULE) - _LABEL - 2
+    rows = [
+        row
+        for line in value.strip().split("\n")
+        for row in textwrap.wrap(line, width, break_on_hyphens=False) or [""]
+    ]
+    for number, row in enumerate(rows):
+        yield (f"{'':{_LABEL}}  {row}" if number else f"{label:{_LABEL}}: {row}").rstrip()
+
+
+def _maps(entries: Sequence[Entry], names: Sequence[str]) -> Iterator[tuple[str, list[int]]]:
+    """Each map's name, and the types of its things."""
+    for at, name in enumerate(names):
+        if end := map_end(names, at):
+            lumps = {each.name: each.data for each in entries[at + 1 : end]}
+            found = map_format(entries[at + 1 : end])
+            if found == "udmf":
+                yield (
+                    name,
+                    [int(x) for x in re.findall(rb"(?i)\btype\s*=\s*(\d{1,9})", lumps["TEXTMAP"])],
+                )
+            else:
+                thing = struct.Struct("<10xh8x" if found == "hexen" else "<6xh2x")
+                data = lumps.get("THINGS", b"")
+                whole = data[: len(data) - len(data) % thing.size]
+                yield name, [kind for (kind,) in thing.iter_unpack(whole)]
+
+
+def _how_to_run(compiled: Compiled, wad: str, patches: Sequence[str], names: Sequence[str]) -> str:
+    wad = quoted(wad)
+    deh = f" -deh {' '.join(map(quoted, patches))}" if patches else ""
+    if compiled.directory.magic == "IWAD":
+        return f"-iwad {wad}{deh}"
+    if compiled.survey.target >= Target.BOOM or "SS_START" not in names:
+        return f"-file {wad}{deh}"
+    return (
+        f"Chocolate or Crispy Doom: -merge {wad}{deh}\nOther ports: -file {wad}\n"
+        f"DOS Doom: make play.wad with `wadpipe merge {wad} --iwad YOUR.WAD -o play.wad`"
+    )

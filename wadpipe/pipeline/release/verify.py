@@ -1,0 +1,89 @@
+"""Rebuild a release from its recipe, and say what is not the same."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
+
+from msgspec import Struct
+
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.maps.lumps import map_end
+from wadpipe.formats.wad import Wad
+from wadpipe.model.diagnostic import WadpipeError, unreadable
+from wadpipe.pipeline.build.workers import Progress
+from wadpipe.pipeline.release.manifest import MANIFEST, Manifest
+from wadpipe.pipeline.release.package import package
+from wadpipe.sources.archives import read_archive
+from wadpipe.sources.inputs import Inputs
+
+T = TypeVar("T")
+
+
+class Verdict(Struct, frozen=True):
+    outputs: list[str]  # how the zip's contents differ from the rebuild's
+    causes: list[str]  # how what went in differs
+
+
+def verify(
+    archive: str, recipe: str, iwad: str | None, progress: Progress | None = None
+) -> Verdict:
+    """Unpacked contents are compared, as two versions of zlib may pack them differently."""
+    released = Inputs().parse(archive, "this release", read_archive)
+    try:
+        if MANIFEST not in released:
+            raise FormatError("there is none")
+        then = Manifest.decode(released.pop(MANIFEST))
+    except FormatError as cause:
+        fix = "give a zip that `wadpipe release` made; if a newer wadpipe made it, upgrade"
+        raise WadpipeError(unreadable(f"its {MANIFEST}", cause, archive, fix=fix)) from None
+    # A download of the sources unpacks into a folder of another name.
+    name = next((each for each in then.files if each.lower().endswith(".wad")), "")
+    rebuilt = package(recipe, iwad, progress, cache=False, name=name)
+    outputs = list(_differences("file", released, rebuilt.files))
+    wad = next(iter(rebuilt.files))
+    if released.get(wad, rebuilt.files[wad]) != rebuilt.files[wad]:
+        outputs += _lump_differences(released[wad], rebuilt.files[wad])
+    return Verdict(outputs, list(_causes(then, rebuilt.manifest)))
+
+
+def _differences(noun: str, then: Mapping[str, T], now: Mapping[str, T]) -> Iterator[str]:
+    for name in {**then, **now}:
+        if name not in now:
+            yield f"{noun} {name} is only in the release"
+        elif name not in then:
+            yield f"{noun} {name} is only in the rebuild"
+        elif then[name] != now[name]:
+            yield f"{noun} {name} differs"
+
+
+def _causes(then: Manifest, now: Manifest) -> Iterator[str]:
+    yield from _differences("input", then.inputs, now.inputs)
+    if (then.iwad and then.iwad.sha256) != (now.iwad and now.iwad.sha256):
+        was, became = (f"{x.name} {x.sha256[:12]}" if x else "none" for x in (then.iwad, now.iwad))
+        yield f"the IWAD was {was}, and is {became}"
+    versions = {"wadpipe": now.wadpipe, **now.libraries}
+    for name, version in {"wadpipe": then.wadpipe, **then.libraries}.items():
+        if versions.get(name) != version:
+            yield f"{name} was {version}, and is {versions.get(name, 'not used')}"
+
+
+def _lump_differences(released: bytes, rebuilt: bytes) -> list[str]:
+    try:
+        then, now = _by_label(Wad.decode(released)), _by_label(Wad.decode(rebuilt))
+    except FormatError as cause:
+        return [f"the released WAD cannot be read: {cause}"]
+    return list(_differences("lump", then, now)) or ["the same lumps are stored in another order"]
+
+
+def _by_label(wad: Wad) -> dict[str, bytes]:
+    names = [lump.name for lump in wad.lumps]
+    lumps = {}
+    counts: Counter[str] = Counter()
+    level, end = "", 0
+    for at, lump in enumerate(wad.lumps):
+        label = f"{level}/{lump.name}" if at < end else lump.name
+        if at >= end:
+            level, end = lump.name, map_end(names, at) or 0
+        counts[label] += 1
+        lumps[label if counts[label] == 1 else f"{label} (number {counts[label]})"] = lump.data
+    return lumps
