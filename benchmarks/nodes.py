@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import BOOM
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, map_end, map_format
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.maps.compile import compile_map
@@ -41,7 +41,7 @@ def bare_maps(path):
 
 def with_wadpipe(maps):
     start = time.process_time()
-    products = [compile_map(lumps, Spec("map", Target.BOOM)) for lumps in maps]
+    products = [compile_map(lumps, Spec("map", BOOM)) for lumps in maps]
     seconds = time.process_time() - start
     if failed := [product for product in products if not product.lumps]:
         sys.exit(str(failed[0].notes[0]))

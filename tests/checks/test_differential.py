@@ -6,7 +6,7 @@ from support import engine, judges
 from support.suspects import DECIDED, DOS_ONLY, LUCKY, SPRITE, room
 from support.wads import ranged, write_wad
 from wadpipe.checks.run import run_checks
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.wad import Wad
 from wadpipe.model.directory import Directory
 from wadpipe.pipeline.check import check
@@ -74,7 +74,7 @@ def test_an_error_where_only_dos_doom_dies(name, tmp_path):
 def test_a_partial_build_is_judged_as_merge_loads_it(names, dies, tmp_path, freedoom2):
     path = write_wad(tmp_path / "a.wad", room() + ranged("SS", [(x, SPRITE) for x in names]))
     mod, base = (Directory.of(Wad.decode(x.read_bytes()), str(x)) for x in (path, freedoom2))
-    found = run_checks([mod], base, Target.VANILLA, built=True)
+    found = run_checks([mod], base, VANILLA, built=True)
     died = not engine.chocolate("-merge", path).ok
     assert any(each.level == "error" for each in found) == died
     assert dies in (None, died)

@@ -14,7 +14,7 @@ from support.cli import wadpipe
 from support.wads import flat, ranged, room, solid, texture_lumps, write_wad
 from wadpipe.checks.catalog import RULES
 from wadpipe.checks.run import run_checks
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import TARGETS, VANILLA
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.directory import Directory, Entry
 from wadpipe.pipeline.check import check
@@ -119,7 +119,7 @@ class Memo:
 @pytest.mark.parametrize("seed", range(16))
 def test_under_random_damage_remembered_findings_equal_fresh_ones(seed):
     rng, memo = random.Random(seed), Memo()
-    target, layout = Target(seed % 4), seed // 4
+    target, layout = [*TARGETS.values()][seed % 4], seed // 4
     seen = set()
     for step in range(120):
         if step % 4 == 0:
@@ -142,11 +142,9 @@ def test_under_random_damage_remembered_findings_equal_fresh_ones(seed):
 
 def test_a_changed_sprite_reruns_nothing():
     memo, mod = Memo(), small_mod()
-    run_checks([mod], small_game(), Target.VANILLA, memo, built=True)
+    run_checks([mod], small_game(), VANILLA, memo, built=True)
     entries = [structs.replace(x, data=solid(7)) if x.kind == "sprites" else x for x in mod.entries]
-    run_checks(
-        [structs.replace(mod, entries=entries)], small_game(), Target.VANILLA, memo, built=True
-    )
+    run_checks([structs.replace(mod, entries=entries)], small_game(), VANILLA, memo, built=True)
     assert memo.hits == len(memo.known)
 
 
@@ -154,10 +152,11 @@ def test_remembered_groups_import_nothing_heavy():
     code = """
 import sys
 from wadpipe.checks.run import *
+from wadpipe.engine.targets import VANILLA
 from wadpipe.model.directory import Entry
 from wadpipe.model.diagnostic import Origin
 entries = [Entry(name, b"", Origin("a")) for name in ("MAP01", "THINGS", "PNAMES")]
-run_checks([Directory("a.wad", entries)], None, Target.VANILLA, lambda inputs, find: [])
+run_checks([Directory("a.wad", entries)], None, VANILLA, lambda inputs, find: [])
 assert not {"numpy", "wadpipe.checks.walls", "wadpipe.checks.rules.sprites"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -6,6 +6,7 @@ from functools import cache
 
 from support import judges
 from support.wads import name8, read_wad, write_wad
+from wadpipe.engine.games import GAMES
 from wadpipe.engine.targets import TARGETS
 from wadpipe.formats.wad import Lump
 from wadpipe.maps.compile import compile_map
@@ -39,7 +40,7 @@ def stripped(level):
 
 
 def map_spec(target="vanilla", game="doom2", deutex=False, **options):
-    return Spec("map", TARGETS[target], Options(**options), game, deutex=deutex)
+    return Spec("map", TARGETS[target], Options(**options), GAMES[game], deutex=deutex)
 
 
 def members(level):

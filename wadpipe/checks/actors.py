@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from wadpipe.engine import things as stock
+from wadpipe.engine.games import doom_things as stock
 from wadpipe.engine.targets import Target
 from wadpipe.formats.scripts.dehacked import NO_SECTOR, Dehacked
 
@@ -13,7 +13,7 @@ _UNKNOWN = (-1, 0, True, 0)  # a port's own state, which the port has the sprite
 
 def sprite_table(patch: Dehacked, target: Target) -> dict[int, str]:
     """Each sprite number's four-letter prefix."""
-    names = dict(enumerate(stock.sprite_names(ports=target > Target.VANILLA)))
+    names = dict(enumerate(stock.sprite_names(ports=target.extended_dehacked)))
     if not patch.texts and "SPRITES" not in patch.sections:
         return names
     for key in patch.sections.get("SPRITES", {}):
@@ -34,7 +34,7 @@ class Actors:
             for number, row in enumerate(stock.WEAPONS)
         ]
         # Vanilla has no room for more things or states, and ignores them.
-        extensible = target > Target.VANILLA
+        extensible = target.extended_dehacked
         for number in stock.UNDRAWN_THINGS:
             self.things[number]["bits"] = NO_SECTOR
         for number, fields in patch.things.items():

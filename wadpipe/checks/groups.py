@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wadpipe.checks.view import FLATS, MAP, SPRITES, View, could_be_flat
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import VANILLA
 from wadpipe.model.diagnostic import Diagnostic
 
 _TABLES = frozenset({"TEXTURE1", "TEXTURE2", "ANIMATED", "SWITCHES"})
@@ -54,7 +54,7 @@ def _level_rules(view: View) -> Iterator[Diagnostic]:
     yield from textures.check(view, walls)
     used = {each.patch for number in walls.own for each in walls.textures[number].patches}
     patches = sorted(view.last[name] for name in used if name in view.last)
-    if view.target == Target.ZDOOM:  # which takes a flat for a patch too
+    if view.target.mixes_surfaces:  # which takes a flat for a patch too
         patches = [at for at in patches if view.spaces[at] != FLATS]
     yield from pictures.contents(view, patches, "patch")
     yield from animations.check(view, walls)
@@ -84,7 +84,7 @@ def _other_rules(view: View) -> Iterator[Diagnostic]:
     from wadpipe.checks.actors import sprite_table
     from wadpipe.checks.rules import flats, lumps, pictures, sounds, sprites
 
-    yield from sprites.unmarked(view, set(sprite_table(view.dehacked, Target.VANILLA).values()))
+    yield from sprites.unmarked(view, set(sprite_table(view.dehacked, VANILLA).values()))
     for subject in (flats, pictures, sounds, lumps):
         yield from subject.check(view)
 

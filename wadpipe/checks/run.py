@@ -9,8 +9,8 @@ from wadpipe.checks.catalog import RULES
 from wadpipe.checks.groups import GROUPS
 from wadpipe.checks.rules import directory
 from wadpipe.checks.view import View
-from wadpipe.engine.stocklumps import startup_graphics
-from wadpipe.engine.targets import Target
+from wadpipe.engine.games.doom_lumps import startup_graphics
+from wadpipe.engine.targets import TARGETS, Target, targets_from
 from wadpipe.model.diagnostic import Diagnostic, note, softened
 from wadpipe.model.directory import Directory, Memo
 
@@ -48,7 +48,7 @@ def _is_fragment(view: View) -> bool:
 
 
 def _findings(view: View, memo: Memo | None) -> Iterator[Diagnostic]:
-    if view.game not in ("doom", "doom2", None):
+    if view.game and view.game.family != "doom":
         yield from _other_game(view)
         return
     if not view.whole:
@@ -72,7 +72,7 @@ def _other_game(view: View) -> Iterator[Diagnostic]:
 
     yield note(
         "other-game",
-        f"the IWAD is {str(view.game).title()}'s, so Doom's own rules were skipped",
+        f"the IWAD is {view.game and view.game.title}'s, so Doom's own rules were skipped",
         view.loaded[0].file,
         why="only the texture tables and their patches were checked",
         fix="play the mod to test it",
@@ -83,7 +83,7 @@ def _other_game(view: View) -> Iterator[Diagnostic]:
 def _shared_inputs(view: View) -> list[bytes]:
     files = [*view.loaded, view.base] if view.base and not view.first else view.loaded
     shape = (
-        (int(view.target), view.built, view.first, view.whole),
+        (view.target.name, view.built, view.first, view.whole),
         [(file.file, file.magic, dict(file.texture_origins)) for file in files],
         [[(e.name, e.origin, e.kind, e.inherited) for e in file.entries] for file in files],
     )
@@ -97,15 +97,16 @@ def _shared_inputs(view: View) -> list[bytes]:
 
 def _graded(found: Diagnostic, target: Target) -> Diagnostic | None:
     """Apply the rule's level, and tell of the first target on which an error would pass."""
-    if not (levels := RULES.get(found.rule)):
+    if found.rule not in RULES:
         return found  # a lump that a decoder refused
+    levels = dict(zip(TARGETS.values(), RULES[found.rule], strict=True))
     if levels[target] == "-":
         return None
     if found.level != "error":
         return found
     if levels[target] == "W":
         return softened(found)
-    kinder = next((each for each in Target if each > target and levels[each] != "E"), None)
+    kinder = next((each for each in targets_from(target) if levels[each] != "E"), None)
     if kinder is None or "the target " in found.fix:
         return found
     verdict = "accepts it" if levels[kinder] == "-" else "only warns of it"

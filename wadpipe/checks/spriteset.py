@@ -6,7 +6,6 @@ from functools import cached_property
 from wadpipe.checks.actors import Actors
 from wadpipe.checks.view import MARKER, SPRITES, View
 from wadpipe.engine.sprites import ROTATIONS
-from wadpipe.engine.targets import Target
 from wadpipe.formats.scripts.dehacked import Dehacked
 
 Claims = dict[str, list[tuple[str, int]]]  # frame -> (rotation, lump), in the order of loading
@@ -24,10 +23,10 @@ class SpriteSet:
         self.stretched = False  # the two markers that vanilla uses are not a pair
         self.strays: list[int] = []  # the mod's sprites outside vanilla's range
         self.hidden: set[str] = set()  # frames that the mod's own range shuts out
-        self.merged = view.target > Target.VANILLA or self._breaks_vanilla()
+        self.merged = view.target.joins_ranges or self._breaks_vanilla()
         if not self.merged:
             self.claims = self._in_range
-        elif view.target > Target.VANILLA:
+        elif view.target.joins_ranges:
             self.claims = self._claims(self.marked)
         else:
             self.claims = _merge(self._claims(self.marked))
@@ -90,7 +89,7 @@ class SpriteSet:
         claims: Claims = {}
         for at in lumps:
             # Vanilla reads the frame letter as it is stored.
-            name = view.names[at] if view.target else view.entries[at].name
+            name = view.names[at] if view.target.joins_ranges else view.entries[at].name
             if (prefix := view.names[at][:4]) in self.prefixes:
                 claims.setdefault(prefix + name[4:5], []).append((name[5:6], at))
                 if len(name) > 6:

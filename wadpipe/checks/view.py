@@ -7,8 +7,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from wadpipe.engine.games import DOOM, DOOM2, Game, detect_game
 from wadpipe.engine.slots import parse_slot
-from wadpipe.engine.targets import Game, Target, detect_game
+from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, map_end
 from wadpipe.formats.names import upper_name
@@ -57,7 +58,7 @@ class View:
         for number in range(len(self.loaded)):
             self._divide(self.starts[number], self.starts[number + 1])
         self._apart: tuple[str, ...] = (SPRITES, MAP)
-        if target >= Target.BOOM:  # a lump in a range no longer hides a loose one of its name
+        if target.namespaces:  # a lump in a range no longer hides a loose one of its name
             self._apart = (MAP, *(space for space in _RANGES.values() if space != PATCHES))
             spaces = zip(self.names, self.spaces, strict=True)
             self.last |= {
@@ -122,7 +123,7 @@ class View:
         if self.whole:
             return detect_game(set(self.names[: self.starts[1]]))
         episodic = {slot[0] > 0 for slot in map(parse_slot, self.maps) if slot}
-        return None if len(episodic) != 1 else "doom" if episodic.pop() else "doom2"
+        return None if len(episodic) != 1 else DOOM if episodic.pop() else DOOM2
 
     @cached_property
     def earliest(self) -> dict[str, int]:
@@ -158,7 +159,7 @@ class View:
     @cached_property
     def has_actors(self) -> bool:
         """Whether scripts may define things, sprites and sounds that no table here knows."""
-        return self.target == Target.ZDOOM and not {"DECORATE", "ZSCRIPT"}.isdisjoint(self.last)
+        return self.target.actor_scripts and not {"DECORATE", "ZSCRIPT"}.isdisjoint(self.last)
 
     @cached_property
     def pnames(self) -> set[str]:
@@ -222,7 +223,9 @@ class View:
                 if prefix in _RANGES:  # F1_START and its like divide nothing
                     yield start + at, 0
             elif at > done and not self.spaces[start + at - 1] and (end := map_end(names, at - 1)):
-                done = max(end, _by_position(names, at)) if self.target < Target.ZDOOM else end
+                done = (
+                    max(end, _by_position(names, at)) if not self.target.map_lumps_by_name else end
+                )
                 yield start + at - 1, start + done
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from wadpipe.checks.rules.pictures import picture_size
 from wadpipe.checks.view import View
-from wadpipe.engine.targets import Target
+from wadpipe.engine.games import DOOM2
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.textures import (
     TEXTURE_LUMPS,
@@ -37,8 +37,8 @@ class Walls:
             self._read(table, pnames)
         self.numbers = {t.name: n for n, t in reversed(list(enumerate(self.textures)))}
         # Doom's IWAD has a TEXTURE2, which stays in force unless it is replaced too.
-        replaced = view.game == "doom2" or "TEXTURE2" in view.last
-        alone = replaced and "TEXTURE1" in view.last and view.target < Target.ZDOOM
+        replaced = view.game is DOOM2 or "TEXTURE2" in view.last
+        alone = replaced and "TEXTURE1" in view.last and not view.target.every_texture_table
         self.whole = bool(self.textures) and not self.faults and (view.whole or alone)
         self._sizes: dict[str, tuple[int, int] | None] = {}
         self._spans: dict[int, list[Span]] = {}
@@ -134,13 +134,13 @@ class Walls:
         """Each table that is read, with its PNAMES, the one that wins a name first."""
         view = self.view
         pnames = view.every("PNAMES")
-        if view.target < Target.ZDOOM:
+        if not view.target.every_texture_table:
             tables = [view.last[name] for name in TEXTURE_LUMPS if name in view.last]
         else:  # it reads every file's tables, each through the PNAMES that was current for it
             tables = [at for name in TEXTURE_LUMPS for at in view.every(name)]
             tables.sort(key=view.file_number, reverse=True)
         for table in tables:
-            limit = view.file_number(table) if view.target == Target.ZDOOM else len(view.loaded)
+            limit = view.file_number(table) if view.target.every_texture_table else len(view.loaded)
             if current := [at for at in pnames if view.file_number(at) <= limit]:
                 yield table, current[-1]
 

@@ -1,31 +1,130 @@
-"""The engine families that a build can aim at, and the games that they run."""
+"""What the engines of each target can do. Each target states only what it adds to the one before.
 
-from collections.abc import Container
-from enum import IntEnum
+Other code asks a target for a fact, and never compares it with another target.
+"""
+
+from collections.abc import Callable
 from typing import Literal
 
+from wadpipe.engine.profile import Profile
 
-class Target(IntEnum):
-    """Ordered: each target loads what the ones below it load."""
-
-    VANILLA = 0
-    LIMIT_REMOVING = 1
-    BOOM = 2
-    ZDOOM = 3
-
-    def __str__(self) -> str:
-        return self.name.lower().replace("_", "-")
+Spans = tuple[tuple[int, int], ...]  # inclusive
 
 
-TARGETS = {str(target): target for target in Target}
+class Target(Profile):
+    """Doom 1.9, as Chocolate Doom preserves it."""
 
-Game = Literal["doom", "doom2", "heretic", "hexen", "strife"]
+    name = "vanilla"
+    title = "No (vanilla compatible)"  # answers an /idgames text file's "Advanced engine needed"
+    programs: tuple[str, ...] = ("chocolate-doom",)
+
+    # The directory
+    ranges = frozenset("SFP")  # the prefixes of the marker ranges that it reads
+    joins_ranges = False  # every file's sprites and flats count, not just the last markers'
+    namespaces = False  # a lump in a range hides no other of its name, and -file is enough
+    completes_frames = False  # it finishes a half-replaced sprite frame from the IWAD
+    forgives_absences = False  # it plays on without a sound, song or graphic that is named
+    pads_tables = False  # it makes up the rest of a short PLAYPAL or COLORMAP
+
+    # Pictures and textures
+    rotations = "12345678"
+    skips_empty_sprites = False
+    tall_pictures = False  # posts may start below row 254
+    image_files = False  # it draws PNG and JPEG lumps, so a flat may have any size
+    exact_textures = False  # it obeys every patch offset, and tiles a texture at any height
+    large_patches = False  # a column may lie past the first 64 KiB of its patch
+    masked_composites = False  # a two-sided line's middle texture may have overlapping patches
+    any_texture_shape = False  # any width, columns with no patch, and the first texture is drawn
+    mixes_surfaces = False  # any picture can go on a wall or a floor
+    every_texture_table = False  # it reads each file's TEXTURE1 and TEXTURE2, not just the last
+    animation_tables = False  # it reads ANIMATED and SWITCHES
+    mends_animations = False  # it puts an animation's ends in order, and skips broken switches
+
+    # Sounds and music
+    sound_files: Literal["never", "some ports", "always"] = "never"  # whether WAV and Ogg play
+    max_rate = 22050  # a higher one is of no use to it
+    music_files = False  # it plays songs other than MUS and MIDI
+    max_midi_bytes: int | None = 96 * 1024 - 1  # Chocolate Doom takes a larger lump for MUS
+    prefers_midi = False
+
+    # Maps
+    map_formats: tuple[str, ...] = ("doom",)
+    map_lumps_by_name = False  # rather than by their place after the marker
+    max_records = 0x8000  # vanilla reads indices as signed; in ports all ones means "none"
+    max_blockmap_offset = 0x7FFF
+    extended_nodes = False
+    builds_blockmap = False
+    builds_nodes = False
+    boom_specials = False
+    added_things: Spans = ()
+    doom2_things: Literal["end the list", "are skipped", "spawn"] = "end the list"  # in Doom
+    deathmatch_maps = False  # a map may do without a start for player 1
+    extra_slots = False  # MAP33 and E5M1 can be played
+    any_map_name = False
+
+    # Text lumps
+    dehacked_lump = False  # it needs no .deh file beside the WAD
+    extended_dehacked = False  # more things, frames and sprites than Doom has
+    umapinfo = False
+    actor_scripts = False  # DECORATE, ZScript and ACS can define or ask for any name
 
 
-def detect_game(names: Container[str]) -> Game:
-    """Tell an IWAD's game from its lump names."""
-    if "ENDSTRF" in names:
-        return "strife"
-    if "TINTTAB" in names:
-        return "hexen" if "MAP01" in names or "FOGMAP" in names else "heretic"
-    return "doom" if "E1M1" in names and "MAP01" not in names else "doom2"
+class _LimitRemoving(Target):
+    name, title = "limit-removing", "Limit-removing"
+    programs: tuple[str, ...] = ("crispy-doom",)
+    joins_ranges = tall_pictures = exact_textures = True
+    sound_files: Literal["never", "some ports", "always"] = "some ports"
+    music_files, max_midi_bytes = True, None
+    max_records = max_blockmap_offset = 0xFFFF
+    extended_nodes = extended_dehacked = True
+
+
+class _Boom(_LimitRemoving):
+    name, title = "boom", "Boom-compatible (MBF21)"
+    programs: tuple[str, ...] = (
+        *("dsda-doom", "woof", "nugget-doom", "prboom-plus", "eternity", "doomretro", "odamex"),
+    )
+    ranges = frozenset("SFPC")
+    namespaces = completes_frames = forgives_absences = skips_empty_sprites = True
+    rotations = "123456789ABCDEFG"
+    large_patches = masked_composites = animation_tables = True
+    max_rate = 48000
+    builds_blockmap = boom_specials = deathmatch_maps = extra_slots = True
+    # The dog, two beta items, pushers and music changers.
+    added_things: Spans = ((888, 888), (2016, 2017), (5001, 5002), (14100, 14164))
+    doom2_things: Literal["end the list", "are skipped", "spawn"] = "are skipped"
+    dehacked_lump = umapinfo = True
+
+
+class _ZDoom(_Boom):
+    name, title = "zdoom", "ZDoom family"
+    programs = ("uzdoom", "gzdoom", "lzdoom", "zandronum", "zdoom")
+    ranges = _Boom.ranges | {"TX", "HI", "A", "V", "VX"}
+    pads_tables = image_files = any_texture_shape = mixes_surfaces = True
+    every_texture_table = mends_animations = True
+    sound_files, prefers_midi = "always", True
+    map_formats = ("doom", "hexen", "udmf")
+    map_lumps_by_name = builds_nodes = any_map_name = actor_scripts = True
+    added_things = (
+        *_Boom.added_things,
+        *((118, 118), (1200, 1209), (1400, 1411), (1500, 1505), (4001, 4004), (4500, 4503)),
+        *((5001, 5065), (9001, 9999), (14001, 14165), (32000, 32000)),
+    )
+    doom2_things = "spawn"
+
+
+VANILLA: Target = Target()
+LIMIT_REMOVING: Target = _LimitRemoving()
+BOOM: Target = _Boom()
+ZDOOM: Target = _ZDoom()
+TARGETS = {target.name: target for target in (VANILLA, LIMIT_REMOVING, BOOM, ZDOOM)}
+
+
+def targets_from(*least: Target) -> list[Target]:
+    """The targets that load all that each of these loads, the strictest first."""
+    return [x for x in TARGETS.values() if all(isinstance(x, type(each)) for each in least)]
+
+
+def first_target(can: Callable[[Target], object]) -> Target:
+    """The strictest target that can do something, for advice."""
+    return next(filter(can, TARGETS.values()))

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from wadpipe.engine.animations import SURFACES, Surface, stock_cycles
+from wadpipe.engine.animations import SURFACES, Surface
+from wadpipe.engine.games import DOOM2, HERETIC, Game, detect_game
 from wadpipe.engine.palette import DOOM_PALETTE
-from wadpipe.engine.targets import Game, detect_game
 from wadpipe.formats.animated import Animation, decode_animated
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import upper_name
@@ -96,12 +96,12 @@ class Contents:
 
     def built_in_animations(self) -> list[Animation]:
         # With no IWAD to tell by, a PWAD may be for either game; their names do not overlap.
-        games: tuple[Game, ...] = (self.game,) if self.base else ("doom2", "heretic")
+        games: tuple[Game, ...] = (self.game,) if self.base else (DOOM2, HERETIC)
         return [
             Animation(surface, cycle[0], cycle[-1])
             for game in games
             for surface in SURFACES
-            for cycle in stock_cycles(game, surface)
+            for cycle in game.cycles[surface]
         ]
 
     def texture_order(self) -> list[str]:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from wadpipe.engine.animations import SKY_FLAT
 from wadpipe.engine.lumps import TABLES
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import VANILLA
 from wadpipe.layout.ordering import Order, gathered, in_order
 from wadpipe.layout.tables import table_lumps
 from wadpipe.model.diagnostic import Origin, error
@@ -33,7 +32,9 @@ def _numbered(x: str) -> _Markers:
 
 
 def ranges_of(recipe: Recipe) -> Ranges:
-    plays_as_is = recipe.type == "iwad" or (recipe.iwad and not recipe.target)
+    plays_as_is = recipe.type == "iwad" or (
+        recipe.iwad and not (recipe.target or VANILLA).joins_ranges
+    )
     return recipe.ranges or ("complete" if plays_as_is else "partial")
 
 
@@ -105,7 +106,7 @@ def _sprites(mod: Mod, ranges: Ranges, whole_game: bool) -> list[Resource]:
                 sprites.append(pending.pop(each.name))
         in_place = set(map(id, sprites))
         return sprites + [each for each in mod.sprites if id(each) not in in_place]
-    if mod.target >= Target.BOOM:  # these ports finish a half-replaced frame from the IWAD
+    if mod.target.completes_frames:  # these ports finish a half-replaced frame from the IWAD
         return [each for each in mod.sprites if each.origin.file != mod.iwad]
     _list_borrowed(mod, mod.sprites, "it finishes a half-replaced sprite frame")
     return mod.sprites
@@ -140,7 +141,7 @@ def _insist_on_whole_sets(mod: Mod, origin: Origin) -> None:
     """With no IWAD to complete them, the sources must hold a whole game's sprites and flats."""
     prefixes = {each.name[:4] for each in mod.sprites}
     lacks_sprites = prefixes and not prefixes >= {"PLAY", "PUNG", "PISG", "POSS", "PUFF", "BLUD"}
-    if lacks_sprites or (mod.own("flats") and SKY_FLAT not in mod.own("flats")):
+    if lacks_sprites or (mod.own("flats") and mod.game.sky_flat not in mod.own("flats")):
         mod.diagnostics.append(
             error(
                 "needs-iwad",

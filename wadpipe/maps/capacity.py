@@ -2,29 +2,24 @@
 
 from collections.abc import Mapping
 
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import LIMIT_REMOVING, Target
 from wadpipe.model.diagnostic import WadpipeError, error
 
 MOST_SUBSECTORS = 0x7FFF  # bit 15 of a node's child marks a subsector, and all ones means none
 NODES_FIX = (
-    f"set nodes: zdbsp, whose extended nodes need target: {Target.LIMIT_REMOVING} or higher, "
+    f"set nodes: zdbsp, whose extended nodes need target: {LIMIT_REMOVING} or higher, "
     "or simplify the map"
 )
-
-
-def most_records(target: Target) -> int:
-    """Vanilla reads indices as signed; ports read them unsigned, with all ones for "none"."""
-    return 0x8000 if target == Target.VANILLA else 0xFFFF
 
 
 def check_counts(counts: Mapping[str, int], target: Target, fix: str) -> None:
     """`fix` is for a map that no target can number."""
     kind = max(counts, key=counts.__getitem__)
-    if counts[kind] <= most_records(target):
+    if counts[kind] <= target.max_records:
         return
-    if counts[kind] <= most_records(Target.LIMIT_REMOVING):
-        fix = f"set target: {Target.LIMIT_REMOVING}, or simplify the map"
-    raise too_large(f"{counts[kind]:,} {kind}", most_records(target), fix)
+    if counts[kind] <= LIMIT_REMOVING.max_records:
+        fix = f"set target: {LIMIT_REMOVING}, or simplify the map"
+    raise too_large(f"{counts[kind]:,} {kind}", target.max_records, fix)
 
 
 def too_large(need: str, limit: int, fix: str) -> WadpipeError:

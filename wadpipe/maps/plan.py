@@ -44,7 +44,7 @@ def lump_order(binary: MapFormat) -> tuple[str, ...]:
 
 def lacking(lumps: Mapping[str, bytes], target: Target) -> set[str]:
     """Which of NODES, BLOCKMAP and REJECT the target needs and a binary map does not have."""
-    if target >= Target.ZDOOM:
+    if target.builds_nodes:
         return set()
     sectors = len(lumps["SECTORS"]) // _SECTOR_BYTES
     usable = {
@@ -65,7 +65,7 @@ def has_extended_nodes(lumps: Mapping[str, bytes]) -> bool:
 
 def _has_nodes(lumps: Mapping[str, bytes], target: Target) -> bool:
     if has_extended_nodes(lumps):
-        return target > Target.VANILLA
+        return target.extended_nodes
     if lumps["SSECTORS"].startswith(_EXTENDED_GL) or len(lumps["SEGS"]) < _SEG_BYTES:
         return False
     subsectors = len(lumps["SSECTORS"]) // _SUBSECTOR_BYTES

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from wadpipe.engine.targets import Game
+from wadpipe.engine.games import DOOM2, Game
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, map_format
 from wadpipe.formats.maps.udmf import Block, Fields, Textmap, Value, spell
@@ -16,7 +16,7 @@ _MAX_LUMP_BYTES = 2**22  # twice the sidedefs that 16 bits can number, or 400,00
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "a string"}
 
 
-def read_map(members: Sequence[Named], game: Game = "doom2") -> Map:
+def read_map(members: Sequence[Named], game: Game = DOOM2) -> Map:
     """Read the lumps that follow a marker. `game` says what a binary map's flag bits mean.
 
     Raises FormatError. Indices are not checked, so that a caller can report each bad one.

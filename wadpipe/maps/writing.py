@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import ZDOOM
 from wadpipe.formats.maps.lumps import MapFormat
 from wadpipe.formats.maps.udmf import Textmap
 from wadpipe.formats.wad import Lump
@@ -12,7 +12,7 @@ from wadpipe.maps.binary.flags import dialect
 from wadpipe.maps.binary.losses import Losses
 from wadpipe.maps.binary.packing import pack_map
 from wadpipe.maps.binary.sidedefs import share_sidedefs
-from wadpipe.maps.capacity import check_counts, most_records
+from wadpipe.maps.capacity import check_counts
 from wadpipe.maps.indices import check_map_indices
 from wadpipe.maps.model import Map, Table
 from wadpipe.model.options import Spec
@@ -29,12 +29,12 @@ def write_textmap(level: Map) -> bytes:
 def write_binary(level: Map, binary: MapFormat, spec: Spec, losses: Losses) -> dict[str, bytes]:
     """The five lumps that an editor saves. Raises WadpipeError if the map cannot be written."""
     check_map_indices(level)
-    if len(level.sidedefs) > most_records(spec.target):
+    if len(level.sidedefs) > spec.target.max_records:
         level = share_sidedefs(level)
     counts = {"vertices": len(level.vertices)} | {
         f"{table.kind}s": len(table) for table in (level.linedefs, level.sidedefs, level.sectors)
     }
-    check_counts(counts, spec.target, f"split the map, or use UDMF and target: {Target.ZDOOM}")
+    check_counts(counts, spec.target, f"split the map, or use UDMF and target: {ZDOOM}")
     return pack_map(level, dialect(binary, spec.game, level.namespace), losses)
 
 

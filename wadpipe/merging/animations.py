@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from msgspec import structs
 
-from wadpipe.engine.targets import Target
 from wadpipe.formats.animated import Animation, Switch
 from wadpipe.merging.tables import find_runs
 from wadpipe.model.diagnostic import Origin, error
@@ -79,7 +78,7 @@ def declare(mod: Mod, cycles: Sequence[Cycle], pairs: Sequence[SwitchPair]) -> N
     for pair in pairs:
         if not _is_stock(mod, pair):
             mod.motion.switches[pair.off] = Switch(pair.off, pair.on)
-    if mod.target >= Target.BOOM:
+    if mod.target.animation_tables:
         mod.rewritten |= {
             name for name, rows in (("ANIMATED", cycles), ("SWITCHES", pairs)) if rows
         }
@@ -96,14 +95,14 @@ def verify_declared(mod: Mod, cycles: Sequence[Cycle], pairs: Sequence[SwitchPai
         fix = f"set `target: boom`, or {instead}"
         mod.diagnostics.append(error("needs-boom", what, where, why=why, fix=fix))
 
-    for cycle in cycles if mod.target < Target.BOOM else ():
+    for cycle in cycles if not mod.target.animation_tables else ():
         row = Animation(cycle.surface, cycle.names[0], cycle.names[-1], cycle.tics)
         if row != mod.stock.animations.get(cycle_key(row)):
             what = f"{row.first} to {row.last} at {row.tics} tics is not a built-in animation"
             needs_boom(
                 what, cycle.origin, "use built-in ends, such as NUKAGE1 and NUKAGE3, at 8 tics"
             )
-    for pair in pairs if mod.target < Target.BOOM else ():
+    for pair in pairs if not mod.target.animation_tables else ():
         if not _is_stock(mod, pair):
             what = f"{pair.off} and {pair.on} are not a built-in switch"
             needs_boom(what, pair.origin, "replace a built-in pair, such as SW1BRN1 and SW2BRN1")

@@ -4,8 +4,8 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 
 from msgspec import structs
 
-from wadpipe.engine.slots import parse_slot, slot_sky, slot_song, slot_title
-from wadpipe.engine.targets import Target
+from wadpipe.engine.games import Game
+from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
 from wadpipe.formats.wad import Lump
 from wadpipe.merging.equality import same
@@ -16,11 +16,10 @@ from wadpipe.model.fresh import fresh_name
 from wadpipe.model.mod import Layer, Mod
 from wadpipe.model.resource import LOOSE, Resource
 
+
 # What goes with a map: its lump for a slot, and the UMAPINFO key that can name it instead.
-_LUGGAGE: tuple[tuple[Callable[[str], str | None], str], ...] = (
-    (slot_song, "music"),
-    (slot_title, "levelpic"),
-)
+def _luggage(game: Game) -> tuple[tuple[Callable[[str], str | None], str], ...]:
+    return (game.song, "music"), (game.title_patch, "levelpic")
 
 
 def move_maps(layer: Layer, moves: Mapping[str, str], mod: Mod, reason: str) -> Layer:
@@ -30,7 +29,7 @@ def move_maps(layer: Layer, moves: Mapping[str, str], mod: Mod, reason: str) -> 
     lumps: dict[str, str] = {}
     copies: list[Resource] = []
     for old, new in moves.items():
-        for lump_of, key in _LUGGAGE:
+        for lump_of, key in _luggage(mod.game):
             if not (lump := loose.get(lump_of(old) or "")):
                 continue
             name = lump_of(new)
@@ -42,11 +41,11 @@ def move_maps(layer: Layer, moves: Mapping[str, str], mod: Mod, reason: str) -> 
             else:
                 lumps[lump.name] = name
         if (
-            (sky := slot_sky(old))
-            and sky != slot_sky(new)
+            (sky := mod.game.sky(old))
+            and sky != mod.game.sky(new)
             and "skytexture" not in info.get(old, {})
         ):
-            if mod.target >= Target.BOOM:
+            if mod.target.umapinfo:
                 info.setdefault(old, {})["skytexture"] = [f'"{sky}"']
             else:
                 _warn_of_sky(layer.of("maps")[old], new, mod)
@@ -70,11 +69,12 @@ def _without(layer: Layer, names: Container[str], mod: Mod) -> Layer:
 def _warn_of_sky(level: Resource, new: str, mod: Mod) -> None:
     from wadpipe.formats.maps.names import map_names
 
-    if "F_SKY1" in map_names(level.members)["flats"]:
+    sky = mod.game.sky
+    if mod.game.sky_flat in map_names(level.members)["flats"]:
         mod.diagnostics.append(
             warning(
                 "sky-changed",
-                f"{level.name} had {slot_sky(level.name)}, and as {new} it gets {slot_sky(new)}",
+                f"{level.name} had {sky(level.name)}, and as {new} it gets {sky(new)}",
                 level.where,
                 why=f"{mod.target} chooses the sky by the map's slot",
                 fix="set `target: boom`, or use `rename` to pick a slot with the same sky",
@@ -91,7 +91,10 @@ def separate_maps(layers: Sequence[Layer], mod: Mod) -> list[Layer]:
         moves = {}
         loose = layer.of(LOOSE)
         for slot, level in layer.of("maps").items():
-            whole = [level, *(loose[n] for f, _ in _LUGGAGE if (n := f(slot) or "") in loose)]
+            whole = [
+                level,
+                *(loose[n] for f, _ in _luggage(mod.game) if (n := f(slot) or "") in loose),
+            ]
             held = holders.setdefault(slot, whole)
             if len(held) == len(whole) and all(map(same, held, whole)):
                 continue
@@ -112,7 +115,7 @@ def _slots_after(slot: str, mod: Mod) -> Iterator[str]:
         slots, stock = [f"MAP{number:02}" for number in range(1, 100)], 32
     after = slots.index(slot) + 1 if slot in slots[:stock] else 0
     yield from slots[after:stock] + slots[:after]
-    yield from slots[stock:] if mod.target >= Target.BOOM else ()
+    yield from slots[stock:] if mod.target.extra_slots else ()
 
 
 def is_partial(level: Resource) -> bool:

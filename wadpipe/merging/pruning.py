@@ -2,9 +2,9 @@
 
 from collections.abc import Container, Iterator, Sequence
 
-from wadpipe.engine.animations import ENGINE_FLATS, SKY_FLAT, SKY_TEXTURES, SURFACES
+from wadpipe.engine.animations import SURFACES
+from wadpipe.engine.games import DOOM, DOOM2
 from wadpipe.engine.lumps import SCRIPTS
-from wadpipe.engine.targets import Target
 from wadpipe.formats.maps.names import map_names
 from wadpipe.merging.equality import patches_of
 from wadpipe.merging.renaming import words_in
@@ -47,7 +47,7 @@ def _roots(
     visible = mod.whole if whole_game else mod.own
     for level in visible("maps").values():
         for surface, names in map_names(level.members).items():
-            spaces = (*SURFACES, "TX_") if mod.target >= Target.ZDOOM else (surface,)
+            spaces = (*SURFACES, "TX_") if mod.target.mixes_surfaces else (surface,)
             yield from (((s, n), f"{level.name} uses it") for n in sorted(names) for s in spaces)
         for lump in level.members:
             if lump.name == "BEHAVIOR":
@@ -96,9 +96,9 @@ def _named_in(script: bytes, name: str) -> Iterator[tuple[Key, str]]:
 
 
 def _engine_needs(mod: Mod) -> Iterator[tuple[Key, str]]:
-    games = [mod.game] if mod.iwad else list(ENGINE_FLATS)[:2]
-    flats = [SKY_FLAT, *(name for game in games for name in ENGINE_FLATS[game])]
-    textures = [*SKY_TEXTURES, *list(mod.whole("textures"))[:1]]
+    games = [mod.game] if mod.iwad else [DOOM, DOOM2]
+    flats = [mod.game.sky_flat, *(name for game in games for name in game.engine_flats)]
+    textures = [*mod.game.sky_textures, *list(mod.whole("textures"))[:1]]
     textures += [name for pair in mod.stock.switches.values() for name in (pair.off, pair.on)]
     yield from ((("flats", name), "the engine needs it") for name in flats)
     yield from ((("textures", name), "the engine needs it") for name in textures)

@@ -7,8 +7,6 @@ from msgspec import structs
 
 from wadpipe.engine.animations import Surface
 from wadpipe.engine.lumps import SCRIPTS
-from wadpipe.engine.slots import slot_sky
-from wadpipe.engine.targets import Target
 from wadpipe.formats.maps.lumps import gl_marker
 from wadpipe.formats.maps.names import rename_in_map
 from wadpipe.formats.names import upper_name
@@ -71,7 +69,7 @@ def _as_maps_see(
     renames: Mapping[Surface, Mapping[str, str]], images: Mapping[str, str], layer: Layer, mod: Mod
 ) -> dict[Surface, Mapping[str, str]]:
     """ZDoom puts a flat on a wall, or a texture on a floor, if the usual kind lacks the name."""
-    if mod.target < Target.ZDOOM:
+    if not mod.target.mixes_surfaces:
         return dict(renames)
 
     def crossing(surface: Surface, other: Surface) -> dict[str, str]:
@@ -117,8 +115,8 @@ def named(resource: Resource, name: str) -> Resource:
 
 def _follow_in_umapinfo(layer: Layer, renames: Renames, mod: Mod) -> Layer:
     maps = umapinfo_of(layer)
-    for slot in layer.of("maps") if mod.target >= Target.BOOM else ():
-        if (sky := slot_sky(slot)) in renames["textures"]:
+    for slot in layer.of("maps") if mod.target.umapinfo else ():
+        if (sky := mod.game.sky(slot)) in renames["textures"]:
             maps.setdefault(slot, {}).setdefault("skytexture", [f'"{sky}"'])
     for entry in maps.values():
         for key, space in _UMAPINFO_SPACES.items():

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from wadpipe.engine.animations import SURFACES
-from wadpipe.engine.targets import Target
 from wadpipe.formats.maps.names import map_names
 from wadpipe.merging.equality import same
 from wadpipe.merging.inheriting import INHERITED
@@ -89,7 +88,7 @@ def _with_following_rows(layer: Layer, renames: dict[str, dict[str, str]], mod: 
     """A built-in animation or switch follows a rename of both its ends, and no other."""
 
     def follows(surface: str, *ends: str) -> bool:
-        return mod.target >= Target.BOOM and all(end in renames.get(surface, ()) for end in ends)
+        return mod.target.animation_tables and all(end in renames.get(surface, ()) for end in ends)
 
     cycles, pairs = mod.stock.animations.values(), mod.stock.switches.values()
     return structs.replace(

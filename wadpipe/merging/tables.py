@@ -5,9 +5,10 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from wadpipe.engine.animations import SURFACES, stock_cycles, stock_switches
+from wadpipe.engine.animations import SURFACES
+from wadpipe.engine.games import Game
 from wadpipe.engine.lumps import TABLES
-from wadpipe.engine.targets import Game, Target
+from wadpipe.engine.targets import Target
 from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, decode_pnames, decode_textures
@@ -20,9 +21,9 @@ T = TypeVar("T")
 
 def start_mod(base: Layer | None, game: Game, target: Target) -> Mod:
     """An empty mod over the base game."""
-    stock = Motion(switches={row[0]: Switch(*row) for row in stock_switches(game)})
+    stock = Motion(switches={row[0]: Switch(*row) for row in game.switches})
     for surface in SURFACES:
-        for frames in stock_cycles(game, surface):
+        for frames in game.cycles[surface]:
             stock.animations[surface, frames[0]] = Animation(surface, frames[0], frames[-1])
             stock.runs[surface, frames[0]] = frames
     mod = Mod(target, game, base.name if base else None, {}, stock, stock)

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct, field
 
-from wadpipe.engine.animations import SKY_FLAT, Surface
+from wadpipe.engine.animations import Surface
+from wadpipe.engine.games import Game
 from wadpipe.engine.lumps import CUMULATIVE
-from wadpipe.engine.targets import Game, Target
+from wadpipe.engine.targets import Target
 from wadpipe.formats.animated import Animation, Switch
 from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.report import Explained, Report
@@ -115,7 +116,7 @@ class Mod(Struct):
     def is_never_drawn(self, resource: Resource) -> bool:
         """The engine knows the sky flat by its name, and "no texture" by its place."""
         if resource.kind != "textures":
-            return resource.kind == "flats" and resource.name == SKY_FLAT
+            return resource.kind == "flats" and resource.name == self.game.sky_flat
         return resource.name == next(iter(self.original("textures") or self.own("textures")), None)
 
     def drop(self, resource: Resource, reason: str) -> None:

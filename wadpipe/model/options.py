@@ -4,7 +4,8 @@ from typing import Literal, Self
 
 from msgspec import Struct, structs
 
-from wadpipe.engine.targets import Game, Target
+from wadpipe.engine.games import DOOM2, Game
+from wadpipe.engine.targets import VANILLA, Target
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic
 
@@ -57,9 +58,9 @@ class Spec(Struct, frozen=True, array_like=True, gc=False):
     """All that decides a conversion, save the input and the palette. It is the cache's key."""
 
     task: Task
-    target: Target = Target.VANILLA
+    target: Target = VANILLA
     options: Options = NO_OPTIONS
-    game: Game = "doom2"
+    game: Game = DOOM2
     # A picture's offset is `options.offset`, else its grAb chunk, else that of the picture that
     # it `replaces` (width, height, left, top) if the size is the same, else `fallback`.
     replaces: tuple[int, int, int, int] | None = None

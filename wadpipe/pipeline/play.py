@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from wadpipe.engine.games import Game, detect_game
 from wadpipe.engine.slots import parse_slot
-from wadpipe.engine.targets import TARGETS, Game, Target, detect_game
+from wadpipe.engine.targets import TARGETS, VANILLA, ZDOOM, Target, targets_from
 from wadpipe.formats.maps.lumps import map_end
 from wadpipe.formats.wad import Wad
 from wadpipe.maps.programs import find_program
@@ -16,14 +17,8 @@ from wadpipe.pipeline.writing import write_atomically
 from wadpipe.sources.base import find_iwad
 from wadpipe.sources.inputs import Inputs
 
-# Each with the highest target that it runs. The strictest that will do shows the most faults.
-_ENGINES = {
-    "chocolate-doom": Target.VANILLA,
-    "crispy-doom": Target.LIMIT_REMOVING,
-    **dict.fromkeys(("dsda-doom", "woof", "nugget-doom", "prboom-plus", "eternity"), Target.BOOM),
-    **dict.fromkeys(("doomretro", "odamex"), Target.BOOM),
-    **dict.fromkeys(("uzdoom", "gzdoom", "lzdoom", "zandronum", "zdoom"), Target.ZDOOM),
-}
+_ENGINES = {program: target for target in TARGETS.values() for program in target.programs}
+_KIN = ("chocolate", "crispy")  # these have a program for each game
 
 
 def play_command(
@@ -43,13 +38,13 @@ def play_command(
     name = os.path.splitext(os.path.basename(program))[0].lower()
     # An engine that we do not know is taken to be of the kind that the recipe aims at.
     level = _ENGINES.get(name, target)
-    level = Target.VANILLA if name.startswith(("chocolate", "crispy")) else level
+    level = VANILLA if name.startswith(_KIN) else level
     if slot:
         _check_map(slot, [*game_names, *names], level)
     command = [program, "-iwad", iwad]
     if iwad != output:
-        command += ["-merge" if level < Target.BOOM and "SS_START" in names else "-file", output]
-    if level < Target.BOOM and (patches := list(_loose_patches(wad, output))):
+        command += ["-merge" if not level.namespaces and "SS_START" in names else "-file", output]
+    if not level.dehacked_lump and (patches := list(_loose_patches(wad, output))):
         command += ["-deh", *patches]
     return [*command, *_warp(start, level)]
 
@@ -66,12 +61,13 @@ def _check_map(slot: str, names: Sequence[str], level: Target) -> None:
 
 
 def _engine(asked: str | None, target: Target, game: Game) -> str:
-    choices = [name for name, most in _ENGINES.items() if most >= target]
+    # The strictest that will do shows the most faults.
+    choices = [name for each in targets_from(target) for name in each.programs]
     if asked:
         choices = [asked]
-    elif game not in ("doom", "doom2"):
-        kin = [x.replace("doom", game) for x in choices if _ENGINES[x] < Target.BOOM]
-        choices = kin + [x for x in choices if _ENGINES[x] == Target.ZDOOM]
+    elif game.family != "doom":
+        kin = [x.replace("doom", game.family) for x in choices if x.startswith(_KIN)]
+        choices = kin + [x for x in choices if x in ZDOOM.programs]
     if program := next(filter(None, map(find_program, choices)), None):
         return program
     raise WadpipeError(
@@ -117,5 +113,5 @@ def _warp(slot: str | None, level: Target) -> Sequence[str]:
     if slot is None:
         return ()
     if not (place := parse_slot(slot)):
-        return ("+map", slot) if level == Target.ZDOOM else ()
+        return ("+map", slot) if level.any_map_name else ()
     return ["-warp", *(str(number) for number in place[0 if place[0] else 1 :])]

@@ -6,8 +6,8 @@ import zlib
 from typing import BinaryIO
 
 from wadpipe.engine import limits
+from wadpipe.engine.games import Game
 from wadpipe.engine.lumps import CUMULATIVE, DATA_LUMPS
-from wadpipe.engine.targets import Game
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.names import name_fault, name_from_stem
 from wadpipe.formats.sniff import signature

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from wadpipe.engine.games import Game, detect_game
 from wadpipe.engine.palette import DOOM_PALETTE
-from wadpipe.engine.targets import Game, detect_game
 from wadpipe.model.diagnostic import Origin, WadpipeError, error
 from wadpipe.model.directory import Directory
 from wadpipe.model.resource import Resource

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from wadpipe.engine.targets import Game
+from wadpipe.engine.games import Game
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.recipe import Listed, PathRef
 from wadpipe.model.resource import KIND_FOLDERS, KINDS

@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wadpipe.engine.slots import parse_slot, slot_song
-from wadpipe.engine.targets import Game
+from wadpipe.engine.games import DOOM2, Game
+from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.names import name_from_stem
 from wadpipe.model.diagnostic import Diagnostic, Origin, error
 from wadpipe.model.options import NO_OPTIONS, Options, Task
@@ -68,7 +68,7 @@ def file_item(kind: Kind, path: str, label: str, game: Game, name: str = "") -> 
         "DEHACKED" if kind == "lumps" and suffix in (".deh", ".bex") else name_from_stem(stem)
     )
     if kind == "music" and parse_slot(lump):
-        lump = f"MUS_{lump}" if game == "heretic" else slot_song(lump) or lump
+        lump = game.song(lump) or DOOM2.song(lump) or lump
     table = 2 if stem.lower() == "texture2" else 1
     return Item(kind, lump, road, Origin(path), label, table=table, is_named=bool(name))
 

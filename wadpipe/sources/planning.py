@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 from msgspec import Struct, structs
 
+from wadpipe.engine.games import DOOM2, Game
 from wadpipe.engine.lumps import CUMULATIVE
-from wadpipe.engine.targets import Game
 from wadpipe.formats.names import name_fault
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad, read_lumps
@@ -45,7 +45,7 @@ class Planner:
         self._source = source
         self._selection = selection
         self._base = base
-        self._game: Game = base.game if base else "doom2"
+        self._game: Game = base.game if base else DOOM2
         self._inputs = inputs
         self._tuner = Tuner(source)
         self._opener = Opener(inputs, self.problems, deutex=source.deutex)

@@ -12,7 +12,7 @@ from support.suspects import PNG, SPRITE, custom, dehacked, flats, hall, sector,
 from support.wads import flat, name8, ranged, room, solid
 from wadpipe.checks.catalog import RULES
 from wadpipe.checks.run import run_checks
-from wadpipe.engine.targets import TARGETS, Target
+from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, TARGETS, VANILLA
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.directory import Directory, Entry
 
@@ -299,7 +299,7 @@ def test_shareware_takes_no_files():
     def verdict(*drop, built=False):
         lumps = [x for x in s.stock("freedoom1.wad") if x[0] not in ("E3M1", "E4M1", *drop)]
         game = directory(lumps, magic="IWAD")
-        result = run_checks([directory([])], game, Target.VANILLA, built=built)
+        result = run_checks([directory([])], game, VANILLA, built=built)
         return [(each.level, each.rule) for each in result]
 
     assert verdict("FREEDOOM") == [("error", "shareware-iwad")]
@@ -310,17 +310,15 @@ def test_shareware_takes_no_files():
 
 def test_file_names_and_totals():
     files = [directory([(f"L{n}", b"") for n in range(4000)], f"{k}.wad") for k in range(8)]
-    assert [x.rule for x in run_checks(files, base(), Target.VANILLA)] == ["too-many-loaded"]
-    assert not run_checks(files[1:], base(), Target.VANILLA)
-    assert [x.rule for x in run_checks([directory([], "a.pk3")], base(), Target.BOOM)] == [
-        "wad-extension"
-    ]
+    assert [x.rule for x in run_checks(files, base(), VANILLA)] == ["too-many-loaded"]
+    assert not run_checks(files[1:], base(), VANILLA)
+    assert [x.rule for x in run_checks([directory([], "a.pk3")], base(), BOOM)] == ["wad-extension"]
 
 
 def test_a_later_file_can_supply_or_hide():
     def both(first, second):
         files = [directory(first, "a.wad"), directory(second, "b.wad")]
-        return {x.rule for x in run_checks(files, base(), Target.VANILLA)}
+        return {x.rule for x in run_checks(files, base(), VANILLA)}
 
     pack = custom(64, 128, P=solid(1))
     assert both(room(walls="X"), pack) == set()
@@ -349,7 +347,7 @@ def test_without_an_iwad_only_what_is_certain():
 
 def test_other_games_get_a_note():
     heretic = directory([("TINTTAB", b"x"), ("E1M1", b""), *custom(8, 8)], "heretic.wad", "IWAD")
-    result = run_checks([directory(starts(90) + flats("NUKAGE1"))], heretic, Target.VANILLA)
+    result = run_checks([directory(starts(90) + flats("NUKAGE1"))], heretic, VANILLA)
     assert [(each.level, each.rule) for each in result] == [("note", "other-game")]
 
 
@@ -378,7 +376,7 @@ def test_findings_name_the_source_file():
         Entry("M_DOOM", solid(1, 300), Origin("graphics/m_doom.png"), "graphics"),
     ]
     mod = Directory("mod.wad", entries, texture_origins={"X": Origin("textures/texture1.txt", 7)})
-    assert {x.rule: x.where for x in run_checks([mod], base(), Target.VANILLA, built=True)} == {
+    assert {x.rule: x.where for x in run_checks([mod], base(), VANILLA, built=True)} == {
         "texture-width": "textures/texture1.txt:7 (X)",
         "unused-name": "sounds/shot.wav (SHOT)",
         "name-clash": "graphics/m_doom.png (M_DOOM)",
@@ -396,7 +394,7 @@ def test_a_repainted_patch_answers_for_the_iwads_walls():
 def test_a_folded_iwad_answers_only_for_its_changes():
     def folded(lumps):
         game = directory(lumps, "game.wad", "IWAD")
-        return [x.rule for x in run_checks([game], base(), Target.VANILLA, built=True)]
+        return [x.rule for x in run_checks([game], base(), VANILLA, built=True)]
 
     assert folded(s.stock()) == []
     assert folded([x for x in s.stock() if x[0] != "CEIL5_1"]) == ["unknown-flat"]
@@ -406,7 +404,7 @@ def test_a_folded_iwad_answers_only_for_its_changes():
 @pytest.mark.parametrize("name", ["freedoom1.wad", "freedoom2.wad"])
 def test_freedoom_has_no_errors_for_limit_removing(name):
     judges.iwad(name)
-    result = run_checks([base(name)], None, Target.LIMIT_REMOVING)
+    result = run_checks([base(name)], None, LIMIT_REMOVING)
     assert [each for each in result if each.level == "error"] == []
 
 
@@ -421,5 +419,5 @@ def test_the_manual_gives_every_rule_its_levels_symptom_and_fix():
 def test_a_converted_flat_is_no_patch():
     entries = list(directory(custom(64, 128) + flats("P")).entries)
     entries[-2] = Entry("P", flat(1), Origin("flats/p.png"), "flats")
-    (result,) = run_checks([Directory("mod.wad", entries)], base(), Target.VANILLA, built=True)
+    (result,) = run_checks([Directory("mod.wad", entries)], base(), VANILLA, built=True)
     assert (result.rule, result.where) == ("bad-picture", "flats/p.png (P)")

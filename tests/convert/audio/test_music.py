@@ -21,14 +21,14 @@ from support.audio import (
 from support.wads import read_wad, room, write_wad
 from wadpipe.convert.audio.export_audio import mus_to_midi
 from wadpipe.convert.audio.music import convert_music
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, VANILLA, ZDOOM
 from wadpipe.model.options import Options, Spec
 
 OFF, ON, BEND, SYSTEM, CONTROL = range(5)
 NOTE = "00 903c40  0a 803c00"
 
 
-def convert(data, target=Target.VANILLA, deutex=False, **options):
+def convert(data, target=VANILLA, deutex=False, **options):
     return convert_music(data, Spec("music", target, Options(**options), deutex=deutex))
 
 
@@ -232,11 +232,11 @@ def test_damage_gives_a_playable_lump_or_an_error():
 def test_when_midi_stays_midi():
     for product in (
         convert(SLOPPY["rmid"], format="keep"),
-        convert(GOOD, Target.ZDOOM),
+        convert(GOOD, ZDOOM),
         convert(GOOD, deutex=True),
     ):
         assert (product.lumps[0].data, product.notes) == (GOOD, ())
-    assert convert(GOOD, Target.ZDOOM, format="doom") == convert(GOOD, Target.BOOM) == convert(GOOD)
+    assert convert(GOOD, ZDOOM, format="doom") == convert(GOOD, BOOM) == convert(GOOD)
 
 
 def long_song(notes):
@@ -250,7 +250,7 @@ def test_a_song_far_too_large_for_mus_is_not_arranged_to_its_end():
 
 def test_a_song_too_large_for_mus():
     assert convert(long_song(9000)).lumps[0].data.startswith(b"MUS")
-    for data, target in (long_song(10_000), Target.VANILLA), (long_song(17_000), Target.BOOM):
+    for data, target in (long_song(10_000), VANILLA), (long_song(17_000), BOOM):
         product = convert(data, target)
         assert (product.lumps[0].data, rules(product)) == (data, [("warning", "song-stays-midi")])
     for keep in None, "keep":
@@ -263,12 +263,12 @@ def test_a_song_too_large_for_mus():
 def test_other_formats_pass_above_vanilla(kind):
     modules = {"mod": bytes(1080) + b"M.K.", "s3m": bytes(44) + b"SCRM", "it": b"IMPM" + bytes(99)}
     data = modules.get(kind) or recording(sine(440, 22050, 2), 22050, kind)
-    product = convert(data, Target.LIMIT_REMOVING)
+    product = convert(data, LIMIT_REMOVING)
     assert (product.lumps[0].data, product.notes) == (data, ())
     (note,) = convert(data).notes
     assert note.level == "error"
     assert "limit-removing" in note.fix
-    assert rules(convert(data[: len(data) - 100], Target.BOOM)) == [("error", "bad-file")]
+    assert rules(convert(data[: len(data) - 100], BOOM)) == [("error", "bad-file")]
 
 
 def test_export_maps_the_bank_clamps_volumes_and_silences_the_last_loop():

@@ -12,7 +12,7 @@ from wadpipe.convert.audio.export_audio import sound_to_wav, speaker_to_text
 from wadpipe.convert.audio.music import convert_music
 from wadpipe.convert.audio.sounds import convert_sound, convert_speaker
 from wadpipe.engine import limits
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, VANILLA, ZDOOM
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.errors import FormatError
 from wadpipe.model.options import Options, Spec
@@ -26,7 +26,7 @@ CONTAINERS = [
 ]
 
 
-def convert(data, target=Target.VANILLA, deutex=False, **options):
+def convert(data, target=VANILLA, deutex=False, **options):
     return convert_sound(data, Spec("sound", target, Options(**options), deutex=deutex))
 
 
@@ -63,7 +63,7 @@ def test_every_format_keeps_pitch_level_and_length(container, subtype):
 
 
 @pytest.mark.parametrize(("container", "subtype"), CONTAINERS)
-@pytest.mark.parametrize("target", [Target.VANILLA, Target.ZDOOM])
+@pytest.mark.parametrize("target", [VANILLA, ZDOOM])
 def test_a_cut_file_is_an_error(container, subtype, target):
     data = recording(sine(440, 22050, 2), 22050, container, subtype)
     for size in (3, 20, 50, len(data) // 2, len(data) - 30):
@@ -105,7 +105,7 @@ def test_a_streamed_wav_runs_to_the_end_of_the_file(size):
     field = struct.pack("<I", size)
     streamed = whole[:4] + field + whole[8:40] + field + whole[44:]
     assert lump(streamed) == lump(whole)
-    assert lump(streamed, Target.ZDOOM) == whole
+    assert lump(streamed, ZDOOM) == whole
 
 
 def test_au_and_voc_of_8_bits_pass_sample_for_sample():
@@ -119,13 +119,13 @@ def test_au_and_voc_of_8_bits_pass_sample_for_sample():
 @pytest.mark.parametrize(
     ("own", "target", "options", "expected"),
     [
-        (8000, Target.VANILLA, {}, 8000),
-        (44100, Target.LIMIT_REMOVING, {}, 22050),
-        (44100, Target.BOOM, {}, 44100),
-        (96000, Target.BOOM, {}, 48000),
-        (8000, Target.VANILLA, {"rate": 44100}, 44100),
-        (44100, Target.VANILLA, {"deutex": True}, 44100),
-        (96000, Target.VANILLA, {"deutex": True}, 22050),
+        (8000, VANILLA, {}, 8000),
+        (44100, LIMIT_REMOVING, {}, 22050),
+        (44100, BOOM, {}, 44100),
+        (96000, BOOM, {}, 48000),
+        (8000, VANILLA, {"rate": 44100}, 44100),
+        (44100, VANILLA, {"deutex": True}, 44100),
+        (96000, VANILLA, {"deutex": True}, 22050),
     ],
 )
 def test_rates(own, target, options, expected):
@@ -145,7 +145,7 @@ def test_a_voc_of_endless_blocks_is_refused():
 
 
 def test_padding_a_kept_sound_is_an_unused_option():
-    product = convert(wav8(RAMP), Target.ZDOOM, format="keep", pad=True)
+    product = convert(wav8(RAMP), ZDOOM, format="keep", pad=True)
     assert rules(product) == [("warning", "unused-option")]
 
 
@@ -156,7 +156,7 @@ def test_resampling_does_not_fold_high_tones_down():
 
 
 def test_a_long_mp3_has_no_clicks():
-    _, samples = read_sound(lump(recording(sine(441, 44100, 7), 44100, "MP3"), Target.BOOM))
+    _, samples = read_sound(lump(recording(sine(441, 44100, 7), 44100, "MP3"), BOOM))
     assert np.abs(samples - sine(441, 44100, 7))[3000:-3000].max() < 0.05
 
 
@@ -167,7 +167,7 @@ def test_an_mp3_with_no_length_tag_is_read_to_its_end(rate, channels):
     data = recording(np.tile(sound[:, None], channels), rate, "MP3")
     untagged = data[data.index(data[:2], data.index(b"Xing") + 160) :]
     for tags in (b"", b""), (b"ID3\3\0\0\0\0\0\5" + bytes(5), b"TAG" + bytes(125)):
-        _, samples = read_sound(lump(untagged.join(tags), Target.BOOM))
+        _, samples = read_sound(lump(untagged.join(tags), BOOM))
         assert len(sound) <= len(samples) < len(sound) + 2400
 
 
@@ -207,20 +207,18 @@ def test_a_sound_beyond_the_limit_is_refused(monkeypatch):
 
 def test_zdoom_keeps_files_unless_asked_to_change_them():
     data = recording(sine(440, 44100), 44100, "FLAC")
-    assert lump(data, Target.ZDOOM) == data
+    assert lump(data, ZDOOM) == data
     asks = {"rate": 11025, "normalize": True, "pad": False, "format": "doom", "deutex": True}
     for key, value in asks.items():
-        assert lump(data, Target.ZDOOM, **{key: value}).startswith(b"\x03\x00")
-    assert rules(convert(data, Target.ZDOOM, format="keep", rate=11025)) == [
-        ("warning", "unused-option")
-    ]
+        assert lump(data, ZDOOM, **{key: value}).startswith(b"\x03\x00")
+    assert rules(convert(data, ZDOOM, format="keep", rate=11025)) == [("warning", "unused-option")]
 
 
 def test_keep_below_zdoom_says_who_will_not_play_it():
     (note,) = convert(wav8(RAMP), format="keep").notes
     assert note.level == "error"
     assert "zdoom" in note.fix
-    product = convert(wav8(RAMP), Target.BOOM, format="keep")
+    product = convert(wav8(RAMP), BOOM, format="keep")
     assert (product.lumps[0].data, rules(product)) == (wav8(RAMP), [("warning", "kept-sound")])
 
 

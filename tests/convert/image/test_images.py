@@ -14,8 +14,9 @@ from wadpipe.convert.image.export_image import flat_png, picture_png, rows_png
 from wadpipe.convert.image.images import convert_images
 from wadpipe.convert.palette.matching import matcher_for
 from wadpipe.convert.palette.oklab import oklab
+from wadpipe.engine.games import GAMES
 from wadpipe.engine.palette import DOOM_PALETTE
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, TARGETS, ZDOOM
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.lump import Picture
 from wadpipe.model.options import Options, Spec
@@ -207,7 +208,7 @@ def test_deutex_reads_a_tall_patch_with_gaps(tmp_path, freedoom2):
     ):
         alpha[top:end, x] = 0
     data = saved(np.dstack([np.full((900, 6, 3), RED), alpha]))
-    [lump] = convert(data, target=Target.BOOM).lumps
+    [lump] = convert(data, target=BOOM).lumps
     write_wad(tmp_path / "a.wad", [("SS_START", b""), ("TALLA0", lump.data), ("SS_END", b"")])
     (tmp_path / "doom2.wad").write_bytes(freedoom2.read_bytes())
     command = [judges.program("deutex"), "-doom2", ".", "-xtract", "a.wad"]
@@ -221,18 +222,18 @@ def test_tall_pictures_need_more_than_vanilla():
     [refusal] = convert(red(2, 383)).notes
     assert (refusal.rule, refusal.level) == ("tall-picture", "error")
     assert "limit-removing" in refusal.fix
-    assert notes(convert(red(2, 383), target=Target.LIMIT_REMOVING)) == []
+    assert notes(convert(red(2, 383), target=LIMIT_REMOVING)) == []
 
 
 @pytest.mark.parametrize(
     ("task", "size", "keys", "expected"),
     [
         ("flat", (64, 64), {}, []),
-        ("flat", (8, 8), {"target": Target.BOOM}, ["error flat-size"]),
+        ("flat", (8, 8), {"target": BOOM}, ["error flat-size"]),
         ("flat", (128, 32), {}, ["error flat-size"]),
         ("flat", (64, 65), {}, ["error flat-size"]),
-        ("flat", (64, 65), {"game": "heretic"}, []),
-        ("flat", (64, 128), {"game": "hexen"}, []),
+        ("flat", (64, 65), {"game": GAMES["heretic"]}, []),
+        ("flat", (64, 128), {"game": GAMES["hexen"]}, []),
         ("flat", (64, 128), {"deutex": True}, ["warning flat-size"]),
         ("screen", (320, 200), {}, []),
         ("screen", (640, 400), {}, ["error screen-size"]),
@@ -248,11 +249,11 @@ def test_a_photograph_among_the_flats_is_refused_unconverted():
     product = convert(red(2048, 1024), "flat")
     assert (notes(product), product.lumps) == (["error too-large"], ())
     assert "64 x 64" in product.notes[0].fix
-    assert convert(red(2048, 1024), "flat", target=Target.ZDOOM, format="doom").lumps
+    assert convert(red(2048, 1024), "flat", target=ZDOOM, format="doom").lumps
 
 
 def test_zdoom_gets_an_odd_sized_flat_as_a_png():
-    [lump] = convert(red(96, 8, "BMP"), "flat", target=Target.ZDOOM).lumps
+    [lump] = convert(red(96, 8, "BMP"), "flat", target=ZDOOM).lumps
     assert np.asarray(Image.open(io.BytesIO(lump.data))).tolist() == [[176] * 96] * 8
 
 
@@ -270,7 +271,7 @@ def test_a_flat_with_a_key_colour_is_solid_with_a_warning():
 )
 def test_wide_textures_are_cut_for_vanilla(width, target, widths):
     indices = np.arange(128 * width).reshape(128, width) % 251
-    product = convert(png(indices, 3, chunks=PLTE), "texture", target=Target(target))
+    product = convert(png(indices, 3, chunks=PLTE), "texture", target=[*TARGETS.values()][target])
     patches = [read_picture(lump.data)[0] for lump in product.lumps]
     assert [patch.shape[1] for patch in patches] == widths
     assert (np.hstack(patches) == indices).all()
@@ -278,7 +279,7 @@ def test_wide_textures_are_cut_for_vanilla(width, target, widths):
 
 def test_zdoom_keeps_what_it_reads():
     def made(data, task="graphic", **keys):
-        return convert(data, task, target=Target.ZDOOM, **keys).lumps[0].data
+        return convert(data, task, target=ZDOOM, **keys).lumps[0].data
 
     plain, jpeg = png(NOISE, 2), saved(NOISE, "JPEG")
     assert (made(plain), made(jpeg), made(plain, "texture")) == (plain, jpeg, plain)
@@ -292,16 +293,16 @@ def test_zdoom_keeps_what_it_reads():
 @pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
 def test_a_key_colour_that_zdoom_would_draw_is_reported(mode):
     data = saved(Image.fromarray(np.uint8([[RED, CYAN, CYAN]])).convert(mode))
-    (found,) = convert(data, target=Target.ZDOOM).notes
+    (found,) = convert(data, target=ZDOOM).notes
     assert (found.rule, "in 2 of" in found.what) == ("solid-cyan", True)
-    assert notes(convert(data, target=Target.ZDOOM, format="keep")) == []
-    assert notes(convert(data, "flat", target=Target.ZDOOM)) == []
-    assert (rows(data, target=Target.ZDOOM, format="doom") < 0).tolist() == [[False, True, True]]
-    assert notes(convert(saved([[(*CYAN, 255), (*RED, 0)]]), target=Target.ZDOOM)) == []
+    assert notes(convert(data, target=ZDOOM, format="keep")) == []
+    assert notes(convert(data, "flat", target=ZDOOM)) == []
+    assert (rows(data, target=ZDOOM, format="doom") < 0).tolist() == [[False, True, True]]
+    assert notes(convert(saved([[(*CYAN, 255), (*RED, 0)]]), target=ZDOOM)) == []
 
 
 def test_keeping_is_checked():
-    zdoom = {"format": "keep", "target": Target.ZDOOM}
+    zdoom = {"format": "keep", "target": ZDOOM}
     assert notes(convert(red(4, 4)[:-20], **zdoom)) == ["error bad-file"]
     assert notes(convert(red(4, 4), format="keep")) == ["error image-format"]
     assert notes(convert(red(4, 4, "JPEG"), offset=(1, 1), **zdoom)) == ["error bad-offset"]
@@ -321,7 +322,7 @@ def test_damage_gives_a_lump_or_an_error(kind):
     for turn in range(200):
         data = bytearray(originals[turn % 2])
         data[random.integers(min(len(data), 200))] = random.integers(256)
-        product = convert(bytes(data), target=Target.BOOM)
+        product = convert(bytes(data), target=BOOM)
         assert product.lumps or product.notes[-1].level == "error"
 
 
@@ -341,7 +342,7 @@ def test_a_4096_square_image_needs_little_more_memory_than_its_pixels():
     row = b"\2" + bytes([1, 2, 3, 0, 0, 0, 5, 5] * 4096)
     data = wrap(4096, 4096, 16, 6, row * 4096)
     tracemalloc.start()
-    product = convert(data, target=Target.BOOM)
+    product = convert(data, target=BOOM)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert product.lumps

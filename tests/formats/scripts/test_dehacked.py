@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from support.wads import between, read_wad
 from wadpipe.checks.actors import Actors
 from wadpipe.engine import limits
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import BOOM, VANILLA
 from wadpipe.formats.errors import LimitError
 from wadpipe.formats.scripts.dehacked import Dehacked
 
@@ -65,7 +65,7 @@ def test_an_oversized_patch_is_refused():
 def test_the_stock_tables_use_only_frames_that_freedoom_has(freedoom2):
     names = [name for name, _ in between(read_wad(freedoom2), "S_START", "S_END")]
     drawn = {name[:5] for name in names} | {name[:4] + name[6] for name in names if len(name) > 6}
-    used = Actors(Dehacked(), Target.VANILLA).all_frames
+    used = Actors(Dehacked(), VANILLA).all_frames
     assert used <= drawn
     assert {"VILE]", "PLAYW", "CHGFB", "SHT2J", "TROOU"} <= used
     assert len(used) > 600
@@ -83,4 +83,4 @@ WORDS = st.sampled_from(
 @given(st.lists(WORDS | st.binary(max_size=3), max_size=30), st.integers(0, len(PATCH)))
 def test_damage_never_stops_the_reader_or_its_user(words, at):
     patch = Dehacked.decode(PATCH[:at] + b"".join(words) + PATCH[at:])
-    assert all(isinstance(frame, str) for frame in Actors(patch, Target.BOOM).all_frames)
+    assert all(isinstance(frame, str) for frame in Actors(patch, BOOM).all_frames)

@@ -14,7 +14,7 @@ from support import judges, wads
 from support.cli import wadpipe
 from support.tiny_mod import RAMP, TEXTURES, midi, moved, mus, sound, tiny_mod
 from wadpipe.engine.palette import DOOM_PALETTE
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.wad import Wad
 from wadpipe.inspection.contents import Contents
 from wadpipe.inspection.diff.compare import compare
@@ -394,7 +394,7 @@ def test_damage_is_survived_and_a_changed_picture_is_never_called_equal():
             assert (old[0].tolist(), old[1]) == (new[0].tolist(), new[1])
         if turn % 10 == 0:
             assert b"</html>" in diff_page(before, after, found)
-            assert b"</html>" in preview_page(after, Target.VANILLA)
+            assert b"</html>" in preview_page(after, VANILLA)
 
 
 def test_the_command(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 
 from support import engine, wads, wolf
 from support.cli import ROOT, wadpipe
+from wadpipe.engine.games import DOOM
 from wadpipe.maps.compile import compile_map
 from wadpipe.maps.wolf import tables as wolf_tables
 from wadpipe.maps.wolf.levels import convert_wolf
@@ -221,7 +222,7 @@ def test_a_level_that_the_file_lacks_is_skipped():
 
 
 def test_refusals():
-    assert list(convert(ROOM, game="doom")[1]) == ["wolf-needs-doom2"]
+    assert list(convert(ROOM, game=DOOM)[1]) == ["wolf-needs-doom2"]
     assert list(convert(wolf.level("#"))[1]) == ["wolf-empty-level"]
     assert list(convert(wolf.scenario([ROOM])[:-20])[1]) == ["bad-file"]
 

@@ -6,8 +6,8 @@ from wadpipe.checks.rules.flats import flat_numbers
 from wadpipe.checks.view import FLATS, MARKER, View
 from wadpipe.checks.walls import Walls
 from wadpipe.checks.wording import listed, named
-from wadpipe.engine.animations import SURFACES, Surface, stock_cycles, stock_switches
-from wadpipe.engine.targets import Target
+from wadpipe.engine.animations import SURFACES, Surface
+from wadpipe.engine.games import DOOM2
 from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
 from wadpipe.model.diagnostic import Diagnostic, error, warning
@@ -20,11 +20,10 @@ def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
     animations = [
         Animation(surface, renamed.get(cycle[0], cycle[0]), renamed.get(cycle[-1], cycle[-1]))
         for surface in SURFACES
-        for cycle in stock_cycles("doom2", surface)
+        for cycle in DOOM2.cycles[surface]
     ]
     switches = [
-        Switch(renamed.get(off, off), renamed.get(on, on), tier)
-        for off, on, tier in stock_switches("doom2")
+        Switch(renamed.get(off, off), renamed.get(on, on), tier) for off, on, tier in DOOM2.switches
     ]
     for name in ("ANIMATED", "SWITCHES"):
         if (data := view.data(name)) is None:
@@ -33,11 +32,11 @@ def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
             if name == "ANIMATED":
                 given = decode_animated(data)
                 differs = set(given) != set(animations)
-                animations = given if view.target >= Target.BOOM else animations
+                animations = given if view.target.animation_tables else animations
             else:
                 pairs = decode_switches(data)
                 differs = set(pairs) != set(switches)
-                switches = pairs if view.target >= Target.BOOM else switches
+                switches = pairs if view.target.animation_tables else switches
         except FormatError as fault:
             yield from _unreadable(view, name, fault)
             continue
@@ -64,7 +63,7 @@ def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
 
 
 def _unreadable(view: View, name: str, fault: FormatError) -> Iterator[Diagnostic]:
-    if view.target >= Target.BOOM and (at := view.mine(name)) is not None:
+    if view.target.animation_tables and (at := view.mine(name)) is not None:
         yield error(
             "bad-table",
             f"cannot read {name}: {fault}",
@@ -76,7 +75,7 @@ def _unreadable(view: View, name: str, fault: FormatError) -> Iterator[Diagnosti
 
 def _stock_frames(surface: Surface, cycle: Animation) -> Sequence[str]:
     ends = (cycle.first, cycle.last)
-    return next((x for x in stock_cycles("doom2", surface) if (x[0], x[-1]) == ends), ends)
+    return next((x for x in DOOM2.cycles[surface] if (x[0], x[-1]) == ends), ends)
 
 
 def _was_broken(cycle: Animation, stock: Mapping[str, int]) -> bool:
@@ -84,7 +83,7 @@ def _was_broken(cycle: Animation, stock: Mapping[str, int]) -> bool:
     if cycle.first not in stock or stock.get(cycle.last, -1) > stock[cycle.first]:
         return False
     ends = (cycle.first, cycle.last)
-    return any((x[0], x[-1]) == ends for x in stock_cycles("doom2", cycle.surface))
+    return any((x[0], x[-1]) == ends for x in DOOM2.cycles[cycle.surface])
 
 
 def _broken(cycle: Animation, numbers: Mapping[str, int], where: str) -> Diagnostic | None:
@@ -107,12 +106,12 @@ def flat_cycle(view: View, flats: Mapping[str, int], cycle: Animation) -> Iterat
     frames = {name: flats[name] for name in _stock_frames("flats", cycle) if name in flats}
     mine = [at for at in frames.values() if at >= view.first]
     blamed = (
-        mine[0] if mine else view.mine("ANIMATED" if view.target >= Target.BOOM else "DEHACKED")
+        mine[0] if mine else view.mine("ANIMATED" if view.target.animation_tables else "DEHACKED")
     )
     if blamed is None:
         return
     first, last = frames.get(cycle.first), frames.get(cycle.last)
-    if view.target == Target.ZDOOM and (first is None or last is not None or not view.whole):
+    if view.target.mends_animations and (first is None or last is not None or not view.whole):
         return  # it replaces a flat where the old one stands, and sorts the two ends
     if first is not None and (found := _broken(cycle, flats, view.where(blamed))):
         yield found
@@ -137,7 +136,7 @@ def texture_cycle(view: View, walls: Walls, cycle: Animation) -> Iterator[Diagno
         return
     if cycle.last not in walls.numbers and not walls.whole:
         return
-    if view.target == Target.ZDOOM and (cycle.last in walls.numbers or view.scripts):
+    if view.target.mends_animations and (cycle.last in walls.numbers or view.scripts):
         return
     if walls.sources[first] >= view.first:
         where = walls.where(first)
@@ -167,14 +166,14 @@ def _apart(walls: Walls, cycle: Animation) -> list[str]:
 
 def missing_switches(view: View, walls: Walls, switches: Sequence[Switch]) -> Iterator[Diagnostic]:
     is_shareware = view.whole and "E3M1" not in view.last and "E4M1" not in view.last
-    tier = 3 if view.game == "doom2" else 1 if is_shareware or not view.whole else 2
+    tier = 3 if view.game is DOOM2 else 1 if is_shareware or not view.whole else 2
     wanted = [name for each in switches if each.tier <= tier for name in (each.off, each.on)]
-    table = view.mine("SWITCHES") if view.target >= Target.BOOM else None
-    if view.target == Target.ZDOOM and (table is None or view.scripts or view.within("TX")):
+    table = view.mine("SWITCHES") if view.target.animation_tables else None
+    if view.target.mends_animations and (table is None or view.scripts or view.within("TX")):
         return
     absent = [name for name in wanted if name not in walls.numbers]
     if walls.stock:
-        built_in = {name for off, on, _ in stock_switches("doom2") for name in (off, on)}
+        built_in = {name for off, on, _ in DOOM2.switches for name in (off, on)}
         absent = [name for name in absent if name in walls.stock.numbers or name not in built_in]
     mine = [at for at in (table, walls.sources[0], walls.sources[-1]) if at is not None]
     if absent and max(*mine, *view.patches) >= view.first:

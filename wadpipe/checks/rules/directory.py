@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from wadpipe.checks.view import (
-    COLORMAPS,
     FLAT_BYTES,
     FLATS,
     LOOSE,
@@ -14,7 +13,7 @@ from wadpipe.checks.view import (
     View,
 )
 from wadpipe.checks.wording import listed
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import TARGETS
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 MAX_LUMPS = 4046  # DOS Doom reads a file's directory onto its stack
@@ -89,14 +88,12 @@ def ranges(view: View) -> Iterator[Diagnostic]:
                 why="engines disagree on where such a range ends, and may take in other lumps",
                 fix=f"add {name.removesuffix('START')}END after the range's last lump",
             )
-    read = {LOOSE, MARKER, MAP, SPRITES, FLATS, PATCHES}
-    if view.target >= Target.BOOM:
-        read.add(COLORMAPS)
+    read = {LOOSE, MARKER, MAP, *view.target.ranges}
     for space in sorted(set(view.spaces[view.first :]) - read):
         # Below boom any lump can be a patch, wherever it lies.
         idle = [x for x in view.within(space) if view.own[x] and view.names[x] not in view.pnames]
         if idle:
-            needs = Target.BOOM if space == COLORMAPS else Target.ZDOOM
+            needs = next(x for x in TARGETS.values() if space in x.ranges)
             yield warning(
                 "ignored-range",
                 f"the {space}_START range holds {listed((view.names[at] for at in idle), 4)}",

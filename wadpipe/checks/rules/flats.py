@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from wadpipe.checks.view import FLAT_BYTES, FLATS, LOOSE, View
 from wadpipe.checks.wording import listed, merge_cure, named
-from wadpipe.engine.animations import SKY_FLAT
-from wadpipe.engine.targets import Target
+from wadpipe.engine.games import DOOM2
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 _TALLER = (4160, 8192)  # 64 wide, so their first 64 rows still show properly
@@ -13,7 +12,7 @@ _TALLER = (4160, 8192)  # 64 wide, so their first 64 rows still show properly
 
 def flat_numbers(view: View) -> dict[str, int]:
     """The lump that each flat name leads to. Vanilla takes any lump at all."""
-    if view.target == Target.VANILLA:
+    if not view.target.joins_ranges:
         return view.last
     return {view.names[at]: at for at in view.within(FLATS)}
 
@@ -25,7 +24,7 @@ def vanilla_range(view: View) -> range:
 
 def check(view: View) -> Iterator[Diagnostic]:
     flats = view.within(FLATS)
-    if view.target == Target.VANILLA:
+    if not view.target.joins_ranges:
         yield from layout(view, flats)
     yield from unmarked(view, flats)
     yield from sizes(view, flats)
@@ -36,7 +35,7 @@ def layout(view: View, flats: list[int]) -> Iterator[Diagnostic]:
     outside = [at for at in flats if at not in reach and view.last[view.names[at]] == at]
     early = [view.names[at] for at in outside if at < reach.start]
     late = [at for at in outside if at >= max(reach.start, view.first)]
-    if not view.whole and reach.start and view.last.get(SKY_FLAT, -1) not in reach:
+    if not view.whole and reach.start and view.last.get(DOOM2.sky_flat, -1) not in reach:
         early.append("those of the IWAD")  # a complete set would have the sky
     why = "vanilla Doom draws garbage or crashes on a flat outside the last F_START..F_END"
     if early and reach.start > view.first:
@@ -54,7 +53,7 @@ def layout(view: View, flats: list[int]) -> Iterator[Diagnostic]:
 
 
 def unmarked(view: View, flats: list[int]) -> Iterator[Diagnostic]:
-    reach = vanilla_range(view) if view.target == Target.VANILLA else range(0)
+    reach = vanilla_range(view) if not view.target.joins_ranges else range(0)
     for name, flat in {view.names[at]: at for at in flats}.items():
         at = view.last[name]
         if view.spaces[at] != LOOSE or at < max(flat, view.first) or at in reach:
@@ -75,7 +74,7 @@ def sizes(view: View, flats: list[int]) -> Iterator[Diagnostic]:
         data = view.entries[at].data
         if len(data) in (FLAT_BYTES, 0, *_TALLER) or not view.own[at] or view.is_converted(at):
             continue
-        if view.names[at] != SKY_FLAT and not data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
+        if view.names[at] != DOOM2.sky_flat and not data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
             yield warning(
                 "flat-size",
                 f"the flat has {len(data):,} bytes, not the {FLAT_BYTES:,} of 64 x 64 pixels",

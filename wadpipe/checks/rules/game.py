@@ -6,10 +6,8 @@ from wadpipe.checks.rules.flats import flat_numbers
 from wadpipe.checks.view import LOOSE, View
 from wadpipe.checks.walls import Walls
 from wadpipe.checks.wording import listed, named
-from wadpipe.engine import stocklumps
-from wadpipe.engine.animations import ENGINE_FLATS, SKY_FLAT
-from wadpipe.engine.slots import parse_slot, slot_sky, slot_song, slot_title
-from wadpipe.engine.targets import Game, Target
+from wadpipe.engine.games import DOOM, DOOM2, Game, doom_lumps
+from wadpipe.engine.slots import parse_slot
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 _TABLES = ("PLAYPAL", "COLORMAP", "PNAMES", "TEXTURE1", "S_START", "S_END", "F_START", "F_END")
@@ -33,7 +31,7 @@ def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
 def shareware(view: View) -> Iterator[Diagnostic]:
     iwad = set(view.names[: view.starts[1]])
     # Chocolate Doom makes an exception for Freedoom.
-    if view.game == "doom" and len(view.loaded) > 1 and iwad.isdisjoint(_NOT_SHAREWARE):
+    if view.game is DOOM and len(view.loaded) > 1 and iwad.isdisjoint(_NOT_SHAREWARE):
         # What is built with it still plays with the full game. With under nine maps, it is no game.
         yield (error if "E1M9" in iwad and not view.built else warning)(
             "shareware-iwad",
@@ -46,7 +44,7 @@ def shareware(view: View) -> Iterator[Diagnostic]:
 
 def empty_slots(view: View) -> Iterator[Diagnostic]:
     for name, at in view.last.items():
-        if at < view.first or view.spaces[at] != LOOSE or not slot_song(name):
+        if at < view.first or view.spaces[at] != LOOSE or not DOOM2.song(name):
             continue
         was_empty = view.stock and name in view.stock.last and name not in view.stock.maps
         if not was_empty and not is_other_games(view, name):
@@ -67,7 +65,7 @@ def is_other_games(view: View, name: str) -> bool:
         or not view.last.keys().isdisjoint(_MAP_LISTS)
     ):
         return False
-    return (slot[0] == 0) != (view.game == "doom2")
+    return (slot[0] == 0) != (view.game is DOOM2)
 
 
 def map_slots(view: View) -> Iterator[Diagnostic]:
@@ -75,12 +73,12 @@ def map_slots(view: View) -> Iterator[Diagnostic]:
         return
     for name, span in view.maps.items():
         episode, number = parse_slot(name) or (-1, 0)
-        if view.game == "doom2":
+        if view.game is DOOM2:
             slots, fits = "MAP01 to MAP32", episode == 0 and 1 <= number <= 32
         else:
             slots, fits = "E1M1 to E4M9", 1 <= episode <= 4 and number > 0
         # Ports can warp to higher numbers.
-        if view.target >= Target.BOOM and (episode == 0) == (view.game == "doom2") and number:
+        if view.target.extra_slots and (episode == 0) == (view.game is DOOM2) and number:
             continue
         if not fits and view.own[span.start]:
             yield warning(
@@ -93,9 +91,9 @@ def map_slots(view: View) -> Iterator[Diagnostic]:
 
 
 def skies(view: View, walls: Walls) -> Iterator[Diagnostic]:
-    if view.target == Target.ZDOOM or (view.target >= Target.BOOM and "UMAPINFO" in view.last):
+    if view.target.any_map_name or (view.target.umapinfo and "UMAPINFO" in view.last):
         return
-    wanted = [sky for name in view.maps if (sky := slot_sky(name))]
+    wanted = [sky for name in view.maps if (sky := DOOM2.sky(name))]
     if walls.stock:
         wanted = [sky for sky in wanted if sky in walls.stock.numbers]
     wanted = [view.dehacked.texts.get(sky, sky) for sky in wanted]
@@ -114,22 +112,22 @@ def skies(view: View, walls: Walls) -> Iterator[Diagnostic]:
 def whole_game(view: View, game: Game) -> Iterator[Diagnostic]:
     """Find what an IWAD lacks, unless the one that it was made from lacks it too."""
     rename = view.dehacked.renamed
-    songs = [song for name in view.maps if (song := slot_song(name))]
-    songs.append("D_DM2TTL" if game == "doom2" else "D_INTRO")
+    songs = [song for name in view.maps if (song := DOOM2.song(name))]
+    songs.append("D_DM2TTL" if game is DOOM2 else "D_INTRO")
     flats = flat_numbers(view)
     vital = [
-        *(*_TABLES, "TITLEPIC", "MAP01" if game == "doom2" else "E1M1"),
-        *stocklumps.startup_graphics(),
+        *(*_TABLES, "TITLEPIC", "MAP01" if game is DOOM2 else "E1M1"),
+        *doom_lumps.startup_graphics(),
         *(f"D_{rename('MUSIC', song[2:])}" for song in songs),
-        *(f"DS{rename('SOUNDS', sound)}" for sound in stocklumps.basic_sounds()),
+        *(f"DS{rename('SOUNDS', sound)}" for sound in doom_lumps.basic_sounds()),
     ]
     later = [
-        *(title for name in view.maps if (title := slot_title(name)) and slot_song(name)),
-        *(f"DS{rename('SOUNDS', sound)}" for sound in stocklumps.game_sounds(game)),
-        *ENGINE_FLATS[game],
+        *(title for name in view.maps if (title := DOOM2.title_patch(name)) and DOOM2.song(name)),
+        *(f"DS{rename('SOUNDS', sound)}" for sound in doom_lumps.game_sounds(game)),
+        *game.engine_flats,
     ]
     vital = [x for x in vital if view.dehacked.texts.get(x, x) not in view.last]
-    vital += [] if SKY_FLAT in flats else [SKY_FLAT]
+    vital += [] if DOOM2.sky_flat in flats else [DOOM2.sky_flat]
     later = [x for x in later if view.dehacked.texts.get(x, x) not in view.last and x not in vital]
     for names, level, when in (
         (vital, error, "at start-up, or as soon as it needs one"),
@@ -149,13 +147,13 @@ def renamed_lumps(view: View, game: Game) -> Iterator[Diagnostic]:
     if (patch := view.mine("DEHACKED")) is None or not view.first:
         return
     rename = view.dehacked.renamed
-    pairs = [(f"DS{x}", f"DS{rename('SOUNDS', x)}") for x in stocklumps.game_sounds(game)]
-    pairs += [(f"D_{x}", f"D_{rename('MUSIC', x)}") for x in stocklumps.game_songs(game)]
+    pairs = [(f"DS{x}", f"DS{rename('SOUNDS', x)}") for x in doom_lumps.game_sounds(game)]
+    pairs += [(f"D_{x}", f"D_{rename('MUSIC', x)}") for x in doom_lumps.game_songs(game)]
     if texts := view.dehacked.texts:
-        named_in_code = (*stocklumps.screen_graphics(game), *ENGINE_FLATS[game], SKY_FLAT)
+        named_in_code = (*doom_lumps.screen_graphics(game), *game.engine_flats, DOOM2.sky_flat)
         pairs += [(name, texts[name]) for name in named_in_code if name in texts]
     if absent := [new for old, new in pairs if old in view.last and new[:8] not in view.last]:
-        yield (error if view.target < Target.BOOM else warning)(
+        yield (error if not view.target.forgives_absences else warning)(
             "missing-lump",
             f"DEHACKED makes the game ask for {listed(absent)}, which no file has",
             view.where(patch),

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from wadpipe.checks.view import COLORMAPS, View
 from wadpipe.checks.wording import listed
-from wadpipe.engine.targets import Target
-from wadpipe.engine.things import STATE_COUNT, THING_COUNT
+from wadpipe.engine.games.doom_things import STATE_COUNT, THING_COUNT
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.dehacked import Dehacked
 from wadpipe.model.diagnostic import Diagnostic, error, unreadable, warning
@@ -24,7 +23,7 @@ def check(view: View) -> Iterator[Diagnostic]:
     for name in _SIZES:
         if (at := view.plain(name)) is not None:
             yield from size(view, at, name)
-    for at in view.within(COLORMAPS) if view.target >= Target.BOOM else ():
+    for at in view.within(COLORMAPS) if COLORMAPS in view.target.ranges else ():
         if view.own[at]:
             yield from size(view, at, "COLORMAP")
     yield from instruments(view)
@@ -36,7 +35,7 @@ def check(view: View) -> Iterator[Diagnostic]:
 def size(view: View, at: int, like: str) -> Iterator[Diagnostic]:
     usual, read, least, symptom = _SIZES[like]
     found = len(view.entries[at].data)
-    if found >= (least if view.target == Target.ZDOOM else read):
+    if found >= (least if view.target.pads_tables else read):
         return
     yield (error if found < least else warning)(
         "lump-size",

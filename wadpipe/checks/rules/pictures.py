@@ -7,8 +7,8 @@ from typing import Literal
 from msgspec import structs
 
 from wadpipe.checks.view import FLATS, View
-from wadpipe.engine.stocklumps import SCREEN, screen_graphics
-from wadpipe.engine.targets import Target
+from wadpipe.engine.games import DOOM, DOOM2
+from wadpipe.engine.games.doom_lumps import SCREEN, screen_graphics
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
@@ -27,9 +27,9 @@ def picture_size(data: bytes) -> tuple[int, int] | None:
 
 
 def check(view: View) -> Iterator[Diagnostic]:
-    places = screen_graphics(view.game or "doom2")
+    places = screen_graphics(view.game or DOOM2)
     if view.game is None:
-        places = screen_graphics("doom") | places
+        places = screen_graphics(DOOM) | places
     graphics = {at: place for name, place in places.items() if (at := view.plain(name)) is not None}
     yield from contents(view, graphics, "graphic")
     for at, place in graphics.items():
@@ -40,7 +40,7 @@ def check(view: View) -> Iterator[Diagnostic]:
             at for at in patches if _is_merged(view, at) and not signature(view.entries[at].data)
         ]
         yield from contents(view, merged, "patch")
-    for at in view.within(FLATS) if view.target < Target.ZDOOM else ():
+    for at in view.within(FLATS) if not view.target.image_files else ():
         if view.own[at] and not view.is_converted(at):
             yield from _port_format(view, at, "flat")
 
@@ -60,7 +60,9 @@ def contents(view: View, lumps: Iterable[int], role: Role) -> Iterator[Diagnosti
             walked.append(at)
         elif signature(data) in PORT_FORMATS:
             yield from _port_format(view, at, role)
-        elif data or view.target < Target.BOOM or role != "sprite":  # Boom skips empty sprites
+        elif (
+            data or not view.target.skips_empty_sprites or role != "sprite"
+        ):  # Boom skips empty sprites
             found = f"{kind.upper()} data" if (kind := signature(data)) else "no valid header"
             yield _damaged(view, at, f"the {role} is not a picture: it has {found}")
     if walked:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from wadpipe.checks.view import LOOSE, View
-from wadpipe.engine.stocklumps import game_songs, game_sounds, is_port_song, port_sounds
-from wadpipe.engine.targets import Game, Target
+from wadpipe.engine.games import DOOM, DOOM2, Game
+from wadpipe.engine.games.doom_lumps import game_songs, game_sounds, is_port_song, port_sounds
 from wadpipe.formats.audio.sound import MIN_SAMPLES, Sound
 from wadpipe.formats.audio.speaker import SpeakerSound
 from wadpipe.formats.errors import FormatError
@@ -28,8 +28,8 @@ _SCORE = rb"""(?sx)(?:
 
 def check(view: View) -> Iterator[Diagnostic]:
     renamed = set(view.dehacked.new_names())
-    sounds = renamed | {*game_sounds("doom2"), *port_sounds()}
-    games: list[Game] = [view.game] if view.whole and view.game else ["doom", "doom2"]
+    sounds = renamed | {*game_sounds(DOOM2), *port_sounds()}
+    games: list[Game] = [view.game] if view.whole and view.game else [DOOM, DOOM2]
     songs = renamed | {song for game in games for song in game_songs(game)}
     for name, at in view.last.items():
         if (name[:1] != "D" and not view.built) or view.plain(name) is None:
@@ -67,7 +67,7 @@ def digital(view: View, at: int) -> Iterator[Diagnostic]:
                 fix="build it from that file in a recipe, which converts it; or choose zdoom",
             )
         return
-    if len(data) <= _DUMMY_BYTES or (view.target == Target.ZDOOM and data[:2] != b"\3\0"):
+    if len(data) <= _DUMMY_BYTES or (view.target.sound_files == "always" and data[:2] != b"\3\0"):
         return  # ZDoom reads more formats than have a signature here
     try:
         sound = Sound.decode(data)
@@ -83,7 +83,7 @@ def digital(view: View, at: int) -> Iterator[Diagnostic]:
                 why=f"vanilla Doom plays nothing for sounds under {MIN_SAMPLES} samples",
                 fix=f"add silence to lengthen it by {MIN_SAMPLES - len(sound.samples)} or more",
             )
-    elif not sound.rate and view.target < Target.ZDOOM:
+    elif not sound.rate and view.target.sound_files != "always":
         yield _silent(where, "the sound's rate is 0 Hz")
 
 
@@ -160,7 +160,7 @@ def _midi_fault(data: bytes) -> str | None:
 def unused(view: View, at: int) -> Iterator[Diagnostic]:
     name = view.names[at]
     # ZDoom's scripts can ask for any lump, from inside compiled code too.
-    if view.target == Target.ZDOOM or name in view.pnames:
+    if view.target.actor_scripts or name in view.pnames:
         return
     if view.stock and name in view.stock.last:
         return
@@ -168,7 +168,7 @@ def unused(view: View, at: int) -> Iterator[Diagnostic]:
     if stem.encode("latin-1") in view.script_text:
         return
     is_song = view.entries[at].kind == "music" or name[:2] == "D_"
-    example = ("D_E1M1" if view.game == "doom" else "D_RUNNIN") if is_song else "DSPISTOL"
+    example = ("D_E1M1" if view.game is DOOM else "D_RUNNIN") if is_song else "DSPISTOL"
     yield warning(
         "unused-name",
         f"the game has no {'song' if is_song else 'sound'} called {name}",

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.view import LOOSE, View
 from wadpipe.checks.wording import listed, merge_cure, named
+from wadpipe.engine.games.doom_things import sprite_names
 from wadpipe.engine.sprites import ROTATIONS, sprite_halves
-from wadpipe.engine.targets import Target
-from wadpipe.engine.things import sprite_names
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
@@ -76,7 +75,7 @@ def unmarked(view: View, prefixes: set[str]) -> Iterator[Diagnostic]:
 
 
 def rotations(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
-    angles = _ANGLES | _IN_BETWEEN if view.target >= Target.BOOM else _ANGLES
+    angles = frozenset(f"0{view.target.rotations}")
     misnamed: set[int] = set()
     for frame, claims in sprites.claims.items():
         lettered = len(frame) == 5 and frame[4] in FRAMES
@@ -94,7 +93,7 @@ def rotations(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
                 yield from _lacking_angles(view, frame, good)
     for at in sorted(misnamed):
         if at >= view.first:
-            sixteen = view.target < Target.BOOM and _IN_BETWEEN.intersection(view.names[at][5::2])
+            sixteen = (_IN_BETWEEN - angles).intersection(view.names[at][5::2])
             yield error(
                 "sprite-name",
                 f"{view.entries[at].name} does not end in a frame and a rotation",
@@ -113,9 +112,11 @@ def _overlaps(
         for slot in ROTATIONS if rotation == "0" else rotation:
             other, holders[slot] = holders.get(slot), at
             # In ports a later file replaces an earlier one's angles, which is no mistake.
-            if other is None or (view.target and view.file(other) is not view.file(at)):
+            if other is None or (
+                view.target.joins_ranges and view.file(other) is not view.file(at)
+            ):
                 continue
-            if view.target and not view.own[at] and not view.own[other]:
+            if view.target.joins_ranges and not view.own[at] and not view.own[other]:
                 continue
             across = merged and view.file(other) is not view.file(at)
             yield error(
@@ -150,7 +151,7 @@ def _was_skipped(sprites: SpriteSet, prefix: str, letter: str) -> bool:
 
 
 def unknown_numbers(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
-    if view.target > Target.VANILLA or (patch := view.mine("DEHACKED")) is None:
+    if view.target.extended_dehacked or (patch := view.mine("DEHACKED")) is None:
         return
     if numbers := sorted(sprites.actors.unknown_sprites()):
         yield error(
@@ -172,7 +173,7 @@ def missing_frames(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
     gaps: set[str] = set()
     for prefix, letters in present.items():
         at = sprites.claims[prefix + letters[-1]][-1][1]
-        if not view.target and not FRAMES.startswith(letters) and at >= view.first:
+        if not view.target.joins_ranges and not FRAMES.startswith(letters) and at >= view.first:
             absent = [x for x in FRAMES[: FRAMES.index(letters[-1])] if x not in letters]
             gaps.update(prefix + letter for letter in absent)
             if all(_was_skipped(sprites, prefix, letter) for letter in absent):
@@ -207,7 +208,7 @@ def missing_frames(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
 
 
 def unused_prefixes(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
-    if view.target == Target.ZDOOM:
+    if view.target.actor_scripts:
         return  # it has hundreds of sprite names, and scripts add more
     known = sprites.prefixes | {*sprite_names(ports=True), "PLYC", "PIST"}  # ZDoom's two
     idle: dict[str, int] = {}

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from wadpipe.checks.view import View
 from wadpipe.checks.walls import Walls, drawn_width
 from wadpipe.checks.wording import named, others
-from wadpipe.engine.targets import Target
 from wadpipe.formats.textures import Placement
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
@@ -20,7 +19,7 @@ def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
     for number in walls.reshaped:
         if walls.numbers[walls.textures[number].name] != number:
             yield from duplicate(walls, number)
-        if view.target < Target.ZDOOM and walls.spans(number):
+        if not view.target.any_texture_shape and walls.spans(number):
             yield from coverage(walls, number)
             if number:  # the first is never drawn
                 yield from looks(view, walls, number)
@@ -143,7 +142,7 @@ def looks(view: View, walls: Walls, number: int) -> Iterator[Diagnostic]:
             why=f"the engine repeats it every {width} columns, so the rest never show",
             fix=f"make it {width} or {2 * width} wide",
         )
-    if view.target > Target.VANILLA:
+    if view.target.exact_textures:
         return
     if any(each.y for each in texture.patches):
         yield from _offsets(walls, number, width)

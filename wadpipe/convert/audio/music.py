@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from wadpipe.convert.audio.sounds import check_recording
-from wadpipe.engine.targets import Target
 from wadpipe.formats.audio import midi
 from wadpipe.formats.audio.files import audio_format, describe
 from wadpipe.formats.errors import FormatError, LimitError
@@ -15,7 +14,6 @@ from wadpipe.model.options import Product, Spec
 if TYPE_CHECKING:
     from wadpipe.convert.audio.arrange import Arrangement
 
-VANILLA_MIDI_BYTES = 96 * 1024  # from this size, Chocolate Doom takes a MIDI lump for MUS
 _HOPELESS_BYTES = 2**22  # not worth reading event by event to learn that it does not fit MUS
 _LONG_SILENCE = 10  # seconds
 _PORT_FORMATS = ("ogg", "mp3", "flac", "wav", "aiff", "module", "chiptune", "sequence")
@@ -42,7 +40,7 @@ def convert_music(data: bytes, spec: Spec) -> Product:
 
 
 def _port_format_notes(data: bytes, spec: Spec) -> Iterator[Diagnostic]:
-    if spec.target == Target.VANILLA:
+    if not spec.target.music_files:
         yield error(
             "song-format",
             f"this song is neither MIDI nor MUS: {describe(data)}",
@@ -54,7 +52,7 @@ def _port_format_notes(data: bytes, spec: Spec) -> Iterator[Diagnostic]:
 def _stays_midi(spec: Spec) -> bool:
     if spec.options.format in ("doom", "keep"):
         return spec.options.format == "keep"
-    return spec.deutex or spec.target == Target.ZDOOM
+    return spec.deutex or spec.target.prefers_midi
 
 
 def _from_midi(data: bytes, spec: Spec) -> Product:
@@ -81,13 +79,13 @@ def _as_midi(data: bytes, flaws: Sequence[str], spec: Spec, overflow: str = "") 
     """The song left as MIDI. `overflow` says why it is not MUS, where MUS was wanted."""
     notes = list(_flaw_notes(flaws, "it is stored as it is, and a strict engine may not play it"))
     shrink = "shorten it, or thin out its pitch bends and controller sweeps"
-    if spec.target == Target.VANILLA and len(data) >= VANILLA_MIDI_BYTES:
+    if (limit := spec.target.max_midi_bytes) and len(data) > limit:
         what = f"this song is {len(data):,} bytes as MIDI"
         notes.append(
             error(
                 "song-too-large",
                 f"{what}, and too large for MUS: {overflow}" if overflow else what,
-                why=f"vanilla Doom plays MIDI only under {VANILLA_MIDI_BYTES:,} bytes",
+                why=f"vanilla Doom plays MIDI only under {limit + 1:,} bytes",
                 fix=f"{shrink if overflow else 'set `format: doom` to make it MUS'}; "
                 "or set `target: limit-removing`",
             )

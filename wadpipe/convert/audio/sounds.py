@@ -1,7 +1,6 @@
 """Audio files to DS lumps, and tone lists to DP lumps."""
 
 from wadpipe.engine import limits
-from wadpipe.engine.targets import Target
 from wadpipe.formats.audio.files import RECORDINGS, audio_format, check_whole, describe
 from wadpipe.formats.audio.mp3 import with_length
 from wadpipe.formats.audio.sound import MAX_RATE, Sound
@@ -82,13 +81,13 @@ def _is_tuned(spec: Spec) -> bool:
 
 def _kept_by_default(kind: str, spec: Spec) -> bool:
     asked = spec.options.format == "doom" or spec.deutex or _is_tuned(spec)
-    return spec.target == Target.ZDOOM and kind in _ZDOOM_READS and not asked
+    return spec.target.sound_files == "always" and kind in _ZDOOM_READS and not asked
 
 
 def _keeping_notes(kind: str, spec: Spec) -> list[Diagnostic]:
     notes = []
-    if spec.target < Target.ZDOOM:
-        vanilla = spec.target == Target.VANILLA
+    if spec.target.sound_files != "always":
+        vanilla = spec.target.sound_files == "never"
         who = "vanilla Doom plays" if vanilla else f"some {spec.target} ports play"
         notes.append(
             (error if vanilla else warning)(
@@ -122,7 +121,7 @@ def _rate_for(own: int, spec: Spec) -> int:
         return spec.options.rate
     if spec.deutex and own <= MAX_RATE:
         return own
-    return min(own, 22050 if spec.target < Target.BOOM else 48000)
+    return min(own, spec.target.max_rate)
 
 
 def _from_wave(wave: Wave, spec: Spec) -> Product:

@@ -1,7 +1,7 @@
 """What converting an image can have to say."""
 
 from wadpipe.engine.limits import MAX_SIDE
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import LIMIT_REMOVING, ZDOOM, Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.model.diagnostic import Diagnostic, error, unreadable, warning
 
@@ -51,7 +51,7 @@ def tall(height: int) -> Diagnostic:
         "tall-picture",
         f"the image is {height} rows high, and needs a post that starts below row 254",
         why="vanilla Doom cannot read tall patches, and would draw those pixels on the wrong rows",
-        fix=f"make it at most 255 rows high, or set `target: {Target.LIMIT_REMOVING}`",
+        fix=f"make it at most 255 rows high, or set `target: {LIMIT_REMOVING}`",
     )
 
 
@@ -61,7 +61,7 @@ def flat_size(width: int, height: int, heights: tuple[int, ...]) -> Diagnostic:
         "flat-size",
         f"this flat is {width} x {height}",
         why="the engine reads a flat as rows of 64 pixels, whatever its real size",
-        fix=f"make it {legal}, or set `target: {Target.ZDOOM}`",
+        fix=f"make it {legal}, or set `target: {ZDOOM}`",
     )
 
 
@@ -79,7 +79,7 @@ def screen_size(width: int, height: int) -> Diagnostic:
         "screen-size",
         f"this full-screen image is {width} x {height}",
         why="the engine copies it to the screen as rows of 320 pixels, whatever its real size",
-        fix=f"make it 320 x 200, or set `target: {Target.ZDOOM}`",
+        fix=f"make it 320 x 200, or set `target: {ZDOOM}`",
     )
 
 
@@ -105,7 +105,7 @@ def kept_keys(count: int) -> Diagnostic:
     return warning(
         "solid-cyan",
         f"this image has a key colour (00ffff or 002f2f) in {count:,} of its pixels",
-        why=f"on {Target.ZDOOM} the file is stored as it is, so they are drawn, and make no holes",
+        why=f"on {ZDOOM} the file is stored as it is, so they are drawn, and make no holes",
         fix="erase them, or set `format: doom` to make them holes; `format: keep` accepts them",
     )
 
@@ -124,7 +124,7 @@ def kept_too_low(file_format: str, target: Target) -> Diagnostic:
         "image-format",
         f"`format: keep` leaves this image as a {file_format} file",
         why=f"{target} engines read only Doom's own image formats",
-        fix=f"set `format: doom`, or `target: {Target.ZDOOM}`",
+        fix=f"set `format: doom`, or `target: {ZDOOM}`",
     )
 
 

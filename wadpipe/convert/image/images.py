@@ -19,8 +19,8 @@ from wadpipe.convert.image.quantize import (
 from wadpipe.convert.image.raster import COLOUR, Direct, Paletted, Raster
 from wadpipe.convert.image.read_image import ImageFile, read_image
 from wadpipe.convert.palette.matching import Matcher, matcher_for
+from wadpipe.engine.games import HERETIC
 from wadpipe.engine.limits import MAX_SIDE
-from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array, Grid
 from wadpipe.formats.picture.pack_posts import Packed, pack_pictures
@@ -31,7 +31,6 @@ from wadpipe.model.options import Options, Product, Spec, resolve_offset
 
 _CONVERTING_OPTIONS = ("transparent", "match", "dither", "avoid", "split")
 _RAW_TASKS = ("flat", "screen")
-_LONG_FLATS = (65, 128)  # Heretic's and Hexen's scrolling floors
 _SCREENS = ((320, 200), (320, 158))  # the second is the automap's parchment
 _MAX_RAW_PIXELS = 1024 * 1024
 _DEUTEX_HOLE = 247
@@ -127,7 +126,7 @@ def _converting_options(options: Options) -> list[str]:
 def _is_kept(spec: Spec, image: ImageFile, offset: tuple[int, int]) -> bool:
     if spec.options.format in ("keep", "doom"):
         return spec.options.format == "keep"
-    if spec.target < Target.ZDOOM or spec.deutex or _converting_options(spec.options):
+    if not spec.target.image_files or spec.deutex or _converting_options(spec.options):
         return False
     if image.format == "JPEG":
         return offset == (0, 0) and not image.turned
@@ -137,7 +136,7 @@ def _is_kept(spec: Spec, image: ImageFile, offset: tuple[int, int]) -> bool:
 def _keep(job: _Job, image: ImageFile, data: bytes) -> None:
     spec = job.spec
     job.notes += tuple(kept_ignores("an image", x) for x in _converting_options(spec.options))
-    if spec.target < Target.ZDOOM:
+    if not spec.target.image_files:
         job.notes += (image_notes.kept_too_low(image.format, spec.target),)
     if image.turned:
         job.notes += (image_notes.kept_turned(),)
@@ -205,9 +204,9 @@ def _corner_is_cyan(raster: Raster) -> bool:
 
 def _finish_picture(job: _Job, grid: Grid, whole: Packed) -> None:
     spec = job.spec
-    if whole.tall and spec.target == Target.VANILLA:
+    if whole.tall and not spec.target.tall_pictures:
         job.notes += (image_notes.tall(len(grid.pixels)),)
-    if spec.task == "texture" and spec.target < Target.BOOM:
+    if spec.task == "texture" and not spec.target.large_patches:
         job.lumps = tuple(Lump("", patch) for patch in _cut_to_fit(grid, whole.lump))
     else:
         job.lumps = (Lump("", whole.lump),)
@@ -234,7 +233,7 @@ def _finish_rows(job: _Job, grid: Grid, palette: bytes) -> None:
             pixels = np.where(grid.mask, pixels, np.uint8(_DEUTEX_HOLE))
     data = _row_bytes(pixels)
     if misfit := _misfit(spec, width, height):
-        if spec.target == Target.ZDOOM:  # bare rows cannot state a size, but a PNG can
+        if spec.target.image_files:  # bare rows cannot state a size, but a PNG can
             data = rows_png(data, width, palette)
         else:
             job.notes += (misfit,)
@@ -248,17 +247,17 @@ def _row_bytes(pixels: Array) -> bytes:
 def _misfit(spec: Spec, width: int, height: int) -> Diagnostic | None:
     if spec.task == "screen":
         return None if (width, height) in _SCREENS else image_notes.screen_size(width, height)
-    heights = (64, *_LONG_FLATS) if spec.game in ("heretic", "hexen") else (64,)
+    heights = spec.game.flat_heights
     if width == 64 and height in heights:
         return None
-    if width == 64 and height in _LONG_FLATS and spec.deutex:
+    if width == 64 and height in HERETIC.flat_heights and spec.deutex:
         return image_notes.long_flat(height)
     return image_notes.flat_size(width, height, heights)
 
 
 def _hopeless(spec: Spec, width: int, height: int) -> Diagnostic | None:
     """A misfit is converted in case it is allowed, but a photograph is not worth that wait."""
-    if spec.task not in _RAW_TASKS or spec.target == Target.ZDOOM:
+    if spec.task not in _RAW_TASKS or spec.target.image_files:
         return None
     misfit = _misfit(spec, width, height)
     return misfit and structs.replace(misfit, rule="too-large")

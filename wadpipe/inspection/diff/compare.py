@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
-from wadpipe.engine.animations import stock_switches
 from wadpipe.formats.animated import decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import upper_name
@@ -53,7 +52,7 @@ def _file_changes(before: Contents, after: Contents) -> Iterator[Change]:
         if found := became("stored as", old_cases.get(name, spelling), spelling):
             yield Change("wad", name, "changed", tuple(found))
     # Heretic and Hexen find fonts and spinning icons by counting on from one name.
-    if any(x.game in ("heretic", "hexen") or _FONTS.intersection(x.names) for x in (before, after)):
+    if any(x.game.numbered_fonts or _FONTS.intersection(x.names) for x in (before, after)):
         old_order, new_order = _graphics_order(before), _graphics_order(after)
         common = [x for x in old_order if x in new_order], [x for x in new_order if x in old_order]
         if moved := next((b for a, b in zip(*common, strict=True) if a != b), None):
@@ -173,7 +172,7 @@ class _Comparison:
 
 
 def _switch_names(contents: Contents) -> list[str]:
-    pairs = [(off, on) for off, on, _ in stock_switches(contents.game)]
+    pairs = [(off, on) for off, on, _ in contents.game.switches]
     with suppress(FormatError):  # the lump is then compared as bytes
         pairs += [(x.off, x.on) for x in decode_switches(contents.lumps.get("SWITCHES", b""))]
     return [name for pair in pairs for name in pair]

@@ -142,7 +142,7 @@ def animation_changes(before: Contents, after: Contents) -> Iterator[Change]:
             detail = "{}: {} -> {}".format(animation.surface, *runs)
             yield Change("animations", f"{animation.first}..{animation.last}", "changed", (detail,))
     # These animate by position too, from tables that wadpipe does not read.
-    if any("ANIMDEFS" in x.lumps or x.game in ("hexen", "strife") for x in (before, after)):
+    if any("ANIMDEFS" in x.lumps or not x.game.knows_animations for x in (before, after)):
         for surface, (old_order, new_order) in orders.items():
             if [x for x in old_order if x in new_order] != [x for x in new_order if x in old_order]:
                 detail = "the order changed, which may alter an ANIMDEFS or Strife animation"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wadpipe.engine.targets import Game
+from wadpipe.engine.games import Game
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, GL_LUMPS, map_format
 from wadpipe.formats.maps.udmf import spell
@@ -23,8 +23,7 @@ Record = dict[str, Hashable]
 
 _NODE_LUMPS = ("SEGS", "SSECTORS", "NODES", "ZNODES", *GL_LUMPS)
 # Specials that move their own line's side, and so every line that shares it.
-_SCROLLERS = {"doom": {48, 85, 255}, "heretic": {48, 99}, "strife": {48, 142, 143, 149}}
-_HEXEN_SCROLLERS = {52, 100, 101, 102, 103, 221, 222, 225}
+_HEXEN_SCROLLERS = frozenset({52, 100, 101, 102, 103, 221, 222, 225})
 # Boom's and MBF21's that move the sides of the lines with their tag.
 _TAG_SCROLLERS = {218, 249, 254, 1024, 1025, 1026}
 _TEXTURES = ("texturetop", "texturemiddle", "texturebottom")
@@ -174,7 +173,7 @@ def _entangled(level: Map, game: Game, switches: set[str]) -> set[frozenset[int]
     users = defaultdict(set)
     for face, side in enumerate(fronts + backs):
         users[side].add(face)
-    scrollers = _SCROLLERS.get(game, _SCROLLERS["doom"])
+    scrollers = game.scrollers
     specials, ids = level.linedefs.ints("special"), level.linedefs.ints("id")
     if level.specials == "doom":
         pairs = zip(specials, level.linedefs.ints("arg0"), strict=True)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from wadpipe.engine.targets import Game
+from wadpipe.engine.games import Game
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.names import map_names
 from wadpipe.inspection.details import describe

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from wadpipe.engine.targets import Game
+from wadpipe.engine.games import Game
 from wadpipe.formats.maps.lumps import MapFormat
 from wadpipe.formats.maps.udmf import Fields
 
@@ -107,6 +107,8 @@ ARGUMENT_FLAGS = FlagBits(
 def dialect(binary: MapFormat, game: Game, namespace: str = "") -> Dialect:
     """The dialect for a game, unless the map's own lower-case namespace says otherwise."""
     if binary == "hexen":
-        return HEXEN if namespace == "hexen" or (game == "hexen" and not namespace) else ZDOOM
+        return (
+            HEXEN if namespace == "hexen" or (game.family == "hexen" and not namespace) else ZDOOM
+        )
     known = {"doom": DOOM, "heretic": HERETIC, "strife": STRIFE}
-    return known.get(namespace) or known.get(game, DOOM)
+    return known.get(namespace) or known.get(game.family, DOOM)

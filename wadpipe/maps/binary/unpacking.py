@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wadpipe.engine.targets import Game
+from wadpipe.engine.games import Game
 from wadpipe.formats.maps import records as layouts
 from wadpipe.formats.maps.lumps import MapFormat
 from wadpipe.formats.maps.records import NO_SIDE, Records, records

@@ -15,14 +15,9 @@ _MARGINS = range(7, BLOCK, 16)
 _MOST_ENTRIES = 1 << 23  # far more than could ever fit, even shared
 
 
-def last_offset(target: Target) -> int:
-    """The last word at which a block's list may start. Vanilla reads offsets as signed."""
-    return 0x7FFF if target == Target.VANILLA else 0xFFFF
-
-
 def build_blockmap(geometry: Geometry, target: Target) -> bytes | None:
     """The lump, or None if the target could not address it wherever the grid were put."""
-    points, limit = geometry.points, last_offset(target)
+    points, limit = geometry.points, target.max_blockmap_offset
     if (abs(points[2:] - points[:2]) // BLOCK + 2).sum() > _MOST_ENTRIES:
         return None
     corner = np.array([points[::2].min(), points[1::2].min()])

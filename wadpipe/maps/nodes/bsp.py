@@ -3,8 +3,8 @@
 import numpy as np
 from msgspec import Struct
 
-from wadpipe.engine.targets import Target
-from wadpipe.maps.capacity import NODES_FIX, most_records, too_large
+from wadpipe.engine.targets import LIMIT_REMOVING
+from wadpipe.maps.capacity import NODES_FIX, too_large
 from wadpipe.maps.nodes.geometry import Bools, Floats, Geometry, Ints
 from wadpipe.maps.nodes.partition import Segs, Sides, choose, place
 
@@ -28,7 +28,7 @@ def grow_tree(geometry: Geometry, precious: Bools) -> Tree:
     real = np.flatnonzero((geometry.sectors.T.ravel() >= 0) & has_length)
     segs, counts = Segs(real, sides.points[:, real].astype(float)), np.array([len(real)])
     depths, leaves, sizes = [], [], []
-    limit, settled = most_records(Target.LIMIT_REMOVING), 0
+    limit, settled = LIMIT_REMOVING.max_records, 0
     while len(counts):
         if settled + len(segs.side) > limit:
             raise too_large(f"at least {settled + len(segs.side):,} segs", limit, NODES_FIX)

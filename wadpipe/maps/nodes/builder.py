@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from wadpipe.engine.targets import Game, Target
+from wadpipe.engine.games import Game
+from wadpipe.engine.targets import Target
 from wadpipe.formats.maps import records as layouts
 from wadpipe.formats.maps.records import Records, records
 from wadpipe.maps.capacity import MOST_SUBSECTORS, NODES_FIX, check_counts, too_large
@@ -13,15 +14,12 @@ from wadpipe.maps.nodes.bsp import Tree, grow_tree
 from wadpipe.maps.nodes.geometry import Bools, Floats, Geometry, Ints, run_starts
 
 SUBSECTOR_BIT = 0x8000
-_POLYOBJECT_SPOTS = (9301, 9302, 9303)
-_HEXEN_POLYOBJECT_SPOTS = (3001, 3002)  # an imp and a demon in Doom
 
 
 def polyobject_lines(geometry: Geometry, lumps: Mapping[str, bytes], game: Game) -> Bools:
     """The walls around polyobjects, which are drawn properly only inside one subsector."""
     things = records(lumps["THINGS"] if "BEHAVIOR" in lumps else b"", layouts.HEXEN_THING)
-    types = _POLYOBJECT_SPOTS + (_HEXEN_POLYOBJECT_SPOTS if game == "hexen" else ())
-    spots = things[np.isin(things["type"], types)]
+    spots = things[np.isin(things["type"], game.polyobject_spots)]
     homes = geometry.sectors_west_of(np.array([spots["x"], spots["y"]], np.int64))
     front, back = np.isin(geometry.sectors, homes[homes >= 0])
     return np.asarray(front | back)

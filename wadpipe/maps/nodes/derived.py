@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, VANILLA, ZDOOM, Target
 from wadpipe.formats.wad import Lump
 from wadpipe.maps import plan
 from wadpipe.maps.capacity import NODES_FIX, check_counts
-from wadpipe.maps.nodes.blockmap import build_blockmap, last_offset
+from wadpipe.maps.nodes.blockmap import build_blockmap
 from wadpipe.maps.nodes.builder import build_nodes, polyobject_lines
 from wadpipe.maps.nodes.geometry import Geometry
 from wadpipe.maps.nodes.reject import MOST_SECTORS, build_reject
@@ -22,7 +22,7 @@ def to_build(lumps: Mapping[str, bytes], spec: Spec) -> set[str]:
     if mode == "auto":
         return plan.lacking(lumps, spec.target)
     # An author's REJECT may be the work of hours, or hold special effects.
-    return {"NODES", "BLOCKMAP"} | plan.lacking(lumps, Target.VANILLA)
+    return {"NODES", "BLOCKMAP"} | plan.lacking(lumps, VANILLA)
 
 
 def build(lumps: dict[str, bytes], parts: set[str], spec: Spec) -> list[Diagnostic]:
@@ -31,7 +31,7 @@ def build(lumps: dict[str, bytes], parts: set[str], spec: Spec) -> list[Diagnost
         return []
     geometry = Geometry.read(lumps)
     counts = {"linedefs": geometry.ends.shape[1], "sectors": geometry.sector_count}
-    check_counts(counts, spec.target, f"split the map, or use UDMF and target: {Target.ZDOOM}")
+    check_counts(counts, spec.target, f"split the map, or use UDMF and target: {ZDOOM}")
     if plan.node_mode(spec) == "zdbsp":
         lumps |= _zdbsp_nodes(lumps, spec.target)
         geometry = Geometry.read(lumps)  # it deletes lines that have no length
@@ -51,13 +51,13 @@ def _zdbsp_nodes(lumps: Mapping[str, bytes], target: Target) -> dict[str, bytes]
     order = plan.lump_order("hexen" if "BEHAVIOR" in lumps else "doom")
     given = [Lump(name, lumps[name]) for name in order]
     built = run_zdbsp(given, ("LINEDEFS", "VERTEXES", *plan.NODE_LUMPS))
-    if target == Target.VANILLA and plan.has_extended_nodes(built):
+    if not target.extended_nodes and plan.has_extended_nodes(built):
         raise WadpipeError(
             error(
                 "map-too-large",
                 "it is so large that zdbsp gave it extended nodes",
                 why="vanilla Doom reads only ordinary nodes",
-                fix=f"set target: {Target.LIMIT_REMOVING}, or simplify the map",
+                fix=f"set target: {LIMIT_REMOVING}, or simplify the map",
             )
         )
     check_counts({"segs": len(built["SEGS"]) // 12}, target, NODES_FIX)
@@ -70,15 +70,15 @@ def _add_blockmap(
     lumps["BLOCKMAP"] = build_blockmap(geometry, target) or b""
     if lumps["BLOCKMAP"]:
         return
-    what = f"its BLOCKMAP would pass the limit of {(last_offset(target) + 1) // 512} KiB"
+    what = f"its BLOCKMAP would pass the limit of {(target.max_blockmap_offset + 1) // 512} KiB"
     smaller = "make the map less wide or tall: distant rooms count, and so does the void between"
-    if target >= Target.BOOM:
+    if target.builds_blockmap:
         why = "it was left empty, and the port will build its own when the map loads"
         yield warning("blockmap-left-empty", what, why=why, fix=f"ignore this, or {smaller}")
         return
-    enough = Target.LIMIT_REMOVING
-    if target == enough or not build_blockmap(geometry, enough):
-        enough = Target.BOOM
+    enough = LIMIT_REMOVING
+    if not build_blockmap(geometry, enough):
+        enough = BOOM
     why, fix = "walls would stop nothing, or the game crash", f"set target: {enough}, or {smaller}"
     raise WadpipeError(error("map-too-large", what, why=why, fix=fix))
 

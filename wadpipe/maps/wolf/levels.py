@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from wadpipe.engine.games import DOOM2
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS
 from wadpipe.formats.maps.wolf import Level, Stage, decode_scenario
@@ -22,7 +23,7 @@ _ITEMS_SHOWN = 6
 
 def convert_wolf(data: bytes, spec: Spec) -> Product:
     """Every level in a file, as whole maps from MAP01 on."""
-    if spec.game != "doom2":
+    if spec.game is not DOOM2:
         what = "Wolfenstein levels become Doom II maps, but the IWAD is another game's"
         why = "the maps use textures and monsters that only Doom II has"
         fix = "name doom2.wad or freedoom2.wad as the IWAD"

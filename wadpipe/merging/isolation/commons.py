@@ -9,7 +9,6 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from wadpipe.engine.animations import SURFACES, Surface
-from wadpipe.engine.targets import Target
 from wadpipe.merging.equality import patches_of, same
 from wadpipe.merging.inheriting import is_new_definition
 from wadpipe.merging.renaming import named
@@ -59,4 +58,4 @@ def claimed_patches(resources: Iterable[Resource], mod: Mod) -> set[str]:
 def is_misread(resource: Resource, mod: Mod) -> bool:
     """Below Boom, a flat and any other lump of one name are taken for each other."""
     other = LOOSE if resource.kind == "flats" else "flats"
-    return mod.target < Target.BOOM and mod.find(other, resource.name) is not None
+    return not mod.target.namespaces and mod.find(other, resource.name) is not None

@@ -4,8 +4,6 @@ from collections.abc import Callable, Container
 
 from msgspec import structs
 
-from wadpipe.engine.slots import slot_sky
-from wadpipe.engine.targets import Target
 from wadpipe.formats.maps.names import map_names
 from wadpipe.formats.names import upper_name
 from wadpipe.merging.animations import seen_by
@@ -93,8 +91,8 @@ def _walls_used(layer: Layer, mod: Mod) -> set[str]:
     used = set()
     for slot, level in layer.of("maps").items():
         names = map_names(level.members)
-        used |= names["textures"] | (names["flats"] if mod.target >= Target.ZDOOM else set())
-        sky = info.get(slot, {}).get("skytexture", [slot_sky(slot) or ""])[-1]
+        used |= names["textures"] | (names["flats"] if mod.target.mixes_surfaces else set())
+        sky = info.get(slot, {}).get("skytexture", [mod.game.sky(slot) or ""])[-1]
         used.add(upper_name(sky.strip('"')))
     # A definition that only repeats the IWAD's may still be a frame of the layer's own cycle.
     return used.union(*(frames for key, frames in layer.runs.items() if key not in mod.stock.runs))

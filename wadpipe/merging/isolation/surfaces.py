@@ -8,8 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 from msgspec import Struct, structs
 
-from wadpipe.engine.animations import SKY_TEXTURES, SURFACES, Surface
-from wadpipe.engine.targets import Target
+from wadpipe.engine.animations import SURFACES, Surface
 from wadpipe.merging.animations import seen_by
 from wadpipe.merging.equality import same, same_surface
 from wadpipe.merging.isolation.commons import Commons, Namer, is_misread
@@ -47,8 +46,9 @@ def separate_surfaces(
         view = _View(layer, mod, surface, motion, commons)
         names = renames[surface] = {}
         for group in view.contested():
-            is_sky = surface == "textures" and group.names[0] in SKY_TEXTURES
-            if mod.target < Target.BOOM and (group.links or is_sky):
+            is_sky = surface == "textures" and group.names[0] in mod.game.sky_textures
+            is_tied = group.links and not mod.target.animation_tables
+            if is_tied or (is_sky and not mod.target.umapinfo):
                 mod.diagnostics.append(view.refusal(group))
                 stuck |= {(surface, name) for name in group.names}
             else:

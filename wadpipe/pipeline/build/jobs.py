@@ -47,7 +47,7 @@ class Workshop(Struct, frozen=True):
 
 
 def run_jobs(jobs: Sequence[Job], palette: bytes, shop: Workshop) -> list[Product]:
-    cache, encode = shop.cache, msgspec.msgpack.Encoder().encode
+    cache, encode = shop.cache, msgspec.msgpack.Encoder(enc_hook=str).encode
     colours = cache.key_of([palette])[:16]
 
     def key(job: Job, digest: bytes | None) -> bytes:

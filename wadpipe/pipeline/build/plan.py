@@ -7,10 +7,11 @@ from typing import cast
 from msgspec import Struct, structs
 
 from wadpipe.checks.catalog import RULES
+from wadpipe.engine.games import DOOM2, Game
 from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.sprites import WEAPON_PREFIXES
-from wadpipe.engine.targets import TARGETS, Game, Target
+from wadpipe.engine.targets import TARGETS, VANILLA, Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.wad import Lump
@@ -40,7 +41,6 @@ from wadpipe.sources.planning import Plan, Planner
 from wadpipe.sources.project import overlay
 
 ALLOWABLE = frozenset({*RULES, "unrenamable", "lossy-map"})
-_HERETIC_SKIES = ("SKY1", "SKY2", "SKY3")
 
 
 class Survey(Struct, frozen=True):
@@ -81,7 +81,7 @@ def survey(
         palette = _palette(recipe, plans, base, inputs)
     except WadpipeError as failure:
         found += failure.diagnostics
-    target, game = recipe.target or Target.VANILLA, base.game if base else "doom2"
+    target, game = recipe.target or VANILLA, base.game if base else DOOM2
     originals = {(x.kind == "sprites", x.name): x.data for x in base.resources} if base else {}
     jobs = [
         _job(entry, plan.source.deutex, target, game, originals)
@@ -202,7 +202,7 @@ def _job(
     if originals and not deutex and task in ("sprite", "patch", "graphic"):
         replaces = picture_header(originals.get((task == "sprite", item.name), b""))
     # Heretic draws its 200-row skies straight from the first post.
-    if game == "heretic" and item.name in _HERETIC_SKIES and options.split is None:
+    if game.whole_skies and item.name in game.sky_textures and options.split is None:
         options = structs.replace(options, split=False)
     spec = Spec(task, target, options, game, replaces, fallback, deutex)
     return (

@@ -8,7 +8,7 @@ from wadpipe.convert.audio.music import convert_music
 from wadpipe.convert.audio.sounds import convert_sound, convert_speaker
 from wadpipe.convert.palette.palettes import read_palette
 from wadpipe.engine.palette import DOOM_PALETTE
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import BOOM, ZDOOM
 from wadpipe.formats.palette.colormap import TABLE_BYTES, TABLES, Colormap
 from wadpipe.formats.palette.files import encode_gimp, encode_jasc
 from wadpipe.formats.palette.playpal import PALETTE_BYTES, Playpal
@@ -49,7 +49,7 @@ def _speaker(source: Source) -> Product:
 
 
 def _mus(source: Source) -> Product:
-    product = convert_music(source.data, Spec("music", Target.BOOM))
+    product = convert_music(source.data, Spec("music", BOOM))
     if large := next((x for x in product.notes if x.rule == "song-stays-midi"), None):
         why = "the format counts its length in 16 bits"
         fix = "shorten it, or use it as MIDI: vanilla plays up to 96 KiB, and ports any size"
@@ -58,7 +58,7 @@ def _mus(source: Source) -> Product:
 
 
 def _bare_midi(source: Source) -> Product:
-    return convert_music(source.data, Spec("music", Target.ZDOOM))
+    return convert_music(source.data, Spec("music", ZDOOM))
 
 
 def _wav(source: Source) -> Product:

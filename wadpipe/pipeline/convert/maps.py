@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
-from wadpipe.engine.targets import Target, detect_game
+from wadpipe.engine.games import detect_game
+from wadpipe.engine.targets import LIMIT_REMOVING, VANILLA, Target, targets_from
 from wadpipe.formats.maps.lumps import map_end, map_format
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.wad import Lump, Wad
@@ -61,7 +62,7 @@ def _map_spans(names: Sequence[str]) -> Iterator[tuple[int, int]]:
 def _target_of(lumps: Sequence[Lump]) -> Target:
     """A map with a port's nodes is meant for ports, and need not be rebuilt for vanilla."""
     found = {"NODES": b""} | {lump.name: lump.data for lump in lumps}
-    return Target.LIMIT_REMOVING if has_extended_nodes(found) else Target.VANILLA
+    return LIMIT_REMOVING if has_extended_nodes(found) else VANILLA
 
 
 def _compile(job: _Job) -> Product:
@@ -72,8 +73,8 @@ def _compile(job: _Job) -> Product:
     if unread and not (verdict := verify_map(lumps, spec)).lumps:
         return verdict
     product = compile_map(lumps, spec)
-    while spec.target < Target.BOOM and (excess := _too_large(product)):
-        spec = structs.replace(spec, target=Target(spec.target + 1))
+    while not spec.target.builds_blockmap and (excess := _too_large(product)):
+        spec = structs.replace(spec, target=targets_from(spec.target)[1])
         product = compile_map(lumps, spec)
         if product.lumps:
             why = f"it was built for {spec.target} ports, and lesser engines will not run it"

@@ -77,7 +77,7 @@ def image_options(palette: bytes, target: Target) -> Options:
         key for blue in range(257) if (key := (0xFF00FF - blue).to_bytes(3)) not in colours
     )
     return Options(
-        format="doom" if target == Target.ZDOOM else None,
+        format="doom" if target.image_files else None,
         transparent=spare.hex() if colours & {CYAN, DEUTEX_KEY} else None,
     )
 
@@ -146,9 +146,9 @@ def _attempts(
 
 
 def _sound_options(sound: Sound, target: Target) -> Options:
-    is_capped = sound.rate > (22050 if target < Target.BOOM else 48000)
+    is_capped = sound.rate > target.max_rate
     return Options(
-        format="doom" if target == Target.ZDOOM else None,
+        format="doom" if target.sound_files == "always" else None,
         rate=sound.rate if is_capped else None,
         pad=None if sound.padded else False,
     )

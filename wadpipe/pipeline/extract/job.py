@@ -14,7 +14,7 @@ from typing import Any
 from msgspec import Struct
 
 from wadpipe.engine.palette import DOOM_PALETTE
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import LIMIT_REMOVING, Target
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Lump
@@ -186,8 +186,8 @@ def _write_images_and_rehearse(
     for item, made in zip(chain(*batches), chain(*results[1:]), strict=True):
         if made:
             item.suffix, item.options = made.suffix, made.options
-            if made.tall and settings.target == Target.VANILLA:  # one that nothing draws
-                settings = choose_settings(subject, Target.LIMIT_REMOVING)
+            if made.tall and not settings.target.tall_pictures:  # one that nothing draws
+                settings = choose_settings(subject, LIMIT_REMOVING)
     return settings
 
 

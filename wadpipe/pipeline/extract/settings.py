@@ -12,9 +12,9 @@ from msgspec import Struct, structs
 
 from wadpipe.checks.catalog import RULES
 from wadpipe.checks.run import run_checks
-from wadpipe.convert.audio.music import VANILLA_MIDI_BYTES
+from wadpipe.engine.games import DOOM2
 from wadpipe.engine.lumps import TEXTURE_TABLES
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import LIMIT_REMOVING, VANILLA, ZDOOM, Target, targets_from
 from wadpipe.formats.audio.files import audio_format
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.texturetext import format_textures, parse_textures
@@ -64,7 +64,7 @@ class Subject(Struct, frozen=True):
 
 
 class Settings(Struct, frozen=True):
-    target: Target = Target.VANILLA
+    target: Target = VANILLA
     names_iwad: bool = False
     ranges: Ranges | None = None
     texts: dict[str, str] = {}  # the texture tables that become text, by lump name
@@ -78,13 +78,14 @@ class _Rehearsal(Struct, frozen=True):
     problems: list[Diagnostic]
 
 
-def choose_settings(subject: Subject, lowest: Target = Target.VANILLA) -> Settings:
+def choose_settings(subject: Subject, lowest: Target = VANILLA) -> Settings:
     resources = [item.resource for part in subject.parts for item in part.items]
     tables = _read_tables(resources, subject.base)
     maps = sum(each.kind == "maps" for each in resources)
     winners = {(each.space, each.name): each for each in resources}
-    lowest = max([lowest, *(_least_target(each, subject.names) for each in winners.values())])
-    for target in list(Target)[lowest:]:
+    for target in targets_from(
+        lowest, *{_least_target(x, subject.names) for x in winners.values()}
+    ):
         try:
             best, changes = _most_faithful(subject, resources, tables, target)
         except WadpipeError as failure:
@@ -105,18 +106,18 @@ def _least_target(resource: Resource, names: frozenset[str]) -> Target:
     """By format alone: the checks pass over a lump that only a script or a patch asks for."""
     kind, data = resource.kind, resource.data
     if resource.name in _ZDOOM_LUMPS:
-        return Target.ZDOOM
+        return ZDOOM
     if kind in ("sprites", "patches", "graphics") and signature(data) in ("png", "jpeg"):
-        return Target.ZDOOM
+        return ZDOOM
     if kind == "sounds" and signature(data):
         # With no SNDINFO it may well be a song, which UMAPINFO can call anything.
-        return Target.ZDOOM if "SNDINFO" in names else Target.LIMIT_REMOVING
+        return ZDOOM if "SNDINFO" in names else LIMIT_REMOVING
     if kind == "music":
         found = audio_format(data)
-        is_long = found == "midi" and len(data) >= VANILLA_MIDI_BYTES
+        is_long = found == "midi" and len(data) > (VANILLA.max_midi_bytes or 0)
         if is_long or found not in (None, "mus", "midi", "rmid"):
-            return Target.LIMIT_REMOVING
-    return Target.VANILLA
+            return LIMIT_REMOVING
+    return VANILLA
 
 
 def _check(subject: Subject, rehearsal: _Rehearsal) -> list[Diagnostic]:
@@ -187,7 +188,7 @@ def _holds_whole_set(names: frozenset[str], resources: Sequence[Resource]) -> bo
 def _rehearse(subject: Subject, settings: Settings, tables: Tables) -> _Rehearsal:
     base = subject.base if settings.names_iwad else None
     layer = Layer(base.directory.file, base.resources) if base else None
-    mod = start_mod(layer, base.game if base else "doom2", settings.target)
+    mod = start_mod(layer, base.game if base else DOOM2, settings.target)
     textures = [
         Resource("textures", each.name, b"", Origin(name), texture=each, table=int(name[-1]))
         for name in settings.texts

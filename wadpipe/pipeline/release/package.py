@@ -11,7 +11,6 @@ from importlib import metadata
 
 from msgspec import Struct, structs
 
-from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Recipe, Release
@@ -120,7 +119,7 @@ def _refuse_iwad_data(compiled: Compiled) -> Diagnostic | None:
 
 def _loose_patches(compiled: Compiled, stem: str) -> Iterator[tuple[str, bytes]]:
     """Engines before Boom do not read a DEHACKED lump."""
-    entries = compiled.directory.entries if compiled.survey.target < Target.BOOM else ()
+    entries = compiled.directory.entries if not compiled.survey.target.dehacked_lump else ()
     for number, entry in enumerate((each for each in entries if each.name == "DEHACKED"), 1):
         yield f"{stem}{f'-{number}' if number > 1 else ''}.deh", entry.data
 

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from wadpipe.checks.wording import quoted
-from wadpipe.engine.targets import Target
+from wadpipe.engine.games import DOOM, DOOM2
 from wadpipe.formats.maps.lumps import map_end, map_format
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Release
@@ -14,13 +14,6 @@ from wadpipe.pipeline.build.compile import Compiled
 
 _RULE = "=" * 75
 _LABEL = 24
-_GAMES = {"doom": "Doom", "doom2": "Doom II"}
-_ENGINES = {
-    Target.VANILLA: "No (vanilla compatible)",
-    Target.LIMIT_REMOVING: "Limit-removing",
-    Target.BOOM: "Boom-compatible (MBF21)",
-    Target.ZDOOM: "ZDoom family",
-}
 
 
 def text_file(compiled: Compiled, wad: str, patches: Sequence[str], others: Sequence[str]) -> bytes:
@@ -33,9 +26,9 @@ def text_file(compiled: Compiled, wad: str, patches: Sequence[str], others: Sequ
     game = (
         compiled.survey.base.game
         if compiled.survey.base
-        else "doom"
+        else DOOM
         if any(x[0] == "E" for x in maps)
-        else "doom2"
+        else DOOM2
     )
 
     def yes(found: object) -> str:
@@ -43,7 +36,7 @@ def text_file(compiled: Compiled, wad: str, patches: Sequence[str], others: Sequ
 
     sections: dict[str, dict[str, str | None]] = {
         "": {
-            "Advanced engine needed": _ENGINES[compiled.survey.target],
+            "Advanced engine needed": compiled.survey.target.title,
             "Title": release.title or wad.rpartition(".")[0],
             "Filename": wad,
             "Version": release.version,
@@ -62,7 +55,7 @@ def text_file(compiled: Compiled, wad: str, patches: Sequence[str], others: Sequ
             "Other files": ", ".join([*patches, *others]) or "None",
         },
         "Play Information": {
-            "Game": _GAMES.get(game, game.title()),
+            "Game": game.title,
             "Map #": ", ".join(maps) or "None",
             "Single Player": yes(1 in starts),
             "Cooperative 2-4 Player": "Player starts" if {2, 3, 4} <= set(starts) else "No",
@@ -112,7 +105,7 @@ def _how_to_run(compiled: Compiled, wad: str, patches: Sequence[str], names: Seq
     deh = f" -deh {' '.join(map(quoted, patches))}" if patches else ""
     if compiled.directory.magic == "IWAD":
         return f"-iwad {wad}{deh}"
-    if compiled.survey.target >= Target.BOOM or "SS_START" not in names:
+    if compiled.survey.target.namespaces or "SS_START" not in names:
         return f"-file {wad}{deh}"
     return (
         f"Chocolate or Crispy Doom: -merge {wad}{deh}\nOther ports: -file {wad}\n"

@@ -7,7 +7,6 @@ import numpy as np
 from wadpipe.checks.rules.maps.levels import TWO_SIDED, Ints, Levels, Mask, Table
 from wadpipe.checks.view import View
 from wadpipe.checks.wording import listed, others
-from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 MAX_INDEX = 32767  # vanilla reads indices as signed
@@ -79,7 +78,7 @@ def references(
 
 
 def specials(view: View, levels: Levels) -> Iterator[Diagnostic]:
-    if view.target >= Target.BOOM:
+    if view.target.boom_specials:
         return
     lines, sectors = levels.lines, levels.sectors
     special = sectors["special"]

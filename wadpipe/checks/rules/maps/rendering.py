@@ -19,8 +19,7 @@ from wadpipe.checks.rules.maps.levels import (
 from wadpipe.checks.rules.pictures import picture_size
 from wadpipe.checks.view import View
 from wadpipe.checks.walls import Walls, drawn_width
-from wadpipe.engine.animations import SKY_FLAT
-from wadpipe.engine.targets import Target
+from wadpipe.engine.games import DOOM2
 from wadpipe.formats.textures import Texture
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
@@ -91,7 +90,7 @@ class _Scene:
             edge = np.minimum(far_floor, ceiling)
             return np.where(flags & LOWER_UNPEGGED, ceiling, far_floor) - edge, edge - floor
         names, codes = self.levels.flats
-        is_sky = np.array([name == SKY_FLAT for name in names])[codes[1]]
+        is_sky = np.array([name == DOOM2.sky_flat for name in names])[codes[1]]
         # No wall is drawn between two skies.
         height = (ceiling - np.maximum(far_ceiling, floor)) * ~(is_sky[near] & is_sky[far])
         return np.where(flags & UPPER_UNPEGGED, 0, size - (ceiling - far_ceiling)), height
@@ -128,11 +127,11 @@ class _Scene:
 
 
 def check(view: View, walls: Walls, levels: Levels, *, stock: bool) -> Iterator[Diagnostic]:
-    if view.target >= Target.BOOM or not walls.textures or not len(levels.sectors.rows):
+    if view.target.masked_composites or not walls.textures or not len(levels.sectors.rows):
         return
     scene = _Scene(walls, levels, stock)
     yield from medusa(scene)
-    if view.target == Target.VANILLA:
+    if not view.target.exact_textures:
         yield from solid_walls(scene)
 
 

@@ -10,7 +10,6 @@ from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.view import View
 from wadpipe.checks.walls import Walls
 from wadpipe.checks.wording import listed
-from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
 from wadpipe.formats.wad import Lump
@@ -47,7 +46,7 @@ def _check(
             yield from _port_map(view, walls, sprites, level, members)
     for levels in _batches(own):
         yield from _common(view, walls, sprites, levels)
-        if view.target < Target.ZDOOM:  # which builds its own nodes, and draws any texture well
+        if not view.target.builds_nodes:  # which builds its own nodes, and draws any texture well
             yield from geometry.specials(view, levels)
             yield from nodes.check(levels)
             yield from rendering.check(view, walls, levels, stock=False)
@@ -86,7 +85,7 @@ def _port_map(
 
 def _shape(view: View, level: Level, members: Sequence[Lump]) -> Diagnostic | None:
     found, names = map_format(members), [lump.name for lump in members]
-    if found != "doom" and view.target < Target.ZDOOM:
+    if found not in view.target.map_formats:
         return error(
             "map-format",
             f"{level.name} is in {_FORMATS[found]}",
@@ -94,7 +93,7 @@ def _shape(view: View, level: Level, members: Sequence[Lump]) -> Diagnostic | No
             why="the engine reads it as Doom's format, and quits with some unrelated message",
             fix="save it in Doom's format",
         )
-    needed: Sequence[str] = GEOMETRY_LUMPS if view.target == Target.ZDOOM else DOOM_LUMPS
+    needed: Sequence[str] = GEOMETRY_LUMPS if view.target.builds_nodes else DOOM_LUMPS
     needed = ("TEXTMAP", "ENDMAP") if found == "udmf" else needed
     if absent := [name for name in needed if name not in names]:
         what = f"{level.name} lacks {listed(absent, len(DOOM_LUMPS))}"

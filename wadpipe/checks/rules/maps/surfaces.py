@@ -9,7 +9,6 @@ from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Ints, Levels, Mask, Nam
 from wadpipe.checks.view import FLATS, MAP, MARKER, View, could_be_flat
 from wadpipe.checks.walls import Walls
 from wadpipe.checks.wording import listed, named
-from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 _PLACEHOLDERS = ("AASHITTY", "AASTINKY")
@@ -30,7 +29,7 @@ def check(view: View, walls: Walls, levels: Levels) -> Iterator[Diagnostic]:
                 fix="correct the name, or add the texture",
             )
         yield from first_texture(walls, levels)
-    if view.whole and (walls.whole or view.target < Target.ZDOOM):
+    if view.whole and (walls.whole or not view.target.mixes_surfaces):
         for where, what in _uses(levels.sectors, levels.flats, lambda x: not is_flat(x), "flat"):
             yield error(
                 "unknown-flat",
@@ -39,13 +38,13 @@ def check(view: View, walls: Walls, levels: Levels) -> Iterator[Diagnostic]:
                 why="vanilla Doom quits as it loads the map; ports draw something else",
                 fix="correct the name, or add the flat",
             )
-    if view.target == Target.VANILLA:
+    if not view.target.joins_ranges:
         yield from stray_flats(view, levels)
 
 
 def _known(view: View, walls: Walls) -> tuple[Callable[[str], bool], Callable[[str], bool]]:
     """Tests of a name on a wall, and of one on a floor."""
-    if view.target < Target.ZDOOM:
+    if not view.target.mixes_surfaces:
         flats: Container[str] = flat_numbers(view)
         return (lambda name: name in walls.numbers or name[:1] == "-"), flats.__contains__
 
@@ -61,7 +60,7 @@ def _known(view: View, walls: Walls) -> tuple[Callable[[str], bool], Callable[[s
 
 def _texture_codes(view: View, levels: Levels) -> Names:
     names, codes = levels.textures
-    if view.target >= Target.BOOM:
+    if view.target.boom_specials:
         sides = levels.line_sides[0][np.isin(levels.lines["special"], _NAMING_SPECIALS)]
         if len(sides):
             codes = codes.copy()
@@ -93,7 +92,7 @@ def _uses(
 
 def first_texture(walls: Walls, levels: Levels) -> Iterator[Diagnostic]:
     name = walls.textures[0].name
-    if walls.view.target == Target.ZDOOM or name in _PLACEHOLDERS:
+    if walls.view.target.any_texture_shape or name in _PLACEHOLDERS:
         return
     if walls.stock and walls.stock.numbers.get(name) == 0:
         return

@@ -10,8 +10,9 @@ from wadpipe.checks.rules.maps.levels import Levels, Mask
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.view import View
 from wadpipe.checks.wording import listed, named, others
-from wadpipe.engine import things as stock
-from wadpipe.engine.targets import Target
+from wadpipe.engine.games import DOOM
+from wadpipe.engine.games import doom_things as stock
+from wadpipe.engine.targets import TARGETS, Target
 from wadpipe.formats.scripts.dehacked import Dehacked
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
@@ -22,7 +23,7 @@ _STARTS = {*stock.PLAYER_STARTS, stock.DEATHMATCH_START}
 
 def check(view: View, sprites: SpriteSet, levels: Levels) -> Iterator[Diagnostic]:
     loaded = np.ones(len(levels.things.rows), np.bool_)
-    if view.game == "doom" and view.target < Target.ZDOOM:
+    if view.game is DOOM and view.target.doom2_things != "spawn":
         yield from doom2_things(view, levels, loaded)
     yield from starts(view, levels, loaded)
     spawned = loaded & (levels.things["flags"] & _ANY_SKILL != 0)
@@ -62,7 +63,7 @@ def doom2_things(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnosti
     for case in things.cases(found):
         later = slice(case.row, things.ends[things.owners(np.array(case.row))])
         why = "the engine leaves it out"
-        if view.target < Target.BOOM:
+        if view.target.doom2_things == "end the list":
             loaded[later] = False
             why = "vanilla Doom stops loading things there, and so loses every later one"
         yield warning(
@@ -85,7 +86,7 @@ def starts(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
         absent = [player for player in stock.PLAYER_STARTS if not counts[player][number]]
         deathmatch = counts[stock.DEATHMATCH_START][number]
         if 1 in absent:
-            is_arena = deathmatch and view.target >= Target.BOOM
+            is_arena = deathmatch and view.target.deathmatch_maps
             yield (warning if is_arena else error)(
                 "missing-start",
                 f"{level.name} has no start for player 1",
@@ -112,20 +113,17 @@ def starts(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
             )
 
 
-def _adding_target(kind: int) -> Target | None:
-    for target, spans in ((Target.BOOM, stock.BOOM_THINGS), (Target.ZDOOM, stock.ZDOOM_THINGS)):
-        if any(low <= kind <= high for low, high in spans):
-            return target
-    return None
+def _adds(target: Target, kind: int) -> bool:
+    return any(low <= kind <= high for low, high in target.added_things)
 
 
 def unknown(view: View, levels: Levels, spawned: Mask, types: set[int]) -> Iterator[Diagnostic]:
-    added = {kind: _adding_target(kind) for kind in types if kind > 0}
-    types = {kind for kind, by in added.items() if by is None or by > view.target}
+    types = {kind for kind in types if kind > 0 and not _adds(view.target, kind)}
     things = levels.things
     for number, rows in things.by_map(_of(levels, types) & spawned) if types else ():
         found = sorted(set(things["type"][rows].tolist()))
-        needs = [target for kind in found if (target := added[kind]) is not None]
+        known = [kind for kind in found if any(_adds(x, kind) for x in TARGETS.values())]
+        needs = [x for x in TARGETS.values() if known and all(_adds(x, kind) for kind in known)]
         fix = "remove it, or include the DEHACKED that defines it"
         yield error(
             "unknown-thing",
@@ -133,7 +131,7 @@ def unknown(view: View, levels: Levels, spawned: Mask, types: set[int]) -> Itera
             f"{rows[0] - things.starts[number]}{others(len(rows))}",
             levels.levels[number].where,
             why="vanilla Doom quits as it loads the map, with 'Unknown type'; ports leave it out",
-            fix=f"remove it, or choose the target {max(needs)}" if needs else fix,
+            fix=f"remove it, or choose the target {needs[0]}" if needs else fix,
         )
 
 

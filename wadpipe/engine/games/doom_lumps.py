@@ -1,7 +1,7 @@
 """The lumps that Doom asks for by name: sounds, songs and screen graphics."""
 
-from wadpipe.engine.slots import DOOM2_SONGS
-from wadpipe.engine.targets import Game
+from wadpipe.engine.games.doom import DOOM2_SONGS
+from wadpipe.engine.games.game import Game
 
 # Without the DS or DP in front. Any game plays the first group, whatever its maps hold.
 _BASIC_SOUNDS = "PISTOL PSTOP STNMOV SWTCHN SWTCHX PLPAIN PLDETH OOF NOWAY PUNCH BAREXP SGCOCK"
@@ -29,7 +29,7 @@ def basic_sounds() -> list[str]:
 
 
 def game_sounds(game: Game) -> list[str]:
-    return (f"{_BASIC_SOUNDS} {_DOOM_SOUNDS} {_DOOM2_SOUNDS if game == 'doom2' else ''}").split()
+    return (f"{_BASIC_SOUNDS} {_DOOM_SOUNDS} {'' if game.episodic else _DOOM2_SOUNDS}").split()
 
 
 def port_sounds() -> list[str]:
@@ -39,7 +39,7 @@ def port_sounds() -> list[str]:
 
 def game_songs(game: Game) -> list[str]:
     """Without the D_ in front."""
-    if game == "doom2":
+    if not game.episodic:
         return [*DOOM2_SONGS, "READ_M", "DM2TTL", "DM2INT"]
     levels = [f"E{episode}M{number}" for episode in (1, 2, 3) for number in range(1, 10)]
     return [*levels, "INTER", "INTRO", "INTROA", "BUNNY", "VICTOR"]
@@ -87,12 +87,12 @@ def screen_graphics(game: Game) -> dict[str, Place]:
     places |= {"STBAR": (0, 0), "STARMS": (104, 168), "M_PAUSE": (126, 4), "M_DOOM": (94, 2)}
     places |= {"M_NEWG": (96, 14), "M_SKILL": (54, 38), "M_OPTTTL": (108, 15), "M_SVOL": (60, 38)}
     menus = [
-        (97, 72 if game == "doom2" else 64, "M_NGAME M_OPTION M_LOADG M_SAVEG"),
+        (97, 64 if game.episodic else 72, "M_NGAME M_OPTION M_LOADG M_SAVEG"),
         (48, 63, "M_JKILL M_ROUGH M_HURT M_ULTRA M_NMARE"),
         (60, 37, "M_ENDGAM M_MESSG M_DETAIL M_SCRNSZ - M_MSENS"),
         (80, 64, "M_SFXVOL - M_MUSVOL"),
     ]
-    if game == "doom2":
+    if not game.episodic:
         places["M_QUITG"] = (97, 136)
         places |= {f"CWILV{number:02}": (None, 2) for number in range(32)}
     else:

@@ -110,12 +110,6 @@ CODED_STATES = (56, 80, 155, 266, 799, 895)
 PLAYER_STARTS = (1, 2, 3, 4)
 DEATHMATCH_START = 11
 DOOM2_MONSTERS = (64, 65, 66, 67, 68, 69, 71, 84, 88, 89)
-# Inclusive ranges. Boom and MBF have the dog, two beta items, pushers and music changers.
-BOOM_THINGS = ((888, 888), (2016, 2017), (5001, 5002), (14100, 14164))
-ZDOOM_THINGS = (
-    *((118, 118), (1200, 1209), (1400, 1411), (1500, 1505), (4001, 4004), (4500, 4503)),
-    *((5001, 5065), (9001, 9999), (14001, 14165), (32000, 32000)),
-)
 
 State = tuple[int, int, bool, int]  # sprite, frame, whether it is ever on screen, next state
 

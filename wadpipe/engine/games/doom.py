@@ -1,0 +1,97 @@
+"""Doom and Doom II. One program plays both, so each knows the other's slots."""
+
+from collections.abc import Container
+
+from wadpipe.engine.games.game import Cycles, Game, numbered
+from wadpipe.engine.slots import parse_slot
+
+DOOM2_SONGS = (
+    *("RUNNIN", "STALKS", "COUNTD", "BETWEE", "DOOM", "THE_DA", "SHAWN", "DDTBLU"),
+    *("IN_CIT", "DEAD", "STLKS2", "THEDA2", "DOOM2", "DDTBL2", "RUNNI2", "DEAD2"),
+    *("STLKS3", "ROMERO", "SHAWN2", "MESSAG", "COUNT2", "DDTBL3", "AMPIE", "THEDA3"),
+    *("ADRIAN", "MESSG2", "ROMER2", "TENSE", "SHAWN3", "OPENIN", "EVIL", "ULTIMA"),
+)
+# The fourth episode has no songs of its own (S_Start).
+_EPISODE4_SONGS = ("E3M4", "E3M2", "E3M3", "E1M5", "E2M7", "E2M4", "E2M6", "E2M5", "E1M9")
+_CYCLES: Cycles = {
+    "flats": (
+        numbered("NUKAGE", 3),
+        numbered("FWATER", 4),
+        numbered("SWATER", 4),
+        numbered("LAVA", 4),
+        numbered("BLOOD", 3),
+        ("RROCK05", "RROCK06", "RROCK07", "RROCK08"),
+        ("SLIME01", "SLIME02", "SLIME03", "SLIME04"),
+        ("SLIME05", "SLIME06", "SLIME07", "SLIME08"),
+        ("SLIME09", "SLIME10", "SLIME11", "SLIME12"),
+    ),
+    "textures": (
+        numbered("BLODGR", 4),
+        numbered("SLADRIP", 3),
+        numbered("BLODRIP", 4),
+        ("FIREWALA", "FIREWALB", "FIREWALL"),
+        numbered("GSTFONT", 3),
+        ("FIRELAV3", "FIRELAVA"),
+        numbered("FIREMAG", 3),
+        numbered("FIREBLU", 2),
+        numbered("ROCKRED", 3),
+        numbered("BFALL", 4),
+        numbered("SFALL", 4),
+        numbered("WFALL", 4),
+        numbered("DBRAIN", 4),
+    ),
+}
+# Tier 1 is in every game, 2 from registered Doom on, 3 in Doom II.
+_SWITCH_TIERS = {
+    1: "BRCOM BRN1 BRN2 BRNGN BROWN COMM COMP DIRT EXIT GRAY GRAY1 METAL PIPE SLAD STARG STON1 "
+    "STON2 STONE STRTN",
+    2: "BLUE CMT GARG GSTON HOT LION SATYR SKIN VINE WOOD",
+    3: "PANEL ROCK MET2 WDMET BRIK MOD1 ZIM STON6 TEK MARB SKULL",
+}
+
+
+class _Doom2(Game):
+    name, title, family = "doom2", "Doom II", "doom"
+    songs = (
+        {f"MAP{number:02}": f"D_{song}" for number, song in enumerate(DOOM2_SONGS, 1)}
+        | {f"E{e}M{m}": f"D_E{e}M{m}" for e in (1, 2, 3) for m in range(1, 10)}
+        | {f"E4M{number}": f"D_{song}" for number, song in enumerate(_EPISODE4_SONGS, 1)}
+    )
+    cycles = _CYCLES
+    switches = tuple(
+        (f"SW1{x}", f"SW2{x}", tier) for tier, ends in _SWITCH_TIERS.items() for x in ends.split()
+    )
+    engine_flats: tuple[str, ...] = (
+        "GRNROCK",
+        "SLIME16",
+        *(f"RROCK{n:02}" for n in (7, 13, 14, 17, 19)),
+    )
+    scrollers = frozenset({48, 85, 255})  # the last two are Boom's
+
+    def title_patch(self, slot: str) -> str | None:
+        match parse_slot(slot):
+            case (0, number) if number:
+                return f"CWILV{number - 1:02}"
+            case (episode, number) if number:
+                return f"WILV{episode - 1}{number - 1}"
+        return None
+
+    def sky(self, slot: str) -> str | None:
+        match parse_slot(slot):
+            case (0, number):
+                return "SKY1" if number < 12 else "SKY2" if number < 21 else "SKY3"
+            case (episode, _) if episode <= 4:
+                return f"SKY{episode}"
+        return None
+
+
+class _Doom(_Doom2):
+    name, title, episodic = "doom", "Doom", True
+    engine_flats = ("FLOOR7_2", "FLOOR4_8", "SFLR6_1", "MFLR8_4", "MFLR8_3")
+
+    def is_iwad(self, names: Container[str]) -> bool:
+        return "E1M1" in names and "MAP01" not in names
+
+
+DOOM: Game = _Doom()
+DOOM2: Game = _Doom2()
