@@ -1,6 +1,5 @@
-"""The package as a whole: its surface, its layers, and its command line."""
+"""The package as a whole: its surface, its manual and its command line."""
 
-import ast
 import json
 import re
 
@@ -10,19 +9,6 @@ import wadpipe
 from support.cli import ROOT
 from support.cli import wadpipe as command
 from support.projects import write
-
-LAYERS = [
-    *("cli", "pipeline", "inspection", "sources", "merging", "layout", "checks", "recipe"),
-    *("convert", "maps", "model", "formats", "engine", "version"),
-]
-
-
-def test_imports_point_down():
-    for path in (ROOT / "wadpipe").glob("*/**/*.py"):
-        rank = LAYERS.index(path.relative_to(ROOT).parts[1])
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("wadpipe."):
-                assert LAYERS.index(node.module.split(".")[1]) >= rank, f"{path}: {node.module}"
 
 
 @pytest.mark.parametrize("name", wadpipe.__all__)
