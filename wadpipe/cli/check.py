@@ -3,7 +3,7 @@
 import click
 
 from wadpipe.cli.options import iwad_option
-from wadpipe.cli.output import json_option, plural, say, say_json, show
+from wadpipe.cli.output import json_option, json_rows, plural, say, say_json, show
 from wadpipe.engine.targets import TARGETS
 
 
@@ -25,7 +25,7 @@ def command(wads: tuple[str, ...], iwad: str | None, target: str, as_json: bool)
     found = check(wads, iwad=iwad, target=target)
     errors, warnings = (sum(each.level == x for each in found) for x in ("error", "warning"))
     if as_json:
-        say_json({"ok": not errors, "diagnostics": found})
+        say_json({"ok": not errors, "diagnostics": json_rows(found)})
     else:
         show(found)
         say(f"{plural(errors, 'error')} and {plural(warnings, 'warning')} for {target}")

@@ -7,7 +7,7 @@ import click
 import msgspec
 
 from wadpipe.formats.text import printable
-from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.diagnostic import PUBLIC_FIELDS, Diagnostic
 
 _COLOURS = {"note": "cyan", "warning": "yellow", "error": "red"}
 _PLACES_SHOWN = 3
@@ -39,6 +39,10 @@ def say(line: str) -> None:
 def say_json(value: object) -> None:
     # ASCII only, so that it survives any code page and holds no control code.
     click.echo(json.dumps(msgspec.to_builtins(value), indent=2))
+
+
+def json_rows(diagnostics: Iterable[Diagnostic]) -> list[dict[str, str]]:
+    return [{name: getattr(each, name) for name in PUBLIC_FIELDS} for each in diagnostics]
 
 
 def plural(count: int, noun: str) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from wadpipe.cli.output import plural, say, say_json, show
+from wadpipe.cli.output import json_rows, plural, say, say_json, show
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.report import BuildResult, Explained, Placed
 
@@ -19,7 +19,7 @@ def attempt(job: Callable[[], BuildResult]) -> BuildResult | WadpipeError:
 
 def as_json(outcome: BuildResult | WadpipeError) -> dict[str, object]:
     if isinstance(outcome, WadpipeError):
-        return {"ok": False, "diagnostics": outcome.diagnostics}
+        return {"ok": False, "diagnostics": json_rows(outcome.diagnostics)}
     report = outcome.report
     return {
         "ok": True,
@@ -27,7 +27,7 @@ def as_json(outcome: BuildResult | WadpipeError) -> dict[str, object]:
         "lumps": outcome.lumps,
         "size": outcome.size,
         "up_to_date": outcome.up_to_date,
-        "diagnostics": outcome.diagnostics,
+        "diagnostics": json_rows(outcome.diagnostics),
         **{name: getattr(report, name) for name in report.__struct_fields__},
     }
 

@@ -1,6 +1,8 @@
 """What went wrong, where, why it matters, and what to do about it."""
 
 from collections.abc import Iterable
+from functools import partial
+from operator import attrgetter
 from typing import Literal, Self
 
 from msgspec import Struct, structs
@@ -23,9 +25,27 @@ class Origin(Struct, frozen=True, gc=False):
         place = f"{self.file}:{self.line}" if self.line else self.file
         return f"{place} ({self.lump})" if self.lump else place
 
-    def naming(self, lump: str) -> str:
+    def of_lump(self, lump: str) -> Self:
         """This place, with the lump that it becomes."""
-        return str(self) if self.lump else f"{self} ({lump})"
+        return self if self.lump else structs.replace(self, lump=lump)
+
+    def naming(self, lump: str) -> str:
+        return str(self.of_lump(lump))
+
+
+class Remedy(Struct, frozen=True, gc=False):
+    """One way to mend a fault."""
+
+    text: str  # as an order
+    option: str = ""  # the recipe's key that it sets, if any
+    value: str = ""
+
+
+Fix = str | Remedy | tuple[str | Remedy, ...]  # alternatives, the best first
+
+
+def setting(option: str, value: object, purpose: str = "") -> Remedy:
+    return Remedy(f"set `{option}: {value}` {purpose}".rstrip(), option, str(value))
 
 
 class Diagnostic(Struct, frozen=True, gc=False):
@@ -35,6 +55,10 @@ class Diagnostic(Struct, frozen=True, gc=False):
     why: str
     fix: str  # one thing to do, as an order
     level: Level = "warning"
+    # What the words say, for wadpipe's own code. These are left out of comparisons and --json.
+    place: Origin | None = None
+    remedies: tuple[Remedy, ...] = ()
+    subjects: tuple[str, ...] = ()  # the names of the textures, flats or lumps at fault
 
     def __str__(self) -> str:
         lines = (
@@ -45,24 +69,55 @@ class Diagnostic(Struct, frozen=True, gc=False):
         )
         return "\n".join(map(printable, lines))
 
+    def __eq__(self, other: object) -> bool:
+        return _public(self) == _public(other) if isinstance(other, Diagnostic) else NotImplemented
+
+    __ne__ = object.__ne__
+
+    def __hash__(self) -> int:
+        return hash(_public(self))
+
     def at(self, where: str | Origin) -> Self:
-        return self if self.where else structs.replace(self, where=str(where))
+        if self.where:
+            return self
+        place = where if isinstance(where, Origin) else None
+        return structs.replace(self, where=str(where), place=place)
+
+    def with_fix(self, fix: Fix) -> Self:
+        ways = fix if isinstance(fix, tuple) else (fix,)
+        remedies = tuple(Remedy(way) if isinstance(way, str) else way for way in ways)
+        return structs.replace(self, fix=", or ".join(x.text for x in remedies), remedies=remedies)
+
+    def sets(self, option: str) -> bool:
+        """Whether one of its remedies is to set that option."""
+        return any(each.option == option for each in self.remedies)
 
 
-def error(rule: str, what: str, where: str | Origin = "", *, why: str, fix: str) -> Diagnostic:
-    return Diagnostic(rule, what, str(where), why, fix, "error")
+PUBLIC_FIELDS = ("rule", "what", "where", "why", "fix", "level")
+_public = attrgetter(*PUBLIC_FIELDS)
 
 
-def warning(rule: str, what: str, where: str | Origin = "", *, why: str, fix: str) -> Diagnostic:
-    return Diagnostic(rule, what, str(where), why, fix, "warning")
+def finding(
+    level: Level,
+    rule: str,
+    what: str,
+    where: str | Origin = "",
+    *,
+    why: str,
+    fix: Fix,
+    subjects: Iterable[str] = (),
+) -> Diagnostic:
+    found = Diagnostic(rule, what, "", why, "", level, subjects=tuple(subjects))
+    return found.at(where).with_fix(fix)
 
 
-def note(rule: str, what: str, where: str | Origin = "", *, why: str, fix: str) -> Diagnostic:
-    return Diagnostic(rule, what, str(where), why, fix, "note")
+error = partial(finding, "error")
+warning = partial(finding, "warning")
+note = partial(finding, "note")
 
 
 def unreadable(
-    subject: str, cause: FormatError, where: str | Origin = "", *, fix: str
+    subject: str, cause: FormatError, where: str | Origin = "", *, fix: Fix
 ) -> Diagnostic:
     """The error for bytes that a decoder refused. `subject` is "this WAD", "TEXTURE1"..."""
     what = f"cannot read {subject}: {cause}"

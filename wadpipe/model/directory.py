@@ -16,6 +16,7 @@ class Entry(Struct, frozen=True, gc=False):
     origin: Origin
     kind: Kind | None = None  # known in a build; None for markers, and in a WAD read from disk
     inherited: bool = False  # copied unchanged from the IWAD, so its warts are not the mod's
+    converted: bool = False  # wadpipe's own encoders made the data, so it is well formed
 
 
 class Directory(Struct, frozen=True):

@@ -49,6 +49,7 @@ class Resource(Struct, frozen=True, gc=False):
     texture: Texture | None = None
     table: int = 1  # whether a texture is in TEXTURE1 or TEXTURE2
     options: Options = NO_OPTIONS  # a map's, which apply after merging
+    converted: bool = False  # wadpipe's own encoders made the data, so it is well formed
 
     @property
     def space(self) -> str:
