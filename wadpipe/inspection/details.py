@@ -5,8 +5,6 @@ from msgspec import Struct
 from wadpipe.engine.lumps import DATA_LUMPS
 from wadpipe.formats.animated import decode_animated, decode_switches
 from wadpipe.formats.audio import midi, mus
-from wadpipe.formats.audio.files import audio_format
-from wadpipe.formats.audio.mp3 import is_frame
 from wadpipe.formats.audio.sound import MIN_SAMPLES, PAD, Sound
 from wadpipe.formats.audio.speaker import TONES_PER_SECOND, SpeakerSound
 from wadpipe.formats.audio.wave import Wave
@@ -14,7 +12,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.palette.playpal import Playpal
 from wadpipe.formats.picture.png import read_png
-from wadpipe.formats.sniff import picture_header, signature
+from wadpipe.formats.sniff import audio_format, is_mp3_frame, picture_header, signature
 from wadpipe.formats.text import decode_text
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
 from wadpipe.inspection.words import clock, count
@@ -45,7 +43,7 @@ def content_kind(resource: Resource) -> Kind:
     """Its kind, or for a lump that a build only copies, the kind that its content suggests."""
     if resource.kind != "lumps" or resource.range in _PICTURE_RANGES or raw_shape(resource):
         return resource.kind
-    if resource.name not in DATA_LUMPS and is_frame(resource.data[:4]):
+    if resource.name not in DATA_LUMPS and is_mp3_frame(resource.data[:4]):
         return "sounds"  # an MP3 with no tag
     # Authors make up ranges such as DS_START to keep a directory tidy.
     return loose_kind(resource.name, resource.data) if resource.range else resource.kind

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from wadpipe.convert.audio.sounds import check_recording
 from wadpipe.formats.audio import midi
-from wadpipe.formats.audio.files import audio_format, describe
+from wadpipe.formats.audio.files import describe
 from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.sniff import audio_format
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, error, note, unreadable, warning
 from wadpipe.model.options import Product, Spec

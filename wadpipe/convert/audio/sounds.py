@@ -1,12 +1,13 @@
 """Audio files to DS lumps, and tone lists to DP lumps."""
 
 from wadpipe.engine import limits
-from wadpipe.formats.audio.files import RECORDINGS, audio_format, check_whole, describe
+from wadpipe.formats.audio.files import check_whole, describe
 from wadpipe.formats.audio.mp3 import with_length
 from wadpipe.formats.audio.sound import MAX_RATE, Sound
 from wadpipe.formats.audio.speaker import HIGHEST_TONE, parse_tones
 from wadpipe.formats.audio.wave import Wave, decode_voc
 from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.sniff import RECORDINGS, audio_format
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, error, kept_ignores, unreadable, warning
 from wadpipe.model.options import Product, Spec

@@ -1,44 +1,13 @@
-"""Tell audio files apart, and notice one that is cut short.
+"""Notice an audio file that is cut short.
 
 Decoders play as much of a cut file as they find and say nothing, so the containers are
 checked here.
 """
 
-from wadpipe.formats.audio.mp3 import after_id3, check_mp3, is_frame
-from wadpipe.formats.audio.wave import VOC_MAGIC, Wave, chunks, decode_voc, require_whole
+from wadpipe.formats.audio.mp3 import check_mp3
+from wadpipe.formats.audio.wave import Wave, chunks, decode_voc, require_whole
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.sniff import signature
-
-RECORDINGS = ("wav", "flac", "ogg", "mp3", "aiff", "au", "voc")
-_MARKS = (
-    (0, b".snd", "au"),
-    (0, VOC_MAGIC, "voc"),
-    (128, b"MThd", "midi"),  # behind a MacBinary header
-    (44, b"SCRM", "module"),
-    (44, b"PTMF", "module"),
-    *((0, mark, "module") for mark in (b"MTM\x10", b"OKTASONG", b"DBM0", b"PSM ", b"MO3")),
-    *((0, mark, "chiptune") for mark in (b"Vgm ", b"SNES-SPC700", b"NESM\x1a", b"NSFE")),
-    *((0, mark, "chiptune") for mark in (b"GBS\x01", b"DBRAWOPL", b"RAWADATA", b"ADLIB\x01")),
-    *((0, mark, "sequence") for mark in (b"HMI-MIDISONG", b"HMIMIDIP")),
-    *((8, mark, "sequence") for mark in (b"XDIR", b"XMID", b"MIDS")),
-)
-_MOD_TAGS = (b"M.K.", b"M!K!", b"M&K!", b"FLT4", b"FLT8", b"CD81", b"OKTA", b"OCTA")
-
-
-def audio_format(data: bytes) -> str | None:
-    """Like `signature`, with the rarer formats of sound and music too."""
-    found = signature(data)
-    if found == "mp3" and data.startswith(b"fLaC", after_id3(data)):
-        return "flac"
-    if found:
-        return found
-    for at, mark, name in _MARKS:
-        if data.startswith(mark, at):
-            return name
-    tag = data[1080:1084]
-    if tag in _MOD_TAGS or (tag[:1].isdigit() and tag.lstrip(b"0123456789") in (b"CH", b"CHN")):
-        return "module"
-    return "mp3" if is_frame(data[:4]) else None
+from wadpipe.formats.sniff import audio_format
 
 
 def describe(data: bytes) -> str:

@@ -2,24 +2,11 @@
 
 from wadpipe.formats.audio.wave import require_whole
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.sniff import after_id3, is_mp3_frame
 
 _MPEG1, _LAYER3, _MONO = 3, 1, 3
 _RATES = (44100, 48000, 32000)  # MPEG-2 halves them, and MPEG-2.5 halves them again
 _SMALLEST_FRAME = 24
-
-
-def after_id3(data: bytes) -> int:
-    if not data.startswith(b"ID3"):
-        return 0
-    return 10 + sum((byte & 0x7F) << 7 * n for n, byte in enumerate(reversed(data[6:10])))
-
-
-def is_frame(head: bytes) -> bool:
-    """Sync bits, layer II or III, and a legal version, bit rate and sample rate."""
-    if len(head) < 4 or head[0] != 0xFF or head[1] < 0xE0:
-        return False
-    version, layer = head[1] >> 3 & 3, head[1] >> 1 & 3
-    return version != 1 and layer in (1, 2) and head[2] < 0xF0 and head[2] & 0x0C != 0x0C
 
 
 def _locate(data: bytes) -> tuple[int, int]:
@@ -46,7 +33,7 @@ def with_length(data: bytes) -> bytes:
     """
     start, tag = _locate(data)
     head = data[start : start + 4]
-    if tag >= 0 or not is_frame(head) or head[1] >> 1 & 3 != _LAYER3:
+    if tag >= 0 or not is_mp3_frame(head) or head[1] >> 1 & 3 != _LAYER3:
         return data
     version, mono = head[1] >> 3 & 3, head[3] >> 6 == _MONO
     rate = _RATES[head[2] >> 2 & 3] >> {_MPEG1: 0, 2: 1, 0: 2}[version]

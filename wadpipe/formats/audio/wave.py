@@ -17,7 +17,6 @@ _MAX_CHUNKS = 10_000
 # near the top of the signed or unsigned range.
 _UNKNOWN_SIZE = 0x7F000000
 
-VOC_MAGIC = b"Creative Voice File\x1a"
 _MAX_VOC_BLOCKS = 2**18
 _VOC_CODINGS = {0: (_PCM, 8), 4: (_PCM, 16), 6: (6, 8), 7: (7, 8)}  # to WAV's, and bits
 

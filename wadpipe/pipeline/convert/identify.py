@@ -1,13 +1,12 @@
 """What kind of thing a lone file is, when no folder or marker range says."""
 
 from wadpipe.convert.palette.palettes import IMAGE_SUFFIXES
-from wadpipe.formats.audio.files import RECORDINGS, audio_format
 from wadpipe.formats.endoom import ENDOOM_BYTES
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.palette.colormap import TABLE_BYTES, TABLES
 from wadpipe.formats.palette.files import is_labelled
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
-from wadpipe.formats.sniff import picture_header
+from wadpipe.formats.sniff import RECORDINGS, audio_format, picture_header
 
 _BY_SIGNATURE = {
     **dict.fromkeys(("png", "jpeg", "gif"), "image"),

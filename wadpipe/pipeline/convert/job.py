@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from wadpipe.formats.audio.files import audio_format
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.sniff import audio_format
 from wadpipe.formats.wad import Wad
 from wadpipe.model.diagnostic import (
     Diagnostic,

@@ -11,14 +11,13 @@ from wadpipe.convert.image.export_image import flat_png, indexed_png
 from wadpipe.convert.image.quantize import CYAN, DEUTEX_KEY
 from wadpipe.engine.lumps import CUMULATIVE, SCRIPTS
 from wadpipe.engine.targets import Target
-from wadpipe.formats.audio.files import audio_format
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import END
 from wadpipe.formats.picture.pack_posts import pack_pictures
 from wadpipe.formats.picture.png import read_png
 from wadpipe.formats.picture.unpack_posts import Unpacked, unpack_pictures
-from wadpipe.formats.sniff import signature
+from wadpipe.formats.sniff import audio_format, signature
 from wadpipe.model.diagnostic import has_errors
 from wadpipe.model.options import NO_OPTIONS, Options, Product, Spec, Task
 from wadpipe.model.resource import Kind, Resource

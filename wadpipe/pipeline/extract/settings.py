@@ -15,10 +15,9 @@ from wadpipe.checks.run import run_checks
 from wadpipe.engine.games import DOOM2
 from wadpipe.engine.lumps import TEXTURE_TABLES
 from wadpipe.engine.targets import LIMIT_REMOVING, VANILLA, ZDOOM, Target, targets_from
-from wadpipe.formats.audio.files import audio_format
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.texturetext import format_textures, parse_textures
-from wadpipe.formats.sniff import signature
+from wadpipe.formats.sniff import audio_format, signature
 from wadpipe.formats.textures import (
     TEXTURE_LUMPS,
     Texture,
