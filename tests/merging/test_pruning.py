@@ -52,6 +52,19 @@ def test_what_a_script_names_stays(project, lump):
     assert "PNIGHT" in names(pruned(project, [lump]))
 
 
+@pytest.mark.parametrize(
+    ("lump", "stays"),
+    [
+        (("MAPINFO", b'cluster 1 { flat = "B1" }'), True),
+        (("ZSCRIPT", b'sector.SetTexture(0, TexMan.CheckForTexture("b1"));'), True),
+        (("DECORATE", b'actor Sign { Inventory.Icon "B1" }'), True),
+        (("TERRAIN", b"floor B1 Water"), False),  # it describes a flat, and draws nothing
+    ],
+)
+def test_a_flat_stays_for_any_script_that_draws_it(project, lump, stays):
+    assert ("B1" in names(pruned(project, [lump]))) == stays
+
+
 def test_keep_takes_globs(project):
     assert {"PIDLE", "B1", "B2"} < set(names(pruned(project, keep="keep: [ID*, flats/B2]")))
 

@@ -14,6 +14,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, map_end
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.scripts.dehacked import Dehacked
+from wadpipe.formats.scripts.table import ACTOR_SCRIPTS, SCRIPTS
 from wadpipe.formats.textures import decode_pnames
 from wadpipe.model.directory import Directory, Entry
 
@@ -29,11 +30,8 @@ _RANGES = {
     **{prefix: prefix for prefix in ("TX", "HI", "A", "V", "VX")},
 }
 _OPENS_MAP = frozenset({*DOOM_LUMPS, "TEXTMAP"})
-# Text in which ports let a mod ask for lumps of its own.
-_SCRIPTS = frozenset(
-    {"UMAPINFO", "MAPINFO", "ZMAPINFO", "EMAPINFO", "RMAPINFO", "MUSINFO", "SNDINFO", "SNDSEQ"}
-    | {"DECORATE", "ZSCRIPT", "TEXTURES", "ANIMDEFS", "EDFROOT", "DECLARE", "LOADACS", "SKYDEFS"}
-)
+# Text in which ports let a mod ask for lumps of its own. DEHACKED is parsed instead.
+_SCRIPTS = {name for name, script in SCRIPTS.items() if script.names} - {"DEHACKED"}
 
 
 class View:
@@ -159,7 +157,7 @@ class View:
     @cached_property
     def has_actors(self) -> bool:
         """Whether scripts may define things, sprites and sounds that no table here knows."""
-        return self.target.actor_scripts and not {"DECORATE", "ZSCRIPT"}.isdisjoint(self.last)
+        return self.target.actor_scripts and not self.last.keys().isdisjoint(ACTOR_SCRIPTS)
 
     @cached_property
     def pnames(self) -> set[str]:

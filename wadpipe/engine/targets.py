@@ -66,6 +66,7 @@ class Target(Profile):
     dehacked_lump = False  # it needs no .deh file beside the WAD
     extended_dehacked = False  # more things, frames and sprites than Doom has
     umapinfo = False
+    port_scripts = False  # MUSINFO, SKYDEFS and the like, each in at least one of its engines
     actor_scripts = False  # DECORATE, ZScript and ACS can define or ask for any name
 
 
@@ -93,7 +94,7 @@ class _Boom(_LimitRemoving):
     # The dog, two beta items, pushers and music changers.
     added_things: Spans = ((888, 888), (2016, 2017), (5001, 5002), (14100, 14164))
     doom2_things: Literal["end the list", "are skipped", "spawn"] = "are skipped"
-    dehacked_lump = umapinfo = True
+    dehacked_lump = umapinfo = port_scripts = True
 
 
 class _ZDoom(_Boom):

@@ -7,7 +7,7 @@ import struct
 from typing import Literal, NamedTuple
 
 from wadpipe.engine.games import GAMES
-from wadpipe.engine.lumps import DATA_LUMPS
+from wadpipe.formats.scripts.table import DATA_LUMPS
 
 PORT_IMAGES = ("png", "jpeg")  # the image files that ZDoom draws as lumps
 RECORDINGS = ("wav", "flac", "ogg", "mp3", "aiff", "au", "voc")

@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from wadpipe.engine.lumps import DATA_LUMPS
 from wadpipe.formats.animated import decode_animated, decode_switches
 from wadpipe.formats.audio import midi, mus
 from wadpipe.formats.audio.sound import MIN_SAMPLES, PAD, Sound
@@ -12,6 +11,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.palette.playpal import Playpal
 from wadpipe.formats.picture.png import read_png
+from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.formats.sniff import audio_format, is_mp3_frame, picture_header, signature
 from wadpipe.formats.text import decode_text
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames

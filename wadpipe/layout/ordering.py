@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from wadpipe.engine.animations import Surface
-from wadpipe.engine.lumps import CUMULATIVE
+from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.model.diagnostic import warning
 from wadpipe.model.mod import REPEAT, Mod
 from wadpipe.model.resource import Resource

@@ -3,7 +3,8 @@
 from msgspec import structs
 
 from wadpipe.engine.animations import SURFACES
-from wadpipe.engine.lumps import CUMULATIVE, TABLES, TEXTURE_TABLES
+from wadpipe.engine.lumps import TABLES, TEXTURE_TABLES
+from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.merging.animations import seen_by
 from wadpipe.merging.equality import patches_of, same
 from wadpipe.merging.tables import find_runs

@@ -1,17 +1,17 @@
 """Put one layer's resources, and its rows of ANIMATED and SWITCHES, into the mod."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from msgspec import structs
 
-from wadpipe.engine.lumps import CUMULATIVE, TABLES
-from wadpipe.formats.scripts.umapinfo import decode_umapinfo, encode_umapinfo
+from wadpipe.engine.lumps import TABLES
+from wadpipe.formats.scripts.table import CUMULATIVE, SCRIPTS
 from wadpipe.merging.animations import add_animations
 from wadpipe.merging.conflicts import Referee
 from wadpipe.merging.equality import same_surface
 from wadpipe.merging.tables import read_lump
 from wadpipe.model.mod import REPEAT, Layer, Mod, cycle_key, keyed
-from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.model.resource import LOOSE, Resource, script_of
 
 Excused = Container[tuple[str, str]]  # conflicts that have been reported already, by space and name
 
@@ -56,8 +56,8 @@ class Placer:
                     admitted[key] = each
             elif REPEAT in key and each.name in held:
                 self.mod.drop(each, "the engine uses the last lump of a name")
-            elif key == "UMAPINFO" and self._whole_game and (games := self.mod.find(LOOSE, key)):
-                admitted[key] = self._joined_umapinfo(games, each, over_iwad=True)
+            elif key in SCRIPTS and self._whole_game and (games := self.mod.find(space, key)):
+                admitted[key] = _combined(games, each, lambda _: True) or each
             else:
                 admitted[key] = each
         return admitted
@@ -68,25 +68,18 @@ class Placer:
         if new.name in TABLES and new.space == LOOSE:  # their rows are merged, not the lumps
             self.mod.rewritten.add(new.name)
             return new
-        if new.name == "UMAPINFO" and new.space == LOOSE:
-            return self._joined_umapinfo(held, new, over_iwad=False)
+
+        def later_wins(what: str) -> bool:
+            self._referee.report(f"{new.name}'s {what}", held.origin, new.origin)
+            return self._referee.later_wins
+
+        if combined := _combined(held, new, later_wins):
+            return combined
         if self._referee.settle(held, new, quietly=is_excused):
             self.mod.drop(held, f"lost a conflict to {new.origin}")
             return structs.replace(new, table=held.table)
         self.mod.drop(new, f"lost a conflict to {held.origin}")
         return held
-
-    def _joined_umapinfo(self, held: Resource, new: Resource, *, over_iwad: bool) -> Resource:
-        maps = read_lump(held, decode_umapinfo)
-        for slot, entry in read_lump(new, decode_umapinfo).items():
-            joined = maps.setdefault(slot, {})
-            for key, values in entry.items():
-                is_conflict = not over_iwad and joined.get(key, values) != values
-                if is_conflict:
-                    self._referee.report(f"UMAPINFO's {key} for {slot}", held.origin, new.origin)
-                if not is_conflict or self._referee.later_wins:
-                    joined[key] = values
-        return structs.replace(new, data=encode_umapinfo(maps))
 
     def place_rows(self, layer: Layer, excused: Excused = ()) -> None:
         motion = self.mod.motion
@@ -116,3 +109,12 @@ class Placer:
             is_in_force = row is not None and row.last == frames[-1]
             if is_in_force and wins("runs", key, agrees=motion.runs.get(key) == frames):
                 motion.runs[key] = frames
+
+
+def _combined(held: Resource, new: Resource, later_wins: Callable[[str], bool]) -> Resource | None:
+    """One text lump that says what both do, if the script table knows how to make it."""
+    syntax = script.syntax if (script := script_of(new)) else None
+    if not syntax or not syntax.combine:
+        return None
+    both = syntax.combine(read_lump(held, syntax.decode), read_lump(new, syntax.decode), later_wins)
+    return structs.replace(new, data=syntax.encode(both))

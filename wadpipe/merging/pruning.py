@@ -4,16 +4,15 @@ from collections.abc import Container, Iterator, Sequence
 
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.games import DOOM, DOOM2
-from wadpipe.engine.lumps import SCRIPTS
 from wadpipe.formats.maps.names import map_names
+from wadpipe.formats.scripts.table import words_in
 from wadpipe.merging.equality import patches_of
-from wadpipe.merging.renaming import words_in
 from wadpipe.merging.selecting import Patterns, kind_of
 from wadpipe.model.diagnostic import warning
 from wadpipe.model.mod import Mod
 from wadpipe.model.recipe import Word
 from wadpipe.model.report import Explained
-from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.model.resource import LOOSE, Resource, script_of
 
 Key = tuple[str, str]  # space and name
 _SPACES = (*SURFACES, "TX_", LOOSE)
@@ -51,14 +50,14 @@ def _roots(
             yield from (((s, n), f"{level.name} uses it") for n in sorted(names) for s in spaces)
         for lump in level.members:
             if lump.name == "BEHAVIOR":
-                yield from _named_in(lump.data.replace(b"\0", b" "), f"a script of {level.name}")
+                yield from _named_in(words_in(lump.data), f"a script of {level.name}")
     yield from _engine_needs(mod)
     yield from _asked_for(mod, keep)
     for each in visible(LOOSE).values():
-        if each.name in SCRIPTS:
-            yield from _named_in(each.data, each.name)
+        if (script := script_of(each)) and script.names and script.draws:
+            yield from _named_in(script.names(each.data), each.name)
     for each in mod.own("A_").values():
-        yield from _named_in(each.data.replace(b"\0", b" "), f"the script library {each.name}")
+        yield from _named_in(words_in(each.data), f"the script library {each.name}")
     yield from _not_for_pruning(mod, candidates)
 
 
@@ -87,12 +86,8 @@ def _not_for_pruning(mod: Mod, candidates: Container[Key]) -> Iterator[tuple[Key
                 yield (surface, name), "it may be the base game's, and no IWAD is named"
 
 
-def _named_in(script: bytes, name: str) -> Iterator[tuple[Key, str]]:
-    return (
-        ((space, word), f"{name} names it")
-        for word in sorted(words_in(script))
-        for space in _SPACES
-    )
+def _named_in(words: set[str], name: str) -> Iterator[tuple[Key, str]]:
+    return (((space, word), f"{name} names it") for word in sorted(words) for space in _SPACES)
 
 
 def _engine_needs(mod: Mod) -> Iterator[tuple[Key, str]]:

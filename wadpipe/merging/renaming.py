@@ -1,31 +1,22 @@
 """Give a layer's resources new names, and make everything in that layer follow."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from msgspec import structs
 
 from wadpipe.engine.animations import Surface
-from wadpipe.engine.lumps import SCRIPTS
 from wadpipe.formats.maps.lumps import gl_marker
 from wadpipe.formats.maps.names import rename_in_map
-from wadpipe.formats.names import upper_name
+from wadpipe.formats.scripts.table import words_in
 from wadpipe.formats.wad import Lump
 from wadpipe.merging.mapinfo import edit_umapinfo, umapinfo_of
+from wadpipe.merging.tables import read_lump
 from wadpipe.model.diagnostic import Diagnostic, warning
 from wadpipe.model.mod import Layer, Mod
 from wadpipe.model.report import Renamed
-from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.model.resource import LOOSE, Resource, script_of
 
 Renames = Mapping[str, Mapping[str, str]]  # by space, old name to new
-
-_UMAPINFO_SPACES = {
-    "skytexture": "textures",
-    "interbackdrop": "flats",
-    **dict.fromkeys(("next", "nextsecret"), "maps"),
-    **dict.fromkeys(("music", "intermusic", "levelpic", "exitpic", "enterpic", "endpic"), LOOSE),
-}
-_CODE = SCRIPTS - {"UMAPINFO"} | {"DECORATE", "ZSCRIPT", "GLDEFS", "TERRAIN", "SNDINFO"}
 
 
 def rename_layer(layer: Layer, renames: Renames, mod: Mod, reason: str) -> Layer:
@@ -40,8 +31,8 @@ def rename_layer(layer: Layer, renames: Renames, mod: Mod, reason: str) -> Layer
         if each.name in renames.get(each.space, ())
     ]
     mod.diagnostics += _unfollowed(layer, renames)
-    layer = _follow_in_umapinfo(layer, {**renames, "textures": in_maps["textures"]}, mod)
-
+    layer = _with_skies_named(layer, in_maps["textures"], mod)
+    in_scripts = {**renames, "textures": in_maps["textures"], "lumps": renames.get(LOOSE, {})}
     pictures = {**renames.get("sprites", {}), **renames.get(LOOSE, {})}
 
     def new(surface: Surface, name: str) -> str:
@@ -49,7 +40,10 @@ def rename_layer(layer: Layer, renames: Renames, mod: Mod, reason: str) -> Layer
 
     return structs.replace(
         layer,
-        resources=[_renamed(each, renames, pictures, in_maps) for each in layer.resources],
+        resources=[
+            _renamed(_rewritten(each, in_scripts), renames, pictures, in_maps)
+            for each in layer.resources
+        ],
         animations=[
             structs.replace(row, first=new(row.surface, row.first), last=new(row.surface, row.last))
             for row in layer.animations
@@ -113,38 +107,34 @@ def named(resource: Resource, name: str) -> Resource:
     return structs.replace(resource, name=name, members=members, texture=texture)
 
 
-def _follow_in_umapinfo(layer: Layer, renames: Renames, mod: Mod) -> Layer:
+def _with_skies_named(layer: Layer, renamed: Container[str], mod: Mod) -> Layer:
+    """A map whose slot's sky is renamed has to ask for it."""
     maps = umapinfo_of(layer)
     for slot in layer.of("maps") if mod.target.umapinfo else ():
-        if (sky := mod.game.sky(slot)) in renames["textures"]:
+        if (sky := mod.game.sky(slot)) in renamed:
             maps.setdefault(slot, {}).setdefault("skytexture", [f'"{sky}"'])
-    for entry in maps.values():
-        for key, space in _UMAPINFO_SPACES.items():
-            old = upper_name(entry.get(key, [""])[-1].strip('"'))
-            if new := renames.get(space, {}).get(old):
-                entry[key] = [f'"{new}"']
-    slots = renames.get("maps", {})
-    moved = {slots[slot]: entry for slot, entry in maps.items() if slot in slots}
-    return edit_umapinfo(layer, {slot: e for slot, e in maps.items() if slot not in slots} | moved)
+    return edit_umapinfo(layer, maps)
 
 
-def words_in(data: bytes) -> set[str]:
-    """Every word of a script that could be a lump's name."""
-    data = data.upper().replace(b"\r", b"")
-    found = re.findall(rb'[^\s"\',;:=(){}]+', data)
-    # DeHackEd runs a text's replacement on from the original, and gives their lengths.
-    for text in re.finditer(rb"(?m)^TEXT +(\d) +(\d) *\n", data):
-        found.append(data[text.end() + int(text[1]) : text.end() + int(text[1]) + int(text[2])])
-    return {word.decode("latin-1") for word in set(found) if len(word) <= 8}
+def _rewritten(resource: Resource, names: Renames) -> Resource:
+    """A text lump with the new names in it. If it has none of them, its comments survive."""
+    syntax = script.syntax if (script := script_of(resource)) else None
+    if not syntax or not syntax.rename:
+        return resource
+    old = read_lump(resource, syntax.decode)
+    new = syntax.rename(old, names)
+    return resource if new == old else structs.replace(resource, data=syntax.encode(new))
 
 
 def _unfollowed(layer: Layer, renames: Renames) -> Iterator[Diagnostic]:
     new_names = {old: new for names in renames.values() for old, new in names.items()}
     for each in layer.resources:
-        scripts = [x.data for x in each.members if x.name in ("BEHAVIOR", "SCRIPTS")]
-        if each.name in _CODE and each.space == LOOSE:
-            scripts = [each.data]
-        words = words_in(b" ".join(scripts).replace(b"\0", b" ")) if scripts else ()
+        words = {
+            w for x in each.members if x.name in ("BEHAVIOR", "SCRIPTS") for w in words_in(x.data)
+        }
+        script = script_of(each)
+        if script and script.names and not (script.syntax and script.syntax.rename):
+            words = script.names(each.data)
         if stale := sorted(word for word in words if word in new_names):
             yield warning(
                 "stale-reference",

@@ -6,9 +6,9 @@ from msgspec import Struct, field
 
 from wadpipe.engine.animations import Surface
 from wadpipe.engine.games import Game
-from wadpipe.engine.lumps import CUMULATIVE
 from wadpipe.engine.targets import Target
 from wadpipe.formats.animated import Animation, Switch
+from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.report import Explained, Report
 from wadpipe.model.resource import LOOSE, Resource

@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from wadpipe.formats.scripts.table import SCRIPTS, Script
 from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Origin
@@ -58,3 +59,8 @@ class Resource(Struct, frozen=True, gc=False):
     @property
     def where(self) -> str:
         return self.origin.naming(self.name)
+
+
+def script_of(resource: Resource) -> Script | None:
+    """Its row in the script table. A flat may be called TERRAIN, and is no script."""
+    return SCRIPTS[resource.name] if resource.name in SCRIPTS and resource.space == LOOSE else None

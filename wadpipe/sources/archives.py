@@ -7,9 +7,9 @@ from typing import BinaryIO
 
 from wadpipe.engine import limits
 from wadpipe.engine.games import Game
-from wadpipe.engine.lumps import CUMULATIVE, DATA_LUMPS
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.names import name_fault, name_from_stem
+from wadpipe.formats.scripts.table import CUMULATIVE, DATA_LUMPS
 from wadpipe.formats.sniff import signature
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.options import Options

@@ -7,11 +7,12 @@ from contextlib import suppress
 
 from msgspec import structs
 
-from wadpipe.engine.lumps import DATA_LUMPS, TABLES
+from wadpipe.engine.lumps import TABLES
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_end
 from wadpipe.formats.maps.names import map_names
 from wadpipe.formats.names import upper_name
+from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import decode_pnames
 from wadpipe.formats.wad import Lump

@@ -7,8 +7,8 @@ from typing import BinaryIO
 from msgspec import Struct, structs
 
 from wadpipe.engine.games import DOOM2, Game
-from wadpipe.engine.lumps import CUMULATIVE
 from wadpipe.formats.names import name_fault
+from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad, read_lumps
 from wadpipe.merging.equality import patches_of

@@ -8,10 +8,11 @@ from wadpipe.checks.walls import Walls
 from wadpipe.checks.wording import listed, named
 from wadpipe.engine.games import DOOM, DOOM2, Game, doom_lumps
 from wadpipe.engine.slots import parse_slot
+from wadpipe.formats.scripts.table import MAP_LISTS
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
 _TABLES = ("PLAYPAL", "COLORMAP", "PNAMES", "TEXTURE1", "S_START", "S_END", "F_START", "F_END")
-_MAP_LISTS = ("UMAPINFO", "MAPINFO", "ZMAPINFO", "EMAPINFO", "RMAPINFO")
+
 _NOT_SHAREWARE = ("E3M1", "E4M1", "FREEDOOM")
 
 
@@ -62,14 +63,14 @@ def is_other_games(view: View, name: str) -> bool:
     if (
         not view.whole
         or not (slot := parse_slot(name))
-        or not view.last.keys().isdisjoint(_MAP_LISTS)
+        or not view.last.keys().isdisjoint(MAP_LISTS)
     ):
         return False
     return (slot[0] == 0) != (view.game is DOOM2)
 
 
 def map_slots(view: View) -> Iterator[Diagnostic]:
-    if any(name in view.last for name in _MAP_LISTS):
+    if any(name in view.last for name in MAP_LISTS):
         return
     for name, span in view.maps.items():
         episode, number = parse_slot(name) or (-1, 0)

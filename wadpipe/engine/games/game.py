@@ -27,6 +27,7 @@ class Game(Profile):
     flat_heights: tuple[int, ...] = (64,)
     raw_screens: tuple[str, ...] = ()  # full-screen pictures that are bare rows of indices
     numbered_fonts = False  # a letter is found by counting lumps from a marker
+    text_lumps: tuple[str, ...] = ()  # its own program reads the last lump of each name
 
     scrollers = frozenset({48})  # line specials that move a wall's texture
     polyobject_spots: tuple[int, ...] = (9301, 9302, 9303)

@@ -1,6 +1,7 @@
 """UMAPINFO: blocks of `key = value, ...` for each map. Values are kept as written."""
 
 import re
+from collections.abc import Callable, Mapping
 
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import upper_name
@@ -10,6 +11,12 @@ Umapinfo = dict[str, dict[str, list[str]]]
 
 _TOKEN = r'\s+|//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:[^"\\]|\\.)*+"|[{}=,"]|(?:[^\s{}=,"/]|/(?![/*]))++)'
 _REPEATABLE = ("episode", "bossaction", "bossactionednum")
+_NAMING_KEYS = {
+    "skytexture": "textures",
+    "interbackdrop": "flats",
+    **dict.fromkeys(("next", "nextsecret"), "maps"),
+    **dict.fromkeys(("music", "intermusic", "levelpic", "exitpic", "enterpic", "endpic"), "lumps"),
+}
 
 
 def decode_umapinfo(lump: bytes) -> Umapinfo:
@@ -52,3 +59,26 @@ def encode_umapinfo(maps: Umapinfo) -> bytes:
         lines = [f"    {key} = {value}\n" for key, values in entry.items() for value in values]
         blocks.append(f"MAP {name}\n{{\n{''.join(lines)}}}\n")
     return "\n".join(blocks).encode("latin-1")
+
+
+def combine_umapinfo(
+    earlier: Umapinfo, later: Umapinfo, later_wins: Callable[[str], bool]
+) -> Umapinfo:
+    maps = {slot: dict(entry) for slot, entry in earlier.items()}
+    for slot, entry in later.items():
+        joined = maps.setdefault(slot, {})
+        for key, values in entry.items():
+            if joined.get(key, values) == values or later_wins(f"{key} for {slot}"):
+                joined[key] = values
+    return maps
+
+
+def rename_in_umapinfo(maps: Umapinfo, names: Mapping[str, Mapping[str, str]]) -> Umapinfo:
+    def follow(key: str, values: list[str]) -> list[str]:
+        new = names.get(_NAMING_KEYS.get(key, ""), {}).get(upper_name(values[-1].strip('"')))
+        return [f'"{new}"'] if new else values
+
+    maps = {slot: {k: follow(k, x) for k, x in entry.items()} for slot, entry in maps.items()}
+    slots = names.get("maps", {})
+    moved = {slots[slot]: entry for slot, entry in maps.items() if slot in slots}
+    return {slot: entry for slot, entry in maps.items() if slot not in slots} | moved

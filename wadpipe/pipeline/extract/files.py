@@ -9,7 +9,6 @@ from wadpipe.convert.audio.music import convert_music
 from wadpipe.convert.audio.sounds import convert_sound, convert_speaker
 from wadpipe.convert.image.export_image import flat_png, indexed_png
 from wadpipe.convert.image.quantize import CYAN, DEUTEX_KEY
-from wadpipe.engine.lumps import CUMULATIVE, SCRIPTS
 from wadpipe.engine.targets import Target
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.errors import FormatError
@@ -17,6 +16,7 @@ from wadpipe.formats.picture.grid import END
 from wadpipe.formats.picture.pack_posts import pack_pictures
 from wadpipe.formats.picture.png import read_png
 from wadpipe.formats.picture.unpack_posts import Unpacked, unpack_pictures
+from wadpipe.formats.scripts.table import SCRIPTS
 from wadpipe.formats.sniff import audio_format, signature
 from wadpipe.model.diagnostic import has_errors
 from wadpipe.model.options import NO_OPTIONS, Options, Product, Spec, Task
@@ -27,7 +27,7 @@ PICTURE_TASKS: dict[Kind, Task] = {"sprites": "sprite", "patches": "patch", "gra
 _SUFFIXES = {"png": ".png", "jpeg": ".jpg", "gif": ".gif", "midi": ".mid", "mus": ".mus"}
 _SUFFIXES |= {"wav": ".wav", "ogg": ".ogg", "flac": ".flac", "mp3": ".mp3", "aiff": ".aiff"}
 _MODULES = ((0, b"IMPM", ".it"), (0, b"Extended", ".xm"), (44, b"SCRM", ".s3m"))
-_TEXTS = CUMULATIVE | SCRIPTS | {"DMXGUS", "DMXGUSC", "COMPLVL", "OPTIONS", "SBARINFO"}
+_TEXTS = {*SCRIPTS, "DMXGUS", "DMXGUSC", "COMPLVL", "OPTIONS", "SBARINFO"}
 _KEEP = Options(format="keep")
 _ALIGNMENT = 3  # id's tools pad a lump to a multiple of four bytes
 _LARGEST_PATCH = 2**16 - 1

@@ -16,6 +16,7 @@ from wadpipe.engine.games import DOOM2
 from wadpipe.engine.lumps import TEXTURE_TABLES
 from wadpipe.engine.targets import LIMIT_REMOVING, VANILLA, ZDOOM, Target, targets_from
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.scripts.table import ACTOR_SCRIPTS
 from wadpipe.formats.scripts.texturetext import format_textures, parse_textures
 from wadpipe.formats.sniff import audio_format, signature
 from wadpipe.formats.textures import (
@@ -48,7 +49,6 @@ _PORT_FEATURES = frozenset(
     | {"sector-special"}
 )
 _PLAIN_FAULTS = frozenset({"bad-nodes", "bad-blockmap", "shareware-iwad", "sprite-range"})
-_ZDOOM_LUMPS = frozenset({"DECORATE", "ZSCRIPT"})
 _NAMES_SHOWN = 5
 
 
@@ -104,7 +104,7 @@ def choose_settings(subject: Subject, lowest: Target = VANILLA) -> Settings:
 def _least_target(resource: Resource, names: frozenset[str]) -> Target:
     """By format alone: the checks pass over a lump that only a script or a patch asks for."""
     kind, data = resource.kind, resource.data
-    if resource.name in _ZDOOM_LUMPS:
+    if resource.name in ACTOR_SCRIPTS:
         return ZDOOM
     if kind in ("sprites", "patches", "graphics") and signature(data) in ("png", "jpeg"):
         return ZDOOM
