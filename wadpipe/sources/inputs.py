@@ -4,6 +4,7 @@ Nothing else in a build opens an input or lists a folder. So the record is compl
 build that sees the same things can stop there. It also gives a release its input hashes.
 """
 
+import errno
 import hashlib
 import os
 import re
@@ -30,6 +31,7 @@ Signature = tuple[int, int, int, int]
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
 _OPEN = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _SECOND = 10**9
+_NO_FILE = "it is a folder or a device, not a file"
 
 
 class Seen(Struct, frozen=True, array_like=True, gc=False):
@@ -182,7 +184,7 @@ class Inputs:
             try:
                 status = os.fstat(handle)
                 if not stat.S_ISREG(status.st_mode):
-                    raise OSError(0, "it is a folder or a device, not a file")
+                    raise OSError(0, _NO_FILE)
                 with open(handle, "rb", buffering=0, closefd=False) as stream:
                     return use(stream, status)
             finally:
@@ -190,7 +192,9 @@ class Inputs:
         except OSError as cause:
             # With no signature, as an editor can let go of its lock without changing the file.
             self.saw(path, Seen(f"error {cause.errno}".encode()))
-            raise _cannot_open(path, cause) from None
+            # Windows denies permission to open a folder.
+            reason = OSError(0, _NO_FILE) if os.path.isdir(path) else cause
+            raise _cannot_open(path, reason) from None
         except (FormatError, MemoryError) as cause:
             # As it was before it was read: an editor may have finished saving it since.
             self.saw(path, Seen(_REFUSED, _signature(status)))
@@ -252,10 +256,16 @@ def _hash(stream: BinaryIO) -> bytes:
 
 
 def _cannot_open(path: str, cause: OSError) -> WadpipeError:
-    why = "the work needs this file, so nothing was written"
-    if isinstance(cause, FileNotFoundError):
-        fix = "check the spelling of the path, or put the file there"
-        return WadpipeError(error("missing-file", "there is no such file", path, why=why, fix=fix))
+    rule, what = "unreadable-file", f"cannot open it: {cause.strerror}"
     fix = "name a file that you may read, and close any program that has it locked"
-    what = f"cannot open it: {cause.strerror}"
-    return WadpipeError(error("unreadable-file", what, path, why=why, fix=fix))
+    # Windows calls a name that no file can have, such as an unmatched `*.wad`, invalid.
+    if cause.errno in (errno.ENOENT, errno.EINVAL) and not os.path.exists(path):
+        rule, what = "missing-file", "there is no such file"
+        fix = "check the spelling of the path, or put the file there"
+        with suppress(OSError):
+            what = f"it is a link to {os.readlink(path)}, which is not there"
+            fix = "point the link at the right place, or delete it"
+    elif cause.strerror == _NO_FILE:
+        fix = "name a file"
+    why = "the work needs this file, so nothing was written"
+    return WadpipeError(error(rule, what, path, why=why, fix=fix))
