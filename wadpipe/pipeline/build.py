@@ -20,7 +20,8 @@ from wadpipe.pipeline.cache import Cache, Stamp
 from wadpipe.pipeline.flags import Flags, Overrides, make_flags
 from wadpipe.pipeline.workers import Progress
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
-from wadpipe.sources.inputs import AnyPath, Inputs, Record, Seen, signature_of
+from wadpipe.sources.inputs import AnyPath, Inputs, Record, Seen
+from wadpipe.sources.signatures import status_of
 
 if TYPE_CHECKING:
     from wadpipe.pipeline.compiling import Compiled
@@ -90,6 +91,8 @@ class Builder:
         """Whether anything that the latest run saw is different now."""
         glance = Inputs(self.inputs.record.files)
         self._glance = None if glance.still_sees(self.inputs.record) else glance
+        if self._glance is None:  # a file that was touched, or too fresh to trust, is read once
+            self.inputs.record.files.update(glance.record.files)
         return self._glance is not None
 
     def run(self, progress: Progress | None = None) -> BuildResult:
@@ -178,9 +181,9 @@ def _write(compiled: "Compiled", inputs: Inputs) -> tuple[BuildResult, Seen]:
     # Hashing a large output takes longer than the rest of a rebuild. Without a hash, any change
     # of its signature just means writing it again.
     with suppress(OSError):
-        now = os.stat(path)
-        is_ours = (now.st_ino, now.st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
-        if is_ours and size > _QUICK_TO_HASH and (signature := signature_of(now, is_ours=True)):
+        now = status_of(path)
+        is_ours = (now.stat.st_ino, now.stat.st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
+        if is_ours and size > _QUICK_TO_HASH and (signature := now.proof(is_ours=True)):
             return result, Seen(b"unhashed", signature)
     digest = hashlib.sha256()
     for chunk in chunks:

@@ -9,7 +9,6 @@ import hashlib
 import os
 import re
 import stat
-import time
 import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -22,15 +21,14 @@ from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.wad import Wad, read_lumps
 from wadpipe.model.diagnostic import WadpipeError, error, unreadable
+from wadpipe.sources.signatures import Signature, Status, status_of
 
 T = TypeVar("T")
 AnyPath = str | os.PathLike[str]
 Presence = Literal["file", "folder", "absent"]
-Signature = tuple[int, int, int, int]
 
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
 _OPEN = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
-_SECOND = 10**9
 _NO_FILE = "it is a folder or a device, not a file"
 
 
@@ -62,24 +60,6 @@ def fold(name: str) -> str:
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
 
 
-def _signature(status: os.stat_result) -> Signature:
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-
-
-def signature_of(status: os.stat_result, *, is_ours: bool = False) -> Signature | None:
-    """What can later prove a file unchanged without reading it, if anything can.
-
-    Size and mtime are not enough, as editors and archivers restore them. Nobody can restore the
-    change time, but Python does not give it on Windows, and a second edit within one tick of the
-    file system's clock would not move it. A file that `is_ours` was written this instant, by us.
-    """
-    is_coarse = status.st_ctime_ns % (_SECOND // 100) == 0
-    tick = 3 * _SECOND if is_coarse else 0 if is_ours else _SECOND // 50
-    if os.name == "nt" or time.time_ns() - status.st_ctime_ns < tick:
-        return None
-    return _signature(status)
-
-
 class Inputs:
     def __init__(self, known: Mapping[str, Seen] | None = None) -> None:
         self.record = Record()
@@ -91,9 +71,9 @@ class Inputs:
     def read(self, path: AnyPath, limit: int = limits.MAX_FILE_BYTES) -> bytes:
         path = os.fspath(path)
 
-        def whole(stream: BinaryIO, status: os.stat_result) -> bytes:
-            if status.st_size > limit:
-                raise LimitError(f"it has {status.st_size:,} bytes, and the limit is {limit:,}")
+        def whole(stream: BinaryIO, status: Status) -> bytes:
+            if (size := status.stat.st_size) > limit:
+                raise LimitError(f"it has {size:,} bytes, and the limit is {limit:,}")
             data = stream.read()
             self._note(path, status, lambda: hashlib.sha256(data).digest())
             return data
@@ -107,10 +87,10 @@ class Inputs:
         """Hand a parser the open file, for formats that need not be in memory all at once."""
         path = os.fspath(path)
 
-        def parse(stream: BinaryIO, status: os.stat_result) -> T:
+        def parse(stream: BinaryIO, status: Status) -> T:
             value = parser(stream)
             self._note(path, status, lambda: _hash(stream))
-            if _signature(os.fstat(stream.fileno())) != _signature(status):
+            if status_of(stream.fileno()).signature != status.signature:
                 self.saw(path, _UNSETTLED)  # the digest may not be that of what was parsed
             return value
 
@@ -123,7 +103,7 @@ class Inputs:
             return seen.digest
         with suppress(OSError):
             seen = self._known.get(path)
-            if seen and seen.signature and seen.signature == _signature(os.stat(path)):
+            if seen and seen.signature and seen.signature == status_of(path).signature:
                 self._looked[path] = self.record.files[path] = seen
                 return seen.digest
         with suppress(WadpipeError):
@@ -177,13 +157,13 @@ class Inputs:
         except WadpipeError:
             return False
 
-    def _open(self, path: str, subject: str, use: Callable[[BinaryIO, os.stat_result], T]) -> T:
+    def _open(self, path: str, subject: str, use: Callable[[BinaryIO, Status], T]) -> T:
         """A failure is recorded too, so that --watch sees it mended."""
         try:
             handle = os.open(path, _OPEN)
             try:
-                status = os.fstat(handle)
-                if not stat.S_ISREG(status.st_mode):
+                status = status_of(handle)
+                if not stat.S_ISREG(status.stat.st_mode):
                     raise OSError(0, _NO_FILE)
                 with open(handle, "rb", buffering=0, closefd=False) as stream:
                     return use(stream, status)
@@ -197,7 +177,7 @@ class Inputs:
             raise _cannot_open(path, reason) from None
         except (FormatError, MemoryError) as cause:
             # As it was before it was read: an editor may have finished saving it since.
-            self.saw(path, Seen(_REFUSED, _signature(status)))
+            self.saw(path, Seen(_REFUSED, status.signature))
             too_large = LimitError("it does not fit in this computer's memory")
             fault = cause if isinstance(cause, FormatError) else too_large
             fix = "download or save it again"
@@ -215,8 +195,8 @@ class Inputs:
             self._listings[folder] = dict(found)
         return self._listings[folder]
 
-    def _note(self, path: str, status: os.stat_result, hashed: Callable[[], bytes]) -> None:
-        signature = signature_of(status)
+    def _note(self, path: str, status: Status, hashed: Callable[[], bytes]) -> None:
+        signature = status.proof()
         seen = self._known.get(path)
         if not (seen and signature and seen.signature == signature and seen.is_hash):
             seen = Seen(hashed(), signature)
