@@ -409,14 +409,14 @@ def test_a_full_disk_leaves_nothing_behind(tmp_path, monkeypatch):
     wad, save = write_wad(tmp_path / "a.wad", [("A", solid(1)), ("B", b"b")]), extracting._save
 
     def fill_up(folder, path, data):
-        if path == "wadpipe.yaml":
+        if path == "lumps/b.lmp":
             raise OSError(28, os.strerror(28))
         save(folder, path, data)
 
     monkeypatch.setattr(extracting, "_save", fill_up)
     with pytest.raises(WadpipeError, match="cannot-write"):
         wadpipe.extract(wad, tmp_path / "out")
-    assert not (tmp_path / "out").exists()
+    assert os.listdir(tmp_path) == ["a.wad"]
 
 
 def test_a_damaged_wad_is_refused_or_builds_unless_warned(tmp_path):

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from functools import partial
@@ -25,17 +24,18 @@ from wadpipe.pipeline.extract_files import Editable
 from wadpipe.pipeline.extract_plan import Item, Part, plan_parts, wad_of
 from wadpipe.pipeline.extract_recipe import Value, recipe_text
 from wadpipe.pipeline.extract_settings import Settings, Subject, choose_settings, is_table
+from wadpipe.pipeline.extract_staging import RECIPE, publish, staging
 from wadpipe.pipeline.workers import run_batches
 from wadpipe.sources.base import Base, find_iwad, load_base
 from wadpipe.sources.classify import classify
 from wadpipe.sources.inputs import AnyPath, Inputs
 from wadpipe.sources.markers import parse_marker
 
-_RECIPE = "wadpipe.yaml"
 _PALETTE = "palette.lmp"
 _IMAGE_KINDS = frozenset({"flats", *files.PICTURE_TASKS})
 _BATCH_BYTES = 2**19
-_CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
+# No O_TRUNC: a worker that repeats another's batch may be stopped half way through a file.
+_CREATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
 class Extraction(Struct, frozen=True):
@@ -54,22 +54,17 @@ def extract(
     """
     file, folder = os.fspath(wad), os.fspath(output) or "."
     subject, diagnostics = _read(file, iwad)
-    is_new = not os.path.lexists(folder)
     try:
-        _insist_on_empty(folder)
-        try:
-            written, notes = _write(subject, folder, jobs)
-        except BaseException:
-            _remove(subject, folder, is_new)
-            raise
+        with staging(folder) as stage:
+            written, recipe, notes = _write(subject, str(stage), jobs)
+            publish(stage, folder, written, recipe)
     except OSError as cause:
         what = f"cannot write the files: {cause.strerror or cause}"
         why = "the disk may be full, or the place read-only"
-        where = str(cause.filename or folder)
         raise WadpipeError(
-            error("cannot-write", what, where, why=why, fix="name another folder with -o")
+            error("cannot-write", what, folder, why=why, fix="name another folder with -o")
         ) from None
-    return Extraction(Path(folder, _RECIPE), tuple(written), (*diagnostics, *notes))
+    return Extraction(Path(folder, RECIPE), (*written, RECIPE), (*diagnostics, *notes))
 
 
 def _read(file: str, iwad: AnyPath | None) -> tuple[Subject, list[Diagnostic]]:
@@ -102,32 +97,12 @@ def _marker_data(name: str, file: str) -> Diagnostic:
     )
 
 
-def _insist_on_empty(folder: str) -> None:
-    if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
-        what = "this folder is not empty" if os.path.isdir(folder) else "this is not a folder"
-        why = "extracting never overwrites a file, nor mixes with what is there"
-        fix = "name a new or empty folder with -o"
-        raise WadpipeError(error("output-exists", what, folder, why=why, fix=fix))
-
-
-def _remove(subject: Subject, folder: str, is_new: bool) -> None:
-    """Undo a failed run, touching only names that extracting writes."""
-    for kind in KINDS:
-        shutil.rmtree(os.path.join(folder, kind), ignore_errors=True)
-    for name in (_RECIPE, _PALETTE, *(part.wad for part in subject.parts if part.wad)):
-        with suppress(OSError):
-            os.unlink(os.path.join(folder, name))
-    if is_new:
-        with suppress(OSError):
-            os.rmdir(folder)
-
-
 def _write(
     subject: Subject, folder: str, jobs: int | None
-) -> tuple[list[str], Sequence[Diagnostic]]:
+) -> tuple[list[str], bytes, Sequence[Diagnostic]]:
+    """Gives the names of the files, the recipe for them, and notes."""
     items = [item for part in subject.parts if not part.wad for item in part.items]
     palette, playpal = _palette(subject)
-    os.makedirs(folder, exist_ok=True)
     for name in sorted({item.folder for item in items if not is_table(item.resource)}):
         os.makedirs(os.path.join(folder, name), exist_ok=True)
     settings = _write_images_and_rehearse(subject, items, folder, palette, jobs)
@@ -152,8 +127,7 @@ def _write(
         _save(folder, _PALETTE, palette)
         written.append(_PALETTE)
         keys["palette"] = _PALETTE
-    _save(folder, _RECIPE, recipe_text(keys, parts).encode())  # last: it says that all is there
-    return [*written, _RECIPE], settings.notes
+    return written, recipe_text(keys, parts).encode(), settings.notes
 
 
 def _palette(subject: Subject) -> tuple[bytes, bytes | None]:
@@ -194,7 +168,7 @@ def _write_images_and_rehearse(
 def _write_images(items: Sequence[Item], folder: str, palette: bytes) -> list[Editable | None]:
     """For each item its file, without the data, or None if it gets no PNG here."""
     lumps = [item.resource.data for item in items if item.resource.kind != "flats"]
-    pictures = iter(files.picture_files(lumps, palette))
+    pictures = files.picture_files(lumps, palette)
     outcomes = []
     for item in items:
         each = item.resource
