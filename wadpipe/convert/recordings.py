@@ -1,12 +1,12 @@
 """Decode, mix, resample and quantise recorded audio. The only module that needs soundfile."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import soundfile
-from msgspec import Struct
 from numpy.typing import NDArray
 
 from wadpipe.engine import limits
@@ -15,6 +15,7 @@ from wadpipe.formats.sound import SILENCE
 from wadpipe.model.diagnostic import Diagnostic, warning
 
 Samples = NDArray[np.float64]
+Parts = Sequence[bytes | memoryview]  # of one file
 
 _BLOCK = 2**18
 _UNKNOWN_FRAMES = 2**62
@@ -23,20 +24,31 @@ _LOUDEST = 127 / 128
 _HEADROOM = 1.25  # lossy decoders overshoot a loud master by about this much
 
 
-class Recording(Struct, frozen=True):
-    rate: int
-    mono: Samples
-    peak: float  # of any one channel, before mixing
+class _Memory:
+    """Reads as the parts would if they were joined."""
 
+    def __init__(self, parts: Parts) -> None:
+        self._parts, self._at = [memoryview(part) for part in parts], 0
 
-class _Memory(io.BytesIO):
-    def seek(self, offset: int, whence: int = 0, /) -> int:
+    def tell(self) -> int:
+        return self._at
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         # A damaged header can ask for any position, and an exception inside libsndfile's
         # callback would be printed rather than raised.
-        try:
-            return super().seek(offset, whence)
-        except (ValueError, OverflowError):
-            return self.tell()
+        at = offset + (0, self._at, sum(map(len, self._parts)))[whence]
+        if at < 2**63 and (at >= 0 or whence != io.SEEK_SET):
+            self._at = max(at, 0)
+        return self._at
+
+    def readinto(self, buffer: memoryview) -> int:
+        skip, done = self._at, 0
+        for part in self._parts:
+            piece = part[skip:][: len(buffer) - done]
+            buffer[done : done + len(piece)] = piece
+            skip, done = max(0, skip - len(part)), done + len(piece)
+        self._at += done
+        return done
 
 
 class _Stream(soundfile.SoundFile):  # type: ignore[misc]
@@ -46,9 +58,9 @@ class _Stream(soundfile.SoundFile):  # type: ignore[misc]
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator[soundfile.SoundFile]:
+def _opened(parts: Parts) -> Iterator[soundfile.SoundFile]:
     try:
-        with _Stream(_Memory(data)) as file:
+        with _Stream(_Memory(parts)) as file:
             yield file
     except soundfile.LibsndfileError as cause:
         reason = cause.error_string.removeprefix("Error").strip(" :.")
@@ -57,27 +69,45 @@ def _opened(data: bytes) -> Iterator[soundfile.SoundFile]:
 
 def check_flac(data: bytes) -> None:
     """Raise FormatError unless the last sample is there."""
-    with _opened(data) as file:
+    with _opened([data]) as file:
         if 0 < file.frames < _UNKNOWN_FRAMES:
             file.seek(file.frames - 1)
             if not len(file.read(1)):
                 raise FormatError("it is cut short")
 
 
-def read_recording(data: bytes) -> Recording:
-    blocks, peak, frames = [np.zeros(0)], 0.0, 0
-    with _opened(data) as file:
-        # Read in blocks, since a header's frame count may be anything.
-        while len(block := file.read(_BLOCK // file.channels, "float64", always_2d=True)):
-            frames += len(block)
-            _check_length(frames * file.channels)
-            if not (loudest := float(np.abs(block).max())) < 1e12:
-                raise FormatError("some of its samples are not numbers, or are absurdly large")
-            peak = max(peak, loudest)
-            blocks.append(block.mean(axis=1))
-        if file.format in ("FLAC", "OGG") and frames < file.frames < _UNKNOWN_FRAMES:
-            raise FormatError(f"only {frames:,} of its {file.frames:,} samples can be decoded")
-        return Recording(file.samplerate, np.concatenate(blocks), peak)
+class _Recording:
+    """Decoded a block at a time, since samples in flight take eight bytes each."""
+
+    def __init__(self, parts: Parts, rate_for: Callable[[int], int]) -> None:
+        self._parts, self._rate_for = parts, rate_for
+        # Known once `blocks` has run.
+        self.rate = 0
+        self.peak = 0.0  # of any one channel
+        self.mixed = 0.0  # the peak after mixing
+
+    def blocks(self) -> Iterator[Samples]:
+        """Mono samples at the new rate."""
+        with _opened(self._parts) as file:
+            old, frames, stream = file.samplerate, 0, None
+            self.rate = new = self._rate_for(old)
+            if file.subtype.startswith("PCM") and file.format != "FLAC":
+                _check_length(file.frames * file.channels)  # any other count may be wrong
+            size = max(1, _BLOCK // max(file.channels, new // old))
+            while len(block := file.read(size, "float64", always_2d=True)):
+                if not frames and old != new:
+                    stream = _resampler(old, new)
+                frames += len(block)
+                _check_length(max(frames * file.channels, frames * new // old))
+                if not (loudest := _peak(block)) < 1e12:
+                    raise FormatError("some of its samples are not numbers, or are absurdly large")
+                mono = block.mean(axis=1)
+                self.peak, self.mixed = max(self.peak, loudest), max(self.mixed, _peak(mono))
+                yield stream.resample_chunk(mono) if stream else mono
+            if file.format in ("FLAC", "OGG") and frames < file.frames < _UNKNOWN_FRAMES:
+                raise FormatError(f"only {frames:,} of its {file.frames:,} samples can be decoded")
+            if stream:
+                yield stream.resample_chunk(np.zeros(0), last=True)
 
 
 def _check_length(samples: int) -> None:
@@ -85,32 +115,34 @@ def _check_length(samples: int) -> None:
         raise LimitError(f"it comes to over {limits.MAX_SOUND_SAMPLES:,} samples")
 
 
-def _resample(samples: Samples, old: int, new: int) -> Samples:
-    if old == new or not len(samples):
-        return samples
+def _resampler(old: int, new: int) -> Any:
     if old not in _RATES or new not in _RATES:
         raise FormatError(f"{old:,} Hz cannot be resampled to {new:,} Hz")
-    _check_length(len(samples) * new // old)
     import soxr
 
-    return np.asarray(soxr.resample(samples, old, new, "HQ"), np.float64)
+    return soxr.ResampleStream(old, new, 1, "float64", "HQ")
 
 
 def _peak(samples: Samples) -> float:
     return float(np.abs(samples).max(initial=0))
 
 
-def render(recording: Recording, rate: int, normalize: bool) -> tuple[bytes, list[Diagnostic]]:
-    """Unsigned 8-bit samples at `rate`, and what was lost beyond the expected."""
-    samples = _resample(recording.mono, recording.rate, rate)
-    if normalize and (peak := _peak(samples)) > 1e-9:
-        samples = samples * (_LOUDEST / peak)
-    audio = (np.rint(samples * 128) + 128).clip(0, 255).astype(np.uint8).tobytes()
-    return audio, list(_losses(recording, audio, normalize))
+def render(
+    parts: Parts, rate_for: Callable[[int], int], normalize: bool
+) -> tuple[int, bytes, list[Diagnostic]]:
+    """The new rate, unsigned 8-bit samples at that rate, and what was lost beyond the expected."""
+    recording, gain = _Recording(parts, rate_for), 1.0
+    if normalize and (peak := max(map(_peak, recording.blocks()), default=0)) > 1e-9:
+        gain = _LOUDEST / peak
+    audio = b"".join(
+        (np.rint(block * gain * 128) + 128).clip(0, 255).astype(np.uint8).tobytes()
+        for block in recording.blocks()
+    )
+    return recording.rate, audio, list(_losses(recording, audio, normalize))
 
 
-def _losses(recording: Recording, audio: bytes, normalize: bool) -> Iterator[Diagnostic]:
-    mixed = _peak(recording.mono)
+def _losses(recording: _Recording, audio: bytes, normalize: bool) -> Iterator[Diagnostic]:
+    mixed = recording.mixed
     if mixed < recording.peak / 20:
         yield warning(
             "sound-lost",

@@ -73,7 +73,7 @@ def _convert(data: bytes, spec: Spec) -> Product:
     if wave:
         return _from_wave(wave, spec)
     check_whole(data, kind)
-    return _decode(with_length(data) if kind == "mp3" else data, spec)
+    return _decode([with_length(data) if kind == "mp3" else data], spec)
 
 
 def _is_tuned(spec: Spec) -> bool:
@@ -128,18 +128,17 @@ def _rate_for(own: int, spec: Spec) -> int:
 def _from_wave(wave: Wave, spec: Spec) -> Product:
     untouched = _rate_for(wave.rate, spec) == wave.rate and not spec.options.normalize
     if not (wave.is_doom_pcm and untouched):
-        return _decode(wave.encode(), spec)
+        return _decode(wave.parts(), spec)
     if len(wave.body) > limits.MAX_SOUND_SAMPLES:
         raise LimitError(f"it comes to over {limits.MAX_SOUND_SAMPLES:,} samples")
-    return Product((_lump(wave.rate, wave.body, spec),))
+    return Product((_lump(wave.rate, bytes(wave.body), spec),))
 
 
-def _decode(data: bytes, spec: Spec) -> Product:
-    from wadpipe.convert.recordings import read_recording, render
+def _decode(parts: list[bytes | memoryview], spec: Spec) -> Product:
+    from wadpipe.convert.recordings import render
 
-    recording = read_recording(data)
-    rate = _rate_for(recording.rate, spec)
-    audio, notes = render(recording, rate, bool(spec.options.normalize))
+    normalize = bool(spec.options.normalize)
+    rate, audio, notes = render(parts, lambda own: _rate_for(own, spec), normalize)
     return Product((_lump(rate, audio, spec),), tuple(notes))
 
 

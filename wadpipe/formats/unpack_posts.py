@@ -1,6 +1,6 @@
 """Picture lumps to grids, a batch at a time. `pack_posts` describes the format."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,15 +42,30 @@ class _Part(NamedTuple):
     tall: bool
 
 
-def unpack_pictures(lumps: Sequence[bytes]) -> list[Unpacked | FormatError]:
-    """Each lump's picture, or the reason why it is not one."""
+def unpack_pictures(lumps: Iterable[bytes]) -> Iterator[Unpacked | FormatError]:
+    """Each lump's picture, or the reason why it is not one.
+
+    A small lump can be a vast picture, so only a few are decoded ahead of the caller.
+    """
+    batch: list[bytes] = []
+    size = 0
+    for lump in lumps:
+        batch.append(lump)
+        width, height, _, _ = HEADER.unpack(lump[: HEADER.size].ljust(HEADER.size))
+        if (size := size + abs(width * height)) >= _GROUP_PIXELS:
+            yield from _unpack_batch(batch)
+            batch, size = [], 0
+    yield from _unpack_batch(batch)
+
+
+def _unpack_batch(lumps: Sequence[bytes]) -> list[Unpacked | FormatError]:
     faults: dict[int, FormatError] = {}
     strips: list[_Strip] = []
     for number, lump in enumerate(lumps):
         try:
             strips += _strips(number, lump)
         except FormatError as fault:
-            faults[number] = fault
+            faults[number] = fault.with_traceback(None)  # or it would keep the batch alive
     parts: list[list[_Part]] = [[] for _ in lumps]
     for group in _groups(strips, faults):
         for strip, part in zip(group, _unpack(group, faults), strict=True):

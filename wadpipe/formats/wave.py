@@ -51,7 +51,7 @@ class Wave(Struct, frozen=True):
     """A WAV file's two essential chunks."""
 
     format: bytes
-    body: bytes
+    body: bytes | memoryview  # a view of the file, which may be 160 MiB
     streamed: bool = False  # its header gave no length, which not every reader forgives
 
     @classmethod
@@ -75,7 +75,7 @@ class Wave(Struct, frozen=True):
                 streamed = size >= _UNKNOWN_SIZE or (size == 0 and not _chunk_at(data, start))
                 size = len(data) - start if streamed else size
                 require_whole(size, len(data) - start)
-                body = data[start : start + size]
+                body = memoryview(data)[start : start + size]
             if form is not None and body is not None:
                 break
         if form is None or len(form) < _FORMAT.size:
@@ -88,11 +88,14 @@ class Wave(Struct, frozen=True):
         return cls(form, body, streamed)
 
     def encode(self) -> bytes:
-        parts = [
-            name + struct.pack("<I", len(part)) + part + bytes(len(part) % 2)
-            for name, part in ((b"fmt ", self.format), (b"data", self.body))
-        ]
-        return b"".join([b"RIFF", struct.pack("<I", 4 + sum(map(len, parts))), b"WAVE", *parts])
+        return b"".join(self.parts())
+
+    def parts(self) -> list[bytes | memoryview]:
+        """The file in pieces, which spares a copy of the samples."""
+        parts: list[bytes | memoryview] = [b"WAVE"]
+        for name, part in ((b"fmt ", self.format), (b"data", self.body)):
+            parts += [name + struct.pack("<I", len(part)), part, bytes(len(part) % 2)]
+        return [b"RIFF" + struct.pack("<I", sum(map(len, parts))), *parts]
 
     @property
     def rate(self) -> int:
@@ -113,14 +116,14 @@ def _chunk_at(data: bytes, at: int) -> bool:
     return name.rstrip().isalnum() and at + 8 + size <= len(data)
 
 
-def _voc_blocks(data: bytes) -> Iterator[tuple[int, bytes]]:
+def _voc_blocks(data: bytes) -> Iterator[tuple[int, memoryview]]:
     at = max(int.from_bytes(data[20:22], "little"), 26)
     for _ in range(_MAX_VOC_BLOCKS):
         if at >= len(data) or not data[at]:
             return
         size = int.from_bytes(data[at + 1 : at + 4], "little")
         require_whole(size, len(data) - at - 4)
-        yield data[at], data[at + 4 : at + 4 + size]
+        yield data[at], memoryview(data)[at + 4 : at + 4 + size]
         at += 4 + size
     raise LimitError(f"it has over {_MAX_VOC_BLOCKS:,} blocks")
 
@@ -129,7 +132,7 @@ def decode_voc(data: bytes) -> Wave:
     """Read a VOC file. libsndfile refuses one that has several blocks, as most long ones do."""
     layouts: list[tuple[int, int, int]] = []  # rate, channels, coding
     stereo: tuple[int, int] | None = None
-    parts: list[bytes | int] = []  # samples, or a count of silent ones
+    parts: list[memoryview | int] = []  # samples, or a count of silent ones
     for kind, block in _voc_blocks(data):
         if len(block) < {1: 2, 3: 3, 8: 4, 9: 12}.get(kind, 0):
             raise FormatError(f"a VOC block of type {kind} has only {len(block)} bytes")
@@ -151,7 +154,7 @@ def decode_voc(data: bytes) -> Wave:
     return _join_voc(set(layouts), parts)
 
 
-def _join_voc(layouts: set[tuple[int, int, int]], parts: list[bytes | int]) -> Wave:
+def _join_voc(layouts: set[tuple[int, int, int]], parts: list[memoryview | int]) -> Wave:
     if len(layouts) != 1:
         raise FormatError(f"this VOC file holds {len(layouts)} sample formats, where 1 is needed")
     rate, channels, coding = layouts.pop()

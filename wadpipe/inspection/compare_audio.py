@@ -33,7 +33,7 @@ def _samples(data: bytes) -> tuple[int, bytes]:
         wave = Wave.decode(data)
         if not wave.is_doom_pcm or any(name in (b"smpl", b"cue ") for name, _, _ in chunks(data)):
             raise FormatError("the WAV holds more than a DS lump can")
-        return wave.rate, wave.body
+        return wave.rate, bytes(wave.body)
     sound = Sound.decode(data)
     if not played(sound):
         raise FormatError("only some ports play a sound this short")

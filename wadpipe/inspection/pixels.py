@@ -3,6 +3,7 @@
 import io
 import warnings
 import zlib
+from collections import OrderedDict
 from collections.abc import Iterable
 
 import numpy as np
@@ -22,6 +23,7 @@ from wadpipe.model.resource import Resource
 
 HOLE = -1
 _RGBA = np.dtype("<u4")
+_KEPT_BYTES = 48 * 2**20  # of decoded pictures: room for all of an IWAD's
 
 
 class Raster(Struct, frozen=True):
@@ -74,28 +76,28 @@ def rgba_palette(palette: bytes) -> Array:
 
 
 class Painter:
-    """Draws one WAD's art, each lump once. Its methods raise FormatError."""
+    """Draws one WAD's art, and keeps the latest pictures. Its methods raise FormatError."""
 
     def __init__(self, contents: Contents) -> None:
         self._lumps = contents.lumps
         self.palette = rgba_palette(contents.palette)
-        self._drawn: dict[bytes, Raster | FormatError] = {}
+        self._kept: OrderedDict[bytes, Raster] = OrderedDict()
+        self._kept_bytes = 0
+        self._faults: dict[bytes, str] = {}  # not the exceptions, whose frames hold pixels
         # A few bytes can describe a vast picture, so the work allowed follows the WAD's size.
         size = sum(map(len, {lump.data for lump in contents.wad.lumps}))
         self._budget = limits.EXPANSION_FLOOR + limits.MAX_EXPANSION * size
 
     def prepare(self, lumps: Iterable[bytes]) -> None:
-        """Decode pictures in one batch, which is many times quicker than one by one."""
-        batch = []
+        """Decode as many pictures as can be kept, which is far quicker than one by one."""
+        batch, room = [], _KEPT_BYTES - self._kept_bytes
         for data in dict.fromkeys(lumps):
-            if data not in self._drawn and (header := picture_header(data)):
-                try:
-                    self._spend(header.width, header.height)
-                    batch.append(data)
-                except LimitError as cause:
-                    self._drawn[data] = cause
+            if (header := picture_header(data)) and 2 * header.width * header.height <= room:
+                room -= 2 * header.width * header.height
+                batch.append(data)
         for data, found in zip(batch, unpack_pictures(batch), strict=True):
-            self._drawn[data] = found if isinstance(found, FormatError) else self._of(found.grid)
+            if not isinstance(found, FormatError) and data not in self._kept:
+                self._keep(data, self._of(found.grid))
 
     def draw(self, resource: Resource) -> Raster:
         if shape := raw_shape(resource):
@@ -103,47 +105,64 @@ class Painter:
             return self._of(Grid(rows))
         if resource.kind == "flats" and not signature(resource.data):
             raise FormatError(f"{len(resource.data):,} bytes is not the size of a flat")
-        raster = self.picture(resource.data)
-        self._spend(*raster.size)  # decoded once, but any number of entries may share it
-        return raster
-
-    def picture(self, data: bytes) -> Raster:
-        if data not in self._drawn and signature(data) in ("png", "jpeg"):
-            try:
-                self._drawn[data] = self._image(data)
-            except FormatError as cause:
-                self._drawn[data] = cause
-        elif data not in self._drawn:
-            self.prepare([data])
-        found = self._drawn.get(data, FormatError("it has no picture header"))
-        if isinstance(found, FormatError):
-            raise found.with_traceback(None)
-        return found
+        if kept := self._kept.get(resource.data):
+            self._spend(*kept.size)  # any number of entries may share it
+        return self._picture(resource.data)
 
     def compose(self, texture: Texture) -> tuple[Raster, list[str]]:
         """A texture, and the patches left out of it because they are absent or damaged."""
         self._spend(texture.width, texture.height)
-        layers, missing = [], []
+        canvas = Raster(np.full((texture.height, texture.width), HOLE, np.int16), self.palette)
+        missing, exact = {}, True
         for place in texture.patches:
             try:
-                layers.append((place, self.picture(self._lumps[place.patch])))
+                patch = self._picture(self._lumps[place.patch])
+            except LimitError:
+                raise
             except (KeyError, FormatError):
-                missing.append(place.patch)
-        indexed = all(patch.palette is not None for _, patch in layers)
-        hole, dtype = (HOLE, np.dtype(np.int16)) if indexed else (0, _RGBA)
-        canvas = np.full((texture.height, texture.width), hole, dtype)
-        for place, patch in layers:
-            target = canvas[max(place.y, 0) :, max(place.x, 0) :]
+                missing[place.patch] = exact = False
+                continue
+            exact &= patch.exact
+            if patch.palette is None:
+                canvas = Raster(canvas.colours())
+            target = canvas.pixels[max(place.y, 0) :, max(place.x, 0) :]
             source = patch.pixels[max(-place.y, 0) :, max(-place.x, 0) :]
             height, width = map(min, target.shape, source.shape)
             if width and height:
                 self._spend(width, height)
                 part = Raster(source[:height, :width], patch.palette)
-                paint = part.pixels if indexed else part.colours()
+                paint, hole = (part.colours(), 0) if canvas.palette is None else (part.pixels, HOLE)
                 np.copyto(target[:height, :width], paint, where=paint != hole)
-        exact = not missing and all(patch.exact for _, patch in layers)
-        raster = Raster(canvas, self.palette if indexed else None, exact=exact)
-        return raster, list(dict.fromkeys(missing))
+        return Raster(canvas.pixels, canvas.palette, exact=exact), list(missing)
+
+    def _picture(self, data: bytes) -> Raster:
+        if data in self._faults:
+            raise FormatError(self._faults[data])
+        if data not in self._kept:
+            try:
+                is_image = signature(data) in ("png", "jpeg")
+                self._keep(data, self._image(data) if is_image else self._posts(data))
+            except FormatError as cause:
+                if not isinstance(cause, LimitError):
+                    self._faults[data] = str(cause)
+                raise
+        self._kept.move_to_end(data)
+        return self._kept[data]
+
+    def _keep(self, data: bytes, raster: Raster) -> None:
+        self._kept_bytes += raster.pixels.nbytes
+        while self._kept and self._kept_bytes > _KEPT_BYTES:
+            self._kept_bytes -= self._kept.popitem(last=False)[1].pixels.nbytes
+        self._kept[data] = raster
+
+    def _posts(self, data: bytes) -> Raster:
+        if not (header := picture_header(data)):
+            raise FormatError("it has no picture header")
+        self._spend(header.width, header.height)
+        [found] = unpack_pictures([data])
+        if isinstance(found, FormatError):
+            raise type(found)(*found.args)  # `found` would tie this frame into a cycle
+        return self._of(found.grid)
 
     def _spend(self, width: int, height: int) -> None:
         if width < 1 or height < 1:

@@ -28,14 +28,15 @@ def player(resource: Resource) -> Player:
         # Holding each sample longer is what the hardware does. A tiny rate would make it vast.
         if (hold := -(-_LOWEST_RATE // sound.rate)) <= 8:
             src = _wav(samples.repeat(hold), sound.rate * hold)
-            return Player(name, details.text, src, _bars(np.abs(samples - 128.0) / 128))
+            levels = np.maximum(samples, 128) - np.minimum(samples, 128)
+            return Player(name, details.text, src, _bars(levels, 128))
     elif details.format == "speaker" and details.seconds:
         tones = np.frombuffer(SpeakerSound.decode(data).tones, np.uint8)
         tones = np.where(tones > HIGHEST_TONE, 0, tones)
         heard = tones[: _SPEAKER_SECONDS * TONES_PER_SECOND]
         cut = f" (plays the first {_SPEAKER_SECONDS} s)" if len(heard) < len(tones) else ""
         src = _wav(_beeps(heard), _SPEAKER_RATE)
-        return Player(name, details.text + cut, src, _bars(tones / HIGHEST_TONE))
+        return Player(name, details.text + cut, src, _bars(tones, HIGHEST_TONE))
     elif details.format in _NATIVE:
         return Player(name, details.text, data_uri(_NATIVE[details.format], data))
     elif details.format in ("mus", "midi"):
@@ -58,8 +59,8 @@ def _wav(samples: Array, rate: int) -> str:
     return data_uri("audio/wav", Wave.of(samples.tobytes(), rate).encode())
 
 
-def _bars(levels: Array) -> str:
-    """An outline in a box 96 wide and 32 high, from levels between 0 and 1."""
+def _bars(levels: Array, full: int) -> str:
+    """An outline in a box 96 wide and 32 high, from levels between 0 and `full`."""
     peaks = np.maximum.reduceat(levels, np.arange(_BARS) * len(levels) // _BARS)
-    halves = np.rint(peaks * 15).astype(int).tolist()
+    halves = np.rint(peaks / full * 15).astype(int).tolist()
     return "".join(f"M{3 * at + 1} {-half}v{2 * half}" for at, half in enumerate(halves))

@@ -41,12 +41,10 @@ class Editable(NamedTuple):
     tall: bool = False  # a picture that vanilla cannot read
 
 
-def picture_files(lumps: Sequence[bytes], palette: bytes) -> list[Editable | None]:
+def picture_files(lumps: Sequence[bytes], palette: bytes) -> Iterator[Editable | None]:
     """A PNG for each lump that is a picture and nothing more."""
-    return [
-        None if isinstance(found, FormatError) else _picture_file(lump, found, palette)
-        for lump, found in zip(lumps, unpack_pictures(lumps), strict=True)
-    ]
+    for lump, found in zip(lumps, unpack_pictures(lumps), strict=True):
+        yield None if isinstance(found, FormatError) else _picture_file(lump, found, palette)
 
 
 def _picture_file(lump: bytes, found: Unpacked, palette: bytes) -> Editable | None:
