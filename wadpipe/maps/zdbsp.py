@@ -57,5 +57,6 @@ def _run(program: str, wad: Wad) -> Wad:
 
 
 def _failed(cause: str) -> WadpipeError:
-    why, fix = "the map has no nodes", "check the map in an editor, or set nodes: always"
+    why = "the map has no nodes; it may be faulty, or the disk for temporary files be full"
+    fix = "free some space and build again, check the map in an editor, or set nodes: always"
     return WadpipeError(error("zdbsp-failed", f"zdbsp failed: {cause}", why=why, fix=fix))

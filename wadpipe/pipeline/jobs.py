@@ -72,8 +72,12 @@ def run_jobs(jobs: Sequence[Job], palette: bytes, shop: Workshop) -> list[Produc
             job, products[at] = jobs[at], done.product
             if done.seen:
                 shop.inputs.saw(job.path, done.seen)
+            # No failure is kept: a program or a decoder that ran out of disk or memory, or was
+            # killed, cannot be told from one that was given bad input.
+            if not (cache.is_on and done.product.lumps):
+                continue
             # By what the worker really read, as the file may have been saved again since.
-            if cache.is_on and (job.lumps or (done.seen and done.seen.is_hash)):
+            if job.lumps or (done.seen and done.seen.is_hash):
                 cache.put(key(job, done.seen.digest if done.seen else None), done.product)
     return [products[at] for at in range(len(jobs))]
 
