@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -38,6 +39,7 @@ class Package(Struct, frozen=True):
     manifest: Manifest
     diagnostics: Sequence[Diagnostic]
     inputs: Inputs
+    paths: dict[str, str]  # where each of the manifest's inputs is
 
 
 def release(
@@ -63,15 +65,15 @@ def package(
     settings = compiled.survey.recipe.release or Release()
     if not settings.iwad_data and (refusal := _refuse_iwad_data(compiled)):
         raise WadpipeError(*compiled.diagnostics, refusal)
-    wad = os.path.basename(compiled.directory.file)
+    wad = _unicode_name(os.path.basename(compiled.directory.file))
     stem = os.path.splitext(wad)[0]
     patches = dict(_loose_patches(compiled, stem))
     extras = _extras(settings, builder.inputs, [wad, MANIFEST], patches)
     own_text = next((name for name in extras if fold(name) == fold(f"{stem}.txt")), "")
     text = extras.pop(own_text) if own_text else text_file(compiled, wad, [*patches], [*extras])
     files = {wad: b"".join(encode(compiled)), f"{stem}.txt": text, **patches, **extras}
-    manifest = _manifest(compiled, builder.inputs, files)
-    return Package(stem, files, manifest, compiled.diagnostics, builder.inputs)
+    manifest, paths = _manifest(compiled, builder.inputs, files)
+    return Package(stem, files, manifest, compiled.diagnostics, builder.inputs, paths)
 
 
 def _for_handing_out(name: str, recipe: Recipe) -> Recipe:
@@ -133,7 +135,7 @@ def _extras(
     for ref in settings.files or ():
         try:
             for path in listed_paths(ref, inputs, is_litter):
-                name, data = os.path.basename(path), inputs.read(path)
+                name, data = _unicode_name(os.path.basename(path)), inputs.read(path)
                 held = {fold(n): x for n, x in (dict.fromkeys(reserved) | patches | files).items()}
                 if fold(name) not in held:
                     files[name] = data
@@ -149,7 +151,9 @@ def _extras(
     return files
 
 
-def _manifest(compiled: Compiled, inputs: Inputs, files: dict[str, bytes]) -> Manifest:
+def _manifest(
+    compiled: Compiled, inputs: Inputs, files: dict[str, bytes]
+) -> tuple[Manifest, dict[str, str]]:
     digests = {path: seen.digest.hex() for path, seen in inputs.record.files.items()}
     iwad = None
     if compiled.survey.base:
@@ -166,13 +170,21 @@ def _manifest(compiled: Compiled, inputs: Inputs, files: dict[str, bytes]) -> Ma
             )
         return path.replace(os.sep, "/")
 
+    paths = {portable(path): path for path in digests}
     return Manifest(
         FORMAT,
         VERSION,
         {name: metadata.version(name) for name in LIBRARIES},
         iwad,
-        dict(sorted((portable(path), digest) for path, digest in digests.items())),
+        {name: digests[path] for name, path in sorted(paths.items())},
         {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
+    ), paths
+
+
+def _unicode_name(name: str) -> str:
+    """A zip holds only Unicode names. Bytes that are not UTF-8 are read as Windows-1252."""
+    return re.sub(
+        "[\udc80-\udcff]", lambda x: bytes([ord(x[0]) & 0xFF]).decode("cp1252", "replace"), name
     )
 
 
@@ -180,7 +192,7 @@ def _zipped(files: dict[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in files.items():
-            member = zipfile.ZipInfo(name.encode(errors="replace").decode(), _EARLIEST_ZIP_DATE)
+            member = zipfile.ZipInfo(name, _EARLIEST_ZIP_DATE)
             member.create_system, member.external_attr = _UNIX, _READABLE_FILE
             archive.writestr(member, data, zipfile.ZIP_DEFLATED, 9)
     return buffer.getvalue()

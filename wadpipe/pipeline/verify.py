@@ -1,17 +1,19 @@
 """Rebuild a release from its recipe, and say what is not the same."""
 
+import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
 from msgspec import Struct
 
+from wadpipe.engine.limits import MAX_WAD_BYTES
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maplumps import map_end
 from wadpipe.formats.wad import Wad
 from wadpipe.model.diagnostic import WadpipeError, unreadable
 from wadpipe.pipeline.manifest import MANIFEST, Manifest
-from wadpipe.pipeline.release import package
+from wadpipe.pipeline.release import Package, package
 from wadpipe.pipeline.workers import Progress
 from wadpipe.sources.archives import read_archive
 from wadpipe.sources.inputs import Inputs
@@ -39,25 +41,47 @@ def verify(
     # A download of the sources unpacks into a folder of another name.
     name = next((each for each in then.files if each.lower().endswith(".wad")), "")
     rebuilt = package(recipe, iwad, progress, cache=False, name=name)
-    outputs = list(_differences("file", released, rebuilt.files))
+    outputs = list(_differences("file", released, rebuilt.files, _is_same_text))
     wad = next(iter(rebuilt.files))
     if released.get(wad, rebuilt.files[wad]) != rebuilt.files[wad]:
         outputs += _lump_differences(released[wad], rebuilt.files[wad])
-    return Verdict(outputs, list(_causes(then, rebuilt.manifest)))
+    return Verdict(outputs, list(_causes(then, rebuilt)))
 
 
-def _differences(noun: str, then: Mapping[str, T], now: Mapping[str, T]) -> Iterator[str]:
+def _differences(
+    noun: str, then: Mapping[str, T], now: Mapping[str, T], is_same_text: Callable[[T, T], bool]
+) -> Iterator[str]:
     for name in {**then, **now}:
         if name not in now:
             yield f"{noun} {name} is only in the release"
         elif name not in then:
             yield f"{noun} {name} is only in the rebuild"
         elif then[name] != now[name]:
-            yield f"{noun} {name} differs"
+            how = " only in its line ends" if is_same_text(then[name], now[name]) else ""
+            yield f"{noun} {name} differs{how}"
 
 
-def _causes(then: Manifest, now: Manifest) -> Iterator[str]:
-    yield from _differences("input", then.inputs, now.inputs)
+def _with_line_ends(data: bytes, end: bytes = b"\n") -> bytes:
+    """Only text has any, and git too takes what has a NUL for binary."""
+    return data if b"\0" in data else data.replace(b"\r\n", b"\n").replace(b"\n", end)
+
+
+def _is_same_text(then: bytes, now: bytes) -> bool:
+    return _with_line_ends(then) == _with_line_ends(now)
+
+
+def _causes(then: Manifest, rebuilt: Package) -> Iterator[str]:
+    now = rebuilt.manifest
+    # A manifest has only hashes, so each input that differs is hashed with both kinds of line end.
+    respelled = set()
+    for name, digest in now.inputs.items():
+        if then.inputs.get(name, digest) != digest:
+            data = Inputs().read(rebuilt.paths[name], MAX_WAD_BYTES)
+            for end in (b"\n", b"\r\n"):
+                respelled.add((hashlib.sha256(_with_line_ends(data, end)).hexdigest(), digest))
+    yield from _differences("input", then.inputs, now.inputs, lambda *pair: pair in respelled)
+    if not respelled.isdisjoint((then.inputs.get(name), x) for name, x in now.inputs.items()):
+        yield "git may have changed them: put `* -text` in .gitattributes, and check out again"
     if (then.iwad and then.iwad.sha256) != (now.iwad and now.iwad.sha256):
         was, became = (f"{x.name} {x.sha256[:12]}" if x else "none" for x in (then.iwad, now.iwad))
         yield f"the IWAD was {was}, and is {became}"
@@ -72,7 +96,9 @@ def _lump_differences(released: bytes, rebuilt: bytes) -> list[str]:
         then, now = _by_label(Wad.decode(released)), _by_label(Wad.decode(rebuilt))
     except FormatError as cause:
         return [f"the released WAD cannot be read: {cause}"]
-    return list(_differences("lump", then, now)) or ["the same lumps are stored in another order"]
+    return list(_differences("lump", then, now, _is_same_text)) or [
+        "the same lumps are stored in another order"
+    ]
 
 
 def _by_label(wad: Wad) -> dict[str, bytes]:
