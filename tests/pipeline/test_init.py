@@ -37,7 +37,8 @@ def test_the_recipe_fits_its_schema_with_and_without_the_commented_keys(tmp_path
     assert {"iwad", "release"} < set(whole)
     assert [set(x) for x in whole["sources"]] == [{"folder", "options"}, {"wad", "only", "prune"}]
     jsonschema.validate(whole, schema)
-    assert (tmp_path / ".gitignore").read_text("utf-8").split() == ["build/", ".wadpipe/"]
+    assert (tmp_path / ".gitignore").read_text("utf-8").split() == ["build/", "dist/", ".wadpipe/"]
+    assert "* -text" in (tmp_path / ".gitattributes").read_text("utf-8").splitlines()
 
 
 @pytest.mark.parametrize("name", ["wadpipe.yaml", "wadpipe.yml", "WADINFO.TXT"])

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.resource import KIND_FOLDERS
+from wadpipe.pipeline.writing import refuse_bad_name
 from wadpipe.recipe.schema import json_schema
 from wadpipe.sources.project import RECIPE_NAMES
 
@@ -27,6 +28,7 @@ class Started(Struct, frozen=True):
 
 def init_project(folder: Path) -> Started:
     """Never overwrites a file. A folder that already has art gets a recipe for that art."""
+    refuse_bad_name(folder)
     started = Started([], [])
     try:
         present = {x.name.lower(): x for x in folder.iterdir()} if folder.exists() else {}
@@ -69,7 +71,8 @@ def _plan(present: dict[str, Path], name: str) -> tuple[dict[str, bytes], tuple[
     files = {
         _RECIPE: recipe.replace("build/mod.wad", f"build/{stem}.wad").encode(),
         "wadpipe.schema.json": json.dumps(json_schema(), indent=2).encode() + b"\n",
-        # Packaged without its dot, or git and the wheel builder would obey it.
+        # Packaged without their dots, or git and the wheel builder would obey them.
+        ".gitattributes": (starter / "gitattributes").read_bytes(),
         ".gitignore": (starter / "gitignore").read_bytes(),
     }
     if own:

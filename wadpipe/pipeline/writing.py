@@ -1,6 +1,10 @@
 """Replace a file so that a failed or killed run leaves the old one whole."""
 
+import errno
 import os
+import re
+import stat
+import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,50 +13,105 @@ from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.sources.inputs import AnyPath, Inputs
 
 _ABANDONED_AFTER = 600  # seconds
+_DEVICE = r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?"
+_NOT_A_FILE = 0  # in place of an errno
+_IN_THE_WAY = "a file has the name of a folder in this path", "move that file, or write elsewhere"
+_REASONS = {
+    _NOT_A_FILE: ("an output is one ordinary file", "add a file name, or choose another"),
+    errno.ENAMETOOLONG: ("the disk cannot hold a name this long", "choose a shorter one"),
+    errno.EINVAL: ("the disk cannot hold this name", "choose a shorter, plainer one"),
+    errno.EEXIST: _IN_THE_WAY,
+    errno.ENOTDIR: _IN_THE_WAY,
+    errno.ENOENT: ("the drive is missing, or the path too long or blocked", "write elsewhere"),
+}
+_USUAL_REASON = (
+    "the disk may be full, the place read-only, or the file locked by a program",
+    "close the program that has it open, or write somewhere else with -o",
+)
 
 
 def write_atomically(path: AnyPath, chunks: Iterable[bytes]) -> os.stat_result:
     """The status of the file as written, which another process may have replaced already."""
+    refuse_bad_name(path)
     try:
         return replace_file(os.fspath(path), chunks)
     except OSError as cause:
-        raise WadpipeError(
-            error(
-                "cannot-write",
-                f"cannot write the output: {cause.strerror or cause}",
-                os.fspath(path),
-                why="the disk may be full, the place read-only, or the file locked by a program",
-                fix="close the program that has it open, or write somewhere else with -o",
-            )
-        ) from None
+        reason = _REASONS.get(cause.errno or _NOT_A_FILE, _USUAL_REASON)
+        raise _cannot_write(path, cause.strerror or str(cause), *reason) from None
+
+
+def refuse_bad_name(path: AnyPath) -> None:
+    """Stop at a name that this system would refuse, alter, or take for a device."""
+    fault = windows_fault(os.fspath(path)) if sys.platform == "win32" else None
+    try:
+        if b"\0" in os.fsencode(path):
+            fault = "no name can hold a NUL"
+    except UnicodeError:
+        fault = f"file names here are in {sys.getfilesystemencoding()}, which cannot spell this one"
+    if fault:
+        raise _cannot_write(path, fault, "no file can have this name", "choose another name")
+
+
+def windows_fault(path: str) -> str | None:
+    """Why Windows cannot hold this path, if it cannot."""
+    for name in re.split(r"[/\\]", re.sub(r"^([/\\]{2}[?.][/\\])?([A-Za-z]:)?", "", path)):
+        if device := re.fullmatch(_DEVICE, name):
+            return f"Windows keeps the name {device[1].upper()} for a device, with any ending"
+        if found := re.search(r'[<>:"|?*\0-\x1f]', name):
+            return f"Windows allows no `{found[0]}` in a name"
+        if name.endswith((".", " ")) and name not in (".", ".."):
+            return "Windows allows no dot or space at the end of a name"
+    return None
+
+
+def _cannot_write(path: AnyPath, cause: str, why: str, fix: str) -> WadpipeError:
+    what = f"cannot write the output: {cause}"
+    return WadpipeError(error("cannot-write", what, os.fspath(path), why=why, fix=fix))
+
+
+def is_same_file(one: AnyPath, other: AnyPath) -> bool:
+    """Under any name or through any link, and whether or not it exists yet."""
+    with suppress(OSError, ValueError):
+        one, other = os.path.realpath(one), os.path.realpath(other)  # as `replace_file` does
+        return os.path.normcase(one) == os.path.normcase(other) or os.path.samefile(one, other)
+    return False
+
+
+def find_same_file(path: AnyPath, names: Iterable[str]) -> str | None:
+    """The first of these names that leads to the existing file at `path`."""
+    with suppress(OSError, ValueError):
+        status = os.stat(os.path.realpath(path))
+        for name in names:
+            with suppress(OSError, ValueError):
+                if os.path.samestat(status, os.stat(name)):
+                    return name
+    return None
 
 
 def refuse_overwriting(path: AnyPath, inputs: Inputs) -> None:
     """Stop if the output is one of the inputs, under any name or through any link."""
     with suppress(OSError, ValueError):
-        output = os.stat(os.path.realpath(path))  # as `replace_file` will resolve it
-        for name, seen in inputs.record.files.items():
-            could_be = seen.signature is None or seen.signature[-1] == output.st_ino
-            if could_be and os.path.samestat(output, os.stat(name)):
-                why = "wadpipe never changes a file that it reads"
-                what = f"the output is also an input, {name}"
-                fix = "write to another file"
-                raise WadpipeError(
-                    error("output-is-input", what, os.fspath(path), why=why, fix=fix)
-                )
+        inode = os.stat(os.path.realpath(path)).st_ino
+        files = inputs.record.files.items()
+        likely = (name for name, x in files if not x.signature or x.signature[-1] == inode)
+        if name := find_same_file(path, likely):
+            what = f"the output is also an input, {name}"
+            why, fix = "wadpipe never changes a file that it reads", "write to another file"
+            raise WadpipeError(error("output-is-input", what, os.fspath(path), why=why, fix=fix))
 
 
 def replace_file(path: str, chunks: Iterable[bytes]) -> os.stat_result:
     path = os.path.realpath(path)  # write through a link, not over it
     folder, name = os.path.split(path)
     if os.path.exists(path) and not os.path.isfile(path):
-        raise OSError(0, "it is a folder or a device, not a file")
+        raise OSError(_NOT_A_FILE, "it is a folder or a device, not a file")
     os.makedirs(folder, exist_ok=True)
     prefix = f".{name[:100]}."
     _sweep(folder, prefix)
     temporary = os.path.join(folder, f"{prefix}{os.urandom(4).hex()}.tmp")
     try:
         with open(temporary, "xb", buffering=2**18) as stream:
+            _copy_permissions(path, stream.fileno())
             stream.writelines(chunks)
         written = os.stat(temporary)
         try:
@@ -63,6 +122,16 @@ def replace_file(path: str, chunks: Iterable[bytes]) -> os.stat_result:
     finally:
         with suppress(OSError):
             os.unlink(temporary)
+
+
+def _copy_permissions(path: str, handle: int) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):  # there is no old file, or the disk has no modes
+            old = os.stat(path)
+            for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+                with suppress(OSError):
+                    os.fchown(handle, owner, group)
+            os.fchmod(handle, stat.S_IMODE(old.st_mode))
 
 
 def _overwrite(path: str, temporary: str) -> None:
