@@ -9,6 +9,7 @@ from wadpipe.cli.reporting import as_json as outcome_as_json
 from wadpipe.cli.reporting import attempt, present
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.report import BuildResult
+from wadpipe.pipeline.batch import builders_for
 from wadpipe.pipeline.build import Builder
 from wadpipe.pipeline.flags import make_flags
 
@@ -39,7 +40,7 @@ def command(
     if output and len(recipes) > 1:
         raise click.UsageError("-o names one file, so it takes one recipe")
     flags = make_flags(output, overrides)
-    builders = [Builder(recipe, flags, jobs, cache=not no_cache) for recipe in recipes or ["."]]
+    builders = builders_for(recipes or ["."], flags, jobs, cache=not no_cache)
     if watch:
         _watch(builders, as_json)
         return

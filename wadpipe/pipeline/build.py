@@ -86,6 +86,7 @@ class Builder:
         self._cache = Cache(recipe if cache and os.path.exists(recipe) else None)
         self._survey: tuple[Survey, Record] | None = None
         self._glance: Inputs | None = None
+        self._written: dict[str, Seen] = {}
 
     def has_changed(self) -> bool:
         """Whether anything that the latest run saw is different now."""
@@ -102,9 +103,12 @@ class Builder:
         self.inputs = self._glance or Inputs(stamp.record.files if stamp else {})
         self._glance = None
         if stamp and stamp.request == request and self._is_current(stamp):
+            self._survey = None  # it may be of an edit that has been undone
             return structs.replace(stamp.result, up_to_date=True)
         compiled = self.compile(progress)
+        self._before_writing()
         result, written = _write(compiled, self.inputs)
+        self._written = {result.output: written}
         if compiled.is_repeatable:
             self._cache.save_stamp(Stamp(request, self.inputs.record, written, result))
         return result
@@ -124,6 +128,15 @@ class Builder:
             raise
         self._cache.save_products(is_complete=True)
         return compiled
+
+    def _before_writing(self) -> None:
+        """A subclass's chance to refuse."""
+
+    def _wrote(self, path: str) -> bool:
+        """Whether the file is known to be what this recipe last built."""
+        stamp = self._cache.stamp()
+        seen = self._written.get(path) or (stamp and stamp.output)
+        return bool(seen and Inputs({path: seen}).digest(path) == seen.digest)
 
     def _surveyed(self, adapt: Callable[[Recipe], Recipe] | None) -> "Survey":
         from wadpipe.pipeline.survey import survey
