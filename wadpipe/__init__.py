@@ -1,7 +1,8 @@
 """A compiler and linker for Doom mods. The public API is what `__all__` names, and nothing else."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+
+TYPE_CHECKING = False  # `typing` is slow to import, and the command cannot catch Ctrl-C until after
 
 if TYPE_CHECKING:
     from wadpipe.formats.colormap import Colormap
@@ -59,7 +60,7 @@ _HOMES = {
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'wadpipe' has no attribute {name!r}")
         home = _HOMES.get(name, f"formats.{name.lower()}")

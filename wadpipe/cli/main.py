@@ -1,21 +1,23 @@
 """The `wadpipe` group. A command's module is imported only when it runs, to start quickly."""
 
+import errno
 import importlib
-import io
+import os
 import sys
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
-from wadpipe.cli.output import show
-from wadpipe.model.diagnostic import WadpipeError, error
+from wadpipe.cli import windows
+from wadpipe.cli.output import say_json, show
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.version import VERSION
 
 COMMANDS = (
     *("init", "build", "play", "merge", "check", "release", "verify"),
     *("extract", "convert", "ls", "diff", "preview"),
 )
-INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -28,35 +30,70 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"wadpipe.cli.{cmd_name}").command
         return command
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except WadpipeError as failure:
-            show(failure.diagnostics)
-        except MemoryError:
-            why = "the input needs more memory than this computer allows"
-            fix = "close other programs, or split the input up"
-            show(
-                [error("too-large", "ran out of memory", " ".join(sys.argv[1:]), why=why, fix=fix)]
-            )
-        except BrokenPipeError:
-            raise  # click ends quietly
-        except OSError as cause:
-            what = f"the system refused a step: {cause.strerror or cause}"
-            why = "the current folder may have been deleted, or a disk be full or disconnected"
-            where = str(cause.filename or " ".join(sys.argv[1:]))
-            show([error("system-error", what, where, why=why, fix="check those, and run it again")])
-        except KeyboardInterrupt:
-            click.echo("stopped", err=True)
-            ctx.exit(INTERRUPTED)
-        raise click.exceptions.Exit(1)
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command and sys.platform == "win32":  # elsewhere the shell has done it
+            words = windows.expand_inputs(command, words)
+        return name, command, words
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, message="%(prog)s %(version)s")
-def main() -> None:
+def _group() -> None:
     """Compile, merge, check and release Doom mods."""
-    # A Windows pipe may use a code page that lacks the letters in a file's name.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+
+
+def main(interrupts: Sequence[int]) -> int:
+    """Run the command line, and return the exit status. `interrupts` gains each Ctrl-C."""
+    words = windows.arguments()
+    try:
+        return _group.main(words, "wadpipe", standalone_mode=False) or 0
+    except click.ClickException as mistake:
+        with suppress(OSError):
+            mistake.show()
+        return mistake.exit_code
+    except (WadpipeError, MemoryError, OSError, ImportError, UnicodeEncodeError) as cause:
+        if interrupts:
+            raise
+        found = _explain(cause, " ".join(words))
+        with suppress(OSError):
+            show(found)
+            if "--json" in words:
+                say_json({"ok": False, "diagnostics": found})
+        return 1
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:  # Python would try again as it exits, and print the exception
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _explain(cause: Exception, where: str) -> Sequence[Diagnostic]:
+    if isinstance(cause, WadpipeError):
+        return cause.diagnostics
+    if isinstance(cause, MemoryError):
+        why = "the input needs more memory than this computer allows"
+        fix = "close other programs, or split the input up"
+        return [error("too-large", "ran out of memory", where, why=why, fix=fix)]
+    if isinstance(cause, OSError):
+        if sys.platform == "win32" and cause.errno == errno.EINVAL and not cause.filename:
+            return []  # how Windows says that the reader of a pipe has left
+        what, where = (
+            f"the system refused a step: {cause.strerror or cause}",
+            cause.filename or where,
+        )
+        why = "the current folder may have been deleted, or a disk be full or disconnected"
+        fix = "check those, and run it again"
+    elif isinstance(cause, UnicodeEncodeError):
+        what = f"{cause.object[cause.start : cause.end]!a} cannot be written in {cause.encoding}"
+        why, fix = "a name or a text holds it", "remove that character, or use a UTF-8 locale"
+    else:
+        what, why = (
+            f"cannot load a library: {cause}",
+            "it is missing or damaged, or memory is short",
+        )
+        fix = "run it again; if that fails too, reinstall wadpipe"
+    return [error("system-error", what, str(where), why=why, fix=fix)]

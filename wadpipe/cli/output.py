@@ -11,25 +11,37 @@ from wadpipe.model.diagnostic import Diagnostic
 
 _COLOURS = {"note": "cyan", "warning": "yellow", "error": "red"}
 _PLACES_SHOWN = 3
+_ERRORS_SHOWN = 5  # of one rule
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
 def show(diagnostics: Iterable[Diagnostic]) -> None:
-    """Print every error, last so that it stays on screen, and one of each other rule."""
-    groups: dict[object, list[Diagnostic]] = {}
-    for each in dict.fromkeys(diagnostics):
-        key = each if each.level == "error" else (each.level, each.rule)
-        groups.setdefault(key, []).append(each)
+    """Print each rule's findings, with repeats folded. Errors come last, to stay on screen."""
     order = list(_COLOURS)
-    for first, *rest in sorted(groups.values(), key=lambda group: order.index(group[0].level)):
-        label, _, text = str(first).partition(":")
-        click.echo(f"{click.style(label, fg=_COLOURS[first.level], bold=True)}:{text}", err=True)
-        if rest:
+    groups: dict[tuple[str, str], list[Diagnostic]] = {}
+    for each in sorted(dict.fromkeys(diagnostics), key=lambda each: order.index(each.level)):
+        groups.setdefault((each.level, each.rule), []).append(each)
+    for (level, _), group in groups.items():
+        shown = _most_varied(group) if level == "error" else group[:1]
+        for each in (each for each in group if each in shown):
+            label, _, text = str(each).partition(":")
+            click.echo(f"{click.style(label, fg=_COLOURS[level], bold=True)}:{text}", err=True)
+        if rest := [each for each in group if each not in shown]:
             places = list(dict.fromkeys(each.where for each in rest))
             more = ", ..." if len(places) > _PLACES_SHOWN else ""
             line = f"  and {len(rest):,} more like it: {', '.join(places[:_PLACES_SHOWN])}{more}"
             click.echo(printable(line), err=True)
+
+
+def _most_varied(errors: list[Diagnostic]) -> list[Diagnostic]:
+    """All of a few errors. Of many, one for each cause, and then one for each wording."""
+    if len(errors) <= _ERRORS_SHOWN:
+        return errors
+    firsts: dict[str, Diagnostic] = {}
+    for text, each in [*((x.why, x) for x in errors), *((x.what, x) for x in errors)]:
+        firsts.setdefault(text, each)
+    return list(dict.fromkeys(firsts.values()))[:_ERRORS_SHOWN]
 
 
 def say(line: str) -> None:
