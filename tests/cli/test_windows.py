@@ -97,7 +97,9 @@ def test_names_that_windows_can_hold(path):
 
 
 @windows_only
-@pytest.mark.parametrize("line", ["build -o con.wad", "build -o out:x.wad", "init aux"])
+@pytest.mark.parametrize(
+    "line", ["build -o con.wad", "build -o out:x.wad", "init aux", "extract a -o nul"]
+)
 def test_such_a_name_is_not_blamed_on_the_disk(tmp_path, line):
     said = wadpipe(*line.split(), cwd=write(tmp_path, {"lumps/a": "a"}), status=1).stderr
     assert "Windows" in said

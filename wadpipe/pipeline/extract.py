@@ -26,6 +26,7 @@ from wadpipe.pipeline.extract_recipe import Value, recipe_text
 from wadpipe.pipeline.extract_settings import Settings, Subject, choose_settings, is_table
 from wadpipe.pipeline.extract_staging import RECIPE, publish, staging
 from wadpipe.pipeline.workers import run_batches
+from wadpipe.pipeline.writing import refuse_bad_name
 from wadpipe.sources.base import Base, find_iwad, load_base
 from wadpipe.sources.classify import classify
 from wadpipe.sources.inputs import AnyPath, Inputs
@@ -53,6 +54,7 @@ def extract(
     processes, or None for one a core. Raises WadpipeError, and then leaves nothing behind.
     """
     file, folder = os.fspath(wad), os.fspath(output) or "."
+    refuse_bad_name(folder)
     subject, diagnostics = _read(file, iwad)
     try:
         with staging(folder) as stage:
