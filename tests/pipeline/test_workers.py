@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 
@@ -137,6 +138,8 @@ def test_watching_outlives_errors_and_sees_new_folders(tmp_path):
     def until(words):
         assert any(words in line for line in run.stdout)
 
+    # A missed edit would otherwise leave us reading for ever.
+    (alarm := threading.Timer(120, run.kill)).start()
     try:
         until("error[")
         until("watching")
@@ -151,6 +154,7 @@ def test_watching_outlives_errors_and_sees_new_folders(tmp_path):
         (tmp_path / "out.wad").unlink()
         until("(3 lumps")
     finally:
+        alarm.cancel()
         run.kill()
         run.wait()
     command("build", "--no-cache", "-o", "clean.wad", cwd=tmp_path)
