@@ -26,8 +26,8 @@ from PIL import Image
 
 import wadpipe
 from wadpipe.maps.programs import find_program
-from wadpipe.sources.base import find_iwad
 from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.iwads import find_iwad
 
 WADPIPE = [sys.executable, "-m", "wadpipe"]
 BUILD = [*WADPIPE, "build", "wadinfo.txt", "--type", "iwad", "-o", "out.wad"]

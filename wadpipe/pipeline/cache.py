@@ -24,6 +24,7 @@ from wadpipe.model.options import Product
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.writing import replace_file
 from wadpipe.sources.inputs import Record, Seen
+from wadpipe.sources.paths import absolute
 from wadpipe.version import LIBRARIES, VERSION
 
 T = TypeVar("T")
@@ -198,14 +199,14 @@ def _sealed(values: Sequence[object]) -> Iterator[bytes]:
 
 
 def _stem_for(recipe: str) -> str:
-    recipe = os.path.abspath(recipe)
+    recipe = absolute(recipe)
     home = recipe if os.path.isdir(recipe) else os.path.dirname(recipe)
     if recipe.lower().endswith((f"{os.sep}wadpipe.yaml", f"{os.sep}wadinfo.txt")):
         recipe = home  # the same project, whichever way it is named
     shared = os.environ.get("WADPIPE_CACHE_DIR")
     name = recipe if shared else os.path.relpath(recipe, home)
     tag = hashlib.sha256(os.fsencode(name)).hexdigest()[:16]
-    return os.path.join(os.path.abspath(shared or os.path.join(home, FOLDER)), f"wadpipe-{tag}")
+    return os.path.join(absolute(shared or os.path.join(home, FOLDER)), f"wadpipe-{tag}")
 
 
 def _is_ours(name: str) -> bool:

@@ -7,8 +7,8 @@ from wadpipe.checks.run import run_checks
 from wadpipe.engine.targets import TARGETS
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, has_errors
 from wadpipe.model.directory import Directory
-from wadpipe.sources.base import find_iwad
 from wadpipe.sources.inputs import AnyPath, Inputs
+from wadpipe.sources.iwads import find_iwad
 
 
 def check(

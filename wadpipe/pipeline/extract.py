@@ -27,9 +27,10 @@ from wadpipe.pipeline.extract_settings import Settings, Subject, choose_settings
 from wadpipe.pipeline.extract_staging import RECIPE, publish, staging
 from wadpipe.pipeline.workers import run_batches
 from wadpipe.pipeline.writing import refuse_bad_name
-from wadpipe.sources.base import Base, find_iwad, load_base
+from wadpipe.sources.base import Base, load_base
 from wadpipe.sources.classify import classify
 from wadpipe.sources.inputs import AnyPath, Inputs
+from wadpipe.sources.iwads import find_iwad
 from wadpipe.sources.markers import parse_marker
 
 _PALETTE = "palette.lmp"

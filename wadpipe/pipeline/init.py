@@ -14,7 +14,7 @@ from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.pipeline.writing import refuse_bad_name
 from wadpipe.recipe.schema import json_schema
-from wadpipe.sources.project import RECIPE_NAMES
+from wadpipe.sources.paths import RECIPE_NAMES
 
 _RECIPE = "wadpipe.yaml"
 _SOURCES = "src"

@@ -13,8 +13,8 @@ from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.hints import suggestion
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.writing import write_atomically
-from wadpipe.sources.base import find_iwad
 from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.iwads import find_iwad
 
 # Each with the highest target that it runs. The strictest that will do shows the most faults.
 _ENGINES = {

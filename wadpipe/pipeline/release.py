@@ -25,7 +25,8 @@ from wadpipe.pipeline.workers import Progress
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
 from wadpipe.sources.folders import listed_paths
 from wadpipe.sources.inputs import Inputs, fold
-from wadpipe.sources.paths import is_litter
+from wadpipe.sources.paths import absolute, is_litter, relative
+from wadpipe.sources.strays import Stray, untaken
 from wadpipe.version import LIBRARIES, VERSION
 
 _ART = ("sprites", "flats", "patches", "graphics", "sounds", "music")
@@ -59,7 +60,7 @@ def package(
     """`name` is the WAD's if the recipe gives none, in place of one made from its folder's."""
     # From a relative path, only what the recipe itself spells as absolute stays absolute.
     with suppress(ValueError):
-        recipe = os.path.relpath(recipe)
+        recipe = os.path.relpath(absolute(recipe))
     builder = Builder(recipe, Flags(iwad=iwad), cache=cache)
     compiled = builder.compile(progress, partial(_for_handing_out, name))
     settings = compiled.survey.recipe.release or Release()
@@ -68,12 +69,14 @@ def package(
     wad = _unicode_name(os.path.basename(compiled.directory.file))
     stem = os.path.splitext(wad)[0]
     patches = dict(_loose_patches(compiled, stem))
-    extras = _extras(settings, builder.inputs, [wad, MANIFEST], patches)
+    strays: list[Stray] = []
+    extras = _extras(settings, builder.inputs, [wad, MANIFEST], patches, strays)
     own_text = next((name for name in extras if fold(name) == fold(f"{stem}.txt")), "")
     text = extras.pop(own_text) if own_text else text_file(compiled, wad, [*patches], [*extras])
     files = {wad: b"".join(encode(compiled)), f"{stem}.txt": text, **patches, **extras}
     manifest, paths = _manifest(compiled, builder.inputs, files)
-    return Package(stem, files, manifest, compiled.diagnostics, builder.inputs, paths)
+    found = [*compiled.diagnostics, *untaken(strays, builder.inputs.record.files)]
+    return Package(stem, files, manifest, found, builder.inputs, paths)
 
 
 def _for_handing_out(name: str, recipe: Recipe) -> Recipe:
@@ -128,13 +131,17 @@ def _loose_patches(compiled: Compiled, stem: str) -> Iterator[tuple[str, bytes]]
 
 
 def _extras(
-    settings: Release, inputs: Inputs, reserved: list[str], patches: dict[str, bytes]
+    settings: Release,
+    inputs: Inputs,
+    reserved: list[str],
+    patches: dict[str, bytes],
+    strays: list[Stray],
 ) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     problems: list[Diagnostic] = []
     for ref in settings.files or ():
         try:
-            for path in listed_paths(ref, inputs, is_litter):
+            for path in listed_paths(ref, inputs, is_litter, strays):
                 name, data = _unicode_name(os.path.basename(path)), inputs.read(path)
                 held = {fold(n): x for n, x in (dict.fromkeys(reserved) | patches | files).items()}
                 if fold(name) not in held:
@@ -162,13 +169,9 @@ def _manifest(
     home = compiled.survey.recipe.folder or "."
 
     def portable(path: str) -> str:
-        with suppress(ValueError):
-            path = (
-                path
-                if os.path.isabs(path) and not os.path.isabs(home)
-                else os.path.relpath(path, home)
-            )
-        return path.replace(os.sep, "/")
+        if os.path.isabs(path) and not os.path.isabs(home):
+            return path.replace(os.sep, "/")
+        return relative(inputs, path, home)
 
     paths = {portable(path): path for path in digests}
     return Manifest(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import cast
 
 from msgspec import Struct, structs
@@ -32,12 +33,13 @@ from wadpipe.model.resource import LOOSE, Resource
 from wadpipe.pipeline.flags import Flags
 from wadpipe.pipeline.jobs import Job
 from wadpipe.sources.base import Base, load_base
-from wadpipe.sources.folders import find
+from wadpipe.sources.folders import find, listed_paths, path_of
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
-from wadpipe.sources.paths import join
+from wadpipe.sources.paths import is_litter
 from wadpipe.sources.planning import Plan, Planner
 from wadpipe.sources.project import overlay
+from wadpipe.sources.strays import Stray, untaken
 
 ALLOWABLE = frozenset({*RULES, "unrenamable", "lossy-map"})
 _HERETIC_SKIES = ("SKY1", "SKY2", "SKY3")
@@ -62,7 +64,7 @@ def survey(
 ) -> Survey:
     """What is wrong is collected, and the rest surveyed, so that one run reports every error."""
     recipe = _with_flags(recipe, flags)
-    output = join(recipe.output.folder, recipe.output.text) if recipe.output else ""
+    output = path_of(recipe.output, inputs) if recipe.output else ""
     found = [*problems, *_contradictions(recipe, output)]
     base, palette = None, DOOM_PALETTE
     try:
@@ -70,17 +72,21 @@ def survey(
     except WadpipeError as failure:
         found += failure.diagnostics
     only = [Word(kind, Origin("--only")) for kind in flags.only]
-    plans = []
+    plans, strays, taken = [], list[Stray](), [output]
     for source in recipe.sources:
         planner = Planner(source, Selection(source.only, source.exclude, only), base, inputs)
         plans.append(planner.plan())
         found += planner.problems
+        strays += planner.strays
+        taken += planner.files
         if has_errors(planner.problems) and gives_up(found, recipe.file):
             break
     try:
         palette = _palette(recipe, plans, base, inputs)
     except WadpipeError as failure:
         found += failure.diagnostics
+    if strays:
+        found += untaken(strays, [*taken, *inputs.record.files, *_handed_out(recipe)])
     target, game = recipe.target or Target.VANILLA, base.game if base else "doom2"
     originals = {(x.kind == "sprites", x.name): x.data for x in base.resources} if base else {}
     jobs = [
@@ -90,6 +96,12 @@ def survey(
         if isinstance(entry, Item) and entry.road not in ("repeat", "raw")
     ]
     return Survey(recipe, output, target, game, base, plans, palette, jobs, found)
+
+
+def _handed_out(recipe: Recipe) -> Iterator[str]:
+    for ref in (recipe.release and recipe.release.files) or ():
+        with suppress(WadpipeError):  # `release` reports it
+            yield from listed_paths(ref, Inputs(), is_litter)
 
 
 def _with_flags(recipe: Recipe, flags: Flags) -> Recipe:

@@ -16,7 +16,8 @@ from wadpipe.model.options import Options
 from wadpipe.model.resource import KIND_FOLDERS, KINDS
 from wadpipe.sources.folders import by_name
 from wadpipe.sources.items import Item, file_item, road_for
-from wadpipe.sources.paths import is_junk
+from wadpipe.sources.paths import is_hidden, is_junk, shelf_of
+from wadpipe.sources.strays import shelved
 
 Members = dict[str, bytes]
 
@@ -27,14 +28,22 @@ _ZIP_FAULTS = (
 )
 
 
-def read_archive(stream: BinaryIO) -> Members:
-    """Each file's bytes by path. Nothing is ever unpacked to disk."""
+def read_archive(stream: BinaryIO, twice: list[str] | None = None) -> Members:
+    """Each file's bytes by path, never unpacked to disk. `twice` gets the paths that clash."""
     size = stream.seek(0, 2)
     try:
         with zipfile.ZipFile(stream) as archive:
-            files = [each for each in archive.infolist() if not each.is_dir()]
+            files = [x for x in archive.infolist() if not x.filename.endswith(("/", "\\"))]
             _check_expansion(files, size)
-            return {each.filename.replace("\\", "/"): _unpack(archive, each) for each in files}
+            members: Members = {}
+            for each in files:
+                # zipfile cuts a name short at a NUL, which may leave nothing.
+                path = (each.filename or each.orig_filename).replace("\\", "/").removeprefix("./")
+                data = _unpack(archive, each)
+                if members.get(path, data) != data and twice is not None and not _is_litter(path):
+                    twice.append(path)
+                members[path] = data
+            return members
     except FormatError:
         raise
     except _ZIP_FAULTS as cause:
@@ -56,9 +65,21 @@ def _check_expansion(files: list[zipfile.ZipInfo], size: int) -> None:
         raise LimitError(f"it holds {len(files):,} files, and the limit is {limits.MAX_LUMPS:,}")
 
 
-def unwrapped(members: Members) -> Members:
+def replaced(where: str) -> Diagnostic:
+    what = "left out: an earlier file of the archive with this same path"
+    why, fix = "only the last one is read", "make the archive again, with one file for each path"
+    return warning("left-out", what, where, why=why, fix=fix)
+
+
+def _is_litter(path: str) -> bool:
+    return is_junk(path.rpartition("/")[2]) or bool(shelf_of(path, is_hidden))
+
+
+def unwrapped(members: Members, file: str, notes: list[Diagnostic]) -> Members:
     """Without litter, and without the one folder that zipping a folder puts round everything."""
-    members = {p: x for p, x in members.items() if not any(map(is_junk, p.split("/")))}
+    shelves = {path: shelf_of(path) for path in members if not _is_litter(path)}
+    notes += [shelved(f"{file}/{x}").warning for x in dict.fromkeys(shelves.values()) if x]
+    members = {path: members[path] for path, shelf in shelves.items() if not shelf}
     tops = {path.partition("/")[0] + path.partition("/")[1] for path in members}
     top = tops.pop() if len(tops) == 1 else ""
     if top.endswith("/") and top[:-1].lower() not in {*KIND_FOLDERS, *_RANGE_FOLDERS}:

@@ -1,15 +1,16 @@
 """The files of a source folder, and those that a recipe lists."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from wadpipe.engine.targets import Game
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.recipe import Listed, PathRef
-from wadpipe.model.resource import KIND_FOLDERS, KINDS
-from wadpipe.sources.inputs import Inputs
+from wadpipe.model.resource import KIND_FOLDERS, KINDS, Kind
+from wadpipe.sources.inputs import Inputs, Listing, fold, is_glob, wildcard
 from wadpipe.sources.items import Item, file_item
-from wadpipe.sources.paths import Skip, expand, is_glob, is_junk, join, locate, missing, walk
+from wadpipe.sources.paths import Skip, is_junk, join, locate, missing, relative, shelf_of, walk
+from wadpipe.sources.strays import Stray, beside_kinds, dangling, shelved, stray
 
 
 def by_name(items: list[Item]) -> list[Item]:
@@ -17,35 +18,82 @@ def by_name(items: list[Item]) -> list[Item]:
     return sorted(items, key=lambda item: (item.name, item.label))
 
 
+def path_of(ref: PathRef, inputs: Inputs) -> str:
+    return join(inputs, ref.folder, ref.text, is_typed=not ref.origin.line)
+
+
 def find(ref: PathRef, inputs: Inputs) -> str:
-    path = join(ref.folder, ref.text)
-    if found := locate(inputs, path):
+    if found := locate(inputs, path := path_of(ref, inputs)):
         return found
     raise WadpipeError(missing(inputs, path, ref.origin))
 
 
-def folder_items(ref: PathRef, inputs: Inputs, game: Game) -> list[Item]:
+def folder_items(
+    ref: PathRef, inputs: Inputs, game: Game, strays: list[Stray], wants: Callable[[Kind], bool]
+) -> list[Item]:
     root = find(ref, inputs)
-    found = [
-        (kind, name)
-        for spelling, kind in KIND_FOLDERS.items()
-        for name, is_folder in inputs.scan(root, spelling).items()
-        if is_folder
-    ]
-    if not found:
-        raise WadpipeError(_no_kind_folders(root, ref))
+    if inputs.probe(root) == "absent":
+        inputs.read(root)  # for its error, which says where the link leads
     prefix = "" if root == "." else os.path.join(root, "")
+    labels: dict[Kind, list[str]] = {}
+    passed = list(beside_kinds(root, inputs))
+    for spelling, kind in KIND_FOLDERS.items():
+        for name, is_folder in inputs.scan(root, spelling).items():
+            path, inside = prefix + name, list[Stray]()
+            if is_folder:
+                files = _unshelved(path, walk(inputs, path), is_junk, inside)
+                files += _mac_forks(path, inputs) if kind == "maps" else ()
+                labels.setdefault(kind, []).extend(f"{name}/{file}" for file in files)
+            elif is_folder is None:
+                inside.append(dangling(path))
+            else:
+                why = "git checks a link out as a small text file where it may not make links"
+                fix = "put the folder in its place, or rename the file"
+                inside.append(stray(path, [path], "is a file, not a folder", why, fix))
+            passed += [(kind, each) for each in inside]
+    strays += [each for kind, each in passed if wants(kind)]
+    if not labels:
+        raise WadpipeError(_no_kind_folders(root, ref))
     items = []
     for kind in KINDS:
-        labels = [f"{n}/{x}" for k, n in found if k == kind for x in walk(inputs, prefix + n)]
-        group = [file_item(kind, prefix + x.replace("/", os.sep), x, game) for x in labels]
-        if kind == "maps":
-            forks = (
-                f"{n}/{x}" for k, n in found if k == kind for x in _mac_forks(prefix + n, inputs)
-            )
-            group += [file_item(kind, prefix + label, label, game) for label in forks]
-        items += by_name(group)
+        group = labels.get(kind, ())
+        items += by_name([file_item(kind, prefix + x.replace("/", os.sep), x, game) for x in group])
     return items
+
+
+def _unshelved(root: str, files: Listing, skip: Skip, strays: list[Stray]) -> list[str]:
+    shelves: dict[str, list[str]] = {}
+    for file in files:
+        shelves.setdefault(shelf_of(file, skip) if "/" in file else "", []).append(file)
+    kept = shelves.pop("", [])
+    strays += [shelved(_under(root, x), (_under(root, y) for y in shelves[x])) for x in shelves]
+    return kept
+
+
+def _under(root: str, file: str) -> str:
+    return os.path.normpath(os.path.join(root, file))
+
+
+def _expand(ref: PathRef, inputs: Inputs, skip: Skip, strays: list[Stray]) -> list[str]:
+    """The files that a glob matches. Wildcards in the recipe's own folder are not wildcards."""
+    parts = ref.text.replace("\\", "/").split("/")
+    first = next(at for at, part in enumerate(parts) if is_glob(part))
+    start = "/".join([*parts[:first], ""]) if first else "."
+    root = locate(inputs, path_of(PathRef(start, ref.folder, ref.origin), inputs))
+    if root is None:
+        return []
+    if first == len(parts) - 1 and "**" not in parts[-1]:
+        found = inputs.scan(root, parts[-1])
+        return [_under(root, x) for x, is_folder in found.items() if not is_folder and not skip(x)]
+    matches = wildcard(fold("/".join(parts[first:]))).fullmatch
+    found = walk(inputs, root, skip)
+    for link in (x for x in found if found[x] is None and not matches(fold(x))):
+        # A folder that is gone may have held matches.
+        head = fold("/".join(parts[first:][: link.count("/") + 1]))
+        if wildcard(head.partition("**")[0] + "**" * ("**" in head)).fullmatch(fold(link)):
+            strays.append(dangling(_under(root, link)))
+    found = {file: False for file in found if matches(fold(file))}
+    return [_under(root, file) for file in _unshelved(root, found, skip, strays)]
 
 
 def _mac_forks(folder: str, inputs: Inputs) -> Iterator[str]:
@@ -65,12 +113,15 @@ def _no_kind_folders(root: str, ref: PathRef) -> Diagnostic:
     )
 
 
-def listed_paths(ref: PathRef, inputs: Inputs, skip: Skip = is_junk) -> list[str]:
+def listed_paths(
+    ref: PathRef, inputs: Inputs, skip: Skip = is_junk, strays: list[Stray] | None = None
+) -> list[str]:
     """The files that a path, a folder or a glob stands for: at least one."""
+    strays = [] if strays is None else strays
     if is_glob(ref.text):
-        paths = expand(inputs, ref.folder, ref.text, skip)
+        paths = _expand(ref, inputs, skip, strays)
     elif inputs.probe(path := find(ref, inputs)) == "folder":
-        paths = [os.path.join(path, os.path.normpath(each)) for each in walk(inputs, path, skip)]
+        paths = [_under(path, x) for x in _unshelved(path, walk(inputs, path, skip), skip, strays)]
     else:
         paths = [path]
     if not paths:
@@ -82,27 +133,16 @@ def listed_paths(ref: PathRef, inputs: Inputs, skip: Skip = is_junk) -> list[str
     return paths
 
 
-def listed_items(entry: Listed, inputs: Inputs, game: Game) -> list[Item]:
+def listed_items(entry: Listed, inputs: Inputs, game: Game, strays: list[Stray]) -> list[Item]:
     ref = entry.path
-    paths = listed_paths(ref, inputs)
+    paths = listed_paths(ref, inputs, is_junk, strays)
     if entry.name and len(paths) > 1:
         what, why = f"{ref.text} matches {len(paths)} files", "a name can be given to only one file"
         fix = f"name one file for {entry.name}, or list the path without a name"
         raise WadpipeError(error("duplicate-name", what, ref.origin, why=why, fix=fix))
-    prefix = os.path.join(os.path.normpath(ref.folder), "")
     items = []
     for path in paths:
-        label = (
-            path.removeprefix(prefix) if path.startswith(prefix) else _relative(path, ref.folder)
-        )
-        item = file_item(entry.kind, path, label.replace(os.sep, "/"), game, entry.name)
+        item = file_item(entry.kind, path, relative(inputs, path, ref.folder), game, entry.name)
         item.options, item.duplicate = entry.options, entry.duplicate
         items.append(item)
     return by_name(items)
-
-
-def _relative(path: str, folder: str) -> str:
-    try:
-        return os.path.relpath(path, folder or ".")
-    except ValueError:  # on another Windows drive
-        return path

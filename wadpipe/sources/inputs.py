@@ -21,11 +21,13 @@ from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.wad import Wad, read_lumps
 from wadpipe.model.diagnostic import WadpipeError, error, unreadable
+from wadpipe.model.resource import Kind
 from wadpipe.sources.signatures import Signature, Status, status_of
 
 T = TypeVar("T")
 AnyPath = str | os.PathLike[str]
 Presence = Literal["file", "folder", "absent"]
+Listing = dict[str, bool | None]  # whether each name is a folder; None for a link to nothing
 
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
 _OPEN = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -48,11 +50,15 @@ _REFUSED = b"refused"  # for its content, which may be too large to hash: equal 
 class Record(Struct):
     files: dict[str, Seen] = field(default_factory=dict)
     probes: dict[str, Presence] = field(default_factory=dict)
-    scans: dict[str, dict[str, dict[str, bool]]] = field(default_factory=dict)  # folder, pattern
+    scans: dict[str, dict[str, Listing]] = field(default_factory=dict)  # folder, pattern
+    reals: dict[str, str] = field(default_factory=dict)
+    strays: dict[str, dict[str, Kind]] = field(default_factory=dict)
 
     def copy(self) -> "Record":
         scans = {folder: dict(patterns) for folder, patterns in self.scans.items()}
-        return Record(dict(self.files), dict(self.probes), scans)
+        return Record(
+            dict(self.files), dict(self.probes), scans, dict(self.reals), dict(self.strays)
+        )
 
 
 def fold(name: str) -> str:
@@ -64,9 +70,10 @@ class Inputs:
     def __init__(self, known: Mapping[str, Seen] | None = None) -> None:
         self.record = Record()
         self._known = known or {}
-        self._looked: dict[str, Seen] = {}  # these three outlast a fresh record
+        self._looked: dict[str, Seen] = {}  # these outlast a fresh record
         self._probed: dict[str, Presence] = {}
-        self._listings: dict[str, dict[str, bool]] = {}
+        self._listings: dict[str, Listing] = {}
+        self._spellings: dict[str, dict[str, Listing]] = {}  # folder, folded name
 
     def read(self, path: AnyPath, limit: int = limits.MAX_FILE_BYTES) -> bytes:
         path = os.fspath(path)
@@ -128,19 +135,40 @@ class Inputs:
         self._probed[path] = self.record.probes[path] = found
         return found
 
-    def scan(self, folder: str, pattern: str = "*") -> dict[str, bool]:
+    def scan(self, folder: str, pattern: str = "*") -> Listing:
         """The names in a folder that match, in any case, each with whether it is a folder.
 
         Only the matches are recorded, so that a neighbour such as build/ changes nothing.
         """
         listing = self._listing(folder)
-        if pattern != "*":
+        if not is_glob(pattern):
+            if folder not in self._spellings:
+                self._spellings[folder] = {}
+                for name, is_folder in listing.items():
+                    self._spellings[folder].setdefault(fold(name), {})[name] = is_folder
+            listing = self._spellings[folder].get(fold(pattern), {})
+        elif pattern != "*":
             matches = wildcard(fold(pattern)).fullmatch
             listing = {
                 name: is_folder for name, is_folder in listing.items() if matches(fold(name))
             }
         self.record.scans.setdefault(folder, {})[pattern] = listing
         return listing
+
+    def real(self, path: str) -> str:
+        """Where a path leads, with every link followed."""
+        if path not in self.record.reals:
+            self.record.reals[path] = path
+            with suppress(OSError, ValueError):
+                self.record.reals[path] = os.path.realpath(path)
+        return self.record.reals[path]
+
+    def strays(self, folder: str) -> dict[str, Kind]:
+        """The files outside a source's kind folders that look meant for the mod."""
+        from wadpipe.sources.strays import find_strays
+
+        found = self.record.strays[folder] = find_strays(folder)
+        return found
 
     def still_sees(self, record: Record) -> bool:
         """Whether the disk would answer every recorded question the same way."""
@@ -152,6 +180,8 @@ class Inputs:
                     for folder, patterns in record.scans.items()
                     for pattern, names in patterns.items()
                 )
+                and all(self.real(path) == real for path, real in record.reals.items())
+                and all(self.strays(path) == found for path, found in record.strays.items())
                 and all(self.digest(path) == seen.digest for path, seen in record.files.items())
             )
         except WadpipeError:
@@ -183,7 +213,7 @@ class Inputs:
             fix = "download or save it again"
             raise WadpipeError(unreadable(subject, fault, path, fix=fix)) from None
 
-    def _listing(self, folder: str) -> dict[str, bool]:
+    def _listing(self, folder: str) -> Listing:
         if folder not in self._listings:
             try:
                 with os.scandir(folder or ".") as entries:
@@ -203,6 +233,10 @@ class Inputs:
         self.saw(path, seen)
 
 
+def is_glob(path: str) -> bool:
+    return "*" in path or "?" in path
+
+
 def wildcard(pattern: str) -> re.Pattern[str]:
     """Only `*`, `**` and `?` are special: brackets are common in file and sprite names."""
     spans = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
@@ -220,11 +254,11 @@ def wildcard(pattern: str) -> re.Pattern[str]:
     return re.compile("".join(pieces), re.DOTALL)
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
+def _is_folder(entry: os.DirEntry[str]) -> bool | None:
     try:
-        return entry.is_dir()
-    except OSError:  # a link that leads round in a circle; reading it will say so
-        return False
+        return not entry.is_file() and stat.S_ISDIR(os.stat(entry).st_mode)
+    except OSError as cause:
+        return None if entry.is_symlink() or cause.errno == errno.ENOENT else entry.is_dir()
 
 
 def _hash(stream: BinaryIO) -> bytes:

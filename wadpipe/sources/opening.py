@@ -73,6 +73,8 @@ class Opener:
         if others := [x.name for x in resources if x.kind != "maps" and not self._deutex]:
             self._problems.append(_maps_only(file, others))
         takes_name = len(maps) == 1 and (item.is_named or parse_slot(item.name))
+        if takes_name and not item.is_named and maps[0].name != item.name:
+            self._problems.append(_renamed(file, maps[0].name, item.name))
         yield from (named(each, item.name) if takes_name else each for each in maps)
 
     def _definitions(self, item: Item) -> Iterator[Resource]:
@@ -145,6 +147,13 @@ def _not_one_map(item: Item, count: int) -> Diagnostic:
     else:
         what, fix = "it holds no map", "use it as a `wad:` source, or move it away"
     return error("bad-file", what, item.origin, why="only maps are taken from it", fix=fix)
+
+
+def _renamed(file: str, own: str, slot: str) -> Diagnostic:
+    what = f"it holds {own}, which goes into the mod as {slot}"
+    why = "a WAD with one map takes its file's name, if that is a map slot"
+    fix = f"rename the file or the map so that they agree, or write `maps: {{{slot}: path}}`"
+    return warning("renamed-map", what, file, why=why, fix=fix)
 
 
 def _maps_only(file: str, others: list[str]) -> Diagnostic:

@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 
-from wadpipe.model.diagnostic import Diagnostic, Origin, error
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 from wadpipe.model.hints import nearest
-from wadpipe.sources.inputs import Inputs, fold, wildcard
+from wadpipe.sources.inputs import Inputs, Listing, is_glob
 
 Skip = Callable[[str], bool]
 
+RECIPE_NAMES = ("wadpipe.yaml", "wadpipe.yml", "wadinfo.txt")
 _DEEPEST = 200  # folders in a path
 _README = re.compile(r"read[-_ ]?me([-_. ].*)?", re.IGNORECASE)
 _JUNK_NAMES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx"})
@@ -31,58 +33,110 @@ def is_junk(name: str) -> bool:
     return is_litter(name) or _README.fullmatch(name) is not None
 
 
-def is_glob(path: str) -> bool:
-    return "*" in path or "?" in path
+def is_hidden(name: str) -> bool:
+    """Whether a folder is skipped with no word."""
+    return (name.startswith(".") and name != "..") or name.lower() == "__macosx"
 
 
-def join(folder: str, path: str) -> str:
-    return os.path.normpath(os.path.join(folder, os.path.expanduser(path.replace("\\", "/"))))
+def is_recipe(name: str) -> bool:
+    return name.lower() in RECIPE_NAMES
+
+
+def shelf_of(path: str, skip: Skip = is_junk) -> str:
+    """The first folder of a relative path that `skip` refuses, with those above it; or nothing."""
+    parts = path.split("/")[:-1]
+    return next(("/".join(parts[: at + 1]) for at, x in enumerate(parts) if skip(x)), "")
+
+
+def join(inputs: Inputs, folder: str, path: str, *, is_typed: bool = False) -> str:
+    return normal(inputs, os.path.expanduser(path.replace("\\", "/")), folder, is_typed=is_typed)
+
+
+def normal(inputs: Inputs, path: str, folder: str = "", *, is_typed: bool = True) -> str:
+    """The path with each `..` resolved: out of a linked folder, it leads beside the real one.
+
+    Windows reads `..` as text. So does this there, for a path that `is_typed` on a command line,
+    which must mean what it means to every other program. A recipe means the same everywhere.
+    """
+    if is_typed and os.name == "nt":
+        return os.path.normpath(os.path.join(folder, path))
+    first, *rest = re.split(r"(?<![^/])\.\.(?![^/])", path)
+    here = os.path.normpath(os.path.join(folder, first))
+    for part in rest:
+        parent = os.path.dirname(inputs.real(locate(inputs, here) or here))
+        here = os.path.normpath(os.path.join(here, ".."))
+        if inputs.real(locate(inputs, here) or here) != parent:
+            here = parent if os.path.isabs(here) else _relative(parent, "")
+        here = os.path.normpath(os.path.join(here, part.lstrip("/")))
+    return here
+
+
+def absolute(path: str) -> str:
+    """`os.path.abspath`, for a path that may have `..` after a link."""
+    return os.path.abspath(normal(Inputs(), path))
+
+
+def relative(inputs: Inputs, path: str, folder: str) -> str:
+    """How a recipe in `folder` would spell the path."""
+    if path.startswith(prefix := os.path.join(folder or ".", "")):
+        return path.removeprefix(prefix).replace(os.sep, "/")
+    text = _relative(path, folder)
+    steps = "../" * text.split("/").count("..")
+    if normal(inputs, steps, folder, is_typed=False) != os.path.normpath(f"{prefix}{steps}"):
+        return _relative(path, inputs.real(folder))
+    return text
+
+
+def _relative(path: str, folder: str) -> str:
+    with suppress(ValueError):  # on another Windows drive
+        path = os.path.relpath(path, folder or ".")
+    return path.replace(os.sep, "/")
 
 
 def locate(inputs: Inputs, path: str) -> str | None:
-    """The path as the disk spells it. A recipe written on Windows must build on Linux."""
-    if inputs.probe(path) != "absent":
-        return path
+    """The path as the disk spells it, so that a recipe gives the same on Windows and on Linux."""
     parent, name = os.path.split(path)
-    if not name or is_glob(name) or path.count(os.sep) > _DEEPEST:
-        return None
-    found = locate(inputs, parent) if parent else ""
-    if found is None:
-        return None
-    return next((os.path.join(found, each) for each in inputs.scan(found, name)), None)
+    as_given = path if inputs.probe(path) != "absent" else None
+    if name in ("", ".", "..") or is_glob(name) or path.count(os.sep) > _DEEPEST:
+        return as_given
+    if as_given and inputs.probe(os.path.join(parent, name.swapcase())) == "absent":
+        return path  # this disk tells the cases apart
+    if (found := locate(inputs, parent) if parent else "") is None:
+        return as_given
+    try:
+        names = inputs.scan(found, name)
+    except WadpipeError:
+        if not as_given:
+            raise
+        names = {}  # a folder that may be entered, but not listed
+    spelled = name if name in names else next(iter(names), as_given and name)
+    return spelled and os.path.join(found, spelled)
 
 
-def walk(
-    inputs: Inputs, folder: str, skip: Skip = is_junk, above: tuple[str, ...] = ()
-) -> Iterator[str]:
-    """Each file in and below a folder, as a path relative to it, with forward slashes."""
-    listing = inputs.scan(folder)  # recorded first, as a link may be pointed elsewhere later
-    if (real := os.path.realpath(folder)) in above:
-        return  # a link back up the tree
-    for name, is_folder in listing.items():
-        if skip(name):
+def walk(inputs: Inputs, root: str, skip: Skip = is_junk) -> Listing:
+    """The files and broken links in and below a folder, by relative paths with forward slashes."""
+    found: Listing = {}
+    waiting: list[tuple[str, str, tuple[tuple[int, str], ...]]] = [(root, "", ())]
+    while waiting:
+        folder, prefix, above = waiting.pop()
+        try:
+            listing = inputs.scan(folder)  # recorded first: a link may be pointed elsewhere later
+        except WadpipeError:
+            if not shelf_of(prefix, skip):
+                raise
             continue
-        if is_folder:
-            below = walk(inputs, os.path.join(folder, name), skip, (*above, real))
-            yield from (f"{name}/{each}" for each in below)
-        else:
-            yield name
-
-
-def expand(inputs: Inputs, folder: str, pattern: str, skip: Skip) -> list[str]:
-    """The files that a glob matches. Wildcards in `folder` are not wildcards."""
-    parts = pattern.replace("\\", "/").split("/")
-    first = next(at for at, part in enumerate(parts) if is_glob(part))
-    root = locate(inputs, join(folder, "/".join([*parts[:first], ""]) if first else "."))
-    if root is None:
-        return []
-    if first == len(parts) - 1 and "**" not in parts[-1]:
-        found = inputs.scan(root, parts[-1])
-        names = [name for name, is_folder in found.items() if not is_folder and not skip(name)]
-    else:
-        matches = wildcard(fold("/".join(parts[first:]))).fullmatch
-        names = [name for name in walk(inputs, root, skip) if matches(fold(name))]
-    return [os.path.normpath(os.path.join(root, name)) for name in names]
+        inode = 0
+        with suppress(OSError):
+            inode = os.stat(folder).st_ino  # quicker than a real path, but not always unique
+        if any(n == inode and inputs.real(x) == inputs.real(folder) for n, x in above):
+            continue  # a link back up the tree
+        above = (*above, (inode, folder))
+        for name, is_folder in listing.items():
+            if is_folder and not is_hidden(name):
+                waiting.append((os.path.join(folder, name), f"{prefix}{name}/", above))
+            elif not is_folder and not skip(name):
+                found[prefix + name] = is_folder
+    return dict(sorted(found.items(), key=lambda each: each[0].split("/")))
 
 
 def missing(inputs: Inputs, path: str, named_at: Origin | str) -> Diagnostic:

@@ -16,7 +16,7 @@ from wadpipe.merging.selecting import Selection
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gives_up
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Inline, Listed, Source
-from wadpipe.model.resource import Resource, space_of
+from wadpipe.model.resource import Kind, Resource, space_of
 from wadpipe.sources.base import Base
 from wadpipe.sources.classify import classify
 from wadpipe.sources.deutex import DeutexTree
@@ -25,6 +25,7 @@ from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, road_for, unusable
 from wadpipe.sources.markers import parse_marker
 from wadpipe.sources.opening import Opener, adjusted, decode_wad
+from wadpipe.sources.strays import Stray
 from wadpipe.sources.tuning import Tuner
 
 _PICTURES = ("sprites", "patches", "graphics")
@@ -42,6 +43,8 @@ class Planner:
         self, source: Source, selection: Selection, base: Base | None, inputs: Inputs
     ) -> None:
         self.problems: list[Diagnostic] = []
+        self.strays: list[Stray] = []
+        self.files: list[str] = []  # all that the source stands for, selected or not
         self._source = source
         self._selection = selection
         self._base = base
@@ -62,7 +65,9 @@ class Planner:
             if source.wad:
                 self._add_packed(name)
             elif source.folder:
-                self._add_items(folder_items(source.folder, self._inputs, self._game))
+                self._add_items(
+                    folder_items(source.folder, self._inputs, self._game, self.strays, self._wants)
+                )
             elif source.deutex:
                 self._add_wadinfo([each for each in source.listed if isinstance(each, Listed)])
             else:
@@ -73,6 +78,9 @@ class Planner:
             self.problems += self._tuner.findings()
         return Plan(source, name, self._selection, self._entries)
 
+    def _wants(self, kind: Kind) -> bool:
+        return not self._selection.rules_out(kind, None)
+
     def _add_listed(self) -> None:
         for entry in self._source.listed:
             try:
@@ -82,7 +90,7 @@ class Planner:
                         Resource("textures", texture.name, b"", entry.origin, texture=texture)
                     )
                 else:
-                    self._add_items(listed_items(entry, self._inputs, self._game))
+                    self._add_items(listed_items(entry, self._inputs, self._game, self.strays))
             except WadpipeError as failure:
                 self.problems += failure.diagnostics
                 if gives_up(self.problems, self._source.origin.file):
@@ -101,13 +109,15 @@ class Planner:
             )
 
     def _add_packed(self, path: str) -> None:
-        found = self._inputs.parse(path, "this WAD or archive", _read_packed)
+        twice: list[str] = []
+        found = self._inputs.parse(path, "this WAD or archive", lambda x: _read_packed(x, twice))
         if isinstance(found, Wad):
             self._add_wad(found, path)
             return
         from wadpipe.sources import archives
 
-        members = archives.unwrapped(found)
+        members = archives.unwrapped(found, path, self.problems)
+        self.problems += [archives.replaced(f"{path}/{name}") for name in twice]
         for name in archives.embedded_wads(members):
             self._add_wad(decode_wad(members[name], f"{path}/{name}"), f"{path}/{name}")
         self._add_items(archives.archive_items(members, path, self._game, self.problems))
@@ -133,12 +143,15 @@ class Planner:
 
     def _add_items(self, items: Iterable[Item]) -> None:
         for item in items:
+            self.files.append(item.origin.file)
             holds_many = item.road in ("maps", "definitions")
             item.options = self._options(item)
             if self._selection.rules_out(item.kind, None if holds_many else item.name):
                 continue
             try:
                 if item.road is None:
+                    if self._inputs.probe(item.origin.file) == "absent":
+                        self._inputs.read(item.origin.file)  # for the error of a broken link
                     raise WadpipeError(unusable(item))
                 if not holds_many:
                     _check_name(item)
@@ -185,12 +198,12 @@ def _space(entry: Resource | Item) -> str:
     return entry.space if isinstance(entry, Resource) else space_of(entry.kind)
 
 
-def _read_packed(stream: BinaryIO) -> Wad | dict[str, bytes]:
+def _read_packed(stream: BinaryIO, twice: list[str]) -> Wad | dict[str, bytes]:
     if stream.read(2) != b"PK":
         return Wad(*read_lumps(stream))
     from wadpipe.sources.archives import read_archive
 
-    return read_archive(stream)
+    return read_archive(stream, twice)
 
 
 def _check_name(item: Item) -> None:

@@ -12,16 +12,15 @@ from wadpipe.formats.text import decode_text
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, has_errors, unreadable
 from wadpipe.model.recipe import PathRef, Recipe, Source
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.paths import join, locate, missing
+from wadpipe.sources.paths import RECIPE_NAMES, is_recipe, join, locate, missing, normal
 
 S = TypeVar("S", bound=Struct)
-RECIPE_NAMES = ("wadpipe.yaml", "wadpipe.yml", "wadinfo.txt")
 
 
 def load_recipe(path: str, inputs: Inputs) -> tuple[Recipe, list[Diagnostic]]:
     """The recipe with all that it extends folded in, and its output named."""
     loader = _Loader(inputs)
-    recipe = loader.load(os.path.normpath(path), "the command line", ())
+    recipe = loader.load(normal(inputs, path), "the command line", ())
     if not recipe.sources and not has_errors(loader.problems):
         why = "there is nothing to build"
         fix = "list a source, such as `sources: [{folder: .}]`"
@@ -30,7 +29,7 @@ def load_recipe(path: str, inputs: Inputs) -> tuple[Recipe, list[Diagnostic]]:
         )
     is_folder = inputs.probe(recipe.file) == "folder"
     folder, name = (recipe.file, "") if is_folder else os.path.split(recipe.file)
-    if is_folder or name.lower() in RECIPE_NAMES:
+    if is_folder or is_recipe(name):
         stem = os.path.basename(os.path.abspath(folder)) or "mod"
     else:
         stem = os.path.splitext(name)[0]
@@ -79,7 +78,8 @@ class _Loader:
         recipe = Recipe(file)
         for parent in own.extends:
             try:
-                loaded = self.load(join(parent.folder, parent.text), parent.origin, (*above, real))
+                path = join(self._inputs, parent.folder, parent.text)
+                loaded = self.load(path, parent.origin, (*above, real))
                 recipe = _extended(recipe, loaded)
             except WadpipeError as failure:
                 self.problems += failure.diagnostics
@@ -92,9 +92,9 @@ class _Loader:
             raise WadpipeError(missing(self._inputs, path, named_at))
         if self._inputs.probe(found) == "folder":
             for name in RECIPE_NAMES:
-                if file := locate(self._inputs, join(found, name)):
+                if file := locate(self._inputs, join(self._inputs, found, name)):
                     return file
-            if file := locate(self._inputs, join(found, "wadpipe.yaml.txt")):
+            if file := locate(self._inputs, join(self._inputs, found, "wadpipe.yaml.txt")):
                 what, why = "the recipe's name ends in .txt", "the build would go on without it"
                 fix = "rename it wadpipe.yaml; Notepad adds .txt, and Explorer hides it"
                 raise WadpipeError(error("bad-recipe", what, file, why=why, fix=fix))

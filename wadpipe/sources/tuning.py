@@ -1,13 +1,15 @@
 """Work out each file's options: the source's, then each matching glob's, then its own."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
 from wadpipe.model.diagnostic import Diagnostic, Origin, error, warning
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Source
-from wadpipe.sources.inputs import fold, wildcard
+from wadpipe.sources.inputs import fold, is_glob, wildcard
 
 _COLOURS = frozenset({"format", "transparent", "match", "dither", "avoid"})
 _PICTURE = _COLOURS | {"offset", "split"}
@@ -28,16 +30,37 @@ def _given(options: Options) -> dict[str, object]:
     return {key: value for key, value in structs.asdict(options).items() if value is not None}
 
 
+class _Index:
+    """Globs, each filed under its rarest run of plain text, so that a file tries few of them."""
+
+    def __init__(self, globs: Sequence[str]) -> None:
+        self._globs = [fold(x.replace("\\", "/")).strip("/").removeprefix("./") for x in globs]
+        runs = [re.findall(r"[^*?/]+", glob) or [""] for glob in self._globs]
+        counts = Counter(run for each in runs for run in each)
+        self._by_run: dict[str, list[int]] = {}
+        for at, each in enumerate(runs):
+            self._by_run.setdefault(min(each, key=counts.__getitem__), []).append(at)
+        self._sizes = set(map(len, self._by_run))
+        self._wild = {at: wildcard(x) for at, x in enumerate(self._globs) if is_glob(x)}
+
+    def hits(self, label: str, lump: str) -> tuple[int, ...]:
+        """A glob may match the path, a folder above it, the bare file name, or kind/NAME."""
+        parts = fold(label).split("/")
+        spellings = [*("/".join(parts[: n + 1]) for n in range(len(parts))), parts[-1], fold(lump)]
+        text = "/".join([*parts, fold(lump)])
+        runs = {text[at : at + size] for size in self._sizes for at in range(len(text) - size + 1)}
+        likely = sorted(at for run in self._by_run.keys() & runs for at in self._by_run[run])
+        return tuple(at for at in likely if self._matches(at, spellings))
+
+    def _matches(self, at: int, spellings: list[str]) -> bool:
+        wild = self._wild.get(at)
+        return any(map(wild.fullmatch, spellings)) if wild else self._globs[at] in spellings
+
+
 class Tuner:
     def __init__(self, source: Source) -> None:
-        self._globs = [
-            (
-                word,
-                wildcard(fold(word.text.replace("\\", "/")).strip("/").removeprefix("./")),
-                options,
-            )
-            for word, options in source.options_by_glob
-        ]
+        self._globs = source.options_by_glob
+        self._index = _Index([word.text for word, _ in self._globs])
         self._source = source
         self._matched: set[int] = set()
         self._used: set[tuple[int, str]] = set()  # (glob, or -1 for the source; key)
@@ -51,17 +74,12 @@ class Tuner:
             own = self._own(own, use, origin)
         if self.is_idle:
             return own
-        # A glob may match the path, a folder above it, the bare file name, or kind/NAME.
-        parts = fold(label).split("/")
-        spellings = [*("/".join(parts[: n + 1]) for n in range(len(parts))), parts[-1], fold(lump)]
-        hits = tuple(
-            at for at, (_, glob, _) in enumerate(self._globs) if any(map(glob.fullmatch, spellings))
-        )
+        hits = self._index.hits(label, lump)
         if (use, hits) not in self._shared:
             self._matched.update(hits)
             values: dict[str, object] = {}
             for at in (-1, *hits):
-                fitting = _fitting(self._source.options if at < 0 else self._globs[at][2], use)
+                fitting = _fitting(self._source.options if at < 0 else self._globs[at][1], use)
                 self._used.update((at, key) for key in fitting)
                 values |= fitting
             self._shared[use, hits] = structs.replace(NO_OPTIONS, **values)
@@ -75,7 +93,7 @@ class Tuner:
     def findings(self) -> Iterator[Diagnostic]:
         yield from self._misplaced
         rules = [(self._source.origin, self._source.options)]
-        rules += [(word.origin, options) for word, _, options in self._globs]
+        rules += [(word.origin, options) for word, options in self._globs]
         for at, (origin, options) in enumerate(rules, -1):
             if at >= 0 and at not in self._matched:
                 yield error(
