@@ -107,6 +107,12 @@ def test_such_a_name_is_not_blamed_on_the_disk(tmp_path, line):
     assert os.listdir(tmp_path) == ["lumps"]
 
 
+def test_a_name_may_start_with_a_tilde(here):
+    wadpipe("build", "mod v", "-o", "~keep.wad")
+    wadpipe("merge", "~keep.wad", "-o", "out.wad")
+    assert wads.read_wad(here / "~keep.wad") == wads.read_wad(here / "out.wad") == [("V", b"v")]
+
+
 @windows_only
 def test_a_pipe_gets_every_letter(here):
     said = wadpipe("build", "mod v", "-o", "мод日本.wad", env={"PYTHONUTF8": "0"}).stdout

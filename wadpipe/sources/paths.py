@@ -49,7 +49,11 @@ def shelf_of(path: str, skip: Skip = is_junk) -> str:
 
 
 def join(inputs: Inputs, folder: str, path: str, *, is_typed: bool = False) -> str:
-    return normal(inputs, os.path.expanduser(path.replace("\\", "/")), folder, is_typed=is_typed)
+    path = path.replace("\\", "/")
+    # Windows would take ~keep.wad for the home folder of a user called keep.wad.
+    if os.name != "nt" or path.partition("/")[0] == "~":
+        path = os.path.expanduser(path)
+    return normal(inputs, path, folder, is_typed=is_typed)
 
 
 def normal(inputs: Inputs, path: str, folder: str = "", *, is_typed: bool = True) -> str:
