@@ -14,9 +14,9 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from wadpipe.pipeline.build import Builder
-from wadpipe.pipeline.flags import make_flags
-from wadpipe.pipeline.watching import watch
+from wadpipe.pipeline.build.builder import Builder
+from wadpipe.pipeline.build.flags import make_flags
+from wadpipe.pipeline.build.watching import watch
 
 SIZE = 10_000
 opened = []

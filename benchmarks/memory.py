@@ -17,7 +17,7 @@ import zlib
 from pathlib import Path
 
 # A child starts as a copy of this process, so nothing large is imported or held here.
-from wadpipe.formats.png import write_png
+from wadpipe.formats.picture.png import write_png
 from wadpipe.formats.wad import Lump, Wad
 
 SIDE = 4096

@@ -11,17 +11,17 @@ import wadpipe
 from support.audio import recording
 from support.projects import png
 from support.wads import ranged, solid, texture_lumps, write_wad
-from wadpipe.convert import recordings
-from wadpipe.convert.export_image import picture_png
-from wadpipe.convert.sounds import convert_sound
+from wadpipe.convert.audio import recordings
+from wadpipe.convert.audio.sounds import convert_sound
+from wadpipe.convert.image.export_image import picture_png
 from wadpipe.engine import limits
 from wadpipe.engine.targets import Target
 from wadpipe.formats.wad import Wad
 from wadpipe.inspection import pixels
-from wadpipe.inspection.compare import compare
 from wadpipe.inspection.contents import Contents
-from wadpipe.inspection.diff_page import diff_page
-from wadpipe.inspection.preview import preview_page
+from wadpipe.inspection.diff.compare import compare
+from wadpipe.inspection.diff.page import diff_page
+from wadpipe.inspection.preview.page import preview_page
 from wadpipe.model.options import Options, Spec
 
 SIDE = 1024

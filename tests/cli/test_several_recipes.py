@@ -8,7 +8,7 @@ from support import wads
 from support.cli import wadpipe
 from support.projects import errors_of, write
 from wadpipe.pipeline.batch import builders_for
-from wadpipe.pipeline.flags import Flags
+from wadpipe.pipeline.build.flags import Flags
 
 
 def recipe(output, source):

@@ -7,9 +7,9 @@ import pytest
 
 import wadpipe
 from support.projects import flat_png
-from wadpipe.pipeline import watching
-from wadpipe.pipeline.build import Builder
-from wadpipe.pipeline.flags import make_flags
+from wadpipe.pipeline.build import watching
+from wadpipe.pipeline.build.builder import Builder
+from wadpipe.pipeline.build.flags import make_flags
 from wadpipe.sources import signatures
 from wadpipe.sources.inputs import Inputs
 

@@ -8,7 +8,7 @@ from PIL import Image
 import wadpipe
 from support import wads
 from support.projects import errors_of, write
-from wadpipe.maps import zdbsp
+from wadpipe.maps.nodes import zdbsp
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from support.cli import wadpipe as command
 from support.links import link
 from support.projects import GAME, flat_png, names
 from wadpipe.sources.inputs import Inputs, wildcard
+from wadpipe.sources.options import _Index
 from wadpipe.sources.paths import locate
-from wadpipe.sources.tuning import _Index
 
 RECIPE = """
 extends: ../base.yaml

@@ -12,14 +12,14 @@ from support.wine import windows_path
 ON_WINDOWS = [
     "cli",
     "sources",
-    "pipeline/test_cache.py",
-    "pipeline/test_extract.py",
-    "pipeline/test_extract_staging.py",
+    "pipeline/build/test_cache.py",
+    "pipeline/extract/test_extract.py",
+    "pipeline/extract/test_extract_staging.py",
     "pipeline/test_idle.py",
-    "pipeline/test_init.py",
+    "pipeline/init/test_init.py",
     "pipeline/test_passing_failures.py",
-    "pipeline/test_release.py",
-    "pipeline/test_workers.py",
+    "pipeline/release/test_release.py",
+    "pipeline/build/test_workers.py",
 ]
 
 

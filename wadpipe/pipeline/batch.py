@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.report import BuildResult
-from wadpipe.pipeline.build import Builder
-from wadpipe.pipeline.flags import Flags
-from wadpipe.pipeline.workers import Progress
+from wadpipe.pipeline.build.builder import Builder
+from wadpipe.pipeline.build.flags import Flags
+from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.writing import find_same_file, is_same_file
 
 if TYPE_CHECKING:
-    from wadpipe.pipeline.survey import Survey
+    from wadpipe.pipeline.build.plan import Survey
 
 
 def builders_for(

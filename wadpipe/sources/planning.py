@@ -25,8 +25,8 @@ from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, road_for, unusable
 from wadpipe.sources.markers import parse_marker
 from wadpipe.sources.opening import Opener, adjusted, decode_wad
+from wadpipe.sources.options import Tuner
 from wadpipe.sources.strays import Stray
-from wadpipe.sources.tuning import Tuner
 
 _PICTURES = ("sprites", "patches", "graphics")
 
