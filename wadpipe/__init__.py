@@ -1,7 +1,8 @@
 """A compiler and linker for Doom mods. The public API is what `__all__` names, and nothing else."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+
+TYPE_CHECKING = False  # `typing` is slow to import, and the command cannot catch Ctrl-C until after
 
 if TYPE_CHECKING:
     from wadpipe.formats.audio.dmxgus import Dmxgus
@@ -68,7 +69,7 @@ _HOMES = {
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'wadpipe' has no attribute {name!r}")
         return getattr(importlib.import_module(f"wadpipe.{_HOMES[name]}"), name)

@@ -14,7 +14,7 @@ import click
 
 import wadpipe
 from support.cli import wadpipe as command
-from wadpipe.cli.main import main
+from wadpipe.cli.main import group
 
 PROJECT = Path(__file__).parents[1] / "released" / "project"
 SAME_AS_SPRITES = (
@@ -30,10 +30,10 @@ SAME_AS_SPRITES = (
 
 
 def flags():
-    context = click.Context(main)
-    for name in main.list_commands(context):
+    context = click.Context(group)
+    for name in group.list_commands(context):
         place = 0
-        for each in main.get_command(context, name).params:
+        for each in group.get_command(context, name).params:
             place += isinstance(each, click.Argument)
             spellings = [*each.opts, *each.secondary_opts]
             for spelling in (

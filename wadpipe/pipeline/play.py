@@ -14,8 +14,8 @@ from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.hints import suggestion
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.writing import write_atomically
-from wadpipe.sources.base import find_iwad
 from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.iwads import find_iwad
 
 _ENGINES = {program: target for target in TARGETS.values() for program in target.programs}
 _KIN = ("chocolate", "crispy")  # these have a program for each game

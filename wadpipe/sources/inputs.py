@@ -4,11 +4,11 @@ Nothing else in a build opens an input or lists a folder. So the record is compl
 build that sees the same things can stop there. It also gives a release its input hashes.
 """
 
+import errno
 import hashlib
 import os
 import re
 import stat
-import time
 import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -21,15 +21,17 @@ from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.wad import Wad, read_lumps
 from wadpipe.model.diagnostic import WadpipeError, error, unreadable
+from wadpipe.model.resource import Kind
+from wadpipe.sources.signatures import Signature, Status, status_of
 
 T = TypeVar("T")
 AnyPath = str | os.PathLike[str]
 Presence = Literal["file", "folder", "absent"]
-Signature = tuple[int, int, int, int]
+Listing = dict[str, bool | None]  # whether each name is a folder; None for a link to nothing
 
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
 _OPEN = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
-_SECOND = 10**9
+_NO_FILE = "it is a folder or a device, not a file"
 
 
 class Seen(Struct, frozen=True, array_like=True, gc=False):
@@ -48,11 +50,15 @@ _REFUSED = b"refused"  # for its content, which may be too large to hash: equal 
 class Record(Struct):
     files: dict[str, Seen] = field(default_factory=dict)
     probes: dict[str, Presence] = field(default_factory=dict)
-    scans: dict[str, dict[str, dict[str, bool]]] = field(default_factory=dict)  # folder, pattern
+    scans: dict[str, dict[str, Listing]] = field(default_factory=dict)  # folder, pattern
+    reals: dict[str, str] = field(default_factory=dict)
+    strays: dict[str, dict[str, Kind]] = field(default_factory=dict)
 
     def copy(self) -> "Record":
         scans = {folder: dict(patterns) for folder, patterns in self.scans.items()}
-        return Record(dict(self.files), dict(self.probes), scans)
+        return Record(
+            dict(self.files), dict(self.probes), scans, dict(self.reals), dict(self.strays)
+        )
 
 
 def fold(name: str) -> str:
@@ -60,38 +66,21 @@ def fold(name: str) -> str:
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
 
 
-def _signature(status: os.stat_result) -> Signature:
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-
-
-def signature_of(status: os.stat_result, *, is_ours: bool = False) -> Signature | None:
-    """What can later prove a file unchanged without reading it, if anything can.
-
-    Size and mtime are not enough, as editors and archivers restore them. Nobody can restore the
-    change time, but Python does not give it on Windows, and a second edit within one tick of the
-    file system's clock would not move it. A file that `is_ours` was written this instant, by us.
-    """
-    is_coarse = status.st_ctime_ns % (_SECOND // 100) == 0
-    tick = 3 * _SECOND if is_coarse else 0 if is_ours else _SECOND // 50
-    if os.name == "nt" or time.time_ns() - status.st_ctime_ns < tick:
-        return None
-    return _signature(status)
-
-
 class Inputs:
     def __init__(self, known: Mapping[str, Seen] | None = None) -> None:
         self.record = Record()
         self._known = known or {}
-        self._looked: dict[str, Seen] = {}  # these three outlast a fresh record
+        self._looked: dict[str, Seen] = {}  # these outlast a fresh record
         self._probed: dict[str, Presence] = {}
-        self._listings: dict[str, dict[str, bool]] = {}
+        self._listings: dict[str, Listing] = {}
+        self._spellings: dict[str, dict[str, Listing]] = {}  # folder, folded name
 
     def read(self, path: AnyPath, limit: int = limits.MAX_FILE_BYTES) -> bytes:
         path = os.fspath(path)
 
-        def whole(stream: BinaryIO, status: os.stat_result) -> bytes:
-            if status.st_size > limit:
-                raise LimitError(f"it has {status.st_size:,} bytes, and the limit is {limit:,}")
+        def whole(stream: BinaryIO, status: Status) -> bytes:
+            if (size := status.stat.st_size) > limit:
+                raise LimitError(f"it has {size:,} bytes, and the limit is {limit:,}")
             data = stream.read()
             self._note(path, status, lambda: hashlib.sha256(data).digest())
             return data
@@ -105,10 +94,10 @@ class Inputs:
         """Hand a parser the open file, for formats that need not be in memory all at once."""
         path = os.fspath(path)
 
-        def parse(stream: BinaryIO, status: os.stat_result) -> T:
+        def parse(stream: BinaryIO, status: Status) -> T:
             value = parser(stream)
             self._note(path, status, lambda: _hash(stream))
-            if _signature(os.fstat(stream.fileno())) != _signature(status):
+            if status_of(stream.fileno()).signature != status.signature:
                 self.saw(path, _UNSETTLED)  # the digest may not be that of what was parsed
             return value
 
@@ -121,7 +110,7 @@ class Inputs:
             return seen.digest
         with suppress(OSError):
             seen = self._known.get(path)
-            if seen and seen.signature and seen.signature == _signature(os.stat(path)):
+            if seen and seen.signature and seen.signature == status_of(path).signature:
                 self._looked[path] = self.record.files[path] = seen
                 return seen.digest
         with suppress(WadpipeError):
@@ -146,19 +135,40 @@ class Inputs:
         self._probed[path] = self.record.probes[path] = found
         return found
 
-    def scan(self, folder: str, pattern: str = "*") -> dict[str, bool]:
+    def scan(self, folder: str, pattern: str = "*") -> Listing:
         """The names in a folder that match, in any case, each with whether it is a folder.
 
         Only the matches are recorded, so that a neighbour such as build/ changes nothing.
         """
         listing = self._listing(folder)
-        if pattern != "*":
+        if not is_glob(pattern):
+            if folder not in self._spellings:
+                self._spellings[folder] = {}
+                for name, is_folder in listing.items():
+                    self._spellings[folder].setdefault(fold(name), {})[name] = is_folder
+            listing = self._spellings[folder].get(fold(pattern), {})
+        elif pattern != "*":
             matches = wildcard(fold(pattern)).fullmatch
             listing = {
                 name: is_folder for name, is_folder in listing.items() if matches(fold(name))
             }
         self.record.scans.setdefault(folder, {})[pattern] = listing
         return listing
+
+    def real(self, path: str) -> str:
+        """Where a path leads, with every link followed."""
+        if path not in self.record.reals:
+            self.record.reals[path] = path
+            with suppress(OSError, ValueError):
+                self.record.reals[path] = os.path.realpath(path)
+        return self.record.reals[path]
+
+    def strays(self, folder: str) -> dict[str, Kind]:
+        """The files outside a source's kind folders that look meant for the mod."""
+        from wadpipe.sources.strays import find_strays
+
+        found = self.record.strays[folder] = find_strays(folder)
+        return found
 
     def still_sees(self, record: Record) -> bool:
         """Whether the disk would answer every recorded question the same way."""
@@ -170,19 +180,21 @@ class Inputs:
                     for folder, patterns in record.scans.items()
                     for pattern, names in patterns.items()
                 )
+                and all(self.real(path) == real for path, real in record.reals.items())
+                and all(self.strays(path) == found for path, found in record.strays.items())
                 and all(self.digest(path) == seen.digest for path, seen in record.files.items())
             )
         except WadpipeError:
             return False
 
-    def _open(self, path: str, subject: str, use: Callable[[BinaryIO, os.stat_result], T]) -> T:
+    def _open(self, path: str, subject: str, use: Callable[[BinaryIO, Status], T]) -> T:
         """A failure is recorded too, so that --watch sees it mended."""
         try:
             handle = os.open(path, _OPEN)
             try:
-                status = os.fstat(handle)
-                if not stat.S_ISREG(status.st_mode):
-                    raise OSError(0, "it is a folder or a device, not a file")
+                status = status_of(handle)
+                if not stat.S_ISREG(status.stat.st_mode):
+                    raise OSError(0, _NO_FILE)
                 with open(handle, "rb", buffering=0, closefd=False) as stream:
                     return use(stream, status)
             finally:
@@ -190,16 +202,18 @@ class Inputs:
         except OSError as cause:
             # With no signature, as an editor can let go of its lock without changing the file.
             self.saw(path, Seen(f"error {cause.errno}".encode()))
-            raise _cannot_open(path, cause) from None
+            # Windows denies permission to open a folder.
+            reason = OSError(0, _NO_FILE) if os.path.isdir(path) else cause
+            raise _cannot_open(path, reason) from None
         except (FormatError, MemoryError) as cause:
             # As it was before it was read: an editor may have finished saving it since.
-            self.saw(path, Seen(_REFUSED, _signature(status)))
+            self.saw(path, Seen(_REFUSED, status.signature))
             too_large = LimitError("it does not fit in this computer's memory")
             fault = cause if isinstance(cause, FormatError) else too_large
             fix = "download or save it again"
             raise WadpipeError(unreadable(subject, fault, path, fix=fix)) from None
 
-    def _listing(self, folder: str) -> dict[str, bool]:
+    def _listing(self, folder: str) -> Listing:
         if folder not in self._listings:
             try:
                 with os.scandir(folder or ".") as entries:
@@ -211,12 +225,16 @@ class Inputs:
             self._listings[folder] = dict(found)
         return self._listings[folder]
 
-    def _note(self, path: str, status: os.stat_result, hashed: Callable[[], bytes]) -> None:
-        signature = signature_of(status)
+    def _note(self, path: str, status: Status, hashed: Callable[[], bytes]) -> None:
+        signature = status.proof()
         seen = self._known.get(path)
         if not (seen and signature and seen.signature == signature and seen.is_hash):
             seen = Seen(hashed(), signature)
         self.saw(path, seen)
+
+
+def is_glob(path: str) -> bool:
+    return "*" in path or "?" in path
 
 
 def wildcard(pattern: str) -> re.Pattern[str]:
@@ -236,11 +254,11 @@ def wildcard(pattern: str) -> re.Pattern[str]:
     return re.compile("".join(pieces), re.DOTALL)
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
+def _is_folder(entry: os.DirEntry[str]) -> bool | None:
     try:
-        return entry.is_dir()
-    except OSError:  # a link that leads round in a circle; reading it will say so
-        return False
+        return not entry.is_file() and stat.S_ISDIR(os.stat(entry).st_mode)
+    except OSError as cause:
+        return None if entry.is_symlink() or cause.errno == errno.ENOENT else entry.is_dir()
 
 
 def _hash(stream: BinaryIO) -> bytes:
@@ -252,10 +270,16 @@ def _hash(stream: BinaryIO) -> bytes:
 
 
 def _cannot_open(path: str, cause: OSError) -> WadpipeError:
-    why = "the work needs this file, so nothing was written"
-    if isinstance(cause, FileNotFoundError):
-        fix = "check the spelling of the path, or put the file there"
-        return WadpipeError(error("missing-file", "there is no such file", path, why=why, fix=fix))
+    rule, what = "unreadable-file", f"cannot open it: {cause.strerror}"
     fix = "name a file that you may read, and close any program that has it locked"
-    what = f"cannot open it: {cause.strerror}"
-    return WadpipeError(error("unreadable-file", what, path, why=why, fix=fix))
+    # Windows calls a name that no file can have, such as an unmatched `*.wad`, invalid.
+    if cause.errno in (errno.ENOENT, errno.EINVAL) and not os.path.exists(path):
+        rule, what = "missing-file", "there is no such file"
+        fix = "check the spelling of the path, or put the file there"
+        with suppress(OSError):
+            what = f"it is a link to {os.readlink(path)}, which is not there"
+            fix = "point the link at the right place, or delete it"
+    elif cause.strerror == _NO_FILE:
+        fix = "name a file"
+    why = "the work needs this file, so nothing was written"
+    return WadpipeError(error(rule, what, path, why=why, fix=fix))

@@ -20,7 +20,8 @@ from wadpipe.pipeline.build.cache import Cache, Stamp
 from wadpipe.pipeline.build.flags import Flags, Overrides, make_flags
 from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
-from wadpipe.sources.inputs import AnyPath, Inputs, Record, Seen, signature_of
+from wadpipe.sources.inputs import AnyPath, Inputs, Record, Seen
+from wadpipe.sources.signatures import status_of
 
 if TYPE_CHECKING:
     from wadpipe.pipeline.build.compile import Compiled
@@ -85,11 +86,14 @@ class Builder:
         self._cache = Cache(recipe if cache and os.path.exists(recipe) else None)
         self._survey: tuple[Survey, Record] | None = None
         self._glance: Inputs | None = None
+        self._written: dict[str, Seen] = {}
 
     def has_changed(self) -> bool:
         """Whether anything that the latest run saw is different now."""
         glance = Inputs(self.inputs.record.files)
         self._glance = None if glance.still_sees(self.inputs.record) else glance
+        if self._glance is None:  # a file that was touched, or too fresh to trust, is read once
+            self.inputs.record.files.update(glance.record.files)
         return self._glance is not None
 
     def run(self, progress: Progress | None = None) -> BuildResult:
@@ -99,9 +103,12 @@ class Builder:
         self.inputs = self._glance or Inputs(stamp.record.files if stamp else {})
         self._glance = None
         if stamp and stamp.request == request and self._is_current(stamp):
+            self._survey = None  # it may be of an edit that has been undone
             return structs.replace(stamp.result, up_to_date=True)
         compiled = self.compile(progress)
+        self._before_writing()
         result, written = _write(compiled, self.inputs)
+        self._written = {result.output: written}
         if compiled.is_repeatable:
             self._cache.save_stamp(Stamp(request, self.inputs.record, written, result))
         return result
@@ -121,6 +128,15 @@ class Builder:
             raise
         self._cache.save_products(is_complete=True)
         return compiled
+
+    def _before_writing(self) -> None:
+        """A subclass's chance to refuse."""
+
+    def _wrote(self, path: str) -> bool:
+        """Whether the file is known to be what this recipe last built."""
+        stamp = self._cache.stamp()
+        seen = self._written.get(path) or (stamp and stamp.output)
+        return bool(seen and Inputs({path: seen}).digest(path) == seen.digest)
 
     def _surveyed(self, adapt: Callable[[Recipe], Recipe] | None) -> "Survey":
         from wadpipe.pipeline.build.plan import survey
@@ -178,9 +194,9 @@ def _write(compiled: "Compiled", inputs: Inputs) -> tuple[BuildResult, Seen]:
     # Hashing a large output takes longer than the rest of a rebuild. Without a hash, any change
     # of its signature just means writing it again.
     with suppress(OSError):
-        now = os.stat(path)
-        is_ours = (now.st_ino, now.st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
-        if is_ours and size > _QUICK_TO_HASH and (signature := signature_of(now, is_ours=True)):
+        now = status_of(path)
+        is_ours = (now.stat.st_ino, now.stat.st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
+        if is_ours and size > _QUICK_TO_HASH and (signature := now.proof(is_ours=True)):
             return result, Seen(b"unhashed", signature)
     digest = hashlib.sha256()
     for chunk in chunks:
