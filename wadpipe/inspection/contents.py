@@ -14,9 +14,8 @@ from wadpipe.formats.names import upper_name
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
 from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, decode_pnames, decode_textures
 from wadpipe.formats.wad import Lump, Wad
+from wadpipe.loaded.archive import Archive
 from wadpipe.model.resource import Resource
-from wadpipe.sources.base import Base
-from wadpipe.sources.classify import classify
 
 
 class TextureTable(Struct, frozen=True):
@@ -57,10 +56,10 @@ def by_name(loaded: Iterable[Resource]) -> dict[str, bytes]:
 
 
 class Contents:
-    def __init__(self, wad: Wad, file: str, base: Base | None = None) -> None:
+    def __init__(self, wad: Wad, file: str, base: Archive | None = None) -> None:
         self.wad, self.file, self.base = wad, file, base
         self.inherited = base.resources if base else ()
-        self.resources, _ = classify(wad.lumps, file, self.inherited)  # `check` reports the rest
+        self.resources = Archive.of(wad, file, base).resources
         self.names = [upper_name(lump.name) for lump in wad.lumps]
         self.game: Game = base.game if base else detect_game(set(self.names))
         self.lumps = by_name((*self.inherited, *self.resources))

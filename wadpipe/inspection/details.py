@@ -12,12 +12,11 @@ from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.palette.playpal import Playpal
 from wadpipe.formats.picture.png import read_png
 from wadpipe.formats.scripts.table import DATA_LUMPS
-from wadpipe.formats.sniff import audio_format, is_mp3_frame, picture_header, signature
+from wadpipe.formats.sniff import audio_format, is_mp3_frame, loose_kind, picture_header, signature
 from wadpipe.formats.text import decode_text
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
 from wadpipe.inspection.words import clock, count
 from wadpipe.model.resource import Kind, Resource
-from wadpipe.sources.classify import loose_kind
 
 _PICTURE_KINDS = ("sprites", "patches", "graphics")
 _PICTURE_RANGES = ("TX", "HI")

@@ -2,16 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from msgspec import Struct
-
-from wadpipe.engine.games import Game, detect_game
-from wadpipe.engine.palette import DOOM_PALETTE
+from wadpipe.loaded.archive import Archive
 from wadpipe.model.diagnostic import Origin, WadpipeError, error
-from wadpipe.model.directory import Directory
-from wadpipe.model.resource import Resource
-from wadpipe.sources.classify import classify
 from wadpipe.sources.inputs import AnyPath, Inputs
 from wadpipe.sources.paths import join, locate
 
@@ -27,25 +21,11 @@ _GOG_GAMES = (
 )
 
 
-class Base(Struct, frozen=True):
-    """The game that a mod is made for."""
-
-    directory: Directory
-    resources: Sequence[Resource]
-    game: Game
-    palette: bytes
-
-
 def load_base(
     name: AnyPath, beside: AnyPath, inputs: Inputs, named_at: Origin | str = "--iwad"
-) -> Base:
+) -> Archive:
     path = find_iwad(os.fspath(name), os.fspath(beside), inputs, named_at)
-    wad = inputs.wad(path)
-    resources, _ = classify(wad.lumps, path)  # its warts are not the user's to fix
-    playpal = wad.find("PLAYPAL")
-    palette = playpal.data[:768] if playpal and len(playpal.data) >= 768 else DOOM_PALETTE
-    game = detect_game({each.name for each in resources})
-    return Base(Directory.of(wad, path), resources, game, palette)
+    return Archive.of(inputs.wad(path), path)
 
 
 def find_iwad(name: str, beside: str, inputs: Inputs, named_at: Origin | str = "--iwad") -> str:

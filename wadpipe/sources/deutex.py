@@ -3,14 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
+from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.names import name_from_stem
+from wadpipe.formats.wad import Lump
+from wadpipe.loaded.ranges import MARKER, RANGE_KINDS, Outline, parse_marker
 from wadpipe.model.diagnostic import Diagnostic, Origin, error, gives_up
 from wadpipe.model.hints import nearest
 from wadpipe.model.recipe import Listed
 from wadpipe.model.resource import Kind
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import IMAGES, Item, Road, road_for, split_suffix, suffixes_of
-from wadpipe.sources.markers import parse_marker
 from wadpipe.sources.paths import locate
 
 _PICTURES = (".ppm", ".bmp", ".png", ".gif")
@@ -21,7 +23,6 @@ _FIRST: dict[Kind, tuple[str, ...]] = {
     "sounds": (".txt", ".wav"),
     "music": (".mus", ".mid"),
 }
-_RANGES: dict[str, Kind] = {"S": "sprites", "F": "flats", "P": "patches", "C": "colormaps"}
 _OLD_SPELLING = str.maketrans("[\\]", "$@#")  # of the arch-vile's frames, before DeuTex 5
 
 
@@ -31,15 +32,15 @@ class DeutexTree:
         self._folders: dict[str, tuple[str, dict[str, tuple[str, Road]]]] = {}
 
     def items(self, entries: Sequence[Listed], problems: list[Diagnostic]) -> Iterator[Item]:
-        inside: Kind | None = None
-        for entry in entries:
-            # DeuTex has no section for colormaps, so people write C_START under [lumps].
-            if marker := parse_marker(entry.name, b"data"):
-                if not marker.numbered:
-                    inside = _RANGES[marker.prefix] if marker.opens else None
-            elif item := self._listed(entry):
-                if inside and entry.kind == "lumps" and not entry.options.range:
-                    item.kind = inside
+        # DeuTex has no section for colormaps, so people write C_START under [lumps].
+        names = [entry.name for entry in entries]
+        outline = Outline(names, [Lump("")] * len(names), VANILLA)
+        for entry, inside in zip(entries, outline.ranges, strict=True):
+            if inside == MARKER and parse_marker(entry.name, b"data"):
+                continue
+            if item := self._listed(entry):
+                if inside in RANGE_KINDS and entry.kind == "lumps" and not entry.options.range:
+                    item.kind = RANGE_KINDS[inside]
                 yield item
             else:
                 problems.append(self._missing(entry))

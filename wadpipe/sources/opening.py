@@ -12,6 +12,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.texturetext import parse_textures
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.wad import Wad
+from wadpipe.loaded.archive import Archive
 from wadpipe.merging.renaming import named
 from wadpipe.model.diagnostic import (
     Diagnostic,
@@ -24,7 +25,6 @@ from wadpipe.model.diagnostic import (
 )
 from wadpipe.model.options import Options, resolve_offset
 from wadpipe.model.resource import Resource
-from wadpipe.sources.classify import classify
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.project import as_text
@@ -63,7 +63,7 @@ class Opener:
             if is_wolf(data):
                 yield structs.replace(item, road="wolf", data=data)
                 return
-        resources, _ = classify(decode_wad(data, file).lumps, file)
+        resources = Archive.of(decode_wad(data, file), file).resources
         maps = [structs.replace(x, options=item.options) for x in resources if x.kind == "maps"]
         if self._deutex:  # DeuTex takes one map from each file
             maps = ([x for x in maps if x.name == item.name] or maps)[:1]

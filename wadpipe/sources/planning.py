@@ -11,19 +11,18 @@ from wadpipe.formats.names import name_fault
 from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad, read_lumps
+from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.ranges import parse_marker
 from wadpipe.merging.equality import patches_of
 from wadpipe.merging.selecting import Selection
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gives_up
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Inline, Listed, Source
 from wadpipe.model.resource import Resource, space_of
-from wadpipe.sources.base import Base
-from wadpipe.sources.classify import classify
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.folders import find, folder_items, listed_items
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, road_for, unusable
-from wadpipe.sources.markers import parse_marker
 from wadpipe.sources.opening import Opener, adjusted, decode_wad
 from wadpipe.sources.options import Tuner
 
@@ -39,7 +38,7 @@ class Plan(Struct):
 
 class Planner:
     def __init__(
-        self, source: Source, selection: Selection, base: Base | None, inputs: Inputs
+        self, source: Source, selection: Selection, base: Archive | None, inputs: Inputs
     ) -> None:
         self.problems: list[Diagnostic] = []
         self._source = source
@@ -113,8 +112,9 @@ class Planner:
         self._add_items(archives.archive_items(members, path, self._game, self.problems))
 
     def _add_wad(self, wad: Wad, file: str) -> None:
-        resources, notes = classify(wad.lumps, file, self._base.resources if self._base else ())
-        self.problems += notes
+        archive = Archive.of(wad, file, self._base)
+        resources = archive.resources
+        self.problems += archive.warnings
         if self._tuner.is_idle:
             self._entries += resources
             return

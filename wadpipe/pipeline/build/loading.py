@@ -7,7 +7,8 @@ from msgspec import structs
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import Placement, Texture
-from wadpipe.formats.wad import Lump
+from wadpipe.formats.wad import Lump, Wad
+from wadpipe.loaded.archive import Archive
 from wadpipe.merging.equality import patches_of
 from wadpipe.merging.merge import Input
 from wadpipe.merging.renaming import named
@@ -18,7 +19,6 @@ from wadpipe.model.options import Product
 from wadpipe.model.resource import Resource
 from wadpipe.pipeline.build.jobs import Workshop, run_jobs
 from wadpipe.pipeline.build.plan import Survey
-from wadpipe.sources.classify import classify
 from wadpipe.sources.items import Item
 from wadpipe.sources.planning import Plan, made_twice
 
@@ -79,7 +79,7 @@ class _Assembler:
         self, item: Item, lumps: Sequence[Lump], others: Sequence[Resource | Item]
     ) -> list[Resource]:
         """Wolfenstein levels take the slots from MAP01 on, or the one that their file names."""
-        maps, _ = classify(lumps, item.origin.file)
+        maps = Archive.of(Wad(tuple(lumps)), item.origin.file).resources
         if len(maps) == 1 and (item.is_named or parse_slot(item.name)):
             maps = [named(maps[0], item.name)]
         taken = {x.name: x.origin for x in others if isinstance(x, Resource) and x.kind == "maps"}

@@ -15,6 +15,7 @@ from wadpipe.engine.targets import TARGETS, VANILLA, Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.wad import Lump
+from wadpipe.loaded.archive import Archive
 from wadpipe.merging.selecting import Selection
 from wadpipe.model.diagnostic import (
     Diagnostic,
@@ -32,7 +33,7 @@ from wadpipe.model.recipe import PathRef, Recipe, Word
 from wadpipe.model.resource import LOOSE, Resource
 from wadpipe.pipeline.build.flags import Flags
 from wadpipe.pipeline.build.jobs import Job
-from wadpipe.sources.base import Base, load_base
+from wadpipe.sources.base import load_base
 from wadpipe.sources.folders import find
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
@@ -50,7 +51,7 @@ class Survey(Struct, frozen=True):
     output: str
     target: Target
     game: Game
-    base: Base | None
+    base: Archive | None
     plans: Sequence[Plan]
     palette: bytes
     jobs: Sequence[Job]  # one for each item of the plans that has a conversion, in order
@@ -114,7 +115,7 @@ def _with_flags(recipe: Recipe, flags: Flags) -> Recipe:
     return overlay(recipe, given)
 
 
-def _load_base(recipe: Recipe, inputs: Inputs) -> Base | None:
+def _load_base(recipe: Recipe, inputs: Inputs) -> Archive | None:
     if not (ref := recipe.iwad):
         return None
     beside = ref.folder
@@ -146,7 +147,7 @@ def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
         yield warning("output-name", what, output, why=why, fix="rename it")
 
 
-def _palette(recipe: Recipe, plans: Sequence[Plan], base: Base | None, inputs: Inputs) -> bytes:
+def _palette(recipe: Recipe, plans: Sequence[Plan], base: Archive | None, inputs: Inputs) -> bytes:
     if recipe.palette:
         from wadpipe.convert.palette.palettes import read_palette
 

@@ -18,6 +18,8 @@ from wadpipe.engine.targets import LIMIT_REMOVING, Target
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Lump
+from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.ranges import parse_marker
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, warning
 from wadpipe.model.resource import KINDS, LOOSE, Resource
 from wadpipe.pipeline.build.workers import run_batches
@@ -26,10 +28,8 @@ from wadpipe.pipeline.extract.files import Editable
 from wadpipe.pipeline.extract.plan import Item, Part, plan_parts, wad_of
 from wadpipe.pipeline.extract.recipe import Value, recipe_text
 from wadpipe.pipeline.extract.settings import Settings, Subject, choose_settings, is_table
-from wadpipe.sources.base import Base, find_iwad, load_base
-from wadpipe.sources.classify import classify
+from wadpipe.sources.base import find_iwad, load_base
 from wadpipe.sources.inputs import AnyPath, Inputs
-from wadpipe.sources.markers import parse_marker
 
 _RECIPE = "wadpipe.yaml"
 _PALETTE = "palette.lmp"
@@ -80,7 +80,8 @@ def _read(file: str, iwad: AnyPath | None) -> tuple[Subject, list[Diagnostic]]:
     is_iwad = wad.magic == "IWAD"
     if is_iwad and "PLAYPAL" in names:
         base = None  # a whole game needs no other, and building over one would fold it in
-    resources, diagnostics = classify(wad.lumps, file, base.resources if base else ())
+    archive = Archive.of(wad, file, base)
+    resources, diagnostics = archive.resources, archive.warnings
     if not resources:
         what, why = "this WAD holds no lumps, markers aside", "there is nothing to extract"
         raise WadpipeError(error("empty-wad", what, file, why=why, fix="name another WAD"))
@@ -251,7 +252,7 @@ def _keys(subject: Subject, settings: Settings, folder: str) -> dict[str, Value]
     return keys
 
 
-def _iwad_reference(base: Base, folder: str) -> str:
+def _iwad_reference(base: Archive, folder: str) -> str:
     """Just its name where a build would find that same file by it, so the folder can be shared."""
     path = os.path.abspath(base.directory.file)
     with suppress(WadpipeError):

@@ -26,8 +26,8 @@ from wadpipe.formats.textures import (
     decode_textures,
     is_strife_layout,
 )
-from wadpipe.formats.wad import Lump
 from wadpipe.layout.wad import arrange
+from wadpipe.loaded.archive import Archive
 from wadpipe.merging.merge import Input, merge_layers
 from wadpipe.merging.selecting import Selection
 from wadpipe.merging.tables import start_mod
@@ -38,8 +38,6 @@ from wadpipe.model.recipe import Ranges, Recipe, WadType
 from wadpipe.model.resource import LOOSE, Resource
 from wadpipe.pipeline.build.plan import ALLOWABLE
 from wadpipe.pipeline.extract.plan import Part
-from wadpipe.sources.base import Base
-from wadpipe.sources.classify import classify
 
 Tables = dict[str, list[Texture]]
 
@@ -59,7 +57,7 @@ class Subject(Struct, frozen=True):
     is_iwad: bool
     names: frozenset[str]  # of its lumps, markers included
     parts: Sequence[Part]
-    base: Base | None
+    base: Archive | None
 
 
 class Settings(Struct, frozen=True):
@@ -212,7 +210,7 @@ def is_table(resource: Resource) -> bool:
     return resource.name in TEXTURE_TABLES and resource.space == LOOSE
 
 
-def _read_tables(resources: Sequence[Resource], base: Base | None) -> Tables | None:
+def _read_tables(resources: Sequence[Resource], base: Archive | None) -> Tables | None:
     """The textures that the engine would see; None if they cannot be read."""
     lumps = {x.name: x.data for x in [*(base.resources if base else ()), *resources] if is_table(x)}
     with suppress(FormatError):
@@ -245,12 +243,11 @@ def _changes(
     subject: Subject, before: Sequence[Resource], tables: Tables | None, built: Directory
 ) -> list[str]:
     """What would not come back: lumps lost or added, and kinds put in another order."""
-    lumps = [Lump(entry.name, entry.data) for entry in built.entries]
-    after, _ = classify(lumps, built.file, subject.base.resources if subject.base else ())
+    after = Archive([built], subject.base).resources
     changes = []
     if _read_tables(after, subject.base) != tables:
         changes.append("the texture tables")
-    elif "TEXTURE1" in subject.names and not any(lump.name == "TEXTURE1" for lump in lumps):
+    elif "TEXTURE1" in subject.names and not any(lump.name == "TEXTURE1" for lump in built.entries):
         changes.append("TEXTURE1")
     old, new = (
         [(x.space, x.name, x.data, x.members) for x in side if not is_table(x)]

@@ -1,0 +1,1 @@
+"""The one model of loaded WADs: their ranges, kinds, textures, sprites and animations."""

@@ -1,0 +1,245 @@
+"""One WAD, or several over an IWAD, as a single directory. All but its outline is on demand."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import accumulate
+from typing import Self
+
+from wadpipe.engine.animations import Surface
+from wadpipe.engine.games import DOOM, DOOM2, Game, detect_game
+from wadpipe.engine.palette import DOOM_PALETTE
+from wadpipe.engine.slots import parse_slot
+from wadpipe.engine.targets import Target
+from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.names import upper_name
+from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
+from wadpipe.formats.wad import Wad
+from wadpipe.loaded.animations import Numbering
+from wadpipe.loaded.kinds import classify
+from wadpipe.loaded.ranges import FLATS, OUTSIDE, PATCHES, SPRITES, Outline
+from wadpipe.loaded.sprites import Claims, by_frame
+from wadpipe.loaded.textures import TextureTables
+from wadpipe.model.diagnostic import Diagnostic, warning
+from wadpipe.model.directory import Directory, Entry
+from wadpipe.model.resource import Resource
+
+
+class Archive:
+    """Lumps are known by their index in the whole directory, as they are in the engine.
+
+    With a target it is read as that target's engines read it, and otherwise as its author meant.
+    With `replaces_base`, a first file that is an IWAD is loaded instead of the base.
+    """
+
+    def __init__(
+        self,
+        files: Sequence[Directory],
+        base: Self | None = None,
+        target: Target | None = None,
+        *,
+        replaces_base: bool = False,
+    ) -> None:
+        self.base: Self | None = base
+        self.target = target
+        is_game = bool(files) and files[0].magic == "IWAD" and (replaces_base or base is None)
+        self.whole = is_game or base is not None  # nothing else will be loaded beneath
+        beneath = base.files if base and not is_game else []
+        self.files: list[Directory] = [*beneath, *files]
+        self.starts = [0, *accumulate(len(file.entries) for file in self.files)]
+        self.first_file = len(beneath)
+        self.first = self.starts[self.first_file]  # where the base game's lumps end
+        self.entries = [entry for file in self.files for entry in file.entries]
+        self.names = _upper_names(self.entries)
+        self.ranges: list[str] = []
+        self.maps: dict[str, range] = {}  # the one that loads for each name, marker included
+        self.unclosed: list[int] = []
+        self._outlines: list[Outline] = []
+        for number, file in enumerate(self.files):
+            start, stop = self.starts[number : number + 2]
+            if base and start < self.first and base.target is target:
+                outline = base._outlines[number]
+            else:
+                outline = Outline(self.names[start:stop], file.entries, target)
+            self._outlines.append(outline)
+            self.ranges += outline.ranges
+            self.unclosed += [start + at for at in outline.unclosed]
+            for span in outline.maps:
+                at = start + span.start
+                self.maps[self.names[at]] = range(at, at + len(span))
+
+    @classmethod
+    def of(cls, wad: Wad, file: str, base: Self | None = None) -> Self:
+        return cls([Directory.of(wad, file)], base)
+
+    @property
+    def directory(self) -> Directory:
+        """The file that was loaded last."""
+        return self.files[-1]
+
+    @cached_property
+    def last(self) -> dict[str, int]:
+        """The lump that each name finds."""
+        if not self.target:  # never a map or a flat, and ranges such as HI_ only as a last resort
+            usable = [x for x in self._classified.items() if x[1].kind not in ("maps", "flats")]
+            return {x.name: at for at, x in sorted(usable, key=lambda x: not x[1].range)}
+        last = {name: at for at, name in enumerate(self.names)}
+        if self.target.namespaces:  # a lump in a range does not hide a loose one of its name
+            lumps = enumerate(zip(self.names, self.ranges, strict=True))
+            last |= {name: at for at, (name, inside) in lumps if inside in (OUTSIDE, PATCHES)}
+        return last
+
+    @cached_property
+    def earliest(self) -> dict[str, int]:
+        """The first lump of each name. Any other replaces something."""
+        return {name: at for at, name in reversed(list(enumerate(self.names)))}
+
+    def every(self, name: str) -> list[int]:
+        """All the lumps of one name, in order."""
+        found, at = [], -1
+        while at < self.last.get(name, -1):
+            at = self.names.index(name, at + 1)
+            found.append(at)
+        return found
+
+    def within(self, prefix: str) -> list[int]:
+        return [at for at, each in enumerate(self.ranges) if each == prefix]
+
+    def data(self, name: str) -> bytes | None:
+        return self.entries[self.last[name]].data if name in self.last else None
+
+    def where(self, at: int) -> str:
+        return self.entries[at].origin.naming(self.entries[at].name)
+
+    def file_number(self, at: int) -> int:
+        return bisect_right(self.starts, at) - 1
+
+    def file(self, at: int) -> Directory:
+        return self.files[self.file_number(at)]
+
+    @cached_property
+    def placed(self) -> dict[int, Resource]:
+        """The resources that are not the base game's, each by its first lump."""
+        placed: dict[int, Resource] = {}
+        stock = self.base.resources if self.base else ()
+        for number in range(self.first_file, len(self.files)):
+            start, stop = self.starts[number : number + 2]
+            names, entries = self.names[start:stop], self.files[number].entries
+            found = classify(names, entries, self._outlines[number], stock)
+            placed |= {start + at: each for at, each in found.items()} if start else found
+        return placed
+
+    @cached_property
+    def resources(self) -> list[Resource]:
+        """In file order: markers gone, maps grouped, duplicates kept."""
+        return list(self.placed.values())
+
+    @property
+    def _classified(self) -> dict[int, Resource]:
+        return self.base._classified | self.placed if self.base and self.first else self.placed
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """What had to be guessed in reading it. The base game's warts are not the user's to fix."""
+        return [
+            warning(
+                "unclosed-range",
+                f"{self.names[at]} has no end marker",
+                self.entries[at].origin,
+                why="the range was taken to end at the next range or map",
+                fix=f"add {self.names[at].removesuffix('START')}END after its last lump",
+            )
+            for at in self.unclosed
+            if at >= self.first
+        ]
+
+    @cached_property
+    def game(self) -> Game:
+        """The game of the first file, taken for an IWAD."""
+        return detect_game(set(self.names[: self.starts[1]]))
+
+    @cached_property
+    def known_game(self) -> Game | None:
+        """Without an IWAD it is judged from the maps' names, and may be unknown."""
+        if self.whole:
+            return self.game
+        episodic = {slot[0] > 0 for slot in map(parse_slot, self.maps) if slot}
+        return None if len(episodic) != 1 else DOOM if episodic.pop() else DOOM2
+
+    @property
+    def has_palette(self) -> bool:
+        return len(self.data("PLAYPAL") or b"") >= len(DOOM_PALETTE)
+
+    @cached_property
+    def palette(self) -> bytes:
+        """The first palette of the PLAYPAL in force, or else Doom's."""
+        playpal = self.has_palette and self.data("PLAYPAL")
+        return (playpal or DOOM_PALETTE)[: len(DOOM_PALETTE)]
+
+    @cached_property
+    def pnames(self) -> set[str]:
+        """Every name that any PNAMES lists."""
+        names: set[str] = set()
+        for at in self.every("PNAMES"):
+            with suppress(FormatError):
+                names.update(decode_pnames(self.entries[at].data))
+        return names
+
+    @cached_property
+    def textures(self) -> TextureTables:
+        return TextureTables(self.entries, self._texture_tables(), self.first)
+
+    def _texture_tables(self) -> Iterator[tuple[int, int | None]]:
+        """Each table that is read, with its PNAMES, the one that wins a name first."""
+        if not (self.target and self.target.every_texture_table):
+            found = (self.last[name] for name in TEXTURE_LUMPS if name in self.last)
+            yield from ((table, self.last.get("PNAMES")) for table in found)
+            return
+        tables = [at for name in TEXTURE_LUMPS for at in self.every(name)]
+        pnames = self.every("PNAMES")
+        for table in sorted(tables, key=self.file_number, reverse=True):
+            stop = self.starts[self.file_number(table) + 1]  # a later file's is not yet loaded
+            yield table, max((at for at in pnames if at < stop), default=None)
+
+    @cached_property
+    def sprites(self) -> Claims:
+        return by_frame((self.names[at], at) for at in self.within(SPRITES))
+
+    @cached_property
+    def flat_numbers(self) -> dict[str, int]:
+        """The lump that each flat name leads to. Vanilla takes any lump at all."""
+        if not self.target:
+            return {x.name: at for at, x in self._classified.items() if x.kind == "flats"}
+        if not self.target.joins_ranges:
+            return self.last
+        return {self.names[at]: at for at in self.within(FLATS)}
+
+    @cached_property
+    def animated(self) -> list[Animation] | None:
+        """The rows of ANIMATED, if there is one. Raises FormatError."""
+        return None if (data := self.data("ANIMATED")) is None else decode_animated(data)
+
+    @cached_property
+    def switches(self) -> list[Switch] | None:
+        """The rows of SWITCHES, if there is one. Raises FormatError."""
+        return None if (data := self.data("SWITCHES")) is None else decode_switches(data)
+
+    @cached_property
+    def numbering(self) -> dict[Surface, Numbering]:
+        """Ports number the pictures in TX_START after the tables' textures."""
+        textures = [texture.name for texture in self.textures.textures]
+        textures += [self.names[at] for at in self.within("TX")]
+        numbers = {name: at for at, name in reversed(list(enumerate(textures)))}
+        flats = Numbering(self.names, self.flat_numbers)
+        return {"flats": flats, "textures": Numbering(textures, numbers)}
+
+    def frames(self, animation: Animation) -> list[str]:
+        return self.numbering[animation.surface].frames(animation)
+
+
+def _upper_names(entries: Sequence[Entry]) -> list[str]:
+    names = [entry.name for entry in entries]
+    joined = "".join(names)
+    return names if joined == joined.upper() else list(map(upper_name, names))
