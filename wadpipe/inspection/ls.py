@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from wadpipe.formats.maps import records as maprecords
 from wadpipe.formats.maps.lumps import map_format
+from wadpipe.formats.maps.records import layout_of
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.wad import Lump
 from wadpipe.inspection.contents import Contents
@@ -15,13 +15,12 @@ from wadpipe.inspection.words import count
 from wadpipe.model.resource import Resource
 
 _RECORDS = {
-    "THINGS": (maprecords.THING, "thing", ""),
-    "LINEDEFS": (maprecords.LINEDEF, "line", ""),
-    "SIDEDEFS": (maprecords.SIDEDEF, "side", ""),
-    "VERTEXES": (maprecords.VERTEX, "vertex", "vertices"),
-    "SECTORS": (maprecords.SECTOR, "sector", ""),
+    "THINGS": ("thing", ""),
+    "LINEDEFS": ("line", ""),
+    "SIDEDEFS": ("side", ""),
+    "VERTEXES": ("vertex", "vertices"),
+    "SECTORS": ("sector", ""),
 }
-_HEXEN_LAYOUTS = {"THINGS": maprecords.HEXEN_THING, "LINEDEFS": maprecords.HEXEN_LINEDEF}
 
 
 class Row(Struct, frozen=True):
@@ -47,8 +46,5 @@ def _member(lump: Lump, level: Resource) -> Details:
     name = upper_name(lump.name)
     if name not in _RECORDS:
         return Details("part", f"of {level.name}")
-    layout, noun, plural = _RECORDS[name]
-    if map_format(level.members) == "hexen":
-        layout = _HEXEN_LAYOUTS.get(name, layout)
-    records = len(lump.data) // layout.itemsize
-    return Details("part", f"of {level.name}, {count(records, noun, plural)}")
+    records = layout_of(name, map_format(level.members)).count(lump.data)
+    return Details("part", f"of {level.name}, {count(records, *_RECORDS[name])}")

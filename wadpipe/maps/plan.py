@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from wadpipe.engine.targets import Target
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, MapFormat, map_format
+from wadpipe.formats.maps.records import NODE, SECTOR, SEG, SUBSECTOR
 from wadpipe.formats.wad import Lump
 from wadpipe.model.options import Nodes, Spec
 
 NODE_LUMPS = ("SEGS", "SSECTORS", "NODES")
-_SECTOR_BYTES, _SUBSECTOR_BYTES, _NODE_BYTES, _SEG_BYTES = 26, 4, 28, 12
 _SMALLEST_BLOCKMAP = 10  # the header and one offset
 EXTENDED_NODES = (b"XNOD", b"ZNOD", b"xNd4\0\0\0\0")  # in NODES
 _EXTENDED_GL = (b"XGLN", b"ZGLN", b"XGL2", b"ZGL2", b"XGL3", b"ZGL3")  # in SSECTORS
@@ -46,7 +46,7 @@ def lacking(lumps: Mapping[str, bytes], target: Target) -> set[str]:
     """Which of NODES, BLOCKMAP and REJECT the target needs and a binary map does not have."""
     if target.builds_nodes:
         return set()
-    sectors = len(lumps["SECTORS"]) // _SECTOR_BYTES
+    sectors = SECTOR.count(lumps["SECTORS"])
     usable = {
         "NODES": _has_nodes(lumps, target),
         "BLOCKMAP": len(lumps["BLOCKMAP"]) >= _SMALLEST_BLOCKMAP,
@@ -66,7 +66,7 @@ def has_extended_nodes(lumps: Mapping[str, bytes]) -> bool:
 def _has_nodes(lumps: Mapping[str, bytes], target: Target) -> bool:
     if has_extended_nodes(lumps):
         return target.extended_nodes
-    if lumps["SSECTORS"].startswith(_EXTENDED_GL) or len(lumps["SEGS"]) < _SEG_BYTES:
+    if lumps["SSECTORS"].startswith(_EXTENDED_GL) or not SEG.count(lumps["SEGS"]):
         return False
-    subsectors = len(lumps["SSECTORS"]) // _SUBSECTOR_BYTES
-    return subsectors == 1 or (subsectors > 1 and len(lumps["NODES"]) >= _NODE_BYTES)
+    subsectors = SUBSECTOR.count(lumps["SSECTORS"])
+    return subsectors == 1 or (subsectors > 1 and NODE.count(lumps["NODES"]) > 0)

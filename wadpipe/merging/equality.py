@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.picture.lump import Picture, first_post
 from wadpipe.formats.sniff import picture_header
 from wadpipe.model.resource import Resource
 
@@ -27,19 +28,11 @@ def same(a: Resource, b: Resource) -> bool:
 
 def _plainly_differ(a: bytes, b: bytes, column: int) -> bool:
     """Decoding is slow, and one column's first post tells most pictures apart."""
-
-    def post(data: bytes) -> tuple[bytes, bytes]:
-        at = int.from_bytes(data[8 + 4 * column : 12 + 4 * column], "little")
-        top, length = data[at : at + 1], int.from_bytes(data[at + 1 : at + 2], "little")
-        return top, b"" if top == b"\xff" else data[at + 3 : at + 3 + length]
-
-    (top, pixels), (other_top, others) = post(a), post(b)
+    (top, pixels), (other_top, others) = first_post(a, column), first_post(b, column)
     return top == other_top and pixels[: len(others)] != others[: len(pixels)]
 
 
 def _same_pixels(a: bytes, b: bytes) -> bool:
-    from wadpipe.formats.picture.lump import Picture
-
     with suppress(FormatError):
         first, second = Picture.decode(a), Picture.decode(b)
         return (first.mask, first.pixels) == (second.mask, second.pixels)

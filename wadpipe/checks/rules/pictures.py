@@ -70,7 +70,7 @@ def contents(view: View, lumps: Iterable[int], role: Role) -> Iterator[Diagnosti
 
 
 def _columns(view: View, lumps: list[int], role: Role) -> Iterator[Diagnostic]:
-    from wadpipe.checks.posts import Fault, find_faults
+    from wadpipe.formats.picture.posts import Fault, find_faults
 
     faults = find_faults([view.entries[at].data for at in lumps])
     for at, bits in [(at, Fault(bits)) for at, bits in zip(lumps, faults, strict=True) if bits]:

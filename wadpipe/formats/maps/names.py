@@ -1,19 +1,18 @@
 """The texture and flat names in a map, read and replaced without touching any other byte."""
 
 import re
-import struct
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import chain
 
 from wadpipe.engine.animations import Surface
+from wadpipe.formats.maps.records import SECTOR, SIDEDEF, Layout
 from wadpipe.formats.names import NAME_LENGTH, encode_name, lookup_name
 from wadpipe.formats.wad import Lump
 
-# Lump: (what it names, record size, where the names are). Doom and Hexen maps agree on these.
-_FIELDS: dict[str, tuple[Surface, int, tuple[int, ...]]] = {
-    "SIDEDEFS": ("textures", 30, (4, 12, 20)),
-    "SECTORS": ("flats", 26, (4, 12)),
+# Lump: (what it names, its records, the fields with names). Doom and Hexen maps agree on these.
+_FIELDS: dict[str, tuple[Surface, Layout, tuple[str, ...]]] = {
+    "SIDEDEFS": ("textures", SIDEDEF, ("upper", "lower", "middle")),
+    "SECTORS": ("flats", SECTOR, ("floor_flat", "ceiling_flat")),
 }
 
 
@@ -42,10 +41,8 @@ def map_names(members: Sequence[Lump]) -> dict[Surface, set[str]]:
                     surface, name = _udmf_name(match)
                     names[surface].add(name)
         elif lump.name in _FIELDS:
-            surface, size, places = _FIELDS[lump.name]
-            layout = f"4x{'8s' * len(places)}{size - places[-1] - NAME_LENGTH}x"
-            rows = struct.iter_unpack(layout, lump.data[: len(lump.data) // size * size])
-            names[surface].update(map(lookup_name, set(chain.from_iterable(rows))))
+            surface, layout, fields = _FIELDS[lump.name]
+            names[surface].update(map(lookup_name, set(layout.values(lump.data, *fields))))
     return names
 
 
@@ -64,14 +61,14 @@ def rename_in_map(
             return _udmf_pattern().sub(udmf, lump.data)
         if lump.name not in _FIELDS:
             return lump.data
-        surface, size, places = _FIELDS[lump.name]
-        return _rename_fields(lump.data, size, places, renames[surface])
+        surface, layout, fields = _FIELDS[lump.name]
+        return _rename_fields(lump.data, layout, fields, renames[surface])
 
     return tuple(Lump(lump.name, renamed(lump)) for lump in members)
 
 
 def _rename_fields(
-    data: bytes, size: int, places: Sequence[int], renames: Mapping[str, str]
+    data: bytes, layout: Layout, fields: Sequence[str], renames: Mapping[str, str]
 ) -> bytes:
     if not renames:
         return data
@@ -82,8 +79,9 @@ def _rename_fields(
         return encode_name(new) if new else None
 
     result = bytearray(data)
-    for place in places:
-        for at in range(place, len(data) // size * size, size):
+    end = layout.count(data) * layout.itemsize
+    for field in fields:
+        for at in range(layout.offsets[field], end, layout.itemsize):
             if new := replacement(data[at : at + NAME_LENGTH]):
                 result[at : at + NAME_LENGTH] = new
     return bytes(result)

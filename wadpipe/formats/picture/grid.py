@@ -1,6 +1,5 @@
 """A picture as arrays: the form in which whole batches are converted."""
 
-import struct
 from typing import Any, Self
 
 import numpy as np
@@ -11,11 +10,6 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.lump import Picture
 
 Array = NDArray[Any]
-
-HEADER = struct.Struct("<4h")  # width, height, left offset, top offset
-END = 255  # in place of a post's start row, it ends the column
-LAST_START = 254
-WRAP = 128  # vanilla's column drawer starts a longer post again from its top
 
 
 class Grid(Struct, frozen=True, gc=False):

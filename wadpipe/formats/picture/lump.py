@@ -1,10 +1,24 @@
 """Doom's picture format, used by sprites, wall patches and menu graphics."""
 
+import struct
 from typing import Self
 
 from msgspec import Struct, structs
 
 from wadpipe.formats.errors import FormatError
+
+HEADER = struct.Struct("<4h")  # width, height, left offset, top offset
+END = 255  # in place of a post's start row, it ends the column
+LAST_START = 254
+WRAP = 128  # vanilla's column drawer starts a longer post again from its top
+
+
+def first_post(lump: bytes, column: int) -> tuple[int, bytes]:
+    """Its start row and pixels, or `END` and none. A glance, for when NumPy is not worth it."""
+    at = int.from_bytes(lump[HEADER.size + 4 * column : HEADER.size + 4 * column + 4], "little")
+    if at + 1 >= len(lump) or lump[at] == END:
+        return END, b""
+    return lump[at], lump[at + 3 : at + 3 + lump[at + 1]]
 
 
 class Picture(Struct, frozen=True, gc=False):

@@ -7,7 +7,9 @@ import numpy as np
 
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
-from wadpipe.formats.picture.grid import END, HEADER, LAST_START, WRAP, Array, Grid, running_total
+from wadpipe.formats.picture.grid import Array, Grid, running_total
+from wadpipe.formats.picture.lump import END, HEADER, LAST_START, WRAP
+from wadpipe.formats.picture.posts import Columns, Fault
 from wadpipe.formats.sniff import signature
 
 _GROUP_PIXELS = 2**20
@@ -115,15 +117,11 @@ def _join(lump: bytes, parts: Sequence[_Part]) -> Unpacked:
 
 
 def _unpack(strips: Sequence[_Strip], faults: dict[int, FormatError]) -> list[_Part]:
-    # The slack lets a cut-off post be read, and then refused.
-    data = np.frombuffer(b"".join([*(strip.lump for strip in strips), b"\xff\xff"]), np.uint8)
-    sizes, widths, heights = np.array([(len(s.lump), s.width, s.height) for s in strips]).T
-    bases, firsts = running_total(sizes), running_total(widths)
-    owner = np.arange(len(strips)).repeat(widths)
-    tables = [memoryview(s.lump)[HEADER.size + 4 * s.first :][: 4 * s.width] for s in strips]
-    offsets = np.frombuffer(b"".join(tables), "<u4").astype(np.intp)
-    depth = heights[owner]
-    posts, broken = _walk(data, offsets + bases[owner], bases[owner + 1], depth)
+    columns = Columns([s.lump for s in strips], [(s.first, s.width) for s in strips])
+    data, firsts = columns.data, columns.firsts
+    owner = np.arange(len(strips)).repeat(columns.widths)
+    depth = np.array([strip.height for strip in strips])[owner]
+    posts, broken = _sound_posts(columns, depth)
     for at in broken.nonzero()[0][::-1].tolist():
         strip = strips[owner[at]]
         x = strip.first + at - firsts[owner[at]]
@@ -148,36 +146,24 @@ def _unpack(strips: Sequence[_Strip], faults: dict[int, FormatError]) -> list[_P
     return parts
 
 
-def _walk(data: Array, at: Array, ends: Array, heights: Array) -> tuple[list[Array], Array]:
-    """Step down every column at once.
+def _sound_posts(columns: Columns, heights: Array) -> tuple[list[Array], Array]:
+    """Each post's column, source position, row and length, in order.
 
-    Gives each post's column, source position, row and length, in order; and for each column 0, or
-    1 more than the index of its fault.
+    Also, for each column, 0 or 1 more than the index of its fault.
     """
-    broken = np.zeros(len(at), np.uint8)
-    column = np.arange(len(at))
-    row = np.full(len(at), -1)
+    broken = np.zeros(len(heights), np.uint8)
     # Posts may overlap or be empty, but a column that is mostly waste is only there to hurt.
     budget = 2 * heights + END
-    steps = []
-    while len(column):
-        cut = at >= ends[column]
-        broken[column[cut]] = 1
-        live = (~cut & (data.take(at, mode="clip") != END)).nonzero()[0]
-        column, at, row, budget = column[live], at[live], row[live], budget[live]
-        start, length = data[at], data[at + 1].astype(np.intp)
-        row = np.where(start <= row, row + start, start)  # a tall patch's start is relative
-        budget -= np.maximum(length, 1)
-        checks = (
-            at + length + 4 > ends[column],
-            (row + length > heights[column]) & (length > 0),
-            budget < 0,
-        )
-        if (bad := checks[0] | checks[1] | checks[2]).any():
-            broken[column[bad]] = np.argmax(checks, axis=0)[bad] + 1
-            column, at, row, budget, length = (x[~bad] for x in (column, at, row, budget, length))
+    steps: list[tuple[Array, ...]] = [(heights[:0],) * 4]
+    for column, at, row, length in columns.walk():
+        budget[column] -= np.maximum(length, 1)
+        low = (row + length > heights[column]) & (length > 0)
+        if (bad := low | (budget[column] < 0)).any():
+            broken[column[bad]] = np.where(low[bad], 2, 3)
+            columns.ends[column[bad]] = 0
+            column, at, row, length = (x[~bad] for x in (column, at, row, length))
         steps.append((column, at + 3, row, length))
-        at = at + length + 4
+    broken[(broken == 0) & (columns.faults & (Fault.OUTSIDE | Fault.UNENDED) != 0)] = 1
     fields = [np.concatenate(field) for field in zip(*steps, strict=True)]
     order = fields[0].argsort(kind="stable")
     return [field[order] for field in fields], broken

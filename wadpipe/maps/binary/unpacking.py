@@ -2,14 +2,24 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from wadpipe.engine.games import Game
-from wadpipe.formats.maps import records as layouts
 from wadpipe.formats.maps.lumps import MapFormat
-from wadpipe.formats.maps.records import NO_SIDE, Records, records
+from wadpipe.formats.maps.records import (
+    HEXEN_LINEDEF,
+    HEXEN_THING,
+    LINEDEF,
+    NO_SIDE,
+    SECTOR,
+    SIDEDEF,
+    THING,
+    VERTEX,
+    Layout,
+    Records,
+    records,
+)
 from wadpipe.formats.maps.udmf import Fields
 from wadpipe.formats.names import decode_name
 from wadpipe.maps.binary import flags
@@ -47,22 +57,22 @@ def unpack_map(lumps: Mapping[str, bytes], binary: MapFormat, game: Game) -> Map
     if dialect is flags.HEXEN and not _specials(lumps) <= flags.HEXEN_SPECIALS:
         dialect = flags.ZDOOM
 
-    def plain(kind: Kind, lump: str, layout: np.dtype[Any], names: dict[str, str]) -> Table:
+    def plain(kind: Kind, lump: str, layout: Layout, names: dict[str, str]) -> Table:
         return _table(kind, columns(records(lumps[lump], layout), names))
 
     return Map(
         {"namespace": dialect.namespace},
         _things(lumps["THINGS"], dialect),
-        plain("vertex", "VERTEXES", layouts.VERTEX, VERTEX_FIELDS),
+        plain("vertex", "VERTEXES", VERTEX, VERTEX_FIELDS),
         _linedefs(lumps["LINEDEFS"], dialect),
-        plain("sidedef", "SIDEDEFS", layouts.SIDEDEF, SIDEDEF_FIELDS),
-        plain("sector", "SECTORS", layouts.SECTOR, SECTOR_FIELDS),
+        plain("sidedef", "SIDEDEFS", SIDEDEF, SIDEDEF_FIELDS),
+        plain("sector", "SECTORS", SECTOR, SECTOR_FIELDS),
     )
 
 
 def _specials(lumps: Mapping[str, bytes]) -> set[int]:
-    things = records(lumps["THINGS"], layouts.HEXEN_THING)["special"]
-    lines = records(lumps["LINEDEFS"], layouts.HEXEN_LINEDEF)["special"]
+    things = records(lumps["THINGS"], HEXEN_THING)["special"]
+    lines = records(lumps["LINEDEFS"], HEXEN_LINEDEF)["special"]
     return {*things.tolist(), *lines.tolist()}
 
 
@@ -90,7 +100,7 @@ def _table(kind: Kind, found: dict[str, Records]) -> Table:
 
 def _things(lump: bytes, dialect: Dialect) -> Table:
     hexen = bool(dialect.activations)
-    array = records(lump, layouts.HEXEN_THING if hexen else layouts.THING)
+    array = records(lump, HEXEN_THING if hexen else THING)
     table = _table("thing", columns(array, HEXEN_THING_FIELDS if hexen else THING_FIELDS))
     fields = cache(dialect.things.fields)
     for row, bits in zip(table.rows, array["flags"].tolist(), strict=True):
@@ -100,7 +110,7 @@ def _things(lump: bytes, dialect: Dialect) -> Table:
 
 def _linedefs(lump: bytes, dialect: Dialect) -> Table:
     hexen = bool(dialect.activations)
-    array = records(lump, layouts.HEXEN_LINEDEF if hexen else layouts.LINEDEF)
+    array = records(lump, HEXEN_LINEDEF if hexen else LINEDEF)
     found = columns(array, LINEDEF_FIELDS)
     for field in ("front", "back"):
         sides = array[field].astype(int)

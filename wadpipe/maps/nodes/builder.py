@@ -7,8 +7,7 @@ import numpy as np
 
 from wadpipe.engine.games import Game
 from wadpipe.engine.targets import Target
-from wadpipe.formats.maps import records as layouts
-from wadpipe.formats.maps.records import Records, records
+from wadpipe.formats.maps.records import HEXEN_THING, NODE, Records, records
 from wadpipe.maps.capacity import MOST_SUBSECTORS, NODES_FIX, check_counts, too_large
 from wadpipe.maps.nodes.bsp import Tree, grow_tree
 from wadpipe.maps.nodes.geometry import Bools, Floats, Geometry, Ints, run_starts
@@ -18,7 +17,7 @@ SUBSECTOR_BIT = 0x8000
 
 def polyobject_lines(geometry: Geometry, lumps: Mapping[str, bytes], game: Game) -> Bools:
     """The walls around polyobjects, which are drawn properly only inside one subsector."""
-    things = records(lumps["THINGS"] if "BEHAVIOR" in lumps else b"", layouts.HEXEN_THING)
+    things = records(lumps["THINGS"] if "BEHAVIOR" in lumps else b"", HEXEN_THING)
     spots = things[np.isin(things["type"], game.polyobject_spots)]
     homes = geometry.sectors_west_of(np.array([spots["x"], spots["y"]], np.int64))
     front, back = np.isin(geometry.sectors, homes[homes >= 0])
@@ -99,7 +98,7 @@ def _leaf_boxes(points: Ints, counts: Ints) -> Ints:
 
 def _nodes(tree: Tree, leaf_boxes: Ints) -> Records:
     """From the deepest up, since the engine takes the last node for the root."""
-    nodes = np.zeros(len(leaf_boxes) - 1, layouts.NODE)
+    nodes = np.zeros(len(leaf_boxes) - 1, NODE)
     names, boxes = np.zeros(0, np.int64), np.zeros((0, 4), np.int64)  # of the depth below
     written, leaves_above = 0, len(leaf_boxes)
     for chosen in reversed(tree.depths):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, VANILLA, ZDOOM, Target
+from wadpipe.formats.maps.records import SEG
 from wadpipe.formats.wad import Lump
 from wadpipe.maps import plan
 from wadpipe.maps.capacity import NODES_FIX, check_counts
@@ -60,7 +61,7 @@ def _zdbsp_nodes(lumps: Mapping[str, bytes], target: Target) -> dict[str, bytes]
                 fix=f"set target: {LIMIT_REMOVING}, or simplify the map",
             )
         )
-    check_counts({"segs": len(built["SEGS"]) // 12}, target, NODES_FIX)
+    check_counts({"segs": SEG.count(built["SEGS"])}, target, NODES_FIX)
     return built
 
 

@@ -7,8 +7,15 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from wadpipe.formats.maps import records as layouts
-from wadpipe.formats.maps.records import NO_SIDE, records
+from wadpipe.formats.maps.records import (
+    HEXEN_LINEDEF,
+    LINEDEF,
+    NO_SIDE,
+    SECTOR,
+    SIDEDEF,
+    VERTEX,
+    records,
+)
 from wadpipe.maps.indices import check_indices
 from wadpipe.model.diagnostic import WadpipeError, error
 
@@ -29,11 +36,11 @@ class Geometry(Struct, frozen=True):
     @classmethod
     def read(cls, lumps: Mapping[str, bytes]) -> Self:
         """Raises WadpipeError for a bad index, and for a map with nothing in it."""
-        layout = layouts.HEXEN_LINEDEF if "BEHAVIOR" in lumps else layouts.LINEDEF
+        layout = HEXEN_LINEDEF if "BEHAVIOR" in lumps else LINEDEF
         lines = records(lumps["LINEDEFS"], layout)
-        side_sectors = records(lumps["SIDEDEFS"], layouts.SIDEDEF)["sector"].astype(np.int64)
-        stored = records(lumps["VERTEXES"], layouts.VERTEX)
-        count = len(records(lumps["SECTORS"], layouts.SECTOR))
+        side_sectors = records(lumps["SIDEDEFS"], SIDEDEF)["sector"].astype(np.int64)
+        stored = records(lumps["VERTEXES"], VERTEX)
+        count = len(records(lumps["SECTORS"], SECTOR))
         ends = np.array([lines["v1"], lines["v2"]], np.int64)
         sides = np.array([lines["front"], lines["back"]], np.int64)
         sides[sides == NO_SIDE] = -1

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wadpipe.formats.maps import records as maprecords
+from wadpipe.formats.maps.records import LINEDEF, NO_SIDE, SECTOR, SIDEDEF, VERTEX
 from wadpipe.formats.maps.wolf import SIZE
 from wadpipe.maps.wolf import tables
 from wadpipe.maps.wolf.grid import OUTSIDE, STEPS, Doorway, Grid, Place, Pushwall, Wall, neighbours
@@ -141,7 +141,7 @@ def build_geometry(grid: Grid, added_exit: Face | None) -> dict[str, bytes]:
     sides: list[tuple[int, int, str, str, str, int]] = []
     for start, end, side in _lines(plan, grid, added_exit):
         ends = [vertices.setdefault(point, len(vertices)) for point in (start, end)]
-        back = maprecords.NO_SIDE if side.back is None else len(sides) + 1
+        back = NO_SIDE if side.back is None else len(sides) + 1
         lines.append((*ends, side.flags, side.special, 0, len(sides), back))
         # Textures are anchored to the grid, so that a face cut into pieces shows no seam.
         axis = 0 if start[1] == end[1] else 1
@@ -152,10 +152,10 @@ def build_geometry(grid: Grid, added_exit: Face | None) -> dict[str, bytes]:
             sides.append((offset, 0, side.texture, "-", "-", side.front - 1))
             sides.append((0, 0, "-", "-", "-", side.back - 1))
     return {
-        "LINEDEFS": np.array(lines, maprecords.LINEDEF).tobytes(),
-        "SIDEDEFS": np.array(sides, maprecords.SIDEDEF).tobytes(),
-        "VERTEXES": np.array(list(vertices), maprecords.VERTEX).tobytes(),
-        "SECTORS": np.array(list(map(_sector, plan.areas[1:])), maprecords.SECTOR).tobytes(),
+        "LINEDEFS": np.array(lines, LINEDEF).tobytes(),
+        "SIDEDEFS": np.array(sides, SIDEDEF).tobytes(),
+        "VERTEXES": np.array(list(vertices), VERTEX).tobytes(),
+        "SECTORS": np.array(list(map(_sector, plan.areas[1:])), SECTOR).tobytes(),
     }
 
 

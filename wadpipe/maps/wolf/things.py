@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from wadpipe.formats.maps import records as maprecords
+from wadpipe.formats.maps.records import THING
 from wadpipe.formats.maps.wolf import PUSHWALL, Object
 from wadpipe.maps.wolf import tables
 from wadpipe.maps.wolf.geometry import centre
@@ -46,7 +46,7 @@ def build_things(objects: Iterable[Object], grid: Grid, start: Place, angle: int
     for each in objects:
         if is_thing(each) and not is_misplaced(each, grid):
             things += _things(each, watched.get((each.x, each.y), start))
-    return np.array(things, maprecords.THING).tobytes()
+    return np.array(things, THING).tobytes()
 
 
 def _things(each: Object, watched: Place) -> Iterator[_Thing]:

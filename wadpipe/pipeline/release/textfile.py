@@ -1,13 +1,13 @@
 """The text file that the /idgames archive wants beside a WAD. It has no date: that would vary."""
 
 import re
-import struct
 import textwrap
 from collections.abc import Iterator, Sequence
 
 from wadpipe.checks.wording import quoted
 from wadpipe.engine.games import DOOM, DOOM2
 from wadpipe.formats.maps.lumps import map_end, map_format
+from wadpipe.formats.maps.records import layout_of
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Release
 from wadpipe.pipeline.build.compile import Compiled
@@ -94,10 +94,8 @@ def _maps(entries: Sequence[Entry], names: Sequence[str]) -> Iterator[tuple[str,
                     [int(x) for x in re.findall(rb"(?i)\btype\s*=\s*(\d{1,9})", lumps["TEXTMAP"])],
                 )
             else:
-                thing = struct.Struct("<10xh8x" if found == "hexen" else "<6xh2x")
-                data = lumps.get("THINGS", b"")
-                whole = data[: len(data) - len(data) % thing.size]
-                yield name, [kind for (kind,) in thing.iter_unpack(whole)]
+                things = lumps.get("THINGS", b"")
+                yield name, list(layout_of("THINGS", found).values(things, "type"))
 
 
 def _how_to_run(compiled: Compiled, wad: str, patches: Sequence[str], names: Sequence[str]) -> str:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wadpipe.formats.maps import records as layouts
-from wadpipe.formats.maps.records import NO_SIDE, Records, records
+from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS
+from wadpipe.formats.maps.records import NO_SIDE, Records, layout_of, records
 from wadpipe.formats.names import lookup_name
 
 Ints = NDArray[Any]
@@ -18,13 +18,6 @@ TWO_SIDED, UPPER_UNPEGGED, LOWER_UNPEGGED = 4, 8, 16
 NO_TEXTURE = 0  # the code of "-"
 _DASH = ord("-")
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
-_LAYOUTS = {
-    "THINGS": layouts.THING,
-    "LINEDEFS": layouts.LINEDEF,
-    "SIDEDEFS": layouts.SIDEDEF,
-    "VERTEXES": layouts.VERTEX,
-    "SECTORS": layouts.SECTOR,
-}
 
 
 class Level(NamedTuple):
@@ -90,8 +83,8 @@ class Levels:
     def __init__(self, levels: Sequence[Level]) -> None:
         self.levels = levels
         self.things, self.lines, self.sides, self.vertices, self.sectors = (
-            Table(levels, [records(level.lumps.get(lump, b""), layout) for level in levels])
-            for lump, layout in _LAYOUTS.items()
+            Table(levels, [records(x.lumps.get(lump, b""), layout_of(lump)) for x in levels])
+            for lump in GEOMETRY_LUMPS
         )
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 from wadpipe.checks.rules.maps.geometry import MAX_INDEX, references
 from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table
 from wadpipe.checks.wording import others
-from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, records
+from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, WORD, records
 from wadpipe.maps.plan import EXTENDED_NODES, reject_size
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
@@ -112,7 +112,7 @@ def _loops(children: Ints) -> bool:
 
 
 def blockmap(level: Level, lines: int) -> Iterator[Diagnostic]:
-    words = records(level.lumps["BLOCKMAP"], np.dtype("<u2"))
+    words = records(level.lumps["BLOCKMAP"], WORD)["word"]
     if len(words) <= _HEADER_WORDS:
         why = "vanilla Doom needs one to find what things bump into, and crashes or lets them pass"
         what = f"{level.name} has no blockmap"

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wadpipe.checks.posts import WRAP, solid_rows
 from wadpipe.checks.rules.maps.levels import (
     LOWER_UNPEGGED,
     TWO_SIDED,
@@ -20,6 +19,8 @@ from wadpipe.checks.rules.pictures import picture_size
 from wadpipe.checks.view import View
 from wadpipe.checks.walls import Walls, drawn_width
 from wadpipe.engine.games import DOOM2
+from wadpipe.formats.picture.lump import WRAP
+from wadpipe.formats.picture.posts import solid_rows
 from wadpipe.formats.textures import Texture
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 
