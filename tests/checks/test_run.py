@@ -12,7 +12,7 @@ from msgspec import structs
 from support import suspects as s
 from support.cli import wadpipe
 from support.wads import flat, ranged, room, solid, texture_lumps, write_wad
-from wadpipe.checks.catalog import RULES
+from wadpipe.checks.registry import all_rules
 from wadpipe.checks.run import run_checks
 from wadpipe.engine.targets import TARGETS, VANILLA
 from wadpipe.model.diagnostic import Origin
@@ -30,7 +30,13 @@ TABLE = {
 
 def directory(groups, file, magic="PWAD"):
     entries = [
-        Entry(name, data, Origin(f"{name}.src") if kind else Origin(file, lump=name), kind)
+        Entry(
+            name,
+            data,
+            Origin(f"{name}.src") if kind else Origin(file, lump=name),
+            kind,
+            converted=bool(kind),
+        )
         for kind, lumps in groups
         for name, data in lumps
     ]
@@ -89,7 +95,9 @@ def damaged(file, rng):
             name = rng.choice([other.name, entry.name.lower(), "", "\xdf\xff", entry.name[:5]])
             entries[at] = structs.replace(entry, name=name)
         case 3:
-            entries[at] = structs.replace(entry, origin=Origin("moved\udcff.lmp", rng.randrange(3)))
+            entries[at] = structs.replace(
+                entry, origin=Origin("moved\udcff", rng.randrange(3)), converted=False
+            )
         case 4:
             entries[at] = structs.replace(entry, inherited=True)
         case 5:
@@ -135,7 +143,7 @@ def test_under_random_damage_remembered_findings_equal_fresh_ones(seed):
         assert run_checks(files, base, target, memo, built=layout != 2) == fresh
         assert all(each.what and each.where and each.why and each.fix for each in fresh)
         seen.update(each.rule for each in fresh)
-    assert seen <= {*RULES, "bad-file"}
+    assert seen <= {*all_rules(), "bad-file"}
     assert len(seen) > 3
     assert memo.hits > 90
 
@@ -157,7 +165,7 @@ from wadpipe.model.directory import Entry
 from wadpipe.model.diagnostic import Origin
 entries = [Entry(name, b"", Origin("a")) for name in ("MAP01", "THINGS", "PNAMES")]
 run_checks([Directory("a.wad", entries)], None, VANILLA, lambda inputs, find: [])
-assert not {"numpy", "wadpipe.checks.walls", "wadpipe.checks.rules.sprites"} & set(sys.modules)
+assert not {"numpy", "wadpipe.checks.rules"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)
 

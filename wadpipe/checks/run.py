@@ -1,20 +1,16 @@
-"""Run every rule over a directory, and grade what they find for the target."""
+"""Run every check over a directory, and grade what they find for the target."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from msgspec import msgpack, structs
-
-from wadpipe.checks.catalog import RULES
-from wadpipe.checks.groups import GROUPS
-from wadpipe.checks.rules import directory
+from wadpipe.checks import reads
+from wadpipe.checks.registry import checks_reading
+from wadpipe.checks.rule import RULES
 from wadpipe.checks.view import View
 from wadpipe.engine.games.doom_lumps import startup_graphics
-from wadpipe.engine.targets import TARGETS, Target, targets_from
-from wadpipe.model.diagnostic import Diagnostic, note, softened
+from wadpipe.engine.targets import Target
+from wadpipe.model.diagnostic import Diagnostic, softened
 from wadpipe.model.directory import Directory, Memo
-
-_ABSENCES = ("missing-lump", "missing-switch", "missing-frame")
 
 
 def run_checks(
@@ -33,10 +29,24 @@ def run_checks(
     if not files:
         return []
     view = View(files, base, target, built)
-    found = _findings(view, memo)
-    if _is_fragment(view):
-        found = (softened(each) if each.rule in _ABSENCES else each for each in found)
-    return list(dict.fromkeys(graded for each in found if (graded := _graded(each, target))))
+    shared = reads.shared(view) if memo else []
+    found: list[Diagnostic] = []
+    for read in reads.ALL:
+        find = partial(_findings, view, read)
+        found += memo([read.__name__.encode(), *shared, *read(view)], find) if memo else find()
+    return list(dict.fromkeys(found))
+
+
+def _findings(view: View, read: reads.Reads) -> Iterator[Diagnostic]:
+    is_fragment = _is_fragment(view)
+    for check in checks_reading(read):
+        for found in check.find(view) if view.game.family in check.families else ():
+            if (rule := RULES.get(found.rule)) is None:
+                yield found  # a lump that a decoder refused
+            elif graded := rule.graded(
+                softened(found) if is_fragment and rule.is_absence else found, view.target
+            ):
+                yield graded
 
 
 def _is_fragment(view: View) -> bool:
@@ -45,69 +55,3 @@ def _is_fragment(view: View) -> bool:
         return False
     vital = startup_graphics()
     return not view.whole or 2 * len(view.last.keys() & vital) < len(vital)
-
-
-def _findings(view: View, memo: Memo | None) -> Iterator[Diagnostic]:
-    if view.game and view.game.family != "doom":
-        yield from _other_game(view)
-        return
-    if not view.whole:
-        yield note(
-            "no-iwad",
-            "no IWAD was named, so the checks that need one were skipped",
-            view.loaded[0].file,
-            why="unknown textures, flats and patches, and missing sprite frames, can go unnoticed",
-            fix="name the IWAD with --iwad, or with `iwad` in the recipe",
-        )
-    yield from directory.check(view)
-    shared = _shared_inputs(view) if memo else []
-    for name, group in GROUPS.items():
-        rules = partial(group.rules, view)
-        yield from memo([name, *shared, *group.reads(view)], rules) if memo else rules()
-
-
-def _other_game(view: View) -> Iterator[Diagnostic]:
-    from wadpipe.checks.rules import textures
-    from wadpipe.checks.walls import Walls
-
-    yield note(
-        "other-game",
-        f"the IWAD is {view.game and view.game.title}'s, so Doom's own rules were skipped",
-        view.loaded[0].file,
-        why="only the texture tables and their patches were checked",
-        fix="play the mod to test it",
-    )
-    yield from textures.tables(view, Walls(view))
-
-
-def _shared_inputs(view: View) -> list[bytes]:
-    files = [*view.loaded, view.base] if view.base and not view.first else view.loaded
-    shape = (
-        (view.target.name, view.built, view.first, view.whole),
-        [(file.file, file.magic, dict(file.texture_origins)) for file in files],
-        [[(e.name, e.origin, e.kind, e.inherited) for e in file.entries] for file in files],
-    )
-    try:
-        packed = msgpack.encode(shape)
-    except UnicodeEncodeError:  # a file name that is not valid in the system's encoding
-        packed = ascii(shape).encode()
-    texts = [*view.patches, *view.scripts, *view.every("PNAMES")]
-    return [packed, bytes(view.own), *(view.entries[at].data for at in texts)]
-
-
-def _graded(found: Diagnostic, target: Target) -> Diagnostic | None:
-    """Apply the rule's level, and tell of the first target on which an error would pass."""
-    if found.rule not in RULES:
-        return found  # a lump that a decoder refused
-    levels = dict(zip(TARGETS.values(), RULES[found.rule], strict=True))
-    if levels[target] == "-":
-        return None
-    if found.level != "error":
-        return found
-    if levels[target] == "W":
-        return softened(found)
-    kinder = next((each for each in targets_from(target) if levels[each] != "E"), None)
-    if kinder is None or "the target " in found.fix:
-        return found
-    verdict = "accepts it" if levels[kinder] == "-" else "only warns of it"
-    return structs.replace(found, fix=f"{found.fix} (the target {kinder} {verdict})")

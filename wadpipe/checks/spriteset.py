@@ -5,6 +5,7 @@ from functools import cached_property
 
 from wadpipe.checks.actors import Actors
 from wadpipe.checks.view import MARKER, SPRITES, View
+from wadpipe.engine.games.doom_things import SUPPLIED_SPRITES
 from wadpipe.engine.sprites import ROTATIONS
 from wadpipe.formats.scripts.dehacked import Dehacked
 
@@ -42,7 +43,11 @@ class SpriteSet:
     def stock_rotations(self, frame: str) -> list[str]:
         """Each rotation that the IWAD's lumps claim for a frame, sorted."""
         stock = self.view.stock
-        return sorted(each for each, _ in stock.sprites.claims.get(frame, ())) if stock else []
+        return (
+            sorted(each for each, _ in stock.derive(SpriteSet).claims.get(frame, ()))
+            if stock
+            else []
+        )
 
     @cached_property
     def never_had(self) -> set[str]:
@@ -55,9 +60,7 @@ class SpriteSet:
         """Those of `frames` that cannot be drawn."""
         if not self.whole or self.view.has_actors:
             return set()
-        # Ports bring sprites of their own for the things that they add.
-        theirs = ("DOGS", "PLS1", "PLS2", "BON3", "BON4", "BLD2")
-        return {each for each in frames.difference(self.claims) if each[:4] not in theirs}
+        return {each for each in frames.difference(self.claims) if each[:4] not in SUPPLIED_SPRITES}
 
     @cached_property
     def _in_range(self) -> Claims:

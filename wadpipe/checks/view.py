@@ -1,11 +1,11 @@
 """What the engine sees: every loaded file as one directory, with each lump's part in it."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import Any, Self, TypeVar, cast
 
 from wadpipe.engine.games import DOOM, DOOM2, Game, detect_game
 from wadpipe.engine.slots import parse_slot
@@ -15,16 +15,16 @@ from wadpipe.formats.maps.lumps import DOOM_LUMPS, map_end
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.scripts.dehacked import Dehacked
 from wadpipe.formats.scripts.table import ACTOR_SCRIPTS, SCRIPTS
+from wadpipe.formats.sniff import FLAT_BYTES
 from wadpipe.formats.textures import decode_pnames
+from wadpipe.model.diagnostic import Origin
 from wadpipe.model.directory import Directory, Entry
 
-if TYPE_CHECKING:
-    from wadpipe.checks.spriteset import SpriteSet
+T = TypeVar("T")
 
 # A lump's space is the prefix of the range that holds it, or one of these.
 LOOSE, MARKER, MAP = "", "marker", "map"
 SPRITES, FLATS, PATCHES, COLORMAPS = "S", "F", "P", "C"
-FLAT_BYTES = 4096
 _RANGES = {
     **{prefix * times: prefix for prefix in "SFPC" for times in (1, 2)},
     **{prefix: prefix for prefix in ("TX", "HI", "A", "V", "VX")},
@@ -53,6 +53,7 @@ class View:
         self.spaces = [LOOSE] * len(self.names)
         self.maps: dict[str, range] = {}  # the one that loads for each name, marker included
         self.unclosed: list[int] = []
+        self._derived: dict[object, Any] = {}
         for number in range(len(self.loaded)):
             self._divide(self.starts[number], self.starts[number + 1])
         self._apart: tuple[str, ...] = (SPRITES, MAP)
@@ -66,8 +67,8 @@ class View:
     def data(self, name: str) -> bytes | None:
         return self.entries[self.last[name]].data if name in self.last else None
 
-    def where(self, at: int) -> str:
-        return self.entries[at].origin.naming(self.entries[at].name)
+    def where(self, at: int) -> Origin:
+        return self.entries[at].origin.of_lump(self.entries[at].name)
 
     def file_number(self, at: int) -> int:
         return bisect_right(self.starts, at) - 1
@@ -88,16 +89,31 @@ class View:
         at = self.mine(name)
         return None if at is None or self.spaces[at] in self._apart else at
 
-    def is_converted(self, at: int) -> bool:
-        """Whether wadpipe's own encoders made a lump, which is then well formed."""
-        entry = self.entries[at]
-        if entry.kind in (None, "lumps") or entry.origin.lump:
-            return False
-        return entry.origin.file[-4:].lower() != ".lmp"
+    def derive(self, make: Callable[[Self], T]) -> T:
+        """What `make` works out from this view, done once for all the checks that ask."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast("T", self._derived[make])
+
+    @cached_property
+    def game(self) -> Game:
+        return self.known_game or DOOM2
+
+    @cached_property
+    def hidden(self) -> list[int]:
+        """The lumps whose name leads to one in the files under test, outside their own range."""
+        spaces, pairs = self.spaces, enumerate(map(self.last.__getitem__, self.names))
+        return [
+            at
+            for at, winner in pairs
+            if at != winner >= self.first
+            and spaces[at] not in (MAP, MARKER)
+            and not spaces[at] == spaces[winner] != LOOSE
+        ]
 
     @property
     def iwad_name(self) -> str:
-        return self.base.file if self.base else f"{self.game or 'doom2'}.wad"
+        return self.base.file if self.base else f"{self.game}.wad"
 
     @cached_property
     def stock(self) -> "View | None":
@@ -116,7 +132,7 @@ class View:
         return own
 
     @cached_property
-    def game(self) -> Game | None:
+    def known_game(self) -> Game | None:
         """Without an IWAD it is judged from the maps' names, and may be unknown."""
         if self.whole:
             return detect_game(set(self.names[: self.starts[1]]))
@@ -129,22 +145,15 @@ class View:
         return {name: at for at, name in reversed(list(enumerate(self.names)))}
 
     @cached_property
-    def patches(self) -> list[int]:
-        """The DEHACKED lumps."""
+    def dehacked_lumps(self) -> list[int]:
         return self.every("DEHACKED")
 
     @cached_property
     def dehacked(self) -> Dehacked:
         try:
-            return Dehacked.decode(*(self.entries[at].data for at in self.patches))
+            return Dehacked.decode(*(self.entries[at].data for at in self.dehacked_lumps))
         except FormatError:
             return Dehacked()  # the rule that reads each lump reports it
-
-    @cached_property
-    def sprites(self) -> "SpriteSet":
-        from wadpipe.checks.spriteset import SpriteSet
-
-        return SpriteSet(self)
 
     @cached_property
     def scripts(self) -> list[int]:

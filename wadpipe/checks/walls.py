@@ -5,10 +5,9 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from wadpipe.checks.rules.pictures import picture_size
 from wadpipe.checks.view import View
-from wadpipe.engine.games import DOOM2
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.sniff import picture_size
 from wadpipe.formats.textures import (
     TEXTURE_LUMPS,
     Placement,
@@ -16,6 +15,7 @@ from wadpipe.formats.textures import (
     decode_pnames,
     decode_textures,
 )
+from wadpipe.model.diagnostic import Origin
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -37,7 +37,7 @@ class Walls:
             self._read(table, pnames)
         self.numbers = {t.name: n for n, t in reversed(list(enumerate(self.textures)))}
         # Doom's IWAD has a TEXTURE2, which stays in force unless it is replaced too.
-        replaced = view.game is DOOM2 or "TEXTURE2" in view.last
+        replaced = "TEXTURE2" in view.last or bool(view.known_game and not view.game.has_texture2)
         alone = replaced and "TEXTURE1" in view.last and not view.target.every_texture_table
         self.whole = bool(self.textures) and not self.faults and (view.whole or alone)
         self._sizes: dict[str, tuple[int, int] | None] = {}
@@ -90,11 +90,11 @@ class Walls:
         moved = self.textures[:1] != self.stock.textures[:1]
         return changed or moved or not old.keys() <= self.numbers.keys()
 
-    def where(self, number: int) -> str:
+    def where(self, number: int) -> Origin:
         """The definition, unless all that the mod changed is a patch or PNAMES."""
         view, texture, source = self.view, self.textures[number], self.sources[number]
         if origin := view.file(source).texture_origins.get(texture.name):
-            return origin.naming(texture.name)
+            return origin.of_lump(texture.name)
         if source < view.first or (self.stock and texture in self.stock.textures):
             for name in [*(each.patch for each in texture.patches), "PNAMES"]:
                 if (at := view.mine(name)) is not None:

@@ -32,9 +32,9 @@ def _rules(
 ) -> tuple[str, ...]:
     if not values:
         return ()
-    from wadpipe.pipeline.build.plan import ALLOWABLE
+    from wadpipe.checks.registry import allowable_names
 
-    return _words(values, sorted(ALLOWABLE))
+    return _words(values, allowable_names())
 
 
 def _choice(name: str, about: str) -> Callable[[F], F]:

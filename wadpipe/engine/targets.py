@@ -9,6 +9,7 @@ from typing import Literal
 from wadpipe.engine.profile import Profile
 
 Spans = tuple[tuple[int, int], ...]  # inclusive
+NO_LIMIT = 2**63
 
 
 class Target(Profile):
@@ -20,6 +21,8 @@ class Target(Profile):
 
     # The directory
     ranges = frozenset("SFP")  # the prefixes of the marker ranges that it reads
+    max_file_lumps = 4046  # DOS Doom reads a file's directory onto its stack
+    max_loaded_lumps = 32767  # patch and flat numbers are 16 bits, signed
     joins_ranges = False  # every file's sprites and flats count, not just the last markers'
     namespaces = False  # a lump in a range hides no other of its name, and -file is enough
     completes_frames = False  # it finishes a half-replaced sprite frame from the IWAD
@@ -33,6 +36,7 @@ class Target(Profile):
     image_files = False  # it draws PNG and JPEG lumps, so a flat may have any size
     exact_textures = False  # it obeys every patch offset, and tiles a texture at any height
     large_patches = False  # a column may lie past the first 64 KiB of its patch
+    max_composite_bytes = 0x10000  # offsets into it are kept in 16 bits
     masked_composites = False  # a two-sided line's middle texture may have overlapping patches
     any_texture_shape = False  # any width, columns with no patch, and the first texture is drawn
     mixes_surfaces = False  # any picture can go on a wall or a floor
@@ -45,6 +49,7 @@ class Target(Profile):
     max_rate = 22050  # a higher one is of no use to it
     music_files = False  # it plays songs other than MUS and MIDI
     max_midi_bytes: int | None = 96 * 1024 - 1  # Chocolate Doom takes a larger lump for MUS
+    max_mus_bytes: int | None = 0xFFFF
     prefers_midi = False
 
     # Maps
@@ -52,6 +57,7 @@ class Target(Profile):
     map_lumps_by_name = False  # rather than by their place after the marker
     max_records = 0x8000  # vanilla reads indices as signed; in ports all ones means "none"
     max_blockmap_offset = 0x7FFF
+    max_scrollers = 64
     extended_nodes = False
     builds_blockmap = False
     builds_nodes = False
@@ -69,13 +75,17 @@ class Target(Profile):
     port_scripts = False  # MUSINFO, SKYDEFS and the like, each in at least one of its engines
     actor_scripts = False  # DECORATE, ZScript and ACS can define or ask for any name
 
+    def adds_thing(self, kind: int) -> bool:
+        return any(low <= kind <= high for low, high in self.added_things)
+
 
 class _LimitRemoving(Target):
     name, title = "limit-removing", "Limit-removing"
     programs: tuple[str, ...] = ("crispy-doom",)
     joins_ranges = tall_pictures = exact_textures = True
     sound_files: Literal["never", "some ports", "always"] = "some ports"
-    music_files, max_midi_bytes = True, None
+    music_files, max_midi_bytes, max_mus_bytes = True, None, None
+    max_file_lumps = max_composite_bytes = max_scrollers = NO_LIMIT
     max_records = max_blockmap_offset = 0xFFFF
     extended_nodes = extended_dehacked = True
 
@@ -89,7 +99,7 @@ class _Boom(_LimitRemoving):
     namespaces = completes_frames = forgives_absences = skips_empty_sprites = True
     rotations = "123456789ABCDEFG"
     large_patches = masked_composites = animation_tables = True
-    max_rate = 48000
+    max_rate, max_loaded_lumps = 48000, NO_LIMIT
     builds_blockmap = boom_specials = deathmatch_maps = extra_slots = True
     # The dog, two beta items, pushers and music changers.
     added_things: Spans = ((888, 888), (2016, 2017), (5001, 5002), (14100, 14164))

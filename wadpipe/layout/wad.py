@@ -70,7 +70,7 @@ def arrange(mod: Mod, recipe: Recipe, file: str) -> Directory:
 def _entries(resources: Iterable[Resource], mod: Mod) -> Iterable[Entry]:
     for each in resources:
         inherited = each.origin.file == mod.iwad
-        yield Entry(each.name, each.data, each.origin, each.kind, inherited)
+        yield Entry(each.name, each.data, each.origin, each.kind, inherited, each.converted)
         for lump in each.members:
             yield Entry(lump.name, lump.data, each.origin, each.kind, inherited)
 

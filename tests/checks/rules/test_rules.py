@@ -10,7 +10,7 @@ from support import judges
 from support import suspects as s
 from support.suspects import PNG, SPRITE, custom, dehacked, flats, hall, sector, side, textures
 from support.wads import flat, name8, ranged, room, solid
-from wadpipe.checks.catalog import RULES
+from wadpipe.checks.registry import all_rules
 from wadpipe.checks.run import run_checks
 from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, TARGETS, VANILLA
 from wadpipe.model.diagnostic import Origin
@@ -412,12 +412,15 @@ def test_the_manual_gives_every_rule_its_levels_symptom_and_fix():
     text = (Path(__file__).parents[3] / "docs" / "checks.md").read_text("utf-8")
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
     rows = [row for row in rows if len(row) == 4 and row[0].startswith("`")]
-    assert {row[0].strip("`"): row[1].strip("`") for row in rows} == RULES
+    assert {row[0].strip("`"): row[1].strip("`") for row in rows} == {
+        name: "".join((level or "-")[0].upper() for level in rule.levels.values())
+        for name, rule in all_rules().items()
+    }
     assert all(symptom and fix for _, _, symptom, fix in rows)
 
 
 def test_a_converted_flat_is_no_patch():
     entries = list(directory(custom(64, 128) + flats("P")).entries)
-    entries[-2] = Entry("P", flat(1), Origin("flats/p.png"), "flats")
+    entries[-2] = Entry("P", flat(1), Origin("flats/p.png"), "flats", converted=True)
     (result,) = run_checks([Directory("mod.wad", entries)], base(), VANILLA, built=True)
     assert (result.rule, result.where) == ("bad-picture", "flats/p.png (P)")

@@ -2,28 +2,40 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from wadpipe.checks import reads
+from wadpipe.checks.rule import check, choose, rule
 from wadpipe.checks.rules.flats import flat_numbers
+from wadpipe.checks.rules.textures import BAD_TABLE
 from wadpipe.checks.view import FLATS, MARKER, View
 from wadpipe.checks.walls import Walls
 from wadpipe.checks.wording import listed, named
 from wadpipe.engine.animations import SURFACES, Surface
 from wadpipe.engine.games import DOOM2
+from wadpipe.engine.targets import first_target
 from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
-from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.model.diagnostic import Diagnostic, Origin
+
+BAD_ANIMATION = rule("bad-animation", "EEEW")
+ANIMATION_FRAMES = rule("animation-frames", "WWW-")
+MISSING_SWITCH = rule("missing-switch", "EEWW", absence=True)
+IGNORED_TABLE = rule("ignored-table", "WW--", feature=True)
 
 _WHOLE_CYCLE = "include every frame, in order; a recipe does that by itself when it names the IWAD"
 
 
-def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
+@check(reads.levels)
+def tables(view: View) -> Iterator[Diagnostic]:
+    walls = view.derive(Walls)
     renamed = view.dehacked.texts
     animations = [
         Animation(surface, renamed.get(cycle[0], cycle[0]), renamed.get(cycle[-1], cycle[-1]))
         for surface in SURFACES
-        for cycle in DOOM2.cycles[surface]
+        for cycle in view.game.cycles[surface]
     ]
     switches = [
-        Switch(renamed.get(off, off), renamed.get(on, on), tier) for off, on, tier in DOOM2.switches
+        Switch(renamed.get(off, off), renamed.get(on, on), tier)
+        for off, on, tier in view.game.switches
     ]
     for name in ("ANIMATED", "SWITCHES"):
         if (data := view.data(name)) is None:
@@ -41,12 +53,12 @@ def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
             yield from _unreadable(view, name, fault)
             continue
         if differs and (at := view.mine(name)) is not None:
-            yield warning(
-                "ignored-table",
+            port = first_target(lambda each: each.animation_tables)
+            yield IGNORED_TABLE(
                 f"{name} differs from the built-in table, and has no effect on this target",
                 view.where(at),
                 why="only Boom and later ports read it",
-                fix="choose the target boom, or reuse the built-in animations' and switches' names",
+                fix=(choose(port), "reuse the built-in animations' and switches' names"),
             )
     flats = flat_numbers(view)
     stock = {"flats": flat_numbers(view.stock)} if view.stock else {}
@@ -64,8 +76,7 @@ def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
 
 def _unreadable(view: View, name: str, fault: FormatError) -> Iterator[Diagnostic]:
     if view.target.animation_tables and (at := view.mine(name)) is not None:
-        yield error(
-            "bad-table",
+        yield BAD_TABLE(
             f"cannot read {name}: {fault}",
             view.where(at),
             why="the engine reads on past the lump's end, and quits or crashes",
@@ -86,7 +97,7 @@ def _was_broken(cycle: Animation, stock: Mapping[str, int]) -> bool:
     return any((x[0], x[-1]) == ends for x in DOOM2.cycles[cycle.surface])
 
 
-def _broken(cycle: Animation, numbers: Mapping[str, int], where: str) -> Diagnostic | None:
+def _broken(cycle: Animation, numbers: Mapping[str, int], where: Origin) -> Diagnostic | None:
     """The fault that stops the engine, in a cycle whose first frame exists."""
     fix = _WHOLE_CYCLE
     if cycle.last not in numbers:
@@ -99,7 +110,7 @@ def _broken(cycle: Animation, numbers: Mapping[str, int], where: str) -> Diagnos
     else:
         return None
     why = "the engine plays whatever lies between an animation's two ends, and quits if it cannot"
-    return error("bad-animation", what, where, why=why, fix=fix)
+    return BAD_ANIMATION(what, where, why=why, fix=fix)
 
 
 def flat_cycle(view: View, flats: Mapping[str, int], cycle: Animation) -> Iterator[Diagnostic]:
@@ -128,7 +139,7 @@ def flat_cycle(view: View, flats: Mapping[str, int], cycle: Animation) -> Iterat
     else:
         return
     why = "the engine plays whatever lies between an animation's two ends"
-    yield warning("animation-frames", what, view.where(blamed), why=why, fix=_WHOLE_CYCLE)
+    yield ANIMATION_FRAMES(what, view.where(blamed), why=why, fix=_WHOLE_CYCLE)
 
 
 def texture_cycle(view: View, walls: Walls, cycle: Animation) -> Iterator[Diagnostic]:
@@ -149,8 +160,7 @@ def texture_cycle(view: View, walls: Walls, cycle: Animation) -> Iterator[Diagno
         return
     apart = _apart(walls, cycle)
     if apart and not (walls.stock and apart == _apart(walls.stock, cycle)):
-        yield warning(
-            "animation-frames",
+        yield ANIMATION_FRAMES(
             f"{listed(apart)} will not play in the animation {cycle.first}..{cycle.last}",
             walls.where(walls.numbers[apart[0]]),
             why="the engine plays whatever lies between an animation's two ends",
@@ -165,21 +175,19 @@ def _apart(walls: Walls, cycle: Animation) -> list[str]:
 
 
 def missing_switches(view: View, walls: Walls, switches: Sequence[Switch]) -> Iterator[Diagnostic]:
-    is_shareware = view.whole and "E3M1" not in view.last and "E4M1" not in view.last
-    tier = 3 if view.game is DOOM2 else 1 if is_shareware or not view.whole else 2
+    tier = view.game.switch_tier(view.last if view.whole else ()) if view.known_game else 1
     wanted = [name for each in switches if each.tier <= tier for name in (each.off, each.on)]
     table = view.mine("SWITCHES") if view.target.animation_tables else None
     if view.target.mends_animations and (table is None or view.scripts or view.within("TX")):
         return
     absent = [name for name in wanted if name not in walls.numbers]
     if walls.stock:
-        built_in = {name for off, on, _ in DOOM2.switches for name in (off, on)}
+        built_in = {name for off, on, _ in view.game.switches for name in (off, on)}
         absent = [name for name in absent if name in walls.stock.numbers or name not in built_in]
     mine = [at for at in (table, walls.sources[0], walls.sources[-1]) if at is not None]
-    if absent and max(*mine, *view.patches) >= view.first:
+    if absent and max(*mine, *view.dehacked_lumps) >= view.first:
         blamed = next((at for at in mine if at >= view.first), view.last.get("DEHACKED", mine[0]))
-        yield error(
-            "missing-switch",
+        yield MISSING_SWITCH(
             f"the table of switches needs {named('texture', absent)}",
             view.where(blamed),
             why="vanilla Doom quits at start-up unless every switch has both its textures",

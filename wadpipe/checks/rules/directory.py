@@ -2,62 +2,77 @@
 
 from collections.abc import Iterator
 
-from wadpipe.checks.view import (
-    FLAT_BYTES,
-    FLATS,
-    LOOSE,
-    MAP,
-    MARKER,
-    PATCHES,
-    SPRITES,
-    View,
-)
+from wadpipe.checks import reads
+from wadpipe.checks.rule import EVERY_FAMILY, check, choose, rule
+from wadpipe.checks.view import FLATS, LOOSE, MAP, MARKER, PATCHES, SPRITES, View
 from wadpipe.checks.wording import listed
 from wadpipe.engine.targets import TARGETS
-from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.formats.sniff import FLAT_BYTES
+from wadpipe.model.diagnostic import Diagnostic, Remedy
 
-MAX_LUMPS = 4046  # DOS Doom reads a file's directory onto its stack
-MAX_LOADED = 32767  # patch and flat numbers are 16 bits, signed
+NO_IWAD = rule("no-iwad", "NNNN")
+OTHER_GAME = rule("other-game", "NNNN")
+TOO_MANY_LUMPS = rule("too-many-lumps", "E---")
+TOO_MANY_LOADED = rule("too-many-loaded", "EE--")
+WAD_EXTENSION = rule("wad-extension", "WWW-")
+LOWER_CASE_NAME = rule("lower-case-name", "E---")
+NAME_CLASH = rule("name-clash", "EE--")
+UNCLOSED_RANGE = rule("unclosed-range", "WWWW")
+IGNORED_RANGE = rule("ignored-range", "WWW-", feature=True)
+
 _ROLES = {SPRITES: "sprite", FLATS: "flat", PATCHES: "patch"}
 _KIND_ROLES = {"patches": "patch", "graphics": "graphic", "sounds": "sound", "music": "song"}
 _PICTURES = ("sprite", "patch", "graphic")
 
 
-def check(view: View) -> Iterator[Diagnostic]:
-    yield from files(view)
-    yield from lower_case_names(view)
-    yield from ranges(view)
-    yield from clashes(view)
+@check(reads.directory)
+def no_iwad(view: View) -> Iterator[Diagnostic]:
+    if not view.whole:
+        yield NO_IWAD(
+            "no IWAD was named, so the checks that need one were skipped",
+            view.loaded[0].file,
+            why="unknown textures, flats and patches, and missing sprite frames, can go unnoticed",
+            fix=Remedy("name the IWAD with --iwad, or with `iwad` in the recipe", "iwad"),
+        )
 
 
+@check(reads.directory, EVERY_FAMILY - {"doom"})
+def other_game(view: View) -> Iterator[Diagnostic]:
+    yield OTHER_GAME(
+        f"the IWAD is {view.game.title}'s, so Doom's own rules were skipped",
+        view.loaded[0].file,
+        why="only the texture tables and their patches were checked",
+        fix="play the mod to test it",
+    )
+
+
+@check(reads.directory)
 def files(view: View) -> Iterator[Diagnostic]:
     for file in view.loaded[view.first_file :]:
-        if (count := len(file.entries)) > MAX_LUMPS:
-            yield error(
-                "too-many-lumps",
-                f"the WAD has {count:,} lumps, and vanilla Doom reads at most {MAX_LUMPS:,}",
+        if (count := len(file.entries)) > (most := view.target.max_file_lumps):
+            yield TOO_MANY_LUMPS(
+                f"the WAD has {count:,} lumps, and vanilla Doom reads at most {most:,}",
                 file.file,
                 why="the engine quits or crashes as it opens the file",
-                fix=f"remove {count - MAX_LUMPS:,} or more, by pruning or by splitting the WAD",
+                fix=f"remove {count - most:,} or more, by pruning or by splitting the WAD",
             )
         if not file.file.lower().endswith("wad"):
-            yield warning(
-                "wad-extension",
+            yield WAD_EXTENSION(
                 "the file's name does not end in .wad",
                 file.file,
                 why="the engine takes any other file for a single lump, and loads nothing in it",
                 fix="rename it to end in .wad",
             )
-    if (total := len(view.entries)) > MAX_LOADED:
-        yield error(
-            "too-many-loaded",
-            f"the files hold {total:,} lumps together, and the engine can number {MAX_LOADED:,}",
+    if (total := len(view.entries)) > (most := view.target.max_loaded_lumps):
+        yield TOO_MANY_LOADED(
+            f"the files hold {total:,} lumps together, and the engine can number {most:,}",
             view.loaded[-1].file,
             why="later patches and flats get negative numbers, and the engine crashes on them",
             fix="prune what no map uses, or load fewer files",
         )
 
 
+@check(reads.directory)
 def lower_case_names(view: View) -> Iterator[Diagnostic]:
     for at in range(view.first, len(view.names)):
         if (stored := view.entries[at].name) == (name := view.names[at]):
@@ -68,8 +83,7 @@ def lower_case_names(view: View) -> Iterator[Diagnostic]:
             is_sought = view.spaces[at] not in (LOOSE, PATCHES) or name in view.pnames
             wanted = is_sought or view.earliest[name] != at
         if wanted and not view.entries[at].inherited:
-            yield error(
-                "lower-case-name",
+            yield LOWER_CASE_NAME(
                 f"the lump name {stored} is not in upper case",
                 view.where(at),
                 why="DOS Doom never finds such a lump, though Chocolate Doom and ports do",
@@ -77,12 +91,12 @@ def lower_case_names(view: View) -> Iterator[Diagnostic]:
             )
 
 
+@check(reads.directory)
 def ranges(view: View) -> Iterator[Diagnostic]:
     for at in view.unclosed:
         if at >= view.first:
             name = view.names[at]
-            yield warning(
-                "unclosed-range",
+            yield UNCLOSED_RANGE(
                 f"{name} has no end marker in its file",
                 view.where(at),
                 why="engines disagree on where such a range ends, and may take in other lumps",
@@ -94,25 +108,21 @@ def ranges(view: View) -> Iterator[Diagnostic]:
         idle = [x for x in view.within(space) if view.own[x] and view.names[x] not in view.pnames]
         if idle:
             needs = next(x for x in TARGETS.values() if space in x.ranges)
-            yield warning(
-                "ignored-range",
+            yield IGNORED_RANGE(
                 f"the {space}_START range holds {listed((view.names[at] for at in idle), 4)}",
                 view.where(idle[0]),
                 why=f"engines of the target {view.target} do not read that range",
-                fix=f"choose the target {needs}, or leave these lumps out",
+                fix=(choose(needs), "leave these lumps out"),
             )
 
 
+@check(reads.directory)
 def clashes(view: View) -> Iterator[Diagnostic]:
     """Find a name whose last lump, the one that the engine takes, is of another kind."""
     reported = set()
-    for at in [at for at, name in enumerate(view.names) if view.last[name] != at]:
+    for at in view.hidden:
         winner = view.last[view.names[at]]
-        if winner < view.first or winner in reported or view.spaces[at] in (MAP, MARKER):
-            continue
-        if view.spaces[at] == view.spaces[winner] != LOOSE:
-            continue
-        if view.own[at] or view.own[winner] or at < view.first:
+        if winner not in reported and (view.own[at] or view.own[winner] or at < view.first):
             for found in _clash(view, at, winner):
                 reported.add(winner)
                 yield found
@@ -134,14 +144,14 @@ def _clash(view: View, hidden: int, winner: int) -> Iterator[Diagnostic]:
     mild = new == "sprite" and old in _PICTURES
     if mild and data == view.entries[hidden].data:
         return
-    yield (warning if mild else error)(
-        "name-clash",
+    yield NAME_CLASH(
         f"the {new or 'lump'} {name} has the name of the {old or 'lump'} in "
         f"{view.entries[hidden].origin.file}",
         view.where(winner),
         why=f"the engine finds every lump by name alone, so it takes this for the {old or 'other'}"
         + ("" if mild else ", and draws garbage or crashes"),
         fix="rename one of the two",
+        mild=mild,
     )
 
 

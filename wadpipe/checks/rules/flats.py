@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 
-from wadpipe.checks.view import FLAT_BYTES, FLATS, LOOSE, View
+from wadpipe.checks import reads
+from wadpipe.checks.rule import check, rule
+from wadpipe.checks.rules.sprites import UNMARKED_LUMP
+from wadpipe.checks.view import FLATS, LOOSE, View
 from wadpipe.checks.wording import listed, merge_cure, named
-from wadpipe.engine.games import DOOM2
-from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.formats.sniff import FLAT_BYTES, FLAT_SHAPES, FLAT_WIDTH, PORT_IMAGES, signature
+from wadpipe.model.diagnostic import Diagnostic
 
-_TALLER = (4160, 8192)  # 64 wide, so their first 64 rows still show properly
+FLAT_RANGE = rule("flat-range", "E---")
+FLAT_SIZE = rule("flat-size", "WWW-")
 
 
 def flat_numbers(view: View) -> dict[str, int]:
@@ -22,20 +26,17 @@ def vanilla_range(view: View) -> range:
     return range(view.last.get("F_START", -1) + 1, view.last.get("F_END", -1))
 
 
-def check(view: View) -> Iterator[Diagnostic]:
-    flats = view.within(FLATS)
-    if not view.target.joins_ranges:
-        yield from layout(view, flats)
-    yield from unmarked(view, flats)
-    yield from sizes(view, flats)
-
-
-def layout(view: View, flats: list[int]) -> Iterator[Diagnostic]:
+@check(reads.others)
+def layout(view: View) -> Iterator[Diagnostic]:
+    if view.target.joins_ranges:
+        return
     reach = vanilla_range(view)
-    outside = [at for at in flats if at not in reach and view.last[view.names[at]] == at]
+    outside = [
+        at for at in view.within(FLATS) if at not in reach and view.last[view.names[at]] == at
+    ]
     early = [view.names[at] for at in outside if at < reach.start]
     late = [at for at in outside if at >= max(reach.start, view.first)]
-    if not view.whole and reach.start and view.last.get(DOOM2.sky_flat, -1) not in reach:
+    if not view.whole and reach.start and view.last.get(view.game.sky_flat, -1) not in reach:
         early.append("those of the IWAD")  # a complete set would have the sky
     why = "vanilla Doom draws garbage or crashes on a flat outside the last F_START..F_END"
     if early and reach.start > view.first:
@@ -49,19 +50,19 @@ def layout(view: View, flats: list[int]) -> Iterator[Diagnostic]:
     else:
         return
     cure = merge_cure(view.file(at).file, view.iwad_name)
-    yield error("flat-range", what, view.where(at), why=why, fix=f"{fix}, or run {cure}")
+    yield FLAT_RANGE(what, view.where(at), why=why, fix=(fix, f"run {cure}"))
 
 
-def unmarked(view: View, flats: list[int]) -> Iterator[Diagnostic]:
+@check(reads.others)
+def unmarked(view: View) -> Iterator[Diagnostic]:
     reach = vanilla_range(view) if not view.target.joins_ranges else range(0)
-    for name, flat in {view.names[at]: at for at in flats}.items():
+    for name, flat in {view.names[at]: at for at in view.within(FLATS)}.items():
         at = view.last[name]
         if view.spaces[at] != LOOSE or at < max(flat, view.first) or at in reach:
             continue
         entry = view.entries[at]
         if len(entry.data) == FLAT_BYTES and entry.kind in (None, "lumps") and not entry.inherited:
-            yield error(
-                "unmarked-lump",
+            yield UNMARKED_LUMP(
                 f"{view.names[at]} replaces a flat, but lies outside every flat range",
                 view.where(at),
                 why="ports ignore it; vanilla Doom draws garbage or crashes on it",
@@ -69,14 +70,15 @@ def unmarked(view: View, flats: list[int]) -> Iterator[Diagnostic]:
             )
 
 
-def sizes(view: View, flats: list[int]) -> Iterator[Diagnostic]:
-    for at in flats:
+@check(reads.others)
+def sizes(view: View) -> Iterator[Diagnostic]:
+    for at in view.within(FLATS):
         data = view.entries[at].data
-        if len(data) in (FLAT_BYTES, 0, *_TALLER) or not view.own[at] or view.is_converted(at):
+        fits = FLAT_SHAPES.get(len(data), (0, 0))[0] == FLAT_WIDTH  # of a taller one, the top shows
+        if fits or not data or not view.own[at] or view.entries[at].converted:
             continue
-        if view.names[at] != DOOM2.sky_flat and not data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
-            yield warning(
-                "flat-size",
+        if view.names[at] != view.game.sky_flat and signature(data) not in PORT_IMAGES:
+            yield FLAT_SIZE(
                 f"the flat has {len(data):,} bytes, not the {FLAT_BYTES:,} of 64 x 64 pixels",
                 view.where(at),
                 why="the engine reads it as 64 x 64 whatever its size, so it shows scrambled",

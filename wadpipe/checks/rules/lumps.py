@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator
 
+from wadpipe.checks import reads
+from wadpipe.checks.rule import check, rule
 from wadpipe.checks.view import COLORMAPS, View
 from wadpipe.checks.wording import listed
 from wadpipe.engine.games.doom_things import STATE_COUNT, THING_COUNT
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.dehacked import Dehacked
-from wadpipe.model.diagnostic import Diagnostic, error, unreadable, warning
+from wadpipe.model.diagnostic import Diagnostic, unreadable
+
+LUMP_SIZE = rule("lump-size", "EEEE")
+BAD_INSTRUMENTS = rule("bad-instruments", "WW--")
+PORT_DEHACKED = rule("port-dehacked", "W---")
 
 # The usual size; the least that is all read; the least that the game can start with; the symptom.
 _SIZES = {
@@ -19,17 +25,14 @@ _SIZES = {
 _SIGNATURES = (b"Patch File for DeHackEd v3.0", b"Patch File for DeHackEd v2.3")
 
 
-def check(view: View) -> Iterator[Diagnostic]:
+@check(reads.others)
+def sizes(view: View) -> Iterator[Diagnostic]:
     for name in _SIZES:
         if (at := view.plain(name)) is not None:
             yield from size(view, at, name)
     for at in view.within(COLORMAPS) if COLORMAPS in view.target.ranges else ():
         if view.own[at]:
             yield from size(view, at, "COLORMAP")
-    yield from instruments(view)
-    for at in view.patches:
-        if view.own[at]:
-            yield from dehacked(view, at)
 
 
 def size(view: View, at: int, like: str) -> Iterator[Diagnostic]:
@@ -37,16 +40,17 @@ def size(view: View, at: int, like: str) -> Iterator[Diagnostic]:
     found = len(view.entries[at].data)
     if found >= (least if view.target.pads_tables else read):
         return
-    yield (error if found < least else warning)(
-        "lump-size",
+    yield LUMP_SIZE(
         f"{view.names[at]} has {found:,} bytes, not {usual:,}",
         view.where(at),
         why="the engine reads on past its end, so "
         + ("the whole screen is garbage, or it crashes" if found < least else symptom),
         fix=f"supply a complete {like}",
+        mild=found >= least,
     )
 
 
+@check(reads.others)
 def instruments(view: View) -> Iterator[Diagnostic]:
     for name in ("GENMIDI", "DMXGUS", "DMXGUSC"):
         if (at := view.plain(name)) is None:
@@ -60,17 +64,24 @@ def instruments(view: View) -> Iterator[Diagnostic]:
             continue
         why = f"it is not an instrument table, so {card} music is silent or noise"
         fix = "replace it, or leave it out to use the IWAD's"
-        yield warning("bad-instruments", what, view.where(at), why=why, fix=fix)
+        yield BAD_INSTRUMENTS(what, view.where(at), why=why, fix=fix)
 
 
 def _is_gus_row(line: bytes) -> bool:
     return line.lstrip()[:1].isdigit() and line.count(b",") >= 5
 
 
+@check(reads.others)
+def dehacked_lumps(view: View) -> Iterator[Diagnostic]:
+    for at in view.dehacked_lumps:
+        if view.own[at]:
+            yield from dehacked(view, at)
+
+
 def dehacked(view: View, at: int) -> Iterator[Diagnostic]:
     data = view.entries[at].data
     try:
-        is_alone = len(view.patches) == 1 and view.dehacked != Dehacked()
+        is_alone = len(view.dehacked_lumps) == 1 and view.dehacked != Dehacked()
         patch = view.dehacked if is_alone else Dehacked.decode(data)
     except FormatError as fault:
         yield unreadable("DEHACKED", fault, view.where(at), fix="save it again")
@@ -87,4 +98,4 @@ def dehacked(view: View, at: int) -> Iterator[Diagnostic]:
         why, fix = "Chocolate Doom refuses it", f"begin it with '{_SIGNATURES[0].decode()}'"
     else:
         return
-    yield warning("port-dehacked", what, view.where(at), why=why, fix=f"{fix}, or choose boom")
+    yield PORT_DEHACKED(what, view.where(at), why=why, fix=f"{fix}, or choose boom")

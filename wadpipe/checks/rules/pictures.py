@@ -1,34 +1,48 @@
 """Rules about pictures: sprites, wall patches, and the graphics drawn on the screen."""
 
-import struct
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from msgspec import structs
-
+from wadpipe.checks import reads
+from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.view import FLATS, View
-from wadpipe.engine.games import DOOM, DOOM2
+from wadpipe.checks.walls import Walls
+from wadpipe.engine.games import DOOM
 from wadpipe.engine.games.doom_lumps import SCREEN, screen_graphics
-from wadpipe.formats.sniff import picture_header, signature
-from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.engine.targets import first_target
+from wadpipe.formats.sniff import PORT_IMAGES, picture_header, picture_size, signature
+from wadpipe.model.diagnostic import Diagnostic
+
+PORT_PICTURE = rule("port-picture", "EEE-")
+BAD_PICTURE = rule("bad-picture", "EEEW")
+TALL_PICTURE = rule("tall-picture", "W---", feature=True)
+OFF_SCREEN = rule("off-screen", "E---")
 
 Role = Literal["sprite", "patch", "graphic"]
-PORT_FORMATS = ("png", "jpeg")
-_HEAD = struct.Struct("<hh4xI")
 
 
-def picture_size(data: bytes) -> tuple[int, int] | None:
-    """The size that `picture_header` gives, in a third of the time: this runs on every picture."""
-    if len(data) > _HEAD.size:
-        width, height, first = _HEAD.unpack_from(data)
-        if width > 0 and height > 0 and 8 + 4 * width <= first < len(data):
-            return width, height
-    return None
+@check(reads.sprites)
+def sprites(view: View) -> Iterator[Diagnostic]:
+    found = view.derive(SpriteSet)
+    shown = [at for at in found.marked if view.names[at][:4] in found.prefixes]
+    yield from contents(view, shown, "sprite")
 
 
-def check(view: View) -> Iterator[Diagnostic]:
-    places = screen_graphics(view.game or DOOM2)
-    if view.game is None:
+@check(reads.levels)
+def wall_patches(view: View) -> Iterator[Diagnostic]:
+    walls = view.derive(Walls)
+    used = {each.patch for number in walls.own for each in walls.textures[number].patches}
+    patches = sorted(view.last[name] for name in used if name in view.last)
+    if view.target.mixes_surfaces:  # which takes a flat for a patch too
+        patches = [at for at in patches if view.spaces[at] != FLATS]
+    yield from contents(view, patches, "patch")
+
+
+@check(reads.others)
+def other_pictures(view: View) -> Iterator[Diagnostic]:
+    places = screen_graphics(view.game)
+    if view.known_game is None:
         places = screen_graphics(DOOM) | places
     graphics = {at: place for name, place in places.items() if (at := view.plain(name)) is not None}
     yield from contents(view, graphics, "graphic")
@@ -41,7 +55,7 @@ def check(view: View) -> Iterator[Diagnostic]:
         ]
         yield from contents(view, merged, "patch")
     for at in view.within(FLATS) if not view.target.image_files else ():
-        if view.own[at] and not view.is_converted(at):
+        if view.own[at] and not view.entries[at].converted:
             yield from _port_format(view, at, "flat")
 
 
@@ -52,17 +66,15 @@ def contents(view: View, lumps: Iterable[int], role: Role) -> Iterator[Diagnosti
         if not view.own[at]:
             continue
         data = view.entries[at].data
-        if view.is_converted(at):
+        if view.entries[at].converted:
             if (made_for := view.entries[at].kind) in ("flats", "sounds", "music"):
                 what = f"the game takes this lump for a {role}, but it is among the {made_for}"
-                yield structs.replace(_damaged(view, at, what), fix="rename it")
+                yield _damaged(view, at, what).with_fix("rename it")
         elif picture_size(data):
             walked.append(at)
-        elif signature(data) in PORT_FORMATS:
+        elif signature(data) in PORT_IMAGES:
             yield from _port_format(view, at, role)
-        elif (
-            data or not view.target.skips_empty_sprites or role != "sprite"
-        ):  # Boom skips empty sprites
+        elif data or role != "sprite" or not view.target.skips_empty_sprites:
             found = f"{kind.upper()} data" if (kind := signature(data)) else "no valid header"
             yield _damaged(view, at, f"the {role} is not a picture: it has {found}")
     if walked:
@@ -78,36 +90,40 @@ def _columns(view: View, lumps: list[int], role: Role) -> Iterator[Diagnostic]:
         if Fault.OUTSIDE in bits:
             yield _damaged(view, at, f"a column of the {role} runs past the end of the lump")
         elif Fault.UNENDED in bits:
-            yield warning(
-                "bad-picture",
+            yield BAD_PICTURE(
                 f"the last column of the {role} has no end mark",
                 view.where(at),
                 why="the engine reads on into other memory, and may draw specks or crash",
                 fix="convert it again from its image",
+                mild=True,
             )
         elif Fault.RELATIVE in bits and header and header.height > 254:
-            yield warning(
-                "tall-picture",
+            yield TALL_PICTURE(
                 f"the {role} is {header.height} rows high, in the tall format of ports",
                 view.where(at),
                 why="vanilla Doom draws the rows past 254 in the wrong place",
-                fix="make it at most 255 rows high, or choose the target limit-removing",
+                fix=(
+                    "make it at most 255 rows high",
+                    choose(first_target(lambda x: x.tall_pictures)),
+                ),
+                subjects=[view.names[at]],
             )
         elif Fault.LONG in bits and role == "sprite":
-            yield warning(
-                "tall-picture",
+            yield TALL_PICTURE(
                 "the sprite has an unbroken run of more than 128 rows",
                 view.where(at),
                 why="vanilla Doom draws the top of the run again from its 129th row",
                 fix="convert it again from its image, which splits runs at row 128",
+                subjects=[view.names[at]],
             )
 
 
 def _damaged(view: View, at: int, what: str) -> Diagnostic:
     why = "the engine trusts a picture's numbers, so it crashes or draws garbage"
     # Many released WADs have such pictures, and somebody else's wart must not stop a merge.
-    report = warning if _is_merged(view, at) else error
-    return report("bad-picture", what, view.where(at), why=why, fix="convert it from its image")
+    return BAD_PICTURE(
+        what, view.where(at), why=why, fix="convert it from its image", mild=_is_merged(view, at)
+    )
 
 
 def _is_merged(view: View, at: int) -> bool:
@@ -115,9 +131,8 @@ def _is_merged(view: View, at: int) -> bool:
 
 
 def _port_format(view: View, at: int, role: str) -> Iterator[Diagnostic]:
-    if (kind := signature(view.entries[at].data)) in PORT_FORMATS:
-        yield error(
-            "port-picture",
+    if (kind := signature(view.entries[at].data)) in PORT_IMAGES:
+        yield PORT_PICTURE(
             f"the {role} is a {str(kind).upper()} file",
             view.where(at),
             why="the engine reads it as its own format, so it crashes or draws garbage",
@@ -136,8 +151,7 @@ def off_screen(view: View, at: int, place: tuple[int | None, int] | None) -> Ite
         y = place[1] - top
     if x < 0 or y < 0 or x + width > SCREEN[0] or y + height > SCREEN[1]:
         drawn = f", drawn at {x}, {y}," if x or y else ""
-        yield error(
-            "off-screen",
+        yield OFF_SCREEN(
             f"the {width} x {height} graphic{drawn} does not fit on the 320 x 200 screen",
             view.where(at),
             why="the engine quits when it comes to draw it, with 'Bad V_DrawPatch'",

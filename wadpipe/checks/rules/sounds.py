@@ -3,19 +3,27 @@
 import re
 from collections.abc import Iterator
 
+from wadpipe.checks import reads
+from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.rules.sprites import UNUSED_NAME
 from wadpipe.checks.view import LOOSE, View
-from wadpipe.engine.games import DOOM, DOOM2, Game
+from wadpipe.engine.games import GAMES
 from wadpipe.engine.games.doom_lumps import game_songs, game_sounds, is_port_song, port_sounds
+from wadpipe.engine.targets import first_target
 from wadpipe.formats.audio.sound import MIN_SAMPLES, Sound
 from wadpipe.formats.audio.speaker import SpeakerSound
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.sniff import signature
-from wadpipe.model.diagnostic import Diagnostic, warning
+from wadpipe.formats.sniff import RECORDINGS, SONGS, signature
+from wadpipe.model.diagnostic import Diagnostic, Origin
 
-MAX_MIDI_BYTES = 96 * 1024 - 1
-MAX_MUS_BYTES = 0xFFFF
+PORT_SOUND = rule("port-sound", "WWW-", feature=True)
+BAD_SOUND = rule("bad-sound", "WWWW")
+SHORT_SOUND = rule("short-sound", "WW--")
+PORT_MUSIC = rule("port-music", "W---", feature=True)
+BAD_MUSIC = rule("bad-music", "WWWW")
+LONG_MUSIC = rule("long-music", "W---", feature=True)
+
 _DUMMY_BYTES = 4  # the usual way to silence a sound
-_SOUND_FILES = ("wav", "ogg", "flac", "mp3", "aiff")
 # Events up to the end mark, each with a delay if its top bit is set. Matching is 20 times as
 # fast as decoding, which is left for the scores that fail.
 _SCORE = rb"""(?sx)(?:
@@ -26,10 +34,12 @@ _SCORE = rb"""(?sx)(?:
 )*+ [\x60-\x6f\xe0-\xef]"""
 
 
-def check(view: View) -> Iterator[Diagnostic]:
+@check(reads.others)
+def audio(view: View) -> Iterator[Diagnostic]:
     renamed = set(view.dehacked.new_names())
-    sounds = renamed | {*game_sounds(DOOM2), *port_sounds()}
-    games: list[Game] = [view.game] if view.whole and view.game else [DOOM, DOOM2]
+    family = [game for game in GAMES.values() if game.family == view.game.family]
+    sounds = renamed.union(port_sounds(), *map(game_sounds, family))
+    games = [view.game] if view.whole else family
     songs = renamed | {song for game in games for song in game_songs(game)}
     for name, at in view.last.items():
         if (name[:1] != "D" and not view.built) or view.plain(name) is None:
@@ -51,16 +61,15 @@ def _is_audio(view: View, at: int) -> bool:
     if entry.kind is not None or view.spaces[at] != LOOSE:
         return False
     if name[:2] == "D_":
-        return signature(entry.data) in ("mus", "midi", "module", *_SOUND_FILES)
-    return name[:2] == "DS" and (entry.data[:2] == b"\3\0" or signature(entry.data) in _SOUND_FILES)
+        return signature(entry.data) in (*SONGS, *RECORDINGS)
+    return name[:2] == "DS" and (entry.data[:2] == b"\3\0" or signature(entry.data) in RECORDINGS)
 
 
 def digital(view: View, at: int) -> Iterator[Diagnostic]:
     data, where = view.entries[at].data, view.where(at)
-    if (kind := signature(data)) in _SOUND_FILES:
-        if not view.is_converted(at):
-            yield warning(
-                "port-sound",
+    if (kind := signature(data)) in RECORDINGS:
+        if not view.entries[at].converted:
+            yield PORT_SOUND(
                 f"the sound is a {str(kind).upper()} file",
                 where,
                 why="vanilla Doom plays nothing for it, and ports other than ZDoom vary",
@@ -76,8 +85,7 @@ def digital(view: View, at: int) -> Iterator[Diagnostic]:
         return
     if len(sound.samples) < MIN_SAMPLES:
         if len(set(sound.samples)) > 1:
-            yield warning(
-                "short-sound",
+            yield SHORT_SOUND(
                 f"the sound is only {len(sound.samples)} samples long, padding included",
                 where,
                 why=f"vanilla Doom plays nothing for sounds under {MIN_SAMPLES} samples",
@@ -95,40 +103,39 @@ def speaker(view: View, at: int) -> Iterator[Diagnostic]:
             yield _silent(view.where(at), f"cannot read the PC speaker sound: {fault}")
 
 
-def _silent(where: str, what: str) -> Diagnostic:
+def _silent(where: Origin, what: str) -> Diagnostic:
     why = "the engine plays nothing for it, or noise"
-    return warning("bad-sound", what, where, why=why, fix="convert it again from its recording")
+    return BAD_SOUND(what, where, why=why, fix="convert it again from its recording")
 
 
 def song(view: View, at: int) -> Iterator[Diagnostic]:
     data, where = view.entries[at].data, view.where(at)
-    if view.is_converted(at) or len(data) <= _DUMMY_BYTES:
+    if view.entries[at].converted or len(data) <= _DUMMY_BYTES:
         return
     kind = signature(data)
     if kind not in ("mus", "midi"):
-        yield warning(
-            "port-music",
+        yield PORT_MUSIC(
             "the song is neither MUS nor MIDI" + (f", but {kind.upper()}" if kind else ""),
             where,
             why="vanilla Doom plays only those two, so the level is silent",
-            fix="use a MIDI file, or choose the target limit-removing",
+            fix=("use a MIDI file", choose(first_target(lambda each: each.music_files))),
         )
         return
+    limit = view.target.max_mus_bytes if kind == "mus" else view.target.max_midi_bytes
     if fault := _mus_fault(data) if kind == "mus" else _midi_fault(data):
-        yield warning(
-            "bad-music",
+        yield BAD_MUSIC(
             f"cannot read the song: {fault}",
             where,
             why="the engine refuses the whole song, so the level is silent",
             fix="save it again from a sequencer, as MIDI",
         )
-    elif len(data) > (limit := MAX_MUS_BYTES if kind == "mus" else MAX_MIDI_BYTES):
-        yield warning(
-            "long-music",
+    elif limit and len(data) > limit:
+        port = first_target(lambda each: each.max_midi_bytes is None)
+        yield LONG_MUSIC(
             f"the song has {len(data):,} bytes, and vanilla Doom plays {limit:,} of {kind.upper()}",
             where,
             why="the level is silent, or the song is cut short",
-            fix="shorten it or thin out its controllers, or choose the target limit-removing",
+            fix=("shorten it or thin out its controllers", choose(port)),
         )
 
 
@@ -168,9 +175,8 @@ def unused(view: View, at: int) -> Iterator[Diagnostic]:
     if stem.encode("latin-1") in view.script_text:
         return
     is_song = view.entries[at].kind == "music" or name[:2] == "D_"
-    example = ("D_E1M1" if view.game is DOOM else "D_RUNNIN") if is_song else "DSPISTOL"
-    yield warning(
-        "unused-name",
+    example = view.game.song(view.game.slot_range[0]) if is_song else "DSPISTOL"
+    yield UNUSED_NAME(
         f"the game has no {'song' if is_song else 'sound'} called {name}",
         view.where(at),
         why="nothing will play it, unless a patch that is loaded separately names it",

@@ -2,13 +2,27 @@
 
 from collections.abc import Iterator
 
+from wadpipe.checks import reads
+from wadpipe.checks.actors import sprite_table
+from wadpipe.checks.rule import check, choose, rule
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.view import LOOSE, View
 from wadpipe.checks.wording import listed, merge_cure, named
 from wadpipe.engine.games.doom_things import sprite_names
 from wadpipe.engine.sprites import ROTATIONS, sprite_halves
+from wadpipe.engine.targets import BOOM, VANILLA, first_target
 from wadpipe.formats.sniff import picture_header, signature
-from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.model.diagnostic import Diagnostic, Remedy
+
+UNMARKED_LUMP = rule("unmarked-lump", "EEWW")
+UNUSED_NAME = rule("unused-name", "WWW-")
+SPRITE_RANGE = rule("sprite-range", "E---", feature=False)
+NEEDS_MERGE = rule("needs-merge", "W---")
+SPRITE_NAME = rule("sprite-name", "EEEW")
+SPRITE_OVERLAP = rule("sprite-overlap", "EWW-")
+MISSING_ROTATIONS = rule("missing-rotations", "EEEE")
+SPRITE_GAP = rule("sprite-gap", "E---")
+MISSING_FRAME = rule("missing-frame", "EEEW", absence=True)
 
 FRAMES = "ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]"
 _ANGLES = frozenset(f"0{ROTATIONS}")
@@ -16,15 +30,9 @@ _COMPLETE = (["0"], list(ROTATIONS))
 _IN_BETWEEN = frozenset("9ABCDEFG")  # ports' 16-angle sprites
 
 
-def check(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
-    yield from layout(view, sprites)
-    yield from rotations(view, sprites)
-    yield from missing_frames(view, sprites)
-    yield from unknown_numbers(view, sprites)
-    yield from unused_prefixes(view, sprites)
-
-
-def layout(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
+@check(reads.sprites)
+def layout(view: View) -> Iterator[Diagnostic]:
+    sprites = view.derive(SpriteSet)
     if sprites.stretched:
         at = max(sprites.start, sprites.end)
         lacking = "S_END after it" if at == sprites.start else "S_START before it"
@@ -46,13 +54,15 @@ def layout(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
     if view.built and not sprites.stretched and not sprites.hidden:
         what = "the sprites are a partial set, which vanilla Doom cannot load with plain -file"
         why = "it needs the IWAD's sprites and the mod's together in one range"
-        yield warning("needs-merge", what, file, why=why, fix=cure)
+        yield NEEDS_MERGE(what, file, why=why, fix=cure)
     else:
-        yield error("sprite-range", what, view.where(at), why=why, fix=cure)
+        yield SPRITE_RANGE(what, view.where(at), why=why, fix=cure)
 
 
-def unmarked(view: View, prefixes: set[str]) -> Iterator[Diagnostic]:
+@check(reads.others)
+def unmarked(view: View) -> Iterator[Diagnostic]:
     """Find pictures that are named as sprites but lie in no range."""
+    prefixes = set(sprite_table(view.dehacked, VANILLA).values())
     for at in range(view.first, len(view.names)):
         name, entry = view.names[at], view.entries[at]
         if view.spaces[at] != LOOSE or name[:4] not in prefixes or view.last[name] != at:
@@ -65,8 +75,7 @@ def unmarked(view: View, prefixes: set[str]) -> Iterator[Diagnostic]:
         replaces = view.earliest[name] != at
         is_picture = picture_header(entry.data) or signature(entry.data) == "png"
         if replaces or (is_picture and name not in view.pnames):
-            yield error(
-                "unmarked-lump",
+            yield UNMARKED_LUMP(
                 f"{name} is named as a sprite, but lies outside every sprite range",
                 view.where(at),
                 why="ports ignore it; vanilla Doom misses it, draws it wrongly or crashes on it",
@@ -74,7 +83,9 @@ def unmarked(view: View, prefixes: set[str]) -> Iterator[Diagnostic]:
             )
 
 
-def rotations(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
+@check(reads.sprites)
+def rotations(view: View) -> Iterator[Diagnostic]:
+    sprites = view.derive(SpriteSet)
     angles = frozenset(f"0{view.target.rotations}")
     misnamed: set[int] = set()
     for frame, claims in sprites.claims.items():
@@ -91,16 +102,18 @@ def rotations(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
                 yield from _overlaps(view, frame, good, sprites.merged)
             if sprites.whole and (not before or {*before} >= {*ROTATIONS} or "0" in before):
                 yield from _lacking_angles(view, frame, good)
+    fix = "after the four letters put a frame, A to ], and a rotation, 0 to 8"
+    port = first_target(lambda each: _IN_BETWEEN.issubset(each.rotations))
     for at in sorted(misnamed):
         if at >= view.first:
             sixteen = (_IN_BETWEEN - angles).intersection(view.names[at][5::2])
-            yield error(
-                "sprite-name",
+            yield SPRITE_NAME(
                 f"{view.entries[at].name} does not end in a frame and a rotation",
                 view.where(at),
                 why="the engine quits at start-up, with 'Bad frame characters'",
-                fix="after the four letters put a frame, A to ], and a rotation, 0 to 8"
-                + ("; 16 rotations need the target boom" if sixteen else ""),
+                fix=Remedy(f"{fix}; 16 rotations need the target {port}", "target", port.name)
+                if sixteen
+                else fix,
             )
 
 
@@ -119,8 +132,7 @@ def _overlaps(
             if view.target.joins_ranges and not view.own[at] and not view.own[other]:
                 continue
             across = merged and view.file(other) is not view.file(at)
-            yield error(
-                "sprite-overlap",
+            yield SPRITE_OVERLAP(
                 f"{view.names[at]} and {view.where(other)} both give rotation {slot} of {frame}",
                 view.where(at),
                 why="vanilla Doom quits at start-up, even with -merge; ports use the later one",
@@ -135,8 +147,7 @@ def _overlaps(
 def _lacking_angles(view: View, frame: str, claims: list[tuple[str, int]]) -> Iterator[Diagnostic]:
     given = {rotation for rotation, _ in claims}
     if "0" not in given and (absent := [each for each in ROTATIONS if each not in given]):
-        yield error(
-            "missing-rotations",
+        yield MISSING_ROTATIONS(
             f"the sprite frame {frame} lacks {named('rotation', absent)}",
             view.where(claims[-1][1]),
             why="the engine quits at start-up, with 'is missing rotations'",
@@ -150,20 +161,9 @@ def _was_skipped(sprites: SpriteSet, prefix: str, letter: str) -> bool:
     return not had[0] and any(had)
 
 
-def unknown_numbers(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
-    if view.target.extended_dehacked or (patch := view.mine("DEHACKED")) is None:
-        return
-    if numbers := sorted(sprites.actors.unknown_sprites()):
-        yield error(
-            "missing-frame",
-            f"DEHACKED shows {named('sprite number', numbers)}, which the game does not have",
-            view.where(patch),
-            why="vanilla Doom quits when it comes to draw one, with 'invalid sprite number'",
-            fix=f"use numbers below {len(sprites.actors.sprites)}, or choose the target boom",
-        )
-
-
-def missing_frames(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
+@check(reads.sprites)
+def missing_frames(view: View) -> Iterator[Diagnostic]:
+    sprites = view.derive(SpriteSet)
     if not sprites.whole:
         return
     present: dict[str, str] = {}
@@ -178,8 +178,7 @@ def missing_frames(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
             gaps.update(prefix + letter for letter in absent)
             if all(_was_skipped(sprites, prefix, letter) for letter in absent):
                 continue
-            yield error(
-                "sprite-gap",
+            yield SPRITE_GAP(
                 f"the sprite {prefix} has frame {letters[-1]}, but lacks {named('frame', absent)}",
                 view.where(at),
                 why="vanilla Doom quits at start-up, with 'No patches found'",
@@ -197,8 +196,7 @@ def missing_frames(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
     for prefix, frames in lost.items():
         top = sprites.claims[prefix + present[prefix][-1]][-1][1] if prefix in present else None
         blamed = top if top is not None and view.own[top] else patch
-        yield error(
-            "missing-frame",
+        yield MISSING_FRAME(
             f"the game uses {named('frame', frames)} of the sprite {prefix}, which no lump gives",
             view.loaded[-1].file if blamed is None else view.where(blamed),
             why="the engine quits when it comes to draw one, with 'invalid sprite frame'",
@@ -207,7 +205,23 @@ def missing_frames(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
         )
 
 
-def unused_prefixes(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
+@check(reads.sprites)
+def unknown_numbers(view: View) -> Iterator[Diagnostic]:
+    sprites = view.derive(SpriteSet)
+    if view.target.extended_dehacked or (patch := view.mine("DEHACKED")) is None:
+        return
+    if numbers := sorted(sprites.actors.unknown_sprites()):
+        yield MISSING_FRAME(
+            f"DEHACKED shows {named('sprite number', numbers)}, which the game does not have",
+            view.where(patch),
+            why="vanilla Doom quits when it comes to draw one, with 'invalid sprite number'",
+            fix=(f"use numbers below {len(sprites.actors.sprites)}", choose(BOOM)),
+        )
+
+
+@check(reads.sprites)
+def unused_prefixes(view: View) -> Iterator[Diagnostic]:
+    sprites = view.derive(SpriteSet)
     if view.target.actor_scripts:
         return  # it has hundreds of sprite names, and scripts add more
     known = sprites.prefixes | {*sprite_names(ports=True), "PLYC", "PIST"}  # ZDoom's two
@@ -217,8 +231,7 @@ def unused_prefixes(view: View, sprites: SpriteSet) -> Iterator[Diagnostic]:
             idle.setdefault(view.names[at][:4], at)
     for prefix, at in idle.items():
         if prefix.encode("latin-1") not in view.script_text:
-            yield warning(
-                "unused-name",
+            yield UNUSED_NAME(
                 f"the game has no sprite called {prefix}",
                 view.where(at),
                 why="nothing will show it, unless a patch that is loaded separately names it",

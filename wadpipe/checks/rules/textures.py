@@ -3,34 +3,35 @@
 import struct
 from collections.abc import Iterator
 
+from wadpipe.checks import reads
+from wadpipe.checks.rule import EVERY_FAMILY, check, rule
 from wadpipe.checks.view import View
 from wadpipe.checks.walls import Walls, drawn_width
 from wadpipe.checks.wording import named, others
 from wadpipe.formats.textures import Placement
-from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.model.diagnostic import Diagnostic
 
-MAX_COMPOSITE = 0x10000  # offsets into a composite, and into a patch, are kept in 16 bits
+BAD_TABLE = rule("bad-table", "EEEE")
+SHIFTED_PNAMES = rule("shifted-pnames", "WWW-")
+MISSING_PATCH = rule("missing-patch", "EEEW")
+DUPLICATE_TEXTURE = rule("duplicate-texture", "WWW-")
+BARE_COLUMN = rule("bare-column", "EW--")
+LARGE_COMPOSITE = rule("large-composite", "E---")
+LARGE_PATCH = rule("large-patch", "W---")
+TEXTURE_WIDTH = rule("texture-width", "WWW-")
+PATCH_OFFSET = rule("patch-offset", "W---")
+
+_PATCH_REACH = 0x10000  # a column's place in its patch is kept in 16 bits
 _MISSING_SHOWN = 50
 
 
-def check(view: View, walls: Walls) -> Iterator[Diagnostic]:
-    yield from tables(view, walls)
-    yield from shifted_pnames(view, walls)
-    for number in walls.reshaped:
-        if walls.numbers[walls.textures[number].name] != number:
-            yield from duplicate(walls, number)
-        if not view.target.any_texture_shape and walls.spans(number):
-            yield from coverage(walls, number)
-            if number:  # the first is never drawn
-                yield from looks(view, walls, number)
-
-
-def tables(view: View, walls: Walls) -> Iterator[Diagnostic]:
+@check(reads.levels, EVERY_FAMILY)
+def tables(view: View) -> Iterator[Diagnostic]:
     """The faults that stop any of the games that use Doom's engine."""
+    walls = view.derive(Walls)
     for at, fault in walls.faults.items():
         if at >= view.first:
-            yield error(
-                "bad-table",
+            yield BAD_TABLE(
                 f"cannot read the textures: {fault}",
                 view.where(at),
                 why="the engine quits or crashes at start-up",
@@ -38,8 +39,7 @@ def tables(view: View, walls: Walls) -> Iterator[Diagnostic]:
             )
     table = view.mine("TEXTURE1")
     if view.whole and table is not None and not walls.textures and not walls.faults:
-        yield error(
-            "bad-table",
+        yield BAD_TABLE(
             "TEXTURE1 leaves the game with no textures at all",
             view.where(table),
             why="the engine quits or crashes at start-up",
@@ -49,20 +49,19 @@ def tables(view: View, walls: Walls) -> Iterator[Diagnostic]:
     for number in walls.own:
         texture = walls.textures[number]
         if (least := min(texture.width, texture.height)) < 1:
-            yield (error if least else warning)(
-                "bad-table",
+            yield BAD_TABLE(
                 f"the texture {texture.name} is {texture.width} x {texture.height}",
                 walls.where(number),
                 why=f"the engine crashes {'at start-up' if least else 'if it has to draw it'}",
                 fix="give it a width and height of at least 1",
+                mild=not least,
             )
         for each in texture.patches if view.whole else ():
             if each.patch not in view.last:
                 users.setdefault(each.patch, []).append(number)
     for shown, (patch, numbers) in enumerate(users.items(), 1):
         is_last = shown == _MISSING_SHOWN
-        yield error(
-            "missing-patch",
+        yield MISSING_PATCH(
             f"there is no patch {patch} for "
             + named("texture", [walls.textures[number].name for number in numbers], 4)
             + (others(len(users) - shown + 1) if is_last else ""),
@@ -74,16 +73,17 @@ def tables(view: View, walls: Walls) -> Iterator[Diagnostic]:
             return
 
 
-def shifted_pnames(view: View, walls: Walls) -> Iterator[Diagnostic]:
+@check(reads.levels)
+def shifted_pnames(view: View) -> Iterator[Diagnostic]:
     """Find a table of the IWAD's that is now read through a differently ordered PNAMES."""
+    walls = view.derive(Walls)
     if not walls.stock or (pnames := view.mine("PNAMES")) is None:
         return
     stock = set(walls.stock.textures)
     kept = [n for n in walls.own if walls.sources[n] < view.first]
     if wrong := [n for n in kept if walls.textures[n] not in stock]:
         table = view.names[walls.sources[wrong[0]]]
-        yield warning(
-            "shifted-pnames",
+        yield SHIFTED_PNAMES(
             f"this PNAMES gives other patches to the IWAD's {table}: "
             + named("texture", [walls.textures[number].name for number in wrong], 4),
             view.where(pnames),
@@ -92,16 +92,28 @@ def shifted_pnames(view: View, walls: Walls) -> Iterator[Diagnostic]:
         )
 
 
+@check(reads.levels)
+def definitions(view: View) -> Iterator[Diagnostic]:
+    walls = view.derive(Walls)
+    for number in walls.reshaped:
+        if walls.numbers[walls.textures[number].name] != number:
+            yield from duplicate(walls, number)
+        if not view.target.any_texture_shape and walls.spans(number):
+            yield from coverage(walls, number)
+            if number:  # the first is never drawn
+                yield from looks(view, walls, number)
+
+
 def duplicate(walls: Walls, number: int) -> Iterator[Diagnostic]:
     texture = walls.textures[number]
     is_stock = walls.stock is not None and texture in walls.stock.textures
     if not is_stock and texture != walls.textures[walls.numbers[texture.name]]:
-        yield warning(
-            "duplicate-texture",
+        yield DUPLICATE_TEXTURE(
             f"the texture {texture.name} is defined a second time, differently",
             walls.where(number),
             why="the engine takes the first texture of a name, so this one is never drawn",
             fix="put it in the place of the first, or rename it",
+            subjects=[texture.name],
         )
 
 
@@ -114,33 +126,33 @@ def coverage(walls: Walls, number: int) -> Iterator[Diagnostic]:
         elif not span.depth:
             bare.append(span)
     if bare:
-        yield error(
-            "bare-column",
+        yield BARE_COLUMN(
             f"no patch covers columns {bare[0].start} to {bare[0].stop - 1} of {texture.name}",
             walls.where(number),
             why="DOS Doom quits at start-up; Chocolate Doom draws garbage or crashes",
             fix="cover its whole width, with a see-through patch if need be, or make it narrower",
+            subjects=[texture.name],
         )
-    if composite * texture.height > MAX_COMPOSITE:
-        yield error(
-            "large-composite",
+    if composite * texture.height > (most := walls.view.target.max_composite_bytes):
+        yield LARGE_COMPOSITE(
             f"patches overlap in {composite:,} columns of {texture.name}, each {texture.height} "
-            f"high: {composite * texture.height:,} pixels, of the {MAX_COMPOSITE:,} allowed",
+            f"high: {composite * texture.height:,} pixels, of the {most:,} allowed",
             walls.where(number),
             why="vanilla Doom quits at start-up, with 'texture is >64k'",
             fix="flatten it into patches that lie side by side, or make it smaller",
+            subjects=[texture.name],
         )
 
 
 def looks(view: View, walls: Walls, number: int) -> Iterator[Diagnostic]:
     texture = walls.textures[number]
     if (width := drawn_width(texture.width)) != texture.width:
-        yield warning(
-            "texture-width",
+        yield TEXTURE_WIDTH(
             f"the texture {texture.name} is {texture.width} wide, which is not a power of two",
             walls.where(number),
             why=f"the engine repeats it every {width} columns, so the rest never show",
             fix=f"make it {width} or {2 * width} wide",
+            subjects=[texture.name],
         )
     if view.target.exact_textures:
         return
@@ -149,15 +161,15 @@ def looks(view: View, walls: Walls, number: int) -> Iterator[Diagnostic]:
     for span in walls.spans(number):
         if not span.sole or span.start >= width:
             continue
-        if len(data := view.data(span.sole.patch) or b"") > MAX_COMPOSITE:
+        if len(data := view.data(span.sole.patch) or b"") > _PATCH_REACH:
             count, first = min(span.stop, width) - span.start, span.start - span.sole.x
-            if max(struct.unpack_from(f"<{count}I", data, 8 + 4 * first)) + 3 >= MAX_COMPOSITE:
-                yield warning(
-                    "large-patch",
+            if max(struct.unpack_from(f"<{count}I", data, 8 + 4 * first)) + 3 >= _PATCH_REACH:
+                yield LARGE_PATCH(
                     f"{texture.name} uses columns beyond the first 64 KiB of {span.sole.patch}",
                     walls.where(number),
                     why="vanilla Doom keeps 16 bits of a column's place, so it draws other data",
                     fix="split the patch into halves that lie side by side",
+                    subjects=[texture.name],
                 )
                 return
 
@@ -167,12 +179,12 @@ def _offsets(walls: Walls, number: int, width: int) -> Iterator[Diagnostic]:
     alone = (x.sole for x in walls.spans(number) if x.sole and x.sole.y and x.start < width)
     cropped = (x for x in texture.patches if x.y < 0 and _is_cropped(walls, x, width))
     if moved := next(alone, None) or next(cropped, None):
-        yield warning(
-            "patch-offset",
+        yield PATCH_OFFSET(
             f"{texture.name} places the patch {moved.patch} at y = {moved.y}",
             walls.where(number),
             why="vanilla Doom ignores y where a patch lies alone, and never crops a patch's top",
             fix="crop or redraw the patch so that it can lie at y = 0",
+            subjects=[texture.name],
         )
 
 

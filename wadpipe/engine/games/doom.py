@@ -4,6 +4,7 @@ from collections.abc import Container
 
 from wadpipe.engine.games.game import Cycles, Game, numbered
 from wadpipe.engine.slots import parse_slot
+from wadpipe.engine.specials import DOOM_LINE_SPECIALS, DOOM_SECTOR_SPECIALS
 
 DOOM2_SONGS = (
     *("RUNNIN", "STALKS", "COUNTD", "BETWEE", "DOOM", "THE_DA", "SHAWN", "DDTBLU"),
@@ -57,6 +58,7 @@ class _Doom2(Game):
         | {f"E{e}M{m}": f"D_E{e}M{m}" for e in (1, 2, 3) for m in range(1, 10)}
         | {f"E4M{number}": f"D_{song}" for number, song in enumerate(_EPISODE4_SONGS, 1)}
     )
+    title_song, slot_range, has_texture2 = "D_DM2TTL", ("MAP01", "MAP32"), False
     cycles = _CYCLES
     switches = tuple(
         (f"SW1{x}", f"SW2{x}", tier) for tier, ends in _SWITCH_TIERS.items() for x in ends.split()
@@ -67,6 +69,13 @@ class _Doom2(Game):
         *(f"RROCK{n:02}" for n in (7, 13, 14, 17, 19)),
     )
     scrollers = frozenset({48, 85, 255})  # the last two are Boom's
+    line_specials, sector_specials = DOOM_LINE_SPECIALS, DOOM_SECTOR_SPECIALS
+
+    def switch_tier(self, names: Container[str]) -> int:
+        return 3
+
+    def plays(self, slot: str) -> bool:
+        return slot in self.songs and slot.startswith("MAP") != self.episodic
 
     def title_patch(self, slot: str) -> str | None:
         match parse_slot(slot):
@@ -88,9 +97,18 @@ class _Doom2(Game):
 class _Doom(_Doom2):
     name, title, episodic = "doom", "Doom", True
     engine_flats = ("FLOOR7_2", "FLOOR4_8", "SFLR6_1", "MFLR8_4", "MFLR8_3")
+    title_song, slot_range, has_texture2 = "D_INTRO", ("E1M1", "E4M9"), True
+    unspawned_things = (64, 65, 66, 67, 68, 69, 71, 84, 88, 89)  # Doom II's monsters
 
     def is_iwad(self, names: Container[str]) -> bool:
         return "E1M1" in names and "MAP01" not in names
+
+    def is_shareware(self, names: Container[str]) -> bool:
+        # Chocolate Doom makes an exception for Freedoom.
+        return self.switch_tier(names) == 1 and "FREEDOOM" not in names
+
+    def switch_tier(self, names: Container[str]) -> int:
+        return 2 if "E3M1" in names or "E4M1" in names else 1
 
 
 DOOM: Game = _Doom()

@@ -63,6 +63,11 @@ def startup_graphics() -> list[str]:
     ]
 
 
+# What the engine cannot start without, besides those.
+STARTUP_LUMPS = (
+    *("PLAYPAL", "COLORMAP", "PNAMES", "TEXTURE1", "S_START", "S_END", "F_START", "F_END"),
+    "TITLEPIC",
+)
 SCREEN = (320, 200)
 FULL_SCREENS = (
     *("TITLEPIC", "CREDIT", "HELP", "HELP1", "HELP2", "INTERPIC", "BOSSBACK", "VICTORY2"),

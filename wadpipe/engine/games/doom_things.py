@@ -15,6 +15,7 @@ COL5 TBLU TGRN TRED SMBT SMGT SMRT HDB1 HDB2 HDB3 HDB4 HDB5 HDB6 POB1 POB2 BRS1 
 # Boom's and MBF's, which follow those; then come SP00 to SP99.
 _PORT_SPRITES = "TNT1 DOGS PLS1 PLS2 BON3 BON4 BLD2"
 INVISIBLE = "TNT1"
+SUPPLIED_SPRITES = _PORT_SPRITES.split()[1:]  # ports bring these themselves
 
 # "SPRITE:" holds for the states after it. A state is its frame number, then "!" if it lasts no
 # time, then ">" and the next state unless that is the one that follows.
@@ -109,7 +110,7 @@ CODED_STATES = (56, 80, 155, 266, 799, 895)
 # The engine acts on these map numbers itself: four players' starts, and deathmatch starts.
 PLAYER_STARTS = (1, 2, 3, 4)
 DEATHMATCH_START = 11
-DOOM2_MONSTERS = (64, 65, 66, 67, 68, 69, 71, 84, 88, 89)
+DEATHMATCH_STARTS_NEEDED = 4
 
 State = tuple[int, int, bool, int]  # sprite, frame, whether it is ever on screen, next state
 

@@ -13,6 +13,9 @@ class Game(Profile):
     family: str  # the program that plays it, as in chocolate-heretic
     episodic = False  # its slots are E1M1 and so on, rather than MAP01
     songs: Mapping[str, str] = {}  # each slot's lump
+    title_song = ""
+    slot_range = ("", "")  # the first and last slots that it plays
+    has_texture2 = True  # its IWAD has that table
 
     # The engine knows only each cycle's two ends and plays whatever lies between them. The middle
     # names are those of the stock IWADs, for builds that have no IWAD to look in.
@@ -29,12 +32,26 @@ class Game(Profile):
     numbered_fonts = False  # a letter is found by counting lumps from a marker
     text_lumps: tuple[str, ...] = ()  # its own program reads the last lump of each name
 
+    line_specials: tuple[int, ...] = ()
+    sector_specials: tuple[int, ...] = ()
+    unspawned_things: tuple[int, ...] = ()  # its program knows them, but only for another game
     scrollers = frozenset({48})  # line specials that move a wall's texture
     polyobject_spots: tuple[int, ...] = (9301, 9302, 9303)
 
     def is_iwad(self, names: Container[str]) -> bool:
         """Whether an IWAD with these lumps is this game's, if no game before it claims it."""
         return True
+
+    def is_shareware(self, names: Container[str]) -> bool:
+        """Whether an IWAD with these lumps refuses to load other files."""
+        return False
+
+    def switch_tier(self, names: Container[str]) -> int:
+        """The highest tier of switches that it loads, given these lumps."""
+        return 1
+
+    def plays(self, slot: str) -> bool:
+        return slot in self.songs
 
     def song(self, slot: str) -> str | None:
         return self.songs.get(slot)

@@ -18,7 +18,7 @@ from wadpipe.model.recipe import Recipe
 from wadpipe.model.report import Report
 from wadpipe.pipeline.build.jobs import Job, Workshop, run_jobs
 from wadpipe.pipeline.build.loading import load_layers
-from wadpipe.pipeline.build.plan import ALLOWABLE, Survey
+from wadpipe.pipeline.build.plan import Survey
 
 # After any other error, the checks could only repeat it.
 _BYSTANDERS = ("conflict", "unrenamable", "lossy-map", "needs-boom")
@@ -35,7 +35,7 @@ class Compiled(Struct, frozen=True):
 def compile_survey(found: Survey, shop: Workshop, *, check: bool) -> Compiled:
     """Everything but writing the file. Each stage reports all it can before a failure stops it."""
     recipe, base = found.recipe, found.base
-    allowed = {word.text for word in recipe.allow or ()} & ALLOWABLE
+    allowed = {word.text for word in recipe.allow or ()}
 
     def judged(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         graded = [softened(x) if x.rule in allowed else x for x in dict.fromkeys(diagnostics)]

@@ -72,7 +72,9 @@ class _Assembler:
                     resources += self._texture(entry, [lump.data for lump in product.lumps])
                 elif product.lumps:
                     data, prefix = product.lumps[0].data, entry.options.range or ""
-                    resources.append(Resource(entry.kind, entry.name, data, entry.origin, prefix))
+                    resources.append(
+                        Resource(entry.kind, entry.name, data, entry.origin, prefix, converted=True)
+                    )
         return resources
 
     def _levels(
@@ -99,7 +101,9 @@ class _Assembler:
                 self._mod.diagnostics.append(_not_a_picture(item))
                 return []
             name = self._patch_name(item.name, data)
-            patches.append(Resource("patches", name, data, item.origin))
+            patches.append(
+                Resource("patches", name, data, item.origin, converted=item.road != "raw")
+            )
             placements.append(Placement(name, x, 0))
             x, height = x + header.width, header.height
         texture = Texture(item.name, x, height, tuple(placements))

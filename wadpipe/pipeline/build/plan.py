@@ -7,7 +7,7 @@ from typing import cast
 
 from msgspec import Struct, structs
 
-from wadpipe.checks.catalog import RULES
+from wadpipe.checks.registry import allowable_names, is_allowable
 from wadpipe.engine.games import DOOM2, Game
 from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.engine.palette import DOOM_PALETTE
@@ -43,8 +43,6 @@ from wadpipe.sources.planning import Plan, Planner
 from wadpipe.sources.project import overlay
 from wadpipe.sources.strays import Stray, untaken
 
-ALLOWABLE = frozenset({*RULES, "unrenamable", "lossy-map"})
-
 
 class Survey(Struct, frozen=True):
     """It does not depend on what is in the files to convert, so it outlasts a brush stroke."""
@@ -67,6 +65,10 @@ def survey(
     recipe = _with_flags(recipe, flags)
     output = path_of(recipe.output, inputs) if recipe.output else ""
     found = [*problems, *_contradictions(recipe, output)]
+    if found:  # so that a misspelt `allow` cannot excuse itself
+        recipe = structs.replace(
+            recipe, allow=tuple(x for x in recipe.allow or () if is_allowable(x.text))
+        )
     base, palette = None, DOOM_PALETTE
     try:
         base = _load_base(recipe, inputs)
@@ -140,9 +142,9 @@ def _load_base(recipe: Recipe, inputs: Inputs) -> Archive | None:
 
 def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
     for word in (recipe.allow or ())[:MAX_MISTAKES]:
-        if word.text not in ALLOWABLE:
+        if not is_allowable(word.text):
             why = "only a check's findings can be allowed, not input that cannot be read"
-            fix = suggestion(word.text, sorted(ALLOWABLE))
+            fix = suggestion(word.text, allowable_names())
             yield error(
                 "bad-recipe", f"`{word.text}` is not a rule to allow", word.origin, why=why, fix=fix
             )

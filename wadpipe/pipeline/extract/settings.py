@@ -10,7 +10,7 @@ from itertools import product
 
 from msgspec import Struct, structs
 
-from wadpipe.checks.catalog import RULES
+from wadpipe.checks.registry import is_allowable, needs_later_target
 from wadpipe.checks.run import run_checks
 from wadpipe.engine.games import DOOM2
 from wadpipe.engine.lumps import TEXTURE_TABLES
@@ -36,17 +36,10 @@ from wadpipe.model.directory import Directory
 from wadpipe.model.mod import Layer
 from wadpipe.model.recipe import Ranges, Recipe, WadType
 from wadpipe.model.resource import LOOSE, Resource
-from wadpipe.pipeline.build.plan import ALLOWABLE
 from wadpipe.pipeline.extract.plan import Part
 
 Tables = dict[str, list[Texture]]
 
-# Warnings that mean "made for a later engine", and errors that never do.
-_PORT_FEATURES = frozenset(
-    {"ignored-table", "ignored-range", "tall-picture", "port-sound", "port-music", "long-music"}
-    | {"sector-special"}
-)
-_PLAIN_FAULTS = frozenset({"bad-nodes", "bad-blockmap", "shareware-iwad", "sprite-range"})
 _NAMES_SHOWN = 5
 
 
@@ -93,8 +86,8 @@ def choose_settings(subject: Subject, lowest: Target = VANILLA) -> Settings:
         if not _needs_more(found, maps):
             break
     errors = [each for each in found if each.level == "error"]
-    allow = sorted({each.rule for each in errors} & ALLOWABLE)
-    fatal = [_will_not_build(each) for each in errors if each.rule not in ALLOWABLE]
+    allow = sorted({each.rule for each in errors if is_allowable(each.rule)})
+    fatal = [_will_not_build(each) for each in errors if not is_allowable(each.rule)]
     notes = (*_notes(subject, best, changes), *fatal)
     return structs.replace(best.settings, allow=tuple(allow), notes=notes)
 
@@ -119,10 +112,9 @@ def _least_target(resource: Resource, names: frozenset[str]) -> Target:
 
 def _check(subject: Subject, rehearsal: _Rehearsal) -> list[Diagnostic]:
     base = subject.base.directory if subject.base and rehearsal.settings.names_iwad else None
-    # What stays raw will be a .lmp file, with which the checks are stricter than with a WAD's lump.
+    # What stays raw will be a file of its own, which is checked more strictly than a WAD's lump.
     entries = [
-        structs.replace(x, origin=Origin(f"{x.origin.file}.lmp"))
-        for x in rehearsal.directory.entries
+        structs.replace(x, origin=Origin(x.origin.file)) for x in rehearsal.directory.entries
     ]
     directory = structs.replace(rehearsal.directory, entries=entries)
     return run_checks([directory], base, rehearsal.settings.target, built=True)
@@ -130,16 +122,10 @@ def _check(subject: Subject, rehearsal: _Rehearsal) -> list[Diagnostic]:
 
 def _needs_more(found: Sequence[Diagnostic], maps: int) -> bool:
     """Whether some finding is a later engine's feature. A plain fault is allowed instead."""
-
-    def is_feature(each: Diagnostic) -> bool:
-        if each.level != "error" or each.rule in _PLAIN_FAULTS:
-            return False
-        return RULES.get(each.rule, "").lstrip("E").startswith("-")
-
     # Boom's line specials in only a few of many maps are slips, as in Freedoom.
     with_specials = sum(each.rule == "line-special" for each in found)
     is_boom = 2 * with_specials >= maps > 0
-    return is_boom or any(each.rule in _PORT_FEATURES or is_feature(each) for each in found)
+    return is_boom or any(map(needs_later_target, found))
 
 
 def _most_faithful(
@@ -201,7 +187,7 @@ def _rehearse(subject: Subject, settings: Settings, tables: Tables) -> _Rehearsa
     recipe = Recipe(subject.file, target=settings.target, type=kind, ranges=settings.ranges)
     merge_layers(mod, inputs, recipe)
     directory = arrange(mod, recipe, "rebuilt.wad")
-    if fatal := [x for x in mod.diagnostics if x.level == "error" and x.rule not in ALLOWABLE]:
+    if fatal := [x for x in mod.diagnostics if x.level == "error" and not is_allowable(x.rule)]:
         raise WadpipeError(*fatal)
     return _Rehearsal(settings, directory, mod.diagnostics)
 

@@ -1,24 +1,29 @@
 """Rules about a map's lines and sectors."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from wadpipe.checks.rules.maps.levels import TWO_SIDED, Ints, Levels, Mask, Table
+from wadpipe.checks.rule import choose, rule
+from wadpipe.checks.rules.maps.levels import TWO_SIDED, Ints, Levels, Mask, Table, map_check
 from wadpipe.checks.view import View
 from wadpipe.checks.wording import listed, others
-from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.engine.specials import DOOM_SCROLLER, is_boom_line_special
+from wadpipe.engine.targets import VANILLA, first_target
+from wadpipe.model.diagnostic import Diagnostic, Origin
 
-MAX_INDEX = 32767  # vanilla reads indices as signed
-MAX_SCROLLERS = 64
-SCROLLER = 48
-_SECTOR_SPECIALS = (0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 16, 17)
-_LAST_LINE_SPECIAL = 141
-_UNUSED_LINE_SPECIALS = (78, 85)
-_LAST_BOOM_SPECIAL, _GENERALISED = 272, 0x2F80
+BAD_INDEX = rule("bad-index", "EEEE")
+LARGE_MAP = rule("large-map", "E---")
+ONE_SIDED_LINE = rule("one-sided-line", "WW--")
+TOO_MANY_SCROLLERS = rule("too-many-scrollers", "E---")
+SECTOR_SPECIAL = rule("sector-special", "EW--", feature=True)
+LINE_SPECIAL = rule("line-special", "WW--")
+
+MAX_INDEX = VANILLA.max_records - 1
 
 
-def check(levels: Levels) -> Iterator[Diagnostic]:
+@map_check("own")
+def indices(_view: View, levels: Levels) -> Iterator[Diagnostic]:
     lines, sides = levels.lines, levels.sides
     front, back = lines["front"], lines["back"]
     yield from references(lines, np.maximum(lines["v1"], lines["v2"]), levels.vertices, "vertex")
@@ -29,21 +34,25 @@ def check(levels: Levels) -> Iterator[Diagnostic]:
         used[rows] = True
     yield from references(sides, sides["sector"], levels.sectors, "sector", used[:-1], "sidedef")
     for case in lines.cases(front == levels.no_side):
-        yield error(
-            "bad-index",
+        yield BAD_INDEX(
             f"linedef {case.number} has no front side{others(case.total)}",
             case.level.where,
             why="the engine crashes as it loads the map",
             fix="give the line a front side in a map editor, or delete it",
         )
     for case in lines.cases((back == levels.no_side) & (lines["flags"] & TWO_SIDED != 0)):
-        yield warning(
-            "one-sided-line",
+        yield ONE_SIDED_LINE(
             f"linedef {case.number} is marked two-sided, but has no back side{others(case.total)}",
             case.level.where,
             why="vanilla Doom reads stray memory for the far sector, and draws garbage or crashes",
             fix="clear its two-sided flag, or give it a back side",
         )
+
+
+def _bad_index(what: str, where: Origin) -> Diagnostic:
+    why = "the engine reads stray memory for it, and crashes or misbehaves"
+    fix = "save the map again from an editor, and rebuild its nodes"
+    return BAD_INDEX(what, where, why=why, fix=fix)
 
 
 def references(
@@ -53,23 +62,19 @@ def references(
     noun: str,
     counted: Mask | bool = True,
     holder: str = "linedef",
+    report: Callable[[str, Origin], Diagnostic] = _bad_index,
 ) -> Iterator[Diagnostic]:
     """Find indices that lead past the end of another table, or past what vanilla can count."""
     beyond = index >= table.spread(into.counts)
     for case in table.cases(beyond & counted):
         count = into.counts[table.owners(np.array(case.row))]
-        yield error(
-            "bad-index",
+        what = (
             f"{holder} {case.number} uses {noun} {index[case.row]}, but the map has only {count:,}"
-            + others(case.total),
-            case.level.where,
-            why="the engine reads stray memory for it, and crashes or misbehaves",
-            fix="save the map again from an editor, and rebuild its nodes",
         )
+        yield report(what + others(case.total), case.level.where)
     if into.counts.max() > MAX_INDEX + 1:
         for case in table.cases((index > MAX_INDEX) & ~beyond & counted):
-            yield error(
-                "large-map",
+            yield LARGE_MAP(
                 f"{case.level.name} has {noun} numbers above {MAX_INDEX:,}",
                 case.level.where,
                 why="vanilla Doom reads those as negative, and crashes",
@@ -77,37 +82,36 @@ def references(
             )
 
 
+@map_check("binary")
 def specials(view: View, levels: Levels) -> Iterator[Diagnostic]:
     if view.target.boom_specials:
         return
     lines, sectors = levels.lines, levels.sectors
     special = sectors["special"]
-    for case in sectors.cases(~np.isin(special, _SECTOR_SPECIALS)):
-        yield error(
-            "sector-special",
+    for case in sectors.cases(~np.isin(special, view.game.sector_specials)):
+        yield SECTOR_SPECIAL(
             f"sector {case.number} has the unknown special {special[case.row]}{others(case.total)}",
             case.level.where,
             why="vanilla Doom quits once a player stands on that floor",
             fix="give it one of Doom's specials: 0 to 5, 7 to 14, 16 or 17",
         )
     special = lines["special"]
-    unknown = (special > _LAST_LINE_SPECIAL) | np.isin(special, _UNUSED_LINE_SPECIALS)
+    unknown = ~np.isin(special, view.game.line_specials)
     for number, rows in lines.by_map(unknown):
         first, found = rows[0] - lines.starts[number], sorted(set(special[rows].tolist()))
-        is_boom = all(x <= _LAST_BOOM_SPECIAL or _GENERALISED <= x <= MAX_INDEX for x in found)
-        yield warning(
-            "line-special",
+        port = first_target(lambda each: each.boom_specials)
+        fix = "use one of Doom's specials"
+        yield LINE_SPECIAL(
             f"Doom has no line special {listed(found)}, as on linedef {first}{others(len(rows))}",
             levels.levels[number].where,
             why="such a line does nothing",
-            fix="use one of Doom's specials" + (", or choose the target boom" if is_boom else ""),
+            fix=(fix, choose(port)) if all(map(is_boom_line_special, found)) else fix,
         )
-    for case in lines.cases(special == SCROLLER):
-        if case.total > MAX_SCROLLERS:
-            yield error(
-                "too-many-scrollers",
-                f"{case.level.name} has {case.total:,} scrolling walls, of {MAX_SCROLLERS} allowed",
+    for case in lines.cases(special == DOOM_SCROLLER):
+        if case.total > (most := view.target.max_scrollers):
+            yield TOO_MANY_SCROLLERS(
+                f"{case.level.name} has {case.total:,} scrolling walls, of {most} allowed",
                 case.level.where,
                 why="the engine quits or crashes as it loads the map",
-                fix=f"take special {SCROLLER} off {case.total - MAX_SCROLLERS:,} or more lines",
+                fix=f"take special {DOOM_SCROLLER} off {case.total - most:,} or more lines",
             )

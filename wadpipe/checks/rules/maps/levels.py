@@ -1,15 +1,18 @@
 """Many maps' records in one set of arrays, so that a rule costs the same for 32 maps as for one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wadpipe.checks.view import View
+from wadpipe.engine.specials import BOOM_NAMING_SPECIALS
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS
 from wadpipe.formats.maps.records import NO_SIDE, Records, layout_of, records
 from wadpipe.formats.names import lookup_name
+from wadpipe.model.diagnostic import Diagnostic, Origin
 
 Ints = NDArray[Any]
 Mask = NDArray[np.bool_]
@@ -22,7 +25,7 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 
 class Level(NamedTuple):
     name: str
-    where: str
+    where: Origin
     lumps: Mapping[str, bytes]
 
 
@@ -78,10 +81,12 @@ class Names(NamedTuple):
 class Levels:
     """Maps in Doom's format. Other formats are read into the same fields by `portmaps`."""
 
+    is_stock = False  # they are the IWAD's
     no_side = NO_SIDE
+    naming_specials: tuple[int, ...] = BOOM_NAMING_SPECIALS
 
-    def __init__(self, levels: Sequence[Level]) -> None:
-        self.levels = levels
+    def __init__(self, levels: Sequence[Level], *, is_stock: bool) -> None:
+        self.levels, self.is_stock = levels, is_stock
         self.things, self.lines, self.sides, self.vertices, self.sectors = (
             Table(levels, [records(x.lumps.get(lump, b""), layout_of(lump)) for x in levels])
             for lump in GEOMETRY_LUMPS
@@ -104,6 +109,23 @@ class Levels:
             return np.where((index < counts) & (index != self.no_side), index + starts, -1)
 
         return rows(self.lines["front"]), rows(self.lines["back"])
+
+
+MapFinder = Callable[[View, Levels], Iterator[Diagnostic]]
+# The mod's maps in any format; those of them that are run as stored, with Doom's specials, nodes
+# and renderer; and the IWAD's, for what the mod breaks in them.
+Maps = Literal["own", "binary", "stock"]
+MAP_CHECKS: list[tuple[Maps, MapFinder]] = []
+
+
+def map_check(maps: Maps) -> Callable[[MapFinder], MapFinder]:
+    """Have a function run on those maps. It may read what `reads.levels` covers."""
+
+    def register(find: MapFinder) -> MapFinder:
+        MAP_CHECKS.append((maps, find))
+        return find
+
+    return register
 
 
 def _coded(fields: Sequence[Ints], *, dash: bool) -> Names:

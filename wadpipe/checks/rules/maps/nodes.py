@@ -4,21 +4,36 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wadpipe.checks.rule import rule
 from wadpipe.checks.rules.maps.geometry import MAX_INDEX, references
-from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table
+from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table, map_check
+from wadpipe.checks.view import View
 from wadpipe.checks.wording import others
 from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, WORD, records
 from wadpipe.maps.plan import EXTENDED_NODES, reject_size
-from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.model.diagnostic import Diagnostic, Origin, Remedy
+
+MISSING_NODES = rule("missing-nodes", "EEE-")
+PORT_NODES = rule("port-nodes", "E---")
+BAD_NODES = rule("bad-nodes", "EEE-", feature=False)
+MISSING_BLOCKMAP = rule("missing-blockmap", "E---")
+LARGE_BLOCKMAP = rule("large-blockmap", "E---")
+BAD_BLOCKMAP = rule("bad-blockmap", "EEE-", feature=False)
+SHORT_REJECT = rule("short-reject", "WW--")
 
 SUBSECTOR_BIT = 0x8000
 _END = 0xFFFF
 _HEADER_WORDS = 4
 EXTENDED_NODES_GL = (b"XGL", b"ZGL")
-_REBUILD = "rebuild its nodes: `nodes: always` in a recipe, or `wadpipe convert --nodes always`"
+_REBUILD = Remedy(
+    "rebuild its nodes: `nodes: always` in a recipe, or `wadpipe convert --nodes always`",
+    "nodes",
+    "always",
+)
 
 
-def check(levels: Levels) -> Iterator[Diagnostic]:
+@map_check("binary")
+def built_lumps(_view: View, levels: Levels) -> Iterator[Diagnostic]:
     plain = []
     for number, level in enumerate(levels.levels):
         found = _tree_format(level)
@@ -45,18 +60,18 @@ def _tree_format(level: Level) -> Diagnostic | None:
     if tree.startswith(EXTENDED_NODES) or subsectors.startswith(EXTENDED_NODES_GL):
         why = "vanilla Doom reads them as its own format, and crashes"
         what = f"{level.name} has extended nodes"
-        return error("port-nodes", what, level.where, why=why, fix=_REBUILD)
+        return PORT_NODES(what, level.where, why=why, fix=_REBUILD)
     count = len(subsectors) // SUBSECTOR.itemsize
     if not count or len(segs) < SEG.itemsize or (count > 1 and len(tree) < NODE.itemsize):
         why = "the engine never builds nodes, so it crashes or draws only one corner of the map"
         what = f"{level.name} has no nodes"
-        return error("missing-nodes", what, level.where, why=why, fix=_REBUILD)
+        return MISSING_NODES(what, level.where, why=why, fix=_REBUILD)
     return None
 
 
-def _stale(where: str, what: str) -> Diagnostic:
+def _stale(what: str, where: Origin) -> Diagnostic:
     why = "the nodes do not match the map, so the engine crashes or hangs"
-    return error("bad-nodes", what, where, why=why, fix=_REBUILD)
+    return BAD_NODES(what, where, why=why, fix=_REBUILD)
 
 
 def _segs(levels: Levels, segs: Table, subsectors: Table) -> Iterator[Diagnostic]:
@@ -66,9 +81,7 @@ def _segs(levels: Levels, segs: Table, subsectors: Table) -> Iterator[Diagnostic
         (segs, segs["line"], levels.lines, "linedef", "seg"),
         (subsectors, last, segs, "seg", "subsector"),
     ):
-        for found in references(table, index, into, noun, holder=holder):
-            is_bad = found.rule == "bad-index"
-            yield _stale(found.where, found.what) if is_bad else found
+        yield from references(table, index, into, noun, holder=holder, report=_stale)
     # A line with no front, or a bad index, has been reported already.
     lacks_back = np.append(levels.lines["back"] == levels.no_side, False)
     line, side = segs["line"], segs["side"]
@@ -76,7 +89,7 @@ def _segs(levels: Levels, segs: Table, subsectors: Table) -> Iterator[Diagnostic
     sideless = (side > 1) | ((side == 1) & lines & (line < segs.spread(levels.lines.counts)))
     for case in segs.cases(sideless):
         what = f"seg {case.number} is on a side that linedef {line[case.row]} does not have"
-        yield _stale(case.level.where, what + others(case.total))
+        yield _stale(what + others(case.total), case.level.where)
 
 
 def _tree(tree: Table, subsectors: Table) -> Iterator[Diagnostic]:
@@ -89,7 +102,7 @@ def _tree(tree: Table, subsectors: Table) -> Iterator[Diagnostic]:
     for case in tree.cases(bad):
         broken.add(case.level.name)
         what = f"node {case.number} has a child that does not exist{others(case.total)}"
-        yield _stale(case.level.where, what)
+        yield _stale(what, case.level.where)
     # Builders write children before their parents, and such a tree cannot loop.
     own_number = np.arange(len(tree.rows)) - tree.spread(tree.starts)
     for number, _ in tree.by_map((~is_leaf & (children >= own_number)).any(axis=0)):
@@ -97,7 +110,7 @@ def _tree(tree: Table, subsectors: Table) -> Iterator[Diagnostic]:
         if level.name not in broken and _loops(
             children[:, tree.starts[number] : tree.ends[number]]
         ):
-            yield _stale(level.where, f"the node tree of {level.name} leads round in a circle")
+            yield _stale(f"the node tree of {level.name} leads round in a circle", level.where)
 
 
 def _loops(children: Ints) -> bool:
@@ -116,15 +129,14 @@ def blockmap(level: Level, lines: int) -> Iterator[Diagnostic]:
     if len(words) <= _HEADER_WORDS:
         why = "vanilla Doom needs one to find what things bump into, and crashes or lets them pass"
         what = f"{level.name} has no blockmap"
-        yield error("missing-blockmap", what, level.where, why=why, fix=_REBUILD)
+        yield MISSING_BLOCKMAP(what, level.where, why=why, fix=_REBUILD)
         return
     cells = int(words[2]) * int(words[3])
     offsets = words[_HEADER_WORDS : _HEADER_WORDS + cells]
     last = int(offsets.max(initial=0))
     # Past 64K words the offsets have wrapped round, and ports build their own.
     if len(words) > _END or MAX_INDEX < last < len(words):
-        yield error(
-            "large-blockmap",
+        yield LARGE_BLOCKMAP(
             f"the blockmap has {2 * len(words):,} bytes, and its lists must start in the first 64K",
             level.where,
             why="vanilla Doom reads later offsets as negative, so it crashes or lets things pass",
@@ -132,7 +144,7 @@ def blockmap(level: Level, lines: int) -> Iterator[Diagnostic]:
         )
     if len(words) <= _END and (fault := _blockmap_fault(words, offsets, cells, lines)):
         why = "the engine reads stray memory when something moves there, and crashes"
-        yield error("bad-blockmap", f"the blockmap {fault}", level.where, why=why, fix=_REBUILD)
+        yield BAD_BLOCKMAP(f"the blockmap {fault}", level.where, why=why, fix=_REBUILD)
 
 
 def _blockmap_fault(words: Ints, offsets: Ints, cells: int, lines: int) -> str | None:
@@ -151,8 +163,7 @@ def _blockmap_fault(words: Ints, offsets: Ints, cells: int, lines: int) -> str |
 
 def reject(level: Level, sectors: int) -> Iterator[Diagnostic]:
     if (size := len(level.lumps["REJECT"])) < (needed := reject_size(sectors)):
-        yield warning(
-            "short-reject",
+        yield SHORT_REJECT(
             f"REJECT has {size:,} bytes, and the map's sectors need {needed:,}",
             level.where,
             why="vanilla Doom takes the rest from stray memory, which can blind monsters",

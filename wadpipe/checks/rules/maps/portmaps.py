@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from wadpipe.checks.rules.maps.levels import PARTS, Level, Levels, Table
+from wadpipe.engine.specials import ZDOOM_NAMING_SPECIALS
 from wadpipe.formats.maps.records import Records
 from wadpipe.maps.model import Map
 
 _NONE = 2**31 - 1
-# ZDoom's specials whose sidedefs name a colour, a colormap or a table rather than a texture.
-_NAMING_SPECIALS = (160, 190, 208, 209)
 _TEXTURE_FIELDS = ("texturetop", "texturebottom", "texturemiddle")
 
 
@@ -23,16 +22,15 @@ class PortLevels(Levels):
         skills = [things.flags(f"skill{number}") for number in range(1, 6)]
         spawns = [7 * any(flags) for flags in zip(*skills, strict=True)]
         self.things = self._table(type=_numbers(things.ints("type")), flags=_numbers(spawns))
-        specials = lines.ints("special")
         if found.specials != "doom":
-            specials = [242 * (special in _NAMING_SPECIALS) for special in specials]
+            self.naming_specials = ZDOOM_NAMING_SPECIALS
         self.lines = self._table(
             v1=_indices(lines.ints("v1")),
             v2=_indices(lines.ints("v2")),
             front=_indices(lines.ints("sidefront")),
             back=_indices(lines.ints("sideback")),
             flags=np.zeros(len(lines), np.int32),
-            special=_numbers(specials),
+            special=_numbers(lines.ints("special")),
         )
         self.sides = self._table(
             sector=_indices(sides.ints("sector")),

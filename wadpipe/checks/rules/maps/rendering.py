@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wadpipe.checks.rule import choose, rule
 from wadpipe.checks.rules.maps.levels import (
     LOWER_UNPEGGED,
     TWO_SIDED,
@@ -14,15 +15,20 @@ from wadpipe.checks.rules.maps.levels import (
     Ints,
     Levels,
     Mask,
+    map_check,
 )
-from wadpipe.checks.rules.pictures import picture_size
 from wadpipe.checks.view import View
 from wadpipe.checks.walls import Walls, drawn_width
-from wadpipe.engine.games import DOOM2
+from wadpipe.engine.targets import first_target
 from wadpipe.formats.picture.lump import WRAP
 from wadpipe.formats.picture.posts import solid_rows
+from wadpipe.formats.sniff import picture_size
 from wadpipe.formats.textures import Texture
-from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.model.diagnostic import Diagnostic, Origin
+
+MEDUSA = rule("medusa", "EW--")
+TUTTI_FRUTTI = rule("tutti-frutti", "W---")
+TALL_TEXTURE = rule("tall-texture", "W---")
 
 UPPER, LOWER, MIDDLE = range(3)
 _MAX_PATCHES = 64  # the search for gaps between patches is quadratic; no real texture nears this
@@ -39,9 +45,9 @@ class _Faces(NamedTuple):
 
 
 class _Scene:
-    def __init__(self, walls: Walls, levels: Levels, stock: bool) -> None:
-        self.walls, self.levels, self.stock = walls, levels, stock
-        wanted = _reworked(walls) if stock else range(len(walls.textures))
+    def __init__(self, walls: Walls, levels: Levels) -> None:
+        self.walls, self.levels, self.stock = walls, levels, levels.is_stock
+        wanted = _reworked(walls) if self.stock else range(len(walls.textures))
         numbers = [walls.numbers.get(name, 0) for name in levels.textures.names]
         # By code. Texture 0 is never drawn, so it stands for all that are not to be judged.
         self.numbers = [n if n in wanted and walls.spans(n) else 0 for n in numbers]
@@ -91,7 +97,7 @@ class _Scene:
             edge = np.minimum(far_floor, ceiling)
             return np.where(flags & LOWER_UNPEGGED, ceiling, far_floor) - edge, edge - floor
         names, codes = self.levels.flats
-        is_sky = np.array([name == DOOM2.sky_flat for name in names])[codes[1]]
+        is_sky = np.array([name == self.walls.view.game.sky_flat for name in names])[codes[1]]
         # No wall is drawn between two skies.
         height = (ceiling - np.maximum(far_ceiling, floor)) * ~(is_sky[near] & is_sky[far])
         return np.where(flags & UPPER_UNPEGGED, 0, size - (ceiling - far_ceiling)), height
@@ -117,7 +123,7 @@ class _Scene:
         start = int(levels.sides["x"][faces.side[at]]) % len(columns)
         return (columns * 2)[start : start + length]
 
-    def place(self, faces: _Faces, at: int, number: int) -> tuple[str, str]:
+    def place(self, faces: _Faces, at: int, number: int) -> tuple[str, Origin]:
         """A face in words, and the file to edit: the map, if that is the mod's."""
         lines = self.levels.lines
         owner = int(lines.owners(faces.line[at]))
@@ -127,10 +133,13 @@ class _Scene:
         return f"linedef {line}", level.where
 
 
-def check(view: View, walls: Walls, levels: Levels, *, stock: bool) -> Iterator[Diagnostic]:
+@map_check("stock")
+@map_check("binary")
+def drawn_walls(view: View, levels: Levels) -> Iterator[Diagnostic]:
+    walls = view.derive(Walls)
     if view.target.masked_composites or not walls.textures or not len(levels.sectors.rows):
         return
-    scene = _Scene(walls, levels, stock)
+    scene = _Scene(walls, levels)
     yield from medusa(scene)
     if not view.target.exact_textures:
         yield from solid_walls(scene)
@@ -163,12 +172,12 @@ def medusa(scene: _Scene) -> Iterator[Diagnostic]:
             at := next((x for x in group if 1 in scene.shown(columns, faces, x)), None)
         ) is not None:
             place, where = scene.place(faces, at, number)
-            yield error(
-                "medusa",
+            yield MEDUSA(
                 f"{texture.name} has overlapping patches, and hangs in the two-sided {place}",
                 where,
                 why="in sight of it vanilla Doom draws garbage and crawls, or crashes",
                 fix="use a texture whose patches do not overlap, or flatten this one",
+                subjects=[texture.name],
             )
 
 
@@ -190,17 +199,18 @@ def solid_walls(scene: _Scene) -> Iterator[Diagnostic]:
                 yield _tutti_frutti(scene, junk, at, number, good)
                 break
 
+    port = first_target(lambda each: each.exact_textures)
     cut = _pick(faces, tall[faces.code])
     cut = _pick(cut, cut.top % scene.heights[cut.code] + cut.height > WRAP)
     for number, group in scene.by_texture(cut):
         texture = walls.textures[number]
         place, where = scene.place(cut, group[0], number)
-        yield warning(
-            "tall-texture",
+        yield TALL_TEXTURE(
             f"{texture.name} is {texture.height} high, and {place} needs its rows past {WRAP}",
             where,
             why=f"vanilla Doom repeats every solid wall at {WRAP} rows",
-            fix=f"stack textures of {WRAP} rows instead, or choose the target limit-removing",
+            fix=(f"stack textures of {WRAP} rows instead", choose(port)),
+            subjects=[texture.name],
         )
 
 
@@ -260,4 +270,4 @@ def _tutti_frutti(scene: _Scene, faces: _Faces, at: int, number: int, good: int)
         what = f"{texture.name} has holes, and is on the solid wall of {place}"
         fix = "use a solid texture there"
     why = "vanilla Doom draws stray bytes past the end of a column, as specks or a wrong strip"
-    return warning("tutti-frutti", what, where, why=why, fix=fix)
+    return TUTTI_FRUTTI(what, where, why=why, fix=fix, subjects=[texture.name])

@@ -2,35 +2,35 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from wadpipe.checks.rules.game import is_other_games
-from wadpipe.checks.rules.maps import geometry, nodes, rendering, surfaces
-from wadpipe.checks.rules.maps import things as population
-from wadpipe.checks.rules.maps.levels import Level, Levels
-from wadpipe.checks.spriteset import SpriteSet
+from wadpipe.checks.rule import rule
+from wadpipe.checks.rules.game import MAP_LUMPS, is_other_games
+from wadpipe.checks.rules.maps import geometry, nodes, rendering, surfaces, things
+from wadpipe.checks.rules.maps.levels import MAP_CHECKS, Level, Levels, Maps
 from wadpipe.checks.view import View
-from wadpipe.checks.walls import Walls
 from wadpipe.checks.wording import listed
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
 from wadpipe.formats.wad import Lump
-from wadpipe.model.diagnostic import Diagnostic, error, softened, unreadable
+from wadpipe.model.diagnostic import Diagnostic, softened, unreadable
 
+MAP_FORMAT = rule("map-format", "EEE-")
+
+# In the order of their findings.
+_MODULES = [x.__name__ for x in (geometry, things, surfaces, nodes, rendering)]
 _BATCH_BYTES = 2**26
 _FORMATS = {"hexen": "Hexen's format", "udmf": "UDMF"}
 
 
-def check(view: View, walls: Walls, sprites: SpriteSet, stock: bool) -> Iterator[Diagnostic]:
+def check_maps(view: View, stock: bool) -> Iterator[Diagnostic]:
     """With `stock`, the IWAD's maps are also searched for what the mod breaks in them."""
     # One WAD may have maps for both games, and those that this game never loads cannot stop it.
     idle = {name: span for name, span in view.maps.items() if is_other_games(view, name)}
     played = {name: span for name, span in view.maps.items() if name not in idle}
-    yield from _check(view, walls, sprites, played, stock)
-    yield from map(softened, _check(view, walls, sprites, idle, False))
+    yield from _check(view, played, stock)
+    yield from map(softened, _check(view, idle, False))
 
 
-def _check(
-    view: View, walls: Walls, sprites: SpriteSet, maps: Mapping[str, range], stock: bool
-) -> Iterator[Diagnostic]:
+def _check(view: View, maps: Mapping[str, range], stock: bool) -> Iterator[Diagnostic]:
     own, inherited = [], []
     for name, span in maps.items():
         members = _members(view, span)
@@ -43,17 +43,19 @@ def _check(
         elif is_binary:
             own.append(level)
         else:
-            yield from _port_map(view, walls, sprites, level, members)
-    for levels in _batches(own):
-        yield from _common(view, walls, sprites, levels)
+            yield from _port_map(view, level, members)
+    for levels in _batches(own, is_stock=False):
+        yield from _run("own", view, levels)
         if not view.target.builds_nodes:  # which builds its own nodes, and draws any texture well
-            yield from geometry.specials(view, levels)
-            yield from nodes.check(levels)
-            yield from rendering.check(view, walls, levels, stock=False)
-    for levels in _batches(inherited):
-        yield from surfaces.lost(view, walls, levels)
-        yield from population.broken(view, sprites, levels)
-        yield from rendering.check(view, walls, levels, stock=True)
+            yield from _run("binary", view, levels)
+    for levels in _batches(inherited, is_stock=True):
+        yield from _run("stock", view, levels)
+
+
+def _run(maps: Maps, view: View, levels: Levels) -> Iterator[Diagnostic]:
+    chosen = [find for which, find in MAP_CHECKS if which == maps]
+    for find in sorted(chosen, key=lambda find: _MODULES.index(find.__module__)):
+        yield from find(view, levels)
 
 
 def _members(view: View, span: range) -> list[Lump]:
@@ -63,15 +65,7 @@ def _members(view: View, span: range) -> list[Lump]:
     return [Lump(name, view.entries[at].data) for name, at in zip(names, span[1:], strict=True)]
 
 
-def _common(view: View, walls: Walls, sprites: SpriteSet, levels: Levels) -> Iterator[Diagnostic]:
-    yield from geometry.check(levels)
-    yield from population.check(view, sprites, levels)
-    yield from surfaces.check(view, walls, levels)
-
-
-def _port_map(
-    view: View, walls: Walls, sprites: SpriteSet, level: Level, members: Sequence[Lump]
-) -> Iterator[Diagnostic]:
+def _port_map(view: View, level: Level, members: Sequence[Lump]) -> Iterator[Diagnostic]:
     from wadpipe.checks.rules.maps.portmaps import PortLevels
     from wadpipe.maps.reading import read_map
 
@@ -80,14 +74,13 @@ def _port_map(
     except FormatError as fault:
         yield unreadable("the map", fault, level.where, fix="save it again from a map editor")
     else:
-        yield from _common(view, walls, sprites, PortLevels(level, found))
+        yield from _run("own", view, PortLevels(level, found))
 
 
 def _shape(view: View, level: Level, members: Sequence[Lump]) -> Diagnostic | None:
     found, names = map_format(members), [lump.name for lump in members]
     if found not in view.target.map_formats:
-        return error(
-            "map-format",
+        return MAP_FORMAT(
             f"{level.name} is in {_FORMATS[found]}",
             level.where,
             why="the engine reads it as Doom's format, and quits with some unrelated message",
@@ -105,8 +98,7 @@ def _shape(view: View, level: Level, members: Sequence[Lump]) -> Diagnostic | No
         what = f"the lumps of {level.name} are out of order"
     else:
         return None
-    return error(
-        "map-lumps",
+    return MAP_LUMPS(
         what,
         level.where,
         why="the engine reads the lumps after a map's name by position, so it quits or crashes",
@@ -114,10 +106,10 @@ def _shape(view: View, level: Level, members: Sequence[Lump]) -> Diagnostic | No
     )
 
 
-def _batches(levels: Sequence[Level]) -> Iterator[Levels]:
+def _batches(levels: Sequence[Level], *, is_stock: bool) -> Iterator[Levels]:
     start = size = 0
     for stop, level in enumerate(levels, 1):
         size += sum(map(len, level.lumps.values()))
         if size >= _BATCH_BYTES or stop == len(levels):
-            yield Levels(levels[start:stop])
+            yield Levels(levels[start:stop], is_stock=is_stock)
             start, size = stop, 0

@@ -4,25 +4,31 @@ from collections.abc import Callable, Container, Iterator
 
 import numpy as np
 
-from wadpipe.checks.rules.flats import flat_numbers, vanilla_range
-from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Ints, Levels, Mask, Names, Table
+from wadpipe.checks.rule import rule
+from wadpipe.checks.rules.flats import FLAT_RANGE, flat_numbers, vanilla_range
+from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Ints, Levels, Mask, Names, Table, map_check
 from wadpipe.checks.view import FLATS, MAP, MARKER, View, could_be_flat
 from wadpipe.checks.walls import Walls
 from wadpipe.checks.wording import listed, named
-from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.model.diagnostic import Diagnostic, Origin
+
+LOST_TEXTURE = rule("lost-texture", "EEWW")
+FIRST_TEXTURE = rule("first-texture", "WWW-")
+UNKNOWN_TEXTURE = rule("unknown-texture", "EEWW")
+UNKNOWN_FLAT = rule("unknown-flat", "EEWW")
 
 _PLACEHOLDERS = ("AASHITTY", "AASTINKY")
-_NAMING_SPECIALS = (242, 260)  # Boom reads a colormap's or a table's name from their front sides
 _NAMES_SHOWN = 20
 
 
-def check(view: View, walls: Walls, levels: Levels) -> Iterator[Diagnostic]:
+@map_check("own")
+def unknown_names(view: View, levels: Levels) -> Iterator[Diagnostic]:
+    walls = view.derive(Walls)
     is_texture, is_flat = _known(view, walls)
     if walls.whole:
         codes = _texture_codes(view, levels)
         for where, what in _uses(levels.sides, codes, lambda name: not is_texture(name), "texture"):
-            yield error(
-                "unknown-texture",
+            yield UNKNOWN_TEXTURE(
                 f"there is no {what}",
                 where,
                 why="vanilla Doom quits as it loads the map, even if nobody can see that side",
@@ -31,8 +37,7 @@ def check(view: View, walls: Walls, levels: Levels) -> Iterator[Diagnostic]:
         yield from first_texture(walls, levels)
     if view.whole and (walls.whole or not view.target.mixes_surfaces):
         for where, what in _uses(levels.sectors, levels.flats, lambda x: not is_flat(x), "flat"):
-            yield error(
-                "unknown-flat",
+            yield UNKNOWN_FLAT(
                 f"there is no {what}",
                 where,
                 why="vanilla Doom quits as it loads the map; ports draw something else",
@@ -61,7 +66,7 @@ def _known(view: View, walls: Walls) -> tuple[Callable[[str], bool], Callable[[s
 def _texture_codes(view: View, levels: Levels) -> Names:
     names, codes = levels.textures
     if view.target.boom_specials:
-        sides = levels.line_sides[0][np.isin(levels.lines["special"], _NAMING_SPECIALS)]
+        sides = levels.line_sides[0][np.isin(levels.lines["special"], levels.naming_specials)]
         if len(sides):
             codes = codes.copy()
             codes[:, sides[sides >= 0]] = NO_TEXTURE
@@ -81,12 +86,12 @@ def _matching(
 
 
 def _uses(
-    table: Table, coded: Names, wanted: Callable[[str], bool], noun: str
-) -> Iterator[tuple[str, str]]:
+    table: Table, coded: Names, wanted: Callable[[str], bool], noun: str, joiner: str = "nor"
+) -> Iterator[tuple[Origin, str]]:
     record = "sector" if noun == "flat" else "sidedef"
     for number, first, names in _matching(table, coded, wanted):
         first_name, *rest = dict.fromkeys(name or '""' for name in names)
-        more = f", nor {listed(rest, _NAMES_SHOWN)}" if rest else ""
+        more = f", {joiner} {listed(rest, _NAMES_SHOWN)}" if rest else ""
         yield table.levels[number].where, f"{noun} {first_name}, as on {record} {first}{more}"
 
 
@@ -97,8 +102,7 @@ def first_texture(walls: Walls, levels: Levels) -> Iterator[Diagnostic]:
     if walls.stock and walls.stock.numbers.get(name) == 0:
         return
     if name in levels.textures.names:
-        yield warning(
-            "first-texture",
+        yield FIRST_TEXTURE(
             f"maps use {name}, which is the first texture in TEXTURE1",
             walls.where(0),
             why="the engine takes the first for 'no texture', and leaves those walls undrawn",
@@ -117,38 +121,38 @@ def stray_flats(view: View, levels: Levels) -> Iterator[Diagnostic]:
         at = view.last[name]
         return at not in reach or not could_be_flat(view.entries[at])
 
-    for where, what in _uses(levels.sectors, levels.flats, is_stray, "flat"):
-        yield error(
-            "flat-range",
-            f"no flat range holds the {what}".replace(", nor ", ", or "),
+    for where, what in _uses(levels.sectors, levels.flats, is_stray, "flat", "or"):
+        yield FLAT_RANGE(
+            f"no flat range holds the {what}",
             where,
             why="vanilla Doom takes the lump of that name anyway, and draws garbage or crashes",
             fix="put a flat of that name between FF_START and F_END",
         )
 
 
-def lost(view: View, walls: Walls, levels: Levels) -> Iterator[Diagnostic]:
+@map_check("stock")
+def lost(view: View, levels: Levels) -> Iterator[Diagnostic]:
     """Find what the IWAD's own maps need and the mod has taken away."""
+    walls = view.derive(Walls)
     if not view.stock or not walls.stock or not walls.whole:
         return
     yield from first_texture(walls, levels)
     is_texture, is_flat = _known(view, walls)
     textures, flats = walls.stock.numbers, flat_numbers(view.stock)
     table = max(walls.sources[0], walls.sources[-1])
-    for rule, noun, where, found in (
+    for report, noun, where, found in (
         (
-            *("lost-texture", "texture", view.where(table)),
+            *(LOST_TEXTURE, "texture", view.where(table)),
             _matching(levels.sides, levels.textures, lambda x: x in textures and not is_texture(x)),
         ),
         (
-            *("unknown-flat", "flat", view.loaded[-1].file),
+            *(UNKNOWN_FLAT, "flat", view.loaded[-1].file),
             _matching(levels.sectors, levels.flats, lambda x: x in flats and not is_flat(x)),
         ),
     ):
         if uses := {levels.levels[number].name: names for number, _, names in found}:
             names = sorted({name for each in uses.values() for name in each})
-            yield error(
-                rule,
+            yield report(
                 f"the mod takes away {named(noun, names)}, used in the IWAD's {listed(uses, 4)}",
                 where,
                 why="vanilla Doom quits as it loads those maps",

@@ -6,24 +6,32 @@ from itertools import chain
 import numpy as np
 
 from wadpipe.checks.actors import Actors
-from wadpipe.checks.rules.maps.levels import Levels, Mask
+from wadpipe.checks.rule import choose, rule
+from wadpipe.checks.rules.maps.levels import Levels, Mask, map_check
+from wadpipe.checks.rules.sprites import MISSING_FRAME
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.view import View
 from wadpipe.checks.wording import listed, named, others
-from wadpipe.engine.games import DOOM
 from wadpipe.engine.games import doom_things as stock
-from wadpipe.engine.targets import TARGETS, Target
+from wadpipe.engine.games.doom_things import DEATHMATCH_STARTS_NEEDED
+from wadpipe.engine.targets import TARGETS
 from wadpipe.formats.scripts.dehacked import Dehacked
-from wadpipe.model.diagnostic import Diagnostic, error, warning
+from wadpipe.model.diagnostic import Diagnostic
+
+UNKNOWN_THING = rule("unknown-thing", "EEWW")
+DOOM2_THING = rule("doom2-thing", "WWW-")
+MISSING_START = rule("missing-start", "EEEE")
+MULTIPLAYER_STARTS = rule("multiplayer-starts", "WWW-")
 
 _ANY_SKILL = 7
-_DEATHMATCH_PLAYERS = 4
 _STARTS = {*stock.PLAYER_STARTS, stock.DEATHMATCH_START}
 
 
-def check(view: View, sprites: SpriteSet, levels: Levels) -> Iterator[Diagnostic]:
+@map_check("own")
+def placed_things(view: View, levels: Levels) -> Iterator[Diagnostic]:
+    sprites = view.derive(SpriteSet)
     loaded = np.ones(len(levels.things.rows), np.bool_)
-    if view.game is DOOM and view.target.doom2_things != "spawn":
+    if view.game.unspawned_things and view.target.doom2_things != "spawn":
         yield from doom2_things(view, levels, loaded)
     yield from starts(view, levels, loaded)
     spawned = loaded & (levels.things["flags"] & _ANY_SKILL != 0)
@@ -33,8 +41,10 @@ def check(view: View, sprites: SpriteSet, levels: Levels) -> Iterator[Diagnostic
     yield from undrawable(view, sprites, levels, spawned, types)
 
 
-def broken(view: View, sprites: SpriteSet, levels: Levels) -> Iterator[Diagnostic]:
+@map_check("stock")
+def broken(view: View, levels: Levels) -> Iterator[Diagnostic]:
     """Find things on the IWAD's maps whose numbers the mod's DEHACKED has taken away."""
+    sprites = view.derive(SpriteSet)
     before = Actors(view.stock.dehacked if view.stock else Dehacked(), view.target).map_numbers()
     gone = set(before) - set(sprites.actors.map_numbers())
     placed = levels.things["flags"] & _ANY_SKILL != 0
@@ -42,13 +52,13 @@ def broken(view: View, sprites: SpriteSet, levels: Levels) -> Iterator[Diagnosti
     if maps and not view.has_actors and (patch := view.mine("DEHACKED")) is not None:
         used = gone.intersection(levels.things["type"][placed].tolist())
         # A mod that renumbers things rarely means the old maps to be played.
-        yield warning(
-            "unknown-thing",
+        yield UNKNOWN_THING(
             f"DEHACKED takes away {named('thing number', sorted(used))}, used in the IWAD's "
             + listed(maps, 4),
             view.where(patch),
             why="vanilla Doom quits on loading those maps, with 'Unknown type'",
             fix="leave those numbers alone, or replace the maps",
+            mild=True,
         )
 
 
@@ -58,7 +68,7 @@ def _of(levels: Levels, types: set[int] | tuple[int, ...]) -> Mask:
 
 def doom2_things(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
     """Also clears `loaded` for the things that never reach the game."""
-    things, found = levels.things, _of(levels, stock.DOOM2_MONSTERS)
+    things, found = levels.things, _of(levels, view.game.unspawned_things)
     loaded &= ~found
     for case in things.cases(found):
         later = slice(case.row, things.ends[things.owners(np.array(case.row))])
@@ -66,8 +76,7 @@ def doom2_things(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnosti
         if view.target.doom2_things == "end the list":
             loaded[later] = False
             why = "vanilla Doom stops loading things there, and so loses every later one"
-        yield warning(
-            "doom2-thing",
+        yield DOOM2_THING(
             f"thing {case.number} is of type {things['type'][case.row]}, which only Doom II has"
             + others(case.total),
             case.level.where,
@@ -86,52 +95,45 @@ def starts(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
         absent = [player for player in stock.PLAYER_STARTS if not counts[player][number]]
         deathmatch = counts[stock.DEATHMATCH_START][number]
         if 1 in absent:
-            is_arena = deathmatch and view.target.deathmatch_maps
-            yield (warning if is_arena else error)(
-                "missing-start",
+            is_arena = deathmatch > 0 and view.target.deathmatch_maps
+            yield MISSING_START(
                 f"{level.name} has no start for player 1",
                 level.where,
                 why="the engine quits or crashes as it loads the map, except in deathmatch",
                 fix="place a thing of type 1; for a deathmatch map, allow this rule",
+                mild=is_arena,
             )
         elif 0 < len(absent) < len(stock.PLAYER_STARTS) - 1:
-            yield warning(
-                "multiplayer-starts",
+            yield MULTIPLAYER_STARTS(
                 f"{level.name} has co-op starts, but none for {named('player', absent)}",
                 level.where,
                 why="the engine crashes if that many play",
                 fix=f"place {named('thing type', absent)}",
             )
-        if 0 < deathmatch < _DEATHMATCH_PLAYERS:
-            yield warning(
-                "multiplayer-starts",
-                f"{level.name} has {deathmatch} of the {_DEATHMATCH_PLAYERS} deathmatch starts "
-                "that it needs",
+        if 0 < deathmatch < DEATHMATCH_STARTS_NEEDED:
+            yield MULTIPLAYER_STARTS(
+                f"{level.name} has {deathmatch} of the {DEATHMATCH_STARTS_NEEDED} "
+                "deathmatch starts that it needs",
                 level.where,
                 why="vanilla Doom quits when a deathmatch begins",
                 fix=f"place more things of type {stock.DEATHMATCH_START}",
             )
 
 
-def _adds(target: Target, kind: int) -> bool:
-    return any(low <= kind <= high for low, high in target.added_things)
-
-
 def unknown(view: View, levels: Levels, spawned: Mask, types: set[int]) -> Iterator[Diagnostic]:
-    types = {kind for kind in types if kind > 0 and not _adds(view.target, kind)}
+    types = {kind for kind in types if kind > 0 and not view.target.adds_thing(kind)}
     things = levels.things
     for number, rows in things.by_map(_of(levels, types) & spawned) if types else ():
         found = sorted(set(things["type"][rows].tolist()))
-        known = [kind for kind in found if any(_adds(x, kind) for x in TARGETS.values())]
-        needs = [x for x in TARGETS.values() if known and all(_adds(x, kind) for kind in known)]
+        known = [kind for kind in found if any(x.adds_thing(kind) for x in TARGETS.values())]
+        needs = [x for x in TARGETS.values() if known and all(x.adds_thing(kind) for kind in known)]
         fix = "remove it, or include the DEHACKED that defines it"
-        yield error(
-            "unknown-thing",
+        yield UNKNOWN_THING(
             f"the game has no {named('thing type', found)}, as on thing "
             f"{rows[0] - things.starts[number]}{others(len(rows))}",
             levels.levels[number].where,
             why="vanilla Doom quits as it loads the map, with 'Unknown type'; ports leave it out",
-            fix=f"remove it, or choose the target {needs[0]}" if needs else fix,
+            fix=("remove it", choose(needs[0])) if needs else fix,
         )
 
 
@@ -155,8 +157,7 @@ def undrawable(
         prefixes = sorted(
             {frame[:4] for frame in chain.from_iterable(map(lacking.__getitem__, found))}
         )
-        yield error(
-            "missing-frame",
+        yield MISSING_FRAME(
             f"the game lacks {named('sprite', prefixes)} for {named('thing type', found)}, "
             f"as on thing {rows[0] - things.starts[number]}",
             levels.levels[number].where,

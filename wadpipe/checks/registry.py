@@ -1,0 +1,58 @@
+"""The modules that declare rules. Each is imported only when needed, as that takes time."""
+
+from importlib import import_module
+
+from wadpipe.checks.reads import Reads
+from wadpipe.checks.rule import CHECKS, RULES, Check, Rule
+from wadpipe.engine.targets import VANILLA
+from wadpipe.model.diagnostic import Diagnostic
+
+# In the order of their findings.
+_MODULES = [
+    f"wadpipe.checks.rules.{name}"
+    for name in (
+        *("directory", "game", "textures", "sprites", "flats", "pictures", "animations"),
+        *("sounds", "lumps", "maps"),
+    )
+]
+_MAP_RULES = "wadpipe.checks.rules.maps.structure"  # it lists the others, and they need NumPy
+_MERGE_ERRORS = ("unrenamable", "lossy-map")  # no check finds these, but they can be allowed
+
+
+def checks_reading(reads: Reads) -> list[Check]:
+    for module in _MODULES:
+        import_module(module)
+    found = [each for each in CHECKS if each.reads is reads]
+    return sorted(found, key=lambda each: _MODULES.index(each.find.__module__))
+
+
+def find_rule(name: str) -> Rule | None:
+    for module in [*_MODULES, _MAP_RULES]:
+        if name in RULES:
+            break
+        import_module(module)
+    return RULES.get(name)
+
+
+def all_rules() -> dict[str, Rule]:
+    for module in [*_MODULES, _MAP_RULES]:
+        import_module(module)
+    return RULES
+
+
+def is_allowable(name: str) -> bool:
+    return name in _MERGE_ERRORS or find_rule(name) is not None
+
+
+def allowable_names() -> list[str]:
+    return sorted([*all_rules(), *_MERGE_ERRORS])
+
+
+def needs_later_target(found: Diagnostic) -> bool:
+    """Whether a finding is a later engine's feature, rather than a plain fault."""
+    if (rule := find_rule(found.rule)) is None:
+        return False
+    if rule.is_feature is not None:
+        return rule.is_feature
+    kinder = rule.first_kinder(VANILLA)
+    return found.level == "error" and kinder is not None and rule.levels[kinder] is None

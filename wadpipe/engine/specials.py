@@ -1,0 +1,14 @@
+"""The special numbers of lines and sectors."""
+
+DOOM_SECTOR_SPECIALS = (0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 16, 17)
+DOOM_LINE_SPECIALS = tuple(x for x in range(142) if x not in (78, 85))
+DOOM_SCROLLER = 48
+
+# Specials whose front sidedef names a colour, a colormap or a table, rather than textures.
+BOOM_NAMING_SPECIALS = (242, 260)
+ZDOOM_NAMING_SPECIALS = (160, 190, 208, 209)
+
+
+def is_boom_line_special(special: int) -> bool:
+    """The higher range holds the generalised ones."""
+    return special <= 272 or 0x2F80 <= special <= 0x7FFF
