@@ -49,15 +49,11 @@ class Options(Struct, frozen=True, omit_defaults=True, gc=False):
 
 NO_OPTIONS = Options()
 
-# A "screen" is an image stored as bare rows of palette indices, like Heretic's title.
-ImageTask = Literal["sprite", "patch", "graphic", "flat", "texture", "screen"]
-Task = ImageTask | Literal["sound", "speaker", "music", "wolf", "map"]
-
 
 class Spec(Struct, frozen=True, array_like=True, gc=False):
     """All that decides a conversion, save the input and the palette. It is the cache's key."""
 
-    task: Task
+    task: str  # the name of an importer
     target: Target = VANILLA
     options: Options = NO_OPTIONS
     game: Game = DOOM2
@@ -71,7 +67,8 @@ class Spec(Struct, frozen=True, array_like=True, gc=False):
 class Product(Struct, frozen=True, array_like=True, gc=False):
     """A conversion's result. It knows no file name, so a renamed file still hits the cache.
 
-    Lumps have names only in maps. A failure has an error among its notes, and usually no lumps.
+    Lumps have names only if the importer `holds_many`. A failure has an error among its notes,
+    and usually no lumps.
     """
 
     lumps: tuple[Lump, ...] = ()

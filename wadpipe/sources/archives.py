@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from typing import BinaryIO
 
+from wadpipe.convert.importers import stored, usual
 from wadpipe.engine import limits
 from wadpipe.engine.games import Game
 from wadpipe.formats.errors import FormatError, LimitError
@@ -15,7 +16,7 @@ from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.options import Options
 from wadpipe.model.resource import KIND_FOLDERS, KINDS
 from wadpipe.sources.folders import by_name
-from wadpipe.sources.items import Item, file_item, road_for
+from wadpipe.sources.items import Item, file_item
 from wadpipe.sources.paths import is_hidden, is_junk, shelf_of
 from wadpipe.sources.strays import shelved
 
@@ -123,6 +124,6 @@ def _item(path: str, data: bytes, game: Game, beside_wad: bool) -> Item | str:
         item.name = head  # DECORATE.monsters.txt
     if not folder and beside_wad and item.name not in DATA_LUMPS:
         return "it is a file that came with the WAD, not a lump"
-    if item.road is None:  # ports go by content, and many files in a PK3 have no suffix
-        item.road = road_for(item.kind, "", is_named=True) if signature(data) else "raw"
-    return (item.road not in ("maps", "definitions") and name_fault(item.name)) or item
+    if item.importer is None:  # ports go by content, and many files in a PK3 have no suffix
+        item.importer = usual(item.kind) if signature(data) else stored(item.kind)
+    return (not item.importer.holds_many and name_fault(item.name)) or item

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
+from wadpipe.convert.importers import IMAGES, IMPORTERS, Importer, importer_for, stored, suffixes_of
 from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.wad import Lump
@@ -12,7 +13,7 @@ from wadpipe.model.hints import nearest
 from wadpipe.model.recipe import Listed
 from wadpipe.model.resource import Kind
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.items import IMAGES, Item, Road, road_for, split_suffix, suffixes_of
+from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.paths import locate
 
 _PICTURES = (".ppm", ".bmp", ".png", ".gif")
@@ -29,7 +30,7 @@ _OLD_SPELLING = str.maketrans("[\\]", "$@#")  # of the arch-vile's frames, befor
 class DeutexTree:
     def __init__(self, inputs: Inputs) -> None:
         self._inputs = inputs
-        self._folders: dict[str, tuple[str, dict[str, tuple[str, Road]]]] = {}
+        self._folders: dict[str, tuple[str, dict[str, tuple[str, Importer]]]] = {}
 
     def items(self, entries: Sequence[Listed], problems: list[Diagnostic]) -> Iterator[Item]:
         # DeuTex has no section for colormaps, so people write C_START under [lumps].
@@ -54,11 +55,13 @@ class DeutexTree:
 
     def _listed(self, entry: Listed) -> Item | None:
         if entry.repeat:
-            return Item(entry.kind, entry.name, "repeat", entry.path.origin, "", duplicate=True)
+            return Item(
+                entry.kind, entry.name, IMPORTERS["repeat"], entry.path.origin, "", duplicate=True
+            )
         if item := self._item(entry.kind, entry.path.folder, entry.path.text, entry.name):
             item.options, item.table = entry.options, entry.table
-            if item.road == "screen" and entry.options.range:  # under [tx_start]
-                item.road = "raw" if entry.options.format == "keep" else "graphic"
+            if item.importer is IMPORTERS["screen"] and entry.options.range:  # under [tx_start]
+                item.importer = IMPORTERS["lump" if entry.options.format == "keep" else "graphic"]
         return item
 
     def _item(self, kind: Kind, folder: str, stem: str, name: str) -> Item | None:
@@ -67,22 +70,24 @@ class DeutexTree:
         found = files.get(stem) or files.get(stem.translate(_OLD_SPELLING))
         if found is None:
             return None
-        file, road = found
-        return Item(kind, name, road, Origin(prefix + file), file, duplicate=True, is_named=True)
+        file, importer = found
+        return Item(
+            kind, name, importer, Origin(prefix + file), file, duplicate=True, is_named=True
+        )
 
-    def _index(self, kind: Kind, folder: str) -> tuple[str, dict[str, tuple[str, Road]]]:
+    def _index(self, kind: Kind, folder: str) -> tuple[str, dict[str, tuple[str, Importer]]]:
         """The best file for each stem."""
-        order = dict.fromkeys([*_FIRST.get(kind, _PICTURES), *suffixes_of(kind), ".lmp", ".wad"])
+        order = dict.fromkeys([*_FIRST.get(kind, _PICTURES), *suffixes_of(kind), ".wad"])
         by_suffix: dict[str, dict[str, str]] = {suffix: {} for suffix in order}
         found = locate(self._inputs, os.path.normpath(folder))
         for file, is_folder in self._inputs.scan(found).items() if found else ():
             stem, suffix = split_suffix(file)
             if suffix in by_suffix and not is_folder:
                 by_suffix[suffix][name_from_stem(stem)] = file
-        files: dict[str, tuple[str, Road]] = {}
+        files: dict[str, tuple[str, Importer]] = {}
         for suffix in reversed(order):
-            road = _road(kind, suffix)
-            files |= {stem: (file, road) for stem, file in by_suffix[suffix].items()}
+            importer = _importer(kind, suffix)
+            files |= {stem: (file, importer) for stem, file in by_suffix[suffix].items()}
         self._folders[folder] = os.path.join(found or folder, ""), files
         return self._folders[folder]
 
@@ -102,9 +107,9 @@ class DeutexTree:
         )
 
 
-def _road(kind: Kind, suffix: str) -> Road:
+def _importer(kind: Kind, suffix: str) -> Importer:
     if suffix == ".wad" and kind != "maps":
-        return "lump"
+        return IMPORTERS["lump of wad"]
     if kind == "lumps" and suffix in IMAGES:
-        return "screen"
-    return road_for(kind, suffix) or "raw"
+        return IMPORTERS["screen"]
+    return importer_for(kind, suffix) or stored(kind)

@@ -1,41 +1,23 @@
-"""A file that a source holds: which lump it becomes, and by which road."""
+"""A file that a source holds: which lump it becomes, and through which importer."""
 
 import os
-from typing import Literal
 
 from msgspec import Struct
 
+from wadpipe.convert.importers import Importer, importer_for, suffixes_of
 from wadpipe.engine.games import DOOM2, Game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.names import name_from_stem
+from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, Origin, error
-from wadpipe.model.options import NO_OPTIONS, Options, Task
+from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.resource import Kind
-
-# Besides a conversion: bytes as they are, DeuTex's texture text, the maps of a WAD, one lump of a
-# WAD, and DeuTex's `*`.
-Road = Task | Literal["raw", "definitions", "maps", "lump", "repeat"]
-
-IMAGES = (".png", ".bmp", ".gif", ".pcx", ".ppm", ".pgm", ".pbm", ".pnm", ".tga", ".jpg", ".jpeg")
-_RECORDINGS = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aiff", ".aif", ".aifc")
-_SONGS = (".mid", ".midi", ".mus", ".rmi", ".rmid", ".smf", ".kar", ".mod", ".xm", ".it", ".s3m")
-
-# For each kind, the road that each suffix takes. "" is for a file that a recipe names explicitly.
-_ROADS: dict[Kind, dict[str, Road]] = {
-    "sprites": dict.fromkeys((*IMAGES, ""), "sprite"),
-    "flats": dict.fromkeys((*IMAGES, ""), "flat"),
-    "patches": dict.fromkeys((*IMAGES, ""), "patch"),
-    "graphics": dict.fromkeys((*IMAGES, ""), "graphic"),
-    "textures": {**dict.fromkeys((*IMAGES, ""), "texture"), ".txt": "definitions"},
-    "sounds": {".txt": "speaker", **dict.fromkeys((*_RECORDINGS, ".au", ".voc", ""), "sound")},
-    "music": dict.fromkeys((*_SONGS, *_RECORDINGS, ""), "music"),
-}
 
 
 class Item(Struct, gc=False):
     kind: Kind
     name: str
-    road: Road | None  # None if its suffix is not one that its kind takes
+    importer: Importer | None  # None if its suffix is not one that its kind takes
     origin: Origin  # its `file` is the path, unless there is `data`
     label: str  # its path within the source, for globs
     options: Options = NO_OPTIONS
@@ -43,6 +25,7 @@ class Item(Struct, gc=False):
     duplicate: bool = False
     table: int = 0
     is_named: bool = False  # by the recipe, not by its file
+    files: tuple[Lump, ...] = ()  # what its importer gathered
 
 
 def split_suffix(path: str) -> tuple[str, str]:
@@ -52,29 +35,16 @@ def split_suffix(path: str) -> tuple[str, str]:
     return (stem, dot + suffix.lower()) if stem else (name, "")
 
 
-def road_for(kind: Kind, suffix: str, *, is_named: bool = False) -> Road | None:
-    if kind == "maps" and suffix != ".lmp":
-        return "maps"
-    if suffix == ".lmp" or kind not in _ROADS:
-        return "raw"
-    roads = _ROADS[kind]
-    return (suffix and roads.get(suffix)) or (roads[""] if is_named else None)
-
-
 def file_item(kind: Kind, path: str, label: str, game: Game, name: str = "") -> Item:
     stem, suffix = split_suffix(path)
-    road = road_for(kind, suffix, is_named=bool(name))
     lump = name or (
         "DEHACKED" if kind == "lumps" and suffix in (".deh", ".bex") else name_from_stem(stem)
     )
     if kind == "music" and parse_slot(lump):
         lump = game.song(lump) or DOOM2.song(lump) or lump
     table = 2 if stem.lower() == "texture2" else 1
-    return Item(kind, lump, road, Origin(path), label, table=table, is_named=bool(name))
-
-
-def suffixes_of(kind: Kind) -> list[str]:
-    return [suffix for suffix in _ROADS.get(kind, ()) if suffix]
+    importer = importer_for(kind, suffix, lump, bool(name))
+    return Item(kind, lump, importer, Origin(path), label, table=table, is_named=bool(name))
 
 
 def unusable(item: Item) -> Diagnostic:

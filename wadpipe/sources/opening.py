@@ -1,10 +1,11 @@
 """Read the files that are lumps, maps or texture definitions already."""
 
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import structs
 
+from wadpipe.convert.importers import recognise, resolve
 from wadpipe.engine import limits
 from wadpipe.engine.lumps import TABLES
 from wadpipe.engine.slots import parse_slot
@@ -38,14 +39,14 @@ class Opener:
 
     def open(self, item: Item) -> Iterable[Resource | Item]:
         """Its resources; or the item itself, if it has yet to be converted."""
-        if item.road == "maps":
-            return self._maps(item)
-        if item.road == "definitions":
-            return self._definitions(item)
-        if item.road == "lump":
-            return self._lumps_of_wad(item)
-        if item.road != "raw":
+        assert item.importer
+        if item.importer.gathers:
+            item.files = resolve(item.importer.gathers)(item.origin.file, self._inputs.read)
+        if item.importer.function or item.importer.makes == "copy":
             return (item,)
+        return _OPENERS.get(item.importer.name, Opener._stored)(self, item)
+
+    def _stored(self, item: Item) -> Iterable[Resource | Item]:
         data = self._read(item)
         if item.kind == "textures" and item.name not in TABLES:  # one picture, as for an image
             return (structs.replace(item, data=data),)
@@ -57,12 +58,10 @@ class Opener:
 
     def _maps(self, item: Item) -> Iterator[Resource | Item]:
         data, file = self._read(item, limits.MAX_MAP_FILE_BYTES), item.origin.file
-        if split_suffix(file)[1] != ".wad" and signature(data) != "wad":
-            from wadpipe.formats.maps.wolf import is_wolf
-
-            if is_wolf(data):
-                yield structs.replace(item, road="wolf", data=data)
-                return
+        is_wad = split_suffix(file)[1] == ".wad" or signature(data) == "wad"
+        if not is_wad and (importer := recognise("maps", data)):
+            yield structs.replace(item, importer=importer, data=data)
+            return
         resources = Archive.of(decode_wad(data, file), file).resources
         maps = [structs.replace(x, options=item.options) for x in resources if x.kind == "maps"]
         if self._deutex:  # DeuTex takes one map from each file
@@ -121,6 +120,13 @@ class Opener:
                 yield Resource(
                     "lumps" if is_table else item.kind, name, lump.data, Origin(file, lump=name)
                 )
+
+
+_OPENERS: dict[str, Callable[[Opener, Item], Iterable[Resource | Item]]] = {
+    "map wad": Opener._maps,
+    "definitions": Opener._definitions,
+    "lump of wad": Opener._lumps_of_wad,
+}
 
 
 def decode_wad(data: bytes, file: str) -> Wad:

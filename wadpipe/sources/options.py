@@ -11,19 +11,7 @@ from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Source
 from wadpipe.sources.inputs import fold, is_glob, wildcard
 
-_COLOURS = frozenset({"format", "transparent", "match", "dither", "avoid"})
-_PICTURE = _COLOURS | {"offset", "split"}
-# The options that mean something on each road.
-_APPLIES: dict[str, frozenset[str]] = {
-    **dict.fromkeys(("sprite", "patch", "graphic"), _PICTURE),
-    **dict.fromkeys(("flat", "screen"), _COLOURS),
-    "texture": _COLOURS | {"split"},
-    "sound": frozenset({"format", "rate", "normalize", "pad"}),
-    "music": frozenset({"format"}),
-    "maps": frozenset({"format", "nodes"}),
-    "stored picture": frozenset({"offset"}),
-    "lumps": frozenset({"range"}),
-}
+Keys = tuple[str, ...]
 
 
 def _given(options: Options) -> dict[str, object]:
@@ -64,12 +52,12 @@ class Tuner:
         self._source = source
         self._matched: set[int] = set()
         self._used: set[tuple[int, str]] = set()  # (glob, or -1 for the source; key)
-        self._shared: dict[tuple[str, tuple[int, ...]], Options] = {}
+        self._shared: dict[tuple[Keys, tuple[int, ...]], Options] = {}
         self._misplaced: list[Diagnostic] = []
         self.is_idle = source.options == NO_OPTIONS and not self._globs
 
-    def options(self, use: str, label: str, lump: str, own: Options, origin: Origin) -> Options:
-        """`use` is a key of `_APPLIES`, and `lump` is `kind/NAME`."""
+    def options(self, use: Keys, label: str, lump: str, own: Options, origin: Origin) -> Options:
+        """`use` has the options that apply, and `lump` is `kind/NAME`."""
         if not self._source.deutex and own != NO_OPTIONS:
             own = self._own(own, use, origin)
         if self.is_idle:
@@ -85,7 +73,7 @@ class Tuner:
             self._shared[use, hits] = structs.replace(NO_OPTIONS, **values)
         return self._shared[use, hits].overlaid(own)
 
-    def _own(self, options: Options, use: str, origin: Origin) -> Options:
+    def _own(self, options: Options, use: Keys, origin: Origin) -> Options:
         fitting = _fitting(options, use)
         self._misplaced += [_idle(key, origin) for key in _given(options) if key not in fitting]
         return structs.replace(NO_OPTIONS, **fitting)
@@ -109,9 +97,9 @@ class Tuner:
                 )
 
 
-def _fitting(options: Options, use: str) -> dict[str, object]:
-    fitting = {key: value for key, value in _given(options).items() if key in _APPLIES.get(use, ())}
-    if use != "maps" and options.format in ("hexen", "udmf"):
+def _fitting(options: Options, use: Keys) -> dict[str, object]:
+    fitting = {key: value for key, value in _given(options).items() if key in use}
+    if "nodes" not in use and options.format in ("hexen", "udmf"):
         fitting.pop("format", None)
     return fitting
 

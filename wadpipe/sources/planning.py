@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import BinaryIO
 
 from msgspec import Struct, structs
 
+from wadpipe.convert.importers import Importer, importers_of, recognise, stored, usual
 from wadpipe.engine.games import DOOM2, Game
 from wadpipe.formats.names import name_fault
 from wadpipe.formats.scripts.table import CUMULATIVE
@@ -22,7 +24,7 @@ from wadpipe.model.resource import Kind, Resource, space_of
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.folders import find, folder_items, listed_items
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.items import Item, road_for, unusable
+from wadpipe.sources.items import Item, unusable
 from wadpipe.sources.opening import Opener, adjusted, decode_wad
 from wadpipe.sources.options import Tuner
 from wadpipe.sources.strays import Stray
@@ -131,12 +133,14 @@ class Planner:
         for each in resources:
             label = f"{each.kind}/{each.name}"
             is_media = signature(each.data) not in (None, "mus")
-            road = road_for(each.kind, "", is_named=True) if is_media or each.members else "raw"
-            item = Item(each.kind, each.name, road, each.origin, label, data=each.data)
+            importer = usual(each.kind) if is_media or each.members else stored(each.kind)
+            item = Item(each.kind, each.name, importer, each.origin, label, data=each.data)
             options = self._options(item)
             if each.members:
                 self._entries.append(structs.replace(each, options=options))
-            elif road != "raw" and options != NO_OPTIONS:  # a PNG or a WAV, converted on request
+            elif (
+                importer.function and options != NO_OPTIONS
+            ):  # a PNG or a WAV, converted on request
                 self._entries.append(structs.replace(item, options=options))
             else:
                 self._entries.append(adjusted(each, options))
@@ -144,12 +148,13 @@ class Planner:
     def _add_items(self, items: Iterable[Item]) -> None:
         for item in items:
             self.files.append(item.origin.file)
-            holds_many = item.road in ("maps", "definitions")
+            item.importer = item.importer or self._by_content(item)
+            holds_many = item.importer is not None and item.importer.holds_many
             item.options = self._options(item)
             if self._selection.rules_out(item.kind, None if holds_many else item.name):
                 continue
             try:
-                if item.road is None:
+                if item.importer is None:
                     if self._inputs.probe(item.origin.file) == "absent":
                         self._inputs.read(item.origin.file)  # for the error of a broken link
                     raise WadpipeError(unusable(item))
@@ -160,17 +165,22 @@ class Planner:
             except WadpipeError as failure:
                 self.problems += failure.diagnostics
 
+    def _by_content(self, item: Item) -> Importer | None:
+        if any(each.recognises for each in importers_of(item.kind)):
+            with suppress(WadpipeError):  # it is reported as a file that nothing takes
+                return recognise(item.kind, self._inputs.read(item.origin.file))
+        return None
+
     def _options(self, item: Item) -> Options:
         if item.options is NO_OPTIONS and self._tuner.is_idle:
             return NO_OPTIONS
-        use = str(item.road)
-        if item.road == "raw":
-            use = "stored picture" if item.kind in _PICTURES else item.kind
+        use = item.importer.options if item.importer else ()
         lump = f"{item.kind}/{item.name}"
         return self._tuner.options(use, item.label, lump, item.options, item.origin)
 
     def _add(self, entry: Resource | Item, item: Item | None = None) -> None:
-        is_unnamed = isinstance(entry, Item) and entry.road == "wolf"  # until it is converted
+        # What holds many has no names until it is converted.
+        is_unnamed = isinstance(entry, Item) and entry.importer and entry.importer.holds_many
         may_repeat = is_unnamed or (item is not None and item.duplicate)
         is_cumulative = entry.name in CUMULATIVE  # of which each file counts, but only once
         if not may_repeat and not (is_cumulative and item and item.is_named):
@@ -178,7 +188,7 @@ class Planner:
             first = self._names.setdefault((space, entry.name), entry.origin)
             if first is not entry.origin:
                 # `[last.png, '*.png']` takes that file once, where it is first listed.
-                if first != entry.origin or item is None or item.is_named or item.road == "maps":
+                if first != entry.origin or item is None or item.is_named or item.kind == "maps":
                     self.problems.append(made_twice(entry.name, first, entry.origin))
                 return
         self._entries.append(entry)

@@ -72,7 +72,7 @@ class _Loader:
             raise WadpipeError(
                 error("bad-recipe", what, named_at, why=why, fix="remove this `extends`")
             )
-        if real in self._loaded:  # reached by two roads: its sources count once
+        if real in self._loaded:  # reached in two ways: its sources count once
             return structs.replace(self._loaded[real], sources=())
         own = self._parse(file)
         recipe = Recipe(file)

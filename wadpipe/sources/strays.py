@@ -7,13 +7,14 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from wadpipe.convert.importers import IMAGES, IMPORTERS, importer_for
 from wadpipe.engine.games import DOOM2, doom_lumps
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, warning
 from wadpipe.model.resource import KIND_FOLDERS, Kind
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.items import IMAGES, road_for, split_suffix
+from wadpipe.sources.items import split_suffix
 from wadpipe.sources.paths import is_junk, is_recipe, shelf_of, walk
 
 _NICKNAMES: dict[str, Kind] = KIND_FOLDERS | {
@@ -104,7 +105,7 @@ def _in_folder(inputs: Inputs, folder: str, near: Kind | None) -> Iterator[tuple
         below = walk(inputs, os.path.join(folder, name)) if is_folder else {}
         for file in [f"{name}/{x}" for x in below] if is_folder else [name]:
             suffix = split_suffix(file)[1]
-            fits = suffix == ".wad" if kind == "maps" else road_for(kind, suffix)
+            fits = suffix == ".wad" if kind == "maps" else importer_for(kind, suffix)
             is_prose = suffix == ".txt" and kind != "lumps" and not _kind_of(file)
             if fits and not is_prose and not shelf_of(file):
                 yield file, kind
@@ -135,9 +136,9 @@ def _kind_of(file: str) -> Kind | None:
         return _nearest_kind(stem)
     if suffix == ".wad":
         return "maps" if parse_slot(name) else None
-    if name.startswith("DS") and len(name) <= 8 and road_for("sounds", suffix) == "sound":
+    if name.startswith("DS") and len(name) <= 8 and suffix in IMPORTERS["sound"].suffixes:
         return "sounds"
-    if suffix in (".mid", ".mus") or (name.startswith("D_") and road_for("music", suffix)):
+    if suffix in (".mid", ".mus") or (name.startswith("D_") and importer_for("music", suffix)):
         return "music"
     if name in ("TEXTURE1", "TEXTURE2") and suffix == ".txt":
         return "textures"

@@ -4,23 +4,21 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import get_args
 
 import msgspec
 from msgspec import Struct
 
+from wadpipe.convert.importers import IMPORTERS, convert_all, resolve
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import WadpipeError
-from wadpipe.model.options import ImageTask, Product, Spec
+from wadpipe.model.options import Product, Spec
 from wadpipe.pipeline.build.cache import Cache
 from wadpipe.pipeline.build.workers import Progress, run_batches
 from wadpipe.sources.inputs import Inputs, Seen
 
-_IMAGE_TASKS = frozenset(get_args(ImageTask))
 # Work is estimated in bytes of PNG, which take about 15 ns each.
 _COST_OF_A_FILE = 4000
-_SLOWNESS = {"music": 30, "map": 100, "wolf": 10}
 _BATCH = 500_000
 _WORTH_WORKERS = 4_000_000
 
@@ -30,6 +28,10 @@ class Job(Struct, frozen=True, array_like=True, gc=False):
     path: str = ""  # read by whoever converts it, unless there are `lumps`
     lumps: tuple[Lump, ...] = ()
     salt: str = ""  # whatever else the result depends on
+
+    @property
+    def is_image(self) -> bool:
+        return IMPORTERS[self.spec.task].takes == "images"
 
 
 class Done(Struct, frozen=True, array_like=True, gc=False):
@@ -53,17 +55,15 @@ def run_jobs(jobs: Sequence[Job], palette: bytes, shop: Workshop) -> list[Produc
     def key(job: Job, digest: bytes | None) -> bytes:
         if job.lumps:
             digest = cache.key_of(part for x in job.lumps for part in (x.name.encode(), x.data))
-        return encode(
-            (digest, job.spec, job.salt, colours if job.spec.task in _IMAGE_TASKS else b"")
-        )
+        return encode((digest, job.spec, job.salt, colours if job.is_image else b""))
 
     products: dict[int, Product] = {}
     for at, job in enumerate(jobs if not cache.is_empty else ()):
         if found := cache.get(key(job, None if job.lumps else shop.inputs.digest(job.path))):
             products[at] = found
     batches, cost = _batches(jobs, [at for at in range(len(jobs)) if at not in products])
-    if any(jobs[batch[0]].spec.task in _IMAGE_TASKS for batch in batches):
-        import wadpipe.convert.image.images  # noqa: F401  (once here, not in every forked worker)
+    for first in (jobs[batch[0]] for batch in batches if jobs[batch[0]].is_image):
+        resolve(IMPORTERS[first.spec.task].function)  # once here, not in every forked worker
     processes = shop.jobs if cost >= _WORTH_WORKERS else 1
     work = [[jobs[at] for at in batch] for batch in batches]
     results = run_batches(partial(_work, palette), work, processes, shop.progress)
@@ -88,7 +88,7 @@ def _batches(jobs: Sequence[Job], todo: Sequence[int]) -> tuple[list[list[int]],
     costs = {True: 0, False: 0}
     batches: list[tuple[int, list[int]]] = []
     for at in todo:
-        is_image = jobs[at].spec.task in _IMAGE_TASKS
+        is_image = jobs[at].is_image
         filling[is_image].append(at)
         # Among very many images, sizes average out, and are not worth asking the disk for.
         is_typical = is_image and len(todo) > 1000
@@ -105,44 +105,17 @@ def _cost(job: Job) -> int:
     size = sum(len(lump.data) for lump in job.lumps)
     with suppress(OSError):
         size = size if job.lumps else os.stat(job.path).st_size
-    return _COST_OF_A_FILE + size * (1 if job.spec.deutex else _SLOWNESS.get(job.spec.task, 1))
+    return _COST_OF_A_FILE + size * (1 if job.spec.deutex else IMPORTERS[job.spec.task].cost)
 
 
 def _work(palette: bytes, batch: Sequence[Job]) -> list[Done]:
     inputs = Inputs()
     products: dict[int, Product] = {}
-    images: dict[int, tuple[bytes, Spec]] = {}
+    ready: dict[int, tuple[Sequence[Lump], Spec]] = {}
     for at, job in enumerate(batch):
         try:
-            data = job.lumps[0].data if job.lumps else inputs.read(job.path, MAX_MEDIA_BYTES)
+            ready[at] = job.lumps or [Lump("", inputs.read(job.path, MAX_MEDIA_BYTES))], job.spec
         except WadpipeError as failure:
             products[at] = Product(notes=failure.diagnostics)
-            continue
-        if job.spec.task in _IMAGE_TASKS:
-            images[at] = data, job.spec
-        else:
-            products[at] = _convert(job, data)
-    if images:
-        from wadpipe.convert.image.images import convert_images
-
-        products |= zip(images, convert_images(list(images.values()), palette), strict=True)
+    products |= zip(ready, convert_all(list(ready.values()), palette), strict=True)
     return [Done(products[at], inputs.record.files.get(job.path)) for at, job in enumerate(batch)]
-
-
-def _convert(job: Job, data: bytes) -> Product:
-    match job.spec.task:
-        case "map":
-            from wadpipe.maps.compile import compile_map
-
-            return compile_map(job.lumps, job.spec)
-        case "wolf":
-            from wadpipe.maps.wolf.levels import convert_wolf
-
-            return convert_wolf(data, job.spec)
-        case "music":
-            from wadpipe.convert.audio.music import convert_music
-
-            return convert_music(data, job.spec)
-    from wadpipe.convert.audio.sounds import convert_sound, convert_speaker
-
-    return (convert_speaker if job.spec.task == "speaker" else convert_sound)(data, job.spec)

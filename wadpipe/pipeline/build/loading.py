@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
+from wadpipe.convert.importers import Importer
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import Placement, Texture
@@ -55,27 +56,32 @@ class _Assembler:
         for entry in plan.entries:
             if isinstance(entry, Resource):
                 resources.append(entry)
-            elif entry.road == "repeat":
+                continue
+            assert entry.importer
+            makes, lumps = entry.importer.makes, self._lumps(entry, entry.importer)
+            if makes == "copy":
                 resources += [structs.replace(each, name=entry.name) for each in resources[-1:]]
-            elif entry.road == "raw":
-                resources += self._texture(entry, [entry.data or b""])
-            else:
-                product = next(self._products)
-                if product.notes:
-                    where = (
-                        entry.origin if entry.road == "wolf" else entry.origin.naming(entry.name)
-                    )
-                    self._mod.diagnostics += [each.at(where) for each in product.notes]
-                if entry.road == "wolf":
-                    resources += self._levels(entry, product.lumps, [*plan.entries, *resources])
-                elif entry.road == "texture" and product.lumps:
-                    resources += self._texture(entry, [lump.data for lump in product.lumps])
-                elif product.lumps:
-                    data, prefix = product.lumps[0].data, entry.options.range or ""
-                    resources.append(
-                        Resource(entry.kind, entry.name, data, entry.origin, prefix, converted=True)
-                    )
+            elif makes == "maps":
+                resources += self._levels(entry, lumps, [*plan.entries, *resources])
+            elif makes == "lumps":
+                resources += [Resource("lumps", x.name, x.data, entry.origin) for x in lumps]
+            elif makes == "texture" and lumps:
+                resources += self._texture(entry, [lump.data for lump in lumps])
+            elif lumps:
+                data, prefix = lumps[0].data, entry.options.range or ""
+                resources.append(
+                    Resource(entry.kind, entry.name, data, entry.origin, prefix, converted=True)
+                )
         return resources
+
+    def _lumps(self, item: Item, importer: Importer) -> Sequence[Lump]:
+        if not importer.function:
+            return [Lump("", item.data or b"")]
+        product = next(self._products)
+        if product.notes:
+            where = item.origin if importer.holds_many else item.origin.naming(item.name)
+            self._mod.diagnostics += [each.at(where) for each in product.notes]
+        return product.lumps
 
     def _levels(
         self, item: Item, lumps: Sequence[Lump], others: Sequence[Resource | Item]
@@ -96,14 +102,13 @@ class _Assembler:
             return [Resource("lumps", item.name, strips[0], item.origin, "TX")]
         patches, placements = [], []
         x = height = 0
+        converted = bool(item.importer and item.importer.function)
         for data in strips:
             if not (header := picture_header(data)):
                 self._mod.diagnostics.append(_not_a_picture(item))
                 return []
             name = self._patch_name(item.name, data)
-            patches.append(
-                Resource("patches", name, data, item.origin, converted=item.road != "raw")
-            )
+            patches.append(Resource("patches", name, data, item.origin, converted=converted))
             placements.append(Placement(name, x, 0))
             x, height = x + header.width, header.height
         texture = Texture(item.name, x, height, tuple(placements))

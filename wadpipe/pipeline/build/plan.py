@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import cast
 
 from msgspec import Struct, structs
 
@@ -29,7 +28,7 @@ from wadpipe.model.diagnostic import (
     warning,
 )
 from wadpipe.model.hints import suggestion
-from wadpipe.model.options import Offset, Spec, Task
+from wadpipe.model.options import Offset, Spec
 from wadpipe.model.recipe import PathRef, Recipe, Word
 from wadpipe.model.resource import LOOSE, Resource
 from wadpipe.pipeline.build.flags import Flags
@@ -96,7 +95,7 @@ def survey(
         _job(entry, plan.source.deutex, target, game, originals)
         for plan in plans
         for entry in plan.entries
-        if isinstance(entry, Item) and entry.road not in ("repeat", "raw")
+        if isinstance(entry, Item) and entry.importer and entry.importer.function
     ]
     return Survey(recipe, output, target, game, base, plans, palette, jobs, found)
 
@@ -209,19 +208,17 @@ def _job(
     game: Game,
     originals: Mapping[tuple[bool, str], bytes],
 ) -> Job:
-    task, options = cast(Task, item.road), item.options
+    assert item.importer
+    kind, options = item.kind, item.options
     fallback: Offset = (0, 0)
     replaces = None
-    if task == "sprite" or (deutex and task == "patch"):
+    if kind == "sprites" or (deutex and kind == "patches"):
         fallback = "weapon" if not deutex and item.name[:4] in WEAPON_PREFIXES else "monster"
-    if originals and not deutex and task in ("sprite", "patch", "graphic"):
-        replaces = picture_header(originals.get((task == "sprite", item.name), b""))
+    if originals and not deutex and "offset" in item.importer.options:
+        replaces = picture_header(originals.get((kind == "sprites", item.name), b""))
     # Heretic draws its 200-row skies straight from the first post.
     if game.whole_skies and item.name in game.sky_textures and options.split is None:
         options = structs.replace(options, split=False)
-    spec = Spec(task, target, options, game, replaces, fallback, deutex)
-    return (
-        Job(spec, item.origin.file)
-        if item.data is None
-        else Job(spec, lumps=(Lump("", item.data),))
-    )
+    spec = Spec(item.importer.name, target, options, game, replaces, fallback, deutex)
+    files = item.files or (() if item.data is None else (Lump("", item.data),))
+    return Job(spec, "" if files else item.origin.file, files)

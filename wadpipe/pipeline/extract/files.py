@@ -1,14 +1,13 @@
 """The editable file for each lump. One that would not come back the same stays a raw .lmp."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from wadpipe.convert.audio.export_audio import sound_to_wav, speaker_to_text
-from wadpipe.convert.audio.music import convert_music
-from wadpipe.convert.audio.sounds import convert_sound, convert_speaker
 from wadpipe.convert.image.export_image import flat_png, indexed_png
 from wadpipe.convert.image.quantize import CYAN, DEUTEX_KEY
+from wadpipe.convert.importers import convert, usual
 from wadpipe.engine.targets import Target
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.errors import FormatError
@@ -17,13 +16,12 @@ from wadpipe.formats.picture.pack_posts import pack_pictures
 from wadpipe.formats.picture.png import read_png
 from wadpipe.formats.picture.unpack_posts import Unpacked, unpack_pictures
 from wadpipe.formats.scripts.table import SCRIPTS
-from wadpipe.formats.sniff import audio_format, signature
+from wadpipe.formats.sniff import FLAT_BYTES, audio_format, signature
 from wadpipe.model.diagnostic import has_errors
-from wadpipe.model.options import NO_OPTIONS, Options, Product, Spec, Task
-from wadpipe.model.resource import Kind, Resource
+from wadpipe.model.options import NO_OPTIONS, Options, Spec
+from wadpipe.model.resource import Resource
 from wadpipe.pipeline.extract.plan import wad_of
 
-PICTURE_TASKS: dict[Kind, Task] = {"sprites": "sprite", "patches": "patch", "graphics": "graphic"}
 _SUFFIXES = {"png": ".png", "jpeg": ".jpg", "gif": ".gif", "midi": ".mid", "mus": ".mus"}
 _SUFFIXES |= {"wav": ".wav", "ogg": ".ogg", "flac": ".flac", "mp3": ".mp3", "aiff": ".aiff"}
 _MODULES = ((0, b"IMPM", ".it"), (0, b"Extended", ".xm"), (44, b"SCRM", ".s3m"))
@@ -63,7 +61,7 @@ def _picture_file(lump: bytes, found: Unpacked, palette: bytes) -> Editable | No
 
 
 def flat_file(lump: bytes, palette: bytes) -> Editable | None:
-    return Editable(".png", flat_png(lump, palette)) if len(lump) == 64 * 64 else None
+    return Editable(".png", flat_png(lump, palette)) if len(lump) == FLAT_BYTES else None
 
 
 def image_options(palette: bytes, target: Target) -> Options:
@@ -89,8 +87,8 @@ def other_file(
     if kind == "lumps":
         return Editable(_lump_suffix(resource), data, Options(range=resource.range or None))
     with suppress(FormatError):
-        for task, convert, file in _attempts(resource, target, palette, stock):
-            product = convert(file.data, Spec(task, target, file.options))
+        for task, file in _attempts(resource, target, stock):
+            product = convert(file.data, Spec(task, target, file.options), palette)
             if [lump.data for lump in product.lumps] == [data] and not has_errors(product.notes):
                 return file
     return Editable(".lmp", data)
@@ -113,33 +111,28 @@ def _song_suffix(data: bytes) -> str | None:
 
 
 def _attempts(
-    resource: Resource, target: Target, palette: bytes, stock: Container[str]
-) -> Iterator[tuple[Task, Callable[[bytes, Spec], Product], Editable]]:
+    resource: Resource, target: Target, stock: Container[str]
+) -> Iterator[tuple[str, Editable]]:
     """Files that might give the lump back, the one with the fewest options first."""
     kind, data = resource.kind, resource.data
     suffix = _song_suffix(data) if kind == "music" else _SUFFIXES.get(signature(data) or "")
     if kind == "music" and suffix:
         options = _KEEP if suffix == ".mid" else NO_OPTIONS
-        yield "music", convert_music, Editable(suffix, data, options)
+        yield "music", Editable(suffix, data, options)
     elif kind == "sounds" and suffix:
-        yield "sound", convert_sound, Editable(suffix, data, _KEEP)
+        yield "sound", Editable(suffix, data, _KEEP)
     elif kind == "sounds" and data.startswith(b"\0\0"):
-        yield "speaker", convert_speaker, Editable(".txt", speaker_to_text(data).encode())
+        yield "speaker", Editable(".txt", speaker_to_text(data).encode())
     elif kind == "sounds":
         options = _sound_options(Sound.decode(data), target)
-        yield "sound", convert_sound, Editable(".wav", sound_to_wav(data), options)
+        yield "sound", Editable(".wav", sound_to_wav(data), options)
     elif suffix in (".png", ".jpg") and kind != "colormaps":
-        from wadpipe.convert.image.images import convert_images
-
-        def convert(data: bytes, spec: Spec) -> Product:
-            return convert_images([(data, spec)], palette)[0]
-
         # With no grAb chunk, a build would guess an offset or take the IWAD's, and write it in.
         # Stating one elsewhere would only overrule a chunk that the artist adds.
         is_open = kind == "sprites" or (kind != "flats" and resource.name in stock)
         needs_offset = is_open and (suffix == ".jpg" or read_png(data).offset is None)
         options = Options(format="keep", offset=(0, 0) if needs_offset else None)
-        yield PICTURE_TASKS.get(kind, "flat"), convert, Editable(suffix, data, options)
+        yield usual(kind).name, Editable(suffix, data, options)
 
 
 def _sound_options(sound: Sound, target: Target) -> Options:

@@ -34,7 +34,7 @@ from wadpipe.sources.inputs import AnyPath, Inputs
 from wadpipe.sources.iwads import find_iwad
 
 _PALETTE = "palette.lmp"
-_IMAGE_KINDS = frozenset({"flats", *files.PICTURE_TASKS})
+_IMAGE_KINDS = frozenset({"flats", "sprites", "patches", "graphics"})
 _BATCH_BYTES = 2**19
 # No O_TRUNC: a worker that repeats another's batch may be stopped half way through a file.
 _CREATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
