@@ -53,8 +53,11 @@ def test_map_formats_and_stray_markers(tmp_path):
 def test_content_is_described_wherever_it_is(tmp_path):
     media = [(name, dict(tiny_mod())[name]) for name in ("DSPISTOL", "DPPISTOL", "M_DOOM")]
     rows = listed(tmp_path, [*wads.ranged("DS", media), ("ROAR", b"\xff\xfb\x90\0" + bytes(413))])
-    assert [x["details"]["text"] for x in rows if x["kind"] == "lumps"] == [
-        *("0.46 s, 11025 Hz", "PC speaker, 0.50 s", "4 x 3", "MP3")
+    assert [(x["kind"], x["details"]["text"]) for x in rows if x["size"]] == [
+        ("sounds", "0.46 s, 11025 Hz"),
+        ("sounds", "PC speaker, 0.50 s"),
+        ("graphics", "4 x 3"),
+        ("sounds", "MP3"),
     ]
 
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import wadpipe
 from support import wads
 from support.projects import GAME, GAME_TEXTURES, errors_of, flat_png, names, noise, png, whole
+from support.tiny_mod import sound
 
 A, B = ("A", wads.flat(1)), ("B", wads.flat(2))
 TEXT = ("CREDITS", b"me")
@@ -69,6 +70,13 @@ def test_an_unclosed_range_ends_at_a_map(project):
         [("P_START", b""), ("MINE", noise(1)), *wads.room("MAP02"), ("LOGO", noise(2))]
     )
     assert names(lumps)[11:] == ["LOGO", "PP_START", "MINE", "PP_END"]
+
+
+def test_a_sound_in_a_made_up_range_is_a_sound_and_stays_there(project):
+    shot = ("DSPISTOL", sound(bytes(range(200))))
+    lumps = marks("DS_START t s DS_END", s=shot)
+    assert project.merge(lumps) == lumps
+    assert project.merge(lumps, only=["sounds"]) == marks("DS_START s DS_END", s=shot)
 
 
 def test_loose_lumps_are_what_they_are_used_as(project):

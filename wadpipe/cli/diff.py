@@ -22,9 +22,9 @@ _FIELDS = ("kind", "name", "status", "details")
 def command(before: str, after: str, iwad: str | None, html: str | None, as_json: bool) -> None:
     """Compare two WADs by meaning. Exits with 1 if they differ."""
     from wadpipe.formats.wad import Wad
-    from wadpipe.inspection.contents import Contents
     from wadpipe.inspection.diff.changes import tally
     from wadpipe.inspection.diff.compare import compare
+    from wadpipe.loaded.archive import Archive
     from wadpipe.pipeline.writing import write_atomically
     from wadpipe.sources.base import load_base
     from wadpipe.sources.inputs import Inputs
@@ -35,7 +35,7 @@ def command(before: str, after: str, iwad: str | None, html: str | None, as_json
     base = None if iwad is None else load_base(iwad, ".", inputs)
     # git names the null device as the other side of a file that is new or deleted.
     old, new = (
-        Contents(Wad() if path in (os.devnull, "/dev/null") else inputs.wad(path), path, base)
+        Archive.of(Wad() if path in (os.devnull, "/dev/null") else inputs.wad(path), path, base)
         for path in (before, after)
     )
     changes = compare(old, new)

@@ -12,14 +12,14 @@ from wadpipe.formats.text import printable
 @json_option
 def command(wad: str, as_json: bool) -> None:
     """List a WAD's lumps, with each one's kind and details."""
-    from wadpipe.inspection.contents import Contents
     from wadpipe.inspection.ls import list_entries
+    from wadpipe.loaded.archive import Archive
     from wadpipe.sources.inputs import Inputs
 
-    contents = Contents(Inputs().wad(wad), wad)
-    rows = list_entries(contents)
+    archive = Archive.of(Inputs().wad(wad), wad)
+    rows = list_entries(archive)
     if as_json:
-        say_json({"type": contents.wad.magic, "lumps": msgspec.to_builtins(list(rows))})
+        say_json({"type": archive.directory.magic, "lumps": msgspec.to_builtins(list(rows))})
         return
     # No row numbers or offsets: as git's text form of a WAD, one new lump must be one new line.
     say(f"{'name':8}  {'kind':9}  {'bytes':>10}  {'crc32':8}  details")

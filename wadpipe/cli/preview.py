@@ -35,8 +35,8 @@ def refuse_overwriting(path: str, option: str) -> None:
 )
 def command(wad: str, output: str, iwad: str | None, target: str) -> None:
     """Show everything in a WAD on one HTML page."""
-    from wadpipe.inspection.contents import Contents
     from wadpipe.inspection.preview.page import preview_page
+    from wadpipe.loaded.archive import Archive
     from wadpipe.pipeline.writing import write_atomically
     from wadpipe.sources.base import load_base
     from wadpipe.sources.inputs import Inputs
@@ -47,6 +47,6 @@ def command(wad: str, output: str, iwad: str | None, target: str) -> None:
     base = None if iwad is None else load_base(iwad, ".", inputs)
     if base and os.path.samefile(base.directory.file, wad):
         base = None  # or all of it would be left out as the IWAD's
-    page = preview_page(Contents(subject, wad, base), TARGETS[target])
+    page = preview_page(Archive.of(subject, wad, base), TARGETS[target])
     write_atomically(output, [page])
     say(f"wrote {output} ({len(page) / 1e6:.1f} MB)")

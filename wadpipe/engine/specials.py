@@ -3,6 +3,10 @@
 DOOM_SECTOR_SPECIALS = (0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 16, 17)
 DOOM_LINE_SPECIALS = tuple(x for x in range(142) if x not in (78, 85))
 DOOM_SCROLLER = 48
+# In Hexen's format, the specials that move their own line's side.
+HEXEN_SCROLLERS = frozenset({52, 100, 101, 102, 103, 221, 222, 225})
+# Boom's and MBF21's that move the sides of the lines with their tag.
+TAG_SCROLLERS = frozenset({218, 249, 254, 1024, 1025, 1026})
 
 # Specials whose front sidedef names a colour, a colormap or a table, rather than textures.
 BOOM_NAMING_SPECIALS = (242, 260)

@@ -11,20 +11,19 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.palette.playpal import Playpal
 from wadpipe.formats.picture.png import read_png
-from wadpipe.formats.scripts.table import DATA_LUMPS
-from wadpipe.formats.sniff import audio_format, is_mp3_frame, loose_kind, picture_header, signature
+from wadpipe.formats.sniff import (
+    audio_format,
+    picture_header,
+    raw_shape,
+    signature,
+)
 from wadpipe.formats.text import decode_text
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
 from wadpipe.inspection.words import clock, count
-from wadpipe.model.resource import Kind, Resource
+from wadpipe.loaded.ranges import PICTURE_RANGES
+from wadpipe.model.resource import Resource
 
-_PICTURE_KINDS = ("sprites", "patches", "graphics")
-_PICTURE_RANGES = ("TX", "HI")
-_FLAT_SHAPES = {4096: (64, 64), 4160: (64, 65), 8192: (64, 128)}
-_FLAT_SHAPES |= {side * side: (side, side) for side in (8, 16, 32, 128, 256, 512)}
-# Heretic's and Hexen's full-screen pictures are bare rows of indices.
-_SCREENS = ("TITLE", "HELP1", "HELP2", "CREDIT", "ORDER", "FINAL1", "FINAL2", "E2END", "INTERPIC")
-_SCREENS_OF_HEXEN = ("FINALE1", "FINALE2", "FINALE3")
+_ART_KINDS = ("sprites", "patches", "graphics", "flats")
 _FORMAT_NAMES = {"doom": "Doom", "hexen": "Hexen", "ogg": "Ogg"}
 
 
@@ -38,31 +37,11 @@ class Details(Struct, frozen=True, omit_defaults=True):
     rate: int | None = None
 
 
-def content_kind(resource: Resource) -> Kind:
-    """Its kind, or for a lump that a build only copies, the kind that its content suggests."""
-    if resource.kind != "lumps" or resource.range in _PICTURE_RANGES or raw_shape(resource):
-        return resource.kind
-    if resource.name not in DATA_LUMPS and is_mp3_frame(resource.data[:4]):
-        return "sounds"  # an MP3 with no tag
-    # Authors make up ranges such as DS_START to keep a directory tidy.
-    return loose_kind(resource.name, resource.data) if resource.range else resource.kind
-
-
 def is_art(resource: Resource) -> bool:
     """Whether its place or content says that it is a picture of some kind."""
-    if content_kind(resource) in (*_PICTURE_KINDS, "flats") or resource.range in _PICTURE_RANGES:
+    if resource.kind in _ART_KINDS or resource.range in PICTURE_RANGES:
         return True
-    return raw_shape(resource) is not None
-
-
-def raw_shape(resource: Resource) -> tuple[int, int] | None:
-    """The width and height of a lump that is bare rows of indices."""
-    if signature(resource.data) in ("png", "jpeg"):
-        return None
-    if resource.kind == "flats":
-        return _FLAT_SHAPES.get(len(resource.data))
-    is_screen = resource.kind == "lumps" and resource.name in (*_SCREENS, *_SCREENS_OF_HEXEN)
-    return (320, 200) if is_screen and len(resource.data) == 320 * 200 else None
+    return raw_shape(resource.kind, resource.name, resource.data) is not None
 
 
 def as_text(data: bytes) -> str | None:
@@ -94,7 +73,7 @@ def describe(resource: Resource) -> Details:
     try:
         if is_art(resource):
             return _art(resource)
-        if content_kind(resource) in ("sounds", "music"):
+        if resource.kind in ("sounds", "music"):
             return _audio(resource)
         return _data(resource)
     except FormatError as cause:
@@ -103,7 +82,7 @@ def describe(resource: Resource) -> Details:
 
 def _art(resource: Resource) -> Details:
     data = resource.data
-    if shape := raw_shape(resource):
+    if shape := raw_shape(resource.kind, resource.name, data):
         return Details("raw", "{} x {}".format(*shape), *shape)
     if (found := signature(data)) == "png":
         png = read_png(data)
@@ -125,12 +104,12 @@ def _picture(found: str, width: int, height: int, offset: tuple[int, int]) -> De
 
 
 def is_speaker(resource: Resource) -> bool:
-    return content_kind(resource) == "sounds" and resource.data.startswith(b"\0\0")
+    return resource.kind == "sounds" and resource.data.startswith(b"\0\0")
 
 
 def _audio(resource: Resource) -> Details:
     data = resource.data
-    if content_kind(resource) == "sounds" and data.startswith(b"\3\0"):
+    if resource.kind == "sounds" and data.startswith(b"\3\0"):
         sound = Sound.decode(data)
         if not sound.rate or not played(sound):
             return Details("sound", f"silent, {sound.rate} Hz", seconds=0.0, rate=sound.rate)

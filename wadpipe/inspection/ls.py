@@ -8,10 +8,11 @@ from msgspec import Struct
 from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.maps.records import layout_of
 from wadpipe.formats.names import upper_name
-from wadpipe.formats.wad import Lump
-from wadpipe.inspection.contents import Contents
 from wadpipe.inspection.details import Details, describe
 from wadpipe.inspection.words import count
+from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.ranges import MAP
+from wadpipe.model.directory import Entry
 from wadpipe.model.resource import Resource
 
 _RECORDS = {
@@ -31,18 +32,20 @@ class Row(Struct, frozen=True):
     details: Details
 
 
-def list_entries(contents: Contents) -> Iterator[Row]:
-    for lump, resource, in_map in contents.entries():
-        if resource is None:
-            kind, details = "marker", Details("data" if lump.data else "empty", "")
-        elif in_map:
+def list_entries(archive: Archive) -> Iterator[Row]:
+    resource = None
+    for at, lump in enumerate(archive.entries):
+        if at in archive.placed:
+            resource = archive.placed[at]
+            kind, details = str(resource.kind), describe(resource)
+        elif resource and archive.ranges[at] == MAP:
             kind, details = "maps", _member(lump, resource)
         else:
-            kind, details = resource.kind, describe(resource)
+            kind, details = "marker", Details("data" if lump.data else "empty", "")
         yield Row(lump.name, kind, len(lump.data), f"{zlib.crc32(lump.data):08x}", details)
 
 
-def _member(lump: Lump, level: Resource) -> Details:
+def _member(lump: Entry, level: Resource) -> Details:
     name = upper_name(lump.name)
     if name not in _RECORDS:
         return Details("part", f"of {level.name}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from wadpipe.engine.animations import Surface
 from wadpipe.engine.games import DOOM, DOOM2, Game, detect_game
@@ -15,6 +15,7 @@ from wadpipe.engine.targets import Target
 from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import upper_name
+from wadpipe.formats.sniff import signature
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.animations import Numbering
@@ -25,6 +26,9 @@ from wadpipe.loaded.textures import TextureTables
 from wadpipe.model.diagnostic import Diagnostic, warning
 from wadpipe.model.directory import Directory, Entry
 from wadpipe.model.resource import Resource
+
+if TYPE_CHECKING:
+    from wadpipe.loaded.compose import Painter
 
 
 class Archive:
@@ -123,11 +127,10 @@ class Archive:
     def placed(self) -> dict[int, Resource]:
         """The resources that are not the base game's, each by its first lump."""
         placed: dict[int, Resource] = {}
-        stock = self.base.resources if self.base else ()
         for number in range(self.first_file, len(self.files)):
             start, stop = self.starts[number : number + 2]
             names, entries = self.names[start:stop], self.files[number].entries
-            found = classify(names, entries, self._outlines[number], stock)
+            found = classify(names, entries, self._outlines[number], self.inherited)
             placed |= {start + at: each for at, each in found.items()} if start else found
         return placed
 
@@ -135,6 +138,11 @@ class Archive:
     def resources(self) -> list[Resource]:
         """In file order: markers gone, maps grouped, duplicates kept."""
         return list(self.placed.values())
+
+    @property
+    def inherited(self) -> Sequence[Resource]:
+        """The base game's resources."""
+        return self.base.resources if self.base else ()
 
     @property
     def _classified(self) -> dict[int, Resource]:
@@ -168,15 +176,17 @@ class Archive:
         episodic = {slot[0] > 0 for slot in map(parse_slot, self.maps) if slot}
         return None if len(episodic) != 1 else DOOM if episodic.pop() else DOOM2
 
-    @property
-    def has_palette(self) -> bool:
-        return len(self.data("PLAYPAL") or b"") >= len(DOOM_PALETTE)
-
     @cached_property
+    def stated_palette(self) -> bytes | None:
+        """The first palette of the PLAYPAL in force, or if that is no use, the base game's."""
+        playpal = self.data("PLAYPAL") or b""
+        if len(playpal) >= len(DOOM_PALETTE) and not signature(playpal):
+            return playpal[: len(DOOM_PALETTE)]
+        return self.base.stated_palette if self.base else None
+
+    @property
     def palette(self) -> bytes:
-        """The first palette of the PLAYPAL in force, or else Doom's."""
-        playpal = self.has_palette and self.data("PLAYPAL")
-        return (playpal or DOOM_PALETTE)[: len(DOOM_PALETTE)]
+        return self.stated_palette or DOOM_PALETTE
 
     @cached_property
     def pnames(self) -> set[str]:
@@ -204,14 +214,21 @@ class Archive:
             yield table, max((at for at in pnames if at < stop), default=None)
 
     @cached_property
+    def painter(self) -> "Painter":
+        from wadpipe.loaded.compose import Painter  # NumPy is slow to import
+
+        size = sum(map(len, {entry.data for entry in self.entries[self.first :]}))
+        return Painter(self.data, self.palette, size)
+
+    @cached_property
     def sprites(self) -> Claims:
         return by_frame((self.names[at], at) for at in self.within(SPRITES))
 
     @cached_property
     def flat_numbers(self) -> dict[str, int]:
         """The lump that each flat name leads to. Vanilla takes any lump at all."""
-        if not self.target:
-            return {x.name: at for at, x in self._classified.items() if x.kind == "flats"}
+        if not self.target:  # an author means no animation to run on from the base game's flats
+            return {x.name: at for at, x in self.placed.items() if x.kind == "flats"}
         if not self.target.joins_ranges:
             return self.last
         return {self.names[at]: at for at in self.within(FLATS)}

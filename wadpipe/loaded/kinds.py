@@ -13,7 +13,7 @@ from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.formats.sniff import FLAT_BYTES, looks_like, loose_kind
 from wadpipe.formats.textures import decode_pnames
 from wadpipe.formats.wad import Lump
-from wadpipe.loaded.ranges import MAP, MARKER, RANGE_KINDS, Outline
+from wadpipe.loaded.ranges import MAP, MARKER, PICTURE_RANGES, RANGE_KINDS, Outline
 from wadpipe.model.directory import Entry
 from wadpipe.model.resource import LOOSE, Kind, Resource
 
@@ -47,8 +47,8 @@ def _kind(name: str, data: bytes, inside: str, closed: bool) -> tuple[Kind, str]
     """In a range that has no end, only the lumps that look the part belong to it."""
     if inside and name not in TABLES and (closed or name not in DATA_LUMPS):
         kind = RANGE_KINDS.get(inside)
-        if kind is None:
-            return "lumps", inside
+        if kind is None:  # authors make up ranges such as DS_START to keep a directory tidy
+            return "lumps" if inside in PICTURE_RANGES else loose_kind(name, data), inside
         if closed or looks_like(kind, data):
             return kind, ""
     return loose_kind(name, data), ""

@@ -18,6 +18,7 @@ from wadpipe.model.resource import Kind
 OUTSIDE, MARKER, MAP = "", "marker", "map"
 SPRITES, FLATS, PATCHES, COLORMAPS = "S", "F", "P", "C"
 RANGE_KINDS: dict[str, Kind] = {"S": "sprites", "F": "flats", "P": "patches", "C": "colormaps"}
+PICTURE_RANGES = ("TX", "HI")  # ports' textures and high-resolution replacements
 ENGINE_RANGES = frozenset(prefix for target in TARGETS.values() for prefix in target.ranges)
 
 _MARKER = re.compile(r"(?:([SFPC])\1?(\d*)|([A-Z][A-Z0-9]?))_(START|END)")

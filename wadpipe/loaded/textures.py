@@ -38,7 +38,7 @@ class TextureTables:
             blamed = pnames
             try:
                 names = decode_pnames(lumps[pnames].data)
-                blamed = table if table >= first else pnames
+                blamed = pnames if table < first <= pnames else table
                 textures = decode_textures(lumps[table].data, names)
             except FormatError as fault:
                 self.faults[blamed] = fault

@@ -16,11 +16,11 @@ from support.tiny_mod import RAMP, TEXTURES, midi, moved, mus, sound, tiny_mod
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.wad import Wad
-from wadpipe.inspection.contents import Contents
 from wadpipe.inspection.diff.compare import compare
 from wadpipe.inspection.diff.page import diff_page
 from wadpipe.inspection.ls import list_entries
 from wadpipe.inspection.preview.page import preview_page
+from wadpipe.loaded.archive import Archive
 
 SAMPLES = bytes(range(256)) * 20
 NOTE = "00903c64 46803c00"
@@ -30,7 +30,7 @@ sector { texturefloor = "A"; textureceiling = "B"; }"""
 
 
 def opened(lumps):
-    return Contents(Wad.decode(wads.wad_bytes(lumps)), "a.wad")
+    return Archive.of(Wad.decode(wads.wad_bytes(lumps)), "a.wad")
 
 
 def changes(before, after):
@@ -342,7 +342,7 @@ def test_order_among_loose_textures_and_in_a_heretic_font():
 def test_lumps_in_a_made_up_range_are_compared_by_meaning():
     before = wads.ranged("XX", [("DSA", sound(SAMPLES)), ("D_A", mus()), ("A", wads.picture(RAMP))])
     after = wads.ranged("XX", [("DSA", wav(SAMPLES)), ("D_A", midi(NOTE)), ("A", png(ONE_PIXEL))])
-    assert changes(before, after) == ["changed lumps A: 1 of 12 pixels"]
+    assert changes(before, after) == ["changed graphics A: 1 of 12 pixels"]
 
 
 def test_udmf_is_compared_by_its_fields():
@@ -449,3 +449,12 @@ def test_an_iwad_rebuilt_by_deutex_differs_only_in_what_deutex_drops(freedoom2, 
     found = compare(opened(before), opened(after))
     dropped = dict(before).keys() - dict(after).keys()
     assert {(x.status, x.name) for x in found} == {("removed", name) for name in dropped}
+
+
+def test_songs_with_an_odd_key_signature_are_compared_by_their_notes():
+    key = "00ff5902 0905 "  # nine sharps, in a mode that is neither major nor minor
+    song = [("D_E1M1", midi(key + NOTE))]
+    assert changes(song, [("D_E1M1", midi(key + "00903c64 463c00"))]) == []
+    assert changes(song, [("D_E1M1", midi(key + "00ff0601 41" + NOTE))]) == [
+        "changed music D_E1M1: the same notes, with other text or system-exclusive data"
+    ]

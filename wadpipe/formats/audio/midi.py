@@ -102,15 +102,18 @@ class Performance(Struct, frozen=True):
     flaws: tuple[str, ...]
 
 
-def perform(file: MidiFile, clock: int) -> Performance:
-    """Play the file against a clock that ticks `clock` times a second."""
+def perform(file: MidiFile, clock: int, *, asides: bool = False) -> Performance:
+    """Play the file against a clock that ticks `clock` times a second.
+
+    With `asides`, the events include every text and system-exclusive message, each with its data.
+    """
     events: list[Event] = []
     flaws = list(file.flaws)
     last = 0
     for number, track in enumerate(file.tracks, 1):
         found: set[str] = set()
         start = last if file.type == 2 else 0  # type 2 holds patterns that play in turn
-        last = max(last, _read_track(track, start, events, found))
+        last = max(last, _read_track(track, start, events, found, asides))
         flaws += [f"track {number} {flaw}" for flaw in sorted(found)]
     events.sort(key=itemgetter(0))
     events.append((last, META, _END, 0))
@@ -146,7 +149,7 @@ def _read_number(track: bytes, at: int) -> tuple[int, int]:
     return number, end + 1
 
 
-def _read_track(track: bytes, tick: int, events: list[Event], flaws: set[str]) -> int:
+def _read_track(track: bytes, tick: int, events: list[Event], flaws: set[str], asides: bool) -> int:
     """Add a track's events to `events`, and return the tick at which it ends."""
     at = running = 0
     try:
@@ -160,7 +163,7 @@ def _read_track(track: bytes, tick: int, events: list[Event], flaws: set[str]) -
             if status >= SYSEX:
                 if status == META and track[at + 1] == _END:
                     break
-                at = _read_system(track, at, tick, events)
+                at = _read_system(track, at, tick, events, asides)
                 continue
             if status >= 0x80:
                 running = status
@@ -183,17 +186,25 @@ def _read_track(track: bytes, tick: int, events: list[Event], flaws: set[str]) -
     return tick
 
 
-def _read_system(track: bytes, at: int, tick: int, events: list[Event]) -> int:
+def _as_number(data: bytes) -> int:
+    return int.from_bytes(b"\1" + data)  # the 1 keeps leading zeros from vanishing
+
+
+def _read_system(track: bytes, at: int, tick: int, events: list[Event], asides: bool) -> int:
     """Read one event that belongs to no channel, and return where the next begins."""
     status = track[at]
     if status == META:
         size, start = _read_number(track, at + 2)
         if (track[at + 1], size) in ((TEMPO, 3), (PORT, 1)):
             events.append((tick, META, track[at + 1], int.from_bytes(track[start : start + size])))
+        elif asides and track[at + 1] != TEMPO:
+            events.append((tick, META, track[at + 1], _as_number(track[start : start + size])))
         return start + size
     if status in (SYSEX, 0xF7):
         size, start = _read_number(track, at + 1)
-        if not track.startswith(_RESETS, start + 2, start + size):
+        if asides:
+            events.append((tick, SYSEX, 0, _as_number(track[start : start + size])))
+        elif not track.startswith(_RESETS, start + 2, start + size):
             events.append((tick, SYSEX, 0, 0))
         return start + size
     # Clock and song-position messages, recorded from a cable by mistake.

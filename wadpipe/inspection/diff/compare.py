@@ -6,21 +6,22 @@ from contextlib import suppress
 
 from wadpipe.formats.animated import decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.names import upper_name
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames, is_strife_layout, patch_names
-from wadpipe.inspection.contents import Contents
-from wadpipe.inspection.details import as_text, content_kind, describe, is_art
+from wadpipe.inspection.details import as_text, describe, is_art
 from wadpipe.inspection.diff.changes import Change, became, byte_changes
 from wadpipe.inspection.diff.compare_art import (
     animation_changes,
-    raster_changes,
+    bitmap_changes,
     sprite_changes,
     texture_changes,
 )
 from wadpipe.inspection.diff.compare_audio import song_changes, sound_changes
 from wadpipe.inspection.diff.compare_maps import map_changes
-from wadpipe.inspection.pixels import Painter
+from wadpipe.inspection.tables import texture_problem
 from wadpipe.inspection.words import count, some
+from wadpipe.loaded.animations import built_in_switches
+from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.ranges import MARKER
 from wadpipe.model.resource import KINDS, Resource
 
 _ORDER = ("wad", *KINDS, "animations")
@@ -28,21 +29,27 @@ _FONTS = {"FONTA_S", "FONTAY_S", "FONTB_S"}  # the letters are whatever follows
 _Copies = dict[tuple[str, str], list[Resource]]  # by space and name, in file order
 
 
-def compare(before: Contents, after: Contents) -> list[Change]:
+def compare(before: Archive, after: Archive) -> list[Change]:
     """Every difference, grouped by kind. None means that the two can stand for each other."""
     comparison = _Comparison(before, after)
     changes = [*_file_changes(before, after), *comparison.lump_changes()]
     if comparison.tables_readable:
-        changes += texture_changes(before, after, comparison.painters)
+        changes += texture_changes(before, after)
     changes += sprite_changes(before, after)
     changes += animation_changes(before, after)
     return sorted(changes, key=lambda change: _ORDER.index(change.kind))
 
 
-def _file_changes(before: Contents, after: Contents) -> Iterator[Change]:
+def _file_changes(before: Archive, after: Archive) -> Iterator[Change]:
     # An empty side stands for a file that version control has just added or deleted.
-    if before.wad.lumps and after.wad.lumps and before.wad.magic != after.wad.magic:
-        yield Change("wad", "type", "changed", (f"{before.wad.magic} -> {after.wad.magic}",))
+    if (
+        before.directory.entries
+        and after.directory.entries
+        and before.directory.magic != after.directory.magic
+    ):
+        yield Change(
+            "wad", "type", "changed", (f"{before.directory.magic} -> {after.directory.magic}",)
+        )
     old, new = _marker_data(before), _marker_data(after)
     if names := [name for name, _ in (old - new) + (new - old)]:
         yield Change("wad", "markers", "changed", (f"the data stored in {some(names)}",))
@@ -60,22 +67,23 @@ def _file_changes(before: Contents, after: Contents) -> Iterator[Change]:
             yield Change("wad", "order", "changed", (detail,))
 
 
-def _graphics_order(contents: Contents) -> dict[str, None]:
-    return {x.name: None for x in contents.resources if x.kind == "graphics" or x.name in _FONTS}
+def _graphics_order(archive: Archive) -> dict[str, None]:
+    return {x.name: None for x in archive.resources if x.kind == "graphics" or x.name in _FONTS}
 
 
-def _marker_data(contents: Contents) -> Counter[tuple[str, bytes]]:
-    return Counter((x.name, x.data) for x, owner, _ in contents.entries() if x.data and not owner)
+def _marker_data(archive: Archive) -> Counter[tuple[str, bytes]]:
+    markers = [at for at in archive.within(MARKER) if at >= archive.first]
+    entries = (archive.entries[at] for at in markers if at not in archive.placed)
+    return Counter((x.name, x.data) for x in entries if x.data)
 
 
-def _spellings(contents: Contents) -> dict[str, str]:
-    entries = contents.entries()
-    return {upper_name(x.name): x.name for x, owner, in_map in entries if owner and not in_map}
+def _spellings(archive: Archive) -> dict[str, str]:
+    return {x.name: archive.entries[at].name for at, x in archive.placed.items()}
 
 
-def _copies(contents: Contents) -> _Copies:
+def _copies(archive: Archive) -> _Copies:
     found = defaultdict(list)
-    for resource in contents.resources:
+    for resource in archive.resources:
         found[resource.space, resource.name].append(resource)
     return dict(found)
 
@@ -87,18 +95,17 @@ def _summary(copies: list[Resource]) -> tuple[str, ...]:
 
 
 class _Comparison:
-    def __init__(self, before: Contents, after: Contents) -> None:
+    def __init__(self, before: Archive, after: Archive) -> None:
         self.sides = before, after
-        self.painters = Painter(before), Painter(after)
-        self.tables_readable = not (before.textures.problem or after.textures.problem)
+        self.tables_readable = not (texture_problem(before) or texture_problem(after))
         self.switches = {name for side in self.sides for name in _switch_names(side)}
 
     def lump_changes(self) -> Iterator[Change]:
         old, new = map(_copies, self.sides)
         pairs = [(old[key][-1], copies[-1]) for key, copies in new.items() if key in old]
-        for at, painter in enumerate(self.painters):
+        for at, side in enumerate(self.sides):
             unlike = (pair[at] for pair in pairs if pair[0].data != pair[1].data)
-            painter.prepare(x.data for x in unlike if is_art(x) and x.kind != "flats")
+            side.painter.prepare(x.data for x in unlike if is_art(x) and x.kind != "flats")
         old_winners, new_winners = ({x.name: x for x in side.resources} for side in self.sides)
         for key in new | old:
             name = key[1]
@@ -144,19 +151,19 @@ class _Comparison:
 
     def _meant(self, old: Resource, new: Resource, in_force: bool) -> list[str]:
         if is_art(old) and is_art(new):
-            a, b = self.painters[0].draw(old), self.painters[1].draw(new)
-            found = raster_changes(a, b)
+            a, b = self.sides[0].painter.draw(old), self.sides[1].painter.draw(new)
+            found = bitmap_changes(a, b)
             # Vanilla wraps a post at 128 rows in the 3D view, but not in menus.
             if not found and {a.split, b.split} == {True, False} and self._in_view(new):
                 how = "now" if b.split else "no longer"
                 found = [f"posts {how} split at 128 rows, which vanilla draws differently"]
             return found
-        if content_kind(old) == content_kind(new) == "sounds":
+        if old.kind == new.kind == "sounds":
             return sound_changes(old.data, new.data)
-        if content_kind(old) == content_kind(new) == "music":
+        if old.kind == new.kind == "music":
             return song_changes(old.data, new.data)
         if old.kind == new.kind == "lumps" and not new.range:
-            has_textures = self.tables_readable and all(x.textures.rows for x in self.sides)
+            has_textures = self.tables_readable and all(x.textures.textures for x in self.sides)
             if in_force and has_textures and new.name == "PNAMES":
                 return _numbering_changes(old, new, self.sides[1])
             if in_force and has_textures and new.name in TEXTURE_LUMPS:
@@ -168,23 +175,23 @@ class _Comparison:
     def _in_view(self, picture: Resource) -> bool:
         if picture.kind in ("sprites", "patches"):
             return True
-        return picture.name in patch_names(texture for _, texture in self.sides[1].textures.rows)
+        return picture.name in patch_names(self.sides[1].textures.textures)
 
 
-def _switch_names(contents: Contents) -> list[str]:
-    pairs = [(off, on) for off, on, _ in contents.game.switches]
+def _switch_names(archive: Archive) -> list[str]:
+    pairs = built_in_switches(archive.game)
     with suppress(FormatError):  # the lump is then compared as bytes
-        pairs += [(x.off, x.on) for x in decode_switches(contents.lumps.get("SWITCHES", b""))]
-    return [name for pair in pairs for name in pair]
+        pairs += archive.switches or ()
+    return [name for pair in pairs for name in (pair.off, pair.on)]
 
 
-def _numbering_changes(old: Resource, new: Resource, contents: Contents) -> list[str]:
+def _numbering_changes(old: Resource, new: Resource, archive: Archive) -> list[str]:
     """A table that a PWAD leaves to the IWAD is read through the PWAD's PNAMES."""
-    if contents.base or contents.wad.magic == "IWAD":
+    if archive.base or archive.directory.magic == "IWAD":
         return []  # every table is at hand, and is compared as textures
-    is_doom_1 = contents.textures.rows[0][1].name == "AASTINKY"  # Doom II has no TEXTURE2
+    is_doom_1 = archive.textures.textures[0].name == "AASTINKY"  # Doom II has no TEXTURE2
     needed = TEXTURE_LUMPS if is_doom_1 else TEXTURE_LUMPS[:1]
-    unseen = [name for name in needed if name not in contents.lumps]
+    unseen = [name for name in needed if name not in archive.last]
     pairs = zip(decode_pnames(old.data), decode_pnames(new.data), strict=False)
     if unseen and any(a != b for a, b in pairs):
         return [f"renumbered, which may alter the IWAD's {unseen[0]}: give --iwad"]

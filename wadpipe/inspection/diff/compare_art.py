@@ -4,17 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from wadpipe.engine.animations import SURFACES, Surface
-from wadpipe.engine.sprites import ROTATIONS, sprite_halves
 from wadpipe.formats.animated import Animation
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.textures import Texture
-from wadpipe.inspection.contents import Contents
 from wadpipe.inspection.diff.changes import Change, became
-from wadpipe.inspection.pixels import Painter, Raster
+from wadpipe.inspection.tables import animated, built_in_animations, texture_problem
 from wadpipe.inspection.words import count, some
+from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.compose import Bitmap, Painter
+from wadpipe.loaded.sprites import slots
 
 
-def raster_changes(old: Raster, new: Raster) -> list[str]:
+def bitmap_changes(old: Bitmap, new: Bitmap) -> list[str]:
     """Raises FormatError if they look the same but their lumps hold more than was drawn."""
     found = became("size", *("{} x {}".format(*x.size) for x in (old, new)))
     if not found and (unlike := int(old.unlike(new).sum())):
@@ -25,7 +26,7 @@ def raster_changes(old: Raster, new: Raster) -> list[str]:
     return found
 
 
-def sprite_changes(before: Contents, after: Contents) -> Iterator[Change]:
+def sprite_changes(before: Archive, after: Archive) -> Iterator[Change]:
     """Order matters among sprites only where two lumps claim one frame and rotation."""
     old, new = _claims(before), _claims(after)
     winners = {
@@ -37,12 +38,11 @@ def sprite_changes(before: Contents, after: Contents) -> Iterator[Change]:
         yield Change("sprites", winner, "changed", (f"now comes after {loser}, and hides it",))
 
 
-def _claims(contents: Contents) -> dict[str, list[str]]:
+def _claims(archive: Archive) -> dict[str, list[str]]:
     claims = defaultdict(list)
-    for name in (each.name for each in contents.resources if each.kind == "sprites"):
-        for frame, rotation in sprite_halves(name):
-            for angle in ROTATIONS if rotation == "0" else rotation:
-                claims[name[:4] + frame + angle].append(name)
+    for name in (each.name for each in archive.resources if each.kind == "sprites"):
+        for _, slot in slots(name):
+            claims[slot].append(name)
     return claims
 
 
@@ -54,9 +54,7 @@ def placements(texture: Texture) -> list[str]:
     return [f"{place.patch} at {place.x}, {place.y}" for place in texture.patches]
 
 
-def texture_changes(
-    before: Contents, after: Contents, painters: tuple[Painter, Painter]
-) -> Iterator[Change]:
+def texture_changes(before: Archive, after: Archive) -> Iterator[Change]:
     old, new = _definitions(before), _definitions(after)
     for name in new | old:
         if name not in old:
@@ -76,17 +74,17 @@ def texture_changes(
             if was_first != is_first:
                 found.append(f"{'now' if is_first else 'no longer'} the first, which is not drawn")
             touched = {p.patch: None for p in a.patches + b.patches}
-            swapped = [x for x in touched if before.lumps.get(x) != after.lumps.get(x)]
+            swapped = [x for x in touched if before.data(x) != after.data(x)]
             if a != b or swapped:
-                found += _composed_changes(a, b, painters, swapped)
+                found += _composed_changes(a, b, (before.painter, after.painter), swapped)
             if found:
                 yield Change("textures", name, "changed", tuple(found), a, b)
 
 
-def _definitions(contents: Contents) -> dict[str, list[tuple[str, Texture]]]:
+def _definitions(archive: Archive) -> dict[str, list[tuple[str, Texture]]]:
     found = defaultdict(list)
-    for row in contents.textures.rows:
-        found[row[1].name].append(row)
+    for at, texture in zip(archive.textures.sources, archive.textures.textures, strict=True):
+        found[texture.name].append((archive.names[at], texture))
     return dict(found)
 
 
@@ -122,15 +120,15 @@ def _composed_changes(
     return ["the same pixels"] if old != new and a.exact and b.exact else []
 
 
-def animation_changes(before: Contents, after: Contents) -> Iterator[Change]:
+def animation_changes(before: Archive, after: Archive) -> Iterator[Change]:
     """Order matters only where the engine counts from one name to another."""
     surfaces = SURFACES
-    if before.textures.problem or after.textures.problem:
+    if texture_problem(before) or texture_problem(after):
         surfaces = ("flats",)
     known = [
         Animation(each.surface, each.first, each.last)
         for side in (before, after)
-        for each in (*side.built_in_animations(), *(side.animated or ()))
+        for each in (*built_in_animations(side), *(animated(side) or ()))
         if each.surface in surfaces
     ]
     orders = {surface: (_order(before, surface), _order(after, surface)) for surface in surfaces}
@@ -142,26 +140,26 @@ def animation_changes(before: Contents, after: Contents) -> Iterator[Change]:
             detail = "{}: {} -> {}".format(animation.surface, *runs)
             yield Change("animations", f"{animation.first}..{animation.last}", "changed", (detail,))
     # These animate by position too, from tables that wadpipe does not read.
-    if any("ANIMDEFS" in x.lumps or not x.game.knows_animations for x in (before, after)):
+    if any("ANIMDEFS" in x.last or not x.game.knows_animations for x in (before, after)):
         for surface, (old_order, new_order) in orders.items():
             if [x for x in old_order if x in new_order] != [x for x in new_order if x in old_order]:
                 detail = "the order changed, which may alter an ANIMDEFS or Strife animation"
                 yield Change("animations", surface, "changed", (detail,))
 
 
-def _order(contents: Contents, surface: Surface) -> dict[str, None]:
+def _order(archive: Archive, surface: Surface) -> dict[str, None]:
     if surface == "textures":
-        return dict.fromkeys(contents.texture_order())
-    names = [each.name for each in contents.resources if each.kind == "flats"]
+        return dict.fromkeys(archive.numbering[surface].names)
+    names = [each.name for each in archive.resources if each.kind == "flats"]
     return dict.fromkeys(reversed(dict.fromkeys(reversed(names))))
 
 
-def _run(contents: Contents, animation: Animation, order: dict[str, None]) -> list[str] | None:
+def _run(archive: Archive, animation: Animation, order: dict[str, None]) -> list[str] | None:
     """The frames that this WAD gives an animation, or None if it has no say in them."""
     if animation.last not in order:
         return None
     if animation.first in order:
-        return contents.frames(animation)
+        return archive.frames(animation)
     if animation.surface == "textures":
         return None
     # The cycle starts in the IWAD and runs through every flat up to this end.

@@ -1,6 +1,5 @@
 """How two sounds or two songs differ to the ear. All raise FormatError if they cannot tell."""
 
-import io
 from collections import defaultdict
 from itertools import zip_longest
 
@@ -18,7 +17,7 @@ from wadpipe.inspection.words import clock
 
 _CLOCK = TICS_PER_SECOND * 1000  # exact for MUS, and finer than any MIDI tick in use
 _NOTES_OFF = 123
-_TIMING = ("set_tempo", "end_of_track", "time_signature")
+_TIME_SIGNATURE = 0x58
 
 
 def sound_changes(before: bytes, after: bytes) -> list[str]:
@@ -113,17 +112,9 @@ def _events(data: bytes) -> tuple[list[midi.Event], int]:
     return events, song.length
 
 
-def _asides(data: bytes) -> list[tuple[int, list[int]]]:
-    """The timed messages whose content a performance leaves out, such as loop markers."""
-    import mido
-
-    try:
-        time, found = 0.0, []
-        for message in mido.MidiFile(file=io.BytesIO(data)):
-            time += message.time
-            if message.type == "sysex" or (message.is_meta and message.type not in _TIMING):
-                found.append((round(time * 1000), message.bytes()))
-    except Exception as cause:  # mido raises many kinds
-        raise FormatError(str(cause)) from None
+def _asides(data: bytes) -> list[midi.Event]:
+    """The timed messages that a performance leaves out, such as loop markers."""
+    events = midi.perform(midi.MidiFile.decode(data), 1000, asides=True).events
+    found = [x for x in events if x[1] >= midi.SYSEX and x[1:3] != (midi.META, _TIME_SIGNATURE)]
     # At one instant, the order of the texts is only that of their tracks.
-    return sorted(found, key=lambda x: (x[0], x[1] if x[1][0] == midi.META else []))
+    return sorted(found, key=lambda x: x if x[1] == midi.META else x[:1])

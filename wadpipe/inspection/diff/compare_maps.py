@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wadpipe.engine.games import Game
+from wadpipe.engine.specials import HEXEN_SCROLLERS, TAG_SCROLLERS
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, GL_LUMPS, map_format
 from wadpipe.formats.maps.udmf import spell
@@ -22,10 +23,6 @@ from wadpipe.model.resource import Resource
 Record = dict[str, Hashable]
 
 _NODE_LUMPS = ("SEGS", "SSECTORS", "NODES", "ZNODES", *GL_LUMPS)
-# Specials that move their own line's side, and so every line that shares it.
-_HEXEN_SCROLLERS = frozenset({52, 100, 101, 102, 103, 221, 222, 225})
-# Boom's and MBF21's that move the sides of the lines with their tag.
-_TAG_SCROLLERS = {218, 249, 254, 1024, 1025, 1026}
 _TEXTURES = ("texturetop", "texturemiddle", "texturebottom")
 _END_OF_LIST = b"\xff\xff"
 
@@ -177,10 +174,10 @@ def _entangled(level: Map, game: Game, switches: set[str]) -> set[frozenset[int]
     specials, ids = level.linedefs.ints("special"), level.linedefs.ints("id")
     if level.specials == "doom":
         pairs = zip(specials, level.linedefs.ints("arg0"), strict=True)
-        tags = {tag for special, tag in pairs if special in _TAG_SCROLLERS}
+        tags = {tag for special, tag in pairs if special in TAG_SCROLLERS}
         reached = {side for side, tag in zip(fronts, ids, strict=True) if tag in tags}
     else:
-        scrollers = _HEXEN_SCROLLERS
+        scrollers = HEXEN_SCROLLERS
         # A script can scroll or retexture either side of a line that has an id.
         reached = {side for side, tag in zip(fronts + backs, ids * 2, strict=True) if tag > 0}
     textures = zip(*map(level.sidedefs.strings, _TEXTURES), strict=True)

@@ -10,15 +10,15 @@ from msgspec import Struct, structs
 
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.textures import Texture
-from wadpipe.inspection.contents import Contents
 from wadpipe.inspection.details import as_text, is_art
 from wadpipe.inspection.diff.changes import Change, tally
 from wadpipe.inspection.page import render
-from wadpipe.inspection.pixels import Raster
 from wadpipe.inspection.preview.plans import compared_plans
-from wadpipe.inspection.preview.showing import Shower, raster_tile
+from wadpipe.inspection.preview.rendering import Renderer, bitmap_tile
 from wadpipe.inspection.preview.views import Other, Tile, View
 from wadpipe.inspection.words import count
+from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.compose import Bitmap
 from wadpipe.model.resource import Resource
 
 _MAX_LINES = 5000  # difflib's time grows with the square of this
@@ -40,29 +40,29 @@ class DiffPage(Struct, frozen=True):
     sections: list[tuple[str, list[Row]]]
 
 
-def diff_page(before: Contents, after: Contents, changes: Sequence[Change]) -> bytes:
-    showers = Shower(before), Shower(after)
-    for at, shower in enumerate(showers):
+def diff_page(before: Archive, after: Archive, changes: Sequence[Change]) -> bytes:
+    renderers = Renderer(before), Renderer(after)
+    for at, renderer in enumerate(renderers):
         subjects = ((change.before, change.after)[at] for change in changes)
         art = (x for x in subjects if isinstance(x, Resource) and is_art(x) and x.kind != "flats")
-        shower.painter.prepare(x.data for x in art)
+        renderer.archive.painter.prepare(x.data for x in art)
     sections = [
-        (kind, [_row(change, *showers) for change in group])
+        (kind, [_row(change, *renderers) for change in group])
         for kind, group in groupby(changes, key=lambda change: change.kind)
     ]
-    title = " → ".join(os.path.basename(side.file) for side in (before, after))
+    title = " → ".join(os.path.basename(side.directory.file) for side in (before, after))
     return render("diff.html", DiffPage(title, tally(changes), sections), len(changes))
 
 
-def _row(change: Change, old: Shower, new: Shower) -> Row:
+def _row(change: Change, old: Renderer, new: Renderer) -> Row:
     a, b = change.before, change.after
     sides = (("before", old, a), ("after", new, b))
     lines: list[str] = []
     if isinstance(a, Resource) and isinstance(b, Resource) and b.kind == "maps":
-        plans = compared_plans(a, b, new.contents.game)
+        plans = compared_plans(a, b, new.archive.game)
         panels: list[tuple[str, View]] = [("before", plans[0]), ("after", plans[1])]
     else:
-        panels = [(label, shower.view(x)) for label, shower, x in sides if x is not None]
+        panels = [(label, renderer.view(x)) for label, renderer, x in sides if x is not None]
     if all(isinstance(view, Other) for _, view in panels):
         panels, lines = [], _text_lines(a, b)
     elif a is not None and b is not None and (tile := _highlight(change.name, (old, a), (new, b))):
@@ -70,14 +70,16 @@ def _row(change: Change, old: Shower, new: Shower) -> Row:
     return Row(change.name, change.status, change.details, panels, lines)
 
 
-def _highlight(name: str, *sides: tuple[Shower, Resource | Texture]) -> Tile | None:
+def _highlight(name: str, *sides: tuple[Renderer, Resource | Texture]) -> Tile | None:
     """The new picture faded, with the pixels that changed picked out."""
     if not all(isinstance(x, Texture) or is_art(x) for _, x in sides):
         return None
     try:
         old, new = (
-            shower.painter.compose(x)[0] if isinstance(x, Texture) else shower.painter.draw(x)
-            for shower, x in sides
+            renderer.archive.painter.compose(x)[0]
+            if isinstance(x, Texture)
+            else renderer.archive.painter.draw(x)
+            for renderer, x in sides
         )
     except FormatError:
         return None  # its own panel says why
@@ -85,7 +87,7 @@ def _highlight(name: str, *sides: tuple[Shower, Resource | Texture]) -> Tile | N
         return None
     colours = new.colours()
     faded = np.where(colours, colours & 0xFFFFFF | _FADED, 0)
-    tile = raster_tile(name, Raster(np.where(unlike, _HIGHLIGHT, faded).astype("<u4")))
+    tile = bitmap_tile(name, Bitmap(np.where(unlike, _HIGHLIGHT, faded).astype("<u4")))
     return structs.replace(tile, caption=count(int(unlike.sum()), "pixel"))
 
 

@@ -8,18 +8,20 @@ from itertools import groupby
 from msgspec import Struct, structs
 
 from wadpipe.checks.run import run_checks
-from wadpipe.engine.animations import TICS, Surface
+from wadpipe.engine.animations import TICS, WARP_TICS, Surface
 from wadpipe.engine.targets import Target
 from wadpipe.formats.animated import Animation
 from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump, Wad
-from wadpipe.inspection.contents import Contents, by_name, read_table
-from wadpipe.inspection.details import content_kind, is_art
+from wadpipe.inspection.details import is_art
 from wadpipe.inspection.page import render
-from wadpipe.inspection.preview.showing import Shower
+from wadpipe.inspection.preview.rendering import Renderer
 from wadpipe.inspection.preview.sprites import sprite_sheets
 from wadpipe.inspection.preview.views import Other, Tile, View
+from wadpipe.inspection.tables import animated, built_in_animations, texture_problem
 from wadpipe.inspection.words import count, some
+from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.textures import first_of_each
 from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.directory import Directory
 from wadpipe.model.resource import Resource
@@ -30,7 +32,6 @@ _SECTIONS = (
 )
 _LEVELS = ("error", "warning", "note")
 _MAX_FRAMES = 100_000  # of all animations together, since they may overlap
-_WARP = 65536  # in ANIMATED, a speed from here up asks for a ripple, not for frames
 
 
 class Section(Struct, frozen=True):
@@ -49,16 +50,16 @@ class Preview(Struct, frozen=True):
     sections: list[Section]
 
 
-def preview_page(contents: Contents, target: Target) -> bytes:
-    base = contents.base
-    name = os.path.basename(contents.file)
-    directory = Directory.of(contents.wad, name)
+def preview_page(archive: Archive, target: Target) -> bytes:
+    base = archive.base
+    name = os.path.basename(archive.directory.file)
+    directory = _without_folders(archive.directory)
     iwad = _without_folders(base.directory) if base else None
     findings = list(dict.fromkeys(run_checks([directory], iwad, target)))
-    sections = _Gallery(contents).sections()
-    facts = [contents.wad.magic, count(len(contents.wad.lumps), "lump")]
+    sections = _Gallery(archive).sections()
+    facts = [archive.directory.magic, count(len(archive.directory.entries), "lump")]
     facts += [f"on {iwad.file}"] if iwad else []
-    facts += [] if contents.has_palette else ["in Doom's colours, as it has no palette"]
+    facts += [] if archive.stated_palette else ["in Doom's colours, as it has no palette"]
     page = Preview(name, facts, _verdict(findings, target), _by_rule(findings), sections)
     return render("preview.html", page, sum(section.count for section in sections))
 
@@ -85,18 +86,18 @@ def _by_rule(findings: Sequence[Diagnostic]) -> list[list[Diagnostic]]:
 class _Gallery:
     """With an IWAD, copies of its art are left out, so that the mod's own can be found."""
 
-    def __init__(self, contents: Contents) -> None:
-        self.contents = contents
-        self.shower = Shower(contents)
-        self.stock = {(x.space, x.name): (x.data, x.members) for x in contents.inherited}
+    def __init__(self, archive: Archive) -> None:
+        self.archive = archive
+        self.renderer = Renderer(archive)
+        self.stock = {(x.space, x.name): (x.data, x.members) for x in archive.inherited}
         self.resources: dict[str, list[Resource]] = defaultdict(list)
-        for each in contents.resources:
+        for each in archive.resources:
             self.resources[_section_of(each)].append(each)
         self.frames_left = _MAX_FRAMES
 
     def sections(self) -> list[Section]:
-        art = (x for x in self.contents.resources if is_art(x) and x.kind != "flats")
-        self.shower.painter.prepare(x.data for x in art if self._is_own(x))
+        art = (x for x in self.archive.resources if is_art(x) and x.kind != "flats")
+        self.archive.painter.prepare(x.data for x in art if self._is_own(x))
         special = {"sprites": self._sprites, "textures": self._textures, "flats": self._flats}
         sections = (special[key]() if key in special else self._plain(key) for key in _SECTIONS)
         return [section for section in sections if section.runs or section.remark]
@@ -105,15 +106,15 @@ class _Gallery:
         return self.stock.get((resource.space, resource.name)) != (resource.data, resource.members)
 
     def _plain(self, key: str) -> Section:
-        views = [self.shower.view(x) for x in self.resources[key] if self._is_own(x)]
+        views = [self.renderer.view(x) for x in self.resources[key] if self._is_own(x)]
         views.sort(key=lambda view: not isinstance(view, Tile))
         return _section(key, views, len(views), len(self.resources[key]) - len(views))
 
     def _sprites(self) -> Section:
         every = self.resources["sprites"]
         prefixes = {x.name[:4] for x in every if self._is_own(x)}
-        tiles = [self.shower.picture(x) for x in every if x.name[:4] in prefixes]
-        lent = (x.name for x in self.contents.inherited if x.kind == "sprites")
+        tiles = [self.renderer.picture(x) for x in every if x.name[:4] in prefixes]
+        lent = (x.name for x in self.archive.inherited if x.kind == "sprites")
         return _section("sprites", sprite_sheets(tiles, lent), len(tiles), len(every) - len(tiles))
 
     def _flats(self) -> Section:
@@ -121,52 +122,50 @@ class _Gallery:
         own = {x.name for x in every if self._is_own(x)}
         cycles = self._cycles("flats", own)
         own.update(*cycles.values())
-        tiles = [self.shower.picture(x) for x in every if x.name in own]
+        tiles = [self.renderer.picture(x) for x in every if x.name in own]
         views = _with_animations("flats", tiles, cycles)
         return _section("flats", views, len(tiles), len(every) - len(tiles))
 
     def _textures(self) -> Section:
-        contents = self.contents
-        if contents.textures.problem:
-            return Section("textures", "Textures", 0, contents.textures.problem, [])
-        lumps = by_name(contents.inherited)
-        stock_table = read_table(lumps)
-        stock = stock_table.first()
-        every = contents.textures.first()
+        archive = self.archive
+        if problem := texture_problem(archive):
+            return Section("textures", "Textures", 0, problem, [])
+        base = archive.base or Archive([])
+        stock, every = (first_of_each(x.textures.textures) for x in (base, archive))
         own = {
             name
             for name, texture in every.items()
             if stock.get(name) != texture
-            or any(lumps.get(x.patch) != contents.lumps.get(x.patch) for x in texture.patches)
+            or any(base.data(x.patch) != archive.data(x.patch) for x in texture.patches)
         }
         cycles = self._cycles("textures", own)
         own.update(*cycles.values())
         # Without the IWAD, the hundreds of its textures that a PWAD repeats would all be blank.
-        blank = {} if contents.base else {x: t for x, t in every.items() if self._is_blank(t)}
-        tiles = [self.shower.texture(t) for x, t in every.items() if x in own and x not in blank]
+        blank = {} if archive.base else {x: t for x, t in every.items() if self._is_blank(t)}
+        tiles = [self.renderer.texture(t) for x, t in every.items() if x in own and x not in blank]
         views = _with_animations("textures", tiles, cycles)
-        known = {*every.values(), *(texture for _, texture in stock_table.rows)}
-        hidden = [texture for _, texture in contents.textures.rows if texture not in known]
+        known = {*every.values(), *base.textures.textures}
+        hidden = [texture for texture in archive.textures.textures if texture not in known]
         problem = "hidden by an earlier texture of this name"
-        views += [structs.replace(self.shower.texture(x), problem=problem) for x in hidden]
+        views += [structs.replace(self.renderer.texture(x), problem=problem) for x in hidden]
         if blank:
             caption = f"{count(len(blank), 'texture')} whose patches are all elsewhere: give --iwad"
             rows = (f"{x:8}  lacks {some(p.patch for p in t.patches)}" for x, t in blank.items())
             views.append(Other("Not drawn", caption, "\n".join(rows)))
-        has_table = any(name in contents.names for name in ("TEXTURE1", "TEXTURE2"))
+        has_table = any(at >= archive.first for at in archive.textures.sources)
         left_out = len(every) - len(own) if has_table else 0
         return _section("textures", views, len(own) + len(hidden), left_out)
 
     def _is_blank(self, texture: Texture) -> bool:
-        found = [place.patch in self.contents.lumps for place in texture.patches]
+        found = [place.patch in self.archive.last for place in texture.patches]
         return bool(found) and not any(found)
 
     def _cycles(self, surface: Surface, own: set[str]) -> dict[Animation, list[str]]:
-        rows = self.contents.animated
+        rows = animated(self.archive)
         cycles = {}
-        for each in self.contents.built_in_animations() if rows is None else rows:
-            if each.surface == surface and each.tics < _WARP and self.frames_left > 0:
-                frames = self.contents.frames(each)
+        for each in built_in_animations(self.archive) if rows is None else rows:
+            if each.surface == surface and each.tics < WARP_TICS and self.frames_left > 0:
+                frames = self.archive.frames(each)
                 self.frames_left -= len(frames)
                 if len(frames) > 1 and not own.isdisjoint(frames):
                     cycles[each] = frames
@@ -174,8 +173,8 @@ class _Gallery:
 
 
 def _section_of(resource: Resource) -> str:
-    if (kind := content_kind(resource)) not in ("lumps", "colormaps"):
-        return kind
+    if resource.kind not in ("lumps", "colormaps"):
+        return resource.kind
     return "graphics" if is_art(resource) else "lumps"
 
 

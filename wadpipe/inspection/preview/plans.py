@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from wadpipe.engine.games import Game
+from wadpipe.engine.games.doom_things import PLAYER_STARTS
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.names import map_names
 from wadpipe.inspection.details import describe
@@ -16,7 +17,6 @@ from wadpipe.model.resource import Resource
 
 Segment = tuple[int, int, int, int]  # a thing is one of no length
 _Layers = Mapping[str, Sequence[Segment]]
-_PLAYER_STARTS = (1, 2, 3, 4)
 _FAR = 2**20  # UDMF allows any number; engines stop at 32,768
 
 
@@ -30,7 +30,7 @@ def plan(resource: Resource, game: Game) -> Plan:
     for at, segment in _lines(level):
         layers["action" if specials[at] else "wall" if backs[at] < 0 else "step"].append(segment)
     for kind, spot in zip(level.things.ints("type"), _things(level), strict=True):
-        layers["start" if kind in _PLAYER_STARTS else "thing"].append(spot)
+        layers["start" if kind in PLAYER_STARTS else "thing"].append(spot)
     uses = sorted(set().union(*map_names(resource.members).values()))
     return Plan(resource.name, _caption(resource, level), _box(layers), _paths(layers), tuple(uses))
 

@@ -8,18 +8,18 @@ from msgspec import structs
 from wadpipe.engine.sprites import ROTATIONS, sprite_halves
 from wadpipe.inspection.preview.views import SpriteSheet, Tile
 from wadpipe.inspection.words import count
+from wadpipe.loaded.sprites import slots
 
 
 def sprite_sheets(tiles: Sequence[Tile], lent: Iterable[str]) -> list[SpriteSheet]:
     """`lent` names the IWAD's sprites, which fill the rotations that these leave."""
-    slots: dict[str, set[str]] = defaultdict(set)
+    filled: dict[str, set[str]] = defaultdict(set)
     for name in lent:
-        for frame, rotation in sprite_halves(name):
-            slots[name[:4]].update(frame + x for x in ROTATIONS if rotation in ("0", x))
+        filled[name[:4]].update(slot[4:] for _, slot in slots(name))
     by_prefix = defaultdict(list)
     for tile in tiles:
         by_prefix[tile.name[:4]].append(tile)
-    sheets = [_sheet(prefix, each, slots[prefix]) for prefix, each in sorted(by_prefix.items())]
+    sheets = [_sheet(prefix, each, filled[prefix]) for prefix, each in sorted(by_prefix.items())]
     return sorted(sheets, key=lambda sheet: not sheet.turning)  # the small ones pack together
 
 

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.names import name_fault
 from wadpipe.formats.wad import Lump, Wad
+from wadpipe.loaded.ranges import RANGE_KINDS
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.resource import KINDS, LOOSE, Kind, Resource
 from wadpipe.sources.paths import is_junk
@@ -17,7 +18,7 @@ from wadpipe.sources.paths import is_junk
 _UNSAFE = re.compile(r"[^a-z0-9_\-+\[\]^]")
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]")  # on Windows, whatever the suffix
 _LAST_TURN = 31  # where names are junk throughout, one last WAD takes all that is left
-_PREFIXES: dict[Kind, str] = {"sprites": "S", "flats": "F", "patches": "P", "colormaps": "C"}
+_PREFIXES = {kind: prefix for prefix, kind in RANGE_KINDS.items()}
 
 
 class Item(Struct, gc=False):
@@ -48,7 +49,9 @@ def plan_parts(resources: Sequence[Resource]) -> list[Part]:
     """Nearly always a single part. More keep an unnameable lump at its place in the order."""
     items = [Item(each, "", "") for each in resources]
     for item in items:
-        if item.resource.kind == "music" and parse_slot(item.resource.name):
+        if item.resource.range:
+            _move(item, "lumps")  # in one folder, a range of mixed kinds keeps its order
+        elif item.resource.kind == "music" and parse_slot(item.resource.name):
             _move(item, "lumps")  # among the music, a map's name stands for its song's
     _keep_runs_together(items)
     _keep_rivals_in_order(items)

@@ -5,36 +5,35 @@ import numpy as np
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
 from wadpipe.formats.textures import Texture
-from wadpipe.inspection.contents import Contents
-from wadpipe.inspection.details import as_text, content_kind, describe, is_art
+from wadpipe.inspection.details import as_text, describe, is_art
 from wadpipe.inspection.diff.compare_art import placements, texture_caption
-from wadpipe.inspection.pixels import Painter, Raster, rgba_palette
 from wadpipe.inspection.preview.plans import plan
 from wadpipe.inspection.preview.players import player
 from wadpipe.inspection.preview.views import Other, Tile, View, data_uri
 from wadpipe.inspection.words import count, some
+from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.compose import Bitmap, rgba_palette
 from wadpipe.model.resource import Resource
 
 _TEXT_SHOWN = 200_000  # characters
 _SWATCH = 8  # pixels to a colour
 
 
-def raster_tile(name: str, raster: Raster, facts: tuple[str, ...] = (), problem: str = "") -> Tile:
-    src = data_uri("image/png", raster.png())
-    return Tile(name, "{} x {}".format(*raster.size), facts, src, *raster.size, problem)
+def bitmap_tile(name: str, bitmap: Bitmap, facts: tuple[str, ...] = (), problem: str = "") -> Tile:
+    src = data_uri("image/png", bitmap.png())
+    return Tile(name, "{} x {}".format(*bitmap.size), facts, src, *bitmap.size, problem)
 
 
-class Shower:
-    def __init__(self, contents: Contents) -> None:
-        self.contents = contents
-        self.painter = Painter(contents)
+class Renderer:
+    def __init__(self, archive: Archive) -> None:
+        self.archive = archive
 
     def view(self, subject: Resource | Texture) -> View:
         if isinstance(subject, Texture):
             return self.texture(subject)
         if subject.kind == "maps":
-            return plan(subject, self.contents.game)
-        if content_kind(subject) in ("sounds", "music"):
+            return plan(subject, self.archive.game)
+        if subject.kind in ("sounds", "music"):
             return player(subject)
         if is_art(subject):
             return self.picture(subject)
@@ -42,31 +41,31 @@ class Shower:
 
     def picture(self, resource: Resource) -> Tile:
         try:
-            raster = self.painter.draw(resource)
+            bitmap = self.archive.painter.draw(resource)
         except FormatError as cause:
             return Tile(resource.name, count(len(resource.data), "byte"), problem=str(cause))
-        return raster_tile(resource.name, raster, (describe(resource).text,))
+        return bitmap_tile(resource.name, bitmap, (describe(resource).text,))
 
     def texture(self, texture: Texture) -> Tile:
         facts = (texture_caption(texture), *placements(texture))
         try:
-            raster, missing = self.painter.compose(texture)
+            bitmap, missing = self.archive.painter.compose(texture)
         except FormatError as cause:
             return Tile(texture.name, facts[0], facts, problem=str(cause))
-        return raster_tile(texture.name, raster, facts, f"lacks {some(missing)}" if missing else "")
+        return bitmap_tile(texture.name, bitmap, facts, f"lacks {some(missing)}" if missing else "")
 
     def _colours(self, resource: Resource) -> Tile | None:
         data = resource.data
         if resource.name == "PLAYPAL" and len(data) >= PALETTE_BYTES:
             grid = np.arange(256).reshape(16, 16).repeat(_SWATCH, 0).repeat(_SWATCH, 1)
-            raster = Raster(grid, rgba_palette(data[:PALETTE_BYTES]))
+            bitmap = Bitmap(grid, rgba_palette(data[:PALETTE_BYTES]))
         elif (resource.name == "COLORMAP" or resource.kind == "colormaps") and len(data) >= 256:
             rows = np.frombuffer(data, np.uint8, min(len(data) // 256, 256) * 256)
-            raster = Raster(rows.reshape(-1, 256).repeat(2, 0), self.painter.palette)
+            bitmap = Bitmap(rows.reshape(-1, 256).repeat(2, 0), self.archive.painter.palette)
         else:
             return None
         text = describe(resource).text
-        return Tile(resource.name, text, (text,), data_uri("image/png", raster.png()), *raster.size)
+        return Tile(resource.name, text, (text,), data_uri("image/png", bitmap.png()), *bitmap.size)
 
 
 def _other(resource: Resource) -> Other:

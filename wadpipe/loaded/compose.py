@@ -4,21 +4,20 @@ import io
 import warnings
 import zlib
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from msgspec import Struct
-from PIL import Image
 
+from wadpipe.convert.image.raster import OPAQUE, Direct, colour_codes
+from wadpipe.convert.image.read_png import png_raster
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.picture.grid import Array, Grid
 from wadpipe.formats.picture.png import read_png, write_png
 from wadpipe.formats.picture.unpack_posts import unpack_pictures
-from wadpipe.formats.sniff import picture_header, signature
+from wadpipe.formats.sniff import picture_header, raw_shape, signature
 from wadpipe.formats.textures import Texture
-from wadpipe.inspection.contents import Contents
-from wadpipe.inspection.details import raw_shape
 from wadpipe.model.resource import Resource
 
 HOLE = -1
@@ -26,7 +25,7 @@ _RGBA = np.dtype("<u4")
 _KEPT_BYTES = 48 * 2**20  # of decoded pictures: room for all of an IWAD's
 
 
-class Raster(Struct, frozen=True):
+class Bitmap(Struct, frozen=True):
     """Either palette indices with HOLE for holes, or one RGBA number a pixel with 0 for holes."""
 
     pixels: Array
@@ -42,8 +41,8 @@ class Raster(Struct, frozen=True):
     def colours(self) -> Array:
         return self.pixels if self.palette is None else self.palette[self.pixels]
 
-    def unlike(self, other: "Raster") -> Array:
-        """Where two rasters of one size differ. Equal colours at two indices are not the same."""
+    def unlike(self, other: "Bitmap") -> Array:
+        """Where two bitmaps of one size differ. Equal colours at two indices are not the same."""
         indexed = self.palette is not None and other.palette is not None
         mask: Array = self.pixels != other.pixels if indexed else self.colours() != other.colours()
         return mask
@@ -55,7 +54,7 @@ class Raster(Struct, frozen=True):
         used = np.zeros(len(self.palette), np.bool_)
         used[self.pixels] = True
         if used.all():  # 256 colours and holes too
-            return Raster(self.colours()).png()
+            return Bitmap(self.colours()).png()
         # Counted from the end, so that the hole is first and the transparency chunk short.
         numbers = (used[::-1].cumsum()[::-1] - 1).astype(np.uint8)
         colours = self.palette[used][::-1].copy().view(np.uint8).reshape(-1, 4)[:, :3]
@@ -78,14 +77,14 @@ def rgba_palette(palette: bytes) -> Array:
 class Painter:
     """Draws one WAD's art, and keeps the latest pictures. Its methods raise FormatError."""
 
-    def __init__(self, contents: Contents) -> None:
-        self._lumps = contents.lumps
-        self.palette = rgba_palette(contents.palette)
-        self._kept: OrderedDict[bytes, Raster] = OrderedDict()
+    def __init__(self, find: Callable[[str], bytes | None], palette: bytes, size: int) -> None:
+        """`find` gives a patch's lump by its name, and `size` is the WAD's in bytes."""
+        self._find = find
+        self.palette = rgba_palette(palette)
+        self._kept: OrderedDict[bytes, Bitmap] = OrderedDict()
         self._kept_bytes = 0
         self._faults: dict[bytes, str] = {}  # not the exceptions, whose frames hold pixels
         # A few bytes can describe a vast picture, so the work allowed follows the WAD's size.
-        size = sum(map(len, {lump.data for lump in contents.wad.lumps}))
         self._budget = limits.EXPANSION_FLOOR + limits.MAX_EXPANSION * size
 
     def prepare(self, lumps: Iterable[bytes]) -> None:
@@ -99,8 +98,8 @@ class Painter:
             if not isinstance(found, FormatError) and data not in self._kept:
                 self._keep(data, self._of(found.grid))
 
-    def draw(self, resource: Resource) -> Raster:
-        if shape := raw_shape(resource):
+    def draw(self, resource: Resource) -> Bitmap:
+        if shape := raw_shape(resource.kind, resource.name, resource.data):
             rows = np.frombuffer(resource.data, np.uint8).reshape(shape[::-1])
             return self._of(Grid(rows))
         if resource.kind == "flats" and not signature(resource.data):
@@ -109,39 +108,39 @@ class Painter:
             self._spend(*kept.size)  # any number of entries may share it
         return self._picture(resource.data)
 
-    def compose(self, texture: Texture) -> tuple[Raster, list[str]]:
+    def compose(self, texture: Texture) -> tuple[Bitmap, list[str]]:
         """A texture, and the patches left out of it because they are absent or damaged."""
         self._spend(texture.width, texture.height)
-        canvas = Raster(np.full((texture.height, texture.width), HOLE, np.int16), self.palette)
+        canvas = Bitmap(np.full((texture.height, texture.width), HOLE, np.int16), self.palette)
         missing, exact = {}, True
         for place in texture.patches:
             try:
-                patch = self._picture(self._lumps[place.patch])
+                patch = self._picture(self._find(place.patch) or b"")
             except LimitError:
                 raise
-            except (KeyError, FormatError):
+            except FormatError:
                 missing[place.patch] = exact = False
                 continue
             exact &= patch.exact
             if patch.palette is None:
-                canvas = Raster(canvas.colours())
+                canvas = Bitmap(canvas.colours())
             target = canvas.pixels[max(place.y, 0) :, max(place.x, 0) :]
             source = patch.pixels[max(-place.y, 0) :, max(-place.x, 0) :]
             height, width = map(min, target.shape, source.shape)
             if width and height:
                 self._spend(width, height)
-                part = Raster(source[:height, :width], patch.palette)
+                part = Bitmap(source[:height, :width], patch.palette)
                 paint, hole = (part.colours(), 0) if canvas.palette is None else (part.pixels, HOLE)
                 np.copyto(target[:height, :width], paint, where=paint != hole)
-        return Raster(canvas.pixels, canvas.palette, exact=exact), list(missing)
+        return Bitmap(canvas.pixels, canvas.palette, exact=exact), list(missing)
 
-    def _picture(self, data: bytes) -> Raster:
+    def _picture(self, data: bytes) -> Bitmap:
         if data in self._faults:
             raise FormatError(self._faults[data])
         if data not in self._kept:
             try:
-                is_image = signature(data) in ("png", "jpeg")
-                self._keep(data, self._image(data) if is_image else self._posts(data))
+                readers = {"png": self._png, "jpeg": self._jpeg}
+                self._keep(data, readers.get(signature(data) or "", self._posts)(data))
             except FormatError as cause:
                 if not isinstance(cause, LimitError):
                     self._faults[data] = str(cause)
@@ -149,13 +148,13 @@ class Painter:
         self._kept.move_to_end(data)
         return self._kept[data]
 
-    def _keep(self, data: bytes, raster: Raster) -> None:
-        self._kept_bytes += raster.pixels.nbytes
+    def _keep(self, data: bytes, bitmap: Bitmap) -> None:
+        self._kept_bytes += bitmap.pixels.nbytes
         while self._kept and self._kept_bytes > _KEPT_BYTES:
             self._kept_bytes -= self._kept.popitem(last=False)[1].pixels.nbytes
-        self._kept[data] = raster
+        self._kept[data] = bitmap
 
-    def _posts(self, data: bytes) -> Raster:
+    def _posts(self, data: bytes) -> Bitmap:
         if not (header := picture_header(data)):
             raise FormatError("it has no picture header")
         self._spend(header.width, header.height)
@@ -173,31 +172,44 @@ class Painter:
             raise LimitError("this WAD's pictures have too many pixels to draw them all")
         self._budget -= width * height
 
-    def _of(self, grid: Grid) -> Raster:
+    def _of(self, grid: Grid) -> Bitmap:
         indices = grid.pixels.astype(np.int16, order="C")
         if grid.mask is not None:
             indices[~grid.mask] = HOLE
-        return Raster(indices, self.palette, (grid.left, grid.top), split=grid.split)
+        return Bitmap(indices, self.palette, (grid.left, grid.top), split=grid.split)
 
-    def _image(self, data: bytes) -> Raster:
-        png = read_png(data) if signature(data) == "png" else None
+    def _png(self, data: bytes) -> Bitmap:
+        png = read_png(data)
+        self._spend(png.width, png.height)
+        image = png_raster(png)
+        # The low half of 16-bit samples is lost, and alPh makes ZDoom read shades as alpha.
+        exact = png.depth <= 8 and not png.animated and b"alPh" not in data
+        offset = png.offset or (0, 0)
+        if isinstance(image, Direct):
+            return Bitmap(_without_unseen(image.pixels), None, offset, exact)
+        alphas = np.frombuffer(image.alphas.ljust(256, b"\xff"), np.uint8).astype(_RGBA)
+        table = colour_codes(image.colours.ljust(768, b"\0")) | alphas << 24
+        colours = _without_unseen(table)[image.rows()]
+        indices = np.where(colours, image.rows().astype(np.int16), np.int16(HOLE))
+        if image.chosen and np.array_equal(self.palette[indices], colours):
+            return Bitmap(indices, self.palette, offset, exact)
+        return Bitmap(colours, None, offset, exact)
+
+    def _jpeg(self, data: bytes) -> Bitmap:
+        """As stored. Importing turns a camera's picture upright, but ports do not."""
+        from PIL import Image
+
         try:
             with warnings.catch_warnings(action="ignore"):
-                image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG"))
+                image = Image.open(io.BytesIO(data), formats=("JPEG",))
                 self._spend(*image.size)
-                colours = np.array(image.convert("RGBA")).view(_RGBA)[..., 0]
+                return Bitmap(np.array(image.convert("RGBA")).view(_RGBA)[..., 0])
         except FormatError:
             raise
         except Exception:  # Pillow's decoders raise a dozen kinds
             raise FormatError("the image is damaged or cut short") from None
-        colours[colours >> 24 == 0] = 0
-        if png is None:
-            return Raster(colours)
-        # Pillow drops the low half of 16-bit samples, and alPh makes ZDoom read shades as alpha.
-        exact = png.depth <= 8 and not png.animated and b"alPh" not in data
-        offset = png.offset or (0, 0)
-        if image.mode == "P":
-            indices = np.where(colours, np.asarray(image).astype(np.int16), np.int16(HOLE))
-            if np.array_equal(self.palette[indices], colours):
-                return Raster(indices, self.palette, offset, exact)
-        return Raster(colours, None, offset, exact)
+
+
+def _without_unseen(colours: Array) -> Array:
+    """Every wholly transparent pixel is the same hole, whatever colour it hides."""
+    return np.where(colours & OPAQUE, colours, _RGBA.type(0))
