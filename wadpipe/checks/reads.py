@@ -7,19 +7,20 @@ from collections.abc import Callable
 
 from msgspec import msgpack
 
-from wadpipe.checks.view import MAP, SPRITES, View, could_be_flat
+from wadpipe.checks.checked import CheckedMod, could_be_flat
 from wadpipe.engine.lumps import TABLES
 from wadpipe.formats.sniff import FLAT_BYTES
+from wadpipe.loaded.ranges import MAP, SPRITES
 
-Reads = Callable[[View], list[bytes]]
+Reads = Callable[[CheckedMod], list[bytes]]
 _HEAD = 64  # all that the rules read of a lump from wadpipe's own encoders
 
 
-def shared(view: View) -> list[bytes]:
+def shared(mod: CheckedMod) -> list[bytes]:
     """The directory, DEHACKED, PNAMES and ports' scripts."""
-    files = [*view.loaded, view.base] if view.base and not view.first else view.loaded
+    files = [*mod.files, *mod.base.files] if mod.base and not mod.first else mod.files
     shape = (
-        (view.target.name, view.built, view.first, view.whole),
+        (mod.target.name, mod.built, mod.first, mod.whole),
         [(file.file, file.magic, dict(file.texture_origins)) for file in files],
         [
             [(e.name, e.origin, e.kind, e.inherited, e.converted) for e in file.entries]
@@ -30,41 +31,41 @@ def shared(view: View) -> list[bytes]:
         packed = msgpack.encode(shape)
     except UnicodeEncodeError:  # a file name that is not valid in the system's encoding
         packed = ascii(shape).encode()
-    texts = [*view.dehacked_lumps, *view.scripts, *view.every("PNAMES")]
-    return [packed, bytes(view.own), *(view.entries[at].data for at in texts)]
+    texts = [*mod.dehacked_lumps, *mod.scripts, *mod.every("PNAMES")]
+    return [packed, bytes(mod.own), *(mod.entries[at].data for at in texts)]
 
 
-def directory(view: View) -> list[bytes]:
+def directory(mod: CheckedMod) -> list[bytes]:
     """Of a lump that hides another, only whether the two are equal and it has a flat's size."""
-    pairs = [(view.entries[at].data, view.data(view.names[at]) or b"") for at in view.hidden]
+    pairs = [(mod.entries[at].data, mod.data(mod.names[at]) or b"") for at in mod.hidden]
     return [bytes([(old == new) + 2 * (len(new) == FLAT_BYTES) for old, new in pairs])]
 
 
-def sprites(view: View) -> list[bytes]:
+def sprites(mod: CheckedMod) -> list[bytes]:
     """The mod's sprites, except those that wadpipe converted."""
-    entries = [view.entries[at] for at in view.within(SPRITES) if view.own[at]]
+    entries = [mod.entries[at] for at in mod.within(SPRITES) if mod.own[at]]
     return [entry.data for entry in entries if not entry.converted]
 
 
-def levels(view: View) -> list[bytes]:
+def levels(mod: CheckedMod) -> list[bytes]:
     """The maps, the texture and animation tables, and the wall patches."""
-    named = view.pnames | TABLES
-    lumps = zip(view.entries, view.names, view.spaces, strict=True)
-    data = [entry.data for entry, name, space in lumps if space == MAP or name in named]
-    if view.stock and not view.first:  # the IWAD that this one was made from
-        data += [view.stock.data(name) or b"" for name in sorted(named)]
-        data += [view.stock.entries[at].data for at in view.stock.dehacked_lumps]
+    named = mod.pnames | TABLES
+    lumps = zip(mod.entries, mod.names, mod.ranges, strict=True)
+    data = [entry.data for entry, name, prefix in lumps if prefix == MAP or name in named]
+    if mod.base and not mod.first:  # the IWAD that this one was made from
+        data += [mod.base.data(name) or b"" for name in sorted(named)]
+        data += [mod.base.entries[at].data for at in mod.base.dehacked_lumps]
     # A floor may name any lump, and it matters whether that is as large as a flat.
-    return [*data, bytes(map(could_be_flat, view.entries))]
+    return [*data, bytes(map(could_be_flat, mod.entries))]
 
 
-def others(view: View) -> list[bytes]:
+def others(mod: CheckedMod) -> list[bytes]:
     """The mod's lumps but for maps and sprites; of a converted one, just its size and header."""
     data, heads = [], []
-    for at in range(view.first, len(view.entries)):
-        if view.spaces[at] in (MAP, SPRITES) or not view.own[at]:
+    for at in range(mod.first, len(mod.entries)):
+        if mod.ranges[at] in (MAP, SPRITES) or not mod.own[at]:
             continue
-        entry = view.entries[at]
+        entry = mod.entries[at]
         if entry.converted:
             heads += [len(entry.data).to_bytes(8), entry.data[:_HEAD]]
         else:

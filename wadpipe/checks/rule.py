@@ -3,8 +3,8 @@
 FLAT_SIZE = rule("flat-size", "WWW-")
 
 @check(reads.others)
-def sizes(view: View) -> Iterator[Diagnostic]:
-    yield FLAT_SIZE("the flat has 12 bytes", view.where(at), why=..., fix=...)
+def sizes(mod: CheckedMod) -> Iterator[Diagnostic]:
+    yield FLAT_SIZE("the flat has 12 bytes", mod.where(at), why=..., fix=...)
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.reads import Reads
-from wadpipe.checks.view import View
 from wadpipe.engine.games import GAMES
 from wadpipe.engine.targets import TARGETS, Target, targets_from
 from wadpipe.model.diagnostic import Diagnostic, Fix, Level, Origin, Remedy, finding
 
-Finder = Callable[[View], Iterator[Diagnostic]]
+Finder = Callable[[CheckedMod], Iterator[Diagnostic]]
 EVERY_FAMILY = frozenset(game.family for game in GAMES.values())
 _LEVELS: dict[str, Level | None] = {"E": "error", "W": "warning", "N": "note", "-": None}
 

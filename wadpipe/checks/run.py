@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from wadpipe.checks import reads
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import checks_reading
 from wadpipe.checks.rule import RULES
-from wadpipe.checks.view import View
 from wadpipe.engine.games.doom_lumps import startup_graphics
 from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic, softened
@@ -28,30 +28,30 @@ def run_checks(
     """
     if not files:
         return []
-    view = View(files, base, target, built)
-    shared = reads.shared(view) if memo else []
+    mod = CheckedMod(files, base, target, built=built)
+    shared = reads.shared(mod) if memo else []
     found: list[Diagnostic] = []
     for read in reads.ALL:
-        find = partial(_findings, view, read)
-        found += memo([read.__name__.encode(), *shared, *read(view)], find) if memo else find()
+        find = partial(_findings, mod, read)
+        found += memo([read.__name__.encode(), *shared, *read(mod)], find) if memo else find()
     return list(dict.fromkeys(found))
 
 
-def _findings(view: View, read: reads.Reads) -> Iterator[Diagnostic]:
-    is_fragment = _is_fragment(view)
+def _findings(mod: CheckedMod, read: reads.Reads) -> Iterator[Diagnostic]:
+    is_fragment = _is_fragment(mod)
     for check in checks_reading(read):
-        for found in check.find(view) if view.game.family in check.families else ():
+        for found in check.find(mod) if mod.game.family in check.families else ():
             if (rule := RULES.get(found.rule)) is None:
                 yield found  # a lump that a decoder refused
             elif graded := rule.graded(
-                softened(found) if is_fragment and rule.is_absence else found, view.target
+                softened(found) if is_fragment and rule.is_absence else found, mod.target
             ):
                 yield graded
 
 
-def _is_fragment(view: View) -> bool:
+def _is_fragment(mod: CheckedMod) -> bool:
     """Whether a build with no IWAD is only part of a game, so that it is bound to lack things."""
-    if not view.built or view.base:
+    if not mod.built or mod.base:
         return False
     vital = startup_graphics()
-    return not view.whole or 2 * len(view.last.keys() & vital) < len(vital)
+    return not mod.whole or 2 * len(mod.last.keys() & vital) < len(vital)

@@ -23,7 +23,7 @@ from wadpipe.loaded.kinds import classify
 from wadpipe.loaded.ranges import FLATS, OUTSIDE, PATCHES, SPRITES, Outline
 from wadpipe.loaded.sprites import Claims, by_frame
 from wadpipe.loaded.textures import TextureTables
-from wadpipe.model.diagnostic import Diagnostic, warning
+from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.directory import Directory, Entry
 from wadpipe.model.resource import Resource
 
@@ -114,8 +114,8 @@ class Archive:
     def data(self, name: str) -> bytes | None:
         return self.entries[self.last[name]].data if name in self.last else None
 
-    def where(self, at: int) -> str:
-        return self.entries[at].origin.naming(self.entries[at].name)
+    def where(self, at: int) -> Origin:
+        return self.entries[at].origin.of_lump(self.entries[at].name)
 
     def file_number(self, at: int) -> int:
         return bisect_right(self.starts, at) - 1

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from wadpipe.checks import reads
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, choose, rule
-from wadpipe.checks.rules.flats import flat_numbers
 from wadpipe.checks.rules.textures import BAD_TABLE
-from wadpipe.checks.view import FLATS, MARKER, View
-from wadpipe.checks.walls import Walls
+from wadpipe.checks.textureset import TextureSet
 from wadpipe.checks.wording import listed, named
-from wadpipe.engine.animations import SURFACES, Surface
-from wadpipe.engine.games import DOOM2
+from wadpipe.engine.games import Game
 from wadpipe.engine.targets import first_target
-from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
+from wadpipe.formats.animated import Animation, Switch
 from wadpipe.formats.errors import FormatError
+from wadpipe.loaded.animations import built_in, built_in_switches
+from wadpipe.loaded.ranges import FLATS, MARKER
 from wadpipe.model.diagnostic import Diagnostic, Origin
 
 BAD_ANIMATION = rule("bad-animation", "EEEW")
@@ -25,76 +25,69 @@ _WHOLE_CYCLE = "include every frame, in order; a recipe does that by itself when
 
 
 @check(reads.levels)
-def tables(view: View) -> Iterator[Diagnostic]:
-    walls = view.derive(Walls)
-    renamed = view.dehacked.texts
-    animations = [
-        Animation(surface, renamed.get(cycle[0], cycle[0]), renamed.get(cycle[-1], cycle[-1]))
-        for surface in SURFACES
-        for cycle in view.game.cycles[surface]
-    ]
-    switches = [
-        Switch(renamed.get(off, off), renamed.get(on, on), tier)
-        for off, on, tier in view.game.switches
-    ]
+def tables(mod: CheckedMod) -> Iterator[Diagnostic]:
+    textures = mod.derive(TextureSet)
+    renamed = mod.dehacked.texts
+    animations = list(built_in(mod.game, renamed))
+    switches = built_in_switches(mod.game, renamed)
     for name in ("ANIMATED", "SWITCHES"):
-        if (data := view.data(name)) is None:
+        if name not in mod.last:
             continue
         try:
             if name == "ANIMATED":
-                given = decode_animated(data)
+                given = mod.animated or []
                 differs = set(given) != set(animations)
-                animations = given if view.target.animation_tables else animations
+                animations = given if mod.target.animation_tables else animations
             else:
-                pairs = decode_switches(data)
+                pairs = mod.switches or []
                 differs = set(pairs) != set(switches)
-                switches = pairs if view.target.animation_tables else switches
+                switches = pairs if mod.target.animation_tables else switches
         except FormatError as fault:
-            yield from _unreadable(view, name, fault)
+            yield from _unreadable(mod, name, fault)
             continue
-        if differs and (at := view.mine(name)) is not None:
+        if differs and (at := mod.mine(name)) is not None:
             port = first_target(lambda each: each.animation_tables)
             yield IGNORED_TABLE(
                 f"{name} differs from the built-in table, and has no effect on this target",
-                view.where(at),
+                mod.where(at),
                 why="only Boom and later ports read it",
                 fix=(choose(port), "reuse the built-in animations' and switches' names"),
             )
-    flats = flat_numbers(view)
-    stock = {"flats": flat_numbers(view.stock)} if view.stock else {}
-    stock |= {"textures": walls.stock.numbers} if walls.stock else {}
+    flats = mod.flat_numbers
+    stock = {"flats": mod.base.flat_numbers} if mod.base else {}
+    stock |= {"textures": textures.stock.numbers} if textures.stock else {}
     for each in animations:
-        if _was_broken(each, stock.get(each.surface, {})):
+        if _was_broken(mod.game, each, stock.get(each.surface, {})):
             continue
         if each.surface == "flats":
-            yield from flat_cycle(view, flats, each)
+            yield from flat_cycle(mod, flats, each)
         else:
-            yield from texture_cycle(view, walls, each)
-    if walls.whole:
-        yield from missing_switches(view, walls, switches)
+            yield from texture_cycle(mod, textures, each)
+    if textures.whole:
+        yield from missing_switches(mod, textures, switches)
 
 
-def _unreadable(view: View, name: str, fault: FormatError) -> Iterator[Diagnostic]:
-    if view.target.animation_tables and (at := view.mine(name)) is not None:
+def _unreadable(mod: CheckedMod, name: str, fault: FormatError) -> Iterator[Diagnostic]:
+    if mod.target.animation_tables and (at := mod.mine(name)) is not None:
         yield BAD_TABLE(
             f"cannot read {name}: {fault}",
-            view.where(at),
+            mod.where(at),
             why="the engine reads on past the lump's end, and quits or crashes",
             fix="write it again, or use `animations` and `switches` in a recipe",
         )
 
 
-def _stock_frames(surface: Surface, cycle: Animation) -> Sequence[str]:
+def _stock_frames(game: Game, cycle: Animation) -> Sequence[str]:
+    """Those of the built-in animation with the same ends, if there is one."""
     ends = (cycle.first, cycle.last)
-    return next((x for x in DOOM2.cycles[surface] if (x[0], x[-1]) == ends), ends)
+    return next((x for x in game.cycles[cycle.surface] if (x[0], x[-1]) == ends), ())
 
 
-def _was_broken(cycle: Animation, stock: Mapping[str, int]) -> bool:
+def _was_broken(game: Game, cycle: Animation, stock: Mapping[str, int]) -> bool:
     """Whether a built-in animation already lacks its end in the IWAD."""
     if cycle.first not in stock or stock.get(cycle.last, -1) > stock[cycle.first]:
         return False
-    ends = (cycle.first, cycle.last)
-    return any((x[0], x[-1]) == ends for x in DOOM2.cycles[cycle.surface])
+    return bool(_stock_frames(game, cycle))
 
 
 def _broken(cycle: Animation, numbers: Mapping[str, int], where: Origin) -> Diagnostic | None:
@@ -113,83 +106,87 @@ def _broken(cycle: Animation, numbers: Mapping[str, int], where: Origin) -> Diag
     return BAD_ANIMATION(what, where, why=why, fix=fix)
 
 
-def flat_cycle(view: View, flats: Mapping[str, int], cycle: Animation) -> Iterator[Diagnostic]:
-    frames = {name: flats[name] for name in _stock_frames("flats", cycle) if name in flats}
-    mine = [at for at in frames.values() if at >= view.first]
+def flat_cycle(mod: CheckedMod, flats: Mapping[str, int], cycle: Animation) -> Iterator[Diagnostic]:
+    names = _stock_frames(mod.game, cycle) or (cycle.first, cycle.last)
+    frames = {name: flats[name] for name in names if name in flats}
+    mine = [at for at in frames.values() if at >= mod.first]
     blamed = (
-        mine[0] if mine else view.mine("ANIMATED" if view.target.animation_tables else "DEHACKED")
+        mine[0] if mine else mod.mine("ANIMATED" if mod.target.animation_tables else "DEHACKED")
     )
     if blamed is None:
         return
     first, last = frames.get(cycle.first), frames.get(cycle.last)
-    if view.target.mends_animations and (first is None or last is not None or not view.whole):
+    if mod.target.mends_animations and (first is None or last is not None or not mod.whole):
         return  # it replaces a flat where the old one stands, and sorts the two ends
-    if first is not None and (found := _broken(cycle, flats, view.where(blamed))):
+    if first is not None and (found := _broken(cycle, flats, mod.where(blamed))):
         yield found
         return
-    if first is None and (view.whole or len(_stock_frames("flats", cycle)) == 2):
+    if first is None and (mod.whole or len(names) == 2):
         return  # the engine skips the animation
     run = range(first, last) if first is not None and last is not None else range(0)
-    if apart := [view.names[at] for at in mine if at not in run and at != last]:
+    if apart := [mod.names[at] for at in mine if at not in run and at != last]:
         what = f"{listed(apart)} will not play in the animation {cycle.first}..{cycle.last}"
-    elif mine and (not run or any(view.spaces[at] not in (FLATS, MARKER) for at in run)):
+    elif mine and (not run or any(mod.ranges[at] not in (FLATS, MARKER) for at in run)):
         what = f"{cycle.last} is far from {cycle.first}, so all that lies between will play"
-    elif mine and view.file(run[0]) is not view.file(run.stop):
+    elif mine and mod.file(run[0]) is not mod.file(run.stop):
         what = f"{cycle.last} is in a later file than {cycle.first}, so all flats between will play"
     else:
         return
     why = "the engine plays whatever lies between an animation's two ends"
-    yield ANIMATION_FRAMES(what, view.where(blamed), why=why, fix=_WHOLE_CYCLE)
+    yield ANIMATION_FRAMES(what, mod.where(blamed), why=why, fix=_WHOLE_CYCLE)
 
 
-def texture_cycle(view: View, walls: Walls, cycle: Animation) -> Iterator[Diagnostic]:
-    if (first := walls.numbers.get(cycle.first)) is None or walls.faults:
+def texture_cycle(mod: CheckedMod, textures: TextureSet, cycle: Animation) -> Iterator[Diagnostic]:
+    if (first := textures.numbers.get(cycle.first)) is None or textures.faults:
         return
-    if cycle.last not in walls.numbers and not walls.whole:
+    if cycle.last not in textures.numbers and not textures.whole:
         return
-    if view.target.mends_animations and (cycle.last in walls.numbers or view.scripts):
+    if mod.target.mends_animations and (cycle.last in textures.numbers or mod.scripts):
         return
-    if walls.sources[first] >= view.first:
-        where = walls.where(first)
-    elif mine := [x for x in ("TEXTURE2", "ANIMATED", "DEHACKED") if view.mine(x) is not None]:
-        where = view.where(view.last[mine[0]])
+    if textures.sources[first] >= mod.first:
+        where = textures.where(first)
+    elif mine := [x for x in ("TEXTURE2", "ANIMATED", "DEHACKED") if mod.mine(x) is not None]:
+        where = mod.where(mod.last[mine[0]])
     else:
         return
-    if found := _broken(cycle, walls.numbers, where):
+    if found := _broken(cycle, textures.numbers, where):
         yield found
         return
-    apart = _apart(walls, cycle)
-    if apart and not (walls.stock and apart == _apart(walls.stock, cycle)):
+    apart = _apart(textures, cycle)
+    if apart and not (textures.stock and apart == _apart(textures.stock, cycle)):
         yield ANIMATION_FRAMES(
             f"{listed(apart)} will not play in the animation {cycle.first}..{cycle.last}",
-            walls.where(walls.numbers[apart[0]]),
+            textures.where(textures.numbers[apart[0]]),
             why="the engine plays whatever lies between an animation's two ends",
             fix=f"define every frame between {cycle.first} and {cycle.last}",
         )
 
 
-def _apart(walls: Walls, cycle: Animation) -> list[str]:
-    numbers = walls.numbers
+def _apart(textures: TextureSet, cycle: Animation) -> list[str]:
+    numbers = textures.numbers
     run = range(numbers.get(cycle.first, 0), numbers.get(cycle.last, 0) + 1)
-    return [x for x in _stock_frames("textures", cycle) if x in numbers and numbers[x] not in run]
+    frames = _stock_frames(textures.mod.game, cycle) or (cycle.first, cycle.last)
+    return [x for x in frames if x in numbers and numbers[x] not in run]
 
 
-def missing_switches(view: View, walls: Walls, switches: Sequence[Switch]) -> Iterator[Diagnostic]:
-    tier = view.game.switch_tier(view.last if view.whole else ()) if view.known_game else 1
+def missing_switches(
+    mod: CheckedMod, textures: TextureSet, switches: Sequence[Switch]
+) -> Iterator[Diagnostic]:
+    tier = mod.game.switch_tier(mod.last if mod.whole else ()) if mod.known_game else 1
     wanted = [name for each in switches if each.tier <= tier for name in (each.off, each.on)]
-    table = view.mine("SWITCHES") if view.target.animation_tables else None
-    if view.target.mends_animations and (table is None or view.scripts or view.within("TX")):
+    table = mod.mine("SWITCHES") if mod.target.animation_tables else None
+    if mod.target.mends_animations and (table is None or mod.scripts or mod.within("TX")):
         return
-    absent = [name for name in wanted if name not in walls.numbers]
-    if walls.stock:
-        built_in = {name for off, on, _ in view.game.switches for name in (off, on)}
-        absent = [name for name in absent if name in walls.stock.numbers or name not in built_in]
-    mine = [at for at in (table, walls.sources[0], walls.sources[-1]) if at is not None]
-    if absent and max(*mine, *view.dehacked_lumps) >= view.first:
-        blamed = next((at for at in mine if at >= view.first), view.last.get("DEHACKED", mine[0]))
+    absent = [name for name in wanted if name not in textures.numbers]
+    if textures.stock:
+        usual = {name for off, on, _ in mod.game.switches for name in (off, on)}
+        absent = [name for name in absent if name in textures.stock.numbers or name not in usual]
+    mine = [at for at in (table, textures.sources[0], textures.sources[-1]) if at is not None]
+    if absent and max(*mine, *mod.dehacked_lumps) >= mod.first:
+        blamed = next((at for at in mine if at >= mod.first), mod.last.get("DEHACKED", mine[0]))
         yield MISSING_SWITCH(
             f"the table of switches needs {named('texture', absent)}",
-            view.where(blamed),
+            mod.where(blamed),
             why="vanilla Doom quits at start-up unless every switch has both its textures",
             fix="define them; a TEXTURE1 replaces the IWAD's, so it must repeat its textures"
             if table is None

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from wadpipe.checks import reads
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, rule
-from wadpipe.checks.view import COLORMAPS, View
 from wadpipe.checks.wording import listed
 from wadpipe.engine.games.doom_things import STATE_COUNT, THING_COUNT
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.dehacked import Dehacked
+from wadpipe.loaded.ranges import COLORMAPS
 from wadpipe.model.diagnostic import Diagnostic, unreadable
 
 LUMP_SIZE = rule("lump-size", "EEEE")
@@ -26,23 +27,23 @@ _SIGNATURES = (b"Patch File for DeHackEd v3.0", b"Patch File for DeHackEd v2.3")
 
 
 @check(reads.others)
-def sizes(view: View) -> Iterator[Diagnostic]:
+def sizes(mod: CheckedMod) -> Iterator[Diagnostic]:
     for name in _SIZES:
-        if (at := view.plain(name)) is not None:
-            yield from size(view, at, name)
-    for at in view.within(COLORMAPS) if COLORMAPS in view.target.ranges else ():
-        if view.own[at]:
-            yield from size(view, at, "COLORMAP")
+        if (at := mod.plain(name)) is not None:
+            yield from size(mod, at, name)
+    for at in mod.within(COLORMAPS) if COLORMAPS in mod.target.ranges else ():
+        if mod.own[at]:
+            yield from size(mod, at, "COLORMAP")
 
 
-def size(view: View, at: int, like: str) -> Iterator[Diagnostic]:
+def size(mod: CheckedMod, at: int, like: str) -> Iterator[Diagnostic]:
     usual, read, least, symptom = _SIZES[like]
-    found = len(view.entries[at].data)
-    if found >= (least if view.target.pads_tables else read):
+    found = len(mod.entries[at].data)
+    if found >= (least if mod.target.pads_tables else read):
         return
     yield LUMP_SIZE(
-        f"{view.names[at]} has {found:,} bytes, not {usual:,}",
-        view.where(at),
+        f"{mod.names[at]} has {found:,} bytes, not {usual:,}",
+        mod.where(at),
         why="the engine reads on past its end, so "
         + ("the whole screen is garbage, or it crashes" if found < least else symptom),
         fix=f"supply a complete {like}",
@@ -51,11 +52,11 @@ def size(view: View, at: int, like: str) -> Iterator[Diagnostic]:
 
 
 @check(reads.others)
-def instruments(view: View) -> Iterator[Diagnostic]:
+def instruments(mod: CheckedMod) -> Iterator[Diagnostic]:
     for name in ("GENMIDI", "DMXGUS", "DMXGUSC"):
-        if (at := view.plain(name)) is None:
+        if (at := mod.plain(name)) is None:
             continue
-        data = view.entries[at].data
+        data = mod.entries[at].data
         if name == "GENMIDI" and not data.startswith(b"#OPL_II#"):
             what, card = "GENMIDI does not start with #OPL_II#", "OPL"
         elif name != "GENMIDI" and not any(map(_is_gus_row, data.split(b"\n", 5000))):
@@ -64,7 +65,7 @@ def instruments(view: View) -> Iterator[Diagnostic]:
             continue
         why = f"it is not an instrument table, so {card} music is silent or noise"
         fix = "replace it, or leave it out to use the IWAD's"
-        yield BAD_INSTRUMENTS(what, view.where(at), why=why, fix=fix)
+        yield BAD_INSTRUMENTS(what, mod.where(at), why=why, fix=fix)
 
 
 def _is_gus_row(line: bytes) -> bool:
@@ -72,19 +73,19 @@ def _is_gus_row(line: bytes) -> bool:
 
 
 @check(reads.others)
-def dehacked_lumps(view: View) -> Iterator[Diagnostic]:
-    for at in view.dehacked_lumps:
-        if view.own[at]:
-            yield from dehacked(view, at)
+def dehacked_lumps(mod: CheckedMod) -> Iterator[Diagnostic]:
+    for at in mod.dehacked_lumps:
+        if mod.own[at]:
+            yield from dehacked(mod, at)
 
 
-def dehacked(view: View, at: int) -> Iterator[Diagnostic]:
-    data = view.entries[at].data
+def dehacked(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
+    data = mod.entries[at].data
     try:
-        is_alone = len(view.dehacked_lumps) == 1 and view.dehacked != Dehacked()
-        patch = view.dehacked if is_alone else Dehacked.decode(data)
+        is_alone = len(mod.dehacked_lumps) == 1 and mod.dehacked != Dehacked()
+        patch = mod.dehacked if is_alone else Dehacked.decode(data)
     except FormatError as fault:
-        yield unreadable("DEHACKED", fault, view.where(at), fix="save it again")
+        yield unreadable("DEHACKED", fault, mod.where(at), fix="save it again")
         return
     # Chocolate Doom can read [STRINGS], and nothing breaks without [PARS].
     extras = [f"[{name}]" for name in patch.sections if name not in ("STRINGS", "PARS")]
@@ -98,4 +99,4 @@ def dehacked(view: View, at: int) -> Iterator[Diagnostic]:
         why, fix = "Chocolate Doom refuses it", f"begin it with '{_SIGNATURES[0].decode()}'"
     else:
         return
-    yield PORT_DEHACKED(what, view.where(at), why=why, fix=f"{fix}, or choose boom")
+    yield PORT_DEHACKED(what, mod.where(at), why=why, fix=f"{fix}, or choose boom")

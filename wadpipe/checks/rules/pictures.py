@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from wadpipe.checks import reads
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, choose, rule
 from wadpipe.checks.spriteset import SpriteSet
-from wadpipe.checks.view import FLATS, View
-from wadpipe.checks.walls import Walls
+from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import DOOM
 from wadpipe.engine.games.doom_lumps import SCREEN, screen_graphics
 from wadpipe.engine.targets import first_target
 from wadpipe.formats.sniff import PORT_IMAGES, picture_header, picture_size, signature
+from wadpipe.loaded.ranges import FLATS
 from wadpipe.model.diagnostic import Diagnostic
 
 PORT_PICTURE = rule("port-picture", "EEE-")
@@ -23,76 +24,76 @@ Role = Literal["sprite", "patch", "graphic"]
 
 
 @check(reads.sprites)
-def sprites(view: View) -> Iterator[Diagnostic]:
-    found = view.derive(SpriteSet)
-    shown = [at for at in found.marked if view.names[at][:4] in found.prefixes]
-    yield from contents(view, shown, "sprite")
+def sprites(mod: CheckedMod) -> Iterator[Diagnostic]:
+    found = mod.derive(SpriteSet)
+    shown = [at for at in found.marked if mod.names[at][:4] in found.prefixes]
+    yield from contents(mod, shown, "sprite")
 
 
 @check(reads.levels)
-def wall_patches(view: View) -> Iterator[Diagnostic]:
-    walls = view.derive(Walls)
-    used = {each.patch for number in walls.own for each in walls.textures[number].patches}
-    patches = sorted(view.last[name] for name in used if name in view.last)
-    if view.target.mixes_surfaces:  # which takes a flat for a patch too
-        patches = [at for at in patches if view.spaces[at] != FLATS]
-    yield from contents(view, patches, "patch")
+def wall_patches(mod: CheckedMod) -> Iterator[Diagnostic]:
+    textures = mod.derive(TextureSet)
+    used = {each.patch for number in textures.own for each in textures.defined[number].patches}
+    patches = sorted(mod.last[name] for name in used if name in mod.last)
+    if mod.target.mixes_surfaces:  # which takes a flat for a patch too
+        patches = [at for at in patches if mod.ranges[at] != FLATS]
+    yield from contents(mod, patches, "patch")
 
 
 @check(reads.others)
-def other_pictures(view: View) -> Iterator[Diagnostic]:
-    places = screen_graphics(view.game)
-    if view.known_game is None:
+def other_pictures(mod: CheckedMod) -> Iterator[Diagnostic]:
+    places = screen_graphics(mod.game)
+    if mod.known_game is None:
         places = screen_graphics(DOOM) | places
-    graphics = {at: place for name, place in places.items() if (at := view.plain(name)) is not None}
-    yield from contents(view, graphics, "graphic")
+    graphics = {at: place for name, place in places.items() if (at := mod.plain(name)) is not None}
+    yield from contents(mod, graphics, "graphic")
     for at, place in graphics.items():
-        yield from off_screen(view, at, place)
-    if view.built:  # also the patches that no texture uses yet
-        patches = (at for at, entry in enumerate(view.entries) if entry.kind == "patches")
+        yield from off_screen(mod, at, place)
+    if mod.built:  # also the patches that no texture uses yet
+        patches = (at for at, entry in enumerate(mod.entries) if entry.kind == "patches")
         merged = [
-            at for at in patches if _is_merged(view, at) and not signature(view.entries[at].data)
+            at for at in patches if _is_merged(mod, at) and not signature(mod.entries[at].data)
         ]
-        yield from contents(view, merged, "patch")
-    for at in view.within(FLATS) if not view.target.image_files else ():
-        if view.own[at] and not view.entries[at].converted:
-            yield from _port_format(view, at, "flat")
+        yield from contents(mod, merged, "patch")
+    for at in mod.within(FLATS) if not mod.target.image_files else ():
+        if mod.own[at] and not mod.entries[at].converted:
+            yield from _port_format(mod, at, "flat")
 
 
-def contents(view: View, lumps: Iterable[int], role: Role) -> Iterator[Diagnostic]:
+def contents(mod: CheckedMod, lumps: Iterable[int], role: Role) -> Iterator[Diagnostic]:
     """Find the mod's lumps that the engine will take for pictures, but cannot draw."""
     walked = []
     for at in lumps:
-        if not view.own[at]:
+        if not mod.own[at]:
             continue
-        data = view.entries[at].data
-        if view.entries[at].converted:
-            if (made_for := view.entries[at].kind) in ("flats", "sounds", "music"):
+        data = mod.entries[at].data
+        if mod.entries[at].converted:
+            if (made_for := mod.entries[at].kind) in ("flats", "sounds", "music"):
                 what = f"the game takes this lump for a {role}, but it is among the {made_for}"
-                yield _damaged(view, at, what).with_fix("rename it")
+                yield _damaged(mod, at, what).with_fix("rename it")
         elif picture_size(data):
             walked.append(at)
         elif signature(data) in PORT_IMAGES:
-            yield from _port_format(view, at, role)
-        elif data or role != "sprite" or not view.target.skips_empty_sprites:
+            yield from _port_format(mod, at, role)
+        elif data or role != "sprite" or not mod.target.skips_empty_sprites:
             found = f"{kind.upper()} data" if (kind := signature(data)) else "no valid header"
-            yield _damaged(view, at, f"the {role} is not a picture: it has {found}")
+            yield _damaged(mod, at, f"the {role} is not a picture: it has {found}")
     if walked:
-        yield from _columns(view, walked, role)
+        yield from _columns(mod, walked, role)
 
 
-def _columns(view: View, lumps: list[int], role: Role) -> Iterator[Diagnostic]:
+def _columns(mod: CheckedMod, lumps: list[int], role: Role) -> Iterator[Diagnostic]:
     from wadpipe.formats.picture.posts import Fault, find_faults
 
-    faults = find_faults([view.entries[at].data for at in lumps])
+    faults = find_faults([mod.entries[at].data for at in lumps])
     for at, bits in [(at, Fault(bits)) for at, bits in zip(lumps, faults, strict=True) if bits]:
-        header = picture_header(view.entries[at].data)
+        header = picture_header(mod.entries[at].data)
         if Fault.OUTSIDE in bits:
-            yield _damaged(view, at, f"a column of the {role} runs past the end of the lump")
+            yield _damaged(mod, at, f"a column of the {role} runs past the end of the lump")
         elif Fault.UNENDED in bits:
             yield BAD_PICTURE(
                 f"the last column of the {role} has no end mark",
-                view.where(at),
+                mod.where(at),
                 why="the engine reads on into other memory, and may draw specks or crash",
                 fix="convert it again from its image",
                 mild=True,
@@ -100,48 +101,50 @@ def _columns(view: View, lumps: list[int], role: Role) -> Iterator[Diagnostic]:
         elif Fault.RELATIVE in bits and header and header.height > 254:
             yield TALL_PICTURE(
                 f"the {role} is {header.height} rows high, in the tall format of ports",
-                view.where(at),
+                mod.where(at),
                 why="vanilla Doom draws the rows past 254 in the wrong place",
                 fix=(
                     "make it at most 255 rows high",
                     choose(first_target(lambda x: x.tall_pictures)),
                 ),
-                subjects=[view.names[at]],
+                subjects=[mod.names[at]],
             )
         elif Fault.LONG in bits and role == "sprite":
             yield TALL_PICTURE(
                 "the sprite has an unbroken run of more than 128 rows",
-                view.where(at),
+                mod.where(at),
                 why="vanilla Doom draws the top of the run again from its 129th row",
                 fix="convert it again from its image, which splits runs at row 128",
-                subjects=[view.names[at]],
+                subjects=[mod.names[at]],
             )
 
 
-def _damaged(view: View, at: int, what: str) -> Diagnostic:
+def _damaged(mod: CheckedMod, at: int, what: str) -> Diagnostic:
     why = "the engine trusts a picture's numbers, so it crashes or draws garbage"
     # Many released WADs have such pictures, and somebody else's wart must not stop a merge.
     return BAD_PICTURE(
-        what, view.where(at), why=why, fix="convert it from its image", mild=_is_merged(view, at)
+        what, mod.where(at), why=why, fix="convert it from its image", mild=_is_merged(mod, at)
     )
 
 
-def _is_merged(view: View, at: int) -> bool:
-    return view.built and bool(view.entries[at].origin.lump)
+def _is_merged(mod: CheckedMod, at: int) -> bool:
+    return mod.built and bool(mod.entries[at].origin.lump)
 
 
-def _port_format(view: View, at: int, role: str) -> Iterator[Diagnostic]:
-    if (kind := signature(view.entries[at].data)) in PORT_IMAGES:
+def _port_format(mod: CheckedMod, at: int, role: str) -> Iterator[Diagnostic]:
+    if (kind := signature(mod.entries[at].data)) in PORT_IMAGES:
         yield PORT_PICTURE(
             f"the {role} is a {str(kind).upper()} file",
-            view.where(at),
+            mod.where(at),
             why="the engine reads it as its own format, so it crashes or draws garbage",
             fix="build it from an image file in a recipe, which converts it",
         )
 
 
-def off_screen(view: View, at: int, place: tuple[int | None, int] | None) -> Iterator[Diagnostic]:
-    if not (header := picture_header(view.entries[at].data)):
+def off_screen(
+    mod: CheckedMod, at: int, place: tuple[int | None, int] | None
+) -> Iterator[Diagnostic]:
+    if not (header := picture_header(mod.entries[at].data)):
         return
     width, height, left, top = header
     if place is None:
@@ -153,7 +156,7 @@ def off_screen(view: View, at: int, place: tuple[int | None, int] | None) -> Ite
         drawn = f", drawn at {x}, {y}," if x or y else ""
         yield OFF_SCREEN(
             f"the {width} x {height} graphic{drawn} does not fit on the 320 x 200 screen",
-            view.where(at),
+            mod.where(at),
             why="the engine quits when it comes to draw it, with 'Bad V_DrawPatch'",
             fix="make it smaller" + (", or change its offset" if x or y else ""),
         )

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from wadpipe.checks import reads
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, choose, rule
 from wadpipe.checks.rules.sprites import UNUSED_NAME
-from wadpipe.checks.view import LOOSE, View
 from wadpipe.engine.games import GAMES
 from wadpipe.engine.games.doom_lumps import game_songs, game_sounds, is_port_song, port_sounds
 from wadpipe.engine.targets import first_target
@@ -14,6 +14,7 @@ from wadpipe.formats.audio.sound import MIN_SAMPLES, Sound
 from wadpipe.formats.audio.speaker import SpeakerSound
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import RECORDINGS, SONGS, signature
+from wadpipe.loaded.ranges import OUTSIDE
 from wadpipe.model.diagnostic import Diagnostic, Origin
 
 PORT_SOUND = rule("port-sound", "WWW-", feature=True)
@@ -35,40 +36,40 @@ _SCORE = rb"""(?sx)(?:
 
 
 @check(reads.others)
-def audio(view: View) -> Iterator[Diagnostic]:
-    renamed = set(view.dehacked.new_names())
-    family = [game for game in GAMES.values() if game.family == view.game.family]
+def audio(mod: CheckedMod) -> Iterator[Diagnostic]:
+    renamed = set(mod.dehacked.new_names())
+    family = [game for game in GAMES.values() if game.family == mod.game.family]
     sounds = renamed.union(port_sounds(), *map(game_sounds, family))
-    games = [view.game] if view.whole else family
+    games = [mod.game] if mod.whole else family
     songs = renamed | {song for game in games for song in game_songs(game)}
-    for name, at in view.last.items():
-        if (name[:1] != "D" and not view.built) or view.plain(name) is None:
+    for name, at in mod.last.items():
+        if (name[:1] != "D" and not mod.built) or mod.plain(name) is None:
             continue
-        entry = view.entries[at]
+        entry = mod.entries[at]
         if name[:2] == "DS" and name[2:] in sounds:
-            yield from digital(view, at)
+            yield from digital(mod, at)
         elif name[:2] == "DP" and name[2:] in sounds:
-            yield from speaker(view, at)
+            yield from speaker(mod, at)
         elif name[:2] == "D_" and (name[2:] in songs or is_port_song(name)):
-            yield from song(view, at)
-        elif entry.kind in ("sounds", "music") or _is_audio(view, at):
-            yield from unused(view, at)
+            yield from song(mod, at)
+        elif entry.kind in ("sounds", "music") or _is_audio(mod, at):
+            yield from unused(mod, at)
 
 
-def _is_audio(view: View, at: int) -> bool:
+def _is_audio(mod: CheckedMod, at: int) -> bool:
     """Whether a lump of no known kind is plainly meant as a sound or song."""
-    name, entry = view.names[at], view.entries[at]
-    if entry.kind is not None or view.spaces[at] != LOOSE:
+    name, entry = mod.names[at], mod.entries[at]
+    if entry.kind is not None or mod.ranges[at] != OUTSIDE:
         return False
     if name[:2] == "D_":
         return signature(entry.data) in (*SONGS, *RECORDINGS)
     return name[:2] == "DS" and (entry.data[:2] == b"\3\0" or signature(entry.data) in RECORDINGS)
 
 
-def digital(view: View, at: int) -> Iterator[Diagnostic]:
-    data, where = view.entries[at].data, view.where(at)
+def digital(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
+    data, where = mod.entries[at].data, mod.where(at)
     if (kind := signature(data)) in RECORDINGS:
-        if not view.entries[at].converted:
+        if not mod.entries[at].converted:
             yield PORT_SOUND(
                 f"the sound is a {str(kind).upper()} file",
                 where,
@@ -76,7 +77,7 @@ def digital(view: View, at: int) -> Iterator[Diagnostic]:
                 fix="build it from that file in a recipe, which converts it; or choose zdoom",
             )
         return
-    if len(data) <= _DUMMY_BYTES or (view.target.sound_files == "always" and data[:2] != b"\3\0"):
+    if len(data) <= _DUMMY_BYTES or (mod.target.sound_files == "always" and data[:2] != b"\3\0"):
         return  # ZDoom reads more formats than have a signature here
     try:
         sound = Sound.decode(data)
@@ -91,16 +92,16 @@ def digital(view: View, at: int) -> Iterator[Diagnostic]:
                 why=f"vanilla Doom plays nothing for sounds under {MIN_SAMPLES} samples",
                 fix=f"add silence to lengthen it by {MIN_SAMPLES - len(sound.samples)} or more",
             )
-    elif not sound.rate and view.target.sound_files != "always":
+    elif not sound.rate and mod.target.sound_files != "always":
         yield _silent(where, "the sound's rate is 0 Hz")
 
 
-def speaker(view: View, at: int) -> Iterator[Diagnostic]:
-    if len(data := view.entries[at].data) > _DUMMY_BYTES:
+def speaker(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
+    if len(data := mod.entries[at].data) > _DUMMY_BYTES:
         try:
             SpeakerSound.decode(data)
         except FormatError as fault:
-            yield _silent(view.where(at), f"cannot read the PC speaker sound: {fault}")
+            yield _silent(mod.where(at), f"cannot read the PC speaker sound: {fault}")
 
 
 def _silent(where: Origin, what: str) -> Diagnostic:
@@ -108,9 +109,9 @@ def _silent(where: Origin, what: str) -> Diagnostic:
     return BAD_SOUND(what, where, why=why, fix="convert it again from its recording")
 
 
-def song(view: View, at: int) -> Iterator[Diagnostic]:
-    data, where = view.entries[at].data, view.where(at)
-    if view.entries[at].converted or len(data) <= _DUMMY_BYTES:
+def song(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
+    data, where = mod.entries[at].data, mod.where(at)
+    if mod.entries[at].converted or len(data) <= _DUMMY_BYTES:
         return
     kind = signature(data)
     if kind not in ("mus", "midi"):
@@ -121,7 +122,7 @@ def song(view: View, at: int) -> Iterator[Diagnostic]:
             fix=("use a MIDI file", choose(first_target(lambda each: each.music_files))),
         )
         return
-    limit = view.target.max_mus_bytes if kind == "mus" else view.target.max_midi_bytes
+    limit = mod.target.max_mus_bytes if kind == "mus" else mod.target.max_midi_bytes
     if fault := _mus_fault(data) if kind == "mus" else _midi_fault(data):
         yield BAD_MUSIC(
             f"cannot read the song: {fault}",
@@ -164,21 +165,21 @@ def _midi_fault(data: bytes) -> str | None:
     return None
 
 
-def unused(view: View, at: int) -> Iterator[Diagnostic]:
-    name = view.names[at]
+def unused(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
+    name = mod.names[at]
     # ZDoom's scripts can ask for any lump, from inside compiled code too.
-    if view.target.actor_scripts or name in view.pnames:
+    if mod.target.actor_scripts or name in mod.pnames:
         return
-    if view.stock and name in view.stock.last:
+    if mod.base and name in mod.base.last:
         return
     stem = name[2:] if name[:2] in ("DS", "DP", "D_") else name
-    if stem.encode("latin-1") in view.script_text:
+    if stem.encode("latin-1") in mod.script_text:
         return
-    is_song = view.entries[at].kind == "music" or name[:2] == "D_"
-    example = view.game.song(view.game.slot_range[0]) if is_song else "DSPISTOL"
+    is_song = mod.entries[at].kind == "music" or name[:2] == "D_"
+    example = mod.game.song(mod.game.slot_range[0]) if is_song else "DSPISTOL"
     yield UNUSED_NAME(
         f"the game has no {'song' if is_song else 'sound'} called {name}",
-        view.where(at),
+        mod.where(at),
         why="nothing will play it, unless a patch that is loaded separately names it",
         fix=f"name it after the one that it replaces, such as {example}",
     )

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from wadpipe.checks import reads
 from wadpipe.checks.actors import sprite_table
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, choose, rule
 from wadpipe.checks.spriteset import SpriteSet
-from wadpipe.checks.view import LOOSE, View
 from wadpipe.checks.wording import listed, merge_cure, named
 from wadpipe.engine.games.doom_things import sprite_names
 from wadpipe.engine.sprites import ROTATIONS, sprite_halves
 from wadpipe.engine.targets import BOOM, VANILLA, first_target
 from wadpipe.formats.sniff import picture_header, signature
+from wadpipe.loaded.ranges import OUTSIDE
 from wadpipe.model.diagnostic import Diagnostic, Remedy
 
 UNMARKED_LUMP = rule("unmarked-lump", "EEWW")
@@ -31,12 +32,12 @@ _IN_BETWEEN = frozenset("9ABCDEFG")  # ports' 16-angle sprites
 
 
 @check(reads.sprites)
-def layout(view: View) -> Iterator[Diagnostic]:
-    sprites = view.derive(SpriteSet)
+def layout(mod: CheckedMod) -> Iterator[Diagnostic]:
+    sprites = mod.derive(SpriteSet)
     if sprites.stretched:
         at = max(sprites.start, sprites.end)
         lacking = "S_END after it" if at == sprites.start else "S_START before it"
-        what = f"{view.names[at]} has no {lacking} in its file"
+        what = f"{mod.names[at]} has no {lacking} in its file"
         why = "vanilla Doom takes all that lies between the last S_START and S_END for sprites"
     elif sprites.hidden:
         at = sprites.start
@@ -44,49 +45,49 @@ def layout(view: View) -> Iterator[Diagnostic]:
         why = "vanilla Doom reads only the last such range, and quits on drawing a sprite not in it"
     elif sprites.strays:
         at = sprites.strays[0]
-        names = [view.names[each] for each in sprites.strays]
+        names = [mod.names[each] for each in sprites.strays]
         what = f"the last S_START..S_END range does not hold {named('sprite', names, 4)}"
         why = "with -file, vanilla Doom misses these, draws them wrongly or crashes on them"
     else:
         return
-    file = view.file(at).file
-    cure = f"load it with -merge, or complete it with {merge_cure(file, view.iwad_name)}"
-    if view.built and not sprites.stretched and not sprites.hidden:
+    file = mod.file(at).file
+    cure = f"load it with -merge, or complete it with {merge_cure(file, mod.iwad_name)}"
+    if mod.built and not sprites.stretched and not sprites.hidden:
         what = "the sprites are a partial set, which vanilla Doom cannot load with plain -file"
         why = "it needs the IWAD's sprites and the mod's together in one range"
         yield NEEDS_MERGE(what, file, why=why, fix=cure)
     else:
-        yield SPRITE_RANGE(what, view.where(at), why=why, fix=cure)
+        yield SPRITE_RANGE(what, mod.where(at), why=why, fix=cure)
 
 
 @check(reads.others)
-def unmarked(view: View) -> Iterator[Diagnostic]:
+def unmarked(mod: CheckedMod) -> Iterator[Diagnostic]:
     """Find pictures that are named as sprites but lie in no range."""
-    prefixes = set(sprite_table(view.dehacked, VANILLA).values())
-    for at in range(view.first, len(view.names)):
-        name, entry = view.names[at], view.entries[at]
-        if view.spaces[at] != LOOSE or name[:4] not in prefixes or view.last[name] != at:
+    prefixes = set(sprite_table(mod.dehacked, VANILLA).values())
+    for at in range(mod.first, len(mod.names)):
+        name, entry = mod.names[at], mod.entries[at]
+        if mod.ranges[at] != OUTSIDE or name[:4] not in prefixes or mod.last[name] != at:
             continue
         halves = sprite_halves(name)
         if not halves or not all(f in FRAMES and r in _ANGLES for f, r in halves):
             continue
         if entry.kind not in (None, "lumps") or entry.inherited:
             continue
-        replaces = view.earliest[name] != at
+        replaces = mod.earliest[name] != at
         is_picture = picture_header(entry.data) or signature(entry.data) == "png"
-        if replaces or (is_picture and name not in view.pnames):
+        if replaces or (is_picture and name not in mod.pnames):
             yield UNMARKED_LUMP(
                 f"{name} is named as a sprite, but lies outside every sprite range",
-                view.where(at),
+                mod.where(at),
                 why="ports ignore it; vanilla Doom misses it, draws it wrongly or crashes on it",
                 fix="put it among the sprites, between SS_START and SS_END",
             )
 
 
 @check(reads.sprites)
-def rotations(view: View) -> Iterator[Diagnostic]:
-    sprites = view.derive(SpriteSet)
-    angles = frozenset(f"0{view.target.rotations}")
+def rotations(mod: CheckedMod) -> Iterator[Diagnostic]:
+    sprites = mod.derive(SpriteSet)
+    angles = frozenset(f"0{mod.target.rotations}")
     misnamed: set[int] = set()
     for frame, claims in sprites.claims.items():
         lettered = len(frame) == 5 and frame[4] in FRAMES
@@ -97,19 +98,19 @@ def rotations(view: View) -> Iterator[Diagnostic]:
         before = sprites.stock_rotations(frame)
         odd = [(r, at) for r, at in claims if not lettered or r not in angles]
         misnamed.update(at for r, at in odd if r not in before)
-        if good and good[-1][1] >= view.first:
+        if good and good[-1][1] >= mod.first:
             if sorted(r for r, _ in claims) != before:
-                yield from _overlaps(view, frame, good, sprites.merged)
+                yield from _overlaps(mod, frame, good, sprites.merged)
             if sprites.whole and (not before or {*before} >= {*ROTATIONS} or "0" in before):
-                yield from _lacking_angles(view, frame, good)
+                yield from _lacking_angles(mod, frame, good)
     fix = "after the four letters put a frame, A to ], and a rotation, 0 to 8"
     port = first_target(lambda each: _IN_BETWEEN.issubset(each.rotations))
     for at in sorted(misnamed):
-        if at >= view.first:
-            sixteen = (_IN_BETWEEN - angles).intersection(view.names[at][5::2])
+        if at >= mod.first:
+            sixteen = (_IN_BETWEEN - angles).intersection(mod.names[at][5::2])
             yield SPRITE_NAME(
-                f"{view.entries[at].name} does not end in a frame and a rotation",
-                view.where(at),
+                f"{mod.entries[at].name} does not end in a frame and a rotation",
+                mod.where(at),
                 why="the engine quits at start-up, with 'Bad frame characters'",
                 fix=Remedy(f"{fix}; 16 rotations need the target {port}", "target", port.name)
                 if sixteen
@@ -118,38 +119,38 @@ def rotations(view: View) -> Iterator[Diagnostic]:
 
 
 def _overlaps(
-    view: View, frame: str, claims: list[tuple[str, int]], merged: bool
+    mod: CheckedMod, frame: str, claims: list[tuple[str, int]], merged: bool
 ) -> Iterator[Diagnostic]:
     holders: dict[str, int] = {}
     for rotation, at in claims:
         for slot in ROTATIONS if rotation == "0" else rotation:
             other, holders[slot] = holders.get(slot), at
             # In ports a later file replaces an earlier one's angles, which is no mistake.
-            if other is None or (
-                view.target.joins_ranges and view.file(other) is not view.file(at)
-            ):
+            if other is None or (mod.target.joins_ranges and mod.file(other) is not mod.file(at)):
                 continue
-            if view.target.joins_ranges and not view.own[at] and not view.own[other]:
+            if mod.target.joins_ranges and not mod.own[at] and not mod.own[other]:
                 continue
-            across = merged and view.file(other) is not view.file(at)
+            across = merged and mod.file(other) is not mod.file(at)
             yield SPRITE_OVERLAP(
-                f"{view.names[at]} and {view.where(other)} both give rotation {slot} of {frame}",
-                view.where(at),
+                f"{mod.names[at]} and {mod.where(other)} both give rotation {slot} of {frame}",
+                mod.where(at),
                 why="vanilla Doom quits at start-up, even with -merge; ports use the later one",
-                fix=f"replace all that {view.names[other]} covers, or complete the WAD with "
-                + merge_cure(view.file(at).file, view.iwad_name)
+                fix=f"replace all that {mod.names[other]} covers, or complete the WAD with "
+                + merge_cure(mod.file(at).file, mod.iwad_name)
                 if across
                 else "give the frame either one rotation 0, or each of 1 to 8 once",
             )
             return
 
 
-def _lacking_angles(view: View, frame: str, claims: list[tuple[str, int]]) -> Iterator[Diagnostic]:
+def _lacking_angles(
+    mod: CheckedMod, frame: str, claims: list[tuple[str, int]]
+) -> Iterator[Diagnostic]:
     given = {rotation for rotation, _ in claims}
     if "0" not in given and (absent := [each for each in ROTATIONS if each not in given]):
         yield MISSING_ROTATIONS(
             f"the sprite frame {frame} lacks {named('rotation', absent)}",
-            view.where(claims[-1][1]),
+            mod.where(claims[-1][1]),
             why="the engine quits at start-up, with 'is missing rotations'",
             fix=f"add what is missing, or use one picture for every angle, named {frame}0",
         )
@@ -162,8 +163,8 @@ def _was_skipped(sprites: SpriteSet, prefix: str, letter: str) -> bool:
 
 
 @check(reads.sprites)
-def missing_frames(view: View) -> Iterator[Diagnostic]:
-    sprites = view.derive(SpriteSet)
+def missing_frames(mod: CheckedMod) -> Iterator[Diagnostic]:
+    sprites = mod.derive(SpriteSet)
     if not sprites.whole:
         return
     present: dict[str, str] = {}
@@ -173,32 +174,32 @@ def missing_frames(view: View) -> Iterator[Diagnostic]:
     gaps: set[str] = set()
     for prefix, letters in present.items():
         at = sprites.claims[prefix + letters[-1]][-1][1]
-        if not view.target.joins_ranges and not FRAMES.startswith(letters) and at >= view.first:
+        if not mod.target.joins_ranges and not FRAMES.startswith(letters) and at >= mod.first:
             absent = [x for x in FRAMES[: FRAMES.index(letters[-1])] if x not in letters]
             gaps.update(prefix + letter for letter in absent)
             if all(_was_skipped(sprites, prefix, letter) for letter in absent):
                 continue
             yield SPRITE_GAP(
                 f"the sprite {prefix} has frame {letters[-1]}, but lacks {named('frame', absent)}",
-                view.where(at),
+                mod.where(at),
                 why="vanilla Doom quits at start-up, with 'No patches found'",
                 fix="add the frames in between, or give this one the next free letter",
             )
     needed = sprites.actors.all_frames
-    if not view.stock:
+    if not mod.base:
         # A new game may leave whole monsters out. The map rules see to those that it places.
         needed = {x for x in needed if x[:4] in present} | sprites.actors.basic_frames()
     lost: dict[str, list[str]] = {}
     if lacking := sprites.lacks(needed) - gaps:
         for frame in sorted(lacking - sprites.never_had):
             lost.setdefault(frame[:4], []).append(frame[4:].strip())
-    patch = view.mine("DEHACKED")
+    patch = mod.mine("DEHACKED")
     for prefix, frames in lost.items():
         top = sprites.claims[prefix + present[prefix][-1]][-1][1] if prefix in present else None
-        blamed = top if top is not None and view.own[top] else patch
+        blamed = top if top is not None and mod.own[top] else patch
         yield MISSING_FRAME(
             f"the game uses {named('frame', frames)} of the sprite {prefix}, which no lump gives",
-            view.loaded[-1].file if blamed is None else view.where(blamed),
+            mod.files[-1].file if blamed is None else mod.where(blamed),
             why="the engine quits when it comes to draw one, with 'invalid sprite frame'",
             fix=f"add {listed((f'{prefix}{frame}0' for frame in frames), 3)}"
             + ("" if patch is None else ", or change the DEHACKED frames that use them"),
@@ -206,34 +207,34 @@ def missing_frames(view: View) -> Iterator[Diagnostic]:
 
 
 @check(reads.sprites)
-def unknown_numbers(view: View) -> Iterator[Diagnostic]:
-    sprites = view.derive(SpriteSet)
-    if view.target.extended_dehacked or (patch := view.mine("DEHACKED")) is None:
+def unknown_numbers(mod: CheckedMod) -> Iterator[Diagnostic]:
+    sprites = mod.derive(SpriteSet)
+    if mod.target.extended_dehacked or (patch := mod.mine("DEHACKED")) is None:
         return
     if numbers := sorted(sprites.actors.unknown_sprites()):
         yield MISSING_FRAME(
             f"DEHACKED shows {named('sprite number', numbers)}, which the game does not have",
-            view.where(patch),
+            mod.where(patch),
             why="vanilla Doom quits when it comes to draw one, with 'invalid sprite number'",
             fix=(f"use numbers below {len(sprites.actors.sprites)}", choose(BOOM)),
         )
 
 
 @check(reads.sprites)
-def unused_prefixes(view: View) -> Iterator[Diagnostic]:
-    sprites = view.derive(SpriteSet)
-    if view.target.actor_scripts:
+def unused_prefixes(mod: CheckedMod) -> Iterator[Diagnostic]:
+    sprites = mod.derive(SpriteSet)
+    if mod.target.actor_scripts:
         return  # it has hundreds of sprite names, and scripts add more
     known = sprites.prefixes | {*sprite_names(ports=True), "PLYC", "PIST"}  # ZDoom's two
     idle: dict[str, int] = {}
     for at in sprites.marked:
-        if view.names[at][:4] not in known and view.own[at] and view.names[at] not in view.pnames:
-            idle.setdefault(view.names[at][:4], at)
+        if mod.names[at][:4] not in known and mod.own[at] and mod.names[at] not in mod.pnames:
+            idle.setdefault(mod.names[at][:4], at)
     for prefix, at in idle.items():
-        if prefix.encode("latin-1") not in view.script_text:
+        if prefix.encode("latin-1") not in mod.script_text:
             yield UNUSED_NAME(
                 f"the game has no sprite called {prefix}",
-                view.where(at),
+                mod.where(at),
                 why="nothing will show it, unless a patch that is loaded separately names it",
                 fix="name it after the sprite that it replaces, or add the DEHACKED that uses it",
             )

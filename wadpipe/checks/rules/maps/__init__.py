@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from wadpipe.checks import reads
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check
-from wadpipe.checks.view import View
-from wadpipe.checks.walls import Walls
+from wadpipe.checks.textureset import TextureSet
 from wadpipe.model.diagnostic import Diagnostic
 
 
 @check(reads.levels)
-def maps(view: View) -> Iterator[Diagnostic]:
-    stock = bool(view.stock) and (
-        not view.first or view.mine("DEHACKED") is not None or view.derive(Walls).changes_stock
+def maps(mod: CheckedMod) -> Iterator[Diagnostic]:
+    stock = bool(mod.base) and (
+        not mod.first or mod.mine("DEHACKED") is not None or mod.derive(TextureSet).changes_stock
     )
-    if stock or any(view.own[span.start] for span in view.maps.values()):
+    if stock or any(mod.own[span.start] for span in mod.maps.values()):
         from wadpipe.checks.rules.maps.structure import check_maps
 
-        yield from check_maps(view, stock)
+        yield from check_maps(mod, stock)

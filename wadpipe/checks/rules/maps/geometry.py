@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import choose, rule
 from wadpipe.checks.rules.maps.levels import TWO_SIDED, Ints, Levels, Mask, Table, map_check
-from wadpipe.checks.view import View
 from wadpipe.checks.wording import listed, others
 from wadpipe.engine.specials import DOOM_SCROLLER, is_boom_line_special
 from wadpipe.engine.targets import VANILLA, first_target
@@ -23,7 +23,7 @@ MAX_INDEX = VANILLA.max_records - 1
 
 
 @map_check("own")
-def indices(_view: View, levels: Levels) -> Iterator[Diagnostic]:
+def indices(_mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     lines, sides = levels.lines, levels.sides
     front, back = lines["front"], lines["back"]
     yield from references(lines, np.maximum(lines["v1"], lines["v2"]), levels.vertices, "vertex")
@@ -83,12 +83,12 @@ def references(
 
 
 @map_check("binary")
-def specials(view: View, levels: Levels) -> Iterator[Diagnostic]:
-    if view.target.boom_specials:
+def specials(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+    if mod.target.boom_specials:
         return
     lines, sectors = levels.lines, levels.sectors
     special = sectors["special"]
-    for case in sectors.cases(~np.isin(special, view.game.sector_specials)):
+    for case in sectors.cases(~np.isin(special, mod.game.sector_specials)):
         yield SECTOR_SPECIAL(
             f"sector {case.number} has the unknown special {special[case.row]}{others(case.total)}",
             case.level.where,
@@ -96,7 +96,7 @@ def specials(view: View, levels: Levels) -> Iterator[Diagnostic]:
             fix="give it one of Doom's specials: 0 to 5, 7 to 14, 16 or 17",
         )
     special = lines["special"]
-    unknown = ~np.isin(special, view.game.line_specials)
+    unknown = ~np.isin(special, mod.game.line_specials)
     for number, rows in lines.by_map(unknown):
         first, found = rows[0] - lines.starts[number], sorted(set(special[rows].tolist()))
         port = first_target(lambda each: each.boom_specials)
@@ -108,7 +108,7 @@ def specials(view: View, levels: Levels) -> Iterator[Diagnostic]:
             fix=(fix, choose(port)) if all(map(is_boom_line_special, found)) else fix,
         )
     for case in lines.cases(special == DOOM_SCROLLER):
-        if case.total > (most := view.target.max_scrollers):
+        if case.total > (most := mod.target.max_scrollers):
             yield TOO_MANY_SCROLLERS(
                 f"{case.level.name} has {case.total:,} scrolling walls, of {most} allowed",
                 case.level.where,

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wadpipe.checks.view import View
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.engine.specials import BOOM_NAMING_SPECIALS
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS
 from wadpipe.formats.maps.records import NO_SIDE, Records, layout_of, records
@@ -111,7 +111,7 @@ class Levels:
         return rows(self.lines["front"]), rows(self.lines["back"])
 
 
-MapFinder = Callable[[View, Levels], Iterator[Diagnostic]]
+MapFinder = Callable[[CheckedMod, Levels], Iterator[Diagnostic]]
 # The mod's maps in any format; those of them that are run as stored, with Doom's specials, nodes
 # and renderer; and the IWAD's, for what the mod breaks in them.
 Maps = Literal["own", "binary", "stock"]

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import rule
 from wadpipe.checks.rules.maps.geometry import MAX_INDEX, references
 from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table, map_check
-from wadpipe.checks.view import View
 from wadpipe.checks.wording import others
 from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, WORD, records
 from wadpipe.maps.plan import EXTENDED_NODES, reject_size
@@ -33,7 +33,7 @@ _REBUILD = Remedy(
 
 
 @map_check("binary")
-def built_lumps(_view: View, levels: Levels) -> Iterator[Diagnostic]:
+def built_lumps(_mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     plain = []
     for number, level in enumerate(levels.levels):
         found = _tree_format(level)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import choose, rule
 from wadpipe.checks.rules.maps.levels import (
     LOWER_UNPEGGED,
@@ -17,8 +18,7 @@ from wadpipe.checks.rules.maps.levels import (
     Mask,
     map_check,
 )
-from wadpipe.checks.view import View
-from wadpipe.checks.walls import Walls, drawn_width
+from wadpipe.checks.textureset import TextureSet, drawn_width
 from wadpipe.engine.targets import first_target
 from wadpipe.formats.picture.lump import WRAP
 from wadpipe.formats.picture.posts import solid_rows
@@ -35,7 +35,7 @@ _MAX_PATCHES = 64  # the search for gaps between patches is quadratic; no real t
 
 
 class _Faces(NamedTuple):
-    """Parts of walls. `top` is the texture's row at the top of the `height` that shows."""
+    """Parts of textures. `top` is the texture's row at the top of the `height` that shows."""
 
     line: Ints
     side: Ints
@@ -45,13 +45,13 @@ class _Faces(NamedTuple):
 
 
 class _Scene:
-    def __init__(self, walls: Walls, levels: Levels) -> None:
-        self.walls, self.levels, self.stock = walls, levels, levels.is_stock
-        wanted = _reworked(walls) if self.stock else range(len(walls.textures))
-        numbers = [walls.numbers.get(name, 0) for name in levels.textures.names]
+    def __init__(self, textures: TextureSet, levels: Levels) -> None:
+        self.textures, self.levels, self.stock = textures, levels, levels.is_stock
+        wanted = _reworked(textures) if self.stock else range(len(textures.defined))
+        numbers = [textures.numbers.get(name, 0) for name in levels.textures.names]
         # By code. Texture 0 is never drawn, so it stands for all that are not to be judged.
-        self.numbers = [n if n in wanted and walls.spans(n) else 0 for n in numbers]
-        self.heights = np.array([walls.textures[number].height for number in self.numbers])
+        self.numbers = [n if n in wanted and textures.spans(n) else 0 for n in numbers]
+        self.heights = np.array([textures.defined[number].height for number in self.numbers])
 
     @cached_property
     def sectors(self) -> Ints:
@@ -97,7 +97,7 @@ class _Scene:
             edge = np.minimum(far_floor, ceiling)
             return np.where(flags & LOWER_UNPEGGED, ceiling, far_floor) - edge, edge - floor
         names, codes = self.levels.flats
-        is_sky = np.array([name == self.walls.view.game.sky_flat for name in names])[codes[1]]
+        is_sky = np.array([name == self.textures.mod.game.sky_flat for name in names])[codes[1]]
         # No wall is drawn between two skies.
         height = (ceiling - np.maximum(far_ceiling, floor)) * ~(is_sky[near] & is_sky[far])
         return np.where(flags & UPPER_UNPEGGED, 0, size - (ceiling - far_ceiling)), height
@@ -129,31 +129,33 @@ class _Scene:
         owner = int(lines.owners(faces.line[at]))
         level, line = self.levels.levels[owner], faces.line[at] - lines.starts[owner]
         if self.stock:
-            return f"linedef {line} of the IWAD's {level.name}", self.walls.where(number)
+            return f"linedef {line} of the IWAD's {level.name}", self.textures.where(number)
         return f"linedef {line}", level.where
 
 
 @map_check("stock")
 @map_check("binary")
-def drawn_walls(view: View, levels: Levels) -> Iterator[Diagnostic]:
-    walls = view.derive(Walls)
-    if view.target.masked_composites or not walls.textures or not len(levels.sectors.rows):
+def drawn_walls(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+    textures = mod.derive(TextureSet)
+    if mod.target.masked_composites or not textures.defined or not len(levels.sectors.rows):
         return
-    scene = _Scene(walls, levels)
+    scene = _Scene(textures, levels)
     yield from medusa(scene)
-    if not view.target.exact_textures:
+    if not mod.target.exact_textures:
         yield from solid_walls(scene)
 
 
-def _reworked(walls: Walls) -> set[int]:
+def _reworked(textures: TextureSet) -> set[int]:
     """The textures that may now go wrong on walls where the IWAD's did not."""
     names = [
-        name for name, old in walls.repainted.items() if picture_size(old) and walls.size(name)
+        name
+        for name, old in textures.repainted.items()
+        if picture_size(old) and textures.size(name)
     ]
-    before = solid_rows([walls.repainted[name] for name in names])
-    after = solid_rows([walls.view.data(name) or b"" for name in names])
+    before = solid_rows([textures.repainted[name] for name in names])
+    after = solid_rows([textures.mod.data(name) or b"" for name in names])
     holed = {name for name, old, new in zip(names, before, after, strict=True) if old != new}
-    return {*walls.reshaped, *walls.changed_by(holed)}
+    return {*textures.reshaped, *textures.changed_by(holed)}
 
 
 def _pick(faces: _Faces, mask: Mask) -> _Faces:
@@ -161,12 +163,12 @@ def _pick(faces: _Faces, mask: Mask) -> _Faces:
 
 
 def medusa(scene: _Scene) -> Iterator[Diagnostic]:
-    walls = scene.walls
-    risky = [n > 0 and any(span.depth > 1 for span in walls.spans(n)) for n in scene.numbers]
+    textures = scene.textures
+    risky = [n > 0 and any(span.depth > 1 for span in textures.spans(n)) for n in scene.numbers]
     faces = scene.faces(MIDDLE, np.array(risky), masked=True)
     for number, group in scene.by_texture(faces):
-        texture = walls.textures[number]
-        runs = [bytes([x.depth > 1]) * (x.stop - x.start) for x in walls.spans(number)]
+        texture = textures.defined[number]
+        runs = [bytes([x.depth > 1]) * (x.stop - x.start) for x in textures.spans(number)]
         columns = b"".join(runs)[: drawn_width(texture.width)]
         if (
             at := next((x for x in group if 1 in scene.shown(columns, faces, x)), None)
@@ -182,8 +184,8 @@ def medusa(scene: _Scene) -> Iterator[Diagnostic]:
 
 
 def solid_walls(scene: _Scene) -> Iterator[Diagnostic]:
-    walls = scene.walls
-    rows = _good_rows(walls, set(scene.numbers) - {0})
+    textures = scene.textures
+    rows = _good_rows(textures, set(scene.numbers) - {0})
     least = np.array([_least(rows[number]) if number else WRAP for number in scene.numbers])
     tall = (scene.heights > WRAP) & (np.array(scene.numbers) > 0)
     parts = [scene.faces(part, (least < WRAP) | tall) for part in (UPPER, LOWER, MIDDLE)]
@@ -203,7 +205,7 @@ def solid_walls(scene: _Scene) -> Iterator[Diagnostic]:
     cut = _pick(faces, tall[faces.code])
     cut = _pick(cut, cut.top % scene.heights[cut.code] + cut.height > WRAP)
     for number, group in scene.by_texture(cut):
-        texture = walls.textures[number]
+        texture = textures.defined[number]
         place, where = scene.place(cut, group[0], number)
         yield TALL_TEXTURE(
             f"{texture.name} is {texture.height} high, and {place} needs its rows past {WRAP}",
@@ -218,27 +220,27 @@ def _least(rows: bytes) -> int:
     return rows[0] if rows.count(rows[0]) == len(rows) else min(rows)
 
 
-def _good_rows(walls: Walls, numbers: set[int]) -> dict[int, bytes]:
+def _good_rows(textures: TextureSet, numbers: set[int]) -> dict[int, bytes]:
     """For each drawn column of each texture, the rows that come before junk does."""
-    spans = {number: walls.spans(number) for number in numbers}
+    spans = {number: textures.spans(number) for number in numbers}
     patches = list({x.sole.patch for each in spans.values() for x in each if x.sole})
     solid = dict(
-        zip(patches, solid_rows([walls.view.data(x) or b"" for x in patches]), strict=True)
+        zip(patches, solid_rows([textures.mod.data(x) or b"" for x in patches]), strict=True)
     )
     found = {}
     for number, each in spans.items():
-        texture, runs = walls.textures[number], []
+        texture, runs = textures.defined[number], []
         for span in each:
             if sole := span.sole:
                 runs.append(solid[sole.patch][span.start - sole.x : span.stop - sole.x])
             else:
-                rows = _painted_rows(walls, texture, span.start)
+                rows = _painted_rows(textures, texture, span.start)
                 runs.append(bytes([rows]) * (span.stop - span.start))
         found[number] = b"".join(runs)[: drawn_width(texture.width)]
     return found
 
 
-def _painted_rows(walls: Walls, texture: Texture, column: int) -> int:
+def _painted_rows(textures: TextureSet, texture: Texture, column: int) -> int:
     """The same for a composite column, going by its patches' outlines.
 
     One that is merely short runs on into the next column, which passes for tiling.
@@ -249,7 +251,7 @@ def _painted_rows(walls: Walls, texture: Texture, column: int) -> int:
     for each in texture.patches:
         if each.x > column:
             continue
-        width, height = walls.size(each.patch) or (0, 0)
+        width, height = textures.size(each.patch) or (0, 0)
         if column < each.x + width:
             if each.y <= 0 and each.y + height >= texture.height:
                 return WRAP
@@ -261,7 +263,7 @@ def _painted_rows(walls: Walls, texture: Texture, column: int) -> int:
 
 
 def _tutti_frutti(scene: _Scene, faces: _Faces, at: int, number: int, good: int) -> Diagnostic:
-    texture = scene.walls.textures[number]
+    texture = scene.textures.defined[number]
     place, where = scene.place(faces, at, number)
     if good >= min(texture.height, WRAP):
         what = f"{texture.name} is {texture.height} high, and has to repeat on {place}"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import rule
 from wadpipe.checks.rules.game import MAP_LUMPS, is_other_games
 from wadpipe.checks.rules.maps import geometry, nodes, rendering, surfaces, things
 from wadpipe.checks.rules.maps.levels import MAP_CHECKS, Level, Levels, Maps
-from wadpipe.checks.view import View
 from wadpipe.checks.wording import listed
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
@@ -21,51 +21,51 @@ _BATCH_BYTES = 2**26
 _FORMATS = {"hexen": "Hexen's format", "udmf": "UDMF"}
 
 
-def check_maps(view: View, stock: bool) -> Iterator[Diagnostic]:
+def check_maps(mod: CheckedMod, stock: bool) -> Iterator[Diagnostic]:
     """With `stock`, the IWAD's maps are also searched for what the mod breaks in them."""
     # One WAD may have maps for both games, and those that this game never loads cannot stop it.
-    idle = {name: span for name, span in view.maps.items() if is_other_games(view, name)}
-    played = {name: span for name, span in view.maps.items() if name not in idle}
-    yield from _check(view, played, stock)
-    yield from map(softened, _check(view, idle, False))
+    idle = {name: span for name, span in mod.maps.items() if is_other_games(mod, name)}
+    played = {name: span for name, span in mod.maps.items() if name not in idle}
+    yield from _check(mod, played, stock)
+    yield from map(softened, _check(mod, idle, False))
 
 
-def _check(view: View, maps: Mapping[str, range], stock: bool) -> Iterator[Diagnostic]:
+def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Iterator[Diagnostic]:
     own, inherited = [], []
     for name, span in maps.items():
-        members = _members(view, span)
-        level = Level(name, view.where(span.start), {x.name: x.data for x in members})
+        members = _members(mod, span)
+        level = Level(name, mod.where(span.start), {x.name: x.data for x in members})
         is_binary = map_format(members) == "doom"
-        if not view.own[span.start]:
+        if not mod.own[span.start]:
             inherited += [level] if stock and is_binary else []
-        elif fault := _shape(view, level, members):
+        elif fault := _shape(mod, level, members):
             yield fault
         elif is_binary:
             own.append(level)
         else:
-            yield from _port_map(view, level, members)
+            yield from _port_map(mod, level, members)
     for levels in _batches(own, is_stock=False):
-        yield from _run("own", view, levels)
-        if not view.target.builds_nodes:  # which builds its own nodes, and draws any texture well
-            yield from _run("binary", view, levels)
+        yield from _run("own", mod, levels)
+        if not mod.target.builds_nodes:  # which builds its own nodes, and draws any texture well
+            yield from _run("binary", mod, levels)
     for levels in _batches(inherited, is_stock=True):
-        yield from _run("stock", view, levels)
+        yield from _run("stock", mod, levels)
 
 
-def _run(maps: Maps, view: View, levels: Levels) -> Iterator[Diagnostic]:
+def _run(maps: Maps, mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     chosen = [find for which, find in MAP_CHECKS if which == maps]
     for find in sorted(chosen, key=lambda find: _MODULES.index(find.__module__)):
-        yield from find(view, levels)
+        yield from find(mod, levels)
 
 
-def _members(view: View, span: range) -> list[Lump]:
-    names = view.names[span.start + 1 : span.stop]
+def _members(mod: CheckedMod, span: range) -> list[Lump]:
+    names = mod.names[span.start + 1 : span.stop]
     if names[9:10] == ["BLOCKMAP"] and "TEXTMAP" not in names:  # misnamed lumps go by position
         names[:10] = [x if x in DOOM_LUMPS else DOOM_LUMPS[n] for n, x in enumerate(names[:10])]
-    return [Lump(name, view.entries[at].data) for name, at in zip(names, span[1:], strict=True)]
+    return [Lump(name, mod.entries[at].data) for name, at in zip(names, span[1:], strict=True)]
 
 
-def _port_map(view: View, level: Level, members: Sequence[Lump]) -> Iterator[Diagnostic]:
+def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Iterator[Diagnostic]:
     from wadpipe.checks.rules.maps.portmaps import PortLevels
     from wadpipe.maps.reading import read_map
 
@@ -74,19 +74,19 @@ def _port_map(view: View, level: Level, members: Sequence[Lump]) -> Iterator[Dia
     except FormatError as fault:
         yield unreadable("the map", fault, level.where, fix="save it again from a map editor")
     else:
-        yield from _run("own", view, PortLevels(level, found))
+        yield from _run("own", mod, PortLevels(level, found))
 
 
-def _shape(view: View, level: Level, members: Sequence[Lump]) -> Diagnostic | None:
+def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Diagnostic | None:
     found, names = map_format(members), [lump.name for lump in members]
-    if found not in view.target.map_formats:
+    if found not in mod.target.map_formats:
         return MAP_FORMAT(
             f"{level.name} is in {_FORMATS[found]}",
             level.where,
             why="the engine reads it as Doom's format, and quits with some unrelated message",
             fix="save it in Doom's format",
         )
-    needed: Sequence[str] = GEOMETRY_LUMPS if view.target.builds_nodes else DOOM_LUMPS
+    needed: Sequence[str] = GEOMETRY_LUMPS if mod.target.builds_nodes else DOOM_LUMPS
     needed = ("TEXTMAP", "ENDMAP") if found == "udmf" else needed
     if absent := [name for name in needed if name not in names]:
         what = f"{level.name} lacks {listed(absent, len(DOOM_LUMPS))}"

@@ -4,12 +4,13 @@ from collections.abc import Callable, Container, Iterator
 
 import numpy as np
 
+from wadpipe.checks.checked import CheckedMod, could_be_flat
 from wadpipe.checks.rule import rule
-from wadpipe.checks.rules.flats import FLAT_RANGE, flat_numbers, vanilla_range
+from wadpipe.checks.rules.flats import FLAT_RANGE, vanilla_range
 from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Ints, Levels, Mask, Names, Table, map_check
-from wadpipe.checks.view import FLATS, MAP, MARKER, View, could_be_flat
-from wadpipe.checks.walls import Walls
+from wadpipe.checks.textureset import TextureSet
 from wadpipe.checks.wording import listed, named
+from wadpipe.loaded.ranges import FLATS, MAP, MARKER
 from wadpipe.model.diagnostic import Diagnostic, Origin
 
 LOST_TEXTURE = rule("lost-texture", "EEWW")
@@ -22,11 +23,11 @@ _NAMES_SHOWN = 20
 
 
 @map_check("own")
-def unknown_names(view: View, levels: Levels) -> Iterator[Diagnostic]:
-    walls = view.derive(Walls)
-    is_texture, is_flat = _known(view, walls)
-    if walls.whole:
-        codes = _texture_codes(view, levels)
+def unknown_names(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+    textures = mod.derive(TextureSet)
+    is_texture, is_flat = _known(mod, textures)
+    if textures.whole:
+        codes = _texture_codes(mod, levels)
         for where, what in _uses(levels.sides, codes, lambda name: not is_texture(name), "texture"):
             yield UNKNOWN_TEXTURE(
                 f"there is no {what}",
@@ -34,8 +35,8 @@ def unknown_names(view: View, levels: Levels) -> Iterator[Diagnostic]:
                 why="vanilla Doom quits as it loads the map, even if nobody can see that side",
                 fix="correct the name, or add the texture",
             )
-        yield from first_texture(walls, levels)
-    if view.whole and (walls.whole or not view.target.mixes_surfaces):
+        yield from first_texture(textures, levels)
+    if mod.whole and (textures.whole or not mod.target.mixes_surfaces):
         for where, what in _uses(levels.sectors, levels.flats, lambda x: not is_flat(x), "flat"):
             yield UNKNOWN_FLAT(
                 f"there is no {what}",
@@ -43,29 +44,31 @@ def unknown_names(view: View, levels: Levels) -> Iterator[Diagnostic]:
                 why="vanilla Doom quits as it loads the map; ports draw something else",
                 fix="correct the name, or add the flat",
             )
-    if not view.target.joins_ranges:
-        yield from stray_flats(view, levels)
+    if not mod.target.joins_ranges:
+        yield from stray_flats(mod, levels)
 
 
-def _known(view: View, walls: Walls) -> tuple[Callable[[str], bool], Callable[[str], bool]]:
+def _known(
+    mod: CheckedMod, textures: TextureSet
+) -> tuple[Callable[[str], bool], Callable[[str], bool]]:
     """Tests of a name on a wall, and of one on a floor."""
-    if not view.target.mixes_surfaces:
-        flats: Container[str] = flat_numbers(view)
-        return (lambda name: name in walls.numbers or name[:1] == "-"), flats.__contains__
+    if not mod.target.mixes_surfaces:
+        flats: Container[str] = mod.flat_numbers
+        return (lambda name: name in textures.numbers or name[:1] == "-"), flats.__contains__
 
     def anywhere(name: str) -> bool:
         """ZDoom draws any picture on any surface, and scripts define more."""
-        if name in ("", "-") or name in walls.numbers:
+        if name in ("", "-") or name in textures.numbers:
             return True
-        is_lump = name in view.last and view.spaces[view.last[name]] not in (MAP, MARKER)
-        return is_lump or name.encode("latin-1") in view.script_text
+        is_lump = name in mod.last and mod.ranges[mod.last[name]] not in (MAP, MARKER)
+        return is_lump or name.encode("latin-1") in mod.script_text
 
     return anywhere, anywhere
 
 
-def _texture_codes(view: View, levels: Levels) -> Names:
+def _texture_codes(mod: CheckedMod, levels: Levels) -> Names:
     names, codes = levels.textures
-    if view.target.boom_specials:
+    if mod.target.boom_specials:
         sides = levels.line_sides[0][np.isin(levels.lines["special"], levels.naming_specials)]
         if len(sides):
             codes = codes.copy()
@@ -95,31 +98,31 @@ def _uses(
         yield table.levels[number].where, f"{noun} {first_name}, as on {record} {first}{more}"
 
 
-def first_texture(walls: Walls, levels: Levels) -> Iterator[Diagnostic]:
-    name = walls.textures[0].name
-    if walls.view.target.any_texture_shape or name in _PLACEHOLDERS:
+def first_texture(textures: TextureSet, levels: Levels) -> Iterator[Diagnostic]:
+    name = textures.defined[0].name
+    if textures.mod.target.any_texture_shape or name in _PLACEHOLDERS:
         return
-    if walls.stock and walls.stock.numbers.get(name) == 0:
+    if textures.stock and textures.stock.numbers.get(name) == 0:
         return
     if name in levels.textures.names:
         yield FIRST_TEXTURE(
             f"maps use {name}, which is the first texture in TEXTURE1",
-            walls.where(0),
+            textures.where(0),
             why="the engine takes the first for 'no texture', and leaves those walls undrawn",
             fix=f"put a spare texture before it, as the IWADs do with {_PLACEHOLDERS[0]}",
         )
 
 
-def stray_flats(view: View, levels: Levels) -> Iterator[Diagnostic]:
+def stray_flats(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     """Find floors that name a lump in no flat range. The flat rules see to the ranges."""
-    reach = vanilla_range(view)
-    flats = {view.names[at] for at in view.within(FLATS)}
+    reach = vanilla_range(mod)
+    flats = {mod.names[at] for at in mod.within(FLATS)}
 
     def is_stray(name: str) -> bool:
-        if name not in view.last or name in flats:
+        if name not in mod.last or name in flats:
             return False
-        at = view.last[name]
-        return at not in reach or not could_be_flat(view.entries[at])
+        at = mod.last[name]
+        return at not in reach or not could_be_flat(mod.entries[at])
 
     for where, what in _uses(levels.sectors, levels.flats, is_stray, "flat", "or"):
         yield FLAT_RANGE(
@@ -131,22 +134,22 @@ def stray_flats(view: View, levels: Levels) -> Iterator[Diagnostic]:
 
 
 @map_check("stock")
-def lost(view: View, levels: Levels) -> Iterator[Diagnostic]:
+def lost(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     """Find what the IWAD's own maps need and the mod has taken away."""
-    walls = view.derive(Walls)
-    if not view.stock or not walls.stock or not walls.whole:
+    textures = mod.derive(TextureSet)
+    if not mod.base or not textures.stock or not textures.whole:
         return
-    yield from first_texture(walls, levels)
-    is_texture, is_flat = _known(view, walls)
-    textures, flats = walls.stock.numbers, flat_numbers(view.stock)
-    table = max(walls.sources[0], walls.sources[-1])
+    yield from first_texture(textures, levels)
+    is_texture, is_flat = _known(mod, textures)
+    had, flats = textures.stock.numbers, mod.base.flat_numbers
+    table = max(textures.sources[0], textures.sources[-1])
     for report, noun, where, found in (
         (
-            *(LOST_TEXTURE, "texture", view.where(table)),
-            _matching(levels.sides, levels.textures, lambda x: x in textures and not is_texture(x)),
+            *(LOST_TEXTURE, "texture", mod.where(table)),
+            _matching(levels.sides, levels.textures, lambda x: x in had and not is_texture(x)),
         ),
         (
-            *(UNKNOWN_FLAT, "flat", view.loaded[-1].file),
+            *(UNKNOWN_FLAT, "flat", mod.files[-1].file),
             _matching(levels.sectors, levels.flats, lambda x: x in flats and not is_flat(x)),
         ),
     ):

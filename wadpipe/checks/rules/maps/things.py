@@ -6,11 +6,11 @@ from itertools import chain
 import numpy as np
 
 from wadpipe.checks.actors import Actors
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import choose, rule
 from wadpipe.checks.rules.maps.levels import Levels, Mask, map_check
 from wadpipe.checks.rules.sprites import MISSING_FRAME
 from wadpipe.checks.spriteset import SpriteSet
-from wadpipe.checks.view import View
 from wadpipe.checks.wording import listed, named, others
 from wadpipe.engine.games import doom_things as stock
 from wadpipe.engine.games.doom_things import DEATHMATCH_STARTS_NEEDED
@@ -28,34 +28,34 @@ _STARTS = {*stock.PLAYER_STARTS, stock.DEATHMATCH_START}
 
 
 @map_check("own")
-def placed_things(view: View, levels: Levels) -> Iterator[Diagnostic]:
-    sprites = view.derive(SpriteSet)
+def placed_things(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+    sprites = mod.derive(SpriteSet)
     loaded = np.ones(len(levels.things.rows), np.bool_)
-    if view.game.unspawned_things and view.target.doom2_things != "spawn":
-        yield from doom2_things(view, levels, loaded)
-    yield from starts(view, levels, loaded)
+    if mod.game.unspawned_things and mod.target.doom2_things != "spawn":
+        yield from doom2_things(mod, levels, loaded)
+    yield from starts(mod, levels, loaded)
     spawned = loaded & (levels.things["flags"] & _ANY_SKILL != 0)
     types = set(np.unique(levels.things["type"][spawned]).tolist()) - _STARTS
-    if not view.has_actors:
-        yield from unknown(view, levels, spawned, types - set(sprites.actors.map_numbers()))
-    yield from undrawable(view, sprites, levels, spawned, types)
+    if not mod.has_actors:
+        yield from unknown(mod, levels, spawned, types - set(sprites.actors.map_numbers()))
+    yield from undrawable(mod, sprites, levels, spawned, types)
 
 
 @map_check("stock")
-def broken(view: View, levels: Levels) -> Iterator[Diagnostic]:
+def broken(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     """Find things on the IWAD's maps whose numbers the mod's DEHACKED has taken away."""
-    sprites = view.derive(SpriteSet)
-    before = Actors(view.stock.dehacked if view.stock else Dehacked(), view.target).map_numbers()
+    sprites = mod.derive(SpriteSet)
+    before = Actors(mod.base.dehacked if mod.base else Dehacked(), mod.target).map_numbers()
     gone = set(before) - set(sprites.actors.map_numbers())
     placed = levels.things["flags"] & _ANY_SKILL != 0
     maps = [levels.levels[n].name for n, _ in levels.things.by_map(_of(levels, gone) & placed)]
-    if maps and not view.has_actors and (patch := view.mine("DEHACKED")) is not None:
+    if maps and not mod.has_actors and (patch := mod.mine("DEHACKED")) is not None:
         used = gone.intersection(levels.things["type"][placed].tolist())
         # A mod that renumbers things rarely means the old maps to be played.
         yield UNKNOWN_THING(
             f"DEHACKED takes away {named('thing number', sorted(used))}, used in the IWAD's "
             + listed(maps, 4),
-            view.where(patch),
+            mod.where(patch),
             why="vanilla Doom quits on loading those maps, with 'Unknown type'",
             fix="leave those numbers alone, or replace the maps",
             mild=True,
@@ -66,14 +66,14 @@ def _of(levels: Levels, types: set[int] | tuple[int, ...]) -> Mask:
     return np.isin(levels.things["type"], list(types))
 
 
-def doom2_things(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
+def doom2_things(mod: CheckedMod, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
     """Also clears `loaded` for the things that never reach the game."""
-    things, found = levels.things, _of(levels, view.game.unspawned_things)
+    things, found = levels.things, _of(levels, mod.game.unspawned_things)
     loaded &= ~found
     for case in things.cases(found):
         later = slice(case.row, things.ends[things.owners(np.array(case.row))])
         why = "the engine leaves it out"
-        if view.target.doom2_things == "end the list":
+        if mod.target.doom2_things == "end the list":
             loaded[later] = False
             why = "vanilla Doom stops loading things there, and so loses every later one"
         yield DOOM2_THING(
@@ -85,7 +85,7 @@ def doom2_things(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnosti
         )
 
 
-def starts(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
+def starts(mod: CheckedMod, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
     things = levels.things
     counts = {}
     for kind in _STARTS:
@@ -95,7 +95,7 @@ def starts(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
         absent = [player for player in stock.PLAYER_STARTS if not counts[player][number]]
         deathmatch = counts[stock.DEATHMATCH_START][number]
         if 1 in absent:
-            is_arena = deathmatch > 0 and view.target.deathmatch_maps
+            is_arena = deathmatch > 0 and mod.target.deathmatch_maps
             yield MISSING_START(
                 f"{level.name} has no start for player 1",
                 level.where,
@@ -120,8 +120,10 @@ def starts(view: View, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
             )
 
 
-def unknown(view: View, levels: Levels, spawned: Mask, types: set[int]) -> Iterator[Diagnostic]:
-    types = {kind for kind in types if kind > 0 and not view.target.adds_thing(kind)}
+def unknown(
+    mod: CheckedMod, levels: Levels, spawned: Mask, types: set[int]
+) -> Iterator[Diagnostic]:
+    types = {kind for kind in types if kind > 0 and not mod.target.adds_thing(kind)}
     things = levels.things
     for number, rows in things.by_map(_of(levels, types) & spawned) if types else ():
         found = sorted(set(things["type"][rows].tolist()))
@@ -138,7 +140,7 @@ def unknown(view: View, levels: Levels, spawned: Mask, types: set[int]) -> Itera
 
 
 def undrawable(
-    view: View, sprites: SpriteSet, levels: Levels, spawned: Mask, types: set[int]
+    mod: CheckedMod, sprites: SpriteSet, levels: Levels, spawned: Mask, types: set[int]
 ) -> Iterator[Diagnostic]:
     """Find things whose sprites were never there. The sprite rules report those that were lost."""
     actors, things = sprites.actors, levels.things
@@ -146,7 +148,7 @@ def undrawable(
     placed = {kind: numbers[kind] for kind in types if kind in numbers and kind > 0}
     if not (absent := sprites.lacks(actors.thing_frames(placed.values()))):
         return
-    if view.stock:
+    if mod.base:
         absent &= sprites.never_had
     else:
         present = {frame[:4] for frame in sprites.claims}

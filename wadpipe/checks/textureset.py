@@ -1,20 +1,13 @@
 """The wall textures that the engine ends up with, and how their patches cover them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cached_property
 
 from msgspec import Struct
 
-from wadpipe.checks.view import View
-from wadpipe.formats.errors import FormatError
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.formats.sniff import picture_size
-from wadpipe.formats.textures import (
-    TEXTURE_LUMPS,
-    Placement,
-    Texture,
-    decode_pnames,
-    decode_textures,
-)
+from wadpipe.formats.textures import TEXTURE_LUMPS, Placement, Texture
 from wadpipe.model.diagnostic import Origin
 
 
@@ -27,28 +20,25 @@ class Span(Struct, frozen=True, gc=False):
     sole: Placement | None  # the patch, if there is just one
 
 
-class Walls:
-    def __init__(self, view: View) -> None:
-        self.view = view
-        self.textures: list[Texture] = []
-        self.sources: list[int] = []  # the lump that defines each
-        self.faults: dict[int, FormatError] = {}
-        for table, pnames in self._tables():
-            self._read(table, pnames)
-        self.numbers = {t.name: n for n, t in reversed(list(enumerate(self.textures)))}
+class TextureSet:
+    def __init__(self, mod: CheckedMod) -> None:
+        self.mod = mod
+        tables = mod.textures
+        self.defined, self.numbers = tables.textures, tables.numbers
+        self.sources, self.faults = tables.sources, tables.faults
         # Doom's IWAD has a TEXTURE2, which stays in force unless it is replaced too.
-        replaced = "TEXTURE2" in view.last or bool(view.known_game and not view.game.has_texture2)
-        alone = replaced and "TEXTURE1" in view.last and not view.target.every_texture_table
-        self.whole = bool(self.textures) and not self.faults and (view.whole or alone)
+        replaced = "TEXTURE2" in mod.last or bool(mod.known_game and not mod.game.has_texture2)
+        alone = replaced and "TEXTURE1" in mod.last and not mod.target.every_texture_table
+        self.whole = bool(self.defined) and not self.faults and (mod.whole or alone)
         self._sizes: dict[str, tuple[int, int] | None] = {}
         self._spans: dict[int, list[Span]] = {}
 
     @cached_property
-    def stock(self) -> "Walls | None":
-        if not self.view.stock:
+    def stock(self) -> "TextureSet | None":
+        if not self.mod.base:
             return None
-        tables = [self.view.last.get(name, -1) for name in (*TEXTURE_LUMPS, "PNAMES")]
-        return self if max(tables) < self.view.first else Walls(self.view.stock)
+        tables = [self.mod.last.get(name, -1) for name in (*TEXTURE_LUMPS, "PNAMES")]
+        return self if max(tables) < self.mod.first else self.mod.base.derive(TextureSet)
 
     @cached_property
     def own(self) -> list[int]:
@@ -58,8 +48,8 @@ class Walls:
     @cached_property
     def repainted(self) -> dict[str, bytes]:
         """The patches that the mod brings, each with the IWAD's lump of that name, if any."""
-        view, stock = self.view, self.view.stock
-        mine = [name for name in view.pnames if view.mine(name) is not None] if stock else []
+        mod, stock = self.mod, self.mod.base
+        mine = [name for name in mod.pnames if mod.mine(name) is not None] if stock else []
         return {name: (stock and stock.data(name)) or b"" for name in mine}
 
     @cached_property
@@ -71,11 +61,11 @@ class Walls:
     def changed_by(self, patches: Collection[str]) -> list[int]:
         """The textures that are defined anew, or that use one of `patches`."""
         if not self.stock:
-            return list(range(len(self.textures)))
-        stock = set(self.stock.textures)
+            return list(range(len(self.defined)))
+        stock = set(self.stock.defined)
         return [
             number
-            for number, texture in enumerate(self.textures)
+            for number, texture in enumerate(self.defined)
             if texture not in stock
             or (patches and any(each.patch in patches for each in texture.patches))
         ]
@@ -86,30 +76,30 @@ class Walls:
         if not self.stock:
             return False
         old = self.stock.numbers
-        changed = any(self.textures[number].name in old for number in self.own)
-        moved = self.textures[:1] != self.stock.textures[:1]
+        changed = any(self.defined[number].name in old for number in self.own)
+        moved = self.defined[:1] != self.stock.defined[:1]
         return changed or moved or not old.keys() <= self.numbers.keys()
 
     def where(self, number: int) -> Origin:
         """The definition, unless all that the mod changed is a patch or PNAMES."""
-        view, texture, source = self.view, self.textures[number], self.sources[number]
-        if origin := view.file(source).texture_origins.get(texture.name):
+        mod, texture, source = self.mod, self.defined[number], self.sources[number]
+        if origin := mod.file(source).texture_origins.get(texture.name):
             return origin.of_lump(texture.name)
-        if source < view.first or (self.stock and texture in self.stock.textures):
+        if source < mod.first or (self.stock and texture in self.stock.defined):
             for name in [*(each.patch for each in texture.patches), "PNAMES"]:
-                if (at := view.mine(name)) is not None:
-                    return view.where(at)
-        return view.where(source)
+                if (at := mod.mine(name)) is not None:
+                    return mod.where(at)
+        return mod.where(source)
 
     def size(self, patch: str) -> tuple[int, int] | None:
         if patch not in self._sizes:
-            self._sizes[patch] = picture_size(self.view.data(patch) or b"")
+            self._sizes[patch] = picture_size(self.mod.data(patch) or b"")
         return self._sizes[patch]
 
     def spans(self, number: int) -> list[Span]:
         """A texture from left to right; empty if a patch is absent or is not a picture."""
         if number not in self._spans:
-            self._spans[number] = self._cover(self.textures[number])
+            self._spans[number] = self._cover(self.defined[number])
         return self._spans[number]
 
     def _cover(self, texture: Texture) -> list[Span]:
@@ -129,32 +119,6 @@ class Walls:
                 spans.append(Span(at, x, count, texture.patches[total] if count == 1 else None))
             at, count, total = x, count + step, total + number
         return spans
-
-    def _tables(self) -> Iterator[tuple[int, int]]:
-        """Each table that is read, with its PNAMES, the one that wins a name first."""
-        view = self.view
-        pnames = view.every("PNAMES")
-        if not view.target.every_texture_table:
-            tables = [view.last[name] for name in TEXTURE_LUMPS if name in view.last]
-        else:  # it reads every file's tables, each through the PNAMES that was current for it
-            tables = [at for name in TEXTURE_LUMPS for at in view.every(name)]
-            tables.sort(key=view.file_number, reverse=True)
-        for table in tables:
-            limit = view.file_number(table) if view.target.every_texture_table else len(view.loaded)
-            if current := [at for at in pnames if view.file_number(at) <= limit]:
-                yield table, current[-1]
-
-    def _read(self, table: int, pnames: int) -> None:
-        blamed = pnames
-        try:
-            names = decode_pnames(self.view.entries[pnames].data)
-            blamed = table if table >= self.view.first else pnames
-            textures = decode_textures(self.view.entries[table].data, names)
-        except FormatError as fault:
-            self.faults[blamed] = fault
-            return
-        self.textures += textures
-        self.sources += [table] * len(textures)
 
 
 def drawn_width(width: int) -> int:

@@ -1,0 +1,118 @@
+"""The files under test, as a target's engines load them, and which of their lumps are the mod's."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, Self, TypeVar, cast
+
+from wadpipe.engine.games import DOOM2, Game
+from wadpipe.engine.targets import Target
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.scripts.dehacked import Dehacked
+from wadpipe.formats.scripts.table import ACTOR_SCRIPTS, SCRIPTS
+from wadpipe.formats.sniff import FLAT_BYTES
+from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.ranges import ENGINE_RANGES, MAP, MARKER, OUTSIDE, PATCHES, SPRITES
+from wadpipe.model.directory import Directory, Entry
+
+T = TypeVar("T")
+# Text in which ports let a mod ask for lumps of its own. DEHACKED is parsed instead.
+_SCRIPTS = {name for name, script in SCRIPTS.items() if script.names} - {"DEHACKED"}
+
+
+class CheckedMod(Archive):
+    """Its `base` is the IWAD by itself, to tell what the mod changed."""
+
+    target: Target
+
+    def __init__(
+        self, files: Sequence[Directory], iwad: Directory | None, target: Target, *, built: bool
+    ) -> None:
+        base = type(self)([iwad], None, target, built=False) if iwad else None
+        super().__init__(files, base, target, replaces_base=built)
+        self.built = built
+        self._derived: dict[object, Any] = {}
+        self._apart = {MAP, *(ENGINE_RANGES - {PATCHES} if target.namespaces else [SPRITES])}
+
+    def derive(self, make: Callable[[Self], T]) -> T:
+        """What `make` works out from this mod, done once for all the checks that ask."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast("T", self._derived[make])
+
+    def mine(self, name: str) -> int | None:
+        """The lump that the engine takes for a name, if the mod brought it."""
+        at = self.last.get(name)
+        return at if at is not None and self.own[at] else None
+
+    def plain(self, name: str) -> int | None:
+        """The same, unless that lump has another part to play, such as a sprite's."""
+        at = self.mine(name)
+        return None if at is None or self.ranges[at] in self._apart else at
+
+    @cached_property
+    def game(self) -> Game:
+        """The game whose rules apply."""
+        return super().game if self.whole else self.known_game or DOOM2
+
+    @property
+    def iwad_name(self) -> str:
+        return self.base.directory.file if self.base else f"{self.game}.wad"
+
+    @cached_property
+    def own(self) -> list[bool]:
+        """For each lump, whether its content is the mod's rather than a copy of the IWAD's."""
+        stock = {entry.name: entry.data for entry in self.base.entries} if self.base else {}
+        own = [False] * self.first
+        own += [not e.inherited and stock.get(e.name) != e.data for e in self.entries[self.first :]]
+        for name, span in self.maps.items():
+            if span.start >= self.first:
+                own[span.start : span.stop] = [self._is_own_map(name, span)] * len(span)
+        return own
+
+    @cached_property
+    def hidden(self) -> list[int]:
+        """The lumps whose name leads to one in the files under test, outside their own range."""
+        ranges, pairs = self.ranges, enumerate(map(self.last.__getitem__, self.names))
+        return [
+            at
+            for at, winner in pairs
+            if at != winner >= self.first
+            and ranges[at] not in (MAP, MARKER)
+            and not ranges[at] == ranges[winner] != OUTSIDE
+        ]
+
+    @cached_property
+    def dehacked_lumps(self) -> list[int]:
+        return self.every("DEHACKED")
+
+    @cached_property
+    def dehacked(self) -> Dehacked:
+        try:
+            return Dehacked.decode(*(self.entries[at].data for at in self.dehacked_lumps))
+        except FormatError:
+            return Dehacked()  # the rule that reads each lump reports it
+
+    @cached_property
+    def scripts(self) -> list[int]:
+        return [at for at, name in enumerate(self.names) if name in _SCRIPTS]
+
+    @cached_property
+    def script_text(self) -> bytes:
+        return b"\n".join(self.entries[at].data for at in self.scripts).upper()
+
+    @cached_property
+    def has_actors(self) -> bool:
+        """Whether scripts may define things, sprites and sounds that no table here knows."""
+        return self.target.actor_scripts and not self.last.keys().isdisjoint(ACTOR_SCRIPTS)
+
+    def _is_own_map(self, name: str, span: range) -> bool:
+        lumps = self.entries[span.start : span.stop]
+        if all(lump.inherited for lump in lumps):
+            return False
+        if not self.base or not (old := self.base.maps.get(name)):
+            return True
+        return [x.data for x in lumps] != [x.data for x in self.base.entries[old.start : old.stop]]
+
+
+def could_be_flat(entry: Entry) -> bool:
+    return entry.kind in (None, "lumps") and len(entry.data) >= FLAT_BYTES
