@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable
+from typing import ClassVar
 
 from msgspec import Struct
 
@@ -21,11 +22,20 @@ class Animation(Struct, frozen=True):
     tics: int = TICS
     flags: int = 0  # the kind byte's upper bits; ZDoom allows decals with bit 1
 
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.first, self.last
+
 
 class Switch(Struct, frozen=True):
     off: str
     on: str
     tier: int = 1
+    surface: ClassVar[Surface] = "textures"
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.off, self.on
 
 
 def decode_animated(lump: bytes) -> list[Animation]:

@@ -1,30 +1,25 @@
 """Order within a range. Nothing is ever sorted: an animation is what lies between its ends."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from wadpipe.engine.animations import Surface
 from wadpipe.formats.scripts.table import CUMULATIVE
-from wadpipe.model.diagnostic import warning
-from wadpipe.model.mod import REPEAT, Mod
+from wadpipe.model.diagnostic import Diagnostic, warning
+from wadpipe.model.mod import Space
 from wadpipe.model.resource import Resource
 
 
-def in_order(resources: Mapping[str, Resource]) -> list[Resource]:
+def in_order(resources: Space) -> list[Resource]:
     """The values, with each duplicate still ahead of the lump that the engine must find."""
     strays, ordered = [], []
     seen = set()
     for key, each in resources.items():
-        if REPEAT not in key:
+        if key == each.name:
             seen.add(key)
         elif each.name in seen and each.name not in CUMULATIVE:
             strays.append(each)
             continue
         ordered.append(each)
     return strays + ordered
-
-
-def cycles_of(mod: Mod, surface: Surface) -> list[tuple[str, ...]]:
-    return [frames for key, frames in mod.motion.runs.items() if key[0] == surface]
 
 
 class Order:
@@ -41,10 +36,10 @@ class Order:
         return self.names[start : start + len(wanted)] == wanted
 
 
-def gathered(resources: Mapping[str, Resource], mod: Mod, surface: Surface) -> dict[str, Resource]:
+def gathered(resources: Space, cycles: Iterable[tuple[str, ...]], found: list[Diagnostic]) -> Space:
     """The resources, with each cycle's frames drawn together behind its first."""
     order = Order(resources)
-    cycles = sorted(cycles_of(mod, surface), key=len)  # a long cycle may contain a short one
+    cycles = sorted(cycles, key=len)  # a long cycle may contain a short one
     for frames in cycles:
         if not order.holds(frames):
             block = [name for name in frames if name in resources]
@@ -54,13 +49,9 @@ def gathered(resources: Mapping[str, Resource], mod: Mod, surface: Surface) -> d
             order = Order([*names[:at], *block[1:], *names[at:]])
     for frames in cycles:
         if not order.holds(frames):
-            mod.diagnostics.append(
-                warning(
-                    "tangled-animation",
-                    f"the animation {frames[0]} to {frames[-1]} shares frames with another",
-                    next(resources[name].where for name in frames if name in resources),
-                    why="both cannot have their frames in a row, so this one shows wrong frames",
-                    fix="give each animation frames of its own",
-                )
-            )
+            what = f"the animation {frames[0]} to {frames[-1]} shares frames with another"
+            where = next(resources[name].where for name in frames if name in resources)
+            why = "both cannot have their frames in a row, so this one shows wrong frames"
+            fix = "give each animation frames of its own"
+            found.append(warning("tangled-animation", what, where, why=why, fix=fix))
     return {name: resources[name] for name in order.names}

@@ -6,73 +6,66 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from wadpipe.engine.lumps import TABLES, TEXTURE_TABLES
-from wadpipe.formats import animated
+from wadpipe.engine.lumps import TEXTURE_TABLES
+from wadpipe.formats.animated import (
+    decode_animated,
+    decode_switches,
+    encode_animated,
+    encode_switches,
+)
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.textures import (
     TEXTURE_LUMPS,
     Texture,
     decode_pnames,
-    decode_textures,
     encode_pnames,
     encode_textures,
     is_strife_layout,
     patch_names,
 )
-from wadpipe.layout.ordering import Order, cycles_of, gathered
-from wadpipe.model.diagnostic import Origin, error
+from wadpipe.layout.ordering import Order, gathered
+from wadpipe.loaded.textures import first_of_each, read_tables
+from wadpipe.model.diagnostic import Diagnostic, Origin, error
 from wadpipe.model.mod import Mod
 from wadpipe.model.resource import LOOSE, Resource
 
 Row = TypeVar("Row")
 
 
-def table_lumps(mod: Mod, origin: Origin, *, whole_game: bool) -> dict[str, Resource]:
+def table_lumps(mod: Mod, origin: Origin, found: list[Diagnostic]) -> dict[str, Resource]:
     """The tables that the mod must carry. Each replaces the game's, so repeats its rows."""
-    given = {name: each for name, each in mod.own(LOOSE).items() if name in TABLES}
-    lumps = _texture_tables(mod, given, origin, whole_game)
-    now, stock = mod.motion, mod.stock
-    lumps |= _rows(
-        mod,
-        given.get("ANIMATED") or Resource("lumps", "ANIMATED", b"", origin),
-        now.animations.values(),
-        stock.animations.values(),
-        (animated.decode_animated, animated.encode_animated),
+    now, stock = mod.animations, mod.stock
+
+    def table(
+        name: str,
+        rows: Collection[Row],
+        stock: Collection[Row],
+        decode: Callable[[bytes], list[Row]],
+        encode: Callable[[Collection[Row]], bytes],
+    ) -> dict[str, Resource]:
+        given, news = mod.own(LOOSE).get(name), set(rows) - set(stock)
+        if name not in mod.rewritten:
+            if given and news <= set(decode(given.data)) <= set(rows):
+                return {name: given}
+            if not news:
+                return {}
+        return {name: Resource("lumps", name, encode(rows), given.origin if given else origin)}
+
+    cycles, stock_cycles = now.cycles.values(), stock.cycles.values()
+    switches, stock_switches = now.switches.values(), stock.switches.values()
+    return (
+        _texture_tables(mod, origin, found)
+        | table("ANIMATED", cycles, stock_cycles, decode_animated, encode_animated)
+        | table("SWITCHES", switches, stock_switches, decode_switches, encode_switches)
     )
-    return lumps | _rows(
-        mod,
-        given.get("SWITCHES") or Resource("lumps", "SWITCHES", b"", origin),
-        now.switches.values(),
-        stock.switches.values(),
-        (animated.decode_switches, animated.encode_switches),
-    )
 
 
-def _rows(
-    mod: Mod,
-    given: Resource,
-    rows: Collection[Row],
-    stock: Collection[Row],
-    codec: tuple[Callable[[bytes], list[Row]], Callable[[Collection[Row]], bytes]],
-) -> dict[str, Resource]:
-    decode, encode = codec
-    news = set(rows) - set(stock)
-    if given.name not in mod.rewritten:
-        if given.name in mod.own(LOOSE) and news <= set(decode(given.data)) <= set(rows):
-            return {given.name: given}
-        if not news:
-            return {}
-    return {given.name: structs.replace(given, data=encode(rows))}
-
-
-def _texture_tables(
-    mod: Mod, given: dict[str, Resource], origin: Origin, whole_game: bool
-) -> dict[str, Resource]:
-    given = {name: each for name, each in given.items() if name in TEXTURE_TABLES}
+def _texture_tables(mod: Mod, origin: Origin, found: list[Diagnostic]) -> dict[str, Resource]:
+    given = {name: each for name, each in mod.own(LOOSE).items() if name in TEXTURE_TABLES}
     own, original = mod.own("textures"), mod.original("textures")
     if not own and not given:
         return {}
-    textures = _final_textures(mod)
+    textures = _final_textures(mod, found)
     wanted = [each.texture for each in textures if each.texture]
     is_changed = wanted != [each.texture for each in original.values()]
     if mod.iwad and not is_changed and all(each.origin.lump for each in given.values()):
@@ -81,36 +74,32 @@ def _texture_tables(
         return given
     if not own and not is_changed:
         return {}
-    if not (mod.has_table or whole_game or (given and all(x.table == 2 for x in textures))):
-        mod.diagnostics.append(
-            error(
-                "needs-iwad",
-                "there is no base texture table to add textures to",
-                next(iter(own.values())).where,
-                why="a PWAD's TEXTURE1 replaces the game's, so it must repeat the game's textures",
-                fix="name the base game with `iwad: doom2.wad` or --iwad",
-            )
-        )
+    has_table = mod.starts_table or mod.whole_game or any(x.table == 1 for x in original.values())
+    if not has_table and not (given and all(x.table == 2 for x in textures)):
+        what = "there is no base texture table to add textures to"
+        why = "a PWAD's TEXTURE1 replaces the game's, so it must repeat the game's textures"
+        fix = "name the base game with `iwad: doom2.wad` or --iwad"
+        found.append(error("needs-iwad", what, next(iter(own.values())).where, why=why, fix=fix))
     try:
         return {n: Resource("lumps", n, data, origin) for n, data in _encode(mod, textures).items()}
     except FormatError as cause:
         why = "the texture tables hold their numbers in 16 bits"
         fix = "set `prune: true` on the large packs"
-        mod.diagnostics.append(error("too-large", str(cause), origin, why=why, fix=fix))
+        found.append(error("too-large", str(cause), origin, why=why, fix=fix))
         return {}
 
 
-def _final_textures(mod: Mod) -> list[Resource]:
+def _final_textures(mod: Mod, found: list[Diagnostic]) -> list[Resource]:
     """Overrides stay where the IWAD has them: the engine takes the first texture of a name."""
-    original = mod.original("textures")
+    original, cycles = mod.original("textures"), mod.animations.frames("textures")
     placed = (
         structs.replace(each, table=original[name].table) if name in original else each
         for name, each in mod.whole("textures").items()
     )
     by_table = {each.name: each for each in sorted(placed, key=lambda each: each.table)}
-    textures = list(gathered(by_table, mod, "textures").values())
+    textures = list(gathered(by_table, cycles, found).values())
     # The engine numbers TEXTURE2 on from TEXTURE1, so a frame that was moved changes table.
-    firsts = {name: frames[0] for frames in cycles_of(mod, "textures") for name in frames}
+    firsts = {name: frames[0] for frames in cycles for name in frames}
     tables = [by_table.get(firsts.get(each.name, ""), each).table for each in textures]
     cut = tables.index(2) if 2 in tables else len(tables)
     return [structs.replace(each, table=1 + (at >= cut)) for at, each in enumerate(textures)]
@@ -120,16 +109,16 @@ def _already_says(mod: Mod, wanted: Sequence[Texture]) -> bool:
     """Whether the lumps as given, loaded over the IWAD, would show the engine these textures."""
     lumps = {name: each.data for name in TEXTURE_TABLES if (each := mod.find(LOOSE, name))}
     tables = [lumps[name] for name in TEXTURE_LUMPS if name in lumps]
-    with suppress(FormatError, KeyError):
+    with suppress(FormatError):
         if mod.iwad and any(is_strife_layout(table) != _is_strife(mod) for table in tables):
             return False
-        pnames = decode_pnames(lumps["PNAMES"])
-        listed = [texture for table in tables for texture in decode_textures(table, pnames)]
+        listed = [texture for table in read_tables(lumps).values() for texture in table]
         order = Order(texture.name for texture in listed)
         return (
-            {each.name: each for each in reversed(listed)} == {each.name: each for each in wanted}
+            "PNAMES" in lumps
+            and first_of_each(listed) == first_of_each(wanted)
             and order.names[:1] == [each.name for each in wanted[:1]]
-            and all(map(order.holds, cycles_of(mod, "textures")))
+            and all(map(order.holds, mod.animations.frames("textures")))
         )
     return False
 

@@ -6,7 +6,9 @@ from contextlib import suppress
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.lump import Picture, first_post
 from wadpipe.formats.sniff import picture_header
-from wadpipe.model.resource import Resource
+from wadpipe.model.resource import (
+    Resource,
+)
 
 Pictures = Callable[[str], Resource | None]
 
@@ -54,7 +56,3 @@ def same_surface(a: Resource, b: Resource, pictures: Pictures) -> bool:
 
     pairs = zip(a.texture.patches, b.texture.patches, strict=True)
     return shapes[0] == shapes[1] and all(alike(p.patch, q.patch) for p, q in pairs)
-
-
-def patches_of(resource: Resource) -> list[str]:
-    return [each.patch for each in resource.texture.patches] if resource.texture else []

@@ -5,19 +5,24 @@ from msgspec import structs
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.lumps import TABLES, TEXTURE_TABLES
 from wadpipe.formats.scripts.table import CUMULATIVE
+from wadpipe.loaded.animations import find_runs
 from wadpipe.merging.animations import seen_by
-from wadpipe.merging.equality import patches_of, same
-from wadpipe.merging.tables import find_runs
-from wadpipe.model.mod import Layer, Mod, Motion, cycle_key
-from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.merging.draft import Draft, Layer
+from wadpipe.merging.equality import same
+from wadpipe.model.mod import Animations
+from wadpipe.model.resource import (
+    LOOSE,
+    Resource,
+    patches_of,
+)
 
 INHERITED = "the same as the IWAD's"
 
 
-def own_work(layer: Layer, mod: Mod, beneath: Motion) -> Layer:
+def own_work(layer: Layer, mod: Draft, beneath: Animations) -> Layer:
     """The layer without what it inherits, and with the frames of the cycles that it holds."""
-    motion = seen_by(layer, beneath)
-    runs = {key: motion.runs[key] for key in find_runs(layer.resources, motion.animations)}
+    animations = seen_by(layer, beneath)
+    runs = {key: animations.runs[key] for key in find_runs(layer.resources, animations.cycles)}
     inherited = _inherited(layer, mod) if layer.packed and mod.iwad else set()
     for key, frames in list(runs.items()):
         whole = {(key[0], name) for name in frames}
@@ -25,22 +30,13 @@ def own_work(layer: Layer, mod: Mod, beneath: Motion) -> Layer:
             del runs[key]
         elif key in mod.stock.runs:  # one changed frame makes the whole cycle this source's
             inherited -= whole
-    resources = layer.resources
     if inherited:
-        resources = [each for each in resources if (each.space, each.name) not in inherited]
-        for each in layer.resources:
-            if (each.space, each.name) in inherited:
-                mod.drop(each, INHERITED)
-    return structs.replace(
-        layer,
-        resources=resources,
-        runs=runs,
-        animations=[x for x in layer.animations if x != mod.stock.animations.get(cycle_key(x))],
-        switches=[x for x in layer.switches if x != mod.stock.switches.get(x.off)],
-    )
+        layer = mod.drop_from(layer, lambda x: (x.space, x.name) in inherited, INHERITED)
+    rows = [row for row in layer.rows if row != mod.stock.in_force(row)]
+    return structs.replace(layer, runs=runs, rows=rows)
 
 
-def _inherited(layer: Layer, mod: Mod) -> set[tuple[str, str]]:
+def _inherited(layer: Layer, mod: Draft) -> set[tuple[str, str]]:
     originals = {x.name: x for x in mod.original(LOOSE).values() if x.name in CUMULATIVE}
     verdicts: dict[tuple[str, str], bool] = {}
     for each in layer.resources:
@@ -67,7 +63,7 @@ def _copies(resource: Resource, original: Resource | None) -> bool:
     return original is not None and same(resource, original)
 
 
-def is_new_definition(texture: Resource, mod: Mod) -> bool:
+def is_new_definition(texture: Resource, mod: Draft) -> bool:
     """Whether a texture is its source's own, not the IWAD's definition over a redrawn patch."""
     original = mod.original("textures").get(texture.name)
     return original is None or original.texture != texture.texture

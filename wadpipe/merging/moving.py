@@ -4,108 +4,105 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 
 from msgspec import structs
 
-from wadpipe.engine.games import Game
+from wadpipe.engine.games import GAMES, Game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
+from wadpipe.formats.maps.names import map_names
 from wadpipe.formats.wad import Lump
+from wadpipe.merging.draft import Draft, Layer
 from wadpipe.merging.equality import same
-from wadpipe.merging.mapinfo import edit_umapinfo, umapinfo_of
-from wadpipe.merging.renaming import named, rename_layer
-from wadpipe.model.diagnostic import error, warning
+from wadpipe.merging.renaming import edit_umapinfo, rename_layer, umapinfo_of
 from wadpipe.model.fresh import fresh_name
-from wadpipe.model.mod import Layer, Mod
-from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.model.resource import (
+    LOOSE,
+    Resource,
+    named,
+)
 
 
-# What goes with a map: its lump for a slot, and the UMAPINFO key that can name it instead.
-def _luggage(game: Game) -> tuple[tuple[Callable[[str], str | None], str], ...]:
-    return (game.song, "music"), (game.title_patch, "levelpic")
+def _game_of(layer: Layer, mod: Draft) -> Game:
+    """With no IWAD named, a source's songs tell which game it is for."""
+    games = () if mod.iwad else GAMES.values()
+    return next((x for x in games if layer.of(LOOSE).keys() & x.songs.values()), mod.game)
 
 
-def move_maps(layer: Layer, moves: Mapping[str, str], mod: Mod, reason: str) -> Layer:
-    loose = layer.of(LOOSE)
-    staying = [slot for slot in layer.of("maps") if slot not in moves]
-    info = umapinfo_of(layer) if moves else {}
+def _slot_lumps(game: Game) -> dict[str, Callable[[str], str | None]]:
+    """What goes with a map: the UMAPINFO key that can name it, and its lump for a slot."""
+    return {"music": game.song, "levelpic": game.title_patch}
+
+
+def move_maps(layer: Layer, moves: Mapping[str, str], mod: Draft, reason: str) -> Layer:
+    if not moves:
+        return layer
+    game, loose, info = _game_of(layer, mod), layer.of(LOOSE), umapinfo_of(layer)
     lumps: dict[str, str] = {}
     copies: list[Resource] = []
-    for old, new in moves.items():
-        for lump_of, key in _luggage(mod.game):
-            if not (lump := loose.get(lump_of(old) or "")):
+    for key, lump_of in _slot_lumps(game).items():
+        # Slots share songs, in Heretic and in Doom's fourth episode.
+        staying = {lump_of(slot) or "" for slot in layer.of("maps") if slot not in moves}
+        taken = {name: loose[name] for name in staying & loose.keys()}
+        for old, new in moves.items():
+            name, lump = lump_of(new), loose.get(lump_of(old) or "")
+            if not lump or (name in taken and same(taken[name], lump)):
                 continue
-            name = lump_of(new)
-            if name is None:  # MAP33 has no song of its own
+            if name in taken and not mod.target.umapinfo:
+                what = f"as {new}, {old} plays {name} instead of {lump.name}"
+                why = "that slot shares its song with another of this source's maps"
+                fix = "set `target: boom`, or use `rename` to pick a slot with a song of its own"
+                mod.warning("song-changed", what, lump.where, why=why, fix=fix)
+            if name is None or name in taken:  # MAP33 has no song of its own
                 name = fresh_name(lump.name, lump.data, lambda n: not mod.find(LOOSE, n))
                 info.setdefault(old, {}).setdefault(key, [f'"{name}"'])
-            if lump.name in lumps or lump.name in map(lump_of, staying):  # episode 4 shares songs
+            taken[name] = lump
+            if lump.name in lumps or lump.name in staying:
                 copies.append(named(lump, name))
             else:
                 lumps[lump.name] = name
-        if (
-            (sky := mod.game.sky(old))
-            and sky != mod.game.sky(new)
-            and "skytexture" not in info.get(old, {})
+    for old, new in moves.items():
+        if (sky := game.sky(old)) not in (None, game.sky(new)) and "skytexture" not in info.get(
+            old, {}
         ):
             if mod.target.umapinfo:
                 info.setdefault(old, {})["skytexture"] = [f'"{sky}"']
-            else:
-                _warn_of_sky(layer.of("maps")[old], new, mod)
-    if not moves:
-        return layer
-    layer = _without(layer, (set(lumps.values()) - set(lumps)) | {x.name for x in copies}, mod)
+            elif game.sky_flat in map_names((level := layer.of("maps")[old]).members)["flats"]:
+                what = f"{old} had {sky}, and as {new} it gets {game.sky(new)}"
+                why = f"{mod.target} chooses the sky by the map's slot"
+                fix = "set `target: boom`, or use `rename` to pick a slot with the same sky"
+                mod.warning("sky-changed", what, level.where, why=why, fix=fix)
+    replaced = {*lumps.values(), *(each.name for each in copies)} - lumps.keys()
+    why = "a map that moved to its slot brought its own"
+    layer = mod.drop_from(layer, lambda x: x.space == LOOSE and x.name in replaced, why)
     layer = rename_layer(edit_umapinfo(layer, info), {"maps": moves, LOOSE: lumps}, mod, reason)
-    return structs.replace(layer, resources=[*layer.resources, *copies])
+    return layer.plus(copies)
 
 
-def _without(layer: Layer, names: Container[str], mod: Mod) -> Layer:
-    resources = []
-    for each in layer.resources:
-        if each.space == LOOSE and each.name in names:
-            mod.drop(each, "a map that moved to its slot brought its own")
-        else:
-            resources.append(each)
-    return structs.replace(layer, resources=resources)
-
-
-def _warn_of_sky(level: Resource, new: str, mod: Mod) -> None:
-    from wadpipe.formats.maps.names import map_names
-
-    sky = mod.game.sky
-    if mod.game.sky_flat in map_names(level.members)["flats"]:
-        mod.diagnostics.append(
-            warning(
-                "sky-changed",
-                f"{level.name} had {sky(level.name)}, and as {new} it gets {sky(new)}",
-                level.where,
-                why=f"{mod.target} chooses the sky by the map's slot",
-                fix="set `target: boom`, or use `rename` to pick a slot with the same sky",
-            )
-        )
-
-
-def separate_maps(layers: Sequence[Layer], mod: Mod) -> list[Layer]:
+def separate_maps(layers: Sequence[Layer], mod: Draft) -> list[Layer]:
     """The first to want a slot keeps it. The others take the next slots that nobody wants."""
     wanted = {slot for layer in layers for slot in layer.of("maps")}
+    brought = {name for layer in layers for name in layer.of(LOOSE)}
     holders: dict[str, list[Resource]] = {}
     result = []
     for layer in layers:
-        moves = {}
-        loose = layer.of(LOOSE)
+        moves, game, loose = {}, _game_of(layer, mod), layer.of(LOOSE)
         for slot, level in layer.of("maps").items():
-            whole = [
-                level,
-                *(loose[n] for f, _ in _luggage(mod.game) if (n := f(slot) or "") in loose),
-            ]
+            names = [lump_of(slot) or "" for lump_of in _slot_lumps(game).values()]
+            whole = [level, *(loose[name] for name in names if name in loose)]
             held = holders.setdefault(slot, whole)
             if len(held) == len(whole) and all(map(same, held, whole)):
                 continue
-            if free := next((x for x in _slots_after(slot, mod) if x not in wanted), None):
-                moves[slot] = free
-                wanted.add(free)
+            free = [x for x in _slots_after(slot, mod) if x not in wanted]
+            if game.song(slot) in loose:  # it must not take a song from a slot that shares one
+                playing = brought.intersection(map(game.song, wanted))
+                free = [x for x in free if game.song(x) not in playing] or free
+                brought.update(filter(None, map(game.song, free[:1])))
+            if free:
+                moves[slot] = free[0]
+                wanted.add(free[0])
         result.append(move_maps(layer, moves, mod, "an earlier source has that slot"))
     return result
 
 
-def _slots_after(slot: str, mod: Mod) -> Iterator[str]:
+def _slots_after(slot: str, mod: Draft) -> Iterator[str]:
     """The slots that the game reaches, round from this one, then those that need UMAPINFO."""
     episode, _ = parse_slot(slot) or (0, 0)
     if episode:
@@ -123,12 +120,14 @@ def is_partial(level: Resource) -> bool:
     return map_format(level.members) != "udmf" and not names.issuperset(GEOMETRY_LUMPS)
 
 
-def complete_maps(layer: Layer, earlier: list[Layer], mod: Mod, moving: Container[str]) -> Layer:
+def complete_maps(
+    layer: Layer, before: Sequence[Layer], mod: Draft, moving: Container[str]
+) -> tuple[Layer, list[Layer]]:
     """The 1994 specs let a PWAD hold part of a map. The engine reads all ten lumps by position.
 
     A change to an earlier source's map is made in that source, whose names the map uses.
     """
-    resources = []
+    resources, earlier = [], list(before)
     for each in layer.resources:
         if each.kind != "maps" or not is_partial(each):
             resources.append(each)
@@ -144,7 +143,7 @@ def complete_maps(layer: Layer, earlier: list[Layer], mod: Mod, moving: Containe
         else:
             mended = [_completed(each, x) if x is donor else x for x in earlier[at].resources]
             earlier[at] = structs.replace(earlier[at], resources=mended)
-    return structs.replace(layer, resources=resources)
+    return structs.replace(layer, resources=resources), earlier
 
 
 def _completed(part: Resource, donor: Resource) -> Resource:
@@ -160,14 +159,12 @@ def _completed(part: Resource, donor: Resource) -> Resource:
     return structs.replace(part, members=tuple(Lump(name, data) for name, data in lumps.items()))
 
 
-def _refuse_partial(part: Resource, mod: Mod) -> None:
+def _refuse_partial(part: Resource, mod: Draft) -> None:
     lacking = [name for name in GEOMETRY_LUMPS if all(x.name != name for x in part.members)]
-    mod.diagnostics.append(
-        error(
-            "partial-map",
-            f"{part.name} has no {', '.join(lacking)}, and nothing before it has the rest",
-            part.where,
-            why="the engine reads a map's ten lumps by position, and dies when some are missing",
-            fix="name the `iwad`, or put the WAD with the whole map earlier in `sources`",
-        )
+    mod.error(
+        "partial-map",
+        f"{part.name} has no {', '.join(lacking)}, and nothing before it has the rest",
+        part.where,
+        why="the engine reads a map's ten lumps by position, and dies when some are missing",
+        fix="name the `iwad`, or put the WAD with the whole map earlier in `sources`",
     )

@@ -6,19 +6,25 @@ from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.games import DOOM, DOOM2
 from wadpipe.formats.maps.names import map_names
 from wadpipe.formats.scripts.table import words_in
-from wadpipe.merging.equality import patches_of
-from wadpipe.merging.selecting import Patterns, kind_of
-from wadpipe.model.diagnostic import warning
-from wadpipe.model.mod import Mod
+from wadpipe.merging.draft import Draft
 from wadpipe.model.recipe import Word
 from wadpipe.model.report import Explained
-from wadpipe.model.resource import LOOSE, Resource, script_of
+from wadpipe.model.resource import (
+    ACS_LIBRARIES,
+    LOOSE,
+    TEXTURE_IMAGES,
+    Resource,
+    kind_of,
+    patches_of,
+    script_of,
+)
+from wadpipe.sources.selection import Patterns
 
 Key = tuple[str, str]  # space and name
-_SPACES = (*SURFACES, "TX_", LOOSE)
+_SPACES = (*SURFACES, TEXTURE_IMAGES, LOOSE)
 
 
-def prune(mod: Mod, prunable: Container[Key], keep: Sequence[Word], *, whole_game: bool) -> None:
+def prune(mod: Draft, prunable: Container[Key], keep: Sequence[Word]) -> None:
     candidates = {
         (space, key): each
         for space in _SPACES
@@ -26,7 +32,7 @@ def prune(mod: Mod, prunable: Container[Key], keep: Sequence[Word], *, whole_gam
         if (space, key) in prunable and (space != LOOSE or each.kind == "patches")
     }
     reasons: dict[Key, str] = {}
-    for key, reason in _roots(mod, candidates, keep, whole_game):
+    for key, reason in _roots(mod, candidates, keep):
         reasons.setdefault(key, reason)
     _follow(mod, reasons)
     gone = set()
@@ -41,27 +47,26 @@ def prune(mod: Mod, prunable: Container[Key], keep: Sequence[Word], *, whole_gam
 
 
 def _roots(
-    mod: Mod, candidates: dict[Key, Resource], keep: Sequence[Word], whole_game: bool
+    mod: Draft, candidates: dict[Key, Resource], keep: Sequence[Word]
 ) -> Iterator[tuple[Key, str]]:
-    visible = mod.whole if whole_game else mod.own
-    for level in visible("maps").values():
+    for level in mod.shipped("maps").values():
         for surface, names in map_names(level.members).items():
-            spaces = (*SURFACES, "TX_") if mod.target.mixes_surfaces else (surface,)
+            spaces = (*SURFACES, TEXTURE_IMAGES) if mod.target.mixes_surfaces else (surface,)
             yield from (((s, n), f"{level.name} uses it") for n in sorted(names) for s in spaces)
         for lump in level.members:
             if lump.name == "BEHAVIOR":
                 yield from _named_in(words_in(lump.data), f"a script of {level.name}")
     yield from _engine_needs(mod)
     yield from _asked_for(mod, keep)
-    for each in visible(LOOSE).values():
+    for each in mod.shipped(LOOSE).values():
         if (script := script_of(each)) and script.names and script.draws:
             yield from _named_in(script.names(each.data), each.name)
-    for each in mod.own("A_").values():
+    for each in mod.own(ACS_LIBRARIES).values():
         yield from _named_in(words_in(each.data), f"the script library {each.name}")
     yield from _not_for_pruning(mod, candidates)
 
 
-def _asked_for(mod: Mod, keep: Sequence[Word]) -> Iterator[tuple[Key, str]]:
+def _asked_for(mod: Draft, keep: Sequence[Word]) -> Iterator[tuple[Key, str]]:
     patterns = Patterns(keep)
     for space in _SPACES:
         for each in mod.whole(space).values() if patterns else ():
@@ -70,12 +75,10 @@ def _asked_for(mod: Mod, keep: Sequence[Word]) -> Iterator[tuple[Key, str]]:
     for word in patterns.unused():
         what = f"`keep` has `{word.text}`, which matches nothing"
         why = "what it was meant to protect may have been pruned"
-        mod.diagnostics.append(
-            warning("no-match", what, word.origin, why=why, fix="correct the name")
-        )
+        mod.warning("no-match", what, word.origin, why=why, fix="correct the name")
 
 
-def _not_for_pruning(mod: Mod, candidates: Container[Key]) -> Iterator[tuple[Key, str]]:
+def _not_for_pruning(mod: Draft, candidates: Container[Key]) -> Iterator[tuple[Key, str]]:
     brought = mod.own(LOOSE)
     for surface in SURFACES:
         for name, each in mod.own(surface).items():
@@ -90,18 +93,18 @@ def _named_in(words: set[str], name: str) -> Iterator[tuple[Key, str]]:
     return (((space, word), f"{name} names it") for word in sorted(words) for space in _SPACES)
 
 
-def _engine_needs(mod: Mod) -> Iterator[tuple[Key, str]]:
+def _engine_needs(mod: Draft) -> Iterator[tuple[Key, str]]:
     games = [mod.game] if mod.iwad else [DOOM, DOOM2]
     flats = [mod.game.sky_flat, *(name for game in games for name in game.engine_flats)]
     textures = [*mod.game.sky_textures, *list(mod.whole("textures"))[:1]]
-    textures += [name for pair in mod.stock.switches.values() for name in (pair.off, pair.on)]
+    textures += [name for pair in mod.stock.switches.values() for name in pair.ends]
     yield from ((("flats", name), "the engine needs it") for name in flats)
     yield from ((("textures", name), "the engine needs it") for name in textures)
 
 
-def _follow(mod: Mod, reasons: dict[Key, str]) -> None:
+def _follow(mod: Draft, reasons: dict[Key, str]) -> None:
     """Add whole animations and switch pairs until nothing is added, then their patches."""
-    groups = {str(surface): mod.motion.groups(surface) for surface in SURFACES}
+    groups = {str(surface): mod.animations.groups(surface) for surface in SURFACES}
     queue = list(reasons)
     for space, name in queue:
         for partner in (other for group in groups.get(space, {}).get(name, ()) for other in group):
@@ -114,18 +117,16 @@ def _follow(mod: Mod, reasons: dict[Key, str]) -> None:
                 reasons.setdefault((LOOSE, patch), f"texture {name} uses it")
 
 
-def _drop_rows(mod: Mod, gone: set[Key]) -> None:
-    motion, stock = mod.motion, mod.stock
-    for key, row in list(motion.animations.items()):
-        if any((row.surface, name) in gone for name in motion.runs.get(key, (row.first, row.last))):
-            motion.runs.pop(key, None)
-            if key in stock.animations:
-                motion.animations[key] = stock.animations[key]
-                motion.runs |= {key: stock.runs[key]} if key in stock.runs else {}
+def _drop_rows(mod: Draft, gone: set[Key]) -> None:
+    animations, stock = mod.animations, mod.stock
+    for key, row in list(animations.cycles.items()):
+        if any((row.surface, name) in gone for name in animations.runs.get(key, row.ends)):
+            animations.runs.pop(key, None)
+            if key in stock.cycles:
+                animations.cycles[key] = stock.cycles[key]
+                animations.runs.update({key: stock.runs[key]} if key in stock.runs else {})
             else:
-                del motion.animations[key]
-    for off, switch in list(motion.switches.items()):
-        if off not in stock.switches and not gone.isdisjoint(
-            {("textures", off), ("textures", switch.on)}
-        ):
-            del motion.switches[off]
+                del animations.cycles[key]
+    for off, switch in list(animations.switches.items()):
+        if off not in stock.switches and any(("textures", end) in gone for end in switch.ends):
+            del animations.switches[off]

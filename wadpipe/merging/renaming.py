@@ -1,66 +1,68 @@
 """Give a layer's resources new names, and make everything in that layer follow."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from msgspec import structs
 
 from wadpipe.engine.animations import Surface
-from wadpipe.formats.maps.lumps import gl_marker
+from wadpipe.formats.animated import Switch
 from wadpipe.formats.maps.names import rename_in_map
 from wadpipe.formats.scripts.table import words_in
-from wadpipe.formats.wad import Lump
-from wadpipe.merging.mapinfo import edit_umapinfo, umapinfo_of
+from wadpipe.formats.scripts.umapinfo import Umapinfo, decode_umapinfo, encode_umapinfo
+from wadpipe.merging.draft import Draft, Layer, Row
 from wadpipe.merging.tables import read_lump
-from wadpipe.model.diagnostic import Diagnostic, warning
-from wadpipe.model.mod import Layer, Mod
+from wadpipe.model.diagnostic import Origin
 from wadpipe.model.report import Renamed
-from wadpipe.model.resource import LOOSE, Resource, script_of
+from wadpipe.model.resource import (
+    LOOSE,
+    TEXTURE_IMAGES,
+    Resource,
+    named,
+    script_of,
+)
 
 Renames = Mapping[str, Mapping[str, str]]  # by space, old name to new
 
 
-def rename_layer(layer: Layer, renames: Renames, mod: Mod, reason: str) -> Layer:
+def rename_layer(layer: Layer, renames: Renames, mod: Draft, reason: str) -> Layer:
     if not any(renames.values()):
         return layer
     walls, floors = renames.get("textures", {}), renames.get("flats", {})
     by_surface: dict[Surface, Mapping[str, str]] = {"textures": walls, "flats": floors}
-    in_maps = _as_maps_see(by_surface, renames.get("TX_", {}), layer, mod)
+    in_maps = _as_maps_see(by_surface, renames.get(TEXTURE_IMAGES, {}), layer, mod)
     mod.report.renamed += [
         Renamed(each.kind, each.name, renames[each.space][each.name], layer.name, reason)
         for each in layer.resources
         if each.name in renames.get(each.space, ())
     ]
-    mod.diagnostics += _unfollowed(layer, renames)
+    _warn_of_unfollowed(layer, renames, mod)
     layer = _with_skies_named(layer, in_maps["textures"], mod)
     in_scripts = {**renames, "textures": in_maps["textures"], "lumps": renames.get(LOOSE, {})}
     pictures = {**renames.get("sprites", {}), **renames.get(LOOSE, {})}
 
-    def new(surface: Surface, name: str) -> str:
-        return by_surface[surface].get(name, name)
+    def new(surface: Surface, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(by_surface[surface].get(name, name) for name in names)
 
+    resources = [_rewritten(each, in_scripts) for each in layer.resources]
     return structs.replace(
         layer,
-        resources=[
-            _renamed(_rewritten(each, in_scripts), renames, pictures, in_maps)
-            for each in layer.resources
-        ],
-        animations=[
-            structs.replace(row, first=new(row.surface, row.first), last=new(row.surface, row.last))
-            for row in layer.animations
-        ],
-        switches=[
-            structs.replace(row, off=new("textures", row.off), on=new("textures", row.on))
-            for row in layer.switches
-        ],
-        runs={
-            (surface, new(surface, first)): tuple(new(surface, name) for name in frames)
-            for (surface, first), frames in layer.runs.items()
-        },
+        resources=[_renamed(each, renames, pictures, in_maps) for each in resources],
+        rows=[_with_ends(row, *new(row.surface, row.ends)) for row in layer.rows],
+        runs={(s, new(s, [first])[0]): new(s, run) for (s, first), run in layer.runs.items()},
+    )
+
+
+def _with_ends(row: Row, a: str, b: str) -> Row:
+    return (
+        Switch(a, b, row.tier) if isinstance(row, Switch) else structs.replace(row, first=a, last=b)
     )
 
 
 def _as_maps_see(
-    renames: Mapping[Surface, Mapping[str, str]], images: Mapping[str, str], layer: Layer, mod: Mod
+    renames: Mapping[Surface, Mapping[str, str]],
+    images: Mapping[str, str],
+    layer: Layer,
+    mod: Draft,
 ) -> dict[Surface, Mapping[str, str]]:
     """ZDoom puts a flat on a wall, or a texture on a floor, if the usual kind lacks the name."""
     if not mod.target.mixes_surfaces:
@@ -97,17 +99,23 @@ def repatched(resource: Resource, names: Mapping[str, str]) -> Resource:
     return structs.replace(resource, texture=structs.replace(texture, patches=patches))
 
 
-def named(resource: Resource, name: str) -> Resource:
-    """The resource under another name. A map's GL nodes are found by its name too."""
-    if name == resource.name:
-        return resource
-    old = gl_marker(resource.name)
-    members = tuple(Lump(gl_marker(name), x.data) if x.name == old else x for x in resource.members)
-    texture = resource.texture and structs.replace(resource.texture, name=name)
-    return structs.replace(resource, name=name, members=members, texture=texture)
+def umapinfo_of(layer: Layer) -> Umapinfo:
+    lump = layer.of(LOOSE).get("UMAPINFO")
+    return read_lump(lump, decode_umapinfo) if lump else {}
 
 
-def _with_skies_named(layer: Layer, renamed: Container[str], mod: Mod) -> Layer:
+def edit_umapinfo(layer: Layer, maps: Umapinfo) -> Layer:
+    """The layer with these entries. If they are the same, its comments and layout survive."""
+    if maps == umapinfo_of(layer):
+        return layer
+    old = layer.of(LOOSE).get("UMAPINFO")
+    origin = old.origin if old else Origin(layer.name)
+    new = Resource("lumps", "UMAPINFO", encode_umapinfo(maps), origin)
+    resources = [new if each is old else each for each in layer.resources]
+    return structs.replace(layer, resources=resources if old else [*resources, new])
+
+
+def _with_skies_named(layer: Layer, renamed: Container[str], mod: Draft) -> Layer:
     """A map whose slot's sky is renamed has to ask for it."""
     maps = umapinfo_of(layer)
     for slot in layer.of("maps") if mod.target.umapinfo else ():
@@ -126,17 +134,16 @@ def _rewritten(resource: Resource, names: Renames) -> Resource:
     return resource if new == old else structs.replace(resource, data=syntax.encode(new))
 
 
-def _unfollowed(layer: Layer, renames: Renames) -> Iterator[Diagnostic]:
+def _warn_of_unfollowed(layer: Layer, renames: Renames, mod: Draft) -> None:
     new_names = {old: new for names in renames.values() for old, new in names.items()}
     for each in layer.resources:
-        words = {
-            w for x in each.members if x.name in ("BEHAVIOR", "SCRIPTS") for w in words_in(x.data)
-        }
+        code = [x.data for x in each.members if x.name in ("BEHAVIOR", "SCRIPTS")]
+        words = words_in(b" ".join(code)) if code else set()
         script = script_of(each)
         if script and script.names and not (script.syntax and script.syntax.rename):
             words = script.names(each.data)
         if stale := sorted(word for word in words if word in new_names):
-            yield warning(
+            mod.warning(
                 "stale-reference",
                 f"a script in {each.name} still names {', '.join(stale[:8])}",
                 each.where,

@@ -1,30 +1,30 @@
 """A source's `rename` key."""
 
-from collections.abc import Sequence
-
 from msgspec import structs
 
 from wadpipe.engine.animations import SURFACES
 from wadpipe.formats.maps.names import map_names
+from wadpipe.merging.draft import Draft, Layer, Row
 from wadpipe.merging.equality import same
 from wadpipe.merging.inheriting import INHERITED
 from wadpipe.merging.moving import move_maps
 from wadpipe.merging.renaming import rename_layer
-from wadpipe.merging.selecting import kind_of, split_kind
-from wadpipe.model.diagnostic import error
 from wadpipe.model.hints import suggestion
-from wadpipe.model.mod import Layer, Mod
 from wadpipe.model.recipe import Word
+from wadpipe.model.resource import (
+    kind_of,
+)
+from wadpipe.sources.selection import split_kind
 
 _REASON = "asked for by `rename`"
 
 
-def rename_as_asked(layer: Layer, requests: Sequence[tuple[Word, str]], mod: Mod) -> Layer:
-    if not requests:
+def rename_as_asked(layer: Layer, mod: Draft) -> Layer:
+    if not layer.rename:
         return layer
     renames: dict[str, dict[str, str]] = {}
     asked: list[tuple[Word, str, str]] = []
-    for word, new in requests:
+    for word, new in layer.rename:
         if space := _space_of(word, layer, mod):
             renames.setdefault(space, {})[split_kind(word.text)[1]] = new
             asked.append((word, space, new))
@@ -35,7 +35,7 @@ def rename_as_asked(layer: Layer, requests: Sequence[tuple[Word, str]], mod: Mod
     return move_maps(layer, moves, mod, _REASON)
 
 
-def _space_of(word: Word, layer: Layer, mod: Mod) -> str | None:
+def _space_of(word: Word, layer: Layer, mod: Draft) -> str | None:
     kind, name = split_kind(word.text)
     found = {
         x.space: kind_of(x)
@@ -56,12 +56,12 @@ def _space_of(word: Word, layer: Layer, mod: Mod) -> str | None:
         what = f"`rename` has `{word.text}`, which matches nothing"
         fix = suggestion(name, sorted({each.name for each in layer.resources}))
     why = "a rename must mean exactly one resource"
-    mod.diagnostics.append(error("no-match", what, word.origin, why=why, fix=fix))
+    mod.error("no-match", what, word.origin, why=why, fix=fix)
     return None
 
 
 def _make_room(
-    layer: Layer, word: Word, space: str, new: str, renames: dict[str, str], mod: Mod
+    layer: Layer, word: Word, space: str, new: str, renames: dict[str, str], mod: Draft
 ) -> Layer:
     held = layer.of(space)
     holder = held.get(new) if new not in renames else None
@@ -70,31 +70,20 @@ def _make_room(
         return layer
     original = mod.original(space).get(new)
     if len(rivals) == 1 and holder and original and same(holder, original):
-        mod.drop(holder, INHERITED)
-        return structs.replace(layer, resources=[x for x in layer.resources if x is not holder])
-    mod.diagnostics.append(
-        error(
-            "duplicate-name",
-            f"renaming {word.text} would give this source two called {new}",
-            word.origin,
-            why="one of them would be lost",
-            fix="choose another name, or `rename` or `exclude` the other",
-        )
+        return mod.drop_from(layer, lambda x: x is holder, INHERITED)
+    mod.error(
+        "duplicate-name",
+        f"renaming {word.text} would give this source two called {new}",
+        word.origin,
+        why="one of them would be lost",
+        fix="choose another name, or `rename` or `exclude` the other",
     )
     return layer
 
 
-def _with_following_rows(layer: Layer, renames: dict[str, dict[str, str]], mod: Mod) -> Layer:
+def _with_following_rows(layer: Layer, renames: dict[str, dict[str, str]], mod: Draft) -> Layer:
     """A built-in animation or switch follows a rename of both its ends, and no other."""
-
-    def follows(surface: str, *ends: str) -> bool:
-        return mod.target.animation_tables and all(end in renames.get(surface, ()) for end in ends)
-
-    cycles, pairs = mod.stock.animations.values(), mod.stock.switches.values()
-    return structs.replace(
-        layer,
-        animations=[x for x in cycles if follows(x.surface, x.first, x.last)]
-        + [x for x in layer.animations if x not in cycles],
-        switches=[x for x in pairs if follows("textures", x.off, x.on)]
-        + [x for x in layer.switches if x not in pairs],
-    )
+    stock: list[Row] = [*mod.stock.cycles.values(), *mod.stock.switches.values()]
+    following = [x for x in stock if all(end in renames.get(x.surface, ()) for end in x.ends)]
+    own = [row for row in layer.rows if row not in stock]
+    return structs.replace(layer, rows=following + own if mod.target.animation_tables else own)

@@ -10,55 +10,65 @@ from msgspec import structs
 
 from wadpipe.engine.sprites import ROTATIONS, sprite_halves
 from wadpipe.formats.errors import FormatError
+from wadpipe.loaded.sprites import slots
+from wadpipe.merging.draft import Draft, Layer, keyed
 from wadpipe.merging.equality import same
-from wadpipe.model.diagnostic import warning
-from wadpipe.model.mod import Layer, Mod
-from wadpipe.model.resource import Resource
+from wadpipe.model.resource import (
+    LOOSE,
+    Resource,
+    patches_of,
+)
 
 Slot = str  # prefix, frame and one rotation
 Claim = tuple[int, int]  # which lump, and which half of its name
 Settle = Callable[[Resource, Resource], bool]  # (held, new) -> whether the new one wins
 
 
-def merge_sprites(layers: Sequence[Layer], mod: Mod, settle: Settle) -> list[Resource]:
-    """Fill in `mod.sprites`, and return the lumps that no longer go by their names."""
+def place_sprites(layers: Sequence[Layer], mod: Draft, settle: Settle) -> None:
+    sprites, gone = _merged(layers, mod, settle)
+    # A texture may use a sprite as its patch, and must not lose it when the sprite is replaced.
+    used = (
+        {name for x in mod.whole("textures").values() for name in patches_of(x)} if gone else set()
+    )
+    used -= {each.name for each in sprites}
+    for each in gone:
+        if each.name in used and (each.origin.file != mod.iwad or mod.whole_game):
+            mod.own(LOOSE).setdefault(each.name, structs.replace(each, kind="patches"))
+    mod.own("sprites").update(keyed(sprites, "sprites").get("sprites", {}))
+
+
+def _merged(
+    layers: Sequence[Layer], mod: Draft, settle: Settle
+) -> tuple[list[Resource], list[Resource]]:
+    """The mod's sprites, and the lumps that do not go by their names any more."""
     groups = [[x for x in layer.resources if x.kind == "sprites"] for layer in layers]
     bringers = [layer for layer, group in zip(layers, groups, strict=True) if group]
     if not mod.original("sprites") and len(bringers) == 1 and not bringers[0].packed:
-        mod.sprites = next(filter(None, groups))
-        return []
+        return next(filter(None, groups)), []
     touched = {each.name[:4] for group in groups for each in group}
     lumps = [each for each in mod.original("sprites").values() if each.name[:4] in touched]
     from_base = len(lumps)
     holders: dict[Slot, list[Claim]] = {}
     for index, each in enumerate(lumps):
-        holders |= {slot: [(index, half)] for half, slot in _claims(each.name)}
+        holders |= {slot: [(index, half)] for half, slot in slots(each.name)}
     for layer, group in zip(layers, groups, strict=True):
         start = len(lumps)
         lumps += group
         _claim(lumps, start, from_base, holders, settle, forgiving=layer.packed)
-    gone = []
+    sprites, gone = [], []
     for index, each in enumerate(lumps):
-        kept = [(half, slot) for half, slot in _claims(each.name) if (index, half) in holders[slot]]
-        if len(kept) == len(list(_claims(each.name))):
-            mod.sprites += [each] if index >= from_base else []
+        claims = slots(each.name)
+        kept = [(half, slot) for half, slot in claims if (index, half) in holders[slot]]
+        if len(kept) == len(claims):
+            sprites += [each] if index >= from_base else []
             continue
         gone.append(each)
-        mod.sprites += _reissued(each, kept, mod)
+        sprites += _reissued(each, kept, mod)
         if index < from_base:
-            mod.outdone_sprites.add(each.name)
+            mod.replaced_sprites.add(each.name)
         elif not kept:
             mod.drop(each, "another sprite has that frame and rotation")
-    return gone
-
-
-def _claims(name: str) -> Iterator[tuple[int, Slot]]:
-    halves = sprite_halves(name)
-    if not halves:
-        yield 0, f"/{name}"  # not a sprite's name, so it competes only with its like
-    for half, (frame, rotation) in enumerate(halves):
-        for each in ROTATIONS if rotation == "0" else rotation:
-            yield half, name[:4] + frame + each
+    return sprites, gone
 
 
 def _claim(
@@ -77,7 +87,7 @@ def _claim(
     """
     verdicts: dict[tuple[int, int], bool] = {}
     for index in range(start, len(lumps)):
-        for half, slot in _claims(lumps[index].name):
+        for half, slot in slots(lumps[index].name):
             rival, rival_half = holders.get(slot, [(-1, 0)])[-1]
             if rival >= start and not forgiving:
                 holders[slot].append((index, half))
@@ -94,7 +104,7 @@ def _claim(
             holders[slot] = [(index, half)]
 
 
-def _reissued(lump: Resource, kept: Sequence[tuple[int, Slot]], mod: Mod) -> Iterator[Resource]:
+def _reissued(lump: Resource, kept: Sequence[tuple[int, Slot]], mod: Draft) -> Iterator[Resource]:
     for half, (frame, _) in enumerate(sprite_halves(lump.name)):
         names = [slot for which, slot in kept if which == half]
         if len(names) == len(ROTATIONS):
@@ -103,20 +113,18 @@ def _reissued(lump: Resource, kept: Sequence[tuple[int, Slot]], mod: Mod) -> Ite
         yield from (structs.replace(lump, name=name, data=data) for name in names)
 
 
-def _mirrored(lump: Resource, mod: Mod) -> bytes:
+def _mirrored(lump: Resource, mod: Draft) -> bytes:
     """The engine does not mirror the left offset, so neither may we."""
     from wadpipe.convert.image.mirror import mirror_image
 
     try:
         return mirror_image(lump.data)
     except FormatError as cause:
-        mod.diagnostics.append(
-            warning(
-                "damaged-picture",
-                f"cannot mirror {lump.name}: {cause}",
-                lump.where,
-                why="half of this pair was replaced, and the other half will face the wrong way",
-                fix="repair the picture, or replace both of its rotations",
-            )
+        mod.warning(
+            "damaged-picture",
+            f"cannot mirror {lump.name}: {cause}",
+            lump.where,
+            why="half of this pair was replaced, and the other half will face the wrong way",
+            fix="repair the picture, or replace both of its rotations",
         )
         return lump.data

@@ -5,59 +5,44 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from wadpipe.engine.animations import SURFACES
-from wadpipe.engine.games import Game
+from wadpipe.engine.games import DOOM2
 from wadpipe.engine.lumps import TABLES
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, decode_pnames, decode_textures
+from wadpipe.loaded.animations import built_in, built_in_switches, find_runs
+from wadpipe.loaded.archive import Archive
+from wadpipe.merging.draft import Draft, DraftAnimations, Layer, Row, key_of, keyed
 from wadpipe.model.diagnostic import Origin, WadpipeError, error, unreadable
-from wadpipe.model.mod import CycleKey, Layer, Mod, Motion, cycle_key, keyed
-from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.model.recipe import Recipe
+from wadpipe.model.resource import (
+    LOOSE,
+    Resource,
+)
 
 T = TypeVar("T")
 
 
-def start_mod(base: Layer | None, game: Game, target: Target) -> Mod:
-    """An empty mod over the base game."""
-    stock = Motion(switches={row[0]: Switch(*row) for row in game.switches})
-    for surface in SURFACES:
-        for frames in game.cycles[surface]:
-            stock.animations[surface, frames[0]] = Animation(surface, frames[0], frames[-1])
-            stock.runs[surface, frames[0]] = frames
-    mod = Mod(target, game, base.name if base else None, {}, stock, stock)
-    if base:
-        base = open_tables(base, mod, [])
-        mod.report.dropped.clear()
-        mod.base = keyed(base.resources, "base")
-        mod.has_table = base.starts_table
-        stock.animations = {cycle_key(row): row for row in base.animations} or stock.animations
-        stock.switches = {row.off: row for row in base.switches} or stock.switches
-        stock.runs |= find_runs(base.resources, stock.animations)
-        stock.runs = {key: run for key, run in stock.runs.items() if key in stock.animations}
-    mod.motion = stock.copy()
-    return mod
+def open_base(base: Archive | None, recipe: Recipe) -> Draft:
+    """An empty draft over the base game."""
+    game, iwad = (base.game, base.directory.file) if base else (DOOM2, None)
+    target, stock = recipe.target or VANILLA, DraftAnimations({}, {}, {})
+    mod = Draft(target, game, iwad, recipe.type == "iwad", {}, {}, stock, stock, set(), set())
+    layer = open_tables(Layer(iwad or "", base.resources if base else ()), mod, [])
+    mod.report.dropped.clear()
+    mod.base.update(keyed(layer.resources, "base"))
+    cycles = {key_of(x): x for x in layer.rows if isinstance(x, Animation)}
+    stock.cycles.update(cycles or {key_of(row): row for row in built_in(game)})
+    stock.add([x for x in layer.rows if isinstance(x, Switch)] or built_in_switches(game))
+    stock.runs.update(
+        {key_of(x): run for x, run in built_in(game).items() if key_of(x) in stock.cycles}
+    )
+    stock.runs.update(find_runs(layer.resources, stock.cycles))
+    return structs.replace(mod, animations=DraftAnimations.of(stock))
 
 
-def find_runs(
-    resources: Sequence[Resource], animations: Mapping[CycleKey, Animation]
-) -> dict[CycleKey, tuple[str, ...]]:
-    """The frames of each cycle whose two ends are here: whatever lies between them."""
-    runs = {}
-    for surface in SURFACES:
-        held = sorted((each for each in resources if each.kind == surface), key=lambda x: x.table)
-        names = [each.name for each in held]
-        place = {name: at for at, name in enumerate(names)}
-        for key, row in animations.items():
-            first, last = place.get(row.first, len(names)), place.get(row.last, -1)
-            if row.surface == surface and first < last:
-                inside = range(first, last + 1)
-                runs[key] = tuple(names[at] for at in inside if place[names[at]] == at)
-    return runs
-
-
-def open_tables(layer: Layer, mod: Mod, earlier: Sequence[Layer]) -> Layer:
+def open_tables(layer: Layer, mod: Draft, earlier: Sequence[Layer]) -> Layer:
     """Add the layer's textures, animations and switches. The lumps stay, to mark their place."""
     # An archive may hold several WADs, each with a PNAMES of its own.
     files: dict[str, dict[str, Resource]] = {}
@@ -68,21 +53,15 @@ def open_tables(layer: Layer, mod: Mod, earlier: Sequence[Layer]) -> Layer:
     if not files:
         return layer
     textures: list[Resource] = []
-    animations: list[Animation] = []
-    switches: list[Switch] = []
+    rows: list[Row] = []
     for tables in files.values():
         textures += _textures(tables, mod, earlier)
         if lump := tables.get("ANIMATED"):
-            animations += read_lump(lump, decode_animated)
+            rows += read_lump(lump, decode_animated)
         if lump := tables.get("SWITCHES"):
-            switches += read_lump(lump, decode_switches)
-    return structs.replace(
-        layer,
-        resources=[*textures, *layer.resources],
-        animations=animations,
-        switches=switches,
-        starts_table=any(each.table == 1 for each in textures),
-    )
+            rows += read_lump(lump, decode_switches)
+    resources, starts = [*textures, *layer.resources], any(each.table == 1 for each in textures)
+    return structs.replace(layer, resources=resources, rows=rows, starts_table=starts)
 
 
 def read_lump(lump: Resource, decode: Callable[[bytes], T]) -> T:
@@ -93,7 +72,9 @@ def read_lump(lump: Resource, decode: Callable[[bytes], T]) -> T:
         raise WadpipeError(unreadable(lump.name, cause, lump.where, fix=fix)) from None
 
 
-def _textures(tables: Mapping[str, Resource], mod: Mod, earlier: Sequence[Layer]) -> list[Resource]:
+def _textures(
+    tables: Mapping[str, Resource], mod: Draft, earlier: Sequence[Layer]
+) -> list[Resource]:
     lumps = {name: tables[name] for name in TEXTURE_LUMPS if name in tables}
     game = mod.original(LOOSE)
     if "PNAMES" in tables:
@@ -116,7 +97,7 @@ def _textures(tables: Mapping[str, Resource], mod: Mod, earlier: Sequence[Layer]
     return list(resources.values())
 
 
-def _repointed(pnames: Resource, mod: Mod) -> list[Resource]:
+def _repointed(pnames: Resource, mod: Draft) -> list[Resource]:
     """A PNAMES by itself makes the IWAD's textures use other patches."""
     read_lump(pnames, decode_pnames)
     game = mod.original(LOOSE)
@@ -128,15 +109,10 @@ def _repointed(pnames: Resource, mod: Mod) -> list[Resource]:
 
 def _decode(lump: Resource, choices: Sequence[Resource]) -> list[Texture]:
     if not choices:
-        raise WadpipeError(
-            error(
-                "needs-iwad",
-                f"{lump.name} comes without a PNAMES",
-                lump.where,
-                why="it names its patches by their numbers in the base game's PNAMES",
-                fix="name the base game with `iwad` or --iwad",
-            )
-        )
+        what = f"{lump.name} comes without a PNAMES"
+        why = "it names its patches by their numbers in the base game's PNAMES"
+        fix = "name the base game with `iwad` or --iwad"
+        raise WadpipeError(error("needs-iwad", what, lump.where, why=why, fix=fix))
     pnames = read_lump(choices[0], decode_pnames)
     try:
         return read_lump(lump, lambda data: decode_textures(data, pnames))

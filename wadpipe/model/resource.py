@@ -2,8 +2,9 @@
 
 from typing import Literal, get_args
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from wadpipe.formats.maps.lumps import gl_marker
 from wadpipe.formats.scripts.table import SCRIPTS, Script
 from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump
@@ -29,15 +30,12 @@ KIND_FOLDERS: dict[str, Kind] = {kind: kind for kind in KINDS} | {
     "levels": "maps",
 }
 
+# Two resources compete for a name only inside one space: their range, or else their kind's.
 LOOSE = "loose"
-_LOOSE_KINDS = frozenset({"lumps", "sounds", "music", "graphics", "patches"})
-
-
-def space_of(kind: Kind, prefix: str = "") -> str:
-    """Two resources compete for a name only inside one space."""
-    if prefix:
-        return f"{prefix}_"
-    return LOOSE if kind in _LOOSE_KINDS else kind
+TEXTURE_IMAGES, ACS_LIBRARIES = "TX", "A"
+SPACES: dict[Kind, str] = {kind: kind for kind in KINDS} | dict.fromkeys(
+    ("lumps", "sounds", "music", "graphics", "patches"), LOOSE
+)
 
 
 class Resource(Struct, frozen=True, gc=False):
@@ -54,7 +52,7 @@ class Resource(Struct, frozen=True, gc=False):
 
     @property
     def space(self) -> str:
-        return space_of(self.kind, self.range)
+        return self.range or SPACES[self.kind]
 
     @property
     def where(self) -> str:
@@ -64,3 +62,22 @@ class Resource(Struct, frozen=True, gc=False):
 def script_of(resource: Resource) -> Script | None:
     """Its row in the script table. A flat may be called TERRAIN, and is no script."""
     return SCRIPTS[resource.name] if resource.name in SCRIPTS and resource.space == LOOSE else None
+
+
+def kind_of(resource: Resource) -> Kind:
+    """The kind as an author thinks of it."""
+    return "textures" if resource.range == TEXTURE_IMAGES else resource.kind
+
+
+def named(resource: Resource, name: str) -> Resource:
+    """The resource under another name. A map's GL nodes are found by its name too."""
+    if name == resource.name:
+        return resource
+    old = gl_marker(resource.name)
+    members = tuple(Lump(gl_marker(name), x.data) if x.name == old else x for x in resource.members)
+    texture = resource.texture and structs.replace(resource.texture, name=name)
+    return structs.replace(resource, name=name, members=members, texture=texture)
+
+
+def patches_of(resource: Resource) -> list[str]:
+    return [each.patch for each in resource.texture.patches] if resource.texture else []

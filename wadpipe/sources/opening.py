@@ -14,7 +14,6 @@ from wadpipe.formats.scripts.texturetext import parse_textures
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
-from wadpipe.merging.renaming import named
 from wadpipe.model.diagnostic import (
     Diagnostic,
     Origin,
@@ -25,7 +24,7 @@ from wadpipe.model.diagnostic import (
     warning,
 )
 from wadpipe.model.options import Options, resolve_offset
-from wadpipe.model.resource import Resource
+from wadpipe.model.resource import Resource, named
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.project import as_text

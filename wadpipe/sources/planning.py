@@ -15,18 +15,17 @@ from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad, read_lumps
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.ranges import parse_marker
-from wadpipe.merging.equality import patches_of
-from wadpipe.merging.selecting import Selection
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gives_up
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Inline, Listed, Source
-from wadpipe.model.resource import Kind, Resource, space_of
+from wadpipe.model.resource import SPACES, Kind, Resource, patches_of
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.folders import find, folder_items, listed_items
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, unusable
 from wadpipe.sources.opening import Opener, adjusted, decode_wad
 from wadpipe.sources.options import Tuner
+from wadpipe.sources.selection import Selection
 from wadpipe.sources.strays import Stray
 
 _PICTURES = ("sprites", "patches", "graphics")
@@ -205,7 +204,7 @@ def made_twice(name: str, first: Origin, second: Origin) -> Diagnostic:
 
 
 def _space(entry: Resource | Item) -> str:
-    return entry.space if isinstance(entry, Resource) else space_of(entry.kind)
+    return entry.space if isinstance(entry, Resource) else SPACES[entry.kind]
 
 
 def _read_packed(stream: BinaryIO, twice: list[str]) -> Wad | dict[str, bytes]:

@@ -201,3 +201,54 @@ def test_the_first_texture_stays_a_way_to_say_no_texture(project):
     entry = wads.room("MAP01", "AASHITTY", "FLOOR1", "CEIL1") + pack({}, P0=9)
     lumps = project.merge(entry, wads.room("MAP02"), conflicts="rename")
     assert used_by(lumps, "MAP01")[0][0] == "AASHITTY"
+
+
+def heretic_level(slot, song, lump):
+    return [*wads.room(slot), (lump, b"MUS\x1a" + song)]
+
+
+def songs_of(lumps):
+    return {name: data[4:] for name, data in lumps if data.startswith(b"MUS\x1a")}
+
+
+def moved(project, lumps, rename, *, named=False, target="vanilla"):
+    project.write({"map.wad": lumps, "heretic.wad": [*wads.room("E1M1"), ("TINTTAB", b"1")]})
+    recipe = f"target: {target}\nsources: [{{wad: map.wad, rename: {rename}}}]"
+    iwad = str(project.folder / "heretic.wad") if named else None
+    return project.build(recipe, iwad=iwad, check=False)
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_moved_heretic_map_takes_its_song(project, named):
+    lumps = moved(project, heretic_level("E1M1", b"a", "MUS_E1M1"), "{E1M1: E2M5}", named=named)
+    assert songs_of(lumps) == {"MUS_E1M4": b"a"}  # E2M5 has no song of its own
+
+
+@pytest.mark.parametrize(
+    ("rename", "songs"),
+    [
+        ("{E1M4: E1M2}", ["MUS_E1M2", "MUS_E1M4"]),
+        ("{E1M4: E5M5}", ["MUS_E1M4"]),
+        ("{E1M4: E1M2, E4M4: E2M5}", ["MUS_E1M2", "MUS_E1M4"]),
+        ("{E1M4: E1M2, E4M4: E1M3}", ["MUS_E1M2", "MUS_E1M3"]),
+    ],
+)
+def test_two_maps_that_share_a_song_both_keep_it(project, rename, songs):
+    lumps = moved(project, [*wads.room("E4M4"), *heretic_level("E1M4", b"a", "MUS_E1M4")], rename)
+    assert songs_of(lumps) == dict.fromkeys(songs, b"a")
+
+
+def test_a_move_to_a_slot_that_shares_a_song_loses_neither_song(project):
+    levels = heretic_level("E1M1", b"a", "MUS_E1M1") + heretic_level("E1M4", b"b", "MUS_E1M4")
+    songs = songs_of(moved(project, levels, "{E1M1: E2M5}"))
+    assert songs.pop("MUS_E1M4") == b"b"
+    assert list(songs.values()) == [b"a"]
+    assert "song-changed" in project.rules()
+
+
+def test_a_displaced_map_passes_over_a_slot_whose_song_is_taken(project):
+    first = heretic_level("E1M4", b"a", "MUS_E1M4") + heretic_level("E2M4", b"b", "MUS_E2M4")
+    second = heretic_level("E2M4", b"c", "MUS_E2M4")
+    lumps = project.merge(first, second, conflicts="rename", iwad=None, check=False)
+    assert songs_of(lumps) == {"MUS_E1M4": b"a", "MUS_E2M4": b"b", "MUS_E2M6": b"c"}
+    assert "E2M6" in dict(lumps)

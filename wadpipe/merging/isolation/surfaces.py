@@ -10,12 +10,16 @@ from msgspec import Struct, structs
 
 from wadpipe.engine.animations import SURFACES, Surface
 from wadpipe.merging.animations import seen_by
+from wadpipe.merging.draft import Draft, Layer, table_of
 from wadpipe.merging.equality import same, same_surface
-from wadpipe.merging.isolation.commons import Commons, Namer, is_misread
+from wadpipe.merging.isolation.shared import Namer, SharedArt, is_misread
 from wadpipe.merging.renaming import rename_layer
-from wadpipe.model.diagnostic import Diagnostic, error
-from wadpipe.model.mod import Layer, Mod, Motion, with_partners
-from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.model.mod import Animations, with_partners
+from wadpipe.model.resource import (
+    LOOSE,
+    TEXTURE_IMAGES,
+    Resource,
+)
 
 Link = tuple[object, ...]  # an animation's frames and speed, or a switch's two names
 
@@ -32,60 +36,65 @@ class _Group(Struct, frozen=True):
 
 
 def separate_surfaces(
-    layer: Layer, mod: Mod, commons: Commons | None
+    layer: Layer, mod: Draft, shared: SharedArt | None
 ) -> tuple[Layer, set[tuple[str, str]]]:
     """Rename contested flats and textures. Also returns those reported as unrenamable.
 
-    With `commons`, the layer has maps, and may not even override the IWAD.
+    With `shared`, the layer has maps, and may not even override the IWAD.
     """
-    motion = seen_by(layer, commons.motion if commons else mod.motion)
+    animations = seen_by(layer, shared.animations if shared else mod.animations)
     namer = Namer(layer, mod)
     renames: dict[str, dict[str, str]] = {}
     stuck: set[tuple[str, str]] = set()
     for surface in SURFACES:
-        view = _View(layer, mod, surface, motion, commons)
+        comparison = _Comparison(layer, mod, surface, animations, shared)
         names = renames[surface] = {}
-        for group in view.contested():
+        for group in comparison.contested():
             is_sky = surface == "textures" and group.names[0] in mod.game.sky_textures
             is_tied = group.links and not mod.target.animation_tables
             if is_tied or (is_sky and not mod.target.umapinfo):
-                mod.diagnostics.append(view.refusal(group))
+                comparison.refuse(group)
                 stuck |= {(surface, name) for name in group.names}
             else:
                 content = group.content()
                 names |= {each.name: namer.name(each, content) for each in group.members}
-        layer = view.layer_holding(names)
-    renames["TX_"] = {
+        layer = comparison.layer_holding(names)
+    renames[TEXTURE_IMAGES] = {
         name: namer.name(each, each.data)
-        for name, each in layer.of("TX_").items()
-        if _image_clashes(each, mod, has_maps=commons is not None)
+        for name, each in layer.of(TEXTURE_IMAGES).items()
+        if _image_clashes(each, mod, has_maps=shared is not None)
     }
     return rename_layer(layer, renames, mod, "that name is taken by other pixels"), stuck
 
 
-def _image_clashes(image: Resource, mod: Mod, *, has_maps: bool) -> bool:
-    """A TX_ image overrides a flat or a texture alike."""
-    for space in ("TX_", *SURFACES):
+def _image_clashes(image: Resource, mod: Draft, *, has_maps: bool) -> bool:
+    """An image in TX_START overrides a flat or a texture alike."""
+    for space in (TEXTURE_IMAGES, *SURFACES):
         rival = mod.find(space, image.name) if has_maps else mod.own(space).get(image.name)
         if rival and not same(image, rival):
             return True
     return False
 
 
-class _View:
+class _Comparison:
     """The flats, or the textures, as a layer's author saw them, beside those of the mod so far."""
 
     def __init__(
-        self, layer: Layer, mod: Mod, surface: Surface, motion: Motion, commons: Commons | None
+        self,
+        layer: Layer,
+        mod: Draft,
+        surface: Surface,
+        animations: Animations,
+        shared: SharedArt | None,
     ) -> None:
-        self._layer, self._mod, self._motion = layer, mod, motion
+        self._layer, self._mod, self._motion = layer, mod, animations
         self._surface: Surface = surface
-        self._has_maps = commons is not None
+        self._has_maps = shared is not None
         self._own, self._pictures = layer.of(surface), layer.of(LOOSE)
-        self._seen = {**(commons.surfaces[surface] if commons else mod.whole(surface)), **self._own}
-        self._links = _links(motion, surface)
-        self._rivals = mod.whole(surface) if commons else mod.own(surface)
-        self._rival_links = _links(mod.motion, surface)
+        self._seen = {**(shared.surfaces[surface] if shared else mod.whole(surface)), **self._own}
+        self._links = _links(animations, surface)
+        self._rivals = mod.whole(surface) if shared else mod.own(surface)
+        self._rival_links = _links(mod.animations, surface)
 
     def contested(self) -> Iterator[_Group]:
         groups = self._motion.groups(self._surface)
@@ -104,15 +113,16 @@ class _View:
                 yield _Group(names, members, sorted(links, key=repr))
 
     def _touched(self) -> Iterator[str]:
-        """The names to which the layer gives pixels or motion."""
+        """The names to which the layer gives pixels or an animation."""
         layer = self._layer
         yield from self._own
-        yield from (row.first for row in layer.animations if row.surface == self._surface)
-        yield from (row.off for row in layer.switches if self._surface == "textures")
+        yield from (
+            x.ends[0] for x in sorted(layer.rows, key=table_of) if x.surface == self._surface
+        )
         # A frame that this layer's cycle leaves out stands still for it, and moves for the others.
         for key in layer.runs:
             if key[0] == self._surface:
-                yield from self._mod.motion.runs.get(key, ())
+                yield from self._mod.animations.runs.get(key, ())
 
     def _clashes(self, name: str) -> bool:
         mine, rival = self._seen.get(name), self._rivals.get(name)
@@ -129,37 +139,36 @@ class _View:
 
     def layer_holding(self, names: Mapping[str, str]) -> Layer:
         """The layer with its own copy of each of these surfaces, and of the rows that link them."""
-        layer, motion, surface = self._layer, self._motion, self._surface
-        cycles = {k: x for k, x in motion.animations.items() if k[0] == surface and k[1] in names}
-        pairs = [x for x in motion.switches.values() if surface == "textures" and x.off in names]
+        layer, animations, surface = self._layer, self._motion, self._surface
+        cycles = {k: x for k, x in animations.cycles.items() if k[0] == surface and k[1] in names}
+        pairs = [
+            x for x in animations.switches.values() if surface == "textures" and x.off in names
+        ]
         return structs.replace(
-            layer,
-            resources=[*layer.resources, *(self._seen[x] for x in names if x not in self._own)],
-            animations=list(dict.fromkeys([*layer.animations, *cycles.values()])),
-            switches=list(dict.fromkeys([*layer.switches, *pairs])),
-            runs={**layer.runs, **{key: motion.runs[key] for key in cycles if key in motion.runs}},
+            layer.plus([self._seen[x] for x in names if x not in self._own]),
+            rows=list(dict.fromkeys([*layer.rows, *cycles.values(), *pairs])),
+            runs={
+                **layer.runs,
+                **{key: animations.runs[key] for key in cycles if key in animations.runs},
+            },
         )
 
-    def refusal(self, group: _Group) -> Diagnostic:
+    def refuse(self, group: _Group) -> None:
         culprit = next((x for x in group.members if x.name in self._own), group.members[0])
-        target = self._mod.target
-        return error(
-            "unrenamable",
-            f"{self._layer.name} has its own {', '.join(each.name for each in group.members)}",
-            culprit.where,
-            why=f"{target} knows skies, switches and animations by name, so maps share them",
-            fix="set `target: boom`, `exclude` it, or `allow: [unrenamable]` to let the last win",
-        )
+        what = f"{self._layer.name} has its own {', '.join(each.name for each in group.members)}"
+        why = f"{self._mod.target} knows skies, switches and animations by name, so maps share them"
+        fix = "set `target: boom`, `exclude` it, or `allow: [unrenamable]` to let the last win"
+        self._mod.error("unrenamable", what, culprit.where, why=why, fix=fix)
 
 
-def _links(motion: Motion, surface: Surface) -> dict[str, list[Link]]:
+def _links(animations: Animations, surface: Surface) -> dict[str, list[Link]]:
     """For each name, how it animates and toggles, in a form that can be compared."""
     links: dict[str, list[Link]] = {}
-    for key, row in motion.animations.items():
-        frames = motion.runs.get(key, (row.first, row.last))
+    for key, row in animations.cycles.items():
+        frames = animations.runs.get(key, row.ends)
         for name in frames if row.surface == surface else ():
             links.setdefault(name, []).append((frames, row.tics))
-    for switch in motion.switches.values() if surface == "textures" else ():
-        for name in (switch.off, switch.on):
-            links.setdefault(name, []).append((switch.off, switch.on))
+    for switch in animations.switches.values() if surface == "textures" else ():
+        for name in switch.ends:
+            links.setdefault(name, []).append(switch.ends)
     return links

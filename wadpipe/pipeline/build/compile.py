@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct, structs
 
 from wadpipe.formats.wad import Lump
-from wadpipe.layout.wad import arrange
+from wadpipe.layout.wad import lay_out
 from wadpipe.maps.plan import needs_work
-from wadpipe.merging.merge import merge_layers
-from wadpipe.merging.tables import start_mod
+from wadpipe.merging.link import link
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, has_errors, softened, warning
 from wadpipe.model.directory import Directory
-from wadpipe.model.mod import Layer, Mod
+from wadpipe.model.mod import Mod
 from wadpipe.model.options import Spec
 from wadpipe.model.recipe import Recipe
 from wadpipe.model.report import Report
@@ -43,26 +42,26 @@ def compile_survey(found: Survey, shop: Workshop, *, check: bool) -> Compiled:
             raise WadpipeError(*graded)
         return graded
 
-    beneath = Layer(base.directory.file, base.resources) if base else None
-    mod = start_mod(beneath, found.game, found.target)
-    mod.diagnostics += found.diagnostics
-    layers = load_layers(found, mod, shop)
-    judged(mod.diagnostics)  # merging what is left would only report the holes
+    layers, problems = load_layers(found, shop)
+    problems[:0] = found.diagnostics
+    judged(problems)  # merging what is left would only report the holes
     try:
-        merge_layers(mod, layers, recipe)
+        mod, report, linking = link(layers, base, recipe)
     except WadpipeError as failure:
-        judged([*mod.diagnostics, *failure.diagnostics])
-    is_repeatable = _finish_maps(mod, shop)
-    directory = arrange(mod, recipe, found.output)
-    if check and not has_errors(x for x in mod.diagnostics if x.rule not in _BYSTANDERS):
+        judged([*problems, *failure.diagnostics])
+        raise
+    mod, building, is_repeatable = _finish_maps(mod, shop)
+    directory, layout, report.borrowed = lay_out(mod, recipe, found.output)
+    problems += [*linking, *building, *layout]
+    if check and not has_errors(x for x in problems if x.rule not in _BYSTANDERS):
         from wadpipe.checks.run import run_checks
 
         memo = shop.cache.memo if shop.cache.is_on else None
         game = base.directory if base else None
-        mod.diagnostics += run_checks([directory], game, mod.target, memo, built=True)
+        problems += run_checks([directory], game, mod.target, memo, built=True)
     if not directory.entries:
-        mod.diagnostics.append(_nothing_built(recipe))
-    return Compiled(found, directory, mod.report, judged(mod.diagnostics), is_repeatable)
+        problems.append(_nothing_built(recipe))
+    return Compiled(found, directory, report, judged(problems), is_repeatable)
 
 
 def _nothing_built(recipe: Recipe) -> Diagnostic:
@@ -72,19 +71,19 @@ def _nothing_built(recipe: Recipe) -> Diagnostic:
     )
 
 
-def _finish_maps(mod: Mod, shop: Workshop) -> bool:
+def _finish_maps(mod: Mod, shop: Workshop) -> tuple[Mod, list[Diagnostic], bool]:
     """Convert maps and build their nodes, now that partial ones are whole. False if ZDBSP ran."""
-    maps, jobs = mod.own("maps"), {}
+    maps, jobs, notes = dict(mod.own("maps")), {}, []
     for key, level in maps.items():
         spec = Spec("map", mod.target, level.options, mod.game)
         if needs_work(level.members, spec):
             salt = _zdbsp_version() if level.options.nodes == "zdbsp" else ""
             jobs[key] = Job(spec, lumps=(Lump(level.name, level.data), *level.members), salt=salt)
     for key, product in zip(jobs, run_jobs(list(jobs.values()), b"", shop), strict=True):
-        mod.diagnostics += [each.at(maps[key].where) for each in product.notes]
+        notes += [each.at(maps[key].where) for each in product.notes]
         if product.lumps:
             maps[key] = structs.replace(maps[key], members=product.lumps[1:])
-    return not any(job.salt for job in jobs.values())
+    return mod.with_own("maps", maps), notes, not any(job.salt for job in jobs.values())
 
 
 def _zdbsp_version() -> str:

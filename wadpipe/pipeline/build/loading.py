@@ -10,45 +10,43 @@ from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import Placement, Texture
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.archive import Archive
-from wadpipe.merging.equality import patches_of
-from wadpipe.merging.merge import Input
-from wadpipe.merging.renaming import named
+from wadpipe.merging.draft import Layer
 from wadpipe.model.diagnostic import Diagnostic, error
 from wadpipe.model.fresh import fresh_name
-from wadpipe.model.mod import Layer, Mod
 from wadpipe.model.options import Product
-from wadpipe.model.resource import Resource
+from wadpipe.model.resource import Resource, named, patches_of
 from wadpipe.pipeline.build.jobs import Workshop, run_jobs
 from wadpipe.pipeline.build.plan import Survey
 from wadpipe.sources.items import Item
 from wadpipe.sources.planning import Plan, made_twice
 
 
-def load_layers(found: Survey, mod: Mod, shop: Workshop) -> list[Input]:
-    """What is wrong goes to `mod.diagnostics`."""
-    assembler = _Assembler(found.plans, iter(run_jobs(found.jobs, found.palette, shop)), mod)
-    return [
-        Input(
-            Layer(
-                plan.name,
-                assembler.resources(plan),
-                packed=plan.source.wad is not None,
-                prune=bool(found.recipe.prune if plan.source.prune is None else plan.source.prune),
-            ),
-            plan.selection,
-            plan.source.rename,
+def load_layers(found: Survey, shop: Workshop) -> tuple[list[Layer], list[Diagnostic]]:
+    assembler = _Assembler(found.plans, iter(run_jobs(found.jobs, found.palette, shop)), found.base)
+    layers = [
+        Layer(
+            plan.name,
+            assembler.resources(plan),
+            packed=plan.source.wad is not None,
+            prune=bool(found.recipe.prune if plan.source.prune is None else plan.source.prune),
+            selection=plan.selection,
+            rename=plan.source.rename,
         )
         for plan in found.plans
     ]
+    return layers, assembler.diagnostics
 
 
 class _Assembler:
     """Puts each product where its file stood."""
 
-    def __init__(self, plans: Sequence[Plan], products: Iterator[Product], mod: Mod) -> None:
+    def __init__(
+        self, plans: Sequence[Plan], products: Iterator[Product], base: Archive | None
+    ) -> None:
         self._plans = plans
         self._products = products
-        self._mod = mod
+        self._base = base
+        self.diagnostics: list[Diagnostic] = []
         self._taken: set[str] = set()
 
     def resources(self, plan: Plan) -> list[Resource]:
@@ -80,7 +78,7 @@ class _Assembler:
         product = next(self._products)
         if product.notes:
             where = item.origin if importer.holds_many else item.origin.naming(item.name)
-            self._mod.diagnostics += [each.at(where) for each in product.notes]
+            self.diagnostics += [each.at(where) for each in product.notes]
         return product.lumps
 
     def _levels(
@@ -91,7 +89,7 @@ class _Assembler:
         if len(maps) == 1 and (item.is_named or parse_slot(item.name)):
             maps = [named(maps[0], item.name)]
         taken = {x.name: x.origin for x in others if isinstance(x, Resource) and x.kind == "maps"}
-        self._mod.diagnostics += [
+        self.diagnostics += [
             made_twice(x.name, taken[x.name], x.origin) for x in maps if x.name in taken
         ]
         return [structs.replace(each, options=item.options) for each in maps]
@@ -105,7 +103,7 @@ class _Assembler:
         converted = bool(item.importer and item.importer.function)
         for data in strips:
             if not (header := picture_header(data)):
-                self._mod.diagnostics.append(_not_a_picture(item))
+                self.diagnostics.append(_not_a_picture(item))
                 return []
             name = self._patch_name(item.name, data)
             patches.append(Resource("patches", name, data, item.origin, converted=converted))
@@ -116,9 +114,9 @@ class _Assembler:
 
     def _patch_name(self, texture: str, data: bytes) -> str:
         if not self._taken:
-            entries = [each for plan in self._plans for each in plan.entries]
+            entries, base = [each for plan in self._plans for each in plan.entries], self._base
             self._taken = {each.name for each in entries}.union(
-                *self._mod.base.values(),
+                *(([x.name for x in base.resources], base.textures.numbers) if base else ()),
                 *(patches_of(x) for x in entries if isinstance(x, Resource)),
             )
         self._taken.add(name := fresh_name(texture, data, lambda name: name not in self._taken))

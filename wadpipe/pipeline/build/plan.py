@@ -16,7 +16,6 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
-from wadpipe.merging.selecting import Selection
 from wadpipe.model.diagnostic import (
     Diagnostic,
     Origin,
@@ -40,6 +39,7 @@ from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.paths import is_litter
 from wadpipe.sources.planning import Plan, Planner
 from wadpipe.sources.project import overlay
+from wadpipe.sources.selection import Selection
 from wadpipe.sources.strays import Stray, untaken
 
 

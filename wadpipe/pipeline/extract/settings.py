@@ -12,7 +12,6 @@ from msgspec import Struct, structs
 
 from wadpipe.checks.registry import is_allowable, needs_later_target
 from wadpipe.checks.run import run_checks
-from wadpipe.engine.games import DOOM2
 from wadpipe.engine.lumps import TEXTURE_TABLES
 from wadpipe.engine.targets import LIMIT_REMOVING, VANILLA, ZDOOM, Target, targets_from
 from wadpipe.formats.errors import FormatError
@@ -26,14 +25,12 @@ from wadpipe.formats.textures import (
     decode_textures,
     is_strife_layout,
 )
-from wadpipe.layout.wad import arrange
+from wadpipe.layout.wad import lay_out
 from wadpipe.loaded.archive import Archive
-from wadpipe.merging.merge import Input, merge_layers
-from wadpipe.merging.selecting import Selection
-from wadpipe.merging.tables import start_mod
+from wadpipe.merging.draft import Layer
+from wadpipe.merging.link import link
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, note, warning
 from wadpipe.model.directory import Directory
-from wadpipe.model.mod import Layer
 from wadpipe.model.recipe import Ranges, Recipe, WadType
 from wadpipe.model.resource import LOOSE, Resource
 from wadpipe.pipeline.extract.plan import Part
@@ -80,7 +77,7 @@ def choose_settings(subject: Subject, lowest: Target = VANILLA) -> Settings:
             best, changes = _most_faithful(subject, resources, tables, target)
         except WadpipeError as failure:
             ranges: Ranges | None = None if subject.is_iwad else "partial"
-            notes = tuple(map(_will_not_build, failure.diagnostics))
+            notes = tuple(_will_not_build(x) for x in failure.diagnostics if x.level == "error")
             return Settings(target, subject.base is not None, ranges, notes=notes)
         found = [*best.problems, *_check(subject, best)]
         if not _needs_more(found, maps):
@@ -169,27 +166,24 @@ def _holds_whole_set(names: frozenset[str], resources: Sequence[Resource]) -> bo
 
 
 def _rehearse(subject: Subject, settings: Settings, tables: Tables) -> _Rehearsal:
-    base = subject.base if settings.names_iwad else None
-    layer = Layer(base.directory.file, base.resources) if base else None
-    mod = start_mod(layer, base.game if base else DOOM2, settings.target)
     textures = [
         Resource("textures", each.name, b"", Origin(name), texture=each, table=int(name[-1]))
         for name in settings.texts
         for each in tables[name]
     ]
-    inputs = []
+    layers = []
     for number, part in enumerate(subject.parts):
         own = [x.resource for x in part.items if not (textures and is_table(x.resource))]
         added = textures if number == 0 else []
-        layer = Layer(f"source {number}", [*added, *own], packed=bool(part.wad))
-        inputs.append(Input(layer, Selection((), (), ())))
+        layers.append(Layer(f"source {number}", [*added, *own], packed=bool(part.wad)))
     kind: WadType = "iwad" if subject.is_iwad else "pwad"
     recipe = Recipe(subject.file, target=settings.target, type=kind, ranges=settings.ranges)
-    merge_layers(mod, inputs, recipe)
-    directory = arrange(mod, recipe, "rebuilt.wad")
-    if fatal := [x for x in mod.diagnostics if x.level == "error" and not is_allowable(x.rule)]:
+    mod, _, linking = link(layers, subject.base if settings.names_iwad else None, recipe)
+    directory, layout, _ = lay_out(mod, recipe, "rebuilt.wad")
+    problems = [*linking, *layout]
+    if fatal := [x for x in problems if x.level == "error" and not is_allowable(x.rule)]:
         raise WadpipeError(*fatal)
-    return _Rehearsal(settings, directory, mod.diagnostics)
+    return _Rehearsal(settings, directory, problems)
 
 
 def is_table(resource: Resource) -> bool:

@@ -1,0 +1,147 @@
+"""What merging works on: each source's layer, and the mod while it can still change."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from types import MappingProxyType
+from typing import Self
+
+from msgspec import Struct, field, structs
+
+from wadpipe.formats.animated import Animation, Switch
+from wadpipe.formats.scripts.table import CUMULATIVE
+from wadpipe.model.diagnostic import Diagnostic, Fix, Origin, error, warning
+from wadpipe.model.mod import Animations, CycleKey, Mod, Space
+from wadpipe.model.recipe import Word
+from wadpipe.model.report import Explained, Report
+from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.sources.selection import Selection
+
+Row = Animation | Switch  # of ANIMATED or SWITCHES
+
+
+class Layer(Struct, frozen=True, dict=True):
+    """One source's resources, and what the recipe says to do with them."""
+
+    name: str
+    resources: Sequence[Resource]
+    packed: bool = False  # a WAD, which may carry copies of the IWAD's data
+    prune: bool = False
+    selection: Selection | None = None
+    rename: Sequence[tuple[Word, str]] = ()
+    # Merging fills in the rest.
+    rows: Sequence[Row] = ()
+    runs: Mapping[CycleKey, tuple[str, ...]] = field(default_factory=dict)  # cycles that it holds
+    starts_table: bool = False  # it has a TEXTURE1 that can stand in for the game's
+
+    @cached_property
+    def spaces(self) -> dict[str, dict[str, Resource]]:
+        spaces: dict[str, dict[str, Resource]] = {}
+        for each in self.resources:
+            spaces.setdefault(each.space, {})[each.name] = each
+        return spaces
+
+    def of(self, space: str) -> Space:
+        return self.spaces.get(space, {})
+
+    def plus(self, resources: Sequence[Resource]) -> Self:
+        return structs.replace(self, resources=[*self.resources, *resources])
+
+
+def keyed(resources: Sequence[Resource], tag: str) -> dict[str, dict[str, Resource]]:
+    """Resources by space and name, in order.
+
+    The engine finds only the last of a name. Earlier ones, and lumps that ports read cumulatively,
+    get keys of their own, made unique by `tag`, so that nothing replaces them.
+    """
+    spaces: dict[str, dict[str, Resource]] = {}
+    for number, each in enumerate(reversed(resources)):
+        space = spaces.setdefault(each.space, {})
+        repeats = each.name in space or (each.name in CUMULATIVE and each.space == LOOSE)
+        space[f"{each.name}\0{tag}.{number}" if repeats else each.name] = each
+    return {name: dict(reversed(space.items())) for name, space in spaces.items()}
+
+
+class DraftAnimations(Animations, frozen=True):
+    cycles: dict[CycleKey, Animation]
+    runs: dict[CycleKey, tuple[str, ...]]
+    switches: dict[str, Switch]
+
+    @classmethod
+    def of(cls, other: Animations) -> Self:
+        return cls(dict(other.cycles), dict(other.runs), dict(other.switches))
+
+    def in_force(self, row: Row) -> Row | None:
+        """The row that starts where this one does."""
+        is_switch = isinstance(row, Switch)
+        return self.switches.get(row.ends[0]) if is_switch else self.cycles.get(key_of(row))
+
+    def add(self, rows: Sequence[Row], spare: Sequence[Row] = ()) -> None:
+        """A cycle replaces any that shares just one end with it, but for those to `spare`."""
+        spared = set(spare)
+        by_last: dict[tuple[str, str], list[CycleKey]] = {}
+        for key, old in self.cycles.items():
+            by_last.setdefault((old.surface, old.last), []).append(key)
+        for row in rows:
+            if isinstance(row, Switch):
+                self.switches[row.off] = row
+                continue
+            for key in (key_of(row), *by_last.get((row.surface, row.last), ())):
+                held = self.cycles.get(key)
+                if (
+                    held
+                    and held not in spared
+                    and (held.first == row.first) != (held.last == row.last)
+                ):
+                    del self.cycles[key]
+                    self.runs.pop(key, None)
+            self.cycles[key_of(row)] = row
+
+
+def key_of(row: Row) -> CycleKey:
+    return row.surface, row.ends[0]
+
+
+def table_of(row: Row) -> str:
+    return "SWITCHES" if isinstance(row, Switch) else "ANIMATED"
+
+
+class Draft(Mod, frozen=True):
+    """The layers placed so far, and a record of what was done. It never leaves this package."""
+
+    base: dict[str, dict[str, Resource]]
+    spaces: dict[str, dict[str, Resource]]
+    stock: DraftAnimations
+    animations: DraftAnimations
+    replaced_sprites: set[str]
+    rewritten: set[str]
+    report: Report = field(default_factory=Report)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    def own(self, space: str) -> dict[str, Resource]:
+        return self.spaces.setdefault(space, {})
+
+    def finished(self, *, starts_table: bool) -> Mod:
+        fields = {name: getattr(self, name) for name in Mod.__struct_fields__}
+        spaces = {name: MappingProxyType(space) for name, space in self.spaces.items()}
+        return structs.replace(Mod(**fields), spaces=spaces, starts_table=starts_table)
+
+    def is_never_drawn(self, resource: Resource) -> bool:
+        """The engine knows the sky flat by its name, and "no texture" by its place."""
+        if resource.kind != "textures":
+            return resource.kind == "flats" and resource.name == self.game.sky_flat
+        return resource.name == next(iter(self.original("textures") or self.own("textures")), None)
+
+    def error(self, rule: str, what: str, where: str | Origin, *, why: str, fix: Fix) -> None:
+        self.diagnostics.append(error(rule, what, where, why=why, fix=fix))
+
+    def warning(self, rule: str, what: str, where: str | Origin, *, why: str, fix: Fix) -> None:
+        self.diagnostics.append(warning(rule, what, where, why=why, fix=fix))
+
+    def drop(self, resource: Resource, reason: str) -> None:
+        row = Explained(resource.kind, resource.name, str(resource.origin), reason)
+        self.report.dropped.append(row)
+
+    def drop_from(self, layer: Layer, goes: Callable[[Resource], object], reason: str) -> Layer:
+        for each in filter(goes, layer.resources):
+            self.drop(each, reason)
+        return structs.replace(layer, resources=[x for x in layer.resources if not goes(x)])

@@ -1,0 +1,152 @@
+"""Link the sources into one mod.
+
+A later source overrides the base game freely. Two sources that differ over a name are in conflict,
+and the recipe's policy settles it. What a WAD only copied from the IWAD overrides nothing.
+
+1. Prepare each layer by itself: open its tables, select, complete partial maps, rename as asked.
+2. Place the layers by name, renaming what would otherwise change another source's pixels.
+3. Place the sprites, by frame and rotation.
+4. Settle the animations, now that every frame has its place.
+5. Prune.
+
+Steps on a layer return a new one. Only the draft changes, and it ends as a frozen `Mod`.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wadpipe.engine.animations import SURFACES
+from wadpipe.engine.lumps import TABLES
+from wadpipe.loaded.archive import Archive
+from wadpipe.merging.animations import declare, settle_runs, verify_declared
+from wadpipe.merging.conflicts import Conflicts
+from wadpipe.merging.draft import Draft, Layer
+from wadpipe.merging.equality import same
+from wadpipe.merging.inheriting import own_work
+from wadpipe.merging.isolation.patches import (
+    keep_patches_private,
+    separate_patches,
+    warn_of_borrowed_names,
+)
+from wadpipe.merging.isolation.shared import SharedArt
+from wadpipe.merging.isolation.surfaces import separate_surfaces
+from wadpipe.merging.moving import complete_maps, separate_maps
+from wadpipe.merging.placing import Placer
+from wadpipe.merging.pruning import prune
+from wadpipe.merging.requests import rename_as_asked
+from wadpipe.merging.selecting import select
+from wadpipe.merging.sprites import place_sprites
+from wadpipe.merging.tables import open_base, open_tables
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError
+from wadpipe.model.mod import Mod
+from wadpipe.model.recipe import Recipe
+from wadpipe.model.report import Placed, Report
+from wadpipe.model.resource import (
+    LOOSE,
+    Resource,
+    kind_of,
+)
+from wadpipe.sources.selection import split_kind
+
+
+class Linked(NamedTuple):
+    mod: Mod
+    report: Report
+    diagnostics: Sequence[Diagnostic]
+
+
+def link(layers: Sequence[Layer], base: Archive | None, recipe: Recipe) -> Linked:
+    """An error that stops the work is raised, with all that was found before it."""
+    draft = open_base(base, recipe)
+    conflicts = Conflicts(draft, recipe.conflicts or "last")
+    placer = Placer(draft, conflicts)
+    declare(draft, recipe)
+    try:
+        layers = _prepare(layers, draft)
+        # One source has nobody to clash with.
+        place = _place_apart if recipe.conflicts == "rename" and len(layers) > 1 else _place_over
+        layers = place(layers, placer)
+    except WadpipeError as failure:
+        raise WadpipeError(*draft.diagnostics, *failure.diagnostics) from None
+    place_sprites(layers, draft, conflicts.settle)
+    declare(draft, recipe)  # again, as the recipe has the last word
+    settle_runs(draft)
+    verify_declared(draft, recipe)
+    if any(layer.prune for layer in layers):
+        prune(draft, placer.prunable, recipe.keep or ())
+    warn_of_borrowed_names(layers, draft)
+    _list_resources(draft, conflicts)
+    mod = draft.finished(starts_table=any(layer.starts_table for layer in layers))
+    return Linked(mod, draft.report, draft.diagnostics)
+
+
+def _prepare(given: Sequence[Layer], mod: Draft) -> list[Layer]:
+    layers: list[Layer] = []
+    failures: list[Diagnostic] = []
+    for at, layer in enumerate(given):
+        new_names = {split_kind(word.text)[1]: new for word, new in layer.rename}
+        try:
+            layer = select(open_tables(layer, mod, given[:at]), mod, new_names)
+            layer, layers = complete_maps(layer, layers, mod, new_names)
+            layers.append(rename_as_asked(layer, mod))
+        except WadpipeError as failure:
+            failures += failure.diagnostics
+            layers.append(Layer(layer.name, ()))
+    if failures:
+        raise WadpipeError(*failures)
+    return layers
+
+
+def _place_over(given: Sequence[Layer], placer: Placer) -> list[Layer]:
+    mod, layers = placer.mod, []
+    for each in given:
+        layers.append(separate_patches(own_work(each, mod, mod.animations), mod, from_flats=False))
+        placer.place(layers[-1], layers[-1].resources)
+        placer.place_rows(layers[-1])
+    return layers
+
+
+def _is_scenery(resource: Resource) -> bool:
+    return kind_of(resource) in ("patches", *SURFACES)
+
+
+def _place_apart(given: Sequence[Layer], placer: Placer) -> list[Layer]:
+    """`conflicts: rename`. Sources without maps go first, as every map is built over them."""
+    mod = placer.mod
+    layers = list(given)
+    has_maps = [_has_own_maps(layer, mod) for layer in layers]
+    shared = None
+    for at in sorted(range(len(layers)), key=lambda at: has_maps[at]):
+        if has_maps[at]:
+            shared = shared or SharedArt.of(mod)
+            layer = own_work(layers[at], mod, shared.animations)
+            layer = keep_patches_private(layer, mod, shared)
+        else:
+            layer = own_work(layers[at], mod, mod.animations)
+            layer = separate_patches(layer, mod, from_flats=True)
+        layers[at], stuck = separate_surfaces(layer, mod, shared)
+        placer.place(layers[at], filter(_is_scenery, layers[at].resources), stuck)
+        placer.place_rows(layers[at], stuck)
+        settle_runs(mod)
+    layers = separate_maps(layers, mod)
+    for layer in layers:
+        placer.place(layer, (each for each in layer.resources if not _is_scenery(each)))
+    return layers
+
+
+def _has_own_maps(layer: Layer, mod: Draft) -> bool:
+    stock = mod.original("maps") if layer.packed else {}
+    return any(x.name not in stock or not same(x, stock[x.name]) for x in layer.of("maps").values())
+
+
+def _list_resources(mod: Draft, conflicts: Conflicts) -> None:
+    for space, resources in mod.spaces.items():
+        originals, beaten = mod.original(space), conflicts.beaten.get(space, {})
+        for each in resources.values():
+            if each.name in TABLES and space == LOOSE:
+                continue  # their rows are the resources
+            overrides: tuple[str, ...] = (
+                (str(originals[each.name].origin),) if each.name in originals else ()
+            )
+            overrides += beaten.get(each.name, ())
+            mod.report.resources.append(Placed(each.kind, each.name, str(each.origin), overrides))

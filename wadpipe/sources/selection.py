@@ -1,0 +1,80 @@
+"""Which resources a source's `only` and `exclude` ask for."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from wadpipe.engine.lumps import TABLES
+from wadpipe.formats.names import name_from_stem
+from wadpipe.model.recipe import Word
+from wadpipe.model.resource import KIND_FOLDERS, Kind
+
+
+def split_kind(text: str) -> tuple[Kind | None, str]:
+    """`kind`, `kind/NAME` or `NAME`, as (kind, name); a kind alone has an empty name."""
+    head, name = re.split(r"[/\\]", text + "/", maxsplit=1)
+    if kind := KIND_FOLDERS.get(head.lower()):
+        return kind, name_from_stem(name.rstrip("/"))
+    return None, name_from_stem(text)
+
+
+class Patterns:
+    """Kinds, names, `kind/NAME` and globs. It remembers which of them ever matched."""
+
+    def __init__(self, words: Iterable[Word]) -> None:
+        self.kinds: set[Kind] = set()
+        self._named: list[tuple[Word, Kind | None]] = []
+        self._exact: dict[str, list[tuple[Word, Kind | None]]] = {}
+        self._globs: list[tuple[Word, Kind | None, re.Pattern[str]]] = []
+        self._used: set[Word] = set()
+        for word in words:
+            kind, name = split_kind(word.text)
+            if kind and not name:
+                self.kinds.add(kind)
+                continue
+            self._named.append((word, kind))
+            if "*" in name or "?" in name:
+                glob = re.sub(r"(\\\*)+", ".*", re.escape(name)).replace(r"\?", ".")
+                self._globs.append((word, kind, re.compile(glob, re.DOTALL)))
+            else:
+                self._exact.setdefault(name, []).append((word, kind))
+
+    def __bool__(self) -> bool:
+        return bool(self.kinds or self._named)
+
+    def match(self, kind: Kind, name: str) -> bool:
+        hits = [w for w, only, glob in self._globs if only in (None, kind) and glob.fullmatch(name)]
+        hits += [word for word, only in self._exact.get(name, ()) if only in (None, kind)]
+        self._used.update(hits)
+        return bool(hits) or kind in self.kinds
+
+    def could_match(self, kind: Kind) -> bool:
+        return kind in self.kinds or any(only in (None, kind) for _, only in self._named)
+
+    def unused(self) -> list[Word]:
+        return [word for word, _ in self._named if word not in self._used]
+
+
+class Selection:
+    def __init__(
+        self, only: Sequence[Word], exclude: Sequence[Word], kinds: Sequence[Word]
+    ) -> None:
+        """`kinds` is --only, which narrows the source's own `only`."""
+        self.onlys = [each for each in (Patterns(only), Patterns(kinds)) if each]
+        self.exclude = Patterns(exclude)
+        self.is_idle = not self.onlys and not self.exclude
+
+    def wants(self, kind: Kind, name: str) -> bool:
+        return not self.exclude.match(kind, name) and all(x.match(kind, name) for x in self.onlys)
+
+    def rules_out(self, kind: Kind, name: str | None) -> bool:
+        """Whether a file need not even be read. `name` is None if only reading it would tell."""
+        if self.is_idle:
+            return False
+        if self.exclude.match(kind, name) if name else kind in self.exclude.kinds:
+            return True
+        needs: list[Kind] = [kind]
+        if name in TABLES:
+            needs += ["textures", "flats"] if name == "ANIMATED" else ["textures"]
+        elif kind in ("patches", "sprites", "graphics"):
+            needs.append("textures")
+        return not all(any(map(only.could_match, needs)) for only in self.onlys)
