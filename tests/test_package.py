@@ -54,3 +54,8 @@ def test_repeats_of_a_warning_fold_into_a_count(tmp_path):
     said = command("merge", "1.wad", "2.wad", "-o", "o.wad", cwd=tmp_path).stderr
     assert said.count("warning[conflict]") == 1
     assert "and 4 more like it" in said
+
+
+def test_a_failure_in_json_has_only_the_public_fields(tmp_path):
+    said = json.loads(command("ls", "absent.wad", "--json", cwd=tmp_path, status=1).stdout)
+    assert " ".join(said["diagnostics"][0]) == "rule what where why fix level"

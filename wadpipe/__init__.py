@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from wadpipe.model.report import BuildResult
     from wadpipe.pipeline.build.builder import build, merge
     from wadpipe.pipeline.check import check
+    from wadpipe.pipeline.diff import diff
     from wadpipe.pipeline.extract.job import extract
+    from wadpipe.pipeline.release.package import release
+    from wadpipe.pipeline.release.verify import verify
 
 __all__ = [
     "BuildResult",
@@ -40,8 +43,11 @@ __all__ = [
     "WadpipeError",
     "build",
     "check",
+    "diff",
     "extract",
     "merge",
+    "release",
+    "verify",
 ]
 
 # Each name is imported on first use, so that the command starts quickly.
@@ -63,8 +69,11 @@ _HOMES = {
     "WadpipeError": "model.diagnostic",
     "build": "pipeline.build.builder",
     "check": "pipeline.check",
+    "diff": "pipeline.diff",
     "extract": "pipeline.extract.job",
     "merge": "pipeline.build.builder",
+    "release": "pipeline.release.package",
+    "verify": "pipeline.release.verify",
 }
 
 if not TYPE_CHECKING:

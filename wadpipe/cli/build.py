@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from wadpipe.cli.options import recipe_overrides
+from wadpipe.cli.options import PATH, recipe_overrides
 from wadpipe.cli.output import json_option, say_json, show
 from wadpipe.cli.progress import progress_bar
 from wadpipe.cli.reporting import as_json as outcome_as_json
@@ -15,8 +15,8 @@ from wadpipe.pipeline.build.flags import make_flags
 
 
 @click.command("build")
-@click.argument("recipes", nargs=-1, type=click.Path(readable=False), metavar="[RECIPE]...")
-@click.option("-o", "--output", type=click.Path(readable=False), help="The WAD to write.")
+@click.argument("recipes", nargs=-1, type=PATH, metavar="[RECIPE]...")
+@click.option("-o", "--output", type=PATH, help="The WAD to write.")
 @recipe_overrides
 @click.option("--watch", is_flag=True, help="Build again whenever a file changes.")
 @click.option(

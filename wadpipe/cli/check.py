@@ -2,21 +2,14 @@
 
 import click
 
-from wadpipe.cli.options import iwad_option
+from wadpipe.cli.options import PATH, iwad_option, target_option
 from wadpipe.cli.output import json_option, json_rows, plural, say, say_json, show
-from wadpipe.engine.targets import TARGETS
 
 
 @click.command("check")
-@click.argument("wads", metavar="WAD...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.argument("wads", metavar="WAD...", nargs=-1, required=True, type=PATH)
 @iwad_option
-@click.option(
-    "--target",
-    type=click.Choice(list(TARGETS)),
-    default="vanilla",
-    show_default=True,
-    help="The engines that must load them.",
-)
+@target_option("The engines that must load them.")
 @json_option
 def command(wads: tuple[str, ...], iwad: str | None, target: str, as_json: bool) -> None:
     """Find what will break when an engine loads the WADs with -file."""

@@ -5,6 +5,7 @@ from typing import get_args
 
 import click
 
+from wadpipe.cli.options import PATH, output_option
 from wadpipe.cli.output import say, show
 from wadpipe.model.options import Nodes
 
@@ -14,15 +15,8 @@ _ALLOWABLE = ("lossy-map", "tall-picture", "flat-size")
 
 
 @click.command("convert")
-@click.argument("source", metavar="IN", type=click.Path(readable=False, path_type=Path))
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    metavar="OUT",
-    type=click.Path(readable=False, path_type=Path),
-    help="The file to write. Its extension says what to make.",
-)
+@click.argument("source", metavar="IN", type=PATH)
+@output_option("The file to write. Its extension says what to make.", metavar="OUT")
 @click.option(
     "--format",
     "form",
@@ -44,7 +38,7 @@ _ALLOWABLE = ("lossy-map", "tall-picture", "flat-size")
     help=f"Write the file despite this error: {', '.join(_ALLOWABLE)}.",
 )
 def command(
-    source: Path, output: Path, form: str | None, nodes: Nodes | None, allow: tuple[str, ...]
+    source: str, output: str, form: str | None, nodes: Nodes | None, allow: tuple[str, ...]
 ) -> None:
     """Convert one file to or from a lump, or every map of a WAD.
 
@@ -57,6 +51,6 @@ def command(
     """
     from wadpipe.pipeline.convert.job import convert
 
-    made = convert(source, output, format=form, nodes=nodes, allow=allow)
+    made = convert(Path(source), Path(output), format=form, nodes=nodes, allow=allow)
     show(made.diagnostics)
-    say(f"wrote {output}: {made.result}, {len(made.data):,} bytes")
+    say(f"wrote {Path(output)}: {made.result}, {len(made.data):,} bytes")

@@ -2,20 +2,13 @@
 
 import click
 
-from wadpipe.cli.options import iwad_option
+from wadpipe.cli.options import PATH, iwad_option, output_option
 from wadpipe.cli.output import plural, say, show
 
 
 @click.command("extract")
-@click.argument("wad", type=click.Path(readable=False))
-@click.option(
-    "-o",
-    "--output",
-    metavar="DIR",
-    required=True,
-    type=click.Path(readable=False),
-    help="The folder to fill. It must be new or empty.",
-)
+@click.argument("wad", type=PATH)
+@output_option("The folder to fill. It must be new or empty.", metavar="DIR")
 @iwad_option
 def command(wad: str, output: str, iwad: str | None) -> None:
     """Unpack a WAD into editable files, with a recipe that rebuilds it."""

@@ -3,12 +3,13 @@
 import click
 import msgspec
 
+from wadpipe.cli.options import PATH
 from wadpipe.cli.output import json_option, say, say_json
 from wadpipe.formats.text import printable
 
 
 @click.command("ls")
-@click.argument("wad", type=click.Path(readable=False))
+@click.argument("wad", type=PATH)
 @json_option
 def command(wad: str, as_json: bool) -> None:
     """List a WAD's lumps, with each one's kind and details."""

@@ -10,7 +10,7 @@ from contextlib import suppress
 import click
 
 from wadpipe.cli import windows
-from wadpipe.cli.output import say_json, show
+from wadpipe.cli.output import json_rows, say_json, show
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.version import VERSION
 
@@ -61,7 +61,7 @@ def main(interrupts: Sequence[int]) -> int:
         with suppress(OSError):
             show(found)
             if "--json" in words:
-                say_json({"ok": False, "diagnostics": found})
+                say_json({"ok": False, "diagnostics": json_rows(found)})
         return 1
     finally:
         for stream in (sys.stdout, sys.stderr):

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from wadpipe.cli.options import recipe_overrides
+from wadpipe.cli.options import PATH, output_option, recipe_overrides
 from wadpipe.cli.output import json_option
 from wadpipe.cli.reporting import attempt, present
 from wadpipe.model.diagnostic import WadpipeError
@@ -10,10 +10,8 @@ from wadpipe.pipeline.build.builder import merge
 
 
 @click.command("merge")
-@click.argument("wads", nargs=-1, required=True, type=click.Path(readable=False), metavar="WAD...")
-@click.option(
-    "-o", "--output", required=True, type=click.Path(readable=False), help="The WAD to write."
-)
+@click.argument("wads", nargs=-1, required=True, type=PATH, metavar="WAD...")
+@output_option("The WAD to write.")
 @recipe_overrides
 @json_option
 def command(wads: tuple[str, ...], output: str, as_json: bool, **overrides: Any) -> None:

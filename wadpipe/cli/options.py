@@ -7,8 +7,10 @@ import click
 
 from wadpipe.model.hints import suggestion
 from wadpipe.pipeline.build.flags import CHOICES
+from wadpipe.pipeline.writing import is_wad
 
 F = TypeVar("F", bound=Callable[..., Any])
+PATH = click.Path(readable=False)  # a file that cannot be read gets our own error
 
 
 def _words(values: tuple[str, ...], choices: list[str]) -> tuple[str, ...]:
@@ -37,17 +39,28 @@ def _rules(
     return _words(values, allowable_names())
 
 
-def _choice(name: str, about: str) -> Callable[[F], F]:
-    return click.option(
-        f"--{name}", type=click.Choice(CHOICES[name], case_sensitive=False), help=about
-    )
+def _choice(name: str, about: str, **more: Any) -> Callable[[F], F]:
+    choices = click.Choice(CHOICES[name], case_sensitive=False)
+    return click.option(f"--{name}", type=choices, help=about, **more)
+
+
+def page_path(_context: click.Context, _flag: click.Parameter, path: str | None) -> str | None:
+    """A slip in the order of the arguments must not put a page in place of a WAD."""
+    if path and is_wad(path):
+        raise click.BadParameter("that file is a WAD; name an .html file")
+    return path
+
+
+def output_option(about: str, **more: Any) -> Callable[[F], F]:
+    return click.option("-o", "--output", required=True, type=PATH, help=about, **more)
+
+
+def target_option(about: str) -> Callable[[F], F]:
+    return _choice("target", about, default="vanilla", show_default=True)
 
 
 iwad_option = click.option(
-    "--iwad",
-    type=click.Path(readable=False),
-    metavar="IWAD",
-    help="The base game: a path, or a name to look up.",
+    "--iwad", type=PATH, metavar="IWAD", help="The base game: a path, or a name to look up."
 )
 
 

@@ -3,6 +3,7 @@ import subprocess
 import click
 
 from wadpipe.cli.build import run
+from wadpipe.cli.options import PATH
 from wadpipe.cli.output import say
 from wadpipe.cli.reporting import present
 from wadpipe.model.diagnostic import WadpipeError, error
@@ -11,7 +12,7 @@ from wadpipe.pipeline.build.flags import Flags
 
 
 @click.command("play")
-@click.argument("recipe", default=".", type=click.Path(readable=False))
+@click.argument("recipe", default=".", type=PATH)
 @click.option("--engine", metavar="PROGRAM", help="The engine to start.  [default: one on PATH]")
 @click.option("--map", "slot", metavar="SLOT", help="Such as MAP07.  [default: the mod's first]")
 def command(recipe: str, engine: str | None, slot: str | None) -> None:

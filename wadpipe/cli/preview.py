@@ -4,35 +4,16 @@ import os
 
 import click
 
-from wadpipe.cli.options import iwad_option
+from wadpipe.cli.options import PATH, iwad_option, output_option, page_path, target_option
 from wadpipe.cli.output import say
 from wadpipe.engine.targets import TARGETS
 
 
-def refuse_overwriting(path: str, option: str) -> None:
-    """A slip in the order of the arguments must not put a page in place of a WAD."""
-    try:
-        with open(path, "rb") if os.path.isfile(path) else open(os.devnull, "rb") as stream:
-            magic = stream.read(4)
-    except OSError:
-        return  # writing it will say what is wrong
-    if magic in (b"IWAD", b"PWAD"):
-        raise click.BadParameter("that file is a WAD; name an .html file", param_hint=option)
-
-
 @click.command("preview")
-@click.argument("wad", type=click.Path(readable=False))
-@click.option(
-    "-o", "--output", required=True, type=click.Path(readable=False), help="The page to write."
-)
+@click.argument("wad", type=PATH)
+@output_option("The page to write.", callback=page_path)
 @iwad_option
-@click.option(
-    "--target",
-    type=click.Choice(list(TARGETS), case_sensitive=False),
-    default="vanilla",
-    show_default=True,
-    help="The engines that the page's checks are for.",
-)
+@target_option("The engines that the page's checks are for.")
 def command(wad: str, output: str, iwad: str | None, target: str) -> None:
     """Show everything in a WAD on one HTML page."""
     from wadpipe.inspection.preview.page import preview_page
@@ -41,7 +22,6 @@ def command(wad: str, output: str, iwad: str | None, target: str) -> None:
     from wadpipe.sources.base import load_base
     from wadpipe.sources.inputs import Inputs
 
-    refuse_overwriting(output, "--output")
     inputs = Inputs()
     subject = inputs.wad(wad)
     base = None if iwad is None else load_base(iwad, ".", inputs)

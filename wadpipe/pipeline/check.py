@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from wadpipe.checks.run import run_checks
 from wadpipe.engine.targets import TARGETS
-from wadpipe.model.diagnostic import Diagnostic, WadpipeError, has_errors
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, has_errors
 from wadpipe.model.directory import Directory
+from wadpipe.pipeline.build.flags import ArgumentError, path_list, require_choice
 from wadpipe.sources.inputs import AnyPath, Inputs
 from wadpipe.sources.iwads import find_iwad
 
@@ -17,13 +18,12 @@ def check(
     """Predict what an engine does with `wads`, loaded in order over `iwad` as with -file.
 
     With no `iwad`, a first WAD that is an IWAD is the game. Every problem is returned, not raised,
-    a file that cannot be read included. Raises ValueError for an unknown `target` or no WADs.
+    a file that cannot be read included.
     """
-    if target not in TARGETS:
-        raise ValueError(f"the target {target!r} is not one of {', '.join(TARGETS)}")
-    listed = [wads] if isinstance(wads, str | os.PathLike) else wads
-    if not (paths := [os.fspath(path) for path in listed]):
-        raise ValueError("there are no WADs to check")
+    require_choice("target", target)
+    if not (paths := path_list(wads)):
+        what, why = "there are no WADs to check", "an empty list would pass every check"
+        raise ArgumentError(error("missing-file", what, "wads", why=why, fix="name a WAD"))
     inputs = Inputs()
     problems: list[Diagnostic] = []
 

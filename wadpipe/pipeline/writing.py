@@ -69,6 +69,12 @@ def _cannot_write(path: AnyPath, cause: str, why: str, fix: str) -> WadpipeError
     return WadpipeError(error("cannot-write", what, os.fspath(path), why=why, fix=fix))
 
 
+def is_wad(path: str) -> bool:
+    with suppress(OSError), open(path if os.path.isfile(path) else os.devnull, "rb") as stream:
+        return stream.read(4) in (b"IWAD", b"PWAD")
+    return False
+
+
 def is_same_file(one: AnyPath, other: AnyPath) -> bool:
     """Under any name or through any link, and whether or not it exists yet."""
     with suppress(OSError, ValueError):

@@ -190,7 +190,10 @@ class Inputs:
     def _open(self, path: str, subject: str, use: Callable[[BinaryIO, Status], T]) -> T:
         """A failure is recorded too, so that --watch sees it mended."""
         try:
-            handle = os.open(path, _OPEN)
+            try:
+                handle = os.open(path, _OPEN)
+            except ValueError:  # a NUL, or a character that no file's name can hold
+                raise OSError(errno.EINVAL, "") from None
             try:
                 status = status_of(handle)
                 if not stat.S_ISREG(status.stat.st_mode):
@@ -276,7 +279,7 @@ def _cannot_open(path: str, cause: OSError) -> WadpipeError:
     if cause.errno in (errno.ENOENT, errno.EINVAL) and not os.path.exists(path):
         rule, what = "missing-file", "there is no such file"
         fix = "check the spelling of the path, or put the file there"
-        with suppress(OSError):
+        with suppress(OSError, ValueError):
             what = f"it is a link to {os.readlink(path)}, which is not there"
             fix = "point the link at the right place, or delete it"
     elif cause.strerror == _NO_FILE:

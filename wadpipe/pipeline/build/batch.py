@@ -9,7 +9,7 @@ from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.build.builder import Builder
 from wadpipe.pipeline.build.flags import Flags
 from wadpipe.pipeline.build.workers import Progress
-from wadpipe.pipeline.writing import find_same_file, is_same_file
+from wadpipe.pipeline.writing import find_same_file, is_same_file, is_wad
 
 if TYPE_CHECKING:
     from wadpipe.pipeline.build.plan import Survey
@@ -73,14 +73,8 @@ class _Member(Builder):
             if is_ours or not (name := find_same_file(output, files)):
                 continue
             # One recipe may build a WAD for a later one.
-            if self.batch.index(other) < self.batch.index(self) or not _is_wad(name):
+            if self.batch.index(other) < self.batch.index(self) or not is_wad(name):
                 what = f"the output of {recipe.file} is an input of {theirs.file}, {name}"
                 fix = "write to another file; if it is a WAD made for the other, build it first"
                 return error("output-is-input", what, output, why="it would be lost", fix=fix)
         return None
-
-
-def _is_wad(path: str) -> bool:
-    with suppress(OSError), open(path, "rb") as stream:
-        return stream.read(4) in (b"IWAD", b"PWAD")
-    return False

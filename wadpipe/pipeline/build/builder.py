@@ -17,7 +17,7 @@ from wadpipe.model.diagnostic import Origin, WadpipeError, error
 from wadpipe.model.recipe import PathRef, Recipe, Source
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.build.cache import Cache, Stamp
-from wadpipe.pipeline.build.flags import Flags, Overrides, make_flags
+from wadpipe.pipeline.build.flags import Flags, Overrides, make_flags, path_list
 from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
 from wadpipe.sources.inputs import AnyPath, Inputs, Record, Seen
@@ -63,10 +63,8 @@ def merge(
     from wadpipe.pipeline.build.jobs import Workshop
     from wadpipe.pipeline.build.plan import survey
 
-    paths = [os.fspath(x) for x in ([wads] if isinstance(wads, str | os.PathLike) else wads)]
-    sources = tuple(
-        Source(Origin(x), wad=PathRef(x, "", Origin("the command line"))) for x in paths
-    )
+    named_at = Origin("the command line")
+    sources = tuple(Source(Origin(x), wad=PathRef(x, "", named_at)) for x in path_list(wads))
     flags, inputs = make_flags(output, overrides), Inputs()
     found = survey(Recipe(os.path.basename(output), sources=sources), flags, inputs)
     compiled = compile_survey(found, Workshop(inputs, Cache(None), jobs), check=flags.check)

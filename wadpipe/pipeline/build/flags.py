@@ -11,6 +11,7 @@ from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.hints import suggestion
 from wadpipe.model.recipe import Policy, Ranges, WadType
 from wadpipe.model.resource import KIND_FOLDERS
+from wadpipe.sources.inputs import AnyPath
 
 CHOICES: dict[str, tuple[str, ...]] = {
     "target": tuple(TARGETS),
@@ -21,10 +22,14 @@ CHOICES: dict[str, tuple[str, ...]] = {
 }
 
 
+class ArgumentError(WadpipeError, ValueError):
+    """A value that a job does not take. Programs catch it as either."""
+
+
 class Overrides(TypedDict, total=False):
     """The keywords of `build` and `merge`."""
 
-    iwad: str | os.PathLike[str] | None
+    iwad: AnyPath | None
     target: str | None
     type: str | None
     ranges: str | None
@@ -48,7 +53,7 @@ class Flags(Struct, frozen=True):
     check: bool = True
 
 
-def make_flags(output: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> Flags:
+def make_flags(output: AnyPath | None, overrides: Mapping[str, Any]) -> Flags:
     values = {
         key: value for key, value in {**overrides, "output": output}.items() if value is not None
     }
@@ -56,11 +61,17 @@ def make_flags(output: str | os.PathLike[str] | None, overrides: Mapping[str, An
         values[key] = os.fspath(values[key])
     for key in {"only", "allow"} & values.keys():
         values[key] = (values[key],) if isinstance(values[key], str) else tuple(values[key])
-    for key, choices in CHOICES.items():
-        for value in values.get(key, ()) if key == "only" else [values.get(key, choices[0])]:
-            if value not in choices:
-                what, fix = f"`{key}` cannot be `{value}`", suggestion(str(value), choices)
-                raise WadpipeError(
-                    error("bad-recipe", what, key, why="it is not a choice", fix=fix)
-                )
+    for key in filter(values.__contains__, CHOICES):
+        for value in values[key] if key == "only" else [values[key]]:
+            require_choice(key, value)
     return Flags(**values)
+
+
+def require_choice(key: str, value: object) -> None:
+    if value not in CHOICES[key]:
+        what, fix = f"`{key}` cannot be `{value}`", suggestion(str(value), CHOICES[key])
+        raise ArgumentError(error("bad-recipe", what, key, why="it is not a choice", fix=fix))
+
+
+def path_list(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
+    return [os.fspath(x) for x in ([paths] if isinstance(paths, str | os.PathLike) else paths)]

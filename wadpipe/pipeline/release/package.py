@@ -17,13 +17,13 @@ from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Recipe, Release
 from wadpipe.pipeline.build.builder import Builder, encode
 from wadpipe.pipeline.build.compile import Compiled
-from wadpipe.pipeline.build.flags import Flags
+from wadpipe.pipeline.build.flags import make_flags
 from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.release.manifest import FORMAT, MANIFEST, Iwad, Manifest
 from wadpipe.pipeline.release.textfile import text_file
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
 from wadpipe.sources.folders import listed_paths
-from wadpipe.sources.inputs import Inputs, fold
+from wadpipe.sources.inputs import AnyPath, Inputs, fold
 from wadpipe.sources.paths import absolute, is_litter, relative
 from wadpipe.sources.strays import Stray, untaken
 from wadpipe.version import LIBRARIES, VERSION
@@ -42,25 +42,42 @@ class Package(Struct, frozen=True):
     paths: dict[str, str]  # where each of the manifest's inputs is
 
 
+class Released(Struct, frozen=True):
+    output: str  # the zip
+    files: tuple[str, ...]  # its members, besides the manifest
+    diagnostics: tuple[Diagnostic, ...]
+
+
 def release(
-    recipe: str, folder: str, iwad: str | None, progress: Progress | None = None
-) -> tuple[str, Package]:
-    """Write the zip into `folder`, and return its path."""
-    made = package(recipe, iwad, progress, cache=True)
-    path = os.path.join(folder, f"{made.stem}.zip")
+    recipe: AnyPath,
+    output: AnyPath,
+    *,
+    iwad: AnyPath | None = None,
+    jobs: int | None = 1,
+    progress: Progress | None = None,
+) -> Released:
+    """Build a recipe, and write a zip to hand out into the folder `output`."""
+    made = package(recipe, iwad, jobs, progress, cache=True)
+    path = os.path.join(output, f"{made.stem}.zip")
     refuse_overwriting(path, made.inputs)
     write_atomically(path, [_zipped(made.files | {MANIFEST: made.manifest.encode()})])
-    return path, made
+    return Released(path, tuple(made.files), tuple(made.diagnostics))
 
 
 def package(
-    recipe: str, iwad: str | None, progress: Progress | None, *, cache: bool, name: str = ""
+    recipe: AnyPath,
+    iwad: AnyPath | None,
+    jobs: int | None,
+    progress: Progress | None,
+    *,
+    cache: bool,
+    name: str = "",
 ) -> Package:
     """`name` is the WAD's if the recipe gives none, in place of one made from its folder's."""
     # From a relative path, only what the recipe itself spells as absolute stays absolute.
     with suppress(ValueError):
-        recipe = os.path.relpath(absolute(recipe))
-    builder = Builder(recipe, Flags(iwad=iwad), cache=cache)
+        recipe = os.path.relpath(absolute(os.fspath(recipe)))
+    builder = Builder(os.fspath(recipe), make_flags(None, {"iwad": iwad}), jobs, cache=cache)
     compiled = builder.compile(progress, partial(_for_handing_out, name))
     settings = compiled.survey.recipe.release or Release()
     if not settings.iwad_data and (refusal := _refuse_iwad_data(compiled)):

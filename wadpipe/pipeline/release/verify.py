@@ -1,6 +1,7 @@
 """Rebuild a release from its recipe, and say what is not the same."""
 
 import hashlib
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
@@ -16,20 +17,27 @@ from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.release.manifest import MANIFEST, Manifest
 from wadpipe.pipeline.release.package import Package, package
 from wadpipe.sources.archives import read_archive
-from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.inputs import AnyPath, Inputs
 
 T = TypeVar("T")
 
 
 class Verdict(Struct, frozen=True):
-    outputs: list[str]  # how the zip's contents differ from the rebuild's
-    causes: list[str]  # how what went in differs
+    same: bool
+    differences: tuple[str, ...]  # how the zip's contents differ from the rebuild's
+    causes: tuple[str, ...]  # how what went in differs
 
 
 def verify(
-    archive: str, recipe: str, iwad: str | None, progress: Progress | None = None
+    archive: AnyPath,
+    recipe: AnyPath = ".",
+    *,
+    iwad: AnyPath | None = None,
+    jobs: int | None = 1,
+    progress: Progress | None = None,
 ) -> Verdict:
     """Unpacked contents are compared, as two versions of zlib may pack them differently."""
+    archive = os.fspath(archive)
     released = Inputs().parse(archive, "this release", read_archive)
     try:
         if MANIFEST not in released:
@@ -40,12 +48,12 @@ def verify(
         raise WadpipeError(unreadable(f"its {MANIFEST}", cause, archive, fix=fix)) from None
     # A download of the sources unpacks into a folder of another name.
     name = next((each for each in then.files if each.lower().endswith(".wad")), "")
-    rebuilt = package(recipe, iwad, progress, cache=False, name=name)
+    rebuilt = package(recipe, iwad, jobs, progress, cache=False, name=name)
     outputs = list(_differences("file", released, rebuilt.files, _is_same_text))
     wad = next(iter(rebuilt.files))
     if released.get(wad, rebuilt.files[wad]) != rebuilt.files[wad]:
         outputs += _lump_differences(released[wad], rebuilt.files[wad])
-    return Verdict(outputs, list(_causes(then, rebuilt)))
+    return Verdict(not outputs, tuple(outputs), tuple(_causes(then, rebuilt)))
 
 
 def _differences(

@@ -1,0 +1,38 @@
+"""Compare two WADs on disk by meaning."""
+
+import os
+
+from msgspec import Struct
+
+from wadpipe.formats.wad import Wad
+from wadpipe.inspection.diff.changes import Change
+from wadpipe.inspection.diff.compare import compare
+from wadpipe.loaded.archive import Archive
+from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
+from wadpipe.sources.base import load_base
+from wadpipe.sources.inputs import AnyPath, Inputs
+
+
+class Difference(Struct, frozen=True):
+    same: bool
+    changes: tuple[Change, ...]
+
+
+def diff(
+    before: AnyPath, after: AnyPath, *, iwad: AnyPath | None = None, html: AnyPath | None = None
+) -> Difference:
+    """What differs, whatever the encoding. `html` names a side-by-side page to write."""
+    inputs = Inputs()
+    base = None if iwad is None else load_base(iwad, ".", inputs)
+    # git names the null device as the other side of a file that is new or deleted.
+    old, new = (
+        Archive.of(Wad() if path in (os.devnull, "/dev/null") else inputs.wad(path), path, base)
+        for path in (os.fspath(before), os.fspath(after))
+    )
+    changes = compare(old, new)
+    if html is not None:
+        from wadpipe.inspection.diff.page import diff_page
+
+        refuse_overwriting(html, inputs)
+        write_atomically(html, [diff_page(old, new, changes)])
+    return Difference(not changes, tuple(changes))
