@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import wadpipe
 from support import wads
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.targets import BOOM, VANILLA, ZDOOM
@@ -48,6 +49,17 @@ def outline(text, target):
 )
 def test_the_two_policies_of_the_walk(text, lenient, strict):
     assert (outline(text, None), outline(text, BOOM)) == (lenient, strict)
+
+
+def test_check_asks_for_no_end_marker_that_is_there(tmp_path):
+    inner = [*wads.ranged("FF", [("A", wads.flat(1))]), ("B", wads.solid(1, 8, 8))]
+
+    def unclosed(lumps):
+        found = wadpipe.check([wads.write_wad(tmp_path / "a.wad", lumps)], target="boom")
+        return [each.fix for each in found if each.rule == "unclosed-range"]
+
+    assert unclosed(wads.ranged("PP", inner)) == []
+    assert unclosed([("PP_START", b""), *inner]) == ["add PP_END after the range's last lump"]
 
 
 def test_only_zdoom_reads_the_texture_tables_of_every_file():

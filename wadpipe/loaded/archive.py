@@ -20,7 +20,7 @@ from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.animations import Numbering
 from wadpipe.loaded.kinds import classify
-from wadpipe.loaded.ranges import FLATS, OUTSIDE, PATCHES, SPRITES, Outline
+from wadpipe.loaded.ranges import FLATS, MARKER, OUTSIDE, PATCHES, SPRITES, Outline
 from wadpipe.loaded.sprites import Claims, by_frame
 from wadpipe.loaded.textures import TextureTables
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
@@ -83,6 +83,15 @@ class Archive:
         """The file that was loaded last."""
         return self.files[-1]
 
+    @property
+    def is_iwad(self) -> bool:
+        return self.directory.magic == "IWAD"
+
+    @cached_property
+    def own_names(self) -> frozenset[str]:
+        """Of the lumps that are not the base game's, markers included."""
+        return frozenset(self.names[self.first :])
+
     @cached_property
     def last(self) -> dict[str, int]:
         """The lump that each name finds."""
@@ -138,6 +147,12 @@ class Archive:
     def resources(self) -> list[Resource]:
         """In file order: markers gone, maps grouped, duplicates kept."""
         return list(self.placed.values())
+
+    @property
+    def full_markers(self) -> list[Entry]:
+        """The range markers that hold data, which is in no resource."""
+        markers = (at for at in self.within(MARKER) if at >= self.first and at not in self.placed)
+        return [self.entries[at] for at in markers if self.entries[at].data]
 
     @property
     def inherited(self) -> Sequence[Resource]:

@@ -198,6 +198,10 @@ PNG = png([[1, 2]], 0)
             "lumps/playpal.lmp graphics/m_a.png palette.lmp",
         ),
         (ranged("C", [("WATERMAP", bytes(8704))]), "colormaps/watermap.lmp"),
+        (
+            ranged("DS", [("B", solid(1)), ("DSA", sound(bytes(99))), ("A", b"a")]),
+            "lumps/ds/b.lmp lumps/ds/dsa.lmp lumps/ds/a.lmp",
+        ),
         (ranged("HI", [("B", PNG), ("A", b"a")]), "lumps/hi/b.png lumps/hi/a.lmp"),
         ([*room(), *room(walls="BRICK1")], "maps/map01(1).wad maps/map01.wad"),
         (room("INTRO", NODES=b"", SEGS=b"", SSECTORS=b""), "maps/intro.wad"),

@@ -21,7 +21,6 @@ from wadpipe.inspection.tables import texture_problem
 from wadpipe.inspection.words import count, some
 from wadpipe.loaded.animations import built_in_switches
 from wadpipe.loaded.archive import Archive
-from wadpipe.loaded.ranges import MARKER
 from wadpipe.model.resource import KINDS, Resource
 
 _ORDER = ("wad", *KINDS, "animations")
@@ -50,7 +49,7 @@ def _file_changes(before: Archive, after: Archive) -> Iterator[Change]:
         yield Change(
             "wad", "type", "changed", (f"{before.directory.magic} -> {after.directory.magic}",)
         )
-    old, new = _marker_data(before), _marker_data(after)
+    old, new = (Counter((x.name, x.data) for x in side.full_markers) for side in (before, after))
     if names := [name for name, _ in (old - new) + (new - old)]:
         yield Change("wad", "markers", "changed", (f"the data stored in {some(names)}",))
     # Vanilla never finds a name that is stored in lower case.
@@ -59,7 +58,7 @@ def _file_changes(before: Archive, after: Archive) -> Iterator[Change]:
         if found := became("stored as", old_cases.get(name, spelling), spelling):
             yield Change("wad", name, "changed", tuple(found))
     # Heretic and Hexen find fonts and spinning icons by counting on from one name.
-    if any(x.game.numbered_fonts or _FONTS.intersection(x.names) for x in (before, after)):
+    if any(x.game.numbered_fonts or _FONTS & x.own_names for x in (before, after)):
         old_order, new_order = _graphics_order(before), _graphics_order(after)
         common = [x for x in old_order if x in new_order], [x for x in new_order if x in old_order]
         if moved := next((b for a, b in zip(*common, strict=True) if a != b), None):
@@ -69,12 +68,6 @@ def _file_changes(before: Archive, after: Archive) -> Iterator[Change]:
 
 def _graphics_order(archive: Archive) -> dict[str, None]:
     return {x.name: None for x in archive.resources if x.kind == "graphics" or x.name in _FONTS}
-
-
-def _marker_data(archive: Archive) -> Counter[tuple[str, bytes]]:
-    markers = [at for at in archive.within(MARKER) if at >= archive.first]
-    entries = (archive.entries[at] for at in markers if at not in archive.placed)
-    return Counter((x.name, x.data) for x in entries if x.data)
 
 
 def _spellings(archive: Archive) -> dict[str, str]:
@@ -187,7 +180,7 @@ def _switch_names(archive: Archive) -> list[str]:
 
 def _numbering_changes(old: Resource, new: Resource, archive: Archive) -> list[str]:
     """A table that a PWAD leaves to the IWAD is read through the PWAD's PNAMES."""
-    if archive.base or archive.directory.magic == "IWAD":
+    if archive.base or archive.is_iwad:
         return []  # every table is at hand, and is compared as textures
     is_doom_1 = archive.textures.textures[0].name == "AASTINKY"  # Doom II has no TEXTURE2
     needed = TEXTURE_LUMPS if is_doom_1 else TEXTURE_LUMPS[:1]

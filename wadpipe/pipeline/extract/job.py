@@ -14,11 +14,7 @@ from msgspec import Struct
 
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.targets import LIMIT_REMOVING, Target
-from wadpipe.formats.names import upper_name
-from wadpipe.formats.sniff import signature
-from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
-from wadpipe.loaded.ranges import parse_marker
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, warning
 from wadpipe.model.resource import KINDS, LOOSE, Resource
 from wadpipe.pipeline.build.workers import run_batches
@@ -26,7 +22,7 @@ from wadpipe.pipeline.extract import files
 from wadpipe.pipeline.extract.files import Editable
 from wadpipe.pipeline.extract.plan import Item, Part, plan_parts, wad_of
 from wadpipe.pipeline.extract.recipe import Value, recipe_text
-from wadpipe.pipeline.extract.settings import Settings, Subject, choose_settings, is_table
+from wadpipe.pipeline.extract.settings import Settings, choose_settings, is_table
 from wadpipe.pipeline.extract.staging import RECIPE, publish, staging
 from wadpipe.pipeline.writing import refuse_bad_name
 from wadpipe.sources.base import load_base
@@ -56,10 +52,11 @@ def extract(
     """
     file, folder = os.fspath(wad), os.fspath(output) or "."
     refuse_bad_name(folder)
-    subject, diagnostics = _read(file, iwad)
+    archive = _read(file, iwad)
+    diagnostics = [*archive.warnings, *(_marker_data(x.name, file) for x in archive.full_markers)]
     try:
         with staging(folder) as stage:
-            written, recipe, notes = _write(subject, str(stage), jobs)
+            written, recipe, notes = _write(archive, str(stage), jobs)
             publish(stage, folder, written, recipe)
     except OSError as cause:
         what = f"cannot write the files: {cause.strerror or cause}"
@@ -70,25 +67,17 @@ def extract(
     return Extraction(Path(folder, RECIPE), (*written, RECIPE), (*diagnostics, *notes))
 
 
-def _read(file: str, iwad: AnyPath | None) -> tuple[Subject, list[Diagnostic]]:
+def _read(file: str, iwad: AnyPath | None) -> Archive:
     inputs = Inputs()
     wad = inputs.wad(file)
     base = load_base(iwad, "", inputs) if iwad else None
-    names = frozenset(upper_name(lump.name) for lump in wad.lumps)
-    is_iwad = wad.magic == "IWAD"
-    if is_iwad and "PLAYPAL" in names:
+    if wad.magic == "IWAD" and wad.find("PLAYPAL"):
         base = None  # a whole game needs no other, and building over one would fold it in
     archive = Archive.of(wad, file, base)
-    resources, diagnostics = archive.resources, archive.warnings
-    if not resources:
+    if not archive.resources:
         what, why = "this WAD holds no lumps, markers aside", "there is nothing to extract"
         raise WadpipeError(error("empty-wad", what, file, why=why, fix="name another WAD"))
-    diagnostics += [_marker_data(x.name, file) for x in wad.lumps if _is_full_marker(x)]
-    return Subject(file, is_iwad, names, plan_parts(resources), base), diagnostics
-
-
-def _is_full_marker(lump: Lump) -> bool:
-    return bool(lump.data and parse_marker(upper_name(lump.name), lump.data))
+    return archive
 
 
 def _marker_data(name: str, file: str) -> Diagnostic:
@@ -102,17 +91,18 @@ def _marker_data(name: str, file: str) -> Diagnostic:
 
 
 def _write(
-    subject: Subject, folder: str, jobs: int | None
+    archive: Archive, folder: str, jobs: int | None
 ) -> tuple[list[str], bytes, Sequence[Diagnostic]]:
     """Gives the names of the files, the recipe for them, and notes."""
-    items = [item for part in subject.parts if not part.wad for item in part.items]
-    palette, playpal = _palette(subject)
+    parts: Sequence[Part] = plan_parts(archive.resources)
+    items = [item for part in parts if not part.wad for item in part.items]
+    palette = archive.palette
     for name in sorted({item.folder for item in items if not is_table(item.resource)}):
         os.makedirs(os.path.join(folder, name), exist_ok=True)
-    settings = _write_images_and_rehearse(subject, items, folder, palette, jobs)
-    parts = _with_texts(subject.parts, settings)
+    settings = _write_images_and_rehearse(archive, parts, items, folder, jobs)
+    parts = _with_texts(parts, settings)
     shared = files.image_options(palette, settings.target)
-    stock = {each.name for each in subject.base.resources} if subject.base else set()
+    stock = {each.name for each in archive.inherited}
     written = []
     for part in parts:
         if part.wad:
@@ -125,27 +115,18 @@ def _write(
             else:
                 _write_other(item, folder, settings.target, palette, stock)
             written.append(item.path)
-    keys = _keys(subject, settings, folder)
-    default = subject.base.palette if subject.base and settings.names_iwad else DOOM_PALETTE
-    if palette != (default if playpal is None else playpal[:768]):
+    keys = _keys(archive, settings, folder)
+    default = archive.base.palette if archive.base and settings.names_iwad else DOOM_PALETTE
+    playpals = [x.data for x in archive.resources if x.name == "PLAYPAL" and x.space == LOOSE]
+    if palette != (playpals[-1][:768] if playpals else default):  # what a build would take
         _save(folder, _PALETTE, palette)
         written.append(_PALETTE)
         keys["palette"] = _PALETTE
     return written, recipe_text(keys, parts).encode(), settings.notes
 
 
-def _palette(subject: Subject) -> tuple[bytes, bytes | None]:
-    """The colours to export with, and the WAD's own PLAYPAL if it has one, usable or not."""
-    resources = [item.resource for part in subject.parts for item in part.items]
-    own = [each.data for each in resources if each.name == "PLAYPAL" and each.space == LOOSE]
-    playpal = own[-1] if own else None
-    if playpal and len(playpal) >= 768 and not signature(playpal):
-        return playpal[:768], playpal
-    return subject.base.palette if subject.base else DOOM_PALETTE, playpal
-
-
 def _write_images_and_rehearse(
-    subject: Subject, items: Sequence[Item], folder: str, palette: bytes, jobs: int | None
+    archive: Archive, parts: Sequence[Part], items: Sequence[Item], folder: str, jobs: int | None
 ) -> Settings:
     """The two slow jobs, side by side."""
     batches: list[list[Item]] = []
@@ -157,15 +138,15 @@ def _write_images_and_rehearse(
                 room = _BATCH_BYTES
             batches[-1].append(item)
             room -= len(item.resource.data)
-    work: list[Callable[[], Any]] = [partial(choose_settings, subject)]
-    work += [partial(_write_images, batch, folder, palette) for batch in batches]
+    work: list[Callable[[], Any]] = [partial(choose_settings, archive, parts)]
+    work += [partial(_write_images, batch, folder, archive.palette) for batch in batches]
     results = run_batches(call, work, jobs if len(batches) > 2 else 1)
     settings: Settings = results[0]
     for item, made in zip(chain(*batches), chain(*results[1:]), strict=True):
         if made:
             item.suffix, item.options = made.suffix, made.options
             if made.tall and not settings.target.tall_pictures:  # one that nothing draws
-                settings = choose_settings(subject, LIMIT_REMOVING)
+                settings = choose_settings(archive, parts, LIMIT_REMOVING)
     return settings
 
 
@@ -214,13 +195,13 @@ def _with_texts(parts: Sequence[Part], settings: Settings) -> Sequence[Part]:
     return [part for part in rest if part.items]
 
 
-def _keys(subject: Subject, settings: Settings, folder: str) -> dict[str, Value]:
-    stem = re.sub(r"[^\w .()+-]", "_", Path(subject.file).stem)
+def _keys(archive: Archive, settings: Settings, folder: str) -> dict[str, Value]:
+    stem = re.sub(r"[^\w .()+-]", "_", Path(archive.directory.file).stem)
     keys: dict[str, Value] = {"output": f"build/{stem}.wad"}
-    if subject.base and settings.names_iwad:
-        keys["iwad"] = _iwad_reference(subject.base, folder)
+    if archive.base and settings.names_iwad:
+        keys["iwad"] = _iwad_reference(archive.base, folder)
     keys["target"] = str(settings.target)
-    if subject.is_iwad:
+    if archive.is_iwad:
         keys["type"] = "iwad"
     if settings.ranges:
         keys["ranges"] = settings.ranges

@@ -18,15 +18,10 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.table import ACTOR_SCRIPTS
 from wadpipe.formats.scripts.texturetext import format_textures, parse_textures
 from wadpipe.formats.sniff import audio_format, signature
-from wadpipe.formats.textures import (
-    TEXTURE_LUMPS,
-    Texture,
-    decode_pnames,
-    decode_textures,
-    is_strife_layout,
-)
+from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, is_strife_layout
 from wadpipe.layout.wad import lay_out
 from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.textures import read_tables
 from wadpipe.merging.draft import Layer
 from wadpipe.merging.link import link
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, note, warning
@@ -38,16 +33,6 @@ from wadpipe.pipeline.extract.plan import Part
 Tables = dict[str, list[Texture]]
 
 _NAMES_SHOWN = 5
-
-
-class Subject(Struct, frozen=True):
-    """The WAD being extracted."""
-
-    file: str
-    is_iwad: bool
-    names: frozenset[str]  # of its lumps, markers included
-    parts: Sequence[Part]
-    base: Archive | None
 
 
 class Settings(Struct, frozen=True):
@@ -65,27 +50,27 @@ class _Rehearsal(Struct, frozen=True):
     problems: list[Diagnostic]
 
 
-def choose_settings(subject: Subject, lowest: Target = VANILLA) -> Settings:
-    resources = [item.resource for part in subject.parts for item in part.items]
-    tables = _read_tables(resources, subject.base)
+def choose_settings(archive: Archive, parts: Sequence[Part], lowest: Target = VANILLA) -> Settings:
+    resources = [item.resource for part in parts for item in part.items]
+    tables = _read_tables(archive)
     maps = sum(each.kind == "maps" for each in resources)
     winners = {(each.space, each.name): each for each in resources}
     for target in targets_from(
-        lowest, *{_least_target(x, subject.names) for x in winners.values()}
+        lowest, *{_least_target(x, archive.own_names) for x in winners.values()}
     ):
         try:
-            best, changes = _most_faithful(subject, resources, tables, target)
+            best, changes = _most_faithful(archive, parts, tables, target)
         except WadpipeError as failure:
-            ranges: Ranges | None = None if subject.is_iwad else "partial"
+            ranges: Ranges | None = None if archive.is_iwad else "partial"
             notes = tuple(_will_not_build(x) for x in failure.diagnostics if x.level == "error")
-            return Settings(target, subject.base is not None, ranges, notes=notes)
-        found = [*best.problems, *_check(subject, best)]
+            return Settings(target, archive.base is not None, ranges, notes=notes)
+        found = [*best.problems, *_check(archive, best)]
         if not _needs_more(found, maps):
             break
     errors = [each for each in found if each.level == "error"]
     allow = sorted({each.rule for each in errors if is_allowable(each.rule)})
     fatal = [_will_not_build(each) for each in errors if not is_allowable(each.rule)]
-    notes = (*_notes(subject, best, changes), *fatal)
+    notes = (*_notes(archive, best, changes), *fatal)
     return structs.replace(best.settings, allow=tuple(allow), notes=notes)
 
 
@@ -107,8 +92,8 @@ def _least_target(resource: Resource, names: frozenset[str]) -> Target:
     return VANILLA
 
 
-def _check(subject: Subject, rehearsal: _Rehearsal) -> list[Diagnostic]:
-    base = subject.base.directory if subject.base and rehearsal.settings.names_iwad else None
+def _check(archive: Archive, rehearsal: _Rehearsal) -> list[Diagnostic]:
+    base = archive.base.directory if archive.base and rehearsal.settings.names_iwad else None
     # What stays raw will be a file of its own, which is checked more strictly than a WAD's lump.
     entries = [
         structs.replace(x, origin=Origin(x.origin.file)) for x in rehearsal.directory.entries
@@ -126,18 +111,18 @@ def _needs_more(found: Sequence[Diagnostic], maps: int) -> bool:
 
 
 def _most_faithful(
-    subject: Subject, resources: Sequence[Resource], tables: Tables | None, target: Target
+    archive: Archive, parts: Sequence[Part], tables: Tables | None, target: Target
 ) -> tuple[_Rehearsal, list[str]]:
     """The first settings that give the WAD back, or else those that change it least."""
     tried: list[tuple[_Rehearsal, list[str]]] = []
     failures = []
-    for settings in _candidates(subject, resources, tables, target):
+    for settings in _candidates(archive, tables, target):
         try:
-            rehearsal = _rehearse(subject, settings, tables or {})
+            rehearsal = _rehearse(archive, parts, settings, tables or {})
         except WadpipeError as failure:
             failures.append(failure)
             continue
-        tried.append((rehearsal, _changes(subject, resources, tables, rehearsal.directory)))
+        tried.append((rehearsal, _changes(archive, tables, rehearsal.directory)))
         if not tried[-1][1]:
             break
     if not tried:
@@ -145,15 +130,13 @@ def _most_faithful(
     return min(tried, key=lambda each: len(each[1]))
 
 
-def _candidates(
-    subject: Subject, resources: Sequence[Resource], tables: Tables | None, target: Target
-) -> Iterator[Settings]:
-    texts = _as_text(resources, tables)
-    ranges: list[Ranges | None] = [None if subject.is_iwad else "partial"]
-    if not subject.is_iwad and _holds_whole_set(subject.names, resources):
+def _candidates(archive: Archive, tables: Tables | None, target: Target) -> Iterator[Settings]:
+    texts = _as_text(archive.resources, tables)
+    ranges: list[Ranges | None] = [None if archive.is_iwad else "partial"]
+    if not archive.is_iwad and _holds_whole_set(archive.own_names, archive.resources):
         ranges.insert(0, "complete")
-    for names_iwad in [True, False] if subject.base else [False]:
-        usable = names_iwad or subject.is_iwad  # text needs a whole table to be laid over
+    for names_iwad in [True, False] if archive.base else [False]:
+        usable = names_iwad or archive.is_iwad  # text needs a whole table to be laid over
         for layout, text in product(ranges, [texts, {}] if texts and usable else [{}]):
             yield Settings(target, names_iwad, layout, text)
 
@@ -165,20 +148,24 @@ def _holds_whole_set(names: frozenset[str], resources: Sequence[Resource]) -> bo
     return names >= {"F_START", "F_END", "F_SKY1"}
 
 
-def _rehearse(subject: Subject, settings: Settings, tables: Tables) -> _Rehearsal:
+def _rehearse(
+    archive: Archive, parts: Sequence[Part], settings: Settings, tables: Tables
+) -> _Rehearsal:
     textures = [
         Resource("textures", each.name, b"", Origin(name), texture=each, table=int(name[-1]))
         for name in settings.texts
         for each in tables[name]
     ]
     layers = []
-    for number, part in enumerate(subject.parts):
+    for number, part in enumerate(parts):
         own = [x.resource for x in part.items if not (textures and is_table(x.resource))]
         added = textures if number == 0 else []
         layers.append(Layer(f"source {number}", [*added, *own], packed=bool(part.wad)))
-    kind: WadType = "iwad" if subject.is_iwad else "pwad"
-    recipe = Recipe(subject.file, target=settings.target, type=kind, ranges=settings.ranges)
-    mod, _, linking = link(layers, subject.base if settings.names_iwad else None, recipe)
+    kind: WadType = "iwad" if archive.is_iwad else "pwad"
+    recipe = Recipe(
+        archive.directory.file, target=settings.target, type=kind, ranges=settings.ranges
+    )
+    mod, _, linking = link(layers, archive.base if settings.names_iwad else None, recipe)
     directory, layout, _ = lay_out(mod, recipe, "rebuilt.wad")
     problems = [*linking, *layout]
     if fatal := [x for x in problems if x.level == "error" and not is_allowable(x.rule)]:
@@ -190,14 +177,12 @@ def is_table(resource: Resource) -> bool:
     return resource.name in TEXTURE_TABLES and resource.space == LOOSE
 
 
-def _read_tables(resources: Sequence[Resource], base: Archive | None) -> Tables | None:
+def _read_tables(archive: Archive) -> Tables | None:
     """The textures that the engine would see; None if they cannot be read."""
-    lumps = {x.name: x.data for x in [*(base.resources if base else ()), *resources] if is_table(x)}
     with suppress(FormatError):
-        pnames = decode_pnames(lumps["PNAMES"]) if "PNAMES" in lumps else []
-        return {
-            name: decode_textures(lumps[name], pnames) for name in TEXTURE_LUMPS if name in lumps
-        }
+        return read_tables(
+            {name: data for name in TEXTURE_TABLES if (data := archive.data(name)) is not None}
+        )
     return None
 
 
@@ -219,15 +204,14 @@ def _as_text(resources: Sequence[Resource], tables: Tables | None) -> dict[str, 
     )
 
 
-def _changes(
-    subject: Subject, before: Sequence[Resource], tables: Tables | None, built: Directory
-) -> list[str]:
+def _changes(archive: Archive, tables: Tables | None, built: Directory) -> list[str]:
     """What would not come back: lumps lost or added, and kinds put in another order."""
-    after = Archive([built], subject.base).resources
+    rebuilt = Archive([built], archive.base)
+    before, after = archive.resources, rebuilt.resources
     changes = []
-    if _read_tables(after, subject.base) != tables:
+    if _read_tables(rebuilt) != tables:
         changes.append("the texture tables")
-    elif "TEXTURE1" in subject.names and not any(lump.name == "TEXTURE1" for lump in built.entries):
+    elif "TEXTURE1" in archive.own_names and "TEXTURE1" not in rebuilt.own_names:
         changes.append("TEXTURE1")
     old, new = (
         [(x.space, x.name, x.data, x.members) for x in side if not is_table(x)]
@@ -242,40 +226,40 @@ def _changes(
     return list(dict.fromkeys(changes))
 
 
-def _notes(subject: Subject, best: _Rehearsal, changes: Sequence[str]) -> Iterator[Diagnostic]:
+def _notes(archive: Archive, best: _Rehearsal, changes: Sequence[str]) -> Iterator[Diagnostic]:
     settings = best.settings
     if changes:
         more = f" and {len(changes) - _NAMES_SHOWN:,} more" if len(changes) > _NAMES_SHOWN else ""
         yield warning(
             "rebuild-differs",
             f"a rebuild will differ in {', '.join(changes[:_NAMES_SHOWN])}{more}",
-            subject.file,
+            archive.directory.file,
             why="everything was extracted, but a build lays a WAD out as the engine needs it",
             fix="build it, and compare the two with `wadpipe diff`",
         )
     tables = {x.name for x in best.directory.entries if x.name in TEXTURE_TABLES}
-    if settings.texts and (gained := sorted(tables - subject.names)):
+    if settings.texts and (gained := sorted(tables - archive.own_names)):
         yield warning(
             "rebuild-differs",
             f"a rebuild will add {' and '.join(gained)}, which this WAD takes from the IWAD",
-            subject.file,
+            archive.directory.file,
             why="the textures stay the same, but text always builds to whole tables",
             fix="extract without --iwad to keep the tables as they are",
         )
-    if subject.base and not settings.names_iwad:
+    if archive.base and not settings.names_iwad:
         yield note(
             "iwad-left-out",
             "the recipe does not name the IWAD",
-            subject.file,
+            archive.directory.file,
             why="a build over it would add to this WAD or reorder it, as in finishing an animation",
             fix="add `iwad` to the recipe if you want that, and the checks that need an IWAD",
         )
-    if subject.names & set(TEXTURE_LUMPS) and not settings.texts:
-        lacks_base = not subject.base and not subject.is_iwad
+    if archive.own_names & set(TEXTURE_LUMPS) and not settings.texts:
+        lacks_base = not archive.base and not archive.is_iwad
         yield note(
             "raw-textures",
             "the texture tables stay raw lumps",
-            subject.file,
+            archive.directory.file,
             why="as text they would need a base game, or would not come back the same",
             fix="extract with --iwad to get them as text" if lacks_base else "edit them in SLADE",
         )
