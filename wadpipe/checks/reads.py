@@ -4,6 +4,8 @@ Any check may also read what `shared` covers. One that reads other lumps would g
 """
 
 from collections.abc import Callable
+from itertools import compress
+from operator import attrgetter
 
 from msgspec import msgpack
 
@@ -13,6 +15,9 @@ from wadpipe.formats.sniff import FLAT_BYTES
 from wadpipe.loaded.ranges import MAP, SPRITES
 
 Reads = Callable[[CheckedMod], list[bytes]]
+_ALL_BUT_DATA = attrgetter(
+    "name", "kind", "inherited", "converted", "origin.file", "origin.line", "origin.lump"
+)
 _HEAD = 64  # all that the rules read of a lump from wadpipe's own encoders
 
 
@@ -22,10 +27,7 @@ def shared(mod: CheckedMod) -> list[bytes]:
     shape = (
         (mod.target.name, mod.built, mod.first, mod.whole),
         [(file.file, file.magic, dict(file.texture_origins)) for file in files],
-        [
-            [(e.name, e.origin, e.kind, e.inherited, e.converted) for e in file.entries]
-            for file in files
-        ],
+        [list(map(_ALL_BUT_DATA, file.entries)) for file in files],
     )
     try:
         packed = msgpack.encode(shape)
@@ -62,10 +64,9 @@ def levels(mod: CheckedMod) -> list[bytes]:
 def others(mod: CheckedMod) -> list[bytes]:
     """The mod's lumps but for maps and sprites; of a converted one, just its size and header."""
     data, heads = [], []
-    for at in range(mod.first, len(mod.entries)):
-        if mod.ranges[at] in (MAP, SPRITES) or not mod.own[at]:
+    for entry, inside in compress(zip(mod.entries, mod.ranges, strict=True), mod.own):
+        if inside in (MAP, SPRITES):
             continue
-        entry = mod.entries[at]
         if entry.converted:
             heads += [len(entry.data).to_bytes(8), entry.data[:_HEAD]]
         else:

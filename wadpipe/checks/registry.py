@@ -1,11 +1,15 @@
 """The modules that declare rules. Each is imported only when needed, as that takes time."""
 
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 
 from wadpipe.checks.reads import Reads
 from wadpipe.checks.rule import CHECKS, RULES, Check, Rule
+from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.engine.targets import VANILLA
-from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.diagnostic import Diagnostic, error
+from wadpipe.model.hints import suggestion
+from wadpipe.model.recipe import Word
 
 # In the order of their findings.
 _MODULES = [
@@ -46,6 +50,20 @@ def is_allowable(name: str) -> bool:
 
 def allowable_names() -> list[str]:
     return sorted([*all_rules(), *_MERGE_ERRORS])
+
+
+def unknown_rules(allowed: Sequence[Word]) -> Iterator[Diagnostic]:
+    """An error for each word of a recipe's `allow` that names no rule."""
+    for word in allowed[:MAX_MISTAKES]:
+        if not is_allowable(word.text):
+            yield error(
+                "bad-recipe",
+                f"`{word.text}` is not a rule to allow",
+                word.origin,
+                why="only a check's findings can be allowed, not input that cannot be read",
+                fix=suggestion(word.text, allowable_names()),
+                subjects=[word.text],
+            )
 
 
 def needs_later_target(found: Diagnostic) -> bool:

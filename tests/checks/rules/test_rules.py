@@ -262,6 +262,27 @@ def test_boom_reads_a_colormap_name_from_a_sidedef():
 
 
 @pytest.mark.parametrize(
+    ("namespace", "special", "expected"),
+    [
+        ("zdoom", 209, set()),
+        ("zdoom", 242, {"W unknown-texture"}),
+        ("doom", 242, set()),
+        ("doom", 209, {"W unknown-texture"}),
+    ],
+)
+def test_which_specials_name_a_colormap_depends_on_the_namespace(namespace, special, expected):
+    marker, (name, text), end = s.udmf_room(wall="FOG")
+    text = text.replace(b"zdoom", namespace.encode())
+    text = text.replace(b"linedef{", b"linedef{special=%d;" % special)
+    assert rules([marker, (name, text), end], "zdoom") == expected
+
+
+def test_nested_ranges_are_closed():
+    inner = ranged("P", [("Q", solid(1))])
+    assert rules([("PP_START", b""), ("P", solid(1)), *inner, ("PP_END", b"")]) == set()
+
+
+@pytest.mark.parametrize(
     ("lumps", "expected"),
     [
         (s.udmf_room(wall="nope"), {"W unknown-texture"}),

@@ -43,16 +43,16 @@ def audio(mod: CheckedMod) -> Iterator[Diagnostic]:
     games = [mod.game] if mod.whole else family
     songs = renamed | {song for game in games for song in game_songs(game)}
     for name, at in mod.last.items():
-        if (name[:1] != "D" and not mod.built) or mod.plain(name) is None:
+        is_listed = mod.entries[at].kind in ("sounds", "music")
+        if not (is_listed or name[:1] == "D") or mod.plain(name) is None:
             continue
-        entry = mod.entries[at]
         if name[:2] == "DS" and name[2:] in sounds:
             yield from digital(mod, at)
         elif name[:2] == "DP" and name[2:] in sounds:
             yield from speaker(mod, at)
         elif name[:2] == "D_" and (name[2:] in songs or is_port_song(name)):
             yield from song(mod, at)
-        elif entry.kind in ("sounds", "music") or _is_audio(mod, at):
+        elif is_listed or _is_audio(mod, at):
             yield from unused(mod, at)
 
 

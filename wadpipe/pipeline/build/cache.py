@@ -92,11 +92,16 @@ class Cache:
     def get(self, key: bytes) -> Product | None:
         large, recent = self._load_packs()
         if found := large.get(key) or recent.get(key):
-            self._live[key] = found
+            self.put(key, found)
         return found
 
     def put(self, key: bytes, product: Product) -> None:
         self._live[key] = product
+        # The key stands for the lump that it made, which spares the checks from hashing that.
+        # Not so for a map, whose lumps may be the very ones that its key is worked out from.
+        if len(product.lumps) == 1:
+            data = product.lumps[0].data
+            self._digests[id(data)] = data, key
 
     def key_of(self, parts: Iterable[bytes]) -> bytes:
         whole = hashlib.sha256()

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, structs
 
+from wadpipe.checks.registry import unknown_rules
+from wadpipe.checks.run import run_checks
 from wadpipe.formats.wad import Lump
 from wadpipe.layout.wad import lay_out
 from wadpipe.maps.plan import needs_work
@@ -34,7 +36,12 @@ class Compiled(Struct, frozen=True):
 def compile_survey(found: Survey, shop: Workshop, *, check: bool) -> Compiled:
     """Everything but writing the file. Each stage reports all it can before a failure stops it."""
     recipe, base = found.recipe, found.base
-    allowed = {word.text for word in recipe.allow or ()}
+    # Remembered, so that a rebuild need not import the rules just to learn their names.
+    words = recipe.allow or ()
+    unknown = (
+        shop.cache.memo([ascii(words).encode()], lambda: unknown_rules(words)) if words else ()
+    )
+    allowed = {word.text for word in words}.difference(*(each.subjects for each in unknown))
 
     def judged(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         graded = [softened(x) if x.rule in allowed else x for x in dict.fromkeys(diagnostics)]
@@ -43,7 +50,7 @@ def compile_survey(found: Survey, shop: Workshop, *, check: bool) -> Compiled:
         return graded
 
     layers, problems = load_layers(found, shop)
-    problems[:0] = found.diagnostics
+    problems[:0] = [*unknown, *found.diagnostics]
     judged(problems)  # merging what is left would only report the holes
     try:
         mod, report, linking = link(layers, base, recipe)
@@ -54,8 +61,6 @@ def compile_survey(found: Survey, shop: Workshop, *, check: bool) -> Compiled:
     directory, layout, report.borrowed = lay_out(mod, recipe, found.output)
     problems += [*linking, *building, *layout]
     if check and not has_errors(x for x in problems if x.rule not in _BYSTANDERS):
-        from wadpipe.checks.run import run_checks
-
         memo = shop.cache.memo if shop.cache.is_on else None
         game = base.directory if base else None
         problems += run_checks([directory], game, mod.target, memo, built=True)

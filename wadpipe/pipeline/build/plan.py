@@ -6,9 +6,7 @@ from contextlib import suppress
 
 from msgspec import Struct, structs
 
-from wadpipe.checks.registry import allowable_names, is_allowable
 from wadpipe.engine.games import DOOM2, Game
-from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.sprites import WEAPON_PREFIXES
 from wadpipe.engine.targets import TARGETS, VANILLA, Target
@@ -26,7 +24,6 @@ from wadpipe.model.diagnostic import (
     unreadable,
     warning,
 )
-from wadpipe.model.hints import suggestion
 from wadpipe.model.options import Offset, Spec
 from wadpipe.model.recipe import PathRef, Recipe, Word
 from wadpipe.model.resource import LOOSE, Resource
@@ -64,10 +61,6 @@ def survey(
     recipe = _with_flags(recipe, flags)
     output = path_of(recipe.output, inputs) if recipe.output else ""
     found = [*problems, *_contradictions(recipe, output)]
-    if found:  # so that a misspelt `allow` cannot excuse itself
-        recipe = structs.replace(
-            recipe, allow=tuple(x for x in recipe.allow or () if is_allowable(x.text))
-        )
     base, palette = None, DOOM_PALETTE
     try:
         base = _load_base(recipe, inputs)
@@ -140,13 +133,6 @@ def _load_base(recipe: Recipe, inputs: Inputs) -> Archive | None:
 
 
 def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
-    for word in (recipe.allow or ())[:MAX_MISTAKES]:
-        if not is_allowable(word.text):
-            why = "only a check's findings can be allowed, not input that cannot be read"
-            fix = suggestion(word.text, allowable_names())
-            yield error(
-                "bad-recipe", f"`{word.text}` is not a rule to allow", word.origin, why=why, fix=fix
-            )
     if recipe.type == "iwad" and recipe.ranges == "partial":
         why = "an IWAD has no other file to complete its sprites and flats"
         what = "an IWAD cannot have partial ranges"

@@ -35,7 +35,7 @@ def placed_things(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
         yield from doom2_things(mod, levels, loaded)
     yield from starts(mod, levels, loaded)
     spawned = loaded & (levels.things["flags"] & _ANY_SKILL != 0)
-    types = set(np.unique(levels.things["type"][spawned]).tolist()) - _STARTS
+    types = set(levels.things["type"][spawned].tolist()) - _STARTS  # np.unique imports numpy.ma
     if not mod.has_actors:
         yield from unknown(mod, levels, spawned, types - set(sprites.actors.map_numbers()))
     yield from undrawable(mod, sprites, levels, spawned, types)
