@@ -5,6 +5,7 @@ import importlib
 TYPE_CHECKING = False  # `typing` is slow to import, and the command cannot catch Ctrl-C until after
 
 if TYPE_CHECKING:
+    from wadpipe.convert.image.pillow import Picture
     from wadpipe.formats.audio.dmxgus import Dmxgus
     from wadpipe.formats.audio.genmidi import Genmidi
     from wadpipe.formats.audio.mus import Mus
@@ -14,12 +15,14 @@ if TYPE_CHECKING:
     from wadpipe.formats.errors import FormatError
     from wadpipe.formats.palette.colormap import Colormap
     from wadpipe.formats.palette.playpal import Playpal
-    from wadpipe.formats.picture.lump import Picture
+    from wadpipe.formats.textures import Placement, Texture, TextureTable
     from wadpipe.formats.wad import Lump, Wad
+    from wadpipe.maps.editing import Map
     from wadpipe.model.diagnostic import Diagnostic, WadpipeError
     from wadpipe.model.report import BuildResult
     from wadpipe.pipeline.build.builder import build, merge
     from wadpipe.pipeline.check import check
+    from wadpipe.pipeline.convert.job import convert_file
     from wadpipe.pipeline.diff import diff
     from wadpipe.pipeline.extract.job import extract
     from wadpipe.pipeline.release.package import release
@@ -34,15 +37,20 @@ __all__ = [
     "FormatError",
     "Genmidi",
     "Lump",
+    "Map",
     "Mus",
     "Picture",
+    "Placement",
     "Playpal",
     "Sound",
     "SpeakerSound",
+    "Texture",
+    "TextureTable",
     "Wad",
     "WadpipeError",
     "build",
     "check",
+    "convert_file",
     "diff",
     "extract",
     "merge",
@@ -60,15 +68,20 @@ _HOMES = {
     "FormatError": "formats.errors",
     "Genmidi": "formats.audio.genmidi",
     "Lump": "formats.wad",
+    "Map": "maps.editing",
     "Mus": "formats.audio.mus",
-    "Picture": "formats.picture.lump",
+    "Picture": "convert.image.pillow",
+    "Placement": "formats.textures",
     "Playpal": "formats.palette.playpal",
     "Sound": "formats.audio.sound",
     "SpeakerSound": "formats.audio.speaker",
+    "Texture": "formats.textures",
+    "TextureTable": "formats.textures",
     "Wad": "formats.wad",
     "WadpipeError": "model.diagnostic",
     "build": "pipeline.build.builder",
     "check": "pipeline.check",
+    "convert_file": "pipeline.convert.job",
     "diff": "pipeline.diff",
     "extract": "pipeline.extract.job",
     "merge": "pipeline.build.builder",

@@ -49,8 +49,8 @@ def command(
     wadpipe convert colours.gpl -o COLORMAP.lmp
     wadpipe convert maps.wad -o text.wad --format udmf
     """
-    from wadpipe.pipeline.convert.job import convert
+    from wadpipe.pipeline.convert.job import convert_file
 
-    made = convert(Path(source), Path(output), format=form, nodes=nodes, allow=allow)
+    made = convert_file(source, output, format=form, nodes=nodes, allow=allow)
     show(made.diagnostics)
     say(f"wrote {Path(output)}: {made.result}, {len(made.data):,} bytes")

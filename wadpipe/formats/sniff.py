@@ -54,6 +54,7 @@ FLAT_SHAPES = {
 }
 _SCREEN = (320, 200)
 _SCREEN_BYTES = 320 * 200
+RAW_SHAPES = FLAT_SHAPES | {_SCREEN_BYTES: _SCREEN}
 _SCREENS = {name for game in GAMES.values() for name in game.raw_screens}
 _PICTURE = struct.Struct("<hhhhI")
 
@@ -144,7 +145,7 @@ def loose_kind(name: str, data: bytes) -> Literal["lumps", "sounds", "music", "g
     if name in DATA_LUMPS or not data or raw_shape("lumps", name, data):
         return "lumps"
     found = signature(data)
-    if not found and _is_sound(name, data):
+    if not found and _is_named_sound(name, data):
         return "sounds"
     if found in PORT_IMAGES or picture_size(data):
         return "graphics"
@@ -155,12 +156,15 @@ def loose_kind(name: str, data: bytes) -> Literal["lumps", "sounds", "music", "g
     return "sounds" if found in RECORDINGS else "lumps"
 
 
-def _is_sound(name: str, data: bytes) -> bool:
+def _is_named_sound(name: str, data: bytes) -> bool:
     if name.startswith("DP"):
         return data.startswith(b"\0\0")
     if name.startswith("DS"):
         return data.startswith((b"\3\0", b"\0\0")) and not name.startswith("DSDA")
-    # Heretic's and Hexen's sounds have no prefix.
+    return is_sound(data)  # Heretic's and Hexen's have no prefix
+
+
+def is_sound(data: bytes) -> bool:
     if len(data) < 8 or not data.startswith(b"\3\0"):
         return False
     rate, count = struct.unpack_from("<HI", data, 2)

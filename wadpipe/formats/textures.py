@@ -3,11 +3,12 @@
 import struct
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import Self
 
 from msgspec import Struct
 
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.names import NAME_LENGTH, encode_name, lookup_name
+from wadpipe.formats.names import NAME_LENGTH, encode_name, lookup_name, upper_name
 
 TEXTURE_LUMPS = ("TEXTURE1", "TEXTURE2")
 _COUNT = struct.Struct("<i")
@@ -106,6 +107,29 @@ def encode_textures(
         bodies.append(body)
         at += len(body)
     return struct.pack(f"<{len(offsets) + 1}i", len(offsets), *offsets) + b"".join(bodies)
+
+
+class TextureTable(Struct, frozen=True):
+    """TEXTURE1 or TEXTURE2. The lump has only numbers for its patches, so PNAMES goes with it."""
+
+    textures: tuple[Texture, ...]
+    strife: bool = False
+
+    @classmethod
+    def decode(cls, lump: bytes, pnames: bytes) -> Self:
+        return cls(tuple(decode_textures(lump, decode_pnames(pnames))), is_strife_layout(lump))
+
+    def encode(self, pnames: bytes = b"") -> tuple[bytes, bytes]:
+        """The table and its PNAMES, which adds to the given one so that other tables stay true."""
+        names = decode_pnames(pnames) if pnames else []
+        known = set(names)
+        names += [name for name in patch_names(self.textures) if name not in known]
+        numbers = {name: at for at, name in reversed(list(enumerate(names)))}
+        return encode_textures(self.textures, numbers, strife=self.strife), encode_pnames(names)
+
+    def find(self, name: str) -> Texture | None:
+        """The first of that name, as the engine takes it."""
+        return next((each for each in self.textures if each.name == upper_name(name)), None)
 
 
 def patch_names(textures: Iterable[Texture]) -> list[str]:

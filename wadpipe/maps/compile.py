@@ -14,7 +14,7 @@ from wadpipe.maps.indices import check_map_indices
 from wadpipe.maps.model import Map
 from wadpipe.maps.nodes import derived
 from wadpipe.maps.reading import check_sizes, read_map
-from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, note, unreadable
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, note, setting, unreadable
 from wadpipe.model.options import Product, Spec
 
 _Result = tuple[list[Lump], list[Diagnostic]]
@@ -90,7 +90,7 @@ def _is_port_nodes(lump: Lump) -> bool:
     return lump.name == "ZNODES" or lump.name.startswith("GL_")
 
 
-def _extras(members: Sequence[Lump]) -> list[Lump]:
+def extra_lumps(members: Sequence[Lump]) -> list[Lump]:
     """Scripts and unknown lumps: whatever does not follow from the map's shape or format."""
     own = (*DOOM_LUMPS, "TEXTMAP", "ENDMAP")
     return [lump for lump in members if lump.name not in own and not _is_port_nodes(lump)]
@@ -102,7 +102,7 @@ def _to_udmf(members: list[Lump], spec: Spec) -> _Result:
     textmap = Lump("TEXTMAP", writing.write_textmap(writing.without_split_vertices(level)))
     # Sectors keep their numbers, so a table with anything in it is still true.
     reject = [lump for lump in members if lump.name == "REJECT" and lump.data.strip(b"\0")]
-    return [textmap, *reject, *_extras(members), _ENDMAP], list(_spare_bits(level))
+    return [textmap, *reject, *extra_lumps(members), _ENDMAP], list(_spare_bits(level))
 
 
 def _spare_bits(level: Map) -> Iterator[Diagnostic]:
@@ -123,7 +123,7 @@ def _to_binary(members: list[Lump], binary: MapFormat, spec: Spec) -> _Result:
     # Between binary formats no vertex moves, so nodes stay true. Rounding UDMF's may move any.
     stays = ("REJECT",) if map_format(members) == "udmf" else DOOM_LUMPS
     lumps = {lump.name: lump.data for lump in members if lump.name in stays} | lumps
-    extras = writing.binary_extras(_extras(members), binary, losses)
+    extras = writing.binary_extras(extra_lumps(members), binary, losses)
     if map_format(members) != "udmf":
         extras += filter(_is_port_nodes, members)
     return [*(Lump(*each) for each in lumps.items()), *extras], losses.report(binary)
@@ -150,7 +150,9 @@ def _finish_udmf(members: list[Lump], spec: Spec) -> _Result:
     if mode == "always":
         what = "a UDMF map takes only GL nodes, which wadpipe does not build, so it has none"
         why = "ZDoom builds fresh ones as the map loads"
-        left = note("udmf-nodes", what, why=why, fix="set nodes: zdbsp to store them in the WAD")
+        left = note(
+            "udmf-nodes", what, why=why, fix=setting("nodes", "zdbsp", "to store them in the WAD")
+        )
         return [textmap, *rest, _ENDMAP], [left]
 
     from wadpipe.maps.nodes.zdbsp import run_zdbsp  # subprocess is slow to import

@@ -1,12 +1,13 @@
 """The one model of a map. It speaks UDMF, which can say all that the binary formats can."""
 
-from typing import Literal, cast
+from typing import Literal, cast, get_args
 
 from msgspec import Struct
 
 from wadpipe.formats.maps.udmf import Block, Fields
 
 Kind = Literal["thing", "vertex", "linedef", "sidedef", "sector"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 ARGS = ("arg0", "arg1", "arg2", "arg3", "arg4")
 
 # The standard fields, flags apart. A field's type is that of its value here; a float field takes

@@ -9,9 +9,8 @@ from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, map_format
 from wadpipe.formats.maps.udmf import Block, Fields, Textmap, Value, spell
 from wadpipe.formats.wad import Named
 from wadpipe.maps.binary import flags
-from wadpipe.maps.model import DEFAULTS, REQUIRED, Kind, Map, Table
+from wadpipe.maps.model import DEFAULTS, KINDS, REQUIRED, Kind, Map, Table
 
-_KINDS: tuple[Kind, ...] = ("thing", "vertex", "linedef", "sidedef", "sector")
 _MAX_LUMP_BYTES = 2**22  # twice the sidedefs that 16 bits can number, or 400,000 things
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "a string"}
 
@@ -43,14 +42,14 @@ def check_sizes(members: Sequence[Named]) -> None:
 
 
 def _read_textmap(textmap: Textmap) -> Map:
-    rows: dict[str, list[Fields]] = {kind: [] for kind in _KINDS}
+    rows: dict[str, list[Fields]] = {kind: [] for kind in KINDS}
     others: list[Block] = []
     for kind, fields in textmap.blocks:
         if kind in rows:
             rows[kind].append(fields)
         else:
             others.append((kind, fields))
-    things, vertices, lines, sides, sectors = (_checked(Table(k, rows[k])) for k in _KINDS)
+    things, vertices, lines, sides, sectors = (_checked(Table(k, rows[k])) for k in KINDS)
     return Map(textmap.fields, things, vertices, lines, sides, sectors, tuple(others))
 
 

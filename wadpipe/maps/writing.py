@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from wadpipe.engine.targets import ZDOOM
 from wadpipe.formats.maps.lumps import MapFormat
 from wadpipe.formats.maps.udmf import Textmap
 from wadpipe.formats.wad import Lump
@@ -12,7 +11,7 @@ from wadpipe.maps.binary.flags import dialect
 from wadpipe.maps.binary.losses import Losses
 from wadpipe.maps.binary.packing import pack_map
 from wadpipe.maps.binary.sidedefs import share_sidedefs
-from wadpipe.maps.capacity import check_counts
+from wadpipe.maps.capacity import SIZE_FIX, check_counts
 from wadpipe.maps.indices import check_map_indices
 from wadpipe.maps.model import Map, Table
 from wadpipe.model.options import Spec
@@ -34,7 +33,7 @@ def write_binary(level: Map, binary: MapFormat, spec: Spec, losses: Losses) -> d
     counts = {"vertices": len(level.vertices)} | {
         f"{table.kind}s": len(table) for table in (level.linedefs, level.sidedefs, level.sectors)
     }
-    check_counts(counts, spec.target, f"split the map, or use UDMF and target: {ZDOOM}")
+    check_counts(counts, spec.target, SIZE_FIX)
     return pack_map(level, dialect(binary, spec.game, level.namespace), losses)
 
 

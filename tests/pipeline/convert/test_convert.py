@@ -9,10 +9,10 @@ from support import engine, judges, wolf
 from support.audio import damaged, midi_file, read_mus, wav8
 from support.cli import wadpipe
 from support.wads import picture, read_picture, read_wad, room, wad_bytes, write_wad
+from wadpipe import convert_file
 from wadpipe.convert.image.export_image import flat_png
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.model.diagnostic import WadpipeError
-from wadpipe.pipeline.convert.job import convert
 
 NOISE = np.random.default_rng(1).integers(0, 256, 4096, np.uint8).tobytes()
 SONG = midi_file("00 903c40 46 3c00")
@@ -32,7 +32,7 @@ def chain(tmp_path):
     def run(data, first, *names, **options):
         (tmp_path / first).write_bytes(data)
         for source, output in zip((first, *names), names, strict=False):
-            run.made = convert(tmp_path / source, tmp_path / output, **options)
+            run.made = convert_file(tmp_path / source, tmp_path / output, **options)
         return (tmp_path / names[-1]).read_bytes()
 
     return run
@@ -296,3 +296,30 @@ def test_damaged_lumps_convert_or_fail_cleanly(chain, lumps):
                 chain(data, "a.lmp", output)
             except WadpipeError as fault:
                 assert fault.diagnostics[-1].level == "error"
+
+
+@pytest.mark.parametrize("size", [(64, 64), (64, 65), (64, 128), (128, 128), (256, 256)])
+def test_convert_knows_each_flat_that_ls_knows(chain, tmp_path, size):
+    flat = (NOISE * 16)[: size[0] * size[1]]
+    (tmp_path / "a.wad").write_bytes(wad_bytes([("F_START", b""), ("F", flat), ("F_END", b"")]))
+    assert "{} x {}".format(*size) in wadpipe("ls", "a.wad", cwd=tmp_path).stdout
+    chain(flat, "f.lmp", "f.png")
+    with Image.open(tmp_path / "f.png") as image:
+        assert (image.size, image.tobytes()) == (size, flat)
+
+
+def test_advice_names_a_flag_or_says_that_it_needs_a_recipe(chain, tmp_path):
+    Image.new("RGB", (10, 10)).save(tmp_path / "small.png")
+    with pytest.raises(WadpipeError) as failure:
+        convert_file(str(tmp_path / "small.png"), str(tmp_path / "f.lmp"), format="flat")
+    assert failure.value.diagnostics[0].fix == (
+        "make it 64 x 64, or set `target: zdoom` (in a recipe, with `wadpipe build`), "
+        "or pass --allow flat-size"
+    )
+
+
+@pytest.mark.parametrize("keys", [{"nodes": "alwys"}, {"format": "gif"}])
+def test_a_bad_argument_is_a_wadpipe_error(chain, tmp_path, freedoom2, keys):
+    with pytest.raises(WadpipeError, match=next(iter(keys.values()))):
+        convert_file(freedoom2, tmp_path / "out.wad", **keys)
+    assert not (tmp_path / "out.wad").exists()

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from wadpipe.convert.audio.sounds import check_recording
+from wadpipe.engine.targets import first_target
 from wadpipe.formats.audio import midi
 from wadpipe.formats.audio.files import describe
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.sniff import audio_format
 from wadpipe.formats.wad import Lump
-from wadpipe.model.diagnostic import Diagnostic, error, note, unreadable, warning
+from wadpipe.model.diagnostic import Diagnostic, error, note, setting, unreadable, warning
 from wadpipe.model.options import Product, Spec
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def convert_music(data: bytes, spec: Spec) -> Product:
                 return Product((Lump("", data),), tuple(_port_format_notes(data, spec)))
         raise FormatError(describe(data))
     except FormatError as cause:
-        fix = "export it again as a MIDI file, or name it .lmp to store it unchecked"
+        fix = ("export it again as a MIDI file", "name it .lmp in a mod to store it unchecked")
         return Product(notes=(unreadable("this song", cause, fix=fix),))
 
 
@@ -46,7 +47,10 @@ def _port_format_notes(data: bytes, spec: Spec) -> Iterator[Diagnostic]:
             "song-format",
             f"this song is neither MIDI nor MUS: {describe(data)}",
             why="vanilla Doom plays only those two, and the level would be silent",
-            fix="use a MIDI file, or set `target: limit-removing` or higher",
+            fix=(
+                "use a MIDI file",
+                setting("target", first_target(lambda x: x.music_files), "or higher"),
+            ),
         )
 
 
@@ -87,8 +91,10 @@ def _as_midi(data: bytes, flaws: Sequence[str], spec: Spec, overflow: str = "") 
                 "song-too-large",
                 f"{what}, and too large for MUS: {overflow}" if overflow else what,
                 why=f"vanilla Doom plays MIDI only under {limit + 1:,} bytes",
-                fix=f"{shrink if overflow else 'set `format: doom` to make it MUS'}; "
-                "or set `target: limit-removing`",
+                fix=(
+                    shrink if overflow else setting("format", "doom", "to make it MUS"),
+                    setting("target", first_target(lambda x: not x.max_midi_bytes)),
+                ),
             )
         )
     elif overflow:
@@ -97,7 +103,7 @@ def _as_midi(data: bytes, flaws: Sequence[str], spec: Spec, overflow: str = "") 
                 "song-stays-midi",
                 f"this song is too large for MUS: {overflow}",
                 why=f"it is stored as MIDI, which {spec.target} engines also play",
-                fix=f"{shrink}; or set `format: keep` to accept MIDI",
+                fix=(shrink, setting("format", "keep", "to accept MIDI")),
             )
         )
     return Product((Lump("", data),), tuple(notes))
@@ -111,7 +117,7 @@ def _flaw_notes(flaws: Sequence[str], why: str) -> Iterator[Diagnostic]:
 
 
 def _losses(arrangement: "Arrangement", clock: int) -> Iterator[Diagnostic]:
-    keep = "set `format: keep` to store the song as MIDI"
+    keep = setting("format", "keep", "to store the song as MIDI")
     if arrangement.dropped:
         listed = ", ".join(f"{name} ({n:,})" for name, n in sorted(arrangement.dropped.items()))
         why = "these events were left out; every note is kept"
@@ -121,7 +127,7 @@ def _losses(arrangement: "Arrangement", clock: int) -> Iterator[Diagnostic]:
             "wide-pitch-bend",
             f"this song bends notes by up to {arrangement.widest_bend:.3g} semitones",
             why="MUS bends by 2 at most, so wider bends stop there",
-            fix=f"narrow the bends, or {keep}",
+            fix=("narrow the bends", keep),
         )
     if arrangement.held:
         yield note(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from wadpipe.engine import limits
 from wadpipe.formats.audio.sound import SILENCE
 from wadpipe.formats.errors import FormatError, LimitError
-from wadpipe.model.diagnostic import Diagnostic, warning
+from wadpipe.model.diagnostic import Diagnostic, Remedy, setting, warning
 
 Samples = NDArray[np.float64]
 Parts = Sequence[bytes | memoryview]  # of one file
@@ -155,12 +155,12 @@ def _losses(recording: _Recording, audio: bytes, normalize: bool) -> Iterator[Di
             "sound-lost",
             f"nothing is left of this sound, which peaks at {mixed:.2%} of full scale",
             why="it is too quiet for 8 bits, or too high for the sample rate",
-            fix="set `normalize: true`, or a higher `rate`",
+            fix=(setting("normalize", "true"), Remedy("a higher `rate`", "rate")),
         )
     elif mixed > _HEADROOM and not normalize:
         yield warning(
             "sound-clipped",
             f"this sound peaks at {mixed:.0%} of full scale",
             why="the peaks are cut off, which distorts it",
-            fix="set `normalize: true`, or make it quieter",
+            fix=(setting("normalize", "true"), "make it quieter"),
         )

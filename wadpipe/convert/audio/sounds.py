@@ -9,7 +9,7 @@ from wadpipe.formats.audio.wave import Wave, decode_voc
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.sniff import RECORDINGS, audio_format
 from wadpipe.formats.wad import Lump
-from wadpipe.model.diagnostic import Diagnostic, error, kept_ignores, unreadable, warning
+from wadpipe.model.diagnostic import Diagnostic, error, kept_ignores, setting, unreadable, warning
 from wadpipe.model.options import Product, Spec
 
 _ZDOOM_READS = ("wav", "flac", "ogg", "mp3")
@@ -95,7 +95,7 @@ def _keeping_notes(kind: str, spec: Spec) -> list[Diagnostic]:
                 "kept-sound",
                 f"`format: keep` leaves this sound as {kind.upper()}",
                 why=f"{who} only Doom's own sound format, and silence for any other",
-                fix="remove `format: keep`, or set `target: zdoom`",
+                fix=("remove `format: keep`", setting("target", "zdoom")),
             )
         )
     return notes + _unused_options(spec)

@@ -9,8 +9,8 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array, Grid
 from wadpipe.formats.picture.lump import Picture
 from wadpipe.formats.picture.png import write_png
+from wadpipe.formats.sniff import FLAT_WIDTH
 
-FLAT_WIDTH = 64
 # For the holes, artists expect 247, a second black in Doom's palette, or else the last index.
 _HOLE_CHOICES = (247, 255, *range(254, 247, -1), *range(246, -1, -1))
 _QUICK = 1  # higher levels take twice as long, and save under a tenth on palette art

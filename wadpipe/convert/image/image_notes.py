@@ -3,7 +3,7 @@
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.engine.targets import LIMIT_REMOVING, ZDOOM, Target
 from wadpipe.formats.errors import FormatError
-from wadpipe.model.diagnostic import Diagnostic, error, unreadable, warning
+from wadpipe.model.diagnostic import Diagnostic, error, setting, unreadable, warning
 
 
 def bad_image(cause: FormatError) -> Diagnostic:
@@ -51,7 +51,7 @@ def tall(height: int) -> Diagnostic:
         "tall-picture",
         f"the image is {height} rows high, and needs a post that starts below row 254",
         why="vanilla Doom cannot read tall patches, and would draw those pixels on the wrong rows",
-        fix=f"make it at most 255 rows high, or set `target: {LIMIT_REMOVING}`",
+        fix=("make it at most 255 rows high", setting("target", LIMIT_REMOVING)),
     )
 
 
@@ -61,7 +61,7 @@ def flat_size(width: int, height: int, heights: tuple[int, ...]) -> Diagnostic:
         "flat-size",
         f"this flat is {width} x {height}",
         why="the engine reads a flat as rows of 64 pixels, whatever its real size",
-        fix=f"make it {legal}, or set `target: {ZDOOM}`",
+        fix=(f"make it {legal}", setting("target", ZDOOM)),
     )
 
 
@@ -79,7 +79,7 @@ def screen_size(width: int, height: int) -> Diagnostic:
         "screen-size",
         f"this full-screen image is {width} x {height}",
         why="the engine copies it to the screen as rows of 320 pixels, whatever its real size",
-        fix=f"make it 320 x 200, or set `target: {ZDOOM}`",
+        fix=("make it 320 x 200", setting("target", ZDOOM)),
     )
 
 
@@ -88,7 +88,7 @@ def holes(task: str, count: int) -> Diagnostic:
         f"{task}-holes",
         f"this {task} is see-through in {count:,} of its pixels, by alpha or by a key colour",
         why=f"a {task} cannot have holes, so those pixels are drawn solid",
-        fix="paint them in, or set `transparent: none` if they are meant as colours",
+        fix=("paint them in", setting("transparent", "none", "if they are meant as colours")),
     )
 
 
@@ -106,7 +106,10 @@ def kept_keys(count: int) -> Diagnostic:
         "solid-cyan",
         f"this image has a key colour (00ffff or 002f2f) in {count:,} of its pixels",
         why=f"on {ZDOOM} the file is stored as it is, so they are drawn, and make no holes",
-        fix="erase them, or set `format: doom` to make them holes; `format: keep` accepts them",
+        fix=(
+            "erase them",
+            setting("format", "doom", "to make them holes; `format: keep` accepts them"),
+        ),
     )
 
 
@@ -124,7 +127,7 @@ def kept_too_low(file_format: str, target: Target) -> Diagnostic:
         "image-format",
         f"`format: keep` leaves this image as a {file_format} file",
         why=f"{target} engines read only Doom's own image formats",
-        fix=f"set `format: doom`, or `target: {ZDOOM}`",
+        fix=(setting("format", "doom"), setting("target", ZDOOM)),
     )
 
 
@@ -133,7 +136,7 @@ def kept_without_offset(file_format: str, left: int, top: int) -> Diagnostic:
         "bad-offset",
         f"`format: keep` cannot store the offset {left}, {top} in a {file_format} file",
         why="only a PNG has a chunk for offsets",
-        fix="save it as a PNG, or set `format: doom`",
+        fix=("save it as a PNG", setting("format", "doom")),
     )
 
 
@@ -142,5 +145,5 @@ def kept_turned() -> Diagnostic:
         "turned-image",
         "this JPEG is stored turned or mirrored, with a tag that tells viewers to right it",
         why="the engine ignores the tag",
-        fix="save it again the right way up, or set `format: doom`",
+        fix=("save it again the right way up", setting("format", "doom")),
     )

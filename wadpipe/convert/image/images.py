@@ -25,6 +25,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array, Grid
 from wadpipe.formats.picture.pack_posts import Packed, pack_pictures
 from wadpipe.formats.picture.png import with_offset
+from wadpipe.formats.sniff import FLAT_WIDTH
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, kept_ignores
 from wadpipe.model.options import Options, Product, Spec, resolve_offset
@@ -248,9 +249,9 @@ def _misfit(spec: Spec, width: int, height: int) -> Diagnostic | None:
     if spec.task == "screen":
         return None if (width, height) in _SCREENS else image_notes.screen_size(width, height)
     heights = spec.game.flat_heights
-    if width == 64 and height in heights:
+    if width == FLAT_WIDTH and height in heights:
         return None
-    if width == 64 and height in HERETIC.flat_heights and spec.deutex:
+    if width == FLAT_WIDTH and height in HERETIC.flat_heights and spec.deutex:
         return image_notes.long_flat(height)
     return image_notes.flat_size(width, height, heights)
 

@@ -1,10 +1,9 @@
 """A palette from whatever file an artist keeps it in."""
 
+from wadpipe.convert.importers import IMAGES
 from wadpipe.formats.palette.files import decode_labelled, decode_raw, is_labelled
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
 from wadpipe.formats.sniff import signature
-
-IMAGE_SUFFIXES = (".png", ".bmp", ".gif", ".pcx", ".ppm", ".tga", ".jpg", ".jpeg")
 
 
 def read_palette(data: bytes, suffix: str) -> bytes:
@@ -18,7 +17,7 @@ def read_palette(data: bytes, suffix: str) -> bytes:
     # A raw palette can start like a JPEG: its first colour would only have to be ffd8ff.
     could_be_raw = len(data) % PALETTE_BYTES == 0
     found = signature(data)
-    if data and (suffix in IMAGE_SUFFIXES or found == "png" or (found and not could_be_raw)):
+    if data and (suffix in IMAGES or found == "png" or (found and not could_be_raw)):
         from wadpipe.convert.palette.swatches import palette_of_image
 
         return palette_of_image(data)

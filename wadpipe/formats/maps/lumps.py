@@ -1,6 +1,6 @@
 """Which lumps make up a map, and in which format."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from wadpipe.formats.wad import Named
@@ -42,6 +42,15 @@ def map_end(names: Sequence[str], at: int) -> int | None:
         seen.add(names[end])
         end += 1
     return end
+
+
+def map_spans(names: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Where each map's marker is, and where its lumps end."""
+    at = 0
+    while at < len(names):
+        if end := map_end(names, at):
+            yield at, end
+        at = end or at + 1
 
 
 def map_format(members: Sequence[Named]) -> MapFormat:

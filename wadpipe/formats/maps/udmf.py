@@ -71,7 +71,10 @@ class Textmap(Struct, frozen=True):
         for kind, fields in self.blocks:
             index = counts[kind] = counts.get(kind, -1) + 1
             parts.append(f"\n{kind} // {index}\n{{\n{_assignments(fields)}}}\n")
-        return "".join(parts).encode("latin-1")
+        try:
+            return "".join(parts).encode("latin-1")
+        except UnicodeEncodeError as fault:
+            raise FormatError(f"a TEXTMAP cannot hold {fault.object[fault.start]!r}") from None
 
 
 def _assignments(fields: Fields) -> str:
@@ -89,6 +92,8 @@ def spell(value: Value) -> str:
         return text if "." in text else text.replace("e", ".0e")  # the grammar needs the point
     if isinstance(value, _Escaped):
         return value.spelling
+    if not isinstance(value, str):
+        raise FormatError(f"a field holds a number, a string, True or False, not {value!r}")
     return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from wadpipe.model.diagnostic import Diagnostic, error
+from wadpipe.model.diagnostic import Diagnostic, Remedy, error
 
 _MOST_LISTED = 60
 
@@ -28,7 +28,10 @@ class Losses:
                 f"the {binary} format cannot hold {'; '.join(entries)}",
                 why="numbers are rounded, names cut and the rest left out, so the map will look "
                 "or play differently",
-                fix="take these out of the map or leave its format as it is, or allow lossy-map",
+                fix=(
+                    "take these out of the map or leave its format as it is",
+                    Remedy("allow lossy-map", "allow", "lossy-map"),
+                ),
             )
         ]
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 
-from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, VANILLA, ZDOOM, Target
+from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, VANILLA, Target
 from wadpipe.formats.maps.records import SEG
 from wadpipe.formats.wad import Lump
 from wadpipe.maps import plan
-from wadpipe.maps.capacity import NODES_FIX, check_counts
+from wadpipe.maps.capacity import NODES_FIX, SIZE_FIX, TARGET_FIX, check_counts
 from wadpipe.maps.nodes.blockmap import build_blockmap
 from wadpipe.maps.nodes.builder import build_nodes, polyobject_lines
 from wadpipe.maps.nodes.geometry import Geometry
 from wadpipe.maps.nodes.reject import MOST_SECTORS, build_reject
-from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, warning
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, setting, warning
 from wadpipe.model.options import Spec
 
 
@@ -32,7 +32,7 @@ def build(lumps: dict[str, bytes], parts: set[str], spec: Spec) -> list[Diagnost
         return []
     geometry = Geometry.read(lumps)
     counts = {"linedefs": geometry.ends.shape[1], "sectors": geometry.sector_count}
-    check_counts(counts, spec.target, f"split the map, or use UDMF and target: {ZDOOM}")
+    check_counts(counts, spec.target, SIZE_FIX)
     if plan.node_mode(spec) == "zdbsp":
         lumps |= _zdbsp_nodes(lumps, spec.target)
         geometry = Geometry.read(lumps)  # it deletes lines that have no length
@@ -58,7 +58,7 @@ def _zdbsp_nodes(lumps: Mapping[str, bytes], target: Target) -> dict[str, bytes]
                 "map-too-large",
                 "it is so large that zdbsp gave it extended nodes",
                 why="vanilla Doom reads only ordinary nodes",
-                fix=f"set target: {LIMIT_REMOVING}, or simplify the map",
+                fix=TARGET_FIX,
             )
         )
     check_counts({"segs": SEG.count(built["SEGS"])}, target, NODES_FIX)
@@ -80,7 +80,7 @@ def _add_blockmap(
     enough = LIMIT_REMOVING
     if not build_blockmap(geometry, enough):
         enough = BOOM
-    why, fix = "walls would stop nothing, or the game crash", f"set target: {enough}, or {smaller}"
+    why, fix = "walls would stop nothing, or the game crash", (setting("target", enough), smaller)
     raise WadpipeError(error("map-too-large", what, why=why, fix=fix))
 
 

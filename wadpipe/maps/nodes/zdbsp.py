@@ -8,7 +8,7 @@ from pathlib import Path
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.maps.programs import find_program
-from wadpipe.model.diagnostic import WadpipeError, error
+from wadpipe.model.diagnostic import WadpipeError, error, setting
 
 # Sectors keep their numbers, so that an author's REJECT still fits. ZDBSP 1.19 crashes if it is
 # asked both to keep them and to carry over an empty REJECT.
@@ -25,7 +25,7 @@ def run_zdbsp(members: Sequence[Lump], wanted: Sequence[str]) -> dict[str, bytes
                 "missing-program",
                 "nodes: zdbsp is set, but no zdbsp program is on PATH",
                 why="ZDBSP is a separate program, which wadpipe does not include",
-                fix="install ZDBSP and add its folder to PATH, or set nodes: always",
+                fix=("install ZDBSP and add its folder to PATH", setting("nodes", "always")),
             )
         )
     try:
@@ -58,5 +58,8 @@ def _run(program: str, wad: Wad) -> Wad:
 
 def _failed(cause: str) -> WadpipeError:
     why = "the map has no nodes; it may be faulty, or the disk for temporary files be full"
-    fix = "free some space and build again, check the map in an editor, or set nodes: always"
+    fix = (
+        "free some space and build again, check the map in an editor",
+        setting("nodes", "always"),
+    )
     return WadpipeError(error("zdbsp-failed", f"zdbsp failed: {cause}", why=why, fix=fix))

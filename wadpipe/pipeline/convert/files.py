@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
-from wadpipe.convert.audio.music import convert_music
-from wadpipe.convert.audio.sounds import convert_sound, convert_speaker
+from wadpipe.convert.importers import convert
 from wadpipe.convert.palette.palettes import read_palette
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.targets import BOOM, ZDOOM
@@ -13,13 +12,12 @@ from wadpipe.formats.palette.colormap import TABLE_BYTES, TABLES, Colormap
 from wadpipe.formats.palette.files import encode_gimp, encode_jasc
 from wadpipe.formats.palette.playpal import PALETTE_BYTES, Playpal
 from wadpipe.formats.picture.lump import Picture
+from wadpipe.formats.sniff import FLAT_WIDTH, RAW_SHAPES
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, error, note
 from wadpipe.model.options import Options, Product, Spec
 
 LUMP = ".lmp"
-# Bare rows state no width. These sizes are ZDoom's square flats and Heretic's full screens.
-_WIDTHS = {side * side: side for side in (8, 16, 32, 128, 256, 512, 1024)} | {320 * 200: 320}
 
 
 class Source(Struct, frozen=True):
@@ -31,7 +29,7 @@ class Source(Struct, frozen=True):
         return read_palette(self.data, self.suffix)
 
 
-class Route(Struct, frozen=True):
+class Conversion(Struct, frozen=True):
     result: str  # what comes out, in words
     run: Callable[[Source], Product]  # may raise FormatError
 
@@ -40,25 +38,17 @@ def _made(data: bytes, *notes: Diagnostic) -> Product:
     return Product((Lump("", data),), notes)
 
 
-def _sound(source: Source) -> Product:
-    return convert_sound(source.data, Spec("sound"))
-
-
-def _speaker(source: Source) -> Product:
-    return convert_speaker(source.data, Spec("speaker"))
+def _imported(spec: Spec) -> Callable[[Source], Product]:
+    return lambda source: convert(source.data, spec)
 
 
 def _mus(source: Source) -> Product:
-    product = convert_music(source.data, Spec("music", BOOM))
+    product = convert(source.data, Spec("music", BOOM))
     if large := next((x for x in product.notes if x.rule == "song-stays-midi"), None):
         why = "the format counts its length in 16 bits"
         fix = "shorten it, or use it as MIDI: vanilla plays up to 96 KiB, and ports any size"
         return Product(notes=(error("song-too-large", large.what, why=why, fix=fix),))
     return product
-
-
-def _bare_midi(source: Source) -> Product:
-    return convert_music(source.data, Spec("music", ZDOOM))
 
 
 def _wav(source: Source) -> Product:
@@ -79,20 +69,6 @@ def _midi(source: Source) -> Product:
     return _made(mus_to_midi(source.data))
 
 
-def _image(source: Source, spec: Spec) -> Product:
-    from wadpipe.convert.image.images import convert_images
-
-    return convert_images([(source.data, spec)], DOOM_PALETTE)[0]
-
-
-def _picture(source: Source) -> Product:
-    return _image(source, Spec("graphic"))
-
-
-def _flat(source: Source) -> Product:
-    return _image(source, Spec("flat"))
-
-
 def _picture_png(source: Source) -> Product:
     from wadpipe.convert.image.export_image import indexed_png, picture_png
     from wadpipe.formats.picture.grid import Grid
@@ -108,9 +84,10 @@ def _picture_png(source: Source) -> Product:
 
 
 def _flat_png(source: Source) -> Product:
-    from wadpipe.convert.image.export_image import FLAT_WIDTH, rows_png
+    from wadpipe.convert.image.export_image import rows_png
 
-    return _made(rows_png(source.data, _WIDTHS.get(len(source.data), FLAT_WIDTH), DOOM_PALETTE))
+    width, _ = RAW_SHAPES.get(len(source.data), (FLAT_WIDTH, 0))
+    return _made(rows_png(source.data, width, DOOM_PALETTE))
 
 
 def _endoom_png(source: Source) -> Product:
@@ -133,7 +110,7 @@ def _colormap(source: Source) -> Product:
 
 def _colormap_from_image(source: Source) -> Product:
     """An image shaped like the one that a COLORMAP exports as is one; any other is a palette."""
-    product = _image(source, Spec("graphic", options=Options(transparent="none")))
+    product = convert(source.data, Spec("graphic", options=Options(transparent="none")))
     if product.lumps:
         picture = Picture.decode(product.lumps[0].data)
         if picture.width == TABLE_BYTES and TABLES - 2 <= picture.height <= TABLES:
@@ -166,37 +143,37 @@ def _from_colours(encode: Callable[[bytes], bytes]) -> Callable[[Source], Produc
     return run
 
 
-_PALETTES: dict[tuple[str, str | None], Route] = {
-    (LUMP, "playpal"): Route("a PLAYPAL of 14 palettes", _playpal),
-    (LUMP, "colormap"): Route("a COLORMAP", _colormap),
-    (".pal", "playpal"): Route("a raw palette", _from_colours(bytes)),
-    (".pal", "jasc"): Route("a JASC palette", _from_colours(encode_jasc)),
-    (".gpl", "playpal"): Route("a GIMP palette", _from_colours(encode_gimp)),
-    (".png", "playpal"): Route("a palette as 16 x 16 swatches", _from_colours(_swatches)),
+_PALETTES: dict[tuple[str, str | None], Conversion] = {
+    (LUMP, "playpal"): Conversion("a PLAYPAL of 14 palettes", _playpal),
+    (LUMP, "colormap"): Conversion("a COLORMAP", _colormap),
+    (".pal", "playpal"): Conversion("a raw palette", _from_colours(bytes)),
+    (".pal", "jasc"): Conversion("a JASC palette", _from_colours(encode_jasc)),
+    (".gpl", "playpal"): Conversion("a GIMP palette", _from_colours(encode_gimp)),
+    (".png", "playpal"): Conversion("a palette as 16 x 16 swatches", _from_colours(_swatches)),
 }
-_MUS = Route("a MUS song", _mus)
+_MUS = Conversion("a MUS song", _mus)
 
-# By kind of input, then by output suffix and `--format`. A suffix's first route is its default.
-ROUTES: Mapping[str, Mapping[tuple[str, str | None], Route]] = {
+# By kind of input, then by output suffix and `--format`. A suffix's first is its default.
+CONVERSIONS: Mapping[str, Mapping[tuple[str, str | None], Conversion]] = {
     "image": {
-        (LUMP, "picture"): Route("a picture", _picture),
-        (LUMP, "flat"): Route("a flat", _flat),
+        (LUMP, "picture"): Conversion("a picture", _imported(Spec("graphic"))),
+        (LUMP, "flat"): Conversion("a flat", _imported(Spec("flat"))),
         **_PALETTES,
-        (LUMP, "colormap"): Route("a COLORMAP", _colormap_from_image),
+        (LUMP, "colormap"): Conversion("a COLORMAP", _colormap_from_image),
     },
     "palette": _PALETTES,
-    "recording": {(LUMP, None): Route("a sound", _sound)},
-    "tone list": {(LUMP, None): Route("a PC speaker sound", _speaker)},
+    "recording": {(LUMP, None): Conversion("a sound", _imported(Spec("sound")))},
+    "tone list": {(LUMP, None): Conversion("a PC speaker sound", _imported(Spec("speaker")))},
     "MIDI song": {
         (LUMP, None): _MUS,
         (".mus", None): _MUS,
-        (".mid", None): Route("a MIDI song", _bare_midi),
+        (".mid", None): Conversion("a MIDI song", _imported(Spec("music", ZDOOM))),
     },
-    "MUS song": {(".mid", None): Route("a MIDI song", _midi)},
-    "sound lump": {(".wav", None): Route("an 8-bit WAV", _wav)},
-    "PC speaker lump": {(".txt", None): Route("a tone list", _tones)},
-    "picture": {(".png", "picture"): Route("an image of a picture", _picture_png)},
-    "flat": {(".png", "flat"): Route("an image of a flat", _flat_png)},
-    "COLORMAP": {(".png", "colormap"): Route("an image of a COLORMAP", _colormap_png)},
-    "text screen": {(".png", "endoom"): Route("an image of a text screen", _endoom_png)},
+    "MUS song": {(".mid", None): Conversion("a MIDI song", _midi)},
+    "sound lump": {(".wav", None): Conversion("an 8-bit WAV", _wav)},
+    "PC speaker lump": {(".txt", None): Conversion("a tone list", _tones)},
+    "picture": {(".png", "picture"): Conversion("an image of a picture", _picture_png)},
+    "flat": {(".png", "flat"): Conversion("an image of a flat", _flat_png)},
+    "COLORMAP": {(".png", "colormap"): Conversion("an image of a COLORMAP", _colormap_png)},
+    "text screen": {(".png", "endoom"): Conversion("an image of a text screen", _endoom_png)},
 }

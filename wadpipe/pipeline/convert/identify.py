@@ -1,12 +1,19 @@
 """What kind of thing a lone file is, when no folder or marker range says."""
 
-from wadpipe.convert.palette.palettes import IMAGE_SUFFIXES
+from wadpipe.convert.importers import IMAGES, IMPORTERS
 from wadpipe.formats.endoom import ENDOOM_BYTES
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.palette.colormap import TABLE_BYTES, TABLES
 from wadpipe.formats.palette.files import is_labelled
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
-from wadpipe.formats.sniff import RECORDINGS, audio_format, picture_header
+from wadpipe.formats.sniff import (
+    FLAT_BYTES,
+    RAW_SHAPES,
+    RECORDINGS,
+    audio_format,
+    is_sound,
+    picture_header,
+)
 
 _BY_SIGNATURE = {
     **dict.fromkeys(("png", "jpeg", "gif"), "image"),
@@ -16,9 +23,9 @@ _BY_SIGNATURE = {
     "wad": "WAD",
 }
 _BY_SUFFIX = {
-    **dict.fromkeys(IMAGE_SUFFIXES, "image"),
+    **dict.fromkeys(IMAGES, "image"),
     **dict.fromkeys((".pal", ".gpl", ".act"), "palette"),
-    **dict.fromkeys((".aif", *(f".{kind}" for kind in RECORDINGS)), "recording"),
+    **dict.fromkeys(IMPORTERS["sound"].suffixes, "recording"),
     **dict.fromkeys((".mid", ".midi", ".rmi"), "MIDI song"),
     ".mus": "MUS song",
     ".txt": "tone list",
@@ -41,7 +48,7 @@ _BY_FORMAT = {
     "endoom": "text screen",
 }
 _BY_SIZE = {
-    **dict.fromkeys((64 * 64, 64 * 65, 64 * 128), "flat"),
+    **{size: "flat" for size in RAW_SHAPES if size >= FLAT_BYTES},
     **dict.fromkeys((PALETTE_BYTES, 14 * PALETTE_BYTES, 28 * PALETTE_BYTES), "palette"),
     TABLES * TABLE_BYTES: "COLORMAP",
     ENDOOM_BYTES: "text screen",
@@ -49,7 +56,7 @@ _BY_SIZE = {
 
 
 def identify(data: bytes, suffix: str, output_suffix: str, asked: str | None) -> str | None:
-    """A key of `ROUTES`, or "WAD". `asked` is the format that the user or a file's name gave."""
+    """A key of `CONVERSIONS`, or "WAD". `asked` is the format that a flag or a name gave."""
     found = audio_format(data)
     if found == "mp3" and suffix != ".mp3" and (len(data) in _BY_SIZE or asked in _BY_FORMAT):
         found = None  # its signature is a few bits, which bare pixels or colours often match
@@ -69,7 +76,7 @@ def identify(data: bytes, suffix: str, output_suffix: str, asked: str | None) ->
 
 def _lump_kind(data: bytes) -> str | None:
     by_size = _BY_SIZE.get(len(data))
-    if data.startswith(b"\x03\x00") and int.from_bytes(data[4:8], "little") == len(data) - 8:
+    if is_sound(data):
         return "sound lump"
     if picture_header(data) and (not by_size or _is_whole_picture(data)):
         return "picture"

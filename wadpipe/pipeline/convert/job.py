@@ -1,27 +1,31 @@
 """One file to another, with no recipe: the two names and the content say what to do."""
 
-import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import get_args
 
 from msgspec import Struct, structs
 
+from wadpipe.convert.importers import convert, recognise
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import audio_format
 from wadpipe.formats.wad import Wad
 from wadpipe.model.diagnostic import (
     Diagnostic,
+    Remedy,
     WadpipeError,
     error,
     has_errors,
+    setting,
     softened,
     unreadable,
 )
+from wadpipe.model.hints import suggestion
 from wadpipe.model.options import Format, Nodes, Options, Spec
-from wadpipe.pipeline.convert.files import LUMP, ROUTES, Route, Source
+from wadpipe.pipeline.convert.files import CONVERSIONS, LUMP, Conversion, Source
 from wadpipe.pipeline.convert.identify import identify
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
-from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.inputs import AnyPath, Inputs
 
 _MAP_FORMATS: dict[str, Format] = {"doom": "doom", "hexen": "hexen", "udmf": "udmf"}
 _SAME_AS = {"": LUMP, ".raw": LUMP, ".bin": LUMP, ".dat": LUMP, ".midi": ".mid"}
@@ -35,45 +39,54 @@ class Converted(Struct, frozen=True):
     diagnostics: Sequence[Diagnostic]
 
 
-def convert(
-    source: Path,
-    output: Path,
+def convert_file(
+    source: AnyPath,
+    output: AnyPath,
     *,
     format: str | None = None,
     nodes: Nodes | None = None,
     allow: Collection[str] = (),
 ) -> Converted:
     """Write `output`, or raise WadpipeError and leave it as it was."""
+    source, output = Path(source), Path(output)
     try:
+        if nodes and nodes not in get_args(Nodes):
+            raise _cannot(
+                f"`{nodes}` is not a way to build nodes", suggestion(nodes, get_args(Nodes))
+            )
         data = (inputs := Inputs()).read(source)
         refuse_overwriting(output, inputs)
         made = _convert(data, source, output, format, nodes)
     except WadpipeError as failure:
-        raise WadpipeError(*(_reworded(x).at(str(source)) for x in failure.diagnostics)) from None
-    notes = [_judged(_reworded(note), allow).at(str(source)) for note in made.diagnostics]
+        raise WadpipeError(
+            *(_for_command(x).at(str(source)) for x in failure.diagnostics)
+        ) from None
+    notes = [_for_command(_judged(note, allow)).at(str(source)) for note in made.diagnostics]
     if has_errors(notes):
         raise WadpipeError(*notes)
     write_atomically(output, [made.data])
     return structs.replace(made, diagnostics=notes)
 
 
-def _reworded(note: Diagnostic) -> Diagnostic:
-    """Converters give their advice in a recipe's terms."""
-    fix = re.sub(r"(?:set )?`?nodes: (\w+)`?", r"pass --nodes \1", note.fix)
-    fix = re.sub(r", (or name it \.lmp|whose extended nodes need)[^,]*", "", fix)
-    if re.search(r"\b(target|format|normalize|transparent|offset): ", fix):
-        fix += " (in a recipe, with `wadpipe build`)"
-    return structs.replace(note, fix=fix)
+def _for_command(note: Diagnostic) -> Diagnostic:
+    """Converters give their advice in a recipe's terms, and only some keys have a flag."""
+
+    def reworded(way: Remedy) -> Remedy:
+        if way.option in ("nodes", "allow"):
+            return structs.replace(way, text=f"pass --{way.option} {way.value}")
+        where = " (in a recipe, with `wadpipe build`)" if way.option else ""
+        return structs.replace(way, text=way.text + where)
+
+    return note.with_fix(tuple(map(reworded, note.remedies)))
 
 
 def _judged(note: Diagnostic, allow: Collection[str]) -> Diagnostic:
     """For a finding that came with a usable result, which the user may therefore accept."""
-    if note.level != "error":
-        return note
     if note.rule in allow:
         return softened(note)
-    fix = note.fix.removesuffix(f", or allow {note.rule}")
-    return structs.replace(note, fix=f"{fix}; or pass --allow {note.rule}")
+    if note.level != "error" or note.sets("allow"):
+        return note
+    return note.with_fix((*note.remedies, setting("allow", note.rule)))
 
 
 def _cannot(what: str, fix: str) -> WadpipeError:
@@ -98,17 +111,17 @@ def _convert(
     is_swatches = "playpal" in (asked, named, output.stem.lower()) and wanted == ".png"
     if kind and not is_swatches:
         _refuse_a_copy(data, kind, wanted)
-    route = _route(kind, wanted, asked, named)
+    chosen = _choose(kind, wanted, asked, named)
     if nodes:
-        raise _cannot(f"--nodes is for maps, and this makes {route.result}", "leave it out")
+        raise _cannot(f"--nodes is for maps, and this makes {chosen.result}", "leave it out")
     try:
-        product = route.run(Source(data, source.suffix))
+        product = chosen.run(Source(data, source.suffix))
     except FormatError as cause:
         fix = "save or export it again; if it is something else, say what with --format"
         raise WadpipeError(unreadable(f"this {kind}", cause, fix=fix)) from None
     if not product.lumps:
         raise WadpipeError(*product.notes)
-    return Converted(route.result, product.lumps[0].data, product.notes)
+    return Converted(chosen.result, product.lumps[0].data, product.notes)
 
 
 def _refuse_a_copy(data: bytes, kind: str, wanted: str) -> None:
@@ -124,24 +137,26 @@ def _refuse_a_copy(data: bytes, kind: str, wanted: str) -> None:
     raise _cannot(what, fix + swatches)
 
 
-def _route(kind: str | None, wanted: str, asked: str | None, named: str | None) -> Route:
+def _choose(kind: str | None, wanted: str, asked: str | None, named: str | None) -> Conversion:
     if kind is None:
         raise _unknown(wanted)
     if kind == "WAD":
         fix = "end the output's name in .wad to convert its maps, or use `wadpipe extract`"
         raise _cannot(f"this WAD cannot become a {wanted} file", fix)
-    routes = {form: route for (suffix, form), route in ROUTES[kind].items() if suffix == wanted}
-    if not routes:
-        choices = " or ".join(dict.fromkeys(suffix for suffix, _ in ROUTES[kind]))
+    offered = {
+        form: chosen for (suffix, form), chosen in CONVERSIONS[kind].items() if suffix == wanted
+    }
+    if not offered:
+        choices = " or ".join(dict.fromkeys(suffix for suffix, _ in CONVERSIONS[kind]))
         fix = f"end the output's name in {choices}"
         raise _cannot(f"this {kind} cannot become a {wanted} file", fix)
-    if asked and asked not in routes:
-        choices = " or ".join(filter(None, routes))
+    if asked and asked not in offered:
+        choices = " or ".join(filter(None, offered))
         fix = f"leave it out, or use --format {choices}" if choices else "leave it out"
         raise _cannot(f"--format {asked} does not apply to this {kind} as a {wanted} file", fix)
-    if named and not asked and wanted == LUMP and named not in routes:
+    if named and not asked and wanted == LUMP and named not in offered:
         raise _cannot(f"this {kind} cannot become the lump {named.upper()}", "use another name")
-    return routes.get(asked or named) or next(iter(routes.values()))
+    return offered.get(asked or named) or next(iter(offered.values()))
 
 
 def _unknown(wanted: str) -> WadpipeError:
@@ -149,7 +164,7 @@ def _unknown(wanted: str) -> WadpipeError:
         fix = "name a lump's kind with --format picture, flat, playpal, colormap or endoom"
     elif wanted == LUMP:
         fix = "save it as PNG, WAV or MIDI, or as a .pal or .gpl palette"
-    elif kinds := [kind for kind, routes in ROUTES.items() if (wanted, None) in routes]:
+    elif kinds := [kind for kind, offered in CONVERSIONS.items() if (wanted, None) in offered]:
         fix = f"only a {' or '.join(kinds)} becomes a {wanted} file"
         if wanted == ".txt":
             fix += "; `wadpipe extract` gives a WAD's textures and text lumps as text"
@@ -173,12 +188,8 @@ def _convert_wad(data: bytes, source: Path, asked: str | None, nodes: Nodes | No
 
 
 def _read_maps(data: bytes, source: Path) -> tuple[Wad, Sequence[Diagnostic]]:
-    from wadpipe.formats.maps.wolf import is_wolf
-
-    if is_wolf(data):
-        from wadpipe.maps.wolf.levels import convert_wolf
-
-        product = convert_wolf(data, Spec("wolf"))
+    if importer := recognise("maps", data):
+        product = convert(data, Spec(importer.name))
         if has_errors(product.notes):
             raise WadpipeError(*product.notes)
         return Wad(product.lumps), product.notes

@@ -1,12 +1,12 @@
 """Compile every map of one WAD, and leave its other lumps where they are."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import structs
 
 from wadpipe.engine.games import detect_game
 from wadpipe.engine.targets import LIMIT_REMOVING, VANILLA, Target, targets_from
-from wadpipe.formats.maps.lumps import map_end, map_format
+from wadpipe.formats.maps.lumps import map_format, map_spans
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.maps.compile import compile_map, verify_map
@@ -21,7 +21,7 @@ _Job = tuple[list[Lump], Spec]
 def convert_maps(wad: Wad, options: Options) -> tuple[Wad, str, list[Diagnostic]]:
     """The new WAD, a summary and the findings. Raises WadpipeError if a map cannot be made."""
     names = [upper_name(lump.name) for lump in wad.lumps]
-    if not (spans := list(_map_spans(names))):
+    if not (spans := list(map_spans(names))):
         why = "only maps are converted inside a WAD"
         fix = "use `wadpipe extract` to turn its other lumps into files"
         raise WadpipeError(error("no-maps", "this WAD has no maps", why=why, fix=fix))
@@ -49,14 +49,6 @@ def convert_maps(wad: Wad, options: Options) -> tuple[Wad, str, list[Diagnostic]
 
 def _size(lumps: Sequence[Lump]) -> int:
     return sum(len(lump.data) for lump in lumps)
-
-
-def _map_spans(names: Sequence[str]) -> Iterator[tuple[int, int]]:
-    at = 0
-    while at < len(names):
-        if end := map_end(names, at):
-            yield at, end
-        at = end or at + 1
 
 
 def _target_of(lumps: Sequence[Lump]) -> Target:
