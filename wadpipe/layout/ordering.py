@@ -27,12 +27,12 @@ class Order:
 
     def __init__(self, names: Iterable[str]) -> None:
         self.names = list(names)
-        self._places = {name: at for at, name in reversed(list(enumerate(self.names)))}
+        self.places = {name: at for at, name in reversed(list(enumerate(self.names)))}
 
     def holds(self, frames: Iterable[str]) -> bool:
         """Whether those of the frames that are here are together and in order."""
-        wanted = [name for name in frames if name in self._places]
-        start = self._places[wanted[0]] if wanted else 0
+        wanted = [name for name in frames if name in self.places]
+        start = self.places[wanted[0]] if wanted else 0
         return self.names[start : start + len(wanted)] == wanted
 
 

@@ -4,8 +4,6 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from msgspec import structs
-
 from wadpipe.engine.lumps import TEXTURE_TABLES
 from wadpipe.formats.animated import (
     decode_animated,
@@ -30,6 +28,7 @@ from wadpipe.model.mod import Mod
 from wadpipe.model.resource import LOOSE, Resource
 
 Row = TypeVar("Row")
+Tables = dict[str, list[Texture]]
 
 
 def table_lumps(mod: Mod, origin: Origin, found: list[Diagnostic]) -> dict[str, Resource]:
@@ -65,8 +64,8 @@ def _texture_tables(mod: Mod, origin: Origin, found: list[Diagnostic]) -> dict[s
     own, original = mod.own("textures"), mod.original("textures")
     if not own and not given:
         return {}
-    textures = _final_textures(mod, found)
-    wanted = [each.texture for each in textures if each.texture]
+    tables = _final_textures(mod, found)
+    wanted = tables["TEXTURE1"] + tables["TEXTURE2"]
     is_changed = wanted != [each.texture for each in original.values()]
     if mod.iwad and not is_changed and all(each.origin.lump for each in given.values()):
         return {}
@@ -75,13 +74,13 @@ def _texture_tables(mod: Mod, origin: Origin, found: list[Diagnostic]) -> dict[s
     if not own and not is_changed:
         return {}
     has_table = mod.starts_table or mod.whole_game or any(x.table == 1 for x in original.values())
-    if not has_table and not (given and all(x.table == 2 for x in textures)):
+    if not has_table and (tables["TEXTURE1"] or not given):
         what = "there is no base texture table to add textures to"
         why = "a PWAD's TEXTURE1 replaces the game's, so it must repeat the game's textures"
         fix = "name the base game with `iwad: doom2.wad` or --iwad"
         found.append(error("needs-iwad", what, next(iter(own.values())).where, why=why, fix=fix))
     try:
-        return {n: Resource("lumps", n, data, origin) for n, data in _encode(mod, textures).items()}
+        return {n: Resource("lumps", n, data, origin) for n, data in _encode(mod, tables).items()}
     except FormatError as cause:
         why = "the texture tables hold their numbers in 16 bits"
         fix = "set `prune: true` on the large packs"
@@ -89,20 +88,18 @@ def _texture_tables(mod: Mod, origin: Origin, found: list[Diagnostic]) -> dict[s
         return {}
 
 
-def _final_textures(mod: Mod, found: list[Diagnostic]) -> list[Resource]:
+def _final_textures(mod: Mod, found: list[Diagnostic]) -> Tables:
     """Overrides stay where the IWAD has them: the engine takes the first texture of a name."""
     original, cycles = mod.original("textures"), mod.animations.frames("textures")
-    placed = (
-        structs.replace(each, table=original[name].table) if name in original else each
-        for name, each in mod.whole("textures").items()
-    )
-    by_table = {each.name: each for each in sorted(placed, key=lambda each: each.table)}
-    textures = list(gathered(by_table, cycles, found).values())
+    whole = mod.whole("textures")
+    numbers = {name: original.get(name, each).table for name, each in whole.items()}
+    ordered = gathered({x: whole[x] for x in sorted(whole, key=numbers.__getitem__)}, cycles, found)
     # The engine numbers TEXTURE2 on from TEXTURE1, so a frame that was moved changes table.
     firsts = {name: frames[0] for frames in cycles for name in frames}
-    tables = [by_table.get(firsts.get(each.name, ""), each).table for each in textures]
+    tables = [numbers.get(firsts.get(name, name), numbers[name]) for name in ordered]
     cut = tables.index(2) if 2 in tables else len(tables)
-    return [structs.replace(each, table=1 + (at >= cut)) for at, each in enumerate(textures)]
+    textures = [each.texture for each in ordered.values() if each.texture]
+    return {"TEXTURE1": textures[:cut], "TEXTURE2": textures[cut:]}
 
 
 def _already_says(mod: Mod, wanted: Sequence[Texture]) -> bool:
@@ -128,22 +125,15 @@ def _is_strife(mod: Mod) -> bool:
     return table is not None and is_strife_layout(table.data)
 
 
-def _encode(mod: Mod, textures: Sequence[Resource]) -> dict[str, bytes]:
-    tables = {
-        name: [each.texture for each in textures if each.texture and each.table == number]
-        for number, name in enumerate(TEXTURE_LUMPS, 1)
-    }
+def _encode(mod: Mod, tables: Tables) -> dict[str, bytes]:
     # A table of the game's that we do not replace is read through our PNAMES, so only append.
     seed = mod.original(LOOSE).get("PNAMES") or (
         None if tables["TEXTURE1"] else mod.find(LOOSE, "PNAMES")
     )
     names = decode_pnames(seed.data) if seed else []
-    numbers = {name: at for at, name in reversed(list(enumerate(names)))}
-    for name in patch_names(tables["TEXTURE1"] + tables["TEXTURE2"]):
-        if name not in numbers:
-            numbers[name] = len(names)
-            names.append(name)
-    pnames = encode_pnames(names)
+    known = set(names)
+    names += [x for x in patch_names(tables["TEXTURE1"] + tables["TEXTURE2"]) if x not in known]
+    pnames, numbers = encode_pnames(names), Order(names).places
     return {
         name: encode_textures(table, numbers, strife=_is_strife(mod))
         for name, table in tables.items()

@@ -11,9 +11,7 @@ from wadpipe.merging.draft import Draft, DraftAnimations, Layer, Row, key_of, ta
 from wadpipe.model.diagnostic import Origin, setting
 from wadpipe.model.mod import Animations
 from wadpipe.model.recipe import Recipe
-from wadpipe.model.resource import (
-    TEXTURE_IMAGES,
-)
+from wadpipe.model.resource import TEXTURE_IMAGES
 
 
 def seen_by(layer: Layer, beneath: Animations) -> DraftAnimations:
@@ -39,12 +37,10 @@ def _woven(frames: tuple[str, ...], known: tuple[str, ...]) -> tuple[str, ...]:
 
 def settle_runs(mod: Draft) -> None:
     """A cycle that no one source holds whole is what lies between its ends in the merged order."""
-    open_ended = {
-        k: row for k, row in mod.animations.cycles.items() if k not in mod.animations.runs
-    }
-    if open_ended:
+    now = mod.animations
+    if open_ended := {key: row for key, row in now.cycles.items() if key not in now.runs}:
         surfaces = [each for surface in SURFACES for each in mod.whole(surface).values()]
-        mod.animations.runs.update(find_runs(surfaces, open_ended))
+        now.runs.update(find_runs(surfaces, open_ended))
 
 
 def _declared(recipe: Recipe) -> Iterator[tuple[Row, tuple[str, ...], Origin]]:
@@ -58,9 +54,7 @@ def _declared(recipe: Recipe) -> Iterator[tuple[Row, tuple[str, ...], Origin]]:
 def _is_stock(row: Row, mod: Draft) -> bool:
     """A recipe does not say which tier of game a switch is for."""
     stock = mod.stock.in_force(row)
-    return stock is not None and (
-        stock.ends == row.ends if isinstance(row, Switch) else stock == row
-    )
+    return stock.ends == row.ends if isinstance(stock, Switch) else stock == row
 
 
 def declare(mod: Draft, recipe: Recipe) -> None:
@@ -87,9 +81,8 @@ def verify_declared(mod: Draft, recipe: Recipe) -> None:
         why = f"{mod.target} has only the animations and switches that are built into it"
         mod.error("needs-boom", what, origin, why=why, fix=(setting("target", BOOM), instead))
     for row, names, origin in _declared(recipe):
-        lacking = [
-            n for n in names if not mod.find(row.surface, n) and not mod.find(TEXTURE_IMAGES, n)
-        ]
+        spaces = (row.surface, TEXTURE_IMAGES)
+        lacking = [x for x in names if not any(mod.find(space, x) for space in spaces)]
         # With no IWAD to look in, names that are all absent may be the game's.
         if lacking and (mod.iwad or len(lacking) < len(names)):
             what = f"there are no {row.surface} named {', '.join(lacking)}"

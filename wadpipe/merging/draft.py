@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import count
 from types import MappingProxyType
 from typing import Self
 
 from msgspec import Struct, field, structs
 
+from wadpipe.engine.animations import SURFACES
 from wadpipe.formats.animated import Animation, Switch
 from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.model.diagnostic import Diagnostic, Fix, Origin, error, warning
 from wadpipe.model.mod import Animations, CycleKey, Mod, Space
-from wadpipe.model.recipe import Word
+from wadpipe.model.recipe import Policy, Word
 from wadpipe.model.report import Explained, Report
 from wadpipe.model.resource import LOOSE, Resource
 from wadpipe.sources.selection import Selection
 
 Row = Animation | Switch  # of ANIMATED or SWITCHES
+Key = tuple[str, str]  # space and name
+_SERIAL = count()
 
 
 class Layer(Struct, frozen=True, dict=True):
@@ -30,7 +34,7 @@ class Layer(Struct, frozen=True, dict=True):
     rename: Sequence[tuple[Word, str]] = ()
     # Merging fills in the rest.
     rows: Sequence[Row] = ()
-    runs: Mapping[CycleKey, tuple[str, ...]] = field(default_factory=dict)  # cycles that it holds
+    runs: Mapping[CycleKey, tuple[str, ...]] = {}  # cycles that it holds
     starts_table: bool = False  # it has a TEXTURE1 that can stand in for the game's
 
     @cached_property
@@ -47,17 +51,17 @@ class Layer(Struct, frozen=True, dict=True):
         return structs.replace(self, resources=[*self.resources, *resources])
 
 
-def keyed(resources: Sequence[Resource], tag: str) -> dict[str, dict[str, Resource]]:
+def keyed(resources: Sequence[Resource]) -> dict[str, dict[str, Resource]]:
     """Resources by space and name, in order.
 
     The engine finds only the last of a name. Earlier ones, and lumps that ports read cumulatively,
-    get keys of their own, made unique by `tag`, so that nothing replaces them.
+    get keys of their own, so that nothing replaces them.
     """
     spaces: dict[str, dict[str, Resource]] = {}
-    for number, each in enumerate(reversed(resources)):
+    for each in reversed(resources):
         space = spaces.setdefault(each.space, {})
         repeats = each.name in space or (each.name in CUMULATIVE and each.space == LOOSE)
-        space[f"{each.name}\0{tag}.{number}" if repeats else each.name] = each
+        space[f"{each.name}\0{next(_SERIAL)}" if repeats else each.name] = each
     return {name: dict(reversed(space.items())) for name, space in spaces.items()}
 
 
@@ -114,6 +118,10 @@ class Draft(Mod, frozen=True):
     animations: DraftAnimations
     replaced_sprites: set[str]
     rewritten: set[str]
+    policy: Policy = "last"
+    prunable: set[Key] = field(default_factory=set)  # what only pruned sources bring
+    losers: dict[Key, tuple[str, ...]] = field(default_factory=dict)  # origins, by the winner
+    row_sources: dict[tuple[str, ...], str] = field(default_factory=dict)  # each row's first layer
     report: Report = field(default_factory=Report)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
@@ -124,6 +132,11 @@ class Draft(Mod, frozen=True):
         fields = {name: getattr(self, name) for name in Mod.__struct_fields__}
         spaces = {name: MappingProxyType(space) for name, space in self.spaces.items()}
         return structs.replace(Mod(**fields), spaces=spaces, starts_table=starts_table)
+
+    def surfaces_so_far(self) -> Mod:
+        """A copy of its flats, textures and animations, which later layers leave alone."""
+        spaces = {surface: dict(self.own(surface)) for surface in SURFACES}
+        return structs.replace(self, spaces=spaces, animations=DraftAnimations.of(self.animations))
 
     def is_never_drawn(self, resource: Resource) -> bool:
         """The engine knows the sky flat by its name, and "no texture" by its place."""

@@ -6,9 +6,7 @@ from contextlib import suppress
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.lump import Picture, first_post
 from wadpipe.formats.sniff import picture_header
-from wadpipe.model.resource import (
-    Resource,
-)
+from wadpipe.model.resource import Resource
 
 Pictures = Callable[[str], Resource | None]
 

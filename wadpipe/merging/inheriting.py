@@ -7,14 +7,10 @@ from wadpipe.engine.lumps import TABLES, TEXTURE_TABLES
 from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.loaded.animations import find_runs
 from wadpipe.merging.animations import seen_by
-from wadpipe.merging.draft import Draft, Layer
+from wadpipe.merging.draft import Draft, Key, Layer
 from wadpipe.merging.equality import same
 from wadpipe.model.mod import Animations
-from wadpipe.model.resource import (
-    LOOSE,
-    Resource,
-    patches_of,
-)
+from wadpipe.model.resource import LOOSE, Resource, patches_of
 
 INHERITED = "the same as the IWAD's"
 
@@ -36,19 +32,19 @@ def own_work(layer: Layer, mod: Draft, beneath: Animations) -> Layer:
     return structs.replace(layer, runs=runs, rows=rows)
 
 
-def _inherited(layer: Layer, mod: Draft) -> set[tuple[str, str]]:
+def _inherited(layer: Layer, mod: Draft) -> set[Key]:
     originals = {x.name: x for x in mod.original(LOOSE).values() if x.name in CUMULATIVE}
-    verdicts: dict[tuple[str, str], bool] = {}
+    verdicts: dict[Key, bool] = {}
     for each in layer.resources:
         key = each.space, each.name
         if each.name in CUMULATIVE and each.space == LOOSE:
             verdicts[key] = verdicts.get(key, True) and _copies(each, originals.get(each.name))
         elif each.name not in TABLES:  # of several with one name, the last counts
-            verdicts[key] = _copies(each, mod.original(each.space).get(each.name))
+            verdicts[key] = is_original(each, mod)
     # The texture tables only make sense together.
     own = layer.of(LOOSE)
     for names in (TEXTURE_TABLES, ["ANIMATED"], ["SWITCHES"]):
-        copied = all(_copies(own[x], mod.original(LOOSE).get(x)) for x in names if x in own)
+        copied = all(is_original(own[x], mod) for x in names if x in own)
         verdicts |= {(LOOSE, name): copied for name in names if name in own}
     redrawn = {
         name for (space, name), copied in verdicts.items() if space not in SURFACES and not copied
@@ -61,6 +57,10 @@ def _inherited(layer: Layer, mod: Draft) -> set[tuple[str, str]]:
 
 def _copies(resource: Resource, original: Resource | None) -> bool:
     return original is not None and same(resource, original)
+
+
+def is_original(resource: Resource, mod: Draft) -> bool:
+    return _copies(resource, mod.original(resource.space).get(resource.name))
 
 
 def is_new_definition(texture: Resource, mod: Draft) -> bool:

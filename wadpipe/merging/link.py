@@ -19,19 +19,17 @@ from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.lumps import TABLES
 from wadpipe.loaded.archive import Archive
 from wadpipe.merging.animations import declare, settle_runs, verify_declared
-from wadpipe.merging.conflicts import Conflicts
+from wadpipe.merging.completing import complete_maps
 from wadpipe.merging.draft import Draft, Layer
-from wadpipe.merging.equality import same
-from wadpipe.merging.inheriting import own_work
+from wadpipe.merging.inheriting import is_original, own_work
 from wadpipe.merging.isolation.patches import (
     keep_patches_private,
     separate_patches,
     warn_of_borrowed_names,
 )
-from wadpipe.merging.isolation.shared import SharedArt
 from wadpipe.merging.isolation.surfaces import separate_surfaces
-from wadpipe.merging.moving import complete_maps, separate_maps
-from wadpipe.merging.placing import Placer
+from wadpipe.merging.moving import separate_maps
+from wadpipe.merging.placing import place, place_rows
 from wadpipe.merging.pruning import prune
 from wadpipe.merging.requests import rename_as_asked
 from wadpipe.merging.selecting import select
@@ -41,11 +39,7 @@ from wadpipe.model.diagnostic import Diagnostic, WadpipeError
 from wadpipe.model.mod import Mod
 from wadpipe.model.recipe import Recipe
 from wadpipe.model.report import Placed, Report
-from wadpipe.model.resource import (
-    LOOSE,
-    Resource,
-    kind_of,
-)
+from wadpipe.model.resource import LOOSE, Resource, kind_of
 from wadpipe.sources.selection import split_kind
 
 
@@ -58,24 +52,22 @@ class Linked(NamedTuple):
 def link(layers: Sequence[Layer], base: Archive | None, recipe: Recipe) -> Linked:
     """An error that stops the work is raised, with all that was found before it."""
     draft = open_base(base, recipe)
-    conflicts = Conflicts(draft, recipe.conflicts or "last")
-    placer = Placer(draft, conflicts)
     declare(draft, recipe)
     try:
         layers = _prepare(layers, draft)
         # One source has nobody to clash with.
-        place = _place_apart if recipe.conflicts == "rename" and len(layers) > 1 else _place_over
-        layers = place(layers, placer)
+        apart = draft.policy == "rename" and len(layers) > 1
+        layers = _place_apart(layers, draft) if apart else [_place_over(x, draft) for x in layers]
     except WadpipeError as failure:
         raise WadpipeError(*draft.diagnostics, *failure.diagnostics) from None
-    place_sprites(layers, draft, conflicts.settle)
+    place_sprites(layers, draft)
     declare(draft, recipe)  # again, as the recipe has the last word
     settle_runs(draft)
     verify_declared(draft, recipe)
     if any(layer.prune for layer in layers):
-        prune(draft, placer.prunable, recipe.keep or ())
+        prune(draft, recipe.keep or ())
     warn_of_borrowed_names(layers, draft)
-    _list_resources(draft, conflicts)
+    _list_resources(draft)
     mod = draft.finished(starts_table=any(layer.starts_table for layer in layers))
     return Linked(mod, draft.report, draft.diagnostics)
 
@@ -97,56 +89,51 @@ def _prepare(given: Sequence[Layer], mod: Draft) -> list[Layer]:
     return layers
 
 
-def _place_over(given: Sequence[Layer], placer: Placer) -> list[Layer]:
-    mod, layers = placer.mod, []
-    for each in given:
-        layers.append(separate_patches(own_work(each, mod, mod.animations), mod, from_flats=False))
-        placer.place(layers[-1], layers[-1].resources)
-        placer.place_rows(layers[-1])
-    return layers
+def _place_over(layer: Layer, mod: Draft) -> Layer:
+    layer = separate_patches(own_work(layer, mod, mod.animations), mod, from_flats=False)
+    place(layer, layer.resources, mod)
+    place_rows(layer, mod)
+    return layer
 
 
 def _is_scenery(resource: Resource) -> bool:
     return kind_of(resource) in ("patches", *SURFACES)
 
 
-def _place_apart(given: Sequence[Layer], placer: Placer) -> list[Layer]:
+def _place_apart(given: Sequence[Layer], mod: Draft) -> list[Layer]:
     """`conflicts: rename`. Sources without maps go first, as every map is built over them."""
-    mod = placer.mod
     layers = list(given)
     has_maps = [_has_own_maps(layer, mod) for layer in layers]
-    shared = None
+    shared = None  # the IWAD and the sources without maps
     for at in sorted(range(len(layers)), key=lambda at: has_maps[at]):
         if has_maps[at]:
-            shared = shared or SharedArt.of(mod)
+            shared = shared or mod.surfaces_so_far()
             layer = own_work(layers[at], mod, shared.animations)
             layer = keep_patches_private(layer, mod, shared)
         else:
             layer = own_work(layers[at], mod, mod.animations)
             layer = separate_patches(layer, mod, from_flats=True)
         layers[at], stuck = separate_surfaces(layer, mod, shared)
-        placer.place(layers[at], filter(_is_scenery, layers[at].resources), stuck)
-        placer.place_rows(layers[at], stuck)
+        place(layers[at], filter(_is_scenery, layers[at].resources), mod, stuck)
+        place_rows(layers[at], mod, stuck)
         settle_runs(mod)
     layers = separate_maps(layers, mod)
     for layer in layers:
-        placer.place(layer, (each for each in layer.resources if not _is_scenery(each)))
+        place(layer, (each for each in layer.resources if not _is_scenery(each)), mod)
     return layers
 
 
 def _has_own_maps(layer: Layer, mod: Draft) -> bool:
-    stock = mod.original("maps") if layer.packed else {}
-    return any(x.name not in stock or not same(x, stock[x.name]) for x in layer.of("maps").values())
+    return any(not (layer.packed and is_original(x, mod)) for x in layer.of("maps").values())
 
 
-def _list_resources(mod: Draft, conflicts: Conflicts) -> None:
+def _list_resources(mod: Draft) -> None:
     for space, resources in mod.spaces.items():
-        originals, beaten = mod.original(space), conflicts.beaten.get(space, {})
+        originals = mod.original(space)
         for each in resources.values():
             if each.name in TABLES and space == LOOSE:
                 continue  # their rows are the resources
-            overrides: tuple[str, ...] = (
-                (str(originals[each.name].origin),) if each.name in originals else ()
-            )
-            overrides += beaten.get(each.name, ())
+            overrides = mod.losers.get((space, each.name), ()) if mod.losers else ()
+            if each.name in originals:
+                overrides = (str(originals[each.name].origin), *overrides)
             mod.report.resources.append(Placed(each.kind, each.name, str(each.origin), overrides))

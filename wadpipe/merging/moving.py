@@ -1,23 +1,15 @@
-"""Move maps to other slots, with what the engine ties to a slot; and complete partial maps."""
+"""Move maps to other slots, with what the engine ties to a slot."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-
-from msgspec import structs
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from wadpipe.engine.games import GAMES, Game
 from wadpipe.engine.slots import parse_slot
-from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
 from wadpipe.formats.maps.names import map_names
-from wadpipe.formats.wad import Lump
 from wadpipe.merging.draft import Draft, Layer
 from wadpipe.merging.equality import same
 from wadpipe.merging.renaming import edit_umapinfo, rename_layer, umapinfo_of
 from wadpipe.model.fresh import fresh_name
-from wadpipe.model.resource import (
-    LOOSE,
-    Resource,
-    named,
-)
+from wadpipe.model.resource import LOOSE, Resource, named
 
 
 def _game_of(layer: Layer, mod: Draft) -> Game:
@@ -59,13 +51,11 @@ def move_maps(layer: Layer, moves: Mapping[str, str], mod: Draft, reason: str) -
             else:
                 lumps[lump.name] = name
     for old, new in moves.items():
-        if (sky := game.sky(old)) not in (None, game.sky(new)) and "skytexture" not in info.get(
-            old, {}
-        ):
+        if game.sky(old) not in (None, game.sky(new)) and "skytexture" not in info.get(old, {}):
             if mod.target.umapinfo:
-                info.setdefault(old, {})["skytexture"] = [f'"{sky}"']
+                info.setdefault(old, {})["skytexture"] = [f'"{game.sky(old)}"']
             elif game.sky_flat in map_names((level := layer.of("maps")[old]).members)["flats"]:
-                what = f"{old} had {sky}, and as {new} it gets {game.sky(new)}"
+                what = f"{old} had {game.sky(old)}, and as {new} it gets {game.sky(new)}"
                 why = f"{mod.target} chooses the sky by the map's slot"
                 fix = "set `target: boom`, or use `rename` to pick a slot with the same sky"
                 mod.warning("sky-changed", what, level.where, why=why, fix=fix)
@@ -113,58 +103,3 @@ def _slots_after(slot: str, mod: Draft) -> Iterator[str]:
     after = slots.index(slot) + 1 if slot in slots[:stock] else 0
     yield from slots[after:stock] + slots[:after]
     yield from slots[stock:] if mod.target.extra_slots else ()
-
-
-def is_partial(level: Resource) -> bool:
-    names = {lump.name for lump in level.members}
-    return map_format(level.members) != "udmf" and not names.issuperset(GEOMETRY_LUMPS)
-
-
-def complete_maps(
-    layer: Layer, before: Sequence[Layer], mod: Draft, moving: Container[str]
-) -> tuple[Layer, list[Layer]]:
-    """The 1994 specs let a PWAD hold part of a map. The engine reads all ten lumps by position.
-
-    A change to an earlier source's map is made in that source, whose names the map uses.
-    """
-    resources, earlier = [], list(before)
-    for each in layer.resources:
-        if each.kind != "maps" or not is_partial(each):
-            resources.append(each)
-            continue
-        at = next(
-            (i for i in reversed(range(len(earlier))) if each.name in earlier[i].of("maps")), None
-        )
-        donor = (mod.original("maps") if at is None else earlier[at].of("maps")).get(each.name)
-        if donor is None or map_format(donor.members) == "udmf":
-            _refuse_partial(each, mod)
-        elif at is None or each.name in moving:
-            resources.append(_completed(each, donor))
-        else:
-            mended = [_completed(each, x) if x is donor else x for x in earlier[at].resources]
-            earlier[at] = structs.replace(earlier[at], resources=mended)
-    return structs.replace(layer, resources=resources), earlier
-
-
-def _completed(part: Resource, donor: Resource) -> Resource:
-    given = {lump.name: lump.data for lump in part.members}
-    lumps = {lump.name: lump.data for lump in donor.members}
-    if any(
-        given.get(name, lumps.get(name)) != lumps.get(name) for name in ("LINEDEFS", "VERTEXES")
-    ):
-        # The donor's nodes describe other walls. Empty ones get built again.
-        stale = ("SEGS", "SSECTORS", "NODES", "BLOCKMAP")
-        lumps = {n: b"" if n in stale else x for n, x in lumps.items() if not n.startswith("GL_")}
-    lumps = dict.fromkeys(DOOM_LUMPS, b"") | lumps | given
-    return structs.replace(part, members=tuple(Lump(name, data) for name, data in lumps.items()))
-
-
-def _refuse_partial(part: Resource, mod: Draft) -> None:
-    lacking = [name for name in GEOMETRY_LUMPS if all(x.name != name for x in part.members)]
-    mod.error(
-        "partial-map",
-        f"{part.name} has no {', '.join(lacking)}, and nothing before it has the rest",
-        part.where,
-        why="the engine reads a map's ten lumps by position, and dies when some are missing",
-        fix="name the `iwad`, or put the WAD with the whole map earlier in `sources`",
-    )

@@ -6,30 +6,28 @@ from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.games import DOOM, DOOM2
 from wadpipe.formats.maps.names import map_names
 from wadpipe.formats.scripts.table import words_in
-from wadpipe.merging.draft import Draft
+from wadpipe.merging.draft import Draft, Key
 from wadpipe.model.recipe import Word
 from wadpipe.model.report import Explained
 from wadpipe.model.resource import (
     ACS_LIBRARIES,
     LOOSE,
     TEXTURE_IMAGES,
-    Resource,
     kind_of,
     patches_of,
     script_of,
 )
 from wadpipe.sources.selection import Patterns
 
-Key = tuple[str, str]  # space and name
 _SPACES = (*SURFACES, TEXTURE_IMAGES, LOOSE)
 
 
-def prune(mod: Draft, prunable: Container[Key], keep: Sequence[Word]) -> None:
+def prune(mod: Draft, keep: Sequence[Word]) -> None:
     candidates = {
         (space, key): each
         for space in _SPACES
         for key, each in mod.own(space).items()
-        if (space, key) in prunable and (space != LOOSE or each.kind == "patches")
+        if (space, key) in mod.prunable and (space != LOOSE or each.kind == "patches")
     }
     reasons: dict[Key, str] = {}
     for key, reason in _roots(mod, candidates, keep):
@@ -47,7 +45,7 @@ def prune(mod: Draft, prunable: Container[Key], keep: Sequence[Word]) -> None:
 
 
 def _roots(
-    mod: Draft, candidates: dict[Key, Resource], keep: Sequence[Word]
+    mod: Draft, candidates: Container[Key], keep: Sequence[Word]
 ) -> Iterator[tuple[Key, str]]:
     for level in mod.shipped("maps").values():
         for surface, names in map_names(level.members).items():
@@ -59,7 +57,7 @@ def _roots(
     yield from _engine_needs(mod)
     yield from _asked_for(mod, keep)
     for each in mod.shipped(LOOSE).values():
-        if (script := script_of(each)) and script.names and script.draws:
+        if (script := script_of(each)).draws and script.names:
             yield from _named_in(script.names(each.data), each.name)
     for each in mod.own(ACS_LIBRARIES).values():
         yield from _named_in(words_in(each.data), f"the script library {each.name}")

@@ -1,10 +1,11 @@
 """Give a layer's resources new names, and make everything in that layer follow."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
 
 from msgspec import structs
 
-from wadpipe.engine.animations import Surface
+from wadpipe.engine.animations import SURFACES, Surface
 from wadpipe.formats.animated import Switch
 from wadpipe.formats.maps.names import rename_in_map
 from wadpipe.formats.scripts.table import words_in
@@ -13,35 +14,29 @@ from wadpipe.merging.draft import Draft, Layer, Row
 from wadpipe.merging.tables import read_lump
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.report import Renamed
-from wadpipe.model.resource import (
-    LOOSE,
-    TEXTURE_IMAGES,
-    Resource,
-    named,
-    script_of,
-)
+from wadpipe.model.resource import LOOSE, TEXTURE_IMAGES, Resource, named, script_of
 
-Renames = Mapping[str, Mapping[str, str]]  # by space, old name to new
+Names = Mapping[str, str]  # old to new
+Renames = Mapping[str, Names]  # by space
 
 
 def rename_layer(layer: Layer, renames: Renames, mod: Draft, reason: str) -> Layer:
     if not any(renames.values()):
         return layer
-    walls, floors = renames.get("textures", {}), renames.get("flats", {})
-    by_surface: dict[Surface, Mapping[str, str]] = {"textures": walls, "flats": floors}
-    in_maps = _as_maps_see(by_surface, renames.get(TEXTURE_IMAGES, {}), layer, mod)
+    renames = defaultdict(dict, renames)
+    in_maps = {surface: _as_maps_see(surface, renames, layer, mod) for surface in SURFACES}
     mod.report.renamed += [
         Renamed(each.kind, each.name, renames[each.space][each.name], layer.name, reason)
         for each in layer.resources
-        if each.name in renames.get(each.space, ())
+        if each.name in renames[each.space]
     ]
     _warn_of_unfollowed(layer, renames, mod)
     layer = _with_skies_named(layer, in_maps["textures"], mod)
-    in_scripts = {**renames, "textures": in_maps["textures"], "lumps": renames.get(LOOSE, {})}
-    pictures = {**renames.get("sprites", {}), **renames.get(LOOSE, {})}
+    in_scripts = {**renames, "textures": in_maps["textures"], "lumps": renames[LOOSE]}
+    pictures = {**renames["sprites"], **renames[LOOSE]}
 
     def new(surface: Surface, names: Iterable[str]) -> tuple[str, ...]:
-        return tuple(by_surface[surface].get(name, name) for name in names)
+        return tuple(renames[surface].get(name, name) for name in names)
 
     resources = [_rewritten(each, in_scripts) for each in layer.resources]
     return structs.replace(
@@ -53,38 +48,24 @@ def rename_layer(layer: Layer, renames: Renames, mod: Draft, reason: str) -> Lay
 
 
 def _with_ends(row: Row, a: str, b: str) -> Row:
-    return (
-        Switch(a, b, row.tier) if isinstance(row, Switch) else structs.replace(row, first=a, last=b)
-    )
+    if isinstance(row, Switch):
+        return structs.replace(row, off=a, on=b)
+    return structs.replace(row, first=a, last=b)
 
 
-def _as_maps_see(
-    renames: Mapping[Surface, Mapping[str, str]],
-    images: Mapping[str, str],
-    layer: Layer,
-    mod: Draft,
-) -> dict[Surface, Mapping[str, str]]:
+def _as_maps_see(surface: Surface, renames: Renames, layer: Layer, mod: Draft) -> Names:
     """ZDoom puts a flat on a wall, or a texture on a floor, if the usual kind lacks the name."""
     if not mod.target.mixes_surfaces:
-        return dict(renames)
-
-    def crossing(surface: Surface, other: Surface) -> dict[str, str]:
-        held = layer.of(surface)
-        free = {
-            a: b for a, b in renames[other].items() if a not in held and not mod.find(surface, a)
-        }
-        return {**free, **renames[surface], **images}
-
-    return {"textures": crossing("textures", "flats"), "flats": crossing("flats", "textures")}
+        return renames[surface]
+    other = renames["flats" if surface == "textures" else "textures"].items()
+    free = {a: b for a, b in other if a not in layer.of(surface) and not mod.find(surface, a)}
+    return {**free, **renames[surface], **renames[TEXTURE_IMAGES]}
 
 
 def _renamed(
-    resource: Resource,
-    renames: Renames,
-    pictures: Mapping[str, str],
-    in_maps: Mapping[Surface, Mapping[str, str]],
+    resource: Resource, renames: Renames, pictures: Names, in_maps: Mapping[Surface, Names]
 ) -> Resource:
-    name = renames.get(resource.space, {}).get(resource.name, resource.name)
+    name = renames[resource.space].get(resource.name, resource.name)
     if resource.texture:
         resource = repatched(resource, pictures)
     if resource.members and any(in_maps.values()):
@@ -126,8 +107,7 @@ def _with_skies_named(layer: Layer, renamed: Container[str], mod: Draft) -> Laye
 
 def _rewritten(resource: Resource, names: Renames) -> Resource:
     """A text lump with the new names in it. If it has none of them, its comments survive."""
-    syntax = script.syntax if (script := script_of(resource)) else None
-    if not syntax or not syntax.rename:
+    if not (syntax := script_of(resource).syntax) or not syntax.rename:
         return resource
     old = read_lump(resource, syntax.decode)
     new = syntax.rename(old, names)
@@ -140,7 +120,7 @@ def _warn_of_unfollowed(layer: Layer, renames: Renames, mod: Draft) -> None:
         code = [x.data for x in each.members if x.name in ("BEHAVIOR", "SCRIPTS")]
         words = words_in(b" ".join(code)) if code else set()
         script = script_of(each)
-        if script and script.names and not (script.syntax and script.syntax.rename):
+        if script.names and not (script.syntax and script.syntax.rename):
             words = script.names(each.data)
         if stale := sorted(word for word in words if word in new_names):
             mod.warning(

@@ -5,15 +5,12 @@ from msgspec import structs
 from wadpipe.engine.animations import SURFACES
 from wadpipe.formats.maps.names import map_names
 from wadpipe.merging.draft import Draft, Layer, Row
-from wadpipe.merging.equality import same
-from wadpipe.merging.inheriting import INHERITED
+from wadpipe.merging.inheriting import INHERITED, is_original
 from wadpipe.merging.moving import move_maps
 from wadpipe.merging.renaming import rename_layer
 from wadpipe.model.hints import suggestion
 from wadpipe.model.recipe import Word
-from wadpipe.model.resource import (
-    kind_of,
-)
+from wadpipe.model.resource import kind_of
 from wadpipe.sources.selection import split_kind
 
 _REASON = "asked for by `rename`"
@@ -48,9 +45,8 @@ def _space_of(word: Word, layer: Layer, mod: Draft) -> str | None:
     if len(found) == 1:
         return next(iter(found))
     if found:
-        what = (
-            f"`rename` has {name}, which this source has among its {' and '.join(found.values())}"
-        )
+        kinds = " and ".join(found.values())
+        what = f"`rename` has {name}, which this source has among its {kinds}"
         fix = f"say which, as in `{next(iter(found.values()))}/{name}`"
     else:
         what = f"`rename` has `{word.text}`, which matches nothing"
@@ -68,8 +64,7 @@ def _make_room(
     rivals = [old for old, name in renames.items() if name == new and old in held]
     if len(rivals) + bool(holder) < 2:
         return layer
-    original = mod.original(space).get(new)
-    if len(rivals) == 1 and holder and original and same(holder, original):
+    if len(rivals) == 1 and holder and is_original(holder, mod):
         return mod.drop_from(layer, lambda x: x is holder, INHERITED)
     mod.error(
         "duplicate-name",

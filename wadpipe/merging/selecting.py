@@ -8,7 +8,7 @@ from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.lumps import TABLES
 from wadpipe.merging.animations import seen_by
 from wadpipe.merging.draft import Draft, Layer, table_of
-from wadpipe.merging.equality import same
+from wadpipe.merging.inheriting import is_original
 from wadpipe.merging.renaming import rename_layer
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.hints import suggestion
@@ -17,6 +17,7 @@ from wadpipe.model.resource import KINDS, LOOSE, Kind, Resource, kind_of, patche
 from wadpipe.sources.selection import Selection
 
 _REASON = "left out by `only` or `exclude`"
+_PICTURES = ("patches", "sprites", "graphics")
 
 
 def select(layer: Layer, mod: Draft, new_names: Mapping[str, str]) -> Layer:
@@ -63,20 +64,18 @@ def _with_needs(
 
     The second list is the sprites and graphics that are wanted only as patches.
     """
-    animations = seen_by(layer, mod.animations)
+    seen = seen_by(layer, mod.animations)
     for surface in SURFACES:
-        names = with_partners(
-            (n for kind, n in chosen if kind == surface), animations.groups(surface)
-        )
+        names = with_partners((n for kind, n in chosen if kind == surface), seen.groups(surface))
         chosen |= {(surface, name) for name in names if not selection.exclude.match(surface, name)}
     textures = (each for each in layer.resources if (each.kind, each.name) in chosen)
     needed = {name for each in textures for name in patches_of(each)}
     needed = {name for name in needed if not selection.exclude.match("patches", name)}
     chosen |= {("patches", name) for name in needed}
     resources = [each for each in layer.resources if (kind_of(each), each.name) in chosen]
-    needed -= {each.name for each in resources if each.kind in ("patches", "sprites", "graphics")}
-    lent = [x for x in layer.resources if x.name in needed and x.kind in ("sprites", "graphics")]
-    return resources, lent
+    pictures = [x for x in layer.resources if x.kind in _PICTURES and not x.range]
+    needed -= {each.name for each in pictures if (each.kind, each.name) in chosen}
+    return resources, [each for each in pictures if each.name in needed]
 
 
 def _report_misses(selection: Selection, names: Collection[str], mod: Draft) -> None:
@@ -92,12 +91,7 @@ def _report_misses(selection: Selection, names: Collection[str], mod: Draft) -> 
 def _with_private_patches(layer: Layer, lent: Sequence[Resource], mod: Draft) -> Layer:
     """Under its own name, a sprite that came along as a patch would take over the game's sprite."""
     taken = {each.name for each in layer.resources}.union(*mod.base.values())
-    patches, names = [], {}
-    for each in lent:
-        original = mod.original(each.space).get(each.name)
-        if not (original and same(each, original)):
-            patches.append(structs.replace(each, kind="patches"))
-            names[each.name] = fresh_name(each.name, each.data, lambda name: name not in taken)
-    return rename_layer(
-        layer.plus(patches), {LOOSE: names}, mod, "it is wanted only as a wall patch"
-    )
+    patches = [structs.replace(each, kind="patches") for each in lent if not is_original(each, mod)]
+    names = {x.name: fresh_name(x.name, x.data, lambda name: name not in taken) for x in patches}
+    why = "it is wanted only as a wall patch"
+    return rename_layer(layer.plus(patches), {LOOSE: names}, mod, why)

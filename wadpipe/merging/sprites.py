@@ -4,42 +4,34 @@ Each lump claims slots. A lump that keeps all its claims stays, one that keeps n
 that keeps some is issued again under names that claim only those.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
 from wadpipe.engine.sprites import ROTATIONS, sprite_halves
 from wadpipe.formats.errors import FormatError
 from wadpipe.loaded.sprites import slots
+from wadpipe.merging.conflicts import settle
 from wadpipe.merging.draft import Draft, Layer, keyed
 from wadpipe.merging.equality import same
-from wadpipe.model.resource import (
-    LOOSE,
-    Resource,
-    patches_of,
-)
+from wadpipe.model.resource import LOOSE, Resource, patches_of
 
 Slot = str  # prefix, frame and one rotation
 Claim = tuple[int, int]  # which lump, and which half of its name
-Settle = Callable[[Resource, Resource], bool]  # (held, new) -> whether the new one wins
 
 
-def place_sprites(layers: Sequence[Layer], mod: Draft, settle: Settle) -> None:
-    sprites, gone = _merged(layers, mod, settle)
+def place_sprites(layers: Sequence[Layer], mod: Draft) -> None:
+    sprites, gone = _merged(layers, mod)
     # A texture may use a sprite as its patch, and must not lose it when the sprite is replaced.
-    used = (
-        {name for x in mod.whole("textures").values() for name in patches_of(x)} if gone else set()
-    )
-    used -= {each.name for each in sprites}
+    textures = mod.whole("textures").values() if gone else ()
+    used = {name for x in textures for name in patches_of(x)} - {each.name for each in sprites}
     for each in gone:
         if each.name in used and (each.origin.file != mod.iwad or mod.whole_game):
             mod.own(LOOSE).setdefault(each.name, structs.replace(each, kind="patches"))
-    mod.own("sprites").update(keyed(sprites, "sprites").get("sprites", {}))
+    mod.own("sprites").update(keyed(sprites).get("sprites", {}))
 
 
-def _merged(
-    layers: Sequence[Layer], mod: Draft, settle: Settle
-) -> tuple[list[Resource], list[Resource]]:
+def _merged(layers: Sequence[Layer], mod: Draft) -> tuple[list[Resource], list[Resource]]:
     """The mod's sprites, and the lumps that do not go by their names any more."""
     groups = [[x for x in layer.resources if x.kind == "sprites"] for layer in layers]
     bringers = [layer for layer, group in zip(layers, groups, strict=True) if group]
@@ -54,7 +46,7 @@ def _merged(
     for layer, group in zip(layers, groups, strict=True):
         start = len(lumps)
         lumps += group
-        _claim(lumps, start, from_base, holders, settle, forgiving=layer.packed)
+        _claim(lumps, start, from_base, holders, mod, forgiving=layer.packed)
     sprites, gone = [], []
     for index, each in enumerate(lumps):
         claims = slots(each.name)
@@ -76,7 +68,7 @@ def _claim(
     start: int,
     from_base: int,
     holders: dict[Slot, list[Claim]],
-    settle: Settle,
+    mod: Draft,
     *,
     forgiving: bool,
 ) -> None:
@@ -98,7 +90,7 @@ def _claim(
                     if half == rival_half and same(held, new):
                         verdicts[rival, index] = held.name != new.name
                     else:
-                        verdicts[rival, index] = settle(held, new)
+                        verdicts[rival, index] = settle(held, new, mod)
                 if not verdicts[rival, index]:
                     continue
             holders[slot] = [(index, half)]

@@ -16,10 +16,7 @@ from wadpipe.loaded.archive import Archive
 from wadpipe.merging.draft import Draft, DraftAnimations, Layer, Row, key_of, keyed
 from wadpipe.model.diagnostic import Origin, WadpipeError, error, unreadable
 from wadpipe.model.recipe import Recipe
-from wadpipe.model.resource import (
-    LOOSE,
-    Resource,
-)
+from wadpipe.model.resource import LOOSE, Resource
 
 T = TypeVar("T")
 
@@ -31,15 +28,15 @@ def open_base(base: Archive | None, recipe: Recipe) -> Draft:
     mod = Draft(target, game, iwad, recipe.type == "iwad", {}, {}, stock, stock, set(), set())
     layer = open_tables(Layer(iwad or "", base.resources if base else ()), mod, [])
     mod.report.dropped.clear()
-    mod.base.update(keyed(layer.resources, "base"))
+    mod.base.update(keyed(layer.resources))
     cycles = {key_of(x): x for x in layer.rows if isinstance(x, Animation)}
-    stock.cycles.update(cycles or {key_of(row): row for row in built_in(game)})
+    usual = built_in(game)
+    stock.cycles.update(cycles or {key_of(row): row for row in usual})
     stock.add([x for x in layer.rows if isinstance(x, Switch)] or built_in_switches(game))
-    stock.runs.update(
-        {key_of(x): run for x, run in built_in(game).items() if key_of(x) in stock.cycles}
-    )
+    stock.runs.update({key_of(x): run for x, run in usual.items() if key_of(x) in stock.cycles})
     stock.runs.update(find_runs(layer.resources, stock.cycles))
-    return structs.replace(mod, animations=DraftAnimations.of(stock))
+    policy = recipe.conflicts or "last"
+    return structs.replace(mod, animations=DraftAnimations.of(stock), policy=policy)
 
 
 def open_tables(layer: Layer, mod: Draft, earlier: Sequence[Layer]) -> Layer:
@@ -84,11 +81,9 @@ def _textures(
         choices = [each for each in found if each]
     resources: dict[str, Resource] = {}
     for name, lump in lumps.items():
-        origin = Origin(lump.origin.file, lump=lump.origin.lump and name)
+        origin, table = Origin(lump.origin.file, lump=lump.origin.lump and name), int(name[-1])
         for texture in _decode(lump, choices):
-            each = Resource(
-                "textures", texture.name, b"", origin, texture=texture, table=int(name[-1])
-            )
+            each = Resource("textures", texture.name, b"", origin, texture=texture, table=table)
             first = resources.setdefault(texture.name, each)
             if first.texture != texture:
                 mod.drop(each, "the engine uses the first texture of a name")

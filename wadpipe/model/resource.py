@@ -5,7 +5,7 @@ from typing import Literal, get_args
 from msgspec import Struct, structs
 
 from wadpipe.formats.maps.lumps import gl_marker
-from wadpipe.formats.scripts.table import SCRIPTS, Script
+from wadpipe.formats.scripts.table import NO_SCRIPT, SCRIPTS, Script
 from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Origin
@@ -59,9 +59,9 @@ class Resource(Struct, frozen=True, gc=False):
         return self.origin.naming(self.name)
 
 
-def script_of(resource: Resource) -> Script | None:
+def script_of(resource: Resource) -> Script:
     """Its row in the script table. A flat may be called TERRAIN, and is no script."""
-    return SCRIPTS[resource.name] if resource.name in SCRIPTS and resource.space == LOOSE else None
+    return SCRIPTS.get(resource.name, NO_SCRIPT) if resource.space == LOOSE else NO_SCRIPT
 
 
 def kind_of(resource: Resource) -> Kind:

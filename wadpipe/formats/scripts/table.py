@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from wadpipe.engine.games import Game
@@ -28,8 +29,7 @@ class Syntax(NamedTuple):
     """How to parse a lump, and what can be done with the parsed value. No step changes its input.
 
     `combine(earlier, later, later_wins)` asks `later_wins("what")` about each disagreement.
-    `rename(value, names)` is given the new names by the old, for "maps", "textures", "flats" and
-    "lumps".
+    `rename(value, names)` is given the new names by the old, for maps, textures, flats and lumps.
     """
 
     decode: Callable[[bytes], Any]
@@ -39,7 +39,7 @@ class Syntax(NamedTuple):
 
 
 class Script(NamedTuple):
-    is_read: Callable[[Target], bool]  # by at least one of the target's engines
+    is_read: Callable[[Target], bool] | None  # by at least one of the target's engines
     reads_all: Callable[[Target], bool] | None  # rather than the last lump; None if no port does
     names: Callable[[bytes], set[str]] | None = None  # finds the lumps and textures that it names
     draws: bool = False  # it needs the textures, flats and patches among those names
@@ -48,18 +48,8 @@ class Script(NamedTuple):
     syntax: Syntax | None = None
 
 
-def _boom(target: Target) -> bool:
-    return target.port_scripts
-
-
-def _zdoom(target: Target) -> bool:
-    return target.actor_scripts
-
-
-def _no_target(target: Target) -> bool:
-    return False
-
-
+_boom, _zdoom = attrgetter("port_scripts"), attrgetter("actor_scripts")
+NO_SCRIPT = Script(None, None)
 _UMAPINFO = Syntax(
     umapinfo.decode_umapinfo,
     umapinfo.encode_umapinfo,
@@ -76,13 +66,13 @@ SCRIPTS: dict[str, Script] = {
     "ZMAPINFO": _MAP_LIST,
     "EMAPINFO": _MAP_LIST._replace(is_read=_boom, reads_all=_boom),  # Eternity's
     "RMAPINFO": _MAP_LIST._replace(is_read=_boom),  # Doom Retro's
-    "DMAPINFO": Script(_no_target, None, words_in, draws=True),  # the 2019 re-release's
+    "DMAPINFO": Script(None, None, words_in, draws=True),  # the 2019 re-release's
     "DECORATE": _ACTORS,
     "ZSCRIPT": _ACTORS,
     "ANIMDEFS": Script(_zdoom, _zdoom, words_in, draws=True),
     "TEXTURES": Script(_zdoom, _zdoom, words_in, draws=True),
     "SKYDEFS": Script(_boom, None, words_in, draws=True),
-    "SWANTBLS": Script(_no_target, None, words_in, draws=True),  # ANIMATED and SWITCHES as text
+    "SWANTBLS": Script(None, None, words_in, draws=True),  # ANIMATED and SWITCHES as text
     "MUSINFO": Script(_boom, _zdoom, words_in),
     "EDFROOT": Script(_boom, _boom, words_in),
     "DECLARE": Script(_boom, _boom, words_in),
@@ -91,7 +81,7 @@ SCRIPTS: dict[str, Script] = {
     "LOADACS": Script(_zdoom, _zdoom, words_in),
     "GLDEFS": Script(_zdoom, _zdoom, words_in),
     "TERRAIN": Script(_zdoom, _zdoom, words_in),
-    "DECOHACK": Script(_no_target, _no_target),  # source for a DEHACKED, so it comes with each
+    "DECOHACK": Script(None, _boom),  # the source of a DEHACKED, so there is one for each
     **dict.fromkeys(("GAMECONF", "BRGHTMPS"), Script(_boom, _boom)),
     **dict.fromkeys(
         {"LANGUAGE", "KEYCONF", "LOCKDEFS", "DECALDEF", "MODELDEF", "VOXELDEF", "FONTDEFS"}
@@ -114,6 +104,6 @@ DATA_LUMPS = ENGINE_DATA.union(SCRIPTS)
 def reading(name: str, target: Target, game: Game) -> Literal["all", "last"] | None:
     """Which of the text lumps of this name the engines read."""
     script = SCRIPTS[name]
-    if script.is_read(target):
+    if script.is_read and script.is_read(target):
         return "all" if script.reads_all and script.reads_all(target) else "last"
     return "last" if name in game.text_lumps else None

@@ -1,6 +1,6 @@
 """Rename the patches that would repaint another source's textures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from wadpipe.formats.maps.names import map_names
 from wadpipe.formats.names import upper_name
@@ -8,14 +8,10 @@ from wadpipe.merging.animations import seen_by
 from wadpipe.merging.draft import Draft, Layer
 from wadpipe.merging.equality import same
 from wadpipe.merging.inheriting import is_new_definition
-from wadpipe.merging.isolation.shared import Namer, SharedArt, claimed_patches, is_misread
+from wadpipe.merging.isolation.naming import Namer, is_misread
 from wadpipe.merging.renaming import rename_layer, repatched, umapinfo_of
-from wadpipe.model.mod import with_partners
-from wadpipe.model.resource import (
-    LOOSE,
-    Resource,
-    patches_of,
-)
+from wadpipe.model.mod import Mod, with_partners
+from wadpipe.model.resource import LOOSE, Resource, patches_of
 
 
 def separate_patches(layer: Layer, mod: Draft, *, from_flats: bool) -> Layer:
@@ -23,10 +19,10 @@ def separate_patches(layer: Layer, mod: Draft, *, from_flats: bool) -> Layer:
 
     With `from_flats`, also each that the engine would confuse with a flat.
     """
-    claimed = claimed_patches(mod.own("textures").values(), mod)
+    claimed = _claimed(mod.own("textures").values(), mod)
     if not claimed and not from_flats:
         return layer
-    contested = claimed & claimed_patches(layer.resources, mod)
+    contested = claimed & _claimed(layer.resources, mod)
 
     def clashes(patch: Resource) -> bool:
         if patch.name in contested and _differs(patch, mod):
@@ -37,7 +33,7 @@ def separate_patches(layer: Layer, mod: Draft, *, from_flats: bool) -> Layer:
     return rename_layer(layer, {LOOSE: _new_names(layer, mod, clashes)}, mod, reason)
 
 
-def keep_patches_private(layer: Layer, mod: Draft, shared: SharedArt) -> Layer:
+def keep_patches_private(layer: Layer, mod: Draft, shared: Mod) -> Layer:
     """For a layer with maps: an overridden patch gets a new name, and so private textures."""
     assumed = _assumed_patches(mod)
     names = _new_names(
@@ -45,14 +41,14 @@ def keep_patches_private(layer: Layer, mod: Draft, shared: SharedArt) -> Layer:
     )
     # A patch that both the layer and a pack use in textures of their own merely shares its name.
     # Any other is a retouch, which the layer's maps must show in the common textures too.
-    coincidences = shared.claimed & claimed_patches(layer.resources, mod)
+    coincidences = _claimed(shared.own("textures").values(), mod) & _claimed(layer.resources, mod)
     retouched = {old: new for old, new in names.items() if old not in coincidences}
     groups = seen_by(layer, shared.animations).groups("textures")
     used = set(with_partners(_walls_used(layer, mod), groups))
     own = layer.of("textures")
     copies = [
         repatched(each, retouched)
-        for name, each in shared.surfaces["textures"].items()
+        for name, each in shared.whole("textures").items()
         if name in used and name not in own and not retouched.keys().isdisjoint(patches_of(each))
     ]
     layer = mod.drop_from(  # the IWAD's definitions that it repeats, unless its maps use them
@@ -62,6 +58,12 @@ def keep_patches_private(layer: Layer, mod: Draft, shared: SharedArt) -> Layer:
     )
     layer = rename_layer(layer, {LOOSE: names}, mod, "other maps use that name for other pixels")
     return layer.plus(copies)
+
+
+def _claimed(resources: Iterable[Resource], mod: Draft) -> set[str]:
+    """The patches used by those textures that are not the IWAD's definitions."""
+    textures = (each for each in resources if each.texture and is_new_definition(each, mod))
+    return {name for each in textures for name in patches_of(each)}
 
 
 def _new_names(layer: Layer, mod: Draft, clashes: Callable[[Resource], bool]) -> dict[str, str]:

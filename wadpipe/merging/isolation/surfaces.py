@@ -10,16 +10,12 @@ from msgspec import Struct, structs
 
 from wadpipe.engine.animations import SURFACES, Surface
 from wadpipe.merging.animations import seen_by
-from wadpipe.merging.draft import Draft, Layer, table_of
+from wadpipe.merging.draft import Draft, Key, Layer, Row, table_of
 from wadpipe.merging.equality import same, same_surface
-from wadpipe.merging.isolation.shared import Namer, SharedArt, is_misread
+from wadpipe.merging.isolation.naming import Namer, is_misread
 from wadpipe.merging.renaming import rename_layer
-from wadpipe.model.mod import Animations, with_partners
-from wadpipe.model.resource import (
-    LOOSE,
-    TEXTURE_IMAGES,
-    Resource,
-)
+from wadpipe.model.mod import Animations, Mod, with_partners
+from wadpipe.model.resource import LOOSE, TEXTURE_IMAGES, Resource
 
 Link = tuple[object, ...]  # an animation's frames and speed, or a switch's two names
 
@@ -35,17 +31,15 @@ class _Group(Struct, frozen=True):
         return msgspec.msgpack.encode([self.links, [(x.data, x.texture) for x in self.members]])
 
 
-def separate_surfaces(
-    layer: Layer, mod: Draft, shared: SharedArt | None
-) -> tuple[Layer, set[tuple[str, str]]]:
+def separate_surfaces(layer: Layer, mod: Draft, shared: Mod | None) -> tuple[Layer, set[Key]]:
     """Rename contested flats and textures. Also returns those reported as unrenamable.
 
     With `shared`, the layer has maps, and may not even override the IWAD.
     """
-    animations = seen_by(layer, shared.animations if shared else mod.animations)
+    animations = seen_by(layer, (shared or mod).animations)
     namer = Namer(layer, mod)
     renames: dict[str, dict[str, str]] = {}
-    stuck: set[tuple[str, str]] = set()
+    stuck: set[Key] = set()
     for surface in SURFACES:
         comparison = _Comparison(layer, mod, surface, animations, shared)
         names = renames[surface] = {}
@@ -80,24 +74,19 @@ class _Comparison:
     """The flats, or the textures, as a layer's author saw them, beside those of the mod so far."""
 
     def __init__(
-        self,
-        layer: Layer,
-        mod: Draft,
-        surface: Surface,
-        animations: Animations,
-        shared: SharedArt | None,
+        self, layer: Layer, mod: Draft, surface: Surface, animations: Animations, shared: Mod | None
     ) -> None:
-        self._layer, self._mod, self._motion = layer, mod, animations
+        self._layer, self._mod, self._animations = layer, mod, animations
         self._surface: Surface = surface
         self._has_maps = shared is not None
         self._own, self._pictures = layer.of(surface), layer.of(LOOSE)
-        self._seen = {**(shared.surfaces[surface] if shared else mod.whole(surface)), **self._own}
+        self._seen = {**(shared or mod).whole(surface), **self._own}
         self._links = _links(animations, surface)
         self._rivals = mod.whole(surface) if shared else mod.own(surface)
         self._rival_links = _links(mod.animations, surface)
 
     def contested(self) -> Iterator[_Group]:
-        groups = self._motion.groups(self._surface)
+        groups = self._animations.groups(self._surface)
         done: set[str] = set()
         for name in self._touched():
             if name in done:
@@ -116,9 +105,8 @@ class _Comparison:
         """The names to which the layer gives pixels or an animation."""
         layer = self._layer
         yield from self._own
-        yield from (
-            x.ends[0] for x in sorted(layer.rows, key=table_of) if x.surface == self._surface
-        )
+        rows = sorted(layer.rows, key=table_of)
+        yield from (row.ends[0] for row in rows if row.surface == self._surface)
         # A frame that this layer's cycle leaves out stands still for it, and moves for the others.
         for key in layer.runs:
             if key[0] == self._surface:
@@ -139,19 +127,13 @@ class _Comparison:
 
     def layer_holding(self, names: Mapping[str, str]) -> Layer:
         """The layer with its own copy of each of these surfaces, and of the rows that link them."""
-        layer, animations, surface = self._layer, self._motion, self._surface
-        cycles = {k: x for k, x in animations.cycles.items() if k[0] == surface and k[1] in names}
-        pairs = [
-            x for x in animations.switches.values() if surface == "textures" and x.off in names
-        ]
-        return structs.replace(
-            layer.plus([self._seen[x] for x in names if x not in self._own]),
-            rows=list(dict.fromkeys([*layer.rows, *cycles.values(), *pairs])),
-            runs={
-                **layer.runs,
-                **{key: animations.runs[key] for key in cycles if key in animations.runs},
-            },
-        )
+        layer, seen, surface = self._layer, self._animations, self._surface
+        known: list[Row] = [*seen.cycles.values(), *seen.switches.values()]
+        rows = [row for row in known if row.surface == surface and row.ends[0] in names]
+        runs = {key: run for key, run in seen.runs.items() if key[0] == surface and key[1] in names}
+        layer = layer.plus([self._seen[name] for name in names if name not in self._own])
+        rows = list(dict.fromkeys([*layer.rows, *rows]))
+        return structs.replace(layer, rows=rows, runs={**layer.runs, **runs})
 
     def refuse(self, group: _Group) -> None:
         culprit = next((x for x in group.members if x.name in self._own), group.members[0])
