@@ -10,7 +10,7 @@ import wadpipe
 from support import wads
 from support.cli import wadpipe as command
 from support.links import link
-from support.projects import GAME, flat_png, names
+from support.projects import GAME, errors_of, flat_png, names
 from wadpipe.sources.inputs import Inputs, wildcard
 from wadpipe.sources.paths import locate
 from wadpipe.sources.tuning import _Index
@@ -96,6 +96,13 @@ def test_the_spelling_is_found_on_a_disk_that_takes_any(project):
     assert found == str(project.folder / "Art/1/Goo.png")
 
 
+def test_an_output_too_deep_to_make_is_refused(project):
+    project.write({"lumps/a": "x"})
+    [problem] = errors_of(wadpipe.build, project.folder, project.folder / ("a/" * 1100 + "x.wad"))
+    assert "folders deep" in problem.what
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no path so long, unless set up to")
 def test_folders_nest_deeper_than_python_recurses(project, monkeypatch):
     monkeypatch.chdir(project.folder)
     made = []

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
+from wadpipe.engine.limits import MAX_OUTPUT_DEPTH
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.sources.inputs import AnyPath, Inputs
 
@@ -46,6 +47,8 @@ def refuse_bad_name(path: AnyPath) -> None:
     try:
         if b"\0" in os.fsencode(path):
             fault = "no name can hold a NUL"
+        elif os.path.normpath(path).count(os.sep) > MAX_OUTPUT_DEPTH:
+            fault = f"it is more than {MAX_OUTPUT_DEPTH} folders deep"
     except UnicodeError:
         fault = f"file names here are in {sys.getfilesystemencoding()}, which cannot spell this one"
     if fault:
