@@ -70,7 +70,10 @@ class Trip:
         self.lumps = read_wad(self.folder / "build/in.wad")
 
 
-@pytest.fixture(scope="module", params=["freedoom1.wad", "freedoom2.wad"])
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param("freedoom1.wad", marks=pytest.mark.slow_under_wine), "freedoom2.wad"],
+)
 def game(request, tmp_path_factory):
     original, folder = judges.iwad(request.param), tmp_path_factory.mktemp("game")
     done = cli.wadpipe("extract", original, "-o", folder)
@@ -376,6 +379,7 @@ def test_nothing_is_borrowed_from_the_iwad(tmp_path, freedoom2):
 
 
 @pytest.mark.parametrize("with_iwad", [False, True])
+@pytest.mark.slow_under_wine
 def test_a_complete_sprite_set_stays_complete(tmp_path, freedoom2, with_iwad):
     lumps = ranged("S", between(read_wad(freedoom2), "S_START", "S_END"))
     trip = Trip(tmp_path, lumps, freedoom2 if with_iwad else None)

@@ -145,6 +145,7 @@ def test_a_manifest_that_cannot_be_read_is_refused(folder, manifest):
     assert "goo.zip" in verify(folder, 1).stderr
 
 
+@pytest.mark.slow_under_wine
 def test_the_sample_release_is_the_same_bytes_everywhere(tmp_path, freedoom2):
     files = [x for top in ("samples", "recipes") for x in (ROOT / top).rglob("*") if x.is_file()]
     files = [ROOT / "LICENSE", *(path for path in files if ".wadpipe" not in path.parts)]

@@ -91,12 +91,14 @@ def test_in_steams_other_libraries(computer, folder):
     computer.finds(["disk 2/steamapps/common/Doom 2/base"])
 
 
+@pytest.mark.slow_under_wine
 def test_in_the_usual_folders_of_windows(computer):
     computer.system.platform = "win32"
     computer.finds(under("Steam/steamapps/common", STEAM) + under(".", DOS))
     computer.finds(under("GOG Games", GOG) + under("GOG Galaxy/Games", GOG))
 
 
+@pytest.mark.slow_under_wine
 def test_where_the_registry_says(computer):
     computer.system.platform = "win32"
     game = str(computer.folder / "game")

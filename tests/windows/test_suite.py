@@ -25,7 +25,8 @@ ON_WINDOWS = [
 
 @pytest.fixture(scope="module")
 def test_tools(packager, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tools")
+    # Hypothesis reads every module that is not in a folder of this name.
+    folder = tmp_path_factory.mktemp("tools") / "site-packages"
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     packager.install_wheels(folder, *project["optional-dependencies"]["test"])
     packager.precompile(folder)
@@ -47,6 +48,7 @@ def test_on_windows_python(wine, unpacked, test_tools, freedoom2, tmp_path, entr
     # -P, so that wadpipe comes from the zip and not from the current folder.
     command = [unpacked / "python/python.exe", "-P", "-m", "pytest"]
     command += [f"tests/{entry}", "-q", "--tb=short", "--durations=3", "-p", "no:cacheprovider"]
+    command += ["-m", "not slow_under_wine"]
     command += ["-o", "faulthandler_timeout=240", "--junitxml", windows_path(tmp_path / "a.xml")]
     said = wine.run(*command, cwd=ROOT, env=env, timeout=600)
     counts = ElementTree.parse(tmp_path / "a.xml").find("testsuite").attrib
