@@ -5,58 +5,33 @@ import importlib
 TYPE_CHECKING = False  # `typing` is slow to import, and the command cannot catch Ctrl-C until after
 
 if TYPE_CHECKING:
-    from wadpipe.convert.image.pillow import Picture
-    from wadpipe.formats.audio.dmxgus import Dmxgus
-    from wadpipe.formats.audio.genmidi import Genmidi
-    from wadpipe.formats.audio.mus import Mus
-    from wadpipe.formats.audio.sound import Sound
-    from wadpipe.formats.audio.speaker import SpeakerSound
-    from wadpipe.formats.endoom import Endoom
-    from wadpipe.formats.errors import FormatError
-    from wadpipe.formats.palette.colormap import Colormap
-    from wadpipe.formats.palette.playpal import Playpal
-    from wadpipe.formats.textures import Placement, Texture, TextureTable
-    from wadpipe.formats.wad import Lump, Wad
-    from wadpipe.maps.editing import Map
-    from wadpipe.model.diagnostic import Diagnostic, WadpipeError
-    from wadpipe.model.report import BuildResult
-    from wadpipe.pipeline.build.builder import build, merge
-    from wadpipe.pipeline.check import check
-    from wadpipe.pipeline.convert.job import convert_file
-    from wadpipe.pipeline.diff import diff
-    from wadpipe.pipeline.extract.job import extract
-    from wadpipe.pipeline.release.package import release
-    from wadpipe.pipeline.release.verify import verify
-
-__all__ = [
-    "BuildResult",
-    "Colormap",
-    "Diagnostic",
-    "Dmxgus",
-    "Endoom",
-    "FormatError",
-    "Genmidi",
-    "Lump",
-    "Map",
-    "Mus",
-    "Picture",
-    "Placement",
-    "Playpal",
-    "Sound",
-    "SpeakerSound",
-    "Texture",
-    "TextureTable",
-    "Wad",
-    "WadpipeError",
-    "build",
-    "check",
-    "convert_file",
-    "diff",
-    "extract",
-    "merge",
-    "release",
-    "verify",
-]
+    from wadpipe.convert.image.pillow import Picture as Picture
+    from wadpipe.formats.audio.dmxgus import Dmxgus as Dmxgus
+    from wadpipe.formats.audio.genmidi import Genmidi as Genmidi
+    from wadpipe.formats.audio.mus import Mus as Mus
+    from wadpipe.formats.audio.sound import Sound as Sound
+    from wadpipe.formats.audio.speaker import SpeakerSound as SpeakerSound
+    from wadpipe.formats.endoom import Endoom as Endoom
+    from wadpipe.formats.errors import FormatError as FormatError
+    from wadpipe.formats.palette.colormap import Colormap as Colormap
+    from wadpipe.formats.palette.playpal import Playpal as Playpal
+    from wadpipe.formats.textures import Placement as Placement
+    from wadpipe.formats.textures import Texture as Texture
+    from wadpipe.formats.textures import TextureTable as TextureTable
+    from wadpipe.formats.wad import Lump as Lump
+    from wadpipe.formats.wad import Wad as Wad
+    from wadpipe.maps.editing import Map as Map
+    from wadpipe.model.diagnostic import Diagnostic as Diagnostic
+    from wadpipe.model.diagnostic import WadpipeError as WadpipeError
+    from wadpipe.model.report import BuildResult as BuildResult
+    from wadpipe.pipeline.build.builder import build as build
+    from wadpipe.pipeline.build.builder import merge as merge
+    from wadpipe.pipeline.check import check as check
+    from wadpipe.pipeline.convert.job import convert_file as convert_file
+    from wadpipe.pipeline.diff import diff as diff
+    from wadpipe.pipeline.extract.job import extract as extract
+    from wadpipe.pipeline.release.package import release as release
+    from wadpipe.pipeline.release.verify import verify as verify
 
 # Each name is imported on first use, so that the command starts quickly.
 _HOMES = {
@@ -88,6 +63,7 @@ _HOMES = {
     "release": "pipeline.release.package",
     "verify": "pipeline.release.verify",
 }
+__all__ = list(_HOMES)
 
 if not TYPE_CHECKING:
 

@@ -8,6 +8,7 @@ from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import EVERY_FAMILY, check, rule
 from wadpipe.checks.textureset import TextureSet, drawn_width
 from wadpipe.checks.wording import named, others
+from wadpipe.formats.picture.lump import END, first_post
 from wadpipe.formats.textures import Placement
 from wadpipe.model.diagnostic import Diagnostic
 
@@ -191,6 +192,6 @@ def _offsets(textures: TextureSet, number: int, width: int) -> Iterator[Diagnost
 def _is_cropped(textures: TextureSet, placed: Placement, width: int) -> bool:
     """Whether any pixels lie above the texture. A decal may have only holes there."""
     data = textures.mod.data(placed.patch) or b""
-    columns = struct.unpack_from(f"<{(textures.size(placed.patch) or (0, 0))[0]}I", data, 8)
+    columns = range((textures.size(placed.patch) or (0, 0))[0])
     shown = columns[max(0, -placed.x) : max(0, width - placed.x)]
-    return any(at < len(data) and data[at] < min(-placed.y, 255) for at in shown)
+    return any(first_post(data, x)[0] < min(-placed.y, END) for x in shown)

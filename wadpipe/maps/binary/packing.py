@@ -7,32 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wadpipe.formats.maps.records import (
-    HEXEN_LINEDEF,
-    HEXEN_THING,
-    LINEDEF,
-    NO_SIDE,
-    SECTOR,
-    SIDEDEF,
-    THING,
-    VERTEX,
-    Layout,
-    Records,
-)
+from wadpipe.formats.maps.records import NO_SIDE, Records, layout_of
 from wadpipe.formats.maps.udmf import Fields
 from wadpipe.formats.names import NAME_LENGTH
 from wadpipe.maps.binary.flags import ACTIVATION_SHIFT, SPARE_BITS, Dialect, FlagBits
 from wadpipe.maps.binary.lineids import lower_id
 from wadpipe.maps.binary.losses import Losses
-from wadpipe.maps.binary.unpacking import (
-    HEXEN_THING_FIELDS,
-    LINEDEF_FIELDS,
-    SECTOR_FIELDS,
-    SIDEDEF_FIELDS,
-    THING_FIELDS,
-    VERTEX_FIELDS,
-    columns,
-)
+from wadpipe.maps.binary.unpacking import columns
 from wadpipe.maps.model import ARGS, DEFAULTS, Map, Table
 
 # Specials that act when the map loads, or all the time, and so need no trigger.
@@ -53,8 +34,8 @@ def pack_map(level: Map, dialect: Dialect, losses: Losses) -> dict[str, bytes]:
     return {
         "THINGS": packer.things(),
         "LINEDEFS": packer.linedefs(),
-        "SIDEDEFS": packer.pack(level.sidedefs, SIDEDEF, SIDEDEF_FIELDS).tobytes(),
-        "VERTEXES": packer.pack(level.vertices, VERTEX, VERTEX_FIELDS).tobytes(),
+        "SIDEDEFS": packer.pack(level.sidedefs, "SIDEDEFS").tobytes(),
+        "VERTEXES": packer.pack(level.vertices, "VERTEXES").tobytes(),
         "SECTORS": packer.sectors(),
     }
 
@@ -67,21 +48,15 @@ class _Packer:
         self._foreign = level.specials != ("hexen" if self._hexen else "doom")
 
     def things(self) -> bytes:
-        table, flags = self._level.things, self._dialect.things
-        if self._hexen:
-            table = self._translated(table)
-            array = self.pack(table, HEXEN_THING, HEXEN_THING_FIELDS, flags)
-        else:
-            array = self.pack(table, THING, THING_FIELDS, flags)
-        return array.tobytes()
+        table = self._translated(self._level.things) if self._hexen else self._level.things
+        return self.pack(table, "THINGS", self._dialect.things).tobytes()
 
     def sectors(self) -> bytes:
         table = self._translated(self._level.sectors)
-        return self.pack(table, SECTOR, SECTOR_FIELDS).tobytes()
+        return self.pack(table, "SECTORS").tobytes()
 
     def linedefs(self) -> bytes:
         table = self._translated(self._level.linedefs)
-        layout = HEXEN_LINEDEF if self._hexen else LINEDEF
         tags = self._take_tags(table) if self._level.specials == "doom" else []
         if self._hexen:
             for line, tag in zip(table.rows, tags, strict=False):
@@ -92,7 +67,7 @@ class _Packer:
         elif self._foreign:
             tags = [max(int(line.pop("id", 0)), 0) for line in table.rows]
         sides = ("sidefront", "sideback")
-        array = self.pack(table, layout, LINEDEF_FIELDS, self._dialect.lines, sides)
+        array = self.pack(table, "LINEDEFS", self._dialect.lines, sides)
         array["front"], array["back"] = (np.array(table.ints(s), int) & NO_SIDE for s in sides)
         if self._hexen:
             array["flags"] |= np.array(triggers, np.uint16) << ACTIVATION_SHIFT
@@ -137,15 +112,10 @@ class _Packer:
         return 0
 
     def pack(
-        self,
-        table: Table,
-        layout: Layout,
-        fields: dict[str, str],
-        flags: FlagBits | None = None,
-        handled: Collection[str] = (),
+        self, table: Table, lump: str, flags: FlagBits | None = None, handled: Collection[str] = ()
     ) -> Records:
-        array = np.zeros(len(table), layout)
-        found = columns(array, fields)
+        array = np.zeros(len(table), layout_of(lump, "hexen" if self._hexen else "doom"))
+        found = columns(array, table.kind)
         for name, column in found.items():
             if column.dtype.kind == "S":
                 column[:] = self._names(table, name)

@@ -6,20 +6,8 @@ from functools import cache
 import numpy as np
 
 from wadpipe.engine.games import Game
-from wadpipe.formats.maps.lumps import MapFormat
-from wadpipe.formats.maps.records import (
-    HEXEN_LINEDEF,
-    HEXEN_THING,
-    LINEDEF,
-    NO_SIDE,
-    SECTOR,
-    SIDEDEF,
-    THING,
-    VERTEX,
-    Layout,
-    Records,
-    records,
-)
+from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, MapFormat
+from wadpipe.formats.maps.records import NO_SIDE, Records, layout_of, records
 from wadpipe.formats.maps.udmf import Fields
 from wadpipe.formats.names import decode_name
 from wadpipe.maps.binary import flags
@@ -27,59 +15,59 @@ from wadpipe.maps.binary.flags import ACTIVATION_MASK, ACTIVATION_SHIFT, Dialect
 from wadpipe.maps.binary.lineids import lift_id
 from wadpipe.maps.model import ARGS, DEFAULTS, Kind, Map, Table
 
-# The model's name for each field of a record that needs no translating.
-THING_FIELDS = {"x": "x", "y": "y", "angle": "angle", "type": "type"}
-HEXEN_THING_FIELDS = {"id": "id", **THING_FIELDS, "z": "height", "special": "special"}
-VERTEX_FIELDS = {"x": "x", "y": "y"}
-LINEDEF_FIELDS = {"v1": "v1", "v2": "v2", "special": "special"}
-SIDEDEF_FIELDS = {
-    "x": "offsetx",
-    "y": "offsety",
-    "sector": "sector",
-    "upper": "texturetop",
-    "lower": "texturebottom",
-    "middle": "texturemiddle",
+# The model's name for a record's field, where it has another.
+_RENAMED: dict[Kind, dict[str, str]] = {
+    "thing": {"z": "height"},
+    "sidedef": {
+        "x": "offsetx",
+        "y": "offsety",
+        "upper": "texturetop",
+        "lower": "texturebottom",
+        "middle": "texturemiddle",
+    },
+    "sector": {
+        "floor": "heightfloor",
+        "floor_flat": "texturefloor",
+        "ceiling": "heightceiling",
+        "ceiling_flat": "textureceiling",
+        "light": "lightlevel",
+        "tag": "id",
+    },
 }
-SECTOR_FIELDS = {
-    "floor": "heightfloor",
-    "ceiling": "heightceiling",
-    "floor_flat": "texturefloor",
-    "ceiling_flat": "textureceiling",
-    "light": "lightlevel",
-    "special": "special",
-    "tag": "id",
-}
+_LAST = {"thing": ("z", "special"), "sidedef": ("upper", "lower", "middle")}
+_TRANSLATED = ("flags", "args", "front", "back", "tag")
 _FLOATS = ("x", "y", "height")
 
 
 def unpack_map(lumps: Mapping[str, bytes], binary: MapFormat, game: Game) -> Map:
+    things, lines, sides, vertices, sectors = (
+        records(lumps[name], layout_of(name, binary)) for name in GEOMETRY_LUMPS
+    )
     dialect = flags.dialect(binary, game)
-    if dialect is flags.HEXEN and not _specials(lumps) <= flags.HEXEN_SPECIALS:
+    if dialect is flags.HEXEN and not _specials(things, lines) <= flags.HEXEN_SPECIALS:
         dialect = flags.ZDOOM
-
-    def plain(kind: Kind, lump: str, layout: Layout, names: dict[str, str]) -> Table:
-        return _table(kind, columns(records(lumps[lump], layout), names))
-
     return Map(
         {"namespace": dialect.namespace},
-        _things(lumps["THINGS"], dialect),
-        plain("vertex", "VERTEXES", VERTEX, VERTEX_FIELDS),
-        _linedefs(lumps["LINEDEFS"], dialect),
-        plain("sidedef", "SIDEDEFS", SIDEDEF, SIDEDEF_FIELDS),
-        plain("sector", "SECTORS", SECTOR, SECTOR_FIELDS),
+        _things(things, dialect),
+        _table("vertex", columns(vertices, "vertex")),
+        _linedefs(lines, dialect),
+        _table("sidedef", columns(sides, "sidedef")),
+        _table("sector", columns(sectors, "sector")),
     )
 
 
-def _specials(lumps: Mapping[str, bytes]) -> set[int]:
-    things = records(lumps["THINGS"], HEXEN_THING)["special"]
-    lines = records(lumps["LINEDEFS"], HEXEN_LINEDEF)["special"]
-    return {*things.tolist(), *lines.tolist()}
+def _specials(things: Records, lines: Records) -> set[int]:
+    return {*things["special"].tolist(), *lines["special"].tolist()}
 
 
-def columns(array: Records, names: dict[str, str]) -> dict[str, Records]:
-    """Views of the records' fields, by the names that the model gives them."""
-    found = {name: array[field] for field, name in names.items()}
-    if "args" in (array.dtype.names or ()):
+def columns(array: Records, kind: Kind) -> dict[str, Records]:
+    """Views of the fields that need no translating, by the names that the model gives them."""
+    fields = array.dtype.names or ()
+    # A TEXTMAP has its fields in this order.
+    in_order = sorted(fields, key=lambda field: field in _LAST.get(kind, ()))
+    names = {_RENAMED.get(kind, {}).get(field, field): field for field in in_order}
+    found = {name: array[field] for name, field in names.items() if name not in _TRANSLATED}
+    if "args" in fields:
         found |= dict(zip(ARGS, array["args"].T, strict=True))
     return found
 
@@ -98,20 +86,17 @@ def _table(kind: Kind, found: dict[str, Records]) -> Table:
     return Table(kind, rows)
 
 
-def _things(lump: bytes, dialect: Dialect) -> Table:
-    hexen = bool(dialect.activations)
-    array = records(lump, HEXEN_THING if hexen else THING)
-    table = _table("thing", columns(array, HEXEN_THING_FIELDS if hexen else THING_FIELDS))
+def _things(array: Records, dialect: Dialect) -> Table:
+    table = _table("thing", columns(array, "thing"))
     fields = cache(dialect.things.fields)
     for row, bits in zip(table.rows, array["flags"].tolist(), strict=True):
         row.update(fields(bits))
     return table
 
 
-def _linedefs(lump: bytes, dialect: Dialect) -> Table:
+def _linedefs(array: Records, dialect: Dialect) -> Table:
     hexen = bool(dialect.activations)
-    array = records(lump, HEXEN_LINEDEF if hexen else LINEDEF)
-    found = columns(array, LINEDEF_FIELDS)
+    found = columns(array, "linedef")
     for field in ("front", "back"):
         sides = array[field].astype(int)
         found[f"side{field}"] = np.where(sides == NO_SIDE, -1, sides)

@@ -7,15 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from wadpipe.formats.maps.records import (
-    HEXEN_LINEDEF,
-    LINEDEF,
-    NO_SIDE,
-    SECTOR,
-    SIDEDEF,
-    VERTEX,
-    records,
-)
+from wadpipe.formats.maps.records import NO_SIDE, SECTOR, SIDEDEF, VERTEX, layout_of, records
 from wadpipe.maps.indices import check_indices
 from wadpipe.model.diagnostic import WadpipeError, error
 
@@ -36,11 +28,11 @@ class Geometry(Struct, frozen=True):
     @classmethod
     def read(cls, lumps: Mapping[str, bytes]) -> Self:
         """Raises WadpipeError for a bad index, and for a map with nothing in it."""
-        layout = HEXEN_LINEDEF if "BEHAVIOR" in lumps else LINEDEF
+        layout = layout_of("LINEDEFS", "hexen" if "BEHAVIOR" in lumps else "doom")
         lines = records(lumps["LINEDEFS"], layout)
         side_sectors = records(lumps["SIDEDEFS"], SIDEDEF)["sector"].astype(np.int64)
         stored = records(lumps["VERTEXES"], VERTEX)
-        count = len(records(lumps["SECTORS"], SECTOR))
+        count = SECTOR.count(lumps["SECTORS"])
         ends = np.array([lines["v1"], lines["v2"]], np.int64)
         sides = np.array([lines["front"], lines["back"]], np.int64)
         sides[sides == NO_SIDE] = -1

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
+from wadpipe.convert.audio.export_audio import mus_to_midi, sound_to_wav, speaker_to_text
 from wadpipe.convert.importers import convert
 from wadpipe.convert.palette.palettes import read_palette
 from wadpipe.engine.palette import DOOM_PALETTE
@@ -51,22 +52,8 @@ def _mus(source: Source) -> Product:
     return product
 
 
-def _wav(source: Source) -> Product:
-    from wadpipe.convert.audio.export_audio import sound_to_wav
-
-    return _made(sound_to_wav(source.data))
-
-
-def _tones(source: Source) -> Product:
-    from wadpipe.convert.audio.export_audio import speaker_to_text
-
-    return _made(speaker_to_text(source.data).encode())
-
-
-def _midi(source: Source) -> Product:
-    from wadpipe.convert.audio.export_audio import mus_to_midi
-
-    return _made(mus_to_midi(source.data))
+def _exported(export: Callable[[bytes], bytes]) -> Callable[[Source], Product]:
+    return lambda source: _made(export(source.data))
 
 
 def _picture_png(source: Source) -> Product:
@@ -118,8 +105,8 @@ def _colormap_from_image(source: Source) -> Product:
     return _colormap(source)
 
 
-def _playpal(source: Source) -> Product:
-    return _from_colours(lambda colours: Playpal.from_colours(colours).encode())(source)
+def _playpal(colours: bytes) -> bytes:
+    return Playpal.from_colours(colours).encode()
 
 
 def _swatches(colours: bytes) -> bytes:
@@ -133,7 +120,7 @@ def _from_colours(encode: Callable[[bytes], bytes]) -> Callable[[Source], Produc
         colours, data = source.colours, source.data
         count, spare = divmod(len(data), PALETTE_BYTES)
         several = count > 1 and not spare and data.startswith(colours)
-        if not several or data == Playpal.from_colours(colours).encode():
+        if not several or data == _playpal(colours):
             return _made(encode(colours))
         what = f"only the first of its {count} palettes is used"
         why = "the rest have tints of their own, and a PLAYPAL made from this one gets Doom's"
@@ -144,13 +131,14 @@ def _from_colours(encode: Callable[[bytes], bytes]) -> Callable[[Source], Produc
 
 
 _PALETTES: dict[tuple[str, str | None], Conversion] = {
-    (LUMP, "playpal"): Conversion("a PLAYPAL of 14 palettes", _playpal),
+    (LUMP, "playpal"): Conversion("a PLAYPAL of 14 palettes", _from_colours(_playpal)),
     (LUMP, "colormap"): Conversion("a COLORMAP", _colormap),
     (".pal", "playpal"): Conversion("a raw palette", _from_colours(bytes)),
     (".pal", "jasc"): Conversion("a JASC palette", _from_colours(encode_jasc)),
     (".gpl", "playpal"): Conversion("a GIMP palette", _from_colours(encode_gimp)),
     (".png", "playpal"): Conversion("a palette as 16 x 16 swatches", _from_colours(_swatches)),
 }
+_TONES = _exported(lambda lump: speaker_to_text(lump).encode())
 _MUS = Conversion("a MUS song", _mus)
 
 # By kind of input, then by output suffix and `--format`. A suffix's first is its default.
@@ -169,9 +157,9 @@ CONVERSIONS: Mapping[str, Mapping[tuple[str, str | None], Conversion]] = {
         (".mus", None): _MUS,
         (".mid", None): Conversion("a MIDI song", _imported(Spec("music", ZDOOM))),
     },
-    "MUS song": {(".mid", None): Conversion("a MIDI song", _midi)},
-    "sound lump": {(".wav", None): Conversion("an 8-bit WAV", _wav)},
-    "PC speaker lump": {(".txt", None): Conversion("a tone list", _tones)},
+    "MUS song": {(".mid", None): Conversion("a MIDI song", _exported(mus_to_midi))},
+    "sound lump": {(".wav", None): Conversion("an 8-bit WAV", _exported(sound_to_wav))},
+    "PC speaker lump": {(".txt", None): Conversion("a tone list", _TONES)},
     "picture": {(".png", "picture"): Conversion("an image of a picture", _picture_png)},
     "flat": {(".png", "flat"): Conversion("an image of a flat", _flat_png)},
     "COLORMAP": {(".png", "colormap"): Conversion("an image of a COLORMAP", _colormap_png)},
