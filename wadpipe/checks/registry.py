@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 
 from wadpipe.checks.reads import Reads
-from wadpipe.checks.rule import CHECKS, RULES, Check, Rule
+from wadpipe.checks.rule import RULES, Check, Rule, checks_in
+from wadpipe.engine.games import Game
 from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.engine.targets import VANILLA
 from wadpipe.model.diagnostic import Diagnostic, error
@@ -19,22 +20,18 @@ _MODULES = [
         *("sounds", "lumps", "maps"),
     )
 ]
-_MAP_RULES = "wadpipe.checks.rules.maps.structure"  # it lists the others, and they need NumPy
+_MAP_RULES = "wadpipe.checks.rules.maps.structure"  # it imports the others, and with them NumPy
 _MERGE_ERRORS = ("unrenamable", "lossy-map")  # no check finds these, but they can be allowed
 
 
-def checks_reading(reads: Reads) -> list[Check]:
-    for module in _MODULES:
-        import_module(module)
-    found = [each for each in CHECKS if each.reads is reads]
-    return sorted(found, key=lambda each: _MODULES.index(each.find.__module__))
+def find_checks(reads: Reads, game: Game) -> list[Check]:
+    return [x for x in checks_in(map(import_module, _MODULES), game) if x.reads is reads]
 
 
 def find_rule(name: str) -> Rule | None:
     for module in [*_MODULES, _MAP_RULES]:
-        if name in RULES:
-            break
-        import_module(module)
+        if name not in RULES:
+            import_module(module)
     return RULES.get(name)
 
 

@@ -8,17 +8,20 @@ def sizes(mod: CheckedMod) -> Iterator[Diagnostic]:
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import NamedTuple
+from types import ModuleType
+from typing import Literal, NamedTuple
 
 from msgspec import structs
 
-from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.reads import Reads
-from wadpipe.engine.games import GAMES
+from wadpipe.engine.games import GAMES, Game
 from wadpipe.engine.targets import TARGETS, Target, targets_from
 from wadpipe.model.diagnostic import Diagnostic, Fix, Level, Origin, Remedy, finding
 
-Finder = Callable[[CheckedMod], Iterator[Diagnostic]]
+Finder = Callable[..., Iterator[Diagnostic]]
+# The mod's maps in any format; those of them that are run as stored, with Doom's specials, nodes
+# and renderer; and the IWAD's, for what the mod breaks in them.
+Maps = Literal["own", "binary", "stock"]
 EVERY_FAMILY = frozenset(game.family for game in GAMES.values())
 _LEVELS: dict[str, Level | None] = {"E": "error", "W": "warning", "N": "note", "-": None}
 
@@ -61,6 +64,7 @@ class Check(NamedTuple):
     find: Finder
     reads: Reads
     families: Collection[str]
+    maps: Maps | None
 
 
 # Each module adds to these as it is imported. Ask `registry`, which knows the modules.
@@ -79,14 +83,25 @@ def rule(name: str, levels: str, *, absence: bool = False, feature: bool | None 
     return RULES[name]
 
 
-def check(reads: Reads, families: Collection[str] = ("doom",)) -> Callable[[Finder], Finder]:
-    """Have a function run for the games of `families`, whenever what it `reads` has changed."""
+def check(
+    reads: Reads, families: Collection[str] = ("doom",), maps: Maps | None = None
+) -> Callable[[Finder], Finder]:
+    """Have a function run for the games of `families`, whenever what it `reads` has changed.
+
+    It is given the `CheckedMod`, and with `maps` the `Levels` that hold those maps too.
+    """
 
     def register(find: Finder) -> Finder:
-        CHECKS.append(Check(find, reads, families))
+        CHECKS.append(Check(find, reads, families, maps))
         return find
 
     return register
+
+
+def checks_in(modules: Iterable[ModuleType], game: Game) -> list[Check]:
+    """Those that apply to a game, in the order of their modules."""
+    found = (x for module in modules for x in CHECKS if x.find.__module__ == module.__name__)
+    return [each for each in found if game.family in each.families]
 
 
 def choose(target: Target) -> Remedy:

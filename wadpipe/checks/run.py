@@ -5,7 +5,7 @@ from functools import partial
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import checks_reading
+from wadpipe.checks.registry import find_checks
 from wadpipe.checks.rule import RULES
 from wadpipe.engine.games.doom_lumps import startup_graphics
 from wadpipe.engine.targets import Target
@@ -39,8 +39,8 @@ def run_checks(
 
 def _findings(mod: CheckedMod, read: reads.Reads) -> Iterator[Diagnostic]:
     is_fragment = _is_fragment(mod)
-    for check in checks_reading(read):
-        for found in check.find(mod) if mod.game.family in check.families else ():
+    for check in find_checks(read, mod.game):
+        for found in check.find(mod):
             if (rule := RULES.get(found.rule)) is None:
                 yield found  # a lump that a decoder refused
             elif graded := rule.graded(

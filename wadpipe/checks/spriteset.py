@@ -33,10 +33,6 @@ class SpriteSet:
         # Whether no sprite that is not here can still turn up, from an IWAD that was not given.
         self.whole = mod.whole or (not self.merged and self.start >= 0)
 
-    @cached_property
-    def stock_frames(self) -> set[str]:
-        return set(self.mod.base.sprites if self.mod.base else ())
-
     def stock_rotations(self, frame: str) -> list[str]:
         """Each rotation that the IWAD's lumps claim for a frame, sorted."""
         stock = self.mod.base
@@ -51,7 +47,7 @@ class SpriteSet:
         """Frames that the base game lacks though its tables name them, as Doom lacks Doom II's."""
         if not self.mod.base:
             return set()
-        return Actors(Dehacked(), self.mod.target).all_frames - self.stock_frames
+        return Actors(Dehacked(), self.mod.target).all_frames - self.mod.base.sprites.keys()
 
     def lacks(self, frames: set[str]) -> set[str]:
         """Those of `frames` that cannot be drawn."""

@@ -34,9 +34,10 @@ def _rules(
 ) -> tuple[str, ...]:
     if not values:
         return ()
-    from wadpipe.checks.registry import allowable_names
+    from wadpipe.checks.registry import allowable_names, is_allowable
 
-    return _words(values, allowable_names())
+    # Listing every rule means importing them all.
+    return values if all(map(is_allowable, values)) else _words(values, allowable_names())
 
 
 def _choice(name: str, about: str, **more: Any) -> Callable[[F], F]:

@@ -10,7 +10,7 @@ from wadpipe.engine.games.doom_things import STATE_COUNT, THING_COUNT
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.dehacked import Dehacked
 from wadpipe.loaded.ranges import COLORMAPS
-from wadpipe.model.diagnostic import Diagnostic, unreadable
+from wadpipe.model.diagnostic import Diagnostic, Remedy, unreadable
 
 LUMP_SIZE = rule("lump-size", "EEEE")
 BAD_INSTRUMENTS = rule("bad-instruments", "WW--")
@@ -99,4 +99,6 @@ def dehacked(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
         why, fix = "Chocolate Doom refuses it", f"begin it with '{_SIGNATURES[0].decode()}'"
     else:
         return
-    yield PORT_DEHACKED(what, mod.where(at), why=why, fix=f"{fix}, or choose boom")
+    yield PORT_DEHACKED(
+        what, mod.where(at), why=why, fix=(fix, Remedy("choose boom", "target", "boom"))
+    )

@@ -13,7 +13,7 @@ from wadpipe.engine.targets import first_target
 from wadpipe.formats.audio.sound import MIN_SAMPLES, Sound
 from wadpipe.formats.audio.speaker import SpeakerSound
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.sniff import RECORDINGS, SONGS, signature
+from wadpipe.formats.sniff import RECORDINGS, loose_kind, signature
 from wadpipe.loaded.ranges import OUTSIDE
 from wadpipe.model.diagnostic import Diagnostic, Origin
 
@@ -43,27 +43,19 @@ def audio(mod: CheckedMod) -> Iterator[Diagnostic]:
     games = [mod.game] if mod.whole else family
     songs = renamed | {song for game in games for song in game_songs(game)}
     for name, at in mod.last.items():
-        is_listed = mod.entries[at].kind in ("sounds", "music")
+        entry = mod.entries[at]
+        is_listed = entry.kind in ("sounds", "music")
         if not (is_listed or name[:1] == "D") or mod.plain(name) is None:
             continue
+        is_loose = not entry.kind and mod.ranges[at] == OUTSIDE and name[:2] in ("DS", "D_")
         if name[:2] == "DS" and name[2:] in sounds:
             yield from digital(mod, at)
         elif name[:2] == "DP" and name[2:] in sounds:
             yield from speaker(mod, at)
         elif name[:2] == "D_" and (name[2:] in songs or is_port_song(name)):
             yield from song(mod, at)
-        elif is_listed or _is_audio(mod, at):
+        elif is_listed or (is_loose and loose_kind(name, entry.data) in ("sounds", "music")):
             yield from unused(mod, at)
-
-
-def _is_audio(mod: CheckedMod, at: int) -> bool:
-    """Whether a lump of no known kind is plainly meant as a sound or song."""
-    name, entry = mod.names[at], mod.entries[at]
-    if entry.kind is not None or mod.ranges[at] != OUTSIDE:
-        return False
-    if name[:2] == "D_":
-        return signature(entry.data) in (*SONGS, *RECORDINGS)
-    return name[:2] == "DS" and (entry.data[:2] == b"\3\0" or signature(entry.data) in RECORDINGS)
 
 
 def digital(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:

@@ -1,6 +1,6 @@
 """Rules about sprites: where they lie, what they are called, and which frames they cover."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from wadpipe.checks import reads
 from wadpipe.checks.actors import sprite_table
@@ -9,7 +9,7 @@ from wadpipe.checks.rule import check, choose, rule
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.wording import listed, merge_cure, named
 from wadpipe.engine.games.doom_things import sprite_names
-from wadpipe.engine.sprites import ROTATIONS, sprite_halves
+from wadpipe.engine.sprites import FRAMES, ROTATIONS, sprite_halves
 from wadpipe.engine.targets import BOOM, VANILLA, first_target
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.loaded.ranges import OUTSIDE
@@ -25,7 +25,6 @@ MISSING_ROTATIONS = rule("missing-rotations", "EEEE")
 SPRITE_GAP = rule("sprite-gap", "E---")
 MISSING_FRAME = rule("missing-frame", "EEEW", absence=True)
 
-FRAMES = "ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]"
 _ANGLES = frozenset(f"0{ROTATIONS}")
 _COMPLETE = (["0"], list(ROTATIONS))
 _IN_BETWEEN = frozenset("9ABCDEFG")  # ports' 16-angle sprites
@@ -156,9 +155,9 @@ def _lacking_angles(
         )
 
 
-def _was_skipped(sprites: SpriteSet, prefix: str, letter: str) -> bool:
+def _was_skipped(stock: Container[str], prefix: str, letter: str) -> bool:
     """Whether the IWAD already lacks a frame, and has a later one."""
-    had = [prefix + each in sprites.stock_frames for each in FRAMES[FRAMES.index(letter) :]]
+    had = [prefix + each in stock for each in FRAMES[FRAMES.index(letter) :]]
     return not had[0] and any(had)
 
 
@@ -177,7 +176,9 @@ def missing_frames(mod: CheckedMod) -> Iterator[Diagnostic]:
         if not mod.target.joins_ranges and not FRAMES.startswith(letters) and at >= mod.first:
             absent = [x for x in FRAMES[: FRAMES.index(letters[-1])] if x not in letters]
             gaps.update(prefix + letter for letter in absent)
-            if all(_was_skipped(sprites, prefix, letter) for letter in absent):
+            if mod.base and all(
+                _was_skipped(mod.base.sprites, prefix, letter) for letter in absent
+            ):
                 continue
             yield SPRITE_GAP(
                 f"the sprite {prefix} has frame {letters[-1]}, but lacks {named('frame', absent)}",

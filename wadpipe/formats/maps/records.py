@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 Records: TypeAlias = "NDArray[Any]"
 NO_SIDE = 0xFFFF
+TWO_SIDED, UPPER_UNPEGGED, LOWER_UNPEGGED = 4, 8, 16  # a linedef's flags
+SUBSECTOR_BIT = 0x8000  # in a node's child
 _CODES = {"<i2": "h", "<u2": "H", "u1": "B", "S8": "8s", "(5,)u1": "5s", "(4,)<i2": "8s"}
 
 

@@ -7,12 +7,10 @@ import numpy as np
 
 from wadpipe.engine.games import Game
 from wadpipe.engine.targets import Target
-from wadpipe.formats.maps.records import HEXEN_THING, NODE, Records, records
+from wadpipe.formats.maps.records import HEXEN_THING, NODE, SUBSECTOR_BIT, Records, records
 from wadpipe.maps.capacity import MOST_SUBSECTORS, NODES_FIX, check_counts, too_large
 from wadpipe.maps.nodes.bsp import Tree, grow_tree
 from wadpipe.maps.nodes.geometry import Bools, Floats, Geometry, Ints, run_starts
-
-SUBSECTOR_BIT = 0x8000
 
 
 def polyobject_lines(geometry: Geometry, lumps: Mapping[str, bytes], game: Game) -> Bools:

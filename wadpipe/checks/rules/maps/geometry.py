@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import choose, rule
-from wadpipe.checks.rules.maps.levels import TWO_SIDED, Ints, Levels, Mask, Table, map_check
+from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask, Table
 from wadpipe.checks.wording import listed, others
 from wadpipe.engine.specials import DOOM_SCROLLER, is_boom_line_special
 from wadpipe.engine.targets import VANILLA, first_target
+from wadpipe.formats.maps.records import TWO_SIDED
 from wadpipe.model.diagnostic import Diagnostic, Origin
 
 BAD_INDEX = rule("bad-index", "EEEE")
@@ -22,7 +24,7 @@ LINE_SPECIAL = rule("line-special", "WW--")
 MAX_INDEX = VANILLA.max_records - 1
 
 
-@map_check("own")
+@check(reads.levels, maps="own")
 def indices(_mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     lines, sides = levels.lines, levels.sides
     front, back = lines["front"], lines["back"]
@@ -82,7 +84,7 @@ def references(
             )
 
 
-@map_check("binary")
+@check(reads.levels, maps="binary")
 def specials(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     if mod.target.boom_specials:
         return

@@ -1,23 +1,21 @@
 """Many maps' records in one set of arrays, so that a rule costs the same for 32 maps as for one."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wadpipe.checks.checked import CheckedMod
 from wadpipe.engine.specials import BOOM_NAMING_SPECIALS
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS
 from wadpipe.formats.maps.records import NO_SIDE, Records, layout_of, records
 from wadpipe.formats.names import lookup_name
-from wadpipe.model.diagnostic import Diagnostic, Origin
+from wadpipe.model.diagnostic import Origin
 
 Ints = NDArray[Any]
 Mask = NDArray[np.bool_]
 PARTS = ("upper", "lower", "middle")
-TWO_SIDED, UPPER_UNPEGGED, LOWER_UNPEGGED = 4, 8, 16
 NO_TEXTURE = 0  # the code of "-"
 _DASH = ord("-")
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
@@ -109,23 +107,6 @@ class Levels:
             return np.where((index < counts) & (index != self.no_side), index + starts, -1)
 
         return rows(self.lines["front"]), rows(self.lines["back"])
-
-
-MapFinder = Callable[[CheckedMod, Levels], Iterator[Diagnostic]]
-# The mod's maps in any format; those of them that are run as stored, with Doom's specials, nodes
-# and renderer; and the IWAD's, for what the mod breaks in them.
-Maps = Literal["own", "binary", "stock"]
-MAP_CHECKS: list[tuple[Maps, MapFinder]] = []
-
-
-def map_check(maps: Maps) -> Callable[[MapFinder], MapFinder]:
-    """Have a function run on those maps. It may read what `reads.levels` covers."""
-
-    def register(find: MapFinder) -> MapFinder:
-        MAP_CHECKS.append((maps, find))
-        return find
-
-    return register
 
 
 def _coded(fields: Sequence[Ints], *, dash: bool) -> Names:

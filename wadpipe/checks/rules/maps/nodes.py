@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import rule
+from wadpipe.checks.rule import check, rule
 from wadpipe.checks.rules.maps.geometry import MAX_INDEX, references
-from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table, map_check
+from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table
 from wadpipe.checks.wording import others
-from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, WORD, records
+from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, SUBSECTOR_BIT, WORD, records
 from wadpipe.maps.plan import EXTENDED_NODES, reject_size
 from wadpipe.model.diagnostic import Diagnostic, Origin, Remedy
 
@@ -21,7 +22,6 @@ LARGE_BLOCKMAP = rule("large-blockmap", "E---")
 BAD_BLOCKMAP = rule("bad-blockmap", "EEE-", feature=False)
 SHORT_REJECT = rule("short-reject", "WW--")
 
-SUBSECTOR_BIT = 0x8000
 _END = 0xFFFF
 _HEADER_WORDS = 4
 EXTENDED_NODES_GL = (b"XGL", b"ZGL")
@@ -32,7 +32,7 @@ _REBUILD = Remedy(
 )
 
 
-@map_check("binary")
+@check(reads.levels, maps="binary")
 def built_lumps(_mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     plain = []
     for number, level in enumerate(levels.levels):

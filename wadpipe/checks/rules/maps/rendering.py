@@ -7,19 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import choose, rule
-from wadpipe.checks.rules.maps.levels import (
-    LOWER_UNPEGGED,
-    TWO_SIDED,
-    UPPER_UNPEGGED,
-    Ints,
-    Levels,
-    Mask,
-    map_check,
-)
+from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask
 from wadpipe.checks.textureset import TextureSet, drawn_width
 from wadpipe.engine.targets import first_target
+from wadpipe.formats.maps.records import LOWER_UNPEGGED, TWO_SIDED, UPPER_UNPEGGED
 from wadpipe.formats.picture.lump import WRAP
 from wadpipe.formats.picture.posts import solid_rows
 from wadpipe.formats.sniff import picture_size
@@ -133,8 +127,8 @@ class _Scene:
         return f"linedef {line}", level.where
 
 
-@map_check("stock")
-@map_check("binary")
+@check(reads.levels, maps="stock")
+@check(reads.levels, maps="binary")
 def drawn_walls(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     textures = mod.derive(TextureSet)
     if mod.target.masked_composites or not textures.defined or not len(levels.sectors.rows):

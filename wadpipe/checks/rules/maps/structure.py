@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import rule
+from wadpipe.checks.rule import Maps, checks_in, rule
 from wadpipe.checks.rules.game import MAP_LUMPS, is_other_games
 from wadpipe.checks.rules.maps import geometry, nodes, rendering, surfaces, things
-from wadpipe.checks.rules.maps.levels import MAP_CHECKS, Level, Levels, Maps
+from wadpipe.checks.rules.maps.levels import Level, Levels
 from wadpipe.checks.wording import listed
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
@@ -15,8 +15,6 @@ from wadpipe.model.diagnostic import Diagnostic, softened, unreadable
 
 MAP_FORMAT = rule("map-format", "EEE-")
 
-# In the order of their findings.
-_MODULES = [x.__name__ for x in (geometry, things, surfaces, nodes, rendering)]
 _BATCH_BYTES = 2**26
 _FORMATS = {"hexen": "Hexen's format", "udmf": "UDMF"}
 
@@ -53,9 +51,9 @@ def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Iterator[
 
 
 def _run(maps: Maps, mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
-    chosen = [find for which, find in MAP_CHECKS if which == maps]
-    for find in sorted(chosen, key=lambda find: _MODULES.index(find.__module__)):
-        yield from find(mod, levels)
+    for check in checks_in((geometry, things, surfaces, nodes, rendering), mod.game):
+        if check.maps == maps:
+            yield from check.find(mod, levels)
 
 
 def _members(mod: CheckedMod, span: range) -> list[Lump]:

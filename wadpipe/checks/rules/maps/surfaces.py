@@ -4,10 +4,11 @@ from collections.abc import Callable, Container, Iterator
 
 import numpy as np
 
+from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod, could_be_flat
-from wadpipe.checks.rule import rule
+from wadpipe.checks.rule import check, rule
 from wadpipe.checks.rules.flats import FLAT_RANGE, vanilla_range
-from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Ints, Levels, Mask, Names, Table, map_check
+from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Ints, Levels, Mask, Names, Table
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.checks.wording import listed, named
 from wadpipe.loaded.ranges import FLATS, MAP, MARKER
@@ -22,7 +23,7 @@ _PLACEHOLDERS = ("AASHITTY", "AASTINKY")
 _NAMES_SHOWN = 20
 
 
-@map_check("own")
+@check(reads.levels, maps="own")
 def unknown_names(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     textures = mod.derive(TextureSet)
     is_texture, is_flat = _known(mod, textures)
@@ -133,7 +134,7 @@ def stray_flats(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
         )
 
 
-@map_check("stock")
+@check(reads.levels, maps="stock")
 def lost(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     """Find what the IWAD's own maps need and the mod has taken away."""
     textures = mod.derive(TextureSet)

@@ -5,10 +5,11 @@ from itertools import chain
 
 import numpy as np
 
+from wadpipe.checks import reads
 from wadpipe.checks.actors import Actors
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import choose, rule
-from wadpipe.checks.rules.maps.levels import Levels, Mask, map_check
+from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.rules.maps.levels import Levels, Mask
 from wadpipe.checks.rules.sprites import MISSING_FRAME
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.wording import listed, named, others
@@ -27,7 +28,7 @@ _ANY_SKILL = 7
 _STARTS = {*stock.PLAYER_STARTS, stock.DEATHMATCH_START}
 
 
-@map_check("own")
+@check(reads.levels, maps="own")
 def placed_things(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     sprites = mod.derive(SpriteSet)
     loaded = np.ones(len(levels.things.rows), np.bool_)
@@ -41,7 +42,7 @@ def placed_things(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     yield from undrawable(mod, sprites, levels, spawned, types)
 
 
-@map_check("stock")
+@check(reads.levels, maps="stock")
 def broken(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     """Find things on the IWAD's maps whose numbers the mod's DEHACKED has taken away."""
     sprites = mod.derive(SpriteSet)
