@@ -212,7 +212,7 @@ def test_every_unreadable_file_is_reported(tmp_path):
 
 
 def test_bad_arguments_to_the_function():
-    with pytest.raises(ValueError, match="limit-removing"):
+    with pytest.raises(ValueError, match="cannot be `doom`"):
         check(["a.wad"], target="doom")
     with pytest.raises(ValueError, match="no WADs"):
         check([])
