@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wadpipe.engine.lumps import TABLES
-from wadpipe.engine.targets import VANILLA
 from wadpipe.layout.ordering import Order, gathered, in_order
 from wadpipe.layout.tables import table_lumps
 from wadpipe.model.diagnostic import Diagnostic, Origin, error
 from wadpipe.model.mod import Mod, with_partners
-from wadpipe.model.recipe import Ranges, Recipe
+from wadpipe.model.recipe import Recipe
 from wadpipe.model.report import Explained
 from wadpipe.model.resource import LOOSE, SPACES, Kind, Resource
 
@@ -22,23 +21,18 @@ class Section(NamedTuple):
     range: str = ""
 
 
-def ranges_of(recipe: Recipe) -> Ranges:
-    plays_as_is = recipe.type == "iwad" or (
-        recipe.iwad and not (recipe.target or VANILLA).joins_ranges
-    )
-    return recipe.ranges or ("complete" if plays_as_is else "partial")
-
-
 class Contents:
     """The mod's resources in DeuTex's order, with its tables, and completed from the IWAD."""
 
     def __init__(self, mod: Mod, recipe: Recipe) -> None:
         self._mod, self._origin = mod, Origin(recipe.file)
-        self.complete = ranges_of(recipe) == "complete"  # its sprites and flats replace the game's
+        plays_as_is = mod.whole_game or bool(recipe.iwad and not mod.target.joins_ranges)
+        # Whether its sprites and flats replace the game's, rather than add to them.
+        self.complete = recipe.ranges == "complete" if recipe.ranges else plays_as_is
         self.diagnostics: list[Diagnostic] = []
         self.borrowed: list[Explained] = []
         loose = self._loose()
-        # The only prefix that starts another is V, whose range follows VX's.
+        # In the order of their markers' names.
         ranges = sorted({*mod.base, *mod.spaces} - {*SPACES.values()}, key=lambda x: f"{x}_")
         sections = [
             Section("maps", in_order(mod.shipped("maps"))),

@@ -1,8 +1,8 @@
 """Write TEXTURE1, TEXTURE2, PNAMES, ANIMATED and SWITCHES, or leave them as they were given."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any
 
 from wadpipe.engine.lumps import TEXTURE_TABLES
 from wadpipe.formats.animated import (
@@ -27,36 +27,25 @@ from wadpipe.model.diagnostic import Diagnostic, Origin, error
 from wadpipe.model.mod import Mod
 from wadpipe.model.resource import LOOSE, Resource
 
-Row = TypeVar("Row")
 Tables = dict[str, list[Texture]]
 
 
 def table_lumps(mod: Mod, origin: Origin, found: list[Diagnostic]) -> dict[str, Resource]:
     """The tables that the mod must carry. Each replaces the game's, so repeats its rows."""
     now, stock = mod.animations, mod.stock
-
-    def table(
-        name: str,
-        rows: Collection[Row],
-        stock: Collection[Row],
-        decode: Callable[[bytes], list[Row]],
-        encode: Callable[[Collection[Row]], bytes],
-    ) -> dict[str, Resource]:
-        given, news = mod.own(LOOSE).get(name), set(rows) - set(stock)
-        if name not in mod.rewritten:
-            if given and news <= set(decode(given.data)) <= set(rows):
-                return {name: given}
-            if not news:
-                return {}
-        return {name: Resource("lumps", name, encode(rows), given.origin if given else origin)}
-
-    cycles, stock_cycles = now.cycles.values(), stock.cycles.values()
-    switches, stock_switches = now.switches.values(), stock.switches.values()
-    return (
-        _texture_tables(mod, origin, found)
-        | table("ANIMATED", cycles, stock_cycles, decode_animated, encode_animated)
-        | table("SWITCHES", switches, stock_switches, decode_switches, encode_switches)
-    )
+    lumps = _texture_tables(mod, origin, found)
+    tables: dict[str, tuple[Any, ...]] = {
+        "ANIMATED": (now.cycles, stock.cycles, decode_animated, encode_animated),
+        "SWITCHES": (now.switches, stock.switches, decode_switches, encode_switches),
+    }
+    for name, (in_force, games, decode, encode) in tables.items():
+        given, rows = mod.own(LOOSE).get(name), in_force.values()
+        news = set(rows) - set(games.values())
+        if given and name not in mod.rewritten and news <= set(decode(given.data)) <= set(rows):
+            lumps[name] = given
+        elif news or name in mod.rewritten:
+            lumps[name] = Resource("lumps", name, encode(rows), given.origin if given else origin)
+    return lumps
 
 
 def _texture_tables(mod: Mod, origin: Origin, found: list[Diagnostic]) -> dict[str, Resource]:

@@ -76,8 +76,9 @@ class DraftAnimations(Animations, frozen=True):
 
     def in_force(self, row: Row) -> Row | None:
         """The row that starts where this one does."""
-        is_switch = isinstance(row, Switch)
-        return self.switches.get(row.ends[0]) if is_switch else self.cycles.get(key_of(row))
+        return (
+            self.switches.get(row.off) if isinstance(row, Switch) else self.cycles.get(key_of(row))
+        )
 
     def add(self, rows: Sequence[Row], spare: Sequence[Row] = ()) -> None:
         """A cycle replaces any that shares just one end with it, but for those to `spare`."""
@@ -91,11 +92,7 @@ class DraftAnimations(Animations, frozen=True):
                 continue
             for key in (key_of(row), *by_last.get((row.surface, row.last), ())):
                 held = self.cycles.get(key)
-                if (
-                    held
-                    and held not in spared
-                    and (held.first == row.first) != (held.last == row.last)
-                ):
+                if held and held not in spared and held.ends != row.ends:
                     del self.cycles[key]
                     self.runs.pop(key, None)
             self.cycles[key_of(row)] = row

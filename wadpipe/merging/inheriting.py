@@ -33,12 +33,12 @@ def own_work(layer: Layer, mod: Draft, beneath: Animations) -> Layer:
 
 
 def _inherited(layer: Layer, mod: Draft) -> set[Key]:
-    originals = {x.name: x for x in mod.original(LOOSE).values() if x.name in CUMULATIVE}
+    texts = {x.name: x.data for x in mod.original(LOOSE).values() if x.name in CUMULATIVE}
     verdicts: dict[Key, bool] = {}
     for each in layer.resources:
         key = each.space, each.name
         if each.name in CUMULATIVE and each.space == LOOSE:
-            verdicts[key] = verdicts.get(key, True) and _copies(each, originals.get(each.name))
+            verdicts[key] = verdicts.get(key, True) and texts.get(each.name) == each.data
         elif each.name not in TABLES:  # of several with one name, the last counts
             verdicts[key] = is_original(each, mod)
     # The texture tables only make sense together.
@@ -55,12 +55,9 @@ def _inherited(layer: Layer, mod: Draft) -> set[Key]:
     return {key for key, copied in verdicts.items() if copied}
 
 
-def _copies(resource: Resource, original: Resource | None) -> bool:
-    return original is not None and same(resource, original)
-
-
 def is_original(resource: Resource, mod: Draft) -> bool:
-    return _copies(resource, mod.original(resource.space).get(resource.name))
+    original = mod.original(resource.space).get(resource.name)
+    return original is not None and same(resource, original)
 
 
 def is_new_definition(texture: Resource, mod: Draft) -> bool:

@@ -19,12 +19,10 @@ _REASON = "asked for by `rename`"
 def rename_as_asked(layer: Layer, mod: Draft) -> Layer:
     if not layer.rename:
         return layer
+    asked = [(x, space, new) for x, new in layer.rename if (space := _space_of(x, layer, mod))]
     renames: dict[str, dict[str, str]] = {}
-    asked: list[tuple[Word, str, str]] = []
-    for word, new in layer.rename:
-        if space := _space_of(word, layer, mod):
-            renames.setdefault(space, {})[split_kind(word.text)[1]] = new
-            asked.append((word, space, new))
+    for word, space, new in asked:
+        renames.setdefault(space, {})[split_kind(word.text)[1]] = new
     for word, space, new in asked:
         layer = _make_room(layer, word, space, new, renames[space], mod)
     moves = {old: new for old, new in renames.pop("maps", {}).items() if old != new}

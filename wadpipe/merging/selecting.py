@@ -41,9 +41,7 @@ def select(layer: Layer, mod: Draft, new_names: Mapping[str, str]) -> Layer:
             mod.drop(each, _REASON)
     _report_misses(selection, present, mod)
     first = next((each for each in layer.resources if each.texture), None)
-    starts_table = (
-        layer.starts_table and first is not None and first.table == 1 and first not in gone
-    )
+    starts_table = layer.starts_table and bool(first and first.table == 1 and first not in gone)
     names = {(each.kind, each.name) for each in gone}  # engines die on a row with one end missing
     rows = [row for row in layer.rows if all((row.surface, end) not in names for end in row.ends)]
     layer = structs.replace(layer, resources=resources, rows=rows, starts_table=starts_table)

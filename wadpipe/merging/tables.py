@@ -74,6 +74,8 @@ def _textures(
 ) -> list[Resource]:
     lumps = {name: tables[name] for name in TEXTURE_LUMPS if name in tables}
     game = mod.original(LOOSE)
+    if "PNAMES" in tables and not lumps:
+        return _repointed(tables["PNAMES"], mod)
     if "PNAMES" in tables:
         choices = [tables["PNAMES"]]
     else:  # it was made to be loaded after the IWAD, or after a pack
@@ -87,8 +89,6 @@ def _textures(
             first = resources.setdefault(texture.name, each)
             if first.texture != texture:
                 mod.drop(each, "the engine uses the first texture of a name")
-    if choices and not lumps and "PNAMES" in tables:
-        return _repointed(choices[0], mod)
     return list(resources.values())
 
 

@@ -80,6 +80,5 @@ class Mod(Struct, frozen=True):
 
     def with_own(self, space: str, resources: Space) -> "Mod":
         """The mod with these in place of those that have their keys, and new ones at the end."""
-        return structs.replace(
-            self, spaces={**self.spaces, space: {**self.own(space), **resources}}
-        )
+        own = {**self.own(space), **resources}
+        return structs.replace(self, spaces={**self.spaces, space: own})

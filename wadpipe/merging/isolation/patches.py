@@ -25,9 +25,8 @@ def separate_patches(layer: Layer, mod: Draft, *, from_flats: bool) -> Layer:
     contested = claimed & _claimed(layer.resources, mod)
 
     def clashes(patch: Resource) -> bool:
-        if patch.name in contested and _differs(patch, mod):
-            return True
-        return from_flats and is_misread(patch, mod)
+        is_taken = patch.name in contested and _differs(patch, mod)
+        return is_taken or (from_flats and is_misread(patch, mod))
 
     reason = "an earlier source uses that name for something else"
     return rename_layer(layer, {LOOSE: _new_names(layer, mod, clashes)}, mod, reason)

@@ -63,11 +63,9 @@ def separate_surfaces(layer: Layer, mod: Draft, shared: Mod | None) -> tuple[Lay
 
 def _image_clashes(image: Resource, mod: Draft, *, has_maps: bool) -> bool:
     """An image in TX_START overrides a flat or a texture alike."""
-    for space in (TEXTURE_IMAGES, *SURFACES):
-        rival = mod.find(space, image.name) if has_maps else mod.own(space).get(image.name)
-        if rival and not same(image, rival):
-            return True
-    return False
+    spaces = (TEXTURE_IMAGES, *SURFACES)
+    rivals = (mod.find(x, image.name) if has_maps else mod.own(x).get(image.name) for x in spaces)
+    return any(rival and not same(image, rival) for rival in rivals)
 
 
 class _Comparison:
