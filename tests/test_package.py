@@ -59,3 +59,13 @@ def test_repeats_of_a_warning_fold_into_a_count(tmp_path):
 def test_a_failure_in_json_has_only_the_public_fields(tmp_path):
     said = json.loads(command("ls", "absent.wad", "--json", cwd=tmp_path, status=1).stdout)
     assert " ".join(said["diagnostics"][0]) == "rule what where why fix level"
+
+
+def test_the_story_of_a_merge_keeps_brackets_in_a_files_name(tmp_path):
+    write(tmp_path, {"a (1)/lumps/goo": "a", "b (2).wad": [("GOO", b"b"), ("TAR", b"b")]})
+    write(tmp_path, {"tar (3)": "c"})
+    sources = "[{folder: a (1)}, {lumps: {TAR: tar (3)}}, {wad: b (2).wad}]"
+    said = command("build", cwd=write(tmp_path, {"wadpipe.yaml": f"sources: {sources}"})).stdout
+    assert "from b (2).wad: lumps 2\n" in said
+    assert "  overrides tar (3): TAR\n" in said
+    assert "dropped from tar (3), lost a conflict to b (2).wad: TAR\n" in said

@@ -3,11 +3,10 @@
 import click
 
 from wadpipe.cli.options import PATH, iwad_option, page_path
-from wadpipe.cli.output import json_option, say, say_json
+from wadpipe.cli.output import json_option, json_rows, say, say_json
 from wadpipe.formats.text import printable
 
 _SIGNS = {"added": "+", "removed": "-", "changed": "~"}
-_FIELDS = ("kind", "name", "status", "details")
 
 
 @click.command("diff")
@@ -23,8 +22,7 @@ def command(before: str, after: str, iwad: str | None, html: str | None, as_json
 
     changes = diff(before, after, iwad=iwad, html=html).changes
     if as_json:
-        rows = [{field: getattr(change, field) for field in _FIELDS} for change in changes]
-        say_json({"same": not changes, "changes": rows})
+        say_json({"same": not changes, "changes": json_rows(changes)})
     else:
         for each in changes:
             head = f"{_SIGNS[each.status]} {each.kind:10}  {printable(each.name):8}"

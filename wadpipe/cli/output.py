@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable
+from typing import Any
 
 import click
 import msgspec
 
 from wadpipe.formats.text import printable
-from wadpipe.model.diagnostic import PUBLIC_FIELDS, Diagnostic
+from wadpipe.model.diagnostic import Diagnostic
 
 _COLOURS = {"note": "cyan", "warning": "yellow", "error": "red"}
 _PLACES_SHOWN = 3
@@ -25,8 +26,8 @@ def show(diagnostics: Iterable[Diagnostic]) -> None:
     for (level, _), group in groups.items():
         shown = _most_varied(group) if level == "error" else group[:1]
         for each in (each for each in group if each in shown):
-            label, _, text = str(each).partition(":")
-            click.echo(f"{click.style(label, fg=_COLOURS[level], bold=True)}:{text}", err=True)
+            label = click.style(each.label, fg=_COLOURS[level], bold=True)
+            click.echo(label + str(each).removeprefix(each.label), err=True)
         if rest := [each for each in group if each not in shown]:
             places = list(dict.fromkeys(each.where for each in rest))
             more = ", ..." if len(places) > _PLACES_SHOWN else ""
@@ -53,8 +54,9 @@ def say_json(value: object) -> None:
     click.echo(json.dumps(msgspec.to_builtins(value), indent=2))
 
 
-def json_rows(diagnostics: Iterable[Diagnostic]) -> list[dict[str, str]]:
-    return [{name: getattr(each, name) for name in PUBLIC_FIELDS} for each in diagnostics]
+def json_rows(rows: Iterable[Any]) -> list[dict[str, object]]:
+    """Each with the fields that its class lists as `PUBLIC`."""
+    return [{name: getattr(each, name) for name in each.PUBLIC} for each in rows]
 
 
 def plural(count: int, noun: str) -> str:

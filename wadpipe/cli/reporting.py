@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
+from msgspec import structs
+
 from wadpipe.cli.output import json_rows, plural, say, say_json, show
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.report import BuildResult, Explained, Placed
@@ -20,7 +22,6 @@ def attempt(job: Callable[[], BuildResult]) -> BuildResult | WadpipeError:
 def as_json(outcome: BuildResult | WadpipeError) -> dict[str, object]:
     if isinstance(outcome, WadpipeError):
         return {"ok": False, "diagnostics": json_rows(outcome.diagnostics)}
-    report = outcome.report
     return {
         "ok": True,
         "output": outcome.output,
@@ -28,7 +29,7 @@ def as_json(outcome: BuildResult | WadpipeError) -> dict[str, object]:
         "size": outcome.size,
         "up_to_date": outcome.up_to_date,
         "diagnostics": json_rows(outcome.diagnostics),
-        **{name: getattr(report, name) for name in report.__struct_fields__},
+        **{name: json_rows(rows) for name, rows in structs.asdict(outcome.report).items()},
     }
 
 
@@ -49,7 +50,7 @@ def _story(result: BuildResult) -> Iterator[str]:
     report = result.report
     by_file: dict[str, list[Placed]] = {}
     for row in report.resources if result.wads else ():
-        by_file.setdefault(_file(row.origin), []).append(row)
+        by_file.setdefault(row.place.file, []).append(row)
     for file in dict.fromkeys(result.wads):
         parts = (part for part in by_file if f"{part}/".startswith(f"{file}/"))  # of an archive
         rows = [row for part in parts for row in by_file[part]]
@@ -58,8 +59,8 @@ def _story(result: BuildResult) -> Iterator[str]:
         yield f"from {file}: {counts or 'nothing'}"
         overridden: dict[str, list[str]] = {}
         for row in rows:
-            for loser in row.overrides:
-                overridden.setdefault(_file(loser), []).append(row.name)
+            for loser in row.beaten:
+                overridden.setdefault(loser.file, []).append(row.name)
         yield from (f"  overrides {loser}: {_some(names)}" for loser, names in overridden.items())
     for change in report.renamed:
         what = f"{change.kind}/{change.old} to {change.new}"
@@ -73,13 +74,10 @@ def _story(result: BuildResult) -> Iterator[str]:
 def _grouped(verb: str, rows: Iterable[Explained]) -> Iterator[str]:
     groups: dict[tuple[str, str], list[str]] = {}
     for row in rows:
-        groups.setdefault((_file(row.origin), _file(row.reason)), []).append(row.name)
+        reason = f"{row.why} {row.rival.file}" if row.rival else row.why
+        groups.setdefault((row.place.file, reason), []).append(row.name)
     for (file, reason), names in groups.items():
         yield f"{verb} from {file}, {reason}: {_some(names)}"
-
-
-def _file(origin: str) -> str:
-    return origin.rpartition(" (")[0] if origin.endswith(")") else origin
 
 
 def _some(names: list[str]) -> str:

@@ -91,7 +91,7 @@ class Contents:
 
     def _borrowing(self, resources: list[Resource], reason: str) -> list[Resource]:
         stock = (each for each in resources if each.origin.file == self._mod.iwad)
-        self.borrowed += [Explained(x.kind, x.name, str(x.origin), reason) for x in stock]
+        self.borrowed += [Explained(x.kind, x.name, x.origin, reason) for x in stock]
         return resources
 
     def _insist_on_whole_sets(self) -> None:

@@ -9,7 +9,7 @@ def settle(held: Resource, new: Resource, mod: Draft, *, quietly: bool = False) 
     """Report a conflict between two resources, and say whether the newcomer wins."""
     winner, loser = (held, new) if mod.policy == "first" else (new, held)
     key = winner.space, winner.name
-    mod.losers[key] = (*mod.losers.get(key, ()), str(loser.origin))
+    mod.losers[key] = (*mod.losers.get(key, ()), loser.origin)
     if not quietly:
         # Retouching a patch is what a source that brings only the patch is for.
         is_harmless = new.kind == "patches" or mod.is_never_drawn(new)

@@ -117,7 +117,7 @@ class Draft(Mod, frozen=True):
     rewritten: set[str]
     policy: Policy = "last"
     prunable: set[Key] = field(default_factory=set)  # what only pruned sources bring
-    losers: dict[Key, tuple[str, ...]] = field(default_factory=dict)  # origins, by the winner
+    losers: dict[Key, tuple[Origin, ...]] = field(default_factory=dict)  # origins, by the winner
     row_sources: dict[tuple[str, ...], str] = field(default_factory=dict)  # each row's first layer
     report: Report = field(default_factory=Report)
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -147,8 +147,8 @@ class Draft(Mod, frozen=True):
     def warning(self, rule: str, what: str, where: str | Origin, *, why: str, fix: Fix) -> None:
         self.diagnostics.append(warning(rule, what, where, why=why, fix=fix))
 
-    def drop(self, resource: Resource, reason: str) -> None:
-        row = Explained(resource.kind, resource.name, str(resource.origin), reason)
+    def drop(self, resource: Resource, reason: str, rival: Origin | None = None) -> None:
+        row = Explained(resource.kind, resource.name, resource.origin, reason, rival)
         self.report.dropped.append(row)
 
     def drop_from(self, layer: Layer, goes: Callable[[Resource], object], reason: str) -> Layer:

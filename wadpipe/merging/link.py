@@ -135,5 +135,5 @@ def _list_resources(mod: Draft) -> None:
                 continue  # their rows are the resources
             overrides = mod.losers.get((space, each.name), ()) if mod.losers else ()
             if each.name in originals:
-                overrides = (str(originals[each.name].origin), *overrides)
-            mod.report.resources.append(Placed(each.kind, each.name, str(each.origin), overrides))
+                overrides = (originals[each.name].origin, *overrides)
+            mod.report.resources.append(Placed(each.kind, each.name, each.origin, overrides))

@@ -59,9 +59,9 @@ def _winner(held: Resource, new: Resource, mod: Draft, is_excused: bool) -> Reso
     if both := _combined(held, new, lambda what: conflict(f"{new.name}'s {what}", *origins, mod)):
         return both
     if settle(held, new, mod, quietly=is_excused):
-        mod.drop(held, f"lost a conflict to {new.origin}")
+        mod.drop(held, "lost a conflict to", new.origin)
         return structs.replace(new, table=held.table)
-    mod.drop(new, f"lost a conflict to {held.origin}")
+    mod.drop(new, "lost a conflict to", held.origin)
     return held
 
 

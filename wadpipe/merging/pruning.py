@@ -36,7 +36,7 @@ def prune(mod: Draft, keep: Sequence[Word]) -> None:
     gone = set()
     for (space, name), each in candidates.items():
         if reason := reasons.get((space, each.name), ""):
-            mod.report.kept.append(Explained(each.kind, each.name, str(each.origin), reason))
+            mod.report.kept.append(Explained(each.kind, each.name, each.origin, reason))
         else:
             del mod.own(space)[name]
             mod.drop(each, "pruned: nothing needs it")

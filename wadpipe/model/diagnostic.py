@@ -49,6 +49,7 @@ def setting(option: str, value: object, purpose: str = "") -> Remedy:
 
 
 class Diagnostic(Struct, frozen=True, gc=False):
+    PUBLIC = ("rule", "what", "where", "why", "fix", "level")
     rule: str
     what: str  # the fact, with the offending value
     where: str  # empty until a caller that knows the file fills it in
@@ -60,9 +61,13 @@ class Diagnostic(Struct, frozen=True, gc=False):
     remedies: tuple[Remedy, ...] = ()
     subjects: tuple[str, ...] = ()  # the names of the textures, flats or lumps at fault
 
+    @property
+    def label(self) -> str:
+        return f"{self.level}[{self.rule}]"
+
     def __str__(self) -> str:
         lines = (
-            f"{self.level}[{self.rule}]: {self.what}",
+            f"{self.label}: {self.what}",
             f"  --> {self.where}",
             f"  note: {self.why}",
             f"  help: {self.fix}",
@@ -93,8 +98,7 @@ class Diagnostic(Struct, frozen=True, gc=False):
         return any(each.option == option for each in self.remedies)
 
 
-PUBLIC_FIELDS = ("rule", "what", "where", "why", "fix", "level")
-_public = attrgetter(*PUBLIC_FIELDS)
+_public = attrgetter(*Diagnostic.PUBLIC)
 
 
 def finding(

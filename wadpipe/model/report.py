@@ -1,18 +1,31 @@
-"""What a build did with each resource. The fields are those of `--json`."""
+"""What a build did with each resource. A row's `PUBLIC` fields are those of `--json`."""
 
 from msgspec import Struct, field
 
-from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.diagnostic import Diagnostic, Origin
 
 
-class Placed(Struct, frozen=True, gc=False):
+class _Row(Struct, frozen=True, array_like=True, gc=False):
     kind: str
     name: str
-    origin: str
-    overrides: tuple[str, ...] = ()  # the origins of the IWAD's and of other sources' versions
+    place: Origin
+
+    @property
+    def origin(self) -> str:
+        return str(self.place)
+
+
+class Placed(_Row, frozen=True):
+    PUBLIC = ("kind", "name", "origin", "overrides")
+    beaten: tuple[Origin, ...] = ()  # the IWAD's and other sources' versions
+
+    @property
+    def overrides(self) -> tuple[str, ...]:
+        return tuple(map(str, self.beaten))
 
 
 class Renamed(Struct, frozen=True, gc=False):
+    PUBLIC = ("kind", "old", "new", "source", "reason")
     kind: str
     old: str
     new: str
@@ -20,11 +33,14 @@ class Renamed(Struct, frozen=True, gc=False):
     reason: str
 
 
-class Explained(Struct, frozen=True, gc=False):
-    kind: str
-    name: str
-    origin: str
-    reason: str
+class Explained(_Row, frozen=True):
+    PUBLIC = ("kind", "name", "origin", "reason")
+    why: str
+    rival: Origin | None = None  # what it lost to, with which the reason ends
+
+    @property
+    def reason(self) -> str:
+        return f"{self.why} {self.rival}" if self.rival else self.why
 
 
 class Report(Struct):

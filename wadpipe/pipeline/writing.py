@@ -31,6 +31,10 @@ _USUAL_REASON = (
 )
 
 
+class WriteError(WadpipeError):
+    """The output cannot be written. It may be only locked, so `--watch` tries again."""
+
+
 def write_atomically(path: AnyPath, chunks: Iterable[bytes]) -> os.stat_result:
     """The status of the file as written, which another process may have replaced already."""
     refuse_bad_name(path)
@@ -69,7 +73,7 @@ def windows_fault(path: str) -> str | None:
 
 def _cannot_write(path: AnyPath, cause: str, why: str, fix: str) -> WadpipeError:
     what = f"cannot write the output: {cause}"
-    return WadpipeError(error("cannot-write", what, os.fspath(path), why=why, fix=fix))
+    return WriteError(error("cannot-write", what, os.fspath(path), why=why, fix=fix))
 
 
 def is_wad(path: str) -> bool:

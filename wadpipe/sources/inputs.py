@@ -163,30 +163,6 @@ class Inputs:
                 self.record.reals[path] = os.path.realpath(path)
         return self.record.reals[path]
 
-    def strays(self, folder: str) -> dict[str, Kind]:
-        """The files outside a source's kind folders that look meant for the mod."""
-        from wadpipe.sources.strays import find_strays
-
-        found = self.record.strays[folder] = find_strays(folder)
-        return found
-
-    def still_sees(self, record: Record) -> bool:
-        """Whether the disk would answer every recorded question the same way."""
-        try:
-            return (
-                all(self.probe(path) == found for path, found in record.probes.items())
-                and all(
-                    self.scan(folder, pattern) == names
-                    for folder, patterns in record.scans.items()
-                    for pattern, names in patterns.items()
-                )
-                and all(self.real(path) == real for path, real in record.reals.items())
-                and all(self.strays(path) == found for path, found in record.strays.items())
-                and all(self.digest(path) == seen.digest for path, seen in record.files.items())
-            )
-        except WadpipeError:
-            return False
-
     def _open(self, path: str, subject: str, use: Callable[[BinaryIO, Status], T]) -> T:
         """A failure is recorded too, so that --watch sees it mended."""
         try:

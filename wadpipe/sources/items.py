@@ -14,7 +14,7 @@ from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.resource import Kind
 
 
-class Item(Struct, gc=False):
+class Item(Struct, gc=False, eq=False):
     kind: Kind
     name: str
     importer: Importer | None  # None if its suffix is not one that its kind takes

@@ -30,7 +30,7 @@ from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.project import as_text
 
 
-class Opener:
+class LumpReader:
     def __init__(self, inputs: Inputs, problems: list[Diagnostic], *, deutex: bool) -> None:
         self._inputs = inputs
         self._problems = problems
@@ -43,7 +43,7 @@ class Opener:
             item.files = resolve(item.importer.gathers)(item.origin.file, self._inputs.read)
         if item.importer.function or item.importer.makes == "copy":
             return (item,)
-        return _OPENERS.get(item.importer.name, Opener._stored)(self, item)
+        return _READERS.get(item.importer.name, LumpReader._stored)(self, item)
 
     def _stored(self, item: Item) -> Iterable[Resource | Item]:
         data = self._read(item)
@@ -121,10 +121,10 @@ class Opener:
                 )
 
 
-_OPENERS: dict[str, Callable[[Opener, Item], Iterable[Resource | Item]]] = {
-    "map wad": Opener._maps,
-    "definitions": Opener._definitions,
-    "lump of wad": Opener._lumps_of_wad,
+_READERS: dict[str, Callable[[LumpReader, Item], Iterable[Resource | Item]]] = {
+    "map wad": LumpReader._maps,
+    "definitions": LumpReader._definitions,
+    "lump of wad": LumpReader._lumps_of_wad,
 }
 
 

@@ -45,7 +45,7 @@ class _Index:
         return any(map(wild.fullmatch, spellings)) if wild else self._globs[at] in spellings
 
 
-class Tuner:
+class OptionRules:
     def __init__(self, source: Source) -> None:
         self._globs = source.options_by_glob
         self._index = _Index([word.text for word, _ in self._globs])
@@ -54,13 +54,13 @@ class Tuner:
         self._used: set[tuple[int, str]] = set()  # (glob, or -1 for the source; key)
         self._shared: dict[tuple[Keys, tuple[int, ...]], Options] = {}
         self._misplaced: list[Diagnostic] = []
-        self.is_idle = source.options == NO_OPTIONS and not self._globs
+        self.is_empty = source.options == NO_OPTIONS and not self._globs
 
     def options(self, use: Keys, label: str, lump: str, own: Options, origin: Origin) -> Options:
         """`use` has the options that apply, and `lump` is `kind/NAME`."""
         if not self._source.deutex and own != NO_OPTIONS:
             own = self._own(own, use, origin)
-        if self.is_idle:
+        if self.is_empty:
             return own
         hits = self._index.hits(label, lump)
         if (use, hits) not in self._shared:

@@ -23,22 +23,22 @@ from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.folders import find, folder_items, listed_items
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, unusable
-from wadpipe.sources.opening import Opener, adjusted, decode_wad
-from wadpipe.sources.options import Tuner
+from wadpipe.sources.opening import LumpReader, adjusted, decode_wad
+from wadpipe.sources.options import OptionRules
 from wadpipe.sources.selection import Selection
 from wadpipe.sources.strays import Stray
 
 _PICTURES = ("sprites", "patches", "graphics")
 
 
-class Plan(Struct):
+class SourcePlan(Struct):
     source: Source
     name: str
     selection: Selection
     entries: list[Resource | Item]  # an Item has yet to be converted
 
 
-class Planner:
+class SourceReader:
     def __init__(
         self, source: Source, selection: Selection, base: Archive | None, inputs: Inputs
     ) -> None:
@@ -50,12 +50,12 @@ class Planner:
         self._base = base
         self._game: Game = base.game if base else DOOM2
         self._inputs = inputs
-        self._tuner = Tuner(source)
-        self._opener = Opener(inputs, self.problems, deutex=source.deutex)
+        self._rules = OptionRules(source)
+        self._lumps = LumpReader(inputs, self.problems, deutex=source.deutex)
         self._entries: list[Resource | Item] = []
         self._names: dict[tuple[str, str], Origin] = {}
 
-    def plan(self) -> Plan:
+    def plan(self) -> SourcePlan:
         source = self._source
         ref = source.wad or source.folder
         name = str(source.origin)
@@ -75,8 +75,8 @@ class Planner:
         except WadpipeError as failure:
             self.problems += failure.diagnostics
         else:
-            self.problems += self._tuner.findings()
-        return Plan(source, name, self._selection, self._entries)
+            self.problems += self._rules.findings()
+        return SourcePlan(source, name, self._selection, self._entries)
 
     def _wants(self, kind: Kind) -> bool:
         return not self._selection.rules_out(kind, None)
@@ -126,7 +126,7 @@ class Planner:
         archive = Archive.of(wad, file, self._base)
         resources = archive.resources
         self.problems += archive.warnings
-        if self._tuner.is_idle:
+        if self._rules.is_empty:
             self._entries += resources
             return
         for each in resources:
@@ -137,9 +137,7 @@ class Planner:
             options = self._options(item)
             if each.members:
                 self._entries.append(structs.replace(each, options=options))
-            elif (
-                importer.function and options != NO_OPTIONS
-            ):  # a PNG or a WAV, converted on request
+            elif importer.function and options != NO_OPTIONS:  # a PNG or a WAV, on request
                 self._entries.append(structs.replace(item, options=options))
             else:
                 self._entries.append(adjusted(each, options))
@@ -159,7 +157,7 @@ class Planner:
                     raise WadpipeError(unusable(item))
                 if not holds_many:
                     _check_name(item)
-                for entry in self._opener.open(item):
+                for entry in self._lumps.open(item):
                     self._add(entry, item)
             except WadpipeError as failure:
                 self.problems += failure.diagnostics
@@ -171,11 +169,11 @@ class Planner:
         return None
 
     def _options(self, item: Item) -> Options:
-        if item.options is NO_OPTIONS and self._tuner.is_idle:
+        if item.options is NO_OPTIONS and self._rules.is_empty:
             return NO_OPTIONS
         use = item.importer.options if item.importer else ()
         lump = f"{item.kind}/{item.name}"
-        return self._tuner.options(use, item.label, lump, item.options, item.origin)
+        return self._rules.options(use, item.label, lump, item.options, item.origin)
 
     def _add(self, entry: Resource | Item, item: Item | None = None) -> None:
         # What holds many has no names until it is converted.

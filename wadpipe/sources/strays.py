@@ -13,7 +13,7 @@ from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, warning
 from wadpipe.model.resource import KIND_FOLDERS, Kind
-from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.inputs import Inputs, Record
 from wadpipe.sources.items import split_suffix
 from wadpipe.sources.paths import is_junk, is_recipe, shelf_of, walk
 
@@ -63,7 +63,7 @@ def dangling(path: str) -> Stray:
 def beside_kinds(root: str, inputs: Inputs) -> Iterator[tuple[Kind, Stray]]:
     """A source folder's strays: one for each name in it, with the kind that it is nearest."""
     groups: dict[str, dict[str, Kind]] = {}
-    for file, kind in inputs.strays(root).items():
+    for file, kind in find_strays(root, inputs.record).items():
         groups.setdefault(file.partition("/")[0], {})[file] = kind
     for name, files in groups.items():
         path, (first, kind) = os.path.normpath(os.path.join(root, name)), next(iter(files.items()))
@@ -76,7 +76,7 @@ def beside_kinds(root: str, inputs: Inputs) -> Iterator[tuple[Kind, Stray]]:
         yield kind, stray(path, (os.path.join(root, file) for file in files), fault, why, fix)
 
 
-def find_strays(root: str) -> dict[str, Kind]:
+def find_strays(root: str, record: Record) -> dict[str, Kind]:
     """Only this answer goes on record, so that other neighbours come and go without a rebuild."""
     inputs = Inputs()
     found: dict[str, Kind] = {}
@@ -91,6 +91,7 @@ def find_strays(root: str) -> dict[str, Kind]:
                 found |= {f"{name}/{file}": kind for file, kind in inside}
         elif not is_folder and (kind := _kind_of(name)):
             found[name] = kind
+    record.strays[root] = found
     return found
 
 

@@ -13,6 +13,7 @@ Status = Literal["added", "removed", "changed"]
 
 
 class Change(Struct, frozen=True):
+    PUBLIC = ("kind", "name", "status", "details")
     kind: str  # a resource's kind, "animations", or "wad"
     name: str
     status: Status

@@ -12,7 +12,7 @@ from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.writing import find_same_file, is_same_file, is_wad
 
 if TYPE_CHECKING:
-    from wadpipe.pipeline.build.plan import Survey
+    from wadpipe.pipeline.build.plan import BuildPlan
 
 
 def builders_for(
@@ -41,25 +41,25 @@ class _Member(Builder):
         if self._refusal:
             raise WadpipeError(self._refusal)
 
-    def _plan(self) -> "tuple[Survey, list[str]] | None":
-        """Its latest survey and the files that it reads, even if it has not been built yet."""
-        if not self._survey:
+    def _latest(self) -> "tuple[BuildPlan, list[str]] | None":
+        """Its latest plan and the files that it reads, even if it has not been built yet."""
+        if not self._planned:
             record = self.inputs.record
             with suppress(WadpipeError):  # its own run reports that
-                self._surveyed(None)
+                self.plan()
             self.inputs.record = record
-        if not self._survey:
+        if not self._planned:
             return None
-        found, record = self._survey
-        return found, [*record.files, *(job.path for job in found.jobs if job.path)]
+        found, record = self._planned
+        return found, [*record.files, *(job.path for job in found.jobs.values() if job.path)]
 
     def _clash(self) -> Diagnostic | None:
-        if len(self.batch) == 1 or not (plan := self._plan()):
+        if len(self.batch) == 1 or not (plan := self._latest()):
             return None
         recipe, output = plan[0].recipe, plan[0].output
         is_ours = self._wrote(output)
         for other in self.batch:
-            if other is self or not (plan := other._plan()):
+            if other is self or not (plan := other._latest()):
                 continue
             theirs, files = plan[0].recipe, plan[1]
             if is_same_file(output, plan[0].output):

@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from msgspec import structs
 
-from wadpipe.formats.errors import FormatError
-from wadpipe.formats.wad import wad_chunks
-from wadpipe.model.diagnostic import Origin, WadpipeError, error
+from wadpipe.model.diagnostic import Origin, WadpipeError
 from wadpipe.model.recipe import PathRef, Recipe, Source
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.build.cache import Cache, Stamp
@@ -24,8 +22,8 @@ from wadpipe.sources.inputs import AnyPath, Inputs, Record, Seen
 from wadpipe.sources.signatures import status_of
 
 if TYPE_CHECKING:
-    from wadpipe.pipeline.build.compile import Compiled
-    from wadpipe.pipeline.build.plan import Survey
+    from wadpipe.pipeline.build.plan import BuildPlan
+    from wadpipe.pipeline.build.steps import Assembled
 
 _QUICK_TO_HASH = 2**22
 # Where IWADs are looked for depends on these.
@@ -59,16 +57,16 @@ def merge(
     **overrides: Unpack[Overrides],
 ) -> BuildResult:
     """Merge WADs, PK3s and ZIPs, in order, into one WAD."""
-    from wadpipe.pipeline.build.compile import compile_survey
-    from wadpipe.pipeline.build.jobs import Workshop
-    from wadpipe.pipeline.build.plan import survey
+    from wadpipe.pipeline.build.jobs import Converter
+    from wadpipe.pipeline.build.plan import plan_build
+    from wadpipe.pipeline.build.steps import compile_plan
 
     named_at = Origin("the command line")
     sources = tuple(Source(Origin(x), wad=PathRef(x, "", named_at)) for x in path_list(wads))
     flags, inputs = make_flags(output, overrides), Inputs()
-    found = survey(Recipe(os.path.basename(output), sources=sources), flags, inputs)
-    compiled = compile_survey(found, Workshop(inputs, Cache(None), jobs), check=flags.check)
-    return _write(compiled, inputs)[0]
+    plan = plan_build(Recipe(os.path.basename(output), sources=sources), flags, inputs)
+    built = compile_plan(plan, Converter(inputs, Cache(None), jobs), check=flags.check)
+    return _write(plan, built, inputs)[0]
 
 
 class Builder:
@@ -82,14 +80,15 @@ class Builder:
         self._flags = flags
         self._jobs = jobs
         self._cache = Cache(recipe if cache and os.path.exists(recipe) else None)
-        self._survey: tuple[Survey, Record] | None = None
+        self._planned: tuple[BuildPlan, Record] | None = None
+        self._is_repeatable = False
         self._glance: Inputs | None = None
         self._written: dict[str, Seen] = {}
 
     def has_changed(self) -> bool:
         """Whether anything that the latest run saw is different now."""
         glance = Inputs(self.inputs.record.files)
-        self._glance = None if glance.still_sees(self.inputs.record) else glance
+        self._glance = None if _still_sees(glance, self.inputs.record) else glance
         if self._glance is None:  # a file that was touched, or too fresh to trust, is read once
             self.inputs.record.files.update(glance.record.files)
         return self._glance is not None
@@ -101,31 +100,44 @@ class Builder:
         self.inputs = self._glance or Inputs(stamp.record.files if stamp else {})
         self._glance = None
         if stamp and stamp.request == request and self._is_current(stamp):
-            self._survey = None  # it may be of an edit that has been undone
+            self._planned = None  # it may be of an edit that has been undone
             return structs.replace(stamp.result, up_to_date=True)
-        compiled = self.compile(progress)
+        plan = self.plan()
+        built = self.compile(plan, progress)
         self._before_writing()
-        result, written = _write(compiled, self.inputs)
+        result, written = _write(plan, built, self.inputs)
         self._written = {result.output: written}
-        if compiled.is_repeatable:
+        if self._is_repeatable:
             self._cache.save_stamp(Stamp(request, self.inputs.record, written, result))
         return result
 
-    def compile(
-        self, progress: Progress | None = None, adapt: Callable[[Recipe], Recipe] | None = None
-    ) -> "Compiled":
-        from wadpipe.pipeline.build.compile import compile_survey
-        from wadpipe.pipeline.build.jobs import Workshop
+    def plan(self, adapt: Callable[[Recipe], Recipe] | None = None) -> "BuildPlan":
+        from wadpipe.pipeline.build.plan import plan_build
+        from wadpipe.sources.project import load_recipe
 
-        found = self._surveyed(adapt)
-        shop = Workshop(self.inputs, self._cache, self._jobs, progress)
+        inputs = self.inputs
+        inputs.record = Record()
+        if self._planned and _still_sees(inputs, self._planned[1]):
+            return self._planned[0]
+        inputs.record = Record()
+        recipe, problems = load_recipe(self.recipe, inputs)
+        plan = plan_build(adapt(recipe) if adapt else recipe, self._flags, inputs, problems)
+        self._planned = plan, inputs.record.copy()
+        return plan
+
+    def compile(self, plan: "BuildPlan", progress: Progress | None) -> "Assembled":
+        from wadpipe.pipeline.build.jobs import Converter
+        from wadpipe.pipeline.build.steps import compile_plan
+
+        converter = Converter(self.inputs, self._cache, self._jobs, progress)
         try:
-            compiled = compile_survey(found, shop, check=self._flags.check)
+            built = compile_plan(plan, converter, check=self._flags.check)
         except WadpipeError:
             self._cache.save_products(is_complete=False)
             raise
         self._cache.save_products(is_complete=True)
-        return compiled
+        self._is_repeatable = not converter.ran_a_program
+        return built
 
     def _before_writing(self) -> None:
         """A subclass's chance to refuse."""
@@ -136,24 +148,10 @@ class Builder:
         seen = self._written.get(path) or (stamp and stamp.output)
         return bool(seen and Inputs({path: seen}).digest(path) == seen.digest)
 
-    def _surveyed(self, adapt: Callable[[Recipe], Recipe] | None) -> "Survey":
-        from wadpipe.pipeline.build.plan import survey
-        from wadpipe.sources.project import load_recipe
-
-        inputs = self.inputs
-        inputs.record = Record()
-        if self._survey and inputs.still_sees(self._survey[1]):
-            return self._survey[0]
-        inputs.record = Record()
-        recipe, problems = load_recipe(self.recipe, inputs)
-        found = survey(adapt(recipe) if adapt else recipe, self._flags, inputs, problems)
-        self._survey = found, inputs.record.copy()
-        return found
-
     def _is_current(self, stamp: Stamp) -> bool:
         output = stamp.result.output
         self.inputs.record = Record()
-        if not self.inputs.still_sees(stamp.record):
+        if not _still_sees(self.inputs, stamp.record):
             return False
         if Inputs({output: stamp.output}).digest(output) != stamp.output.digest:
             return False
@@ -162,32 +160,42 @@ class Builder:
         return True
 
 
-def encode(compiled: "Compiled") -> list[bytes]:
-    directory = compiled.directory
+def _still_sees(inputs: Inputs, record: Record) -> bool:
+    """Whether the disk would answer every recorded question the same way."""
+    if record.strays:
+        from wadpipe.sources.strays import find_strays
     try:
-        return list(wad_chunks(directory.entries, directory.magic))
-    except FormatError as cause:
-        why, fix = "a WAD holds its offsets in 31 bits", "split the mod in two, or prune it"
-        raise WadpipeError(
-            error("too-large", str(cause), directory.file, why=why, fix=fix)
-        ) from None
+        return (
+            all(inputs.probe(path) == found for path, found in record.probes.items())
+            and all(
+                inputs.scan(folder, pattern) == names
+                for folder, patterns in record.scans.items()
+                for pattern, names in patterns.items()
+            )
+            and all(inputs.real(path) == real for path, real in record.reals.items())
+            and all(find_strays(x, inputs.record) == found for x, found in record.strays.items())
+            and all(inputs.digest(path) == seen.digest for path, seen in record.files.items())
+        )
+    except WadpipeError:
+        return False
 
 
-def _write(compiled: "Compiled", inputs: Inputs) -> tuple[BuildResult, Seen]:
-    path, chunks = compiled.directory.file, encode(compiled)
+def _write(plan: "BuildPlan", built: "Assembled", inputs: Inputs) -> tuple[BuildResult, Seen]:
+    from wadpipe.pipeline.build.steps import encode
+
+    path, chunks = plan.output, encode(built.directory)
     refuse_overwriting(path, inputs)
     written = write_atomically(path, chunks)
     size = sum(map(len, chunks))
-    found = compiled.survey
     result = BuildResult(
         path,
-        len(compiled.directory.entries),
+        len(built.directory.entries),
         size,
-        tuple(compiled.diagnostics),
-        compiled.report,
-        str(found.target),
-        found.base.directory.file if found.base else None,
-        tuple(plan.name for plan in found.plans if plan.source.wad),
+        tuple(built.diagnostics),
+        built.report,
+        str(built.target),
+        built.base.directory.file if built.base else None,
+        tuple(each.name for each in plan.sources if each.source.wad),
     )
     # Hashing a large output takes longer than the rest of a rebuild. Without a hash, any change
     # of its signature just means writing it again.

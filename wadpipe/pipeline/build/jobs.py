@@ -1,9 +1,11 @@
 """Run conversions: from the cache if it has them, else on as many cores as are worth starting."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -17,6 +19,9 @@ from wadpipe.pipeline.build.cache import Cache
 from wadpipe.pipeline.build.workers import Progress, run_batches
 from wadpipe.sources.inputs import Inputs, Seen
 
+K = TypeVar("K")
+Done = tuple[Product, Seen | None]  # with the file as it was read
+
 # Work is estimated in bytes of PNG, which take about 15 ns each.
 _COST_OF_A_FILE = 4000
 _BATCH = 500_000
@@ -27,72 +32,73 @@ class Job(Struct, frozen=True, array_like=True, gc=False):
     spec: Spec
     path: str = ""  # read by whoever converts it, unless there are `lumps`
     lumps: tuple[Lump, ...] = ()
-    salt: str = ""  # whatever else the result depends on
+    program: str = ""  # which outside program it runs, and which version
 
     @property
     def is_image(self) -> bool:
         return IMPORTERS[self.spec.task].takes == "images"
 
 
-class Done(Struct, frozen=True, array_like=True, gc=False):
-    product: Product
-    seen: Seen | None = None
+class Converter:
+    """Runs the conversions of one build."""
 
+    def __init__(
+        self, inputs: Inputs, cache: Cache, processes: int | None, progress: Progress | None = None
+    ) -> None:
+        self.cache = cache
+        self.ran_a_program = False  # which the record of inputs does not cover
+        self._inputs = inputs
+        self._processes = processes
+        self._progress = progress
 
-class Workshop(Struct, frozen=True):
-    """What one build works with."""
+    def run(self, jobs: Mapping[K, Job], palette: bytes = b"") -> dict[K, Product]:
+        """Each job's product, under its key and in its order."""
+        cache, encode = self.cache, msgspec.msgpack.Encoder(enc_hook=str).encode
+        colours = cache.key_of([palette])[:16]
 
-    inputs: Inputs
-    cache: Cache
-    jobs: int | None = None
-    progress: Progress | None = None
+        def cache_key(job: Job, digest: bytes | None) -> bytes:
+            if job.lumps:
+                digest = cache.key_of(part for x in job.lumps for part in (x.name.encode(), x.data))
+            return encode((digest, job.spec, job.program, colours if job.is_image else b""))
 
-
-def run_jobs(jobs: Sequence[Job], palette: bytes, shop: Workshop) -> list[Product]:
-    cache, encode = shop.cache, msgspec.msgpack.Encoder(enc_hook=str).encode
-    colours = cache.key_of([palette])[:16]
-
-    def key(job: Job, digest: bytes | None) -> bytes:
-        if job.lumps:
-            digest = cache.key_of(part for x in job.lumps for part in (x.name.encode(), x.data))
-        return encode((digest, job.spec, job.salt, colours if job.is_image else b""))
-
-    products: dict[int, Product] = {}
-    for at, job in enumerate(jobs if not cache.is_empty else ()):
-        if found := cache.get(key(job, None if job.lumps else shop.inputs.digest(job.path))):
-            products[at] = found
-    batches, cost = _batches(jobs, [at for at in range(len(jobs)) if at not in products])
-    for first in (jobs[batch[0]] for batch in batches if jobs[batch[0]].is_image):
-        resolve(IMPORTERS[first.spec.task].function)  # once here, not in every forked worker
-    processes = shop.jobs if cost >= _WORTH_WORKERS else 1
-    work = [[jobs[at] for at in batch] for batch in batches]
-    results = run_batches(partial(_work, palette), work, processes, shop.progress)
-    for batch, encoded in zip(batches, results, strict=True):
-        for at, done in zip(batch, encoded, strict=True):
-            job, products[at] = jobs[at], done.product
-            if done.seen:
-                shop.inputs.saw(job.path, done.seen)
+        self.ran_a_program |= any(job.program for job in jobs.values())
+        products: dict[K, Product] = {}
+        for key, job in jobs.items() if jobs and not cache.is_empty else ():
+            digest = None if job.lumps else self._inputs.digest(job.path)
+            if found := cache.get(cache_key(job, digest)):
+                products[key] = found
+        todo = {key: job for key, job in jobs.items() if key not in products}
+        for key, (product, seen) in self._convert(todo, palette):
+            job, products[key] = jobs[key], product
+            if seen:
+                self._inputs.saw(job.path, seen)
             # No failure is kept: a program or a decoder that ran out of disk or memory, or was
-            # killed, cannot be told from one that was given bad input.
-            if not (cache.is_on and done.product.lumps):
-                continue
-            # By what the worker really read, as the file may have been saved again since.
-            if job.lumps or (done.seen and done.seen.is_hash):
-                cache.put(key(job, done.seen.digest if done.seen else None), done.product)
-    return [products[at] for at in range(len(jobs))]
+            # killed, cannot be told from one that was given bad input. The rest is kept by what
+            # the worker really read, as the file may have been saved again since.
+            if cache.is_on and product.lumps and (job.lumps or (seen and seen.is_hash)):
+                cache.put(cache_key(job, seen.digest if seen else None), product)
+        return {key: products[key] for key in jobs}
+
+    def _convert(self, jobs: Mapping[K, Job], palette: bytes) -> Iterator[tuple[K, Done]]:
+        batches, cost = _batches(jobs)
+        work = [[jobs[key] for key in batch] for batch in batches]
+        for first in (batch[0] for batch in work if batch[0].is_image):
+            resolve(IMPORTERS[first.spec.task].function)  # once here, not in every forked worker
+        processes = self._processes if cost >= _WORTH_WORKERS else 1
+        results = run_batches(partial(_work, palette), work, processes, self._progress)
+        return zip(chain(*batches), chain(*results), strict=True)
 
 
-def _batches(jobs: Sequence[Job], todo: Sequence[int]) -> tuple[list[list[int]], int]:
-    """Indices in batches of about equal cost, the costliest first, and the cost of all."""
-    filling: dict[bool, list[int]] = {True: [], False: []}
+def _batches(jobs: Mapping[K, Job]) -> tuple[list[list[K]], int]:
+    """The keys in batches of about equal cost, the costliest first, and the cost of all."""
+    filling: dict[bool, list[K]] = {True: [], False: []}
     costs = {True: 0, False: 0}
-    batches: list[tuple[int, list[int]]] = []
-    for at in todo:
-        is_image = jobs[at].is_image
-        filling[is_image].append(at)
+    batches: list[tuple[int, list[K]]] = []
+    for key, job in jobs.items():
+        is_image = job.is_image
+        filling[is_image].append(key)
         # Among very many images, sizes average out, and are not worth asking the disk for.
-        is_typical = is_image and len(todo) > 1000
-        costs[is_image] += 2 * _COST_OF_A_FILE if is_typical else _cost(jobs[at])
+        costs[is_image] += 2 * _COST_OF_A_FILE if is_image and len(jobs) > 1000 else _cost(job)
         if costs[is_image] >= _BATCH:
             batches.append((costs[is_image], filling[is_image]))
             filling[is_image], costs[is_image] = [], 0
@@ -118,4 +124,4 @@ def _work(palette: bytes, batch: Sequence[Job]) -> list[Done]:
         except WadpipeError as failure:
             products[at] = Product(notes=failure.diagnostics)
     products |= zip(ready, convert_all(list(ready.values()), palette), strict=True)
-    return [Done(products[at], inputs.record.files.get(job.path)) for at, job in enumerate(batch)]
+    return [(products[at], inputs.record.files.get(job.path)) for at, job in enumerate(batch)]

@@ -1,6 +1,6 @@
-"""Convert what a survey found, and assemble each source's layer of resources."""
+"""Convert what the plan lists, and assemble each source's layer of resources."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import structs
 
@@ -15,33 +15,33 @@ from wadpipe.model.diagnostic import Diagnostic, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.options import Product
 from wadpipe.model.resource import Resource, named, patches_of
-from wadpipe.pipeline.build.jobs import Workshop, run_jobs
-from wadpipe.pipeline.build.plan import Survey
+from wadpipe.pipeline.build.jobs import Converter
+from wadpipe.pipeline.build.plan import BuildPlan
 from wadpipe.sources.items import Item
-from wadpipe.sources.planning import Plan, made_twice
+from wadpipe.sources.planning import SourcePlan, made_twice
 
 
-def load_layers(found: Survey, shop: Workshop) -> tuple[list[Layer], list[Diagnostic]]:
-    assembler = _Assembler(found.plans, iter(run_jobs(found.jobs, found.palette, shop)), found.base)
+def load_layers(plan: BuildPlan, converter: Converter) -> tuple[list[Layer], list[Diagnostic]]:
+    maker = _LayerMaker(plan.sources, converter.run(plan.jobs, plan.palette), plan.base)
     layers = [
         Layer(
-            plan.name,
-            assembler.resources(plan),
-            packed=plan.source.wad is not None,
-            prune=bool(found.recipe.prune if plan.source.prune is None else plan.source.prune),
-            selection=plan.selection,
-            rename=plan.source.rename,
+            each.name,
+            maker.resources(each),
+            packed=each.source.wad is not None,
+            prune=bool(plan.recipe.prune if each.source.prune is None else each.source.prune),
+            selection=each.selection,
+            rename=each.source.rename,
         )
-        for plan in found.plans
+        for each in plan.sources
     ]
-    return layers, assembler.diagnostics
+    return layers, maker.diagnostics
 
 
-class _Assembler:
+class _LayerMaker:
     """Puts each product where its file stood."""
 
     def __init__(
-        self, plans: Sequence[Plan], products: Iterator[Product], base: Archive | None
+        self, plans: Sequence[SourcePlan], products: Mapping[Item, Product], base: Archive | None
     ) -> None:
         self._plans = plans
         self._products = products
@@ -49,7 +49,7 @@ class _Assembler:
         self.diagnostics: list[Diagnostic] = []
         self._taken: set[str] = set()
 
-    def resources(self, plan: Plan) -> list[Resource]:
+    def resources(self, plan: SourcePlan) -> list[Resource]:
         resources: list[Resource] = []
         for entry in plan.entries:
             if isinstance(entry, Resource):
@@ -75,7 +75,7 @@ class _Assembler:
     def _lumps(self, item: Item, importer: Importer) -> Sequence[Lump]:
         if not importer.function:
             return [Lump("", item.data or b"")]
-        product = next(self._products)
+        product = self._products[item]
         if product.notes:
             where = item.origin if importer.holds_many else item.origin.naming(item.name)
             self.diagnostics += [each.at(where) for each in product.notes]

@@ -34,30 +34,28 @@ from wadpipe.sources.folders import find, listed_paths, path_of
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.paths import is_litter
-from wadpipe.sources.planning import Plan, Planner
+from wadpipe.sources.planning import SourcePlan, SourceReader
 from wadpipe.sources.project import overlay
 from wadpipe.sources.selection import Selection
 from wadpipe.sources.strays import Stray, untaken
 
 
-class Survey(Struct, frozen=True):
+class BuildPlan(Struct, frozen=True):
     """It does not depend on what is in the files to convert, so it outlasts a brush stroke."""
 
     recipe: Recipe  # with the flags applied
     output: str
-    target: Target
-    game: Game
     base: Archive | None
-    plans: Sequence[Plan]
+    sources: Sequence[SourcePlan]
     palette: bytes
-    jobs: Sequence[Job]  # one for each item of the plans that has a conversion, in order
+    jobs: Mapping[Item, Job]
     diagnostics: Sequence[Diagnostic]
 
 
-def survey(
+def plan_build(
     recipe: Recipe, flags: Flags, inputs: Inputs, problems: Sequence[Diagnostic] = ()
-) -> Survey:
-    """What is wrong is collected, and the rest surveyed, so that one run reports every error."""
+) -> BuildPlan:
+    """What is wrong is collected, and the rest planned, so that one run reports every error."""
     recipe = _with_flags(recipe, flags)
     output = path_of(recipe.output, inputs) if recipe.output else ""
     found = [*problems, *_contradictions(recipe, output)]
@@ -69,12 +67,12 @@ def survey(
     only = [Word(kind, Origin("--only")) for kind in flags.only]
     plans, strays, taken = [], list[Stray](), [output]
     for source in recipe.sources:
-        planner = Planner(source, Selection(source.only, source.exclude, only), base, inputs)
-        plans.append(planner.plan())
-        found += planner.problems
-        strays += planner.strays
-        taken += planner.files
-        if has_errors(planner.problems) and gives_up(found, recipe.file):
+        reader = SourceReader(source, Selection(source.only, source.exclude, only), base, inputs)
+        plans.append(reader.plan())
+        found += reader.problems
+        strays += reader.strays
+        taken += reader.files
+        if has_errors(reader.problems) and gives_up(found, recipe.file):
             break
     try:
         palette = _palette(recipe, plans, base, inputs)
@@ -84,13 +82,13 @@ def survey(
         found += untaken(strays, [*taken, *inputs.record.files, *_handed_out(recipe)])
     target, game = recipe.target or VANILLA, base.game if base else DOOM2
     originals = {(x.kind == "sprites", x.name): x.data for x in base.resources} if base else {}
-    jobs = [
-        _job(entry, plan.source.deutex, target, game, originals)
+    jobs = {
+        entry: _job(entry, plan.source.deutex, target, game, originals)
         for plan in plans
         for entry in plan.entries
         if isinstance(entry, Item) and entry.importer and entry.importer.function
-    ]
-    return Survey(recipe, output, target, game, base, plans, palette, jobs, found)
+    }
+    return BuildPlan(recipe, output, base, plans, palette, jobs, found)
 
 
 def _handed_out(recipe: Recipe) -> Iterator[str]:
@@ -146,7 +144,9 @@ def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
         yield warning("output-name", what, output, why=why, fix="rename it")
 
 
-def _palette(recipe: Recipe, plans: Sequence[Plan], base: Archive | None, inputs: Inputs) -> bytes:
+def _palette(
+    recipe: Recipe, plans: Sequence[SourcePlan], base: Archive | None, inputs: Inputs
+) -> bytes:
     if recipe.palette:
         from wadpipe.convert.palette.palettes import read_palette
 

@@ -13,6 +13,7 @@ import watchfiles
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.build.builder import Builder
+from wadpipe.pipeline.writing import WriteError
 
 Outcome = BuildResult | WadpipeError
 
@@ -43,7 +44,7 @@ def watch(builders: list[Builder], run: Callable[[Builder], Outcome]) -> Iterato
 def _is_unwritten(outcome: Outcome) -> bool:
     """Whether the output was locked, or has been deleted."""
     if isinstance(outcome, WadpipeError):
-        return any(each.rule == "cannot-write" for each in outcome.diagnostics)
+        return isinstance(outcome, WriteError)
     return not os.path.exists(outcome.output)
 
 

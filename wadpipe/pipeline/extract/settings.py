@@ -11,7 +11,6 @@ from itertools import product
 from msgspec import Struct, structs
 
 from wadpipe.checks.registry import is_allowable, needs_later_target
-from wadpipe.checks.run import run_checks
 from wadpipe.engine.lumps import TEXTURE_TABLES
 from wadpipe.engine.targets import LIMIT_REMOVING, VANILLA, ZDOOM, Target, targets_from
 from wadpipe.formats.errors import FormatError
@@ -19,15 +18,14 @@ from wadpipe.formats.scripts.table import ACTOR_SCRIPTS
 from wadpipe.formats.scripts.texturetext import format_textures, parse_textures
 from wadpipe.formats.sniff import audio_format, signature
 from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, is_strife_layout
-from wadpipe.layout.wad import lay_out
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.textures import read_tables
 from wadpipe.merging.draft import Layer
-from wadpipe.merging.link import link
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, note, warning
 from wadpipe.model.directory import Directory
 from wadpipe.model.recipe import Ranges, Recipe, WadType
 from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.pipeline.build.steps import Assembled, assemble, check_built
 from wadpipe.pipeline.extract.plan import Part
 
 Tables = dict[str, list[Texture]]
@@ -46,8 +44,7 @@ class Settings(Struct, frozen=True):
 
 class _Rehearsal(Struct, frozen=True):
     settings: Settings
-    directory: Directory
-    problems: list[Diagnostic]
+    built: Assembled
 
 
 def choose_settings(archive: Archive, parts: Sequence[Part], lowest: Target = VANILLA) -> Settings:
@@ -64,7 +61,7 @@ def choose_settings(archive: Archive, parts: Sequence[Part], lowest: Target = VA
             ranges: Ranges | None = None if archive.is_iwad else "partial"
             notes = tuple(_will_not_build(x) for x in failure.diagnostics if x.level == "error")
             return Settings(target, archive.base is not None, ranges, notes=notes)
-        found = [*best.problems, *_check(archive, best)]
+        found = [*best.built.diagnostics, *_check(best.built)]
         if not _needs_more(found, maps):
             break
     errors = [each for each in found if each.level == "error"]
@@ -92,14 +89,11 @@ def _least_target(resource: Resource, names: frozenset[str]) -> Target:
     return VANILLA
 
 
-def _check(archive: Archive, rehearsal: _Rehearsal) -> list[Diagnostic]:
-    base = archive.base.directory if archive.base and rehearsal.settings.names_iwad else None
+def _check(built: Assembled) -> list[Diagnostic]:
     # What stays raw will be a file of its own, which is checked more strictly than a WAD's lump.
-    entries = [
-        structs.replace(x, origin=Origin(x.origin.file)) for x in rehearsal.directory.entries
-    ]
-    directory = structs.replace(rehearsal.directory, entries=entries)
-    return run_checks([directory], base, rehearsal.settings.target, built=True)
+    entries = [structs.replace(x, origin=Origin(x.origin.file)) for x in built.directory.entries]
+    directory = structs.replace(built.directory, entries=entries)
+    return check_built(structs.replace(built, directory=directory))
 
 
 def _needs_more(found: Sequence[Diagnostic], maps: int) -> bool:
@@ -122,7 +116,7 @@ def _most_faithful(
         except WadpipeError as failure:
             failures.append(failure)
             continue
-        tried.append((rehearsal, _changes(archive, tables, rehearsal.directory)))
+        tried.append((rehearsal, _changes(archive, tables, rehearsal.built.directory)))
         if not tried[-1][1]:
             break
     if not tried:
@@ -165,12 +159,10 @@ def _rehearse(
     recipe = Recipe(
         archive.directory.file, target=settings.target, type=kind, ranges=settings.ranges
     )
-    mod, _, linking = link(layers, archive.base if settings.names_iwad else None, recipe)
-    directory, layout, _ = lay_out(mod, recipe, "rebuilt.wad")
-    problems = [*linking, *layout]
-    if fatal := [x for x in problems if x.level == "error" and not is_allowable(x.rule)]:
+    built = assemble(layers, archive.base if settings.names_iwad else None, recipe, "rebuilt.wad")
+    if fatal := [x for x in built.diagnostics if x.level == "error" and not is_allowable(x.rule)]:
         raise WadpipeError(*fatal)
-    return _Rehearsal(settings, directory, problems)
+    return _Rehearsal(settings, built)
 
 
 def is_table(resource: Resource) -> bool:
@@ -237,7 +229,7 @@ def _notes(archive: Archive, best: _Rehearsal, changes: Sequence[str]) -> Iterat
             why="everything was extracted, but a build lays a WAD out as the engine needs it",
             fix="build it, and compare the two with `wadpipe diff`",
         )
-    tables = {x.name for x in best.directory.entries if x.name in TEXTURE_TABLES}
+    tables = {x.name for x in best.built.directory.entries if x.name in TEXTURE_TABLES}
     if settings.texts and (gained := sorted(tables - archive.own_names)):
         yield warning(
             "rebuild-differs",

@@ -15,9 +15,9 @@ from msgspec import Struct, structs
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Recipe, Release
-from wadpipe.pipeline.build.builder import Builder, encode
-from wadpipe.pipeline.build.compile import Compiled
+from wadpipe.pipeline.build.builder import Builder
 from wadpipe.pipeline.build.flags import make_flags
+from wadpipe.pipeline.build.steps import Assembled, encode
 from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.release.manifest import FORMAT, MANIFEST, Iwad, Manifest
 from wadpipe.pipeline.release.textfile import text_file
@@ -78,20 +78,20 @@ def package(
     with suppress(ValueError):
         recipe = os.path.relpath(absolute(os.fspath(recipe)))
     builder = Builder(os.fspath(recipe), make_flags(None, {"iwad": iwad}), jobs, cache=cache)
-    compiled = builder.compile(progress, partial(_for_handing_out, name))
-    settings = compiled.survey.recipe.release or Release()
-    if not settings.iwad_data and (refusal := _refuse_iwad_data(compiled)):
-        raise WadpipeError(*compiled.diagnostics, refusal)
-    wad = _unicode_name(os.path.basename(compiled.directory.file))
+    built = builder.compile(builder.plan(partial(_for_handing_out, name)), progress)
+    settings = built.recipe.release or Release()
+    if not settings.iwad_data and (refusal := _refuse_iwad_data(built)):
+        raise WadpipeError(*built.diagnostics, refusal)
+    wad = _unicode_name(os.path.basename(built.directory.file))
     stem = os.path.splitext(wad)[0]
-    patches = dict(_loose_patches(compiled, stem))
+    patches = dict(_loose_patches(built, stem))
     strays: list[Stray] = []
     extras = _extras(settings, builder.inputs, [wad, MANIFEST], patches, strays)
     own_text = next((name for name in extras if fold(name) == fold(f"{stem}.txt")), "")
-    text = extras.pop(own_text) if own_text else text_file(compiled, wad, [*patches], [*extras])
-    files = {wad: b"".join(encode(compiled)), f"{stem}.txt": text, **patches, **extras}
-    manifest, paths = _manifest(compiled, builder.inputs, files)
-    found = [*compiled.diagnostics, *untaken(strays, builder.inputs.record.files)]
+    text = extras.pop(own_text) if own_text else text_file(built, wad, [*patches], [*extras])
+    files = {wad: b"".join(encode(built.directory)), f"{stem}.txt": text, **patches, **extras}
+    manifest, paths = _manifest(built, builder.inputs, files)
+    found = [*built.diagnostics, *untaken(strays, builder.inputs.record.files)]
     return Package(stem, files, manifest, found, builder.inputs, paths)
 
 
@@ -103,17 +103,12 @@ def _for_handing_out(name: str, recipe: Recipe) -> Recipe:
     return structs.replace(recipe, ranges="partial")
 
 
-def _refuse_iwad_data(compiled: Compiled) -> Diagnostic | None:
-    if not compiled.survey.base:
+def _refuse_iwad_data(built: Assembled) -> Diagnostic | None:
+    if not built.base:
         return None
     # By content too: a renamed frame, or a file extracted from the game, is still its art.
-    theirs = {each.data for each in compiled.survey.base.resources if each.kind in _ART}
-    walls = {
-        x.data
-        for each in compiled.survey.base.resources
-        for x in each.members
-        if x.name == "SIDEDEFS"
-    }
+    theirs = {each.data for each in built.base.resources if each.kind in _ART}
+    walls = {x.data for each in built.base.resources for x in each.members if x.name == "SIDEDEFS"}
 
     def is_theirs(entry: Entry) -> bool:
         if entry.kind == "maps":
@@ -123,25 +118,25 @@ def _refuse_iwad_data(compiled: Compiled) -> Diagnostic | None:
 
     found = [
         x.origin.lump if x.kind == "maps" else x.name
-        for x in compiled.directory.entries
+        for x in built.directory.entries
         if is_theirs(x)
     ]
     if not found:
         return None
     names = ", ".join(found[:12]) + (f" and {len(found) - 12:,} more" if len(found) > 12 else "")
-    game = os.path.basename(compiled.survey.base.directory.file)
+    game = os.path.basename(built.base.directory.file)
     return error(
         "iwad-data",
         f"the release would hold data from {game}: {names}",
-        compiled.survey.recipe.file,
+        built.recipe.file,
         why="a commercial game's art may not be handed out, even to finish an animation or a frame",
         fix="replace those too; or, if its licence allows, set `iwad-data: true` under `release`",
     )
 
 
-def _loose_patches(compiled: Compiled, stem: str) -> Iterator[tuple[str, bytes]]:
+def _loose_patches(built: Assembled, stem: str) -> Iterator[tuple[str, bytes]]:
     """Engines before Boom do not read a DEHACKED lump."""
-    entries = compiled.directory.entries if not compiled.survey.target.dehacked_lump else ()
+    entries = built.directory.entries if not built.target.dehacked_lump else ()
     for number, entry in enumerate((each for each in entries if each.name == "DEHACKED"), 1):
         yield f"{stem}{f'-{number}' if number > 1 else ''}.deh", entry.data
 
@@ -175,14 +170,14 @@ def _extras(
 
 
 def _manifest(
-    compiled: Compiled, inputs: Inputs, files: dict[str, bytes]
+    built: Assembled, inputs: Inputs, files: dict[str, bytes]
 ) -> tuple[Manifest, dict[str, str]]:
     digests = {path: seen.digest.hex() for path, seen in inputs.record.files.items()}
     iwad = None
-    if compiled.survey.base:
-        path = compiled.survey.base.directory.file
+    if built.base:
+        path = built.base.directory.file
         iwad = Iwad(os.path.basename(path).lower(), digests.pop(path))
-    home = compiled.survey.recipe.folder or "."
+    home = built.recipe.folder or "."
 
     def portable(path: str) -> str:
         if os.path.isabs(path) and not os.path.isabs(home):

@@ -10,33 +10,27 @@ from wadpipe.formats.maps.lumps import map_end, map_format
 from wadpipe.formats.maps.records import layout_of
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Release
-from wadpipe.pipeline.build.compile import Compiled
+from wadpipe.pipeline.build.steps import Assembled
 
 _RULE = "=" * 75
 _LABEL = 24
 
 
-def text_file(compiled: Compiled, wad: str, patches: Sequence[str], others: Sequence[str]) -> bytes:
-    release = compiled.survey.recipe.release or Release()
-    entries = compiled.directory.entries
+def text_file(built: Assembled, wad: str, patches: Sequence[str], others: Sequence[str]) -> bytes:
+    release = built.recipe.release or Release()
+    entries = built.directory.entries
     names = [each.name for each in entries]
     kinds = {each.kind for each in entries}
     maps = dict(_maps(entries, names))
     starts = [kind for level in maps.values() for kind in level]
-    game = (
-        compiled.survey.base.game
-        if compiled.survey.base
-        else DOOM
-        if any(x[0] == "E" for x in maps)
-        else DOOM2
-    )
+    game = built.base.game if built.base else DOOM if any(x[0] == "E" for x in maps) else DOOM2
 
     def yes(found: object) -> str:
         return "Yes" if found else "No"
 
     sections: dict[str, dict[str, str | None]] = {
         "": {
-            "Advanced engine needed": compiled.survey.target.title,
+            "Advanced engine needed": built.target.title,
             "Title": release.title or wad.rpartition(".")[0],
             "Filename": wad,
             "Version": release.version,
@@ -60,7 +54,7 @@ def text_file(compiled: Compiled, wad: str, patches: Sequence[str], others: Sequ
             "Single Player": yes(1 in starts),
             "Cooperative 2-4 Player": "Player starts" if {2, 3, 4} <= set(starts) else "No",
             "Deathmatch 2-4 Player": "Player starts" if starts.count(11) >= 4 else "No",
-            "How to run": _how_to_run(compiled, wad, patches, names),
+            "How to run": _how_to_run(built, wad, patches, names),
         },
         "Construction": {"Built with": "wadpipe; manifest.json lists the inputs"},
     }
@@ -98,12 +92,12 @@ def _maps(entries: Sequence[Entry], names: Sequence[str]) -> Iterator[tuple[str,
                 yield name, list(layout_of("THINGS", found).values(things, "type"))
 
 
-def _how_to_run(compiled: Compiled, wad: str, patches: Sequence[str], names: Sequence[str]) -> str:
+def _how_to_run(built: Assembled, wad: str, patches: Sequence[str], names: Sequence[str]) -> str:
     wad = quoted(wad)
     deh = f" -deh {' '.join(map(quoted, patches))}" if patches else ""
-    if compiled.directory.magic == "IWAD":
+    if built.directory.magic == "IWAD":
         return f"-iwad {wad}{deh}"
-    if compiled.survey.target.namespaces or "SS_START" not in names:
+    if built.target.namespaces or "SS_START" not in names:
         return f"-file {wad}{deh}"
     return (
         f"Chocolate or Crispy Doom: -merge {wad}{deh}\nOther ports: -file {wad}\n"

@@ -1,0 +1,146 @@
+"""The steps of a build: load, link, transform, lay out, check and encode."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct, structs
+
+from wadpipe.engine.targets import VANILLA, Target
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.wad import Lump, wad_chunks
+from wadpipe.layout import wad
+from wadpipe.loaded.archive import Archive
+from wadpipe.maps.plan import needs_work
+from wadpipe.merging.draft import Layer
+from wadpipe.merging.link import link
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, has_errors, softened, warning
+from wadpipe.model.directory import Directory, Memo
+from wadpipe.model.mod import Mod
+from wadpipe.model.options import Spec
+from wadpipe.model.recipe import Recipe
+from wadpipe.model.report import Report
+from wadpipe.pipeline.build.jobs import Converter, Job
+from wadpipe.pipeline.build.loading import load_layers
+from wadpipe.pipeline.build.plan import BuildPlan
+
+# After any other error, the checks could only repeat it.
+_BYSTANDERS = ("conflict", "unrenamable", "lossy-map", "needs-boom")
+
+
+class Assembled(Struct, frozen=True):
+    recipe: Recipe
+    base: Archive | None
+    directory: Directory
+    report: Report
+    diagnostics: Sequence[Diagnostic]
+
+    @property
+    def target(self) -> Target:
+        return self.recipe.target or VANILLA
+
+
+def compile_plan(plan: BuildPlan, converter: Converter, *, check: bool) -> Assembled:
+    """Every step before writing. Each reports all that it can before a failure stops the build."""
+    allowed = {word.text for word in plan.recipe.allow or ()}
+
+    def judged(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+        graded = [softened(x) if x.rule in allowed else x for x in dict.fromkeys(diagnostics)]
+        if has_errors(graded):
+            raise WadpipeError(*graded)
+        return graded
+
+    layers, problems = load_layers(plan, converter)
+    problems[:0] = plan.diagnostics
+    judged(problems)  # linking what is left would only report the holes
+    try:
+        built = assemble(layers, plan.base, plan.recipe, plan.output, converter)
+    except WadpipeError as failure:
+        judged([*problems, *failure.diagnostics])
+        raise
+    problems += built.diagnostics
+    if check and not has_errors(x for x in problems if x.rule not in _BYSTANDERS):
+        problems += check_built(built, converter.cache.memo if converter.cache.is_on else None)
+    if not built.directory.entries:
+        what, fix = "the WAD has no lumps", "check the sources"
+        why = "the sources hold nothing, or nothing that `only`, pruning and the IWAD leave over"
+        problems.append(warning("empty-output", what, plan.recipe.file, why=why, fix=fix))
+    return structs.replace(built, diagnostics=judged(problems))
+
+
+def assemble(
+    layers: Sequence[Layer],
+    base: Archive | None,
+    recipe: Recipe,
+    file: str,
+    converter: Converter | None = None,
+) -> Assembled:
+    """Link, transform and lay out. Errors that let it go on are among the diagnostics.
+
+    With no `converter` nothing is transformed, as in the recipes that `extract` writes.
+    """
+    mod, report, linking = link(layers, base, recipe)
+    problems = [*linking]
+    if converter:
+        for transform in TRANSFORMS:
+            mod, found = transform(mod, recipe, converter)
+            problems += found
+    directory, layout, report.borrowed = _container(file).lay_out(mod, recipe, file)
+    return Assembled(recipe, base, directory, report, [*problems, *layout])
+
+
+def check_built(built: Assembled, memo: Memo | None = None) -> list[Diagnostic]:
+    from wadpipe.checks.run import run_checks
+
+    base = built.base.directory if built.base else None
+    return run_checks([built.directory], base, built.target, memo, built=True)
+
+
+def encode(directory: Directory) -> list[bytes]:
+    """The file, in pieces."""
+    return _container(directory.file).encode(directory)
+
+
+def _finish_maps(mod: Mod, _: Recipe, converter: Converter) -> tuple[Mod, list[Diagnostic]]:
+    """Convert maps and build their nodes, once linking has made the partial ones whole."""
+    maps, jobs, notes = dict(mod.own("maps")), {}, []
+    for key, level in maps.items():
+        spec = Spec("map", mod.target, level.options, mod.game)
+        if needs_work(level.members, spec):
+            program = _zdbsp_version() if level.options.nodes == "zdbsp" else ""
+            jobs[key] = Job(spec, "", (Lump(level.name, level.data), *level.members), program)
+    for key, product in converter.run(jobs).items():
+        notes += [each.at(maps[key].where) for each in product.notes]
+        if product.lumps:
+            maps[key] = structs.replace(maps[key], members=product.lumps[1:])
+    return mod.with_own("maps", maps), notes
+
+
+def _zdbsp_version() -> str:
+    from wadpipe.maps.programs import find_program
+
+    program = find_program("zdbsp")
+    status = os.stat(program) if program else None
+    return ascii((program, status and (status.st_size, status.st_mtime_ns)))
+
+
+def _encode_wad(directory: Directory) -> list[bytes]:
+    try:
+        return list(wad_chunks(directory.entries, directory.magic))
+    except FormatError as cause:
+        why, fix = "a WAD holds its offsets in 31 bits", "split the mod in two, or prune it"
+        found = error("too-large", str(cause), directory.file, why=why, fix=fix)
+        raise WadpipeError(found) from None
+
+
+class Container(NamedTuple):
+    lay_out: Callable[[Mod, Recipe, str], wad.LaidOut]
+    encode: Callable[[Directory], list[bytes]]
+
+
+def _container(file: str) -> Container:
+    return CONTAINERS.get(os.path.splitext(file)[1].lower(), CONTAINERS[".wad"])
+
+
+TRANSFORMS = (_finish_maps,)  # in the order that they run
+CONTAINERS = {".wad": Container(wad.lay_out, _encode_wad)}  # by the output's suffix
