@@ -4,7 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.picture.lump import Picture, first_post
+from wadpipe.formats.picture.columns import first_post
+from wadpipe.formats.picture.lump import Picture
 from wadpipe.formats.sniff import picture_header
 from wadpipe.model.resource import Resource
 

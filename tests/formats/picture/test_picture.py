@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from support.wads import between, read_picture, read_wad
 from wadpipe.formats.errors import FormatError, LimitError
-from wadpipe.formats.picture.grid import Grid
 from wadpipe.formats.picture.lump import Picture
 from wadpipe.formats.picture.pack_posts import pack_pictures
 from wadpipe.formats.picture.unpack_posts import unpack_pictures
@@ -82,7 +81,7 @@ def test_a_batch_reads_back_in_an_independent_reader(seed, split):
         rows = random.integers(0, 256, (height, random.integers(1, 5)))
         holes = (random.random(rows.shape) < random.choice([0, 0.003, 0.05, 0.5])).cumsum(0) % 2
         images.append(np.where(holes == random.integers(2), -1, rows))
-    lumps = [x.lump for x in pack_pictures([Grid.of(from_rows(rows), split) for rows in images])]
+    lumps = [x.lump for x in pack_pictures([from_rows(rows).grid(split) for rows in images])]
     for rows, lump, found in zip(images, lumps, unpack_pictures(lumps), strict=True):
         assert (read_picture(lump)[0] == rows).all()
         assert Picture.decode(lump) == from_rows(rows)

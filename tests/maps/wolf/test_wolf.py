@@ -279,6 +279,6 @@ def test_a_damaged_level_gives_a_map_or_an_error():
 
 
 def test_the_manual_lists_every_rule():
-    code = (ROOT / "wadpipe/maps/wolf.py").read_text("utf-8")
+    code = (ROOT / "wadpipe/maps/wolf/levels.py").read_text("utf-8")
     manual = (ROOT / "docs/wolfenstein.md").read_text("utf-8")
     assert set(re.findall(r'"(wolf-[\w-]+)"', code)) == set(re.findall(r"`(wolf-[\w-]+)`", manual))

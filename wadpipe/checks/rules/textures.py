@@ -8,7 +8,7 @@ from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import EVERY_FAMILY, check, rule
 from wadpipe.checks.textureset import TextureSet, drawn_width
 from wadpipe.checks.wording import named, others
-from wadpipe.formats.picture.lump import END, first_post
+from wadpipe.formats.picture.columns import END, first_post
 from wadpipe.formats.textures import Placement
 from wadpipe.model.diagnostic import Diagnostic
 

@@ -18,7 +18,7 @@ _QUICK = 1  # higher levels take twice as long, and save under a tenth on palett
 
 def picture_png(picture: Picture, palette: bytes) -> bytes:
     """A picture, with its offsets in a grAb chunk."""
-    return grid_png(Grid.of(picture), palette)
+    return grid_png(picture.grid(), palette)
 
 
 def flat_png(lump: bytes, palette: bytes) -> bytes:

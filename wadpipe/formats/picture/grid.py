@@ -1,13 +1,10 @@
 """A picture as arrays: the form in which whole batches are converted."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
-
-from wadpipe.formats.errors import FormatError
-from wadpipe.formats.picture.lump import Picture
 
 Array = NDArray[Any]
 
@@ -18,16 +15,6 @@ class Grid(Struct, frozen=True, gc=False):
     left: int = 0
     top: int = 0
     split: bool = True  # whether posts break at row 128
-
-    @classmethod
-    def of(cls, picture: Picture, split: bool = True) -> Self:
-        height, width = shape = picture.height, picture.width
-        if min(shape) < 1 or not len(picture.pixels) == len(picture.mask) == width * height:
-            raise FormatError(f"the pixels and the mask do not make a {width} x {height} picture")
-        pixels = np.frombuffer(picture.pixels, np.uint8).reshape(shape)
-        holes = 0 in picture.mask
-        mask = np.frombuffer(picture.mask, np.uint8).reshape(shape) != 0 if holes else None
-        return cls(pixels, mask, picture.left, picture.top, split)
 
     def columns(self, start: int, stop: int) -> "Grid":
         mask = None if self.mask is None else self.mask[:, start:stop]

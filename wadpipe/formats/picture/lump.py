@@ -1,24 +1,13 @@
 """Doom's picture format, used by sprites, wall patches and menu graphics."""
 
-import struct
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct, structs
 
 from wadpipe.formats.errors import FormatError
 
-HEADER = struct.Struct("<4h")  # width, height, left offset, top offset
-END = 255  # in place of a post's start row, it ends the column
-LAST_START = 254
-WRAP = 128  # vanilla's column drawer starts a longer post again from its top
-
-
-def first_post(lump: bytes, column: int) -> tuple[int, bytes]:
-    """Its start row and pixels, or `END` and none. A glance, for when NumPy is not worth it."""
-    at = int.from_bytes(lump[HEADER.size + 4 * column : HEADER.size + 4 * column + 4], "little")
-    if at + 1 >= len(lump) or lump[at] == END:
-        return END, b""
-    return lump[at], lump[at + 3 : at + 3 + lump[at + 1]]
+if TYPE_CHECKING:
+    from wadpipe.formats.picture.grid import Grid
 
 
 class Picture(Struct, frozen=True, gc=False):
@@ -46,10 +35,21 @@ class Picture(Struct, frozen=True, gc=False):
 
     def encode(self, split: bool = True) -> bytes:
         """Write a lump. With `split`, no post is longer than the 128 rows that vanilla draws."""
-        from wadpipe.formats.picture.grid import Grid
         from wadpipe.formats.picture.pack_posts import pack_pictures
 
-        return pack_pictures([Grid.of(self, split)])[0].lump
+        return pack_pictures([self.grid(split)])[0].lump
+
+    def grid(self, split: bool = True) -> "Grid":
+        import numpy as np
+
+        from wadpipe.formats.picture.grid import Grid
+
+        height, width = shape = self.height, self.width
+        if min(shape) < 1 or not len(self.pixels) == len(self.mask) == width * height:
+            raise FormatError(f"the pixels and the mask do not make a {width} x {height} picture")
+        pixels = np.frombuffer(self.pixels, np.uint8).reshape(shape)
+        mask = np.frombuffer(self.mask, np.uint8).reshape(shape) != 0 if 0 in self.mask else None
+        return Grid(pixels, mask, self.left, self.top, split)
 
     def mirrored(self) -> Self:
         """Flipped left to right. The offsets stay, as they do when the engine flips a sprite."""

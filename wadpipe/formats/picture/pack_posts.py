@@ -15,8 +15,8 @@ import numpy as np
 
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.picture.columns import END, HEADER, LAST_START, WRAP
 from wadpipe.formats.picture.grid import Array, Grid, running_total
-from wadpipe.formats.picture.lump import END, HEADER, LAST_START, WRAP
 
 _GROUP_PIXELS = 2**19  # enough to hide NumPy's cost per call, few enough to stay in the cache
 

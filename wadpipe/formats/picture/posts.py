@@ -5,8 +5,8 @@ from enum import IntFlag
 
 import numpy as np
 
+from wadpipe.formats.picture.columns import END, HEADER, WRAP
 from wadpipe.formats.picture.grid import Array, running_total
-from wadpipe.formats.picture.lump import END, HEADER, WRAP
 
 _BATCH_BYTES = 2**21
 # Columns may share data, so a small lump can describe an enormous walk. No real one nears these.

@@ -7,8 +7,8 @@ import numpy as np
 
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.picture.columns import END, HEADER, LAST_START, WRAP
 from wadpipe.formats.picture.grid import Array, Grid, running_total
-from wadpipe.formats.picture.lump import END, HEADER, LAST_START, WRAP
 from wadpipe.formats.picture.posts import Columns, Fault
 from wadpipe.formats.sniff import signature
 

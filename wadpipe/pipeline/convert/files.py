@@ -58,10 +58,9 @@ def _exported(export: Callable[[bytes], bytes]) -> Callable[[Source], Product]:
 
 def _picture_png(source: Source) -> Product:
     from wadpipe.convert.image.export_image import indexed_png, picture_png
-    from wadpipe.formats.picture.grid import Grid
 
     picture = Picture.decode(source.data)
-    if png := indexed_png(Grid.of(picture), DOOM_PALETTE):
+    if png := indexed_png(picture.grid(), DOOM_PALETTE):
         return _made(png)
     what = "the image is in full colour: the picture uses all 256 indices, leaving none for holes"
     why = "indices that share a colour come back as the lowest of them"

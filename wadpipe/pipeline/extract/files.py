@@ -11,7 +11,7 @@ from wadpipe.convert.importers import convert, usual
 from wadpipe.engine.targets import Target
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.picture.lump import END
+from wadpipe.formats.picture.columns import END
 from wadpipe.formats.picture.pack_posts import pack_pictures
 from wadpipe.formats.picture.png import read_png
 from wadpipe.formats.picture.unpack_posts import Unpacked, unpack_pictures

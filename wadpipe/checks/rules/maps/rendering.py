@@ -14,7 +14,7 @@ from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask
 from wadpipe.checks.textureset import TextureSet, drawn_width
 from wadpipe.engine.targets import first_target
 from wadpipe.formats.maps.records import LOWER_UNPEGGED, TWO_SIDED, UPPER_UNPEGGED
-from wadpipe.formats.picture.lump import WRAP
+from wadpipe.formats.picture.columns import WRAP
 from wadpipe.formats.picture.posts import solid_rows
 from wadpipe.formats.sniff import picture_size
 from wadpipe.formats.textures import Texture
