@@ -264,7 +264,7 @@ def test_a_blockmap_fits_by_sharing_and_then_names_the_target_that_it_needs():
         level = drawn(box(-20_000, -20_000, size))
         result, [note] = attempt(level, target=fails)
         assert (result, note.rule) == ({}, "map-too-large")
-        assert f"target: {works}," in note.fix
+        assert (note.remedies[0].option, note.remedies[0].value) == ("target", str(works))
         assert attempt(level, target=works)[0]["SEGS"]
     result, [note] = attempt(level, target="boom")
     assert (result["BLOCKMAP"], note.rule, note.level) == (b"", "blockmap-left-empty", "warning")
