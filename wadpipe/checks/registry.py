@@ -9,8 +9,8 @@ from wadpipe.engine.games import Game
 from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.engine.targets import VANILLA
 from wadpipe.model.diagnostic import Diagnostic, error
-from wadpipe.model.hints import suggestion
 from wadpipe.model.recipe import Word
+from wadpipe.model.wording import suggestion
 
 # In the order of their findings.
 _MODULES = [

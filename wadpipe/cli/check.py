@@ -3,7 +3,8 @@
 import click
 
 from wadpipe.cli.options import PATH, iwad_option, target_option
-from wadpipe.cli.output import json_option, json_rows, plural, say, say_json, show
+from wadpipe.cli.output import json_option, json_rows, say, say_json, show
+from wadpipe.model.wording import count
 
 
 @click.command("check")
@@ -21,6 +22,6 @@ def command(wads: tuple[str, ...], iwad: str | None, target: str, as_json: bool)
         say_json({"ok": not errors, "diagnostics": json_rows(found)})
     else:
         show(found)
-        say(f"{plural(errors, 'error')} and {plural(warnings, 'warning')} for {target}")
+        say(f"{count(errors, 'error')} and {count(warnings, 'warning')} for {target}")
     if errors:
         raise click.exceptions.Exit(1)

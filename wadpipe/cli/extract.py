@@ -3,7 +3,8 @@
 import click
 
 from wadpipe.cli.options import PATH, iwad_option, output_option
-from wadpipe.cli.output import plural, say, show
+from wadpipe.cli.output import say, show
+from wadpipe.model.wording import count
 
 
 @click.command("extract")
@@ -16,4 +17,4 @@ def command(wad: str, output: str, iwad: str | None) -> None:
 
     done = extract(wad, output, iwad=iwad, jobs=None)
     show(done.diagnostics)
-    say(f"extracted {plural(len(done.files), 'file')}; the recipe is {done.recipe}")
+    say(f"extracted {count(len(done.files), 'file')}; the recipe is {done.recipe}")

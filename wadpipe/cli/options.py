@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from wadpipe.model.hints import suggestion
+from wadpipe.model.wording import suggestion
 from wadpipe.pipeline.build.flags import CHOICES
 from wadpipe.pipeline.writing import is_wad
 

@@ -57,7 +57,3 @@ def say_json(value: object) -> None:
 def json_rows(rows: Iterable[Any]) -> list[dict[str, object]]:
     """Each with the fields that its class lists as `PUBLIC`."""
     return [{name: getattr(each, name) for name in each.PUBLIC} for each in rows]
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import structs
 
-from wadpipe.cli.output import json_rows, plural, say, say_json, show
+from wadpipe.cli.output import json_rows, say, say_json, show
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.report import BuildResult, Explained, Placed
+from wadpipe.model.wording import count
 
 _NAMES_SHOWN = 12
 
@@ -41,7 +42,7 @@ def present(outcome: BuildResult | WadpipeError, *, json: bool = False) -> None:
         for line in () if outcome.up_to_date else _story(outcome):
             say(line)
         verb = "up to date:" if outcome.up_to_date else "wrote"
-        size = f"{plural(outcome.lumps, 'lump')}, {plural(outcome.size, 'byte')}"
+        size = f"{count(outcome.lumps, 'lump')}, {count(outcome.size, 'byte')}"
         say(f"{verb} {outcome.output} ({size})")
 
 
@@ -55,7 +56,7 @@ def _story(result: BuildResult) -> Iterator[str]:
         parts = (part for part in by_file if f"{part}/".startswith(f"{file}/"))  # of an archive
         rows = [row for part in parts for row in by_file[part]]
         kinds = Counter(row.kind for row in rows)
-        counts = ", ".join(f"{kind} {count:,}" for kind, count in kinds.items())
+        counts = ", ".join(f"{kind} {number:,}" for kind, number in kinds.items())
         yield f"from {file}: {counts or 'nothing'}"
         overridden: dict[str, list[str]] = {}
         for row in rows:

@@ -19,9 +19,9 @@ from wadpipe.formats.sniff import (
 )
 from wadpipe.formats.text import decode_text
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
-from wadpipe.inspection.words import clock, count
 from wadpipe.loaded.ranges import PICTURE_RANGES
 from wadpipe.model.resource import Resource
+from wadpipe.model.wording import clock, count
 
 _ART_KINDS = ("sprites", "patches", "graphics", "flats")
 _FORMAT_NAMES = {"doom": "Doom", "hexen": "Hexen", "ogg": "Ogg"}

@@ -9,11 +9,11 @@ from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.maps.records import layout_of
 from wadpipe.formats.names import upper_name
 from wadpipe.inspection.details import Details, describe
-from wadpipe.inspection.words import count
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.ranges import MAP
 from wadpipe.model.directory import Entry
 from wadpipe.model.resource import Resource
+from wadpipe.model.wording import count
 
 _RECORDS = {
     "THINGS": ("thing", ""),

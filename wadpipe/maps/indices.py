@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from wadpipe.maps.model import Map
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
+from wadpipe.model.wording import others
 
 
 def check_map_indices(level: Map) -> None:
@@ -38,10 +39,9 @@ def check_indices(lines: ArrayLike, side_sectors: ArrayLike, vertices: int, sect
 
 
 def _bad(kind: str, bad: list[int], fault: str) -> Diagnostic:
-    others = f" (and {len(bad) - 1:,} more like it)" if len(bad) > 1 else ""
     return error(
         "bad-map-index",
-        f"{kind} {bad[0]} {fault}{others}",
+        f"{kind} {bad[0]} {fault}{others(len(bad))}",
         why="the engine would read stray memory, and the map's shape cannot be worked out",
         fix=f"open the map in an editor, and redraw or delete {kind} {bad[0]}",
     )

@@ -15,6 +15,7 @@ from wadpipe.merging.tables import read_lump
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.report import Renamed
 from wadpipe.model.resource import LOOSE, TEXTURE_IMAGES, Resource, named, script_of
+from wadpipe.model.wording import some
 
 Names = Mapping[str, str]  # old to new
 Renames = Mapping[str, Names]  # by space
@@ -125,7 +126,7 @@ def _warn_of_unfollowed(layer: Layer, renames: Renames, mod: Draft) -> None:
         if stale := sorted(word for word in words if word in new_names):
             mod.warning(
                 "stale-reference",
-                f"a script in {each.name} still names {', '.join(stale[:8])}",
+                f"a script in {each.name} still names {some(stale)}",
                 each.where,
                 why="wadpipe follows renames in maps and tables, but does not rewrite scripts",
                 fix=f"rename it in the source itself; {stale[0]} has become {new_names[stale[0]]}",

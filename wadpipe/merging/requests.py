@@ -8,9 +8,9 @@ from wadpipe.merging.draft import Draft, Layer, Row
 from wadpipe.merging.inheriting import INHERITED, is_original
 from wadpipe.merging.moving import move_maps
 from wadpipe.merging.renaming import rename_layer
-from wadpipe.model.hints import suggestion
 from wadpipe.model.recipe import Word
 from wadpipe.model.resource import kind_of
+from wadpipe.model.wording import suggestion
 from wadpipe.sources.selection import split_kind
 
 _REASON = "asked for by `rename`"

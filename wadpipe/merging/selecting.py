@@ -11,9 +11,9 @@ from wadpipe.merging.draft import Draft, Layer, table_of
 from wadpipe.merging.inheriting import is_original
 from wadpipe.merging.renaming import rename_layer
 from wadpipe.model.fresh import fresh_name
-from wadpipe.model.hints import suggestion
 from wadpipe.model.mod import with_partners
 from wadpipe.model.resource import KINDS, LOOSE, Kind, Resource, kind_of, patches_of
+from wadpipe.model.wording import suggestion
 from wadpipe.sources.selection import Selection
 
 _REASON = "left out by `only` or `exclude`"

@@ -11,8 +11,8 @@ from wadpipe.formats.maps.lumps import map_end
 from wadpipe.formats.wad import Wad
 from wadpipe.maps.programs import find_program
 from wadpipe.model.diagnostic import WadpipeError, error
-from wadpipe.model.hints import suggestion
 from wadpipe.model.report import BuildResult
+from wadpipe.model.wording import suggestion
 from wadpipe.pipeline.writing import write_atomically
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.iwads import find_iwad

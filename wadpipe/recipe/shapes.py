@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 
 from wadpipe.formats.names import name_fault, name_from_stem
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, gives_up
-from wadpipe.model.hints import suggestion
 from wadpipe.model.recipe import PathRef, Word
+from wadpipe.model.wording import suggestion
 from wadpipe.recipe.nodes import Node, recipe_error
 
 T = TypeVar("T")

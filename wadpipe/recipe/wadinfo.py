@@ -6,10 +6,10 @@ import re
 from wadpipe.formats.names import name_fault, upper_name
 from wadpipe.formats.scripts.texturetext import uncommented
 from wadpipe.model.diagnostic import Diagnostic, Origin, error, gives_up, has_errors, warning
-from wadpipe.model.hints import suggestion
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Listed, PathRef, Recipe, Source
 from wadpipe.model.resource import Kind
+from wadpipe.model.wording import suggestion
 
 # Each section's kind and folder, in the order that DeuTex writes them whatever the file's order.
 _SECTIONS: dict[str, tuple[Kind, str]] = {

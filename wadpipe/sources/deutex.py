@@ -9,9 +9,9 @@ from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.ranges import MARKER, RANGE_KINDS, Outline, parse_marker
 from wadpipe.model.diagnostic import Diagnostic, Origin, error, gives_up
-from wadpipe.model.hints import nearest
 from wadpipe.model.recipe import Listed
 from wadpipe.model.resource import Kind
+from wadpipe.model.wording import nearest
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.paths import locate

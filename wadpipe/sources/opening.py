@@ -25,6 +25,7 @@ from wadpipe.model.diagnostic import (
 )
 from wadpipe.model.options import Options, resolve_offset
 from wadpipe.model.resource import Resource, named
+from wadpipe.model.wording import some
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.project import as_text
@@ -162,7 +163,7 @@ def _renamed(file: str, own: str, slot: str) -> Diagnostic:
 
 
 def _maps_only(file: str, others: list[str]) -> Diagnostic:
-    names = ", ".join(others[:6]) + (", ..." if len(others) > 6 else "")
+    names = some(others, shown=6)
     return warning(
         "left-out",
         f"only its maps are taken, not {names}",

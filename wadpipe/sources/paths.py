@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
-from wadpipe.model.hints import nearest
+from wadpipe.model.wording import nearest
 from wadpipe.sources.inputs import Inputs, Listing, is_glob
 
 Skip = Callable[[str], bool]

@@ -7,7 +7,6 @@ from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, choose, rule
 from wadpipe.checks.rules.textures import BAD_TABLE
 from wadpipe.checks.textureset import TextureSet
-from wadpipe.checks.wording import listed, named
 from wadpipe.engine.games import Game
 from wadpipe.engine.targets import first_target
 from wadpipe.formats.animated import Animation, Switch
@@ -15,6 +14,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.loaded.animations import built_in, built_in_switches
 from wadpipe.loaded.ranges import FLATS, MARKER
 from wadpipe.model.diagnostic import Diagnostic, Origin
+from wadpipe.model.wording import listed, named
 
 BAD_ANIMATION = rule("bad-animation", "EEEW")
 ANIMATION_FRAMES = rule("animation-frames", "WWW-")

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import EVERY_FAMILY, check, choose, rule
-from wadpipe.checks.wording import listed
 from wadpipe.engine.targets import TARGETS
 from wadpipe.formats.sniff import FLAT_BYTES
 from wadpipe.loaded.ranges import FLATS, MAP, MARKER, OUTSIDE, PATCHES, SPRITES
 from wadpipe.model.diagnostic import Diagnostic, Remedy
+from wadpipe.model.wording import listed
 
 NO_IWAD = rule("no-iwad", "NNNN")
 OTHER_GAME = rule("other-game", "NNNN")

@@ -6,10 +6,10 @@ from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, rule
 from wadpipe.checks.rules.sprites import UNMARKED_LUMP
-from wadpipe.checks.wording import listed, merge_cure, named
 from wadpipe.formats.sniff import FLAT_BYTES, FLAT_SHAPES, FLAT_WIDTH, PORT_IMAGES, signature
 from wadpipe.loaded.ranges import FLATS, OUTSIDE
 from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.wording import listed, merge_cure, named
 
 FLAT_RANGE = rule("flat-range", "E---")
 FLAT_SIZE = rule("flat-size", "WWW-")

@@ -6,12 +6,12 @@ from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, rule
 from wadpipe.checks.textureset import TextureSet
-from wadpipe.checks.wording import listed, named
 from wadpipe.engine.games import doom_lumps
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.scripts.table import MAP_LISTS
 from wadpipe.loaded.ranges import OUTSIDE
 from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.wording import listed, named
 
 SHAREWARE_IWAD = rule("shareware-iwad", "EE--", feature=False)
 MISSING_LUMP = rule("missing-lump", "EEEW", absence=True)

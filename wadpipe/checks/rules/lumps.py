@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, rule
-from wadpipe.checks.wording import listed
 from wadpipe.engine.games.doom_things import STATE_COUNT, THING_COUNT
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.dehacked import Dehacked
 from wadpipe.loaded.ranges import COLORMAPS
 from wadpipe.model.diagnostic import Diagnostic, Remedy, unreadable
+from wadpipe.model.wording import listed
 
 LUMP_SIZE = rule("lump-size", "EEEE")
 BAD_INSTRUMENTS = rule("bad-instruments", "WW--")

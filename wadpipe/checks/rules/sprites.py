@@ -7,13 +7,13 @@ from wadpipe.checks.actors import sprite_table
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, choose, rule
 from wadpipe.checks.spriteset import SpriteSet
-from wadpipe.checks.wording import listed, merge_cure, named
 from wadpipe.engine.games.doom_things import sprite_names
 from wadpipe.engine.sprites import FRAMES, ROTATIONS, sprite_halves
 from wadpipe.engine.targets import BOOM, VANILLA, first_target
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.loaded.ranges import OUTSIDE
 from wadpipe.model.diagnostic import Diagnostic, Remedy
+from wadpipe.model.wording import listed, merge_cure, named
 
 UNMARKED_LUMP = rule("unmarked-lump", "EEWW")
 UNUSED_NAME = rule("unused-name", "WWW-")

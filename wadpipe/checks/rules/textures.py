@@ -7,10 +7,10 @@ from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import EVERY_FAMILY, check, rule
 from wadpipe.checks.textureset import TextureSet, drawn_width
-from wadpipe.checks.wording import named, others
 from wadpipe.formats.picture.columns import END, first_post
 from wadpipe.formats.textures import Placement
 from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.wording import named, others
 
 BAD_TABLE = rule("bad-table", "EEEE")
 SHIFTED_PNAMES = rule("shifted-pnames", "WWW-")

@@ -18,10 +18,10 @@ from wadpipe.inspection.diff.compare_art import (
 from wadpipe.inspection.diff.compare_audio import song_changes, sound_changes
 from wadpipe.inspection.diff.compare_maps import map_changes
 from wadpipe.inspection.tables import texture_problem
-from wadpipe.inspection.words import count, some
 from wadpipe.loaded.animations import built_in_switches
 from wadpipe.loaded.archive import Archive
 from wadpipe.model.resource import KINDS, Resource
+from wadpipe.model.wording import count, some
 
 _ORDER = ("wad", *KINDS, "animations")
 _FONTS = {"FONTA_S", "FONTAY_S", "FONTB_S"}  # the letters are whatever follows

@@ -9,10 +9,10 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.textures import Texture
 from wadpipe.inspection.diff.changes import Change, became
 from wadpipe.inspection.tables import animated, built_in_animations, texture_problem
-from wadpipe.inspection.words import count, some
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.compose import Bitmap, Painter
 from wadpipe.loaded.sprites import slots
+from wadpipe.model.wording import count, some
 
 
 def bitmap_changes(old: Bitmap, new: Bitmap) -> list[str]:

@@ -13,7 +13,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import signature
 from wadpipe.inspection.details import played
 from wadpipe.inspection.diff.changes import became
-from wadpipe.inspection.words import clock
+from wadpipe.model.wording import clock
 
 _CLOCK = TICS_PER_SECOND * 1000  # exact for MUS, and finer than any MIDI tick in use
 _NOTES_OFF = 123

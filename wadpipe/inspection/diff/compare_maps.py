@@ -14,10 +14,10 @@ from wadpipe.formats.maps.udmf import spell
 from wadpipe.formats.names import upper_name
 from wadpipe.inspection.details import format_name
 from wadpipe.inspection.diff.changes import became, byte_changes
-from wadpipe.inspection.words import some
 from wadpipe.maps.model import DEFAULTS, Map, Table
 from wadpipe.maps.reading import read_map
 from wadpipe.model.resource import Resource
+from wadpipe.model.wording import some
 
 # A record with no default among its values, so that equal meanings are equal dicts.
 Record = dict[str, Hashable]

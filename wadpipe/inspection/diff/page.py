@@ -16,10 +16,10 @@ from wadpipe.inspection.page import render
 from wadpipe.inspection.preview.plans import compared_plans
 from wadpipe.inspection.preview.rendering import Renderer, bitmap_tile
 from wadpipe.inspection.preview.views import Other, Tile, View
-from wadpipe.inspection.words import count
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.compose import Bitmap
 from wadpipe.model.resource import Resource
+from wadpipe.model.wording import count
 
 _MAX_LINES = 5000  # difflib's time grows with the square of this
 _HIGHLIGHT = 0xFF3CA3F2  # RGBA, last byte first

@@ -19,12 +19,12 @@ from wadpipe.inspection.preview.rendering import Renderer
 from wadpipe.inspection.preview.sprites import sprite_sheets
 from wadpipe.inspection.preview.views import Other, Tile, View
 from wadpipe.inspection.tables import animated, built_in_animations, texture_problem
-from wadpipe.inspection.words import count, some
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.textures import first_of_each
 from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.directory import Directory
 from wadpipe.model.resource import Resource
+from wadpipe.model.wording import count, some
 
 _SECTIONS = (
     *("sprites", "textures", "flats", "patches", "graphics"),

@@ -10,10 +10,10 @@ from wadpipe.formats.maps.names import map_names
 from wadpipe.inspection.details import describe
 from wadpipe.inspection.diff.compare_maps import Record, lines_and_sides, records
 from wadpipe.inspection.preview.views import Plan
-from wadpipe.inspection.words import count
 from wadpipe.maps.model import Map
 from wadpipe.maps.reading import read_map
 from wadpipe.model.resource import Resource
+from wadpipe.model.wording import count
 
 Segment = tuple[int, int, int, int]  # a thing is one of no length
 _Layers = Mapping[str, Sequence[Segment]]

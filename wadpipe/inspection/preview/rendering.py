@@ -10,10 +10,10 @@ from wadpipe.inspection.diff.compare_art import placements, texture_caption
 from wadpipe.inspection.preview.plans import plan
 from wadpipe.inspection.preview.players import player
 from wadpipe.inspection.preview.views import Other, Tile, View, data_uri
-from wadpipe.inspection.words import count, some
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.compose import Bitmap, rgba_palette
 from wadpipe.model.resource import Resource
+from wadpipe.model.wording import count, some
 
 _TEXT_SHOWN = 200_000  # characters
 _SWATCH = 8  # pixels to a colour

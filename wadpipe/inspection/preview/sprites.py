@@ -7,8 +7,8 @@ from msgspec import structs
 
 from wadpipe.engine.sprites import ROTATIONS, sprite_halves
 from wadpipe.inspection.preview.views import SpriteSheet, Tile
-from wadpipe.inspection.words import count
 from wadpipe.loaded.sprites import slots
+from wadpipe.model.wording import count
 
 
 def sprite_sheets(tiles: Sequence[Tile], lent: Iterable[str]) -> list[SpriteSheet]:

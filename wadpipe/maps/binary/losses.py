@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from wadpipe.model.diagnostic import Diagnostic, Remedy, error
+from wadpipe.model.wording import some
 
 _MOST_LISTED = 60
 
@@ -37,7 +38,4 @@ class Losses:
 
 
 def _places(kind: str, indices: list[int]) -> str:
-    if not kind:
-        return ""
-    more = f" and {len(indices) - 1:,} more" if len(indices) > 1 else ""
-    return f" ({kind} {indices[0]}{more})"
+    return f" ({kind} {some(map(str, indices), shown=1)})" if kind else ""

@@ -13,12 +13,12 @@ from wadpipe.maps.wolf.grid import Floor, Grid, Place
 from wadpipe.maps.wolf.things import build_things, is_known, is_misplaced
 from wadpipe.model.diagnostic import Diagnostic, error, note, unreadable, warning
 from wadpipe.model.options import Product, Spec
+from wadpipe.model.wording import some
 
 _DOOM2_MAPS = 32
 # Where Doom II goes after a map, when that is not the next one; None ends the game.
 _NEXT_MAP = {30: None, 31: 16, 32: 16}
 _SECRET_MAP = {15: 31, 31: 32}
-_ITEMS_SHOWN = 6
 
 
 def convert_wolf(data: bytes, spec: Spec) -> Product:
@@ -114,7 +114,7 @@ def _wall_notes(grid: Grid, name: str) -> Iterator[Diagnostic]:
     if codes := sorted(grid.unknown_walls):
         yield warning(
             "wolf-unknown-wall",
-            f"{name} has walls with no Doom II counterpart: code {_some(map(str, codes))}",
+            f"{name} has walls with no Doom II counterpart: code {some(map(str, codes))}",
             why=f"they are drawn as {tables.PLAIN_WALL}, grey stone",
             fix="retexture them in a map editor",
         )
@@ -139,7 +139,7 @@ def _object_notes(level: Level, grid: Grid, name: str) -> Iterator[Diagnostic]:
     if codes := sorted({each.type for each in level.objects if not is_known(each)}):
         yield warning(
             "wolf-unknown-object",
-            f"{name} has objects of unknown type {_some(map(str, codes))}",
+            f"{name} has objects of unknown type {some(map(str, codes))}",
             why="nothing in Doom II is known to stand for them, so they were left out",
             fix="add things in their place in a map editor",
         )
@@ -163,7 +163,7 @@ def _scenario_notes(stages: Sequence[Stage], slots: Mapping[int, int]) -> Iterat
     if missing := [str(stage.id) for stage in stages if stage.level is None]:
         yield warning(
             "wolf-missing-level",
-            f"the map list names levels that the file lacks: resource {_some(missing)}",
+            f"the map list names levels that the file lacks: resource {some(missing)}",
             why="they were skipped, and the levels after them moved up",
             fix="convert the file that holds them as well",
         )
@@ -177,7 +177,7 @@ def _scenario_notes(stages: Sequence[Stage], slots: Mapping[int, int]) -> Iterat
     if changes := [x for index in slots for x in _changed_links(stages[index], slots, index)]:
         yield warning(
             "wolf-level-order",
-            f"the levels will not follow each other as in Wolfenstein: {_some(changes)}",
+            f"the levels will not follow each other as in Wolfenstein: {some(changes)}",
             why="vanilla Doom II has a fixed order, with secret exits only in MAP15 and MAP31",
             fix="move the maps with `rename`, or link them in a UMAPINFO lump for ports",
         )
@@ -207,10 +207,4 @@ def _lead(number: int | None) -> str:
 
 
 def _cells(places: Iterable[Place]) -> str:
-    return _some(f"({x}, {y})" for x, y in places)
-
-
-def _some(items: Iterable[str]) -> str:
-    items = list(items)
-    more = f" and {len(items) - _ITEMS_SHOWN:,} more" if len(items) > _ITEMS_SHOWN else ""
-    return ", ".join(items[:_ITEMS_SHOWN]) + more
+    return some(f"({x}, {y})" for x, y in places)

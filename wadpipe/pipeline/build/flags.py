@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from wadpipe.engine.targets import TARGETS
 from wadpipe.model.diagnostic import WadpipeError, error
-from wadpipe.model.hints import suggestion
 from wadpipe.model.recipe import Policy, Ranges, WadType
 from wadpipe.model.resource import KIND_FOLDERS
+from wadpipe.model.wording import suggestion
 from wadpipe.sources.inputs import AnyPath
 
 CHOICES: dict[str, tuple[str, ...]] = {

@@ -20,8 +20,8 @@ from wadpipe.model.diagnostic import (
     softened,
     unreadable,
 )
-from wadpipe.model.hints import suggestion
 from wadpipe.model.options import Format, Nodes, Options, Spec
+from wadpipe.model.wording import suggestion
 from wadpipe.pipeline.convert.files import CONVERSIONS, LUMP, Conversion, Source
 from wadpipe.pipeline.convert.identify import identify
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically

@@ -25,12 +25,11 @@ from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, note, war
 from wadpipe.model.directory import Directory
 from wadpipe.model.recipe import Ranges, Recipe, WadType
 from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.model.wording import some
 from wadpipe.pipeline.build.steps import Assembled, assemble, check_built
 from wadpipe.pipeline.extract.plan import Part
 
 Tables = dict[str, list[Texture]]
-
-_NAMES_SHOWN = 5
 
 
 class Settings(Struct, frozen=True):
@@ -221,10 +220,9 @@ def _changes(archive: Archive, tables: Tables | None, built: Directory) -> list[
 def _notes(archive: Archive, best: _Rehearsal, changes: Sequence[str]) -> Iterator[Diagnostic]:
     settings = best.settings
     if changes:
-        more = f" and {len(changes) - _NAMES_SHOWN:,} more" if len(changes) > _NAMES_SHOWN else ""
         yield warning(
             "rebuild-differs",
-            f"a rebuild will differ in {', '.join(changes[:_NAMES_SHOWN])}{more}",
+            f"a rebuild will differ in {some(changes, shown=5)}",
             archive.directory.file,
             why="everything was extracted, but a build lays a WAD out as the engine needs it",
             fix="build it, and compare the two with `wadpipe diff`",

@@ -15,6 +15,7 @@ from msgspec import Struct, structs
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Recipe, Release
+from wadpipe.model.wording import some
 from wadpipe.pipeline.build.builder import Builder
 from wadpipe.pipeline.build.flags import make_flags
 from wadpipe.pipeline.build.steps import Assembled, encode
@@ -123,7 +124,7 @@ def _refuse_iwad_data(built: Assembled) -> Diagnostic | None:
     ]
     if not found:
         return None
-    names = ", ".join(found[:12]) + (f" and {len(found) - 12:,} more" if len(found) > 12 else "")
+    names = some(found, shown=12)
     game = os.path.basename(built.base.directory.file)
     return error(
         "iwad-data",

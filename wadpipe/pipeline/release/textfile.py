@@ -4,12 +4,12 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from wadpipe.checks.wording import quoted
 from wadpipe.engine.games import DOOM, DOOM2
 from wadpipe.formats.maps.lumps import map_end, map_format
 from wadpipe.formats.maps.records import layout_of
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Release
+from wadpipe.model.wording import quoted
 from wadpipe.pipeline.build.steps import Assembled
 
 _RULE = "=" * 75

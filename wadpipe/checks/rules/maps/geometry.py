@@ -8,11 +8,11 @@ from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, choose, rule
 from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask, Table
-from wadpipe.checks.wording import listed, others
 from wadpipe.engine.specials import DOOM_SCROLLER, is_boom_line_special
 from wadpipe.engine.targets import VANILLA, first_target
 from wadpipe.formats.maps.records import TWO_SIDED
 from wadpipe.model.diagnostic import Diagnostic, Origin
+from wadpipe.model.wording import listed, others
 
 BAD_INDEX = rule("bad-index", "EEEE")
 LARGE_MAP = rule("large-map", "E---")

@@ -9,10 +9,10 @@ from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.rule import check, rule
 from wadpipe.checks.rules.maps.geometry import MAX_INDEX, references
 from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table
-from wadpipe.checks.wording import others
 from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, SUBSECTOR_BIT, WORD, records
 from wadpipe.maps.plan import EXTENDED_NODES, reject_size
 from wadpipe.model.diagnostic import Diagnostic, Origin, Remedy
+from wadpipe.model.wording import others
 
 MISSING_NODES = rule("missing-nodes", "EEE-")
 PORT_NODES = rule("port-nodes", "E---")

@@ -7,11 +7,11 @@ from wadpipe.checks.rule import Maps, checks_in, rule
 from wadpipe.checks.rules.game import MAP_LUMPS, is_other_games
 from wadpipe.checks.rules.maps import geometry, nodes, rendering, surfaces, things
 from wadpipe.checks.rules.maps.levels import Level, Levels
-from wadpipe.checks.wording import listed
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, softened, unreadable
+from wadpipe.model.wording import listed
 
 MAP_FORMAT = rule("map-format", "EEE-")
 

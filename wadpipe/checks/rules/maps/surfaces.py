@@ -10,9 +10,9 @@ from wadpipe.checks.rule import check, rule
 from wadpipe.checks.rules.flats import FLAT_RANGE, vanilla_range
 from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Ints, Levels, Mask, Names, Table
 from wadpipe.checks.textureset import TextureSet
-from wadpipe.checks.wording import listed, named
 from wadpipe.loaded.ranges import FLATS, MAP, MARKER
 from wadpipe.model.diagnostic import Diagnostic, Origin
+from wadpipe.model.wording import listed, named
 
 LOST_TEXTURE = rule("lost-texture", "EEWW")
 FIRST_TEXTURE = rule("first-texture", "WWW-")

@@ -12,12 +12,12 @@ from wadpipe.checks.rule import check, choose, rule
 from wadpipe.checks.rules.maps.levels import Levels, Mask
 from wadpipe.checks.rules.sprites import MISSING_FRAME
 from wadpipe.checks.spriteset import SpriteSet
-from wadpipe.checks.wording import listed, named, others
 from wadpipe.engine.games import doom_things as stock
 from wadpipe.engine.games.doom_things import DEATHMATCH_STARTS_NEEDED
 from wadpipe.engine.targets import TARGETS
 from wadpipe.formats.scripts.dehacked import Dehacked
 from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.wording import listed, named, others
 
 UNKNOWN_THING = rule("unknown-thing", "EEWW")
 DOOM2_THING = rule("doom2-thing", "WWW-")
