@@ -1,5 +1,6 @@
 """The command line: the only code that prints or exits."""
 
+import atexit
 import gc
 import os
 import sys
@@ -9,6 +10,9 @@ _INTERRUPTED = 130
 
 def run() -> None:
     interrupts: list[int] = []
+    statuses: list[int] = []
+    # This runs last. `main` has flushed the output, and freeing every object would only take time.
+    atexit.register(lambda: os._exit(statuses[0]) if statuses else None)
 
     def interrupt(number: int, _frame: object) -> None:
         interrupts.append(number)
@@ -22,15 +26,14 @@ def run() -> None:
         _prepare()
         from wadpipe.cli.main import main
 
-        sys.exit(main(interrupts))
+        statuses.append(main(interrupts))
+        sys.exit(statuses[0])
     except (KeyboardInterrupt, Exception) as cause:
         # Ctrl-C inside an import, or inside click, comes out as some other exception.
         if not (interrupts or isinstance(cause, KeyboardInterrupt)):
             raise
         sys.stderr.write("stopped\n")
         sys.exit(_INTERRUPTED)
-    finally:
-        gc.freeze()  # or shutting down would search all those objects for cycles once more
 
 
 def _prepare() -> None:

@@ -81,7 +81,9 @@ class Inputs:
         def whole(stream: BinaryIO, status: Status) -> bytes:
             if (size := status.stat.st_size) > limit:
                 raise LimitError(f"it has {size:,} bytes, and the limit is {limit:,}")
-            data = stream.read()
+            data = stream.read(size + 1)  # one system call, where `read()` makes four
+            if len(data) != size:
+                data += stream.read()
             self._note(path, status, lambda: hashlib.sha256(data).digest())
             return data
 

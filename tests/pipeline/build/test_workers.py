@@ -100,7 +100,7 @@ def test_ctrl_c_stops_every_process_cleanly(tmp_path):
     args = [sys.executable, "-c", script, "build", "--jobs", "2", "-o", "out.wad"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     run = subprocess.Popen(args, cwd=big(tmp_path), start_new_session=True, **pipes)
-    for _ in range(2 if sys.platform == "linux" else 1):
+    for _ in range(3 if sys.platform == "linux" else 1):  # with the standby and a worker
         run.stdout.readline()
     os.killpg(run.pid, signal.SIGINT)
     # The pipes close only when the worker has gone too.
@@ -160,3 +160,28 @@ def test_watching_outlives_errors_and_sees_new_folders(tmp_path):
         run.wait()
     command("build", "--no-cache", "-o", "clean.wad", cwd=tmp_path)
     assert (tmp_path / "out.wad").read_bytes() == (tmp_path / "clean.wad").read_bytes()
+
+
+STANDING_BY = """
+import os, sys, wadpipe
+from wadpipe.pipeline.build import standby
+if sys.argv[1] == "dies":
+    standby.import_converters = lambda: os._exit(1)
+wadpipe.build(".", "out.wad", jobs=2, check=False)
+print("numpy" in sys.modules)
+try:
+    os.wait()
+except ChildProcessError:
+    print("no child is left")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the standby is forked")
+@pytest.mark.parametrize(("fate", "parent_converts"), [("lives", False), ("dies", True)])
+def test_the_standby_does_a_small_job_or_else_its_parent_does(tmp_path, fate, parent_converts):
+    write(tmp_path, {"flats/a.png": flat_png(1), "flats/b.png": flat_png(2)})
+    args = [sys.executable, "-c", STANDING_BY, fate]
+    run = subprocess.run(args, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert (run.stdout, run.stderr) == (f"{parent_converts}\nno child is left\n", "")
+    wadpipe.build(tmp_path, tmp_path / "one.wad", jobs=1, cache=False)
+    assert (tmp_path / "out.wad").read_bytes() == (tmp_path / "one.wad").read_bytes()

@@ -5,8 +5,9 @@ That second case is the common one, so the pipeline proper is imported only when
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Unpack
 
 from msgspec import structs
@@ -16,13 +17,14 @@ from wadpipe.model.recipe import PathRef, Recipe, Source
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.build.cache import Cache, Stamp
 from wadpipe.pipeline.build.flags import Flags, Overrides, make_flags, path_list
-from wadpipe.pipeline.build.workers import Progress
+from wadpipe.pipeline.build.workers import Progress, can_fork, default_jobs
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
 from wadpipe.sources.inputs import AnyPath, Inputs, Record, Seen
 from wadpipe.sources.signatures import status_of
 
 if TYPE_CHECKING:
     from wadpipe.pipeline.build.plan import BuildPlan
+    from wadpipe.pipeline.build.standby import Standby
     from wadpipe.pipeline.build.steps import Assembled
 
 _QUICK_TO_HASH = 2**22
@@ -102,10 +104,13 @@ class Builder:
         if stamp and stamp.request == request and self._is_current(stamp):
             self._planned = None  # it may be of an edit that has been undone
             return structs.replace(stamp.result, up_to_date=True)
-        plan = self.plan()
-        built = self.compile(plan, progress)
-        self._before_writing()
-        result, written = _write(plan, built, self.inputs)
+        with ExitStack() as stack:
+            if standby := self._standby():
+                stack.callback(standby.close)
+            plan = self.plan()
+            built = self.compile(plan, progress, standby)
+            self._before_writing()
+            result, written = _write(plan, built, self.inputs)
         self._written = {result.output: written}
         if self._is_repeatable:
             self._cache.save_stamp(Stamp(request, self.inputs.record, written, result))
@@ -125,11 +130,13 @@ class Builder:
         self._planned = plan, inputs.record.copy()
         return plan
 
-    def compile(self, plan: "BuildPlan", progress: Progress | None) -> "Assembled":
+    def compile(
+        self, plan: "BuildPlan", progress: Progress | None, standby: "Standby | None" = None
+    ) -> "Assembled":
         from wadpipe.pipeline.build.jobs import Converter
         from wadpipe.pipeline.build.steps import compile_plan
 
-        converter = Converter(self.inputs, self._cache, self._jobs, progress)
+        converter = Converter(self.inputs, self._cache, self._jobs, progress, standby)
         try:
             built = compile_plan(plan, converter, check=self._flags.check)
         except WadpipeError:
@@ -138,6 +145,13 @@ class Builder:
         self._cache.save_products(is_complete=True)
         self._is_repeatable = not converter.ran_a_program
         return built
+
+    def _standby(self) -> "Standby | None":
+        """For a first run only: after it, this process had better keep the converters itself."""
+        from wadpipe.pipeline.build.standby import Standby
+
+        is_cold = self._planned is None and "numpy" not in sys.modules
+        return Standby() if is_cold and (self._jobs or default_jobs()) > 1 and can_fork() else None
 
     def _before_writing(self) -> None:
         """A subclass's chance to refuse."""

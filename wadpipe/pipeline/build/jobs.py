@@ -1,21 +1,22 @@
 """Run conversions: from the cache if it has them, else on as many cores as are worth starting."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import accumulate, chain
 from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from wadpipe.convert.importers import IMPORTERS, convert_all, resolve
+from wadpipe.convert.importers import IMPORTERS, convert_all
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.options import Product, Spec
 from wadpipe.pipeline.build.cache import Cache
+from wadpipe.pipeline.build.standby import Standby, import_converters
 from wadpipe.pipeline.build.workers import Progress, run_batches
 from wadpipe.sources.inputs import Inputs, Seen
 
@@ -39,17 +40,15 @@ class Job(Struct, frozen=True, array_like=True, gc=False):
         return IMPORTERS[self.spec.task].takes == "images"
 
 
-class Converter:
+class Converter(Struct):
     """Runs the conversions of one build."""
 
-    def __init__(
-        self, inputs: Inputs, cache: Cache, processes: int | None, progress: Progress | None = None
-    ) -> None:
-        self.cache = cache
-        self.ran_a_program = False  # which the record of inputs does not cover
-        self._inputs = inputs
-        self._processes = processes
-        self._progress = progress
+    inputs: Inputs
+    cache: Cache
+    processes: int | None
+    progress: Progress | None = None
+    standby: Standby | None = None
+    ran_a_program: bool = False  # which the record of inputs does not cover
 
     def run(self, jobs: Mapping[K, Job], palette: bytes = b"") -> dict[K, Product]:
         """Each job's product, under its key and in its order."""
@@ -64,14 +63,14 @@ class Converter:
         self.ran_a_program |= any(job.program for job in jobs.values())
         products: dict[K, Product] = {}
         for key, job in jobs.items() if jobs and not cache.is_empty else ():
-            digest = None if job.lumps else self._inputs.digest(job.path)
+            digest = None if job.lumps else self.inputs.digest(job.path)
             if found := cache.get(cache_key(job, digest)):
                 products[key] = found
         todo = {key: job for key, job in jobs.items() if key not in products}
         for key, (product, seen) in self._convert(todo, palette):
             job, products[key] = jobs[key], product
             if seen:
-                self._inputs.saw(job.path, seen)
+                self.inputs.saw(job.path, seen)
             # No failure is kept: a program or a decoder that ran out of disk or memory, or was
             # killed, cannot be told from one that was given bad input. The rest is kept by what
             # the worker really read, as the file may have been saved again since.
@@ -80,17 +79,24 @@ class Converter:
         return {key: products[key] for key in jobs}
 
     def _convert(self, jobs: Mapping[K, Job], palette: bytes) -> Iterator[tuple[K, Done]]:
-        batches, cost = _batches(jobs)
+        batches, costs = _batches(jobs)
         work = [[jobs[key] for key in batch] for batch in batches]
-        for first in (batch[0] for batch in work if batch[0].is_image):
-            resolve(IMPORTERS[first.spec.task].function)  # once here, not in every forked worker
-        processes = self._processes if cost >= _WORTH_WORKERS else 1
-        results = run_batches(partial(_work, palette), work, processes, self._progress)
-        return zip(chain(*batches), chain(*results), strict=True)
+        convert = partial(_work, palette)
+        # The standby takes the cheapest batches: as many as it can do before workers would be up.
+        count = sum(x <= _WORTH_WORKERS for x in accumulate(costs[::-1])) if self.standby else 0
+        work, share = work[: len(work) - count], work[len(work) - count :]
+        rest: Callable[[], list[list[Done]]] = partial(run_batches, convert, share, 1)
+        if self.standby and share:
+            rest, self.standby = self.standby.submit(rest), None
+        processes = self.processes if sum(costs[: len(work)]) >= _WORTH_WORKERS else 1
+        if processes != 1 and any(batch[0].is_image for batch in work):
+            import_converters()  # once here, not in every forked worker
+        results = run_batches(convert, work, processes, self.progress)
+        return zip(chain(*batches), chain(*results, *rest()), strict=True)
 
 
-def _batches(jobs: Mapping[K, Job]) -> tuple[list[list[K]], int]:
-    """The keys in batches of about equal cost, the costliest first, and the cost of all."""
+def _batches(jobs: Mapping[K, Job]) -> tuple[list[list[K]], list[int]]:
+    """The keys in batches of about equal cost, the costliest first, and the cost of each."""
     filling: dict[bool, list[K]] = {True: [], False: []}
     costs = {True: 0, False: 0}
     batches: list[tuple[int, list[K]]] = []
@@ -104,7 +110,7 @@ def _batches(jobs: Mapping[K, Job]) -> tuple[list[list[K]], int]:
             filling[is_image], costs[is_image] = [], 0
     batches += [(costs[kind], batch) for kind, batch in filling.items() if batch]
     batches.sort(key=lambda each: -each[0])
-    return [batch for _, batch in batches], sum(cost for cost, _ in batches)
+    return [batch for _, batch in batches], [cost for cost, _ in batches]
 
 
 def _cost(job: Job) -> int:

@@ -7,6 +7,7 @@ than a short build takes. Here every process, the caller included, takes the nex
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -46,14 +47,16 @@ def run_batches(
     return [results[index] for index in range(len(batches))]
 
 
+def can_fork() -> bool:
+    """Forking is by far the quickest, but safe only on Linux and with no other thread running."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
 def _context() -> "BaseContext":
     import multiprocessing
-    import threading
 
     chosen = multiprocessing.get_start_method(allow_none=True)
-    # Forking is by far the quickest, but safe only on Linux and with no other thread running.
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    return multiprocessing.get_context(chosen or ("fork" if can_fork else "spawn"))
+    return multiprocessing.get_context(chosen or ("fork" if can_fork() else "spawn"))
 
 
 def _in_parallel(
@@ -124,7 +127,6 @@ def _serve(
     import multiprocessing
     import pickle
     import queue
-    import threading
 
     def leave_with_parent() -> None:
         if parent := multiprocessing.parent_process():
