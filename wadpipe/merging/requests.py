@@ -9,7 +9,7 @@ from wadpipe.merging.inheriting import INHERITED, is_original
 from wadpipe.merging.moving import move_maps
 from wadpipe.merging.renaming import rename_layer
 from wadpipe.model.recipe import Word
-from wadpipe.model.resource import kind_of
+from wadpipe.model.resource import kind_of, plain_kind
 from wadpipe.model.wording import suggestion
 from wadpipe.sources.selection import split_kind
 
@@ -32,11 +32,9 @@ def rename_as_asked(layer: Layer, mod: Draft) -> Layer:
 
 def _space_of(word: Word, layer: Layer, mod: Draft) -> str | None:
     kind, name = split_kind(word.text)
-    found = {
-        x.space: kind_of(x)
-        for x in layer.resources
-        if x.name == name and kind in (None, kind_of(x))
-    }
+    held = [x for x in layer.resources if x.name == name]
+    found = {x.space: kind_of(x) for x in held if kind in (None, plain_kind(x))}
+    found = found or {x.space: kind_of(x) for x in held if kind == kind_of(x)}
     if not found:  # perhaps only its maps name it, and it lives in another source
         used = [map_names(each.members) for each in layer.resources if each.members]
         found = {s: s for s in SURFACES if kind in (None, s) and any(name in u[s] for u in used)}

@@ -12,7 +12,7 @@ from wadpipe.merging.inheriting import is_original
 from wadpipe.merging.renaming import rename_layer
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.mod import with_partners
-from wadpipe.model.resource import KINDS, LOOSE, Kind, Resource, kind_of, patches_of
+from wadpipe.model.resource import KINDS, LOOSE, Kind, Resource, kind_of, patches_of, plain_kind
 from wadpipe.model.wording import suggestion
 from wadpipe.sources.selection import Selection
 
@@ -29,8 +29,8 @@ def select(layer: Layer, mod: Draft, new_names: Mapping[str, str]) -> Layer:
     chosen = {
         (kind_of(each), each.name)
         for each in layer.resources
-        if selection.wants(kind_of(each), each.name)
-        or (each.name in aliases and selection.wants(kind_of(each), aliases[each.name]))
+        for name in (each.name, aliases.get(each.name))
+        if name is not None and selection.wants(kind_of(each), name, plain_kind(each))
     }
     layer = _without_tables(layer, selection, mod)
     resources, lent = _with_needs(layer, selection, mod, chosen)

@@ -6,6 +6,7 @@ from msgspec import Struct, structs
 
 from wadpipe.formats.maps.lumps import gl_marker
 from wadpipe.formats.scripts.table import NO_SCRIPT, SCRIPTS, Script
+from wadpipe.formats.sniff import audio_format, signature
 from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Origin
@@ -67,6 +68,18 @@ def script_of(resource: Resource) -> Script:
 def kind_of(resource: Resource) -> Kind:
     """The kind as an author thinks of it."""
     return "textures" if resource.range == TEXTURE_IMAGES else resource.kind
+
+
+def plain_kind(resource: Resource) -> Kind:
+    """A second kind that a recipe may call it by, as stored recipes do.
+
+    What lies in a range such as DS_START, or is audio with no signature, is also one of `lumps`.
+    """
+    kind, data = kind_of(resource), resource.data
+    if kind not in ("sounds", "music", "graphics") or not resource.origin.lump:
+        return kind
+    is_guess = kind != "graphics" and resource.name[:2] != "D_" and not signature(data)
+    return "lumps" if resource.range or (is_guess and audio_format(data)) else kind
 
 
 def named(resource: Resource, name: str) -> Resource:

@@ -18,7 +18,7 @@ from wadpipe.loaded.ranges import parse_marker
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gives_up
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Inline, Listed, Source
-from wadpipe.model.resource import SPACES, Kind, Resource, patches_of
+from wadpipe.model.resource import SPACES, Kind, Resource, patches_of, plain_kind
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.folders import find, folder_items, listed_items
 from wadpipe.sources.inputs import Inputs
@@ -130,10 +130,11 @@ class SourceReader:
             self._entries += resources
             return
         for each in resources:
-            label = f"{each.kind}/{each.name}"
+            kind = "lumps" if plain_kind(each) == "lumps" else each.kind
+            label = f"{kind}/{each.name}"
             is_media = signature(each.data) not in (None, "mus")
-            importer = usual(each.kind) if is_media or each.members else stored(each.kind)
-            item = Item(each.kind, each.name, importer, each.origin, label, data=each.data)
+            importer = usual(kind) if is_media or each.members else stored(kind)
+            item = Item(kind, each.name, importer, each.origin, label, data=each.data)
             options = self._options(item)
             if each.members:
                 self._entries.append(structs.replace(each, options=options))
