@@ -18,7 +18,7 @@ from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, has_errors
 from wadpipe.model.directory import Directory, Memo
 from wadpipe.model.mod import Mod
 from wadpipe.model.options import Spec
-from wadpipe.model.recipe import Recipe
+from wadpipe.model.recipe import Recipe, Word
 from wadpipe.model.report import Report
 from wadpipe.pipeline.build.jobs import Converter, Job
 from wadpipe.pipeline.build.loading import load_layers
@@ -42,7 +42,11 @@ class Assembled(Struct, frozen=True):
 
 def compile_plan(plan: BuildPlan, converter: Converter, *, check: bool) -> Assembled:
     """Every step before writing. Each reports all that it can before a failure stops the build."""
-    allowed = {word.text for word in plan.recipe.allow or ()}
+    words = plan.recipe.allow or ()
+    # Remembered, so that a rebuild need not import the rules just to learn their names.
+    key = [ascii(words).encode()]
+    unknown = converter.cache.memo(key, lambda: _unknown_rules(words)) if words else ()
+    allowed = {word.text for word in words}.difference(*(each.subjects for each in unknown))
 
     def judged(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         graded = [softened(x) if x.rule in allowed else x for x in dict.fromkeys(diagnostics)]
@@ -51,7 +55,7 @@ def compile_plan(plan: BuildPlan, converter: Converter, *, check: bool) -> Assem
         return graded
 
     layers, problems = load_layers(plan, converter)
-    problems[:0] = plan.diagnostics
+    problems[:0] = [*unknown, *plan.diagnostics]
     judged(problems)  # linking what is left would only report the holes
     try:
         built = assemble(layers, plan.base, plan.recipe, plan.output, converter)
@@ -94,6 +98,12 @@ def check_built(built: Assembled, memo: Memo | None = None) -> list[Diagnostic]:
 
     base = built.base.directory if built.base else None
     return run_checks([built.directory], base, built.target, memo, built=True)
+
+
+def _unknown_rules(allowed: Sequence[Word]) -> Iterable[Diagnostic]:
+    from wadpipe.checks.registry import unknown_rules
+
+    return unknown_rules(allowed)
 
 
 def encode(directory: Directory) -> list[bytes]:
