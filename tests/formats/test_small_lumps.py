@@ -8,8 +8,7 @@ from PIL import Image
 
 from support.audio import damaged
 from support.wads import read_wad
-from wadpipe.convert.image.cp437 import font
-from wadpipe.convert.image.export_endoom import endoom_png
+from wadpipe.convert.image.export_endoom import endoom_png, font
 from wadpipe.formats.audio.dmxgus import Dmxgus, GusPatch
 from wadpipe.formats.audio.genmidi import Genmidi, Instrument, Operator, Voice
 from wadpipe.formats.endoom import Endoom

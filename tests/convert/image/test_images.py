@@ -10,7 +10,7 @@ from support import judges
 from support.engine import chocolate, on_screen
 from support.pngs import chunk, grab, png, wrap
 from support.wads import picture, read_picture, read_wad, room, write_wad
-from wadpipe.convert.image.export_image import flat_png, picture_png, rows_png
+from wadpipe.convert.image.export_image import picture_png, rows_png
 from wadpipe.convert.image.images import convert_images
 from wadpipe.convert.palette.matching import matcher_for
 from wadpipe.convert.palette.oklab import oklab
@@ -368,10 +368,10 @@ def test_holes_beside_all_256_colours_are_exported_in_full_colour():
 
 def test_exported_rows_come_back_the_same():
     flat, screen = bytes(range(256)) * 16, bytes(range(256)) * 250
-    assert convert(flat_png(flat, DOOM_PALETTE), "flat").lumps[0].data == flat
+    assert convert(rows_png(flat, 64, DOOM_PALETTE), "flat").lumps[0].data == flat
     assert convert(rows_png(screen, 320, DOOM_PALETTE), "screen").lumps[0].data == screen
     with pytest.raises(FormatError):
-        flat_png(bytes(100), DOOM_PALETTE)
+        rows_png(bytes(100), 64, DOOM_PALETTE)
 
 
 def test_vanilla_draws_the_bottom_of_a_sprite_only_when_it_is_split(tmp_path):

@@ -8,7 +8,7 @@ from PIL import Image
 
 from support.audio import chunk, damaged, riff
 from support.wads import read_wad
-from wadpipe.convert.palette.colormaps import make_colormap
+from wadpipe.convert.palette.matching import make_colormap
 from wadpipe.convert.palette.palettes import read_palette
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.palette.playpal import Playpal

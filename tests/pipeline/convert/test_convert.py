@@ -10,13 +10,13 @@ from support.audio import damaged, midi_file, read_mus, wav8
 from support.cli import wadpipe
 from support.wads import picture, read_picture, read_wad, room, wad_bytes, write_wad
 from wadpipe import convert_file
-from wadpipe.convert.image.export_image import flat_png
+from wadpipe.convert.image.export_image import rows_png
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.model.diagnostic import WadpipeError
 
 NOISE = np.random.default_rng(1).integers(0, 256, 4096, np.uint8).tobytes()
 SONG = midi_file("00 903c40 46 3c00")
-IMAGE = flat_png(NOISE, DOOM_PALETTE)
+IMAGE = rows_png(NOISE, 64, DOOM_PALETTE)
 NO_NODES = dict.fromkeys(("SEGS", "SSECTORS", "NODES", "REJECT", "BLOCKMAP"), b"")
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wadpipe.convert.image.raster import COLOUR, bands, channels
-from wadpipe.convert.palette.matching import Matcher
+from wadpipe.convert.palette.matching import LUMA, Matcher
 from wadpipe.formats.picture.grid import Array
 
 _BAYER = ((0, 8, 2, 10), (12, 4, 14, 6), (3, 11, 1, 9), (15, 7, 13, 5))
@@ -21,7 +21,7 @@ def ordered(pixels: Array, matcher: Matcher) -> Array:
     Adding the pattern to the colours would be simpler, but it assumes an evenly spaced palette.
     """
     height, width = pixels.shape
-    by_light = np.argsort(matcher.rgb @ (299, 587, 114), kind="stable").astype(np.uint8)
+    by_light = np.argsort(matcher.rgb @ LUMA, kind="stable").astype(np.uint8)
     rank = np.argsort(by_light).astype(np.uint8)
     pattern = np.array(_BAYER)[:, np.arange(width) % 4]
     out = np.empty((height, width), np.uint8)

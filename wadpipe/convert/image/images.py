@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from operator import itemgetter
 
 import numpy as np
 from msgspec import Struct, structs
@@ -22,8 +23,9 @@ from wadpipe.convert.palette.matching import Matcher, matcher_for
 from wadpipe.engine.games import HERETIC
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.picture.grid import Array, Grid
-from wadpipe.formats.picture.pack_posts import Packed, pack_pictures
+from wadpipe.formats.picture.columns import MAX_PATCH_BYTES
+from wadpipe.formats.picture.grid import Grid, batches
+from wadpipe.formats.picture.pack_posts import pack_pictures
 from wadpipe.formats.picture.png import with_offset
 from wadpipe.formats.sniff import FLAT_WIDTH
 from wadpipe.formats.wad import Lump
@@ -35,7 +37,6 @@ _RAW_TASKS = ("flat", "screen")
 _SCREENS = ((320, 200), (320, 158))  # the second is the automap's parchment
 _MAX_RAW_PIXELS = 1024 * 1024
 _DEUTEX_HOLE = 247
-_MAX_PATCH_BYTES = 2**16 - 1  # vanilla keeps a wall patch's column offsets in 16 bits
 _HELD_PIXELS = 2**19  # decoded images wait for each other only while they fit the cache
 
 
@@ -53,15 +54,9 @@ def convert_images(items: Sequence[tuple[bytes, Spec]], palette: bytes) -> list[
     """A product for each file. None of them depends on what else is in the batch."""
     _keep_freed_memory()
     jobs = [_Job(spec) for _, spec in items]
-    waiting: list[_Job] = []
-    held = 0
-    for (data, _), job in zip(items, jobs, strict=True):
-        if pixels := _start(job, data):
-            waiting.append(job)
-            if (held := held + pixels) > _HELD_PIXELS:
-                _convert(waiting, palette)
-                waiting, held = [], 0
-    _convert(waiting, palette)
+    started = ((job, _start(job, data)) for (data, _), job in zip(items, jobs, strict=True))
+    for batch in batches(started, itemgetter(1), _HELD_PIXELS):
+        _convert([job for job, pixels in batch if pixels], palette)
     return [Product(job.lumps, job.notes) for job in jobs]
 
 
@@ -169,7 +164,8 @@ def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
     pictures: list[tuple[_Job, Grid]] = []
     for key, group in by_matcher.items():
         matcher = matcher_for(palette, *key)
-        matcher.prepare(_palettes(group))
+        rasters = [job.image.raster for job in group if job.image]
+        matcher.prepare([(x.colours, x.chosen) for x in rasters if isinstance(x, Paletted)])
         for job in group:
             grid = _quantize(job, matcher)
             if job.spec.task in _RAW_TASKS:
@@ -178,12 +174,11 @@ def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
                 pictures.append((job, grid))
     packed = pack_pictures([grid for _, grid in pictures])
     for (job, grid), whole in zip(pictures, packed, strict=True):
-        _finish_picture(job, grid, whole)
-
-
-def _palettes(jobs: Sequence[_Job]) -> list[tuple[bytes, bool]]:
-    rasters = [job.image.raster for job in jobs if job.image]
-    return [(each.colours, each.chosen) for each in rasters if isinstance(each, Paletted)]
+        if whole.tall and not job.spec.target.tall_pictures:
+            job.notes += (image_notes.tall(len(grid.pixels)),)
+        is_cut = job.spec.task == "texture" and not job.spec.target.large_patches
+        patches = _cut_to_fit(grid, whole.lump) if is_cut else [whole.lump]
+        job.lumps = tuple(Lump("", patch) for patch in patches)
 
 
 def _quantize(job: _Job, matcher: Matcher) -> Grid:
@@ -203,22 +198,12 @@ def _corner_is_cyan(raster: Raster) -> bool:
     return raster.colours.startswith(CYAN, 3 * raster.data[raster.start])
 
 
-def _finish_picture(job: _Job, grid: Grid, whole: Packed) -> None:
-    spec = job.spec
-    if whole.tall and not spec.target.tall_pictures:
-        job.notes += (image_notes.tall(len(grid.pixels)),)
-    if spec.task == "texture" and not spec.target.large_patches:
-        job.lumps = tuple(Lump("", patch) for patch in _cut_to_fit(grid, whole.lump))
-    else:
-        job.lumps = (Lump("", whole.lump),)
-
-
 def _cut_to_fit(grid: Grid, whole: bytes) -> list[bytes]:
     """Side-by-side patches that vanilla can read, as wide as a power of two allows."""
     width = grid.pixels.shape[1]
     patches, step = [whole], 1 << (width - 1).bit_length()
-    while step > 1 and (largest := max(map(len, patches))) > _MAX_PATCH_BYTES:
-        step = max(1, step >> max(1, (largest // _MAX_PATCH_BYTES).bit_length() - 1))
+    while step > 1 and (largest := max(map(len, patches))) > MAX_PATCH_BYTES:
+        step = max(1, step >> max(1, (largest // MAX_PATCH_BYTES).bit_length() - 1))
         patches.clear()
         for x in range(0, width, step):
             patches.append(pack_pictures([grid.columns(x, x + step)])[0].lump)
@@ -232,17 +217,13 @@ def _finish_rows(job: _Job, grid: Grid, palette: bytes) -> None:
         job.notes += (image_notes.holes(spec.task, pixels.size - int(grid.mask.sum())),)
         if spec.deutex:
             pixels = np.where(grid.mask, pixels, np.uint8(_DEUTEX_HOLE))
-    data = _row_bytes(pixels)
+    data = pixels.copy().tobytes()  # `tobytes` alone is slow on rows with gaps between them
     if misfit := _misfit(spec, width, height):
         if spec.target.image_files:  # bare rows cannot state a size, but a PNG can
             data = rows_png(data, width, palette)
         else:
             job.notes += (misfit,)
     job.lumps = (Lump("", data),)
-
-
-def _row_bytes(pixels: Array) -> bytes:
-    return pixels.copy().tobytes()  # `tobytes` alone is slow on rows with gaps between them
 
 
 def _misfit(spec: Spec, width: int, height: int) -> Diagnostic | None:

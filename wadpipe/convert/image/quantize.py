@@ -40,17 +40,12 @@ def find_mask(raster: Raster, holes: Holes) -> Array | None:
     """True for each opaque pixel, or None if all are."""
     if isinstance(raster, Direct):
         return _direct_mask(raster, holes)
-    opaque = raster.alphas.translate(_opacity(holes.least_alpha))
+    opaque = raster.alphas.translate(bytes(holes.least_alpha).ljust(256, b"\1"))
     if 0 in opaque:
         mask = _paletted_mask(raster, opaque, holes.keys if holes.keys_always else ())
         if mask is not None or holes.keys_always:
             return mask
     return _paletted_mask(raster, b"", holes.keys)
-
-
-@lru_cache
-def _opacity(least_alpha: int) -> bytes:
-    return bytes(least_alpha).ljust(256, b"\1")
 
 
 def _paletted_mask(raster: Paletted, opaque: bytes, keys: tuple[bytes, ...]) -> Array | None:
@@ -63,11 +58,7 @@ def _paletted_mask(raster: Paletted, opaque: bytes, keys: tuple[bytes, ...]) -> 
             at = raster.colours.find(key, at + 1)
     if 0 not in table:
         return None
-    if table.count(0) == 1:  # nearly always, and a comparison is quicker than a look-up
-        flags = np.frombuffer(raster.data, np.uint8) != table.index(0)
-    else:
-        flags = np.frombuffer(raster.data.translate(table), np.bool_)
-    mask = raster.shaped(flags)
+    mask = raster.rows(table).view(np.bool_)
     # A sprite's corner usually settles it.
     return None if mask[0, 0] and mask.all() else mask
 

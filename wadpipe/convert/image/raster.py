@@ -1,5 +1,7 @@
 """An image file's pixels, before they are matched to the game's palette."""
 
+from functools import cache
+
 import numpy as np
 from msgspec import Struct
 
@@ -7,9 +9,7 @@ from wadpipe.formats.picture.grid import Array
 
 OPAQUE = 0xFF000000
 COLOUR = 0x00FFFFFF
-GREYS = bytes(level for level in range(256) for _ in "rgb")
 _BAND_PIXELS = 2**17
-_BYTE, _FLAG = np.dtype(np.uint8), np.dtype(np.bool_)
 
 
 class Paletted(Struct, frozen=True, gc=False):
@@ -27,11 +27,7 @@ class Paletted(Struct, frozen=True, gc=False):
     def rows(self, table: bytes | None = None) -> Array:
         """The pixels, each looked up in `table`."""
         data = self.data if table is None else self.data.translate(table)
-        return np.ndarray((self.height, self.width), _BYTE, data, self.start, (self.stride, 1))
-
-    def shaped(self, flags: Array) -> Array:
-        """As rows, from a flag for each byte of `data`."""
-        return np.ndarray((self.height, self.width), _FLAG, flags, self.start, (self.stride, 1))
+        return np.ndarray((self.height, self.width), np.uint8, data, self.start, (self.stride, 1))
 
 
 class Direct(Struct, frozen=True, gc=False):
@@ -43,6 +39,11 @@ class Direct(Struct, frozen=True, gc=False):
 
 
 Raster = Paletted | Direct
+
+
+@cache
+def grey_ramp(depth: int) -> bytes:
+    return bytes(level for level in range(0, 256, 255 // (2**depth - 1)) for _ in "rgb")
 
 
 def colour_codes(colours: bytes) -> Array:

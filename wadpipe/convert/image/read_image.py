@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec import Struct
 
-from wadpipe.convert.image.raster import GREYS, OPAQUE, Direct, Paletted, Raster, bands
+from wadpipe.convert.image.raster import OPAQUE, Direct, Paletted, Raster, bands, grey_ramp
 from wadpipe.convert.image.read_png import png_raster
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
@@ -53,18 +53,13 @@ def read_image(data: bytes) -> ImageFile:
         return ImageFile("PNG", png_raster(png), png.offset, png.animated)
     if not data:
         raise FormatError("the file is empty")
-    return _read_with_pillow(data)
-
-
-def _read_with_pillow(data: bytes) -> ImageFile:
     # Naming the two rarer plugins saves Pillow from importing all fifty.
     from PIL import Image, PcxImagePlugin, TgaImagePlugin, UnidentifiedImageError  # noqa: F401
 
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about the size, checked here, and about metadata
-            with Image.open(_Metered(data), formats=_FORMATS) as image:
-                return _decode(image, data)
+        # Its warnings are about the size, which is checked here, and about metadata.
+        with warnings.catch_warnings(action="ignore"):
+            return _decode(Image.open(_Metered(data), formats=_FORMATS), data)
     except (FormatError, MemoryError):
         raise
     except UnidentifiedImageError:
@@ -118,7 +113,7 @@ def _paletted(image: "Image") -> Paletted:
     if isinstance(key := image.info.get("transparency"), int):
         alphas[key] = 0
     # An index past a short palette shows as black in other programs, so it does here.
-    table = bytes(colours).ljust(768, b"\0") if rgba else GREYS
+    table = bytes(colours).ljust(768, b"\0") if rgba else grey_ramp(8)
     return Paletted(width, height, image.tobytes(), 0, width, table, bytes(alphas), bool(rgba))
 
 

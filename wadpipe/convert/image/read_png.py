@@ -4,14 +4,13 @@ Pillow is not asked to open the file. It clips 16-bit grey, misses the transpare
 other than 8, accepts some cut files, and costs more for a sprite than all the rest of the work.
 """
 
-import struct
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
 
-from wadpipe.convert.image.raster import GREYS, OPAQUE, Direct, Paletted, Raster, bands
+from wadpipe.convert.image.raster import OPAQUE, Direct, Paletted, Raster, bands, grey_ramp
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array
 from wadpipe.formats.picture.png import CHANNELS, GREY, INDEXED, RGB, RGBA, Png
@@ -23,7 +22,6 @@ _ADAM7 = (
 )
 _WHOLE = ((0, 0, 1, 1),)
 _PIECE = 2**16  # deflate expands this to 66 MB at the very most
-_BLOCK = 0xFFFF
 _SMALL = 2**20
 _MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
 _CUT = "the PNG's pixels end before its last row"
@@ -48,10 +46,9 @@ def _paletted(png: Png) -> Paletted:
             data = _spread(depth).take(np.frombuffer(data, np.uint8)).tobytes()
             start, stride = start * 8 // depth, stride * 8 // depth
     if png.colour_type == GREY:
-        greys = GREYS if depth == 8 else _greys(depth)
         key = int.from_bytes(png.transparency) % 2**depth
         alphas = b"\xff" * key + b"\0" if len(png.transparency) == 2 else b""
-        return Paletted(width, height, data, start, stride, greys, alphas, False)
+        return Paletted(width, height, data, start, stride, grey_ramp(depth), alphas, False)
     count = len(png.colours) // 3
     raster = Paletted(width, height, data, start, stride, png.colours, png.transparency[:count])
     # The quick test also sees the padding of each row, which may hold anything.
@@ -63,9 +60,8 @@ def _paletted(png: Png) -> Paletted:
 
 def _direct(png: Png) -> Array:
     width, height = png.width, png.height
-    if png.interlaced or png.depth == 16 or png.transparency or width * height > _SMALL:
-        return _gather(png, np.uint32, _colours)
-    if png.colour_type not in (RGB, RGBA):
+    is_plain = png.colour_type in (RGB, RGBA) and png.depth == 8 and not png.transparency
+    if not is_plain or png.interlaced or width * height > _SMALL:
         return _gather(png, np.uint32, _colours)
     size = CHANNELS[png.colour_type]
     data, start, stride = _small_rows(png, width * size)
@@ -129,19 +125,10 @@ def _unfilter(data: bytes, row_size: int, pixel_size: int) -> bytes:
         raise FormatError(f"a row of the PNG has filter {worst}, and there are only 0 to 4")
     mode = _MODES[pixel_size]
     size = row_size // pixel_size, len(data) // (row_size + 1)
-    return Image.frombytes(mode, size, _stored(data), "zip", mode).tobytes()
-
-
-def _stored(data: bytes) -> bytes:
-    """A zlib stream that does not compress. `zlib.compress` is slow to start, even at level 0."""
-    pieces = [b"\x78\x01"]
-    for at in range(0, len(data), _BLOCK):
-        block = data[at : at + _BLOCK]
-        pieces += (
-            struct.pack("<?HH", at + _BLOCK >= len(data), len(block), ~len(block) & _BLOCK),
-            block,
-        )
-    return b"".join([*pieces, zlib.adler32(data).to_bytes(4)])
+    # Pillow takes only a zlib stream. This one stores, and has small tables to start quickly.
+    packer = zlib.compressobj(0, wbits=9, memLevel=1)
+    stream = packer.compress(data) + packer.flush()
+    return Image.frombytes(mode, size, stream, "zip", mode).tobytes()
 
 
 def _gather(png: Png, kind: type, convert: Callable[[Png, Array], Array]) -> Array:
@@ -199,7 +186,3 @@ def _spread(depth: int) -> Array:
     pixels = np.arange(256)[:, None] >> np.arange(8 - depth, -1, -depth) & (2**depth - 1)
     table: Array = pixels.astype(np.uint8).view(f"u{8 // depth}")[:, 0]
     return table
-
-
-def _greys(depth: int) -> bytes:
-    return bytes(level for level in range(0, 256, 255 // (2**depth - 1)) for _ in "rgb")

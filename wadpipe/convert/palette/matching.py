@@ -1,4 +1,4 @@
-"""The exactly nearest palette colour, with the lowest index on a tie."""
+"""The exactly nearest palette colour, with the lowest index on a tie, and light tables of them."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -8,8 +8,10 @@ import numpy as np
 
 from wadpipe.convert.image.raster import COLOUR, channels, colour_codes
 from wadpipe.convert.palette.oklab import oklab
+from wadpipe.formats.palette.colormap import LIGHT_LEVELS, Colormap
 from wadpipe.formats.picture.grid import Array, running_total
 
+LUMA = (299, 587, 114)  # thousandths of red, green and blue
 _SLOT_BITS = 17
 _SCATTER = 0x9E3779B1
 _SEARCHED_AT_ONCE = 256
@@ -110,3 +112,14 @@ def _slot(codes: Array) -> Array:
 @lru_cache(maxsize=8)
 def matcher_for(palette: bytes, space: str = "rgb", avoid: tuple[int, ...] = ()) -> Matcher:
     return Matcher(palette, space, avoid)
+
+
+def make_colormap(palette: bytes) -> Colormap:
+    """Doom's 34 tables: an even fade to black, inverted grey, and black."""
+    colours = np.frombuffer(palette, np.uint8).reshape(256, 3).astype(np.int64)
+    fades = [(colours * light + 16) // LIGHT_LEVELS for light in range(LIGHT_LEVELS - 1, 0, -1)]
+    inverse = (255 - (colours @ LUMA + 500) // 1000)[:, None].repeat(3, axis=1)
+    wanted = np.array([*fades, inverse, colours * 0], np.uint8)
+    tables = matcher_for(palette).nearest(colour_codes(wanted.tobytes())).reshape(-1, 256)
+    # In full light an index stays itself, even where an earlier one has the same colour.
+    return Colormap((bytes(range(256)), *(table.tobytes() for table in tables)))

@@ -6,6 +6,7 @@ HEADER = struct.Struct("<4h")  # width, height, left offset, top offset
 END = 255  # in place of a post's start row, it ends the column
 LAST_START = 254
 WRAP = 128  # vanilla's column drawer starts a longer post again from its top
+MAX_PATCH_BYTES = 2**16 - 1  # vanilla keeps a wall patch's column offsets in 16 bits
 
 
 def first_post(lump: bytes, column: int) -> tuple[int, bytes]:

@@ -1,12 +1,14 @@
 """A picture as arrays: the form in which whole batches are converted."""
 
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_T = TypeVar("_T")
 
 
 class Grid(Struct, frozen=True, gc=False):
@@ -26,3 +28,15 @@ def running_total(sizes: Array) -> Array:
     total = np.zeros(len(sizes) + 1, np.intp)
     sizes.cumsum(out=total[1:])
     return total
+
+
+def batches(items: Iterable[_T], size: Callable[[_T], int], enough: int) -> Iterator[list[_T]]:
+    """Runs that end once their sizes add up to `enough`. No item is taken before it is needed."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        if (total := total + size(item)) >= enough:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch

@@ -16,7 +16,7 @@ import numpy as np
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.columns import END, HEADER, LAST_START, WRAP
-from wadpipe.formats.picture.grid import Array, Grid, running_total
+from wadpipe.formats.picture.grid import Array, Grid, batches, running_total
 
 _GROUP_PIXELS = 2**19  # enough to hide NumPy's cost per call, few enough to stay in the cache
 
@@ -36,20 +36,14 @@ class _Columns(NamedTuple):
 
 def pack_pictures(grids: Sequence[Grid]) -> list[Packed]:
     done: dict[int, Packed] = {}
-    groups: list[list[int]] = [[]]
-    room = _GROUP_PIXELS
     for number, grid in enumerate(grids):
         height, width = grid.pixels.shape
         if grid.mask is None and height <= LAST_START:
             done[number] = Packed(_pack_solid(grid), False)
         elif width * height > _GROUP_PIXELS:
             done[number] = _pack_large(grid)
-        else:
-            if (room := room - width * height) < 0:
-                groups.append([])
-                room = _GROUP_PIXELS - width * height
-            groups[-1].append(number)
-    for group in filter(None, groups):
+    rest = [number for number in range(len(grids)) if number not in done]
+    for group in batches(rest, lambda number: grids[number].pixels.size, _GROUP_PIXELS):
         done.update(zip(group, _pack_group([grids[number] for number in group]), strict=True))
     return [done[number] for number in range(len(grids))]
 

@@ -6,7 +6,7 @@ from enum import IntFlag
 import numpy as np
 
 from wadpipe.formats.picture.columns import END, HEADER, WRAP
-from wadpipe.formats.picture.grid import Array, running_total
+from wadpipe.formats.picture.grid import Array, batches, running_total
 
 _BATCH_BYTES = 2**21
 # Columns may share data, so a small lump can describe an enormous walk. No real one nears these.
@@ -68,7 +68,7 @@ class Columns:
 def find_faults(lumps: Sequence[bytes]) -> list[int]:
     """Each lump's faults, as `Fault` bits."""
     found = []
-    for columns in _batches(lumps):
+    for columns in map(Columns, batches(lumps, len, _BATCH_BYTES)):
         budget = _MAX_VISITS_A_BYTE * len(columns.data)
         for step, (column, *_) in enumerate(columns.walk(), 1):
             if (budget := budget - len(column)) < 0 or step == _MAX_POSTS:
@@ -80,17 +80,8 @@ def find_faults(lumps: Sequence[bytes]) -> list[int]:
 def solid_rows(lumps: Sequence[bytes]) -> list[bytes]:
     """For each lump, a byte a column: the rows that vanilla can draw from it on a solid wall."""
     found = []
-    for columns in _batches(lumps):
+    for columns in map(Columns, batches(lumps, len, _BATCH_BYTES)):
         rows = columns.data.take(columns.starts + 1, mode="clip")
         rows[columns.data.take(columns.starts, mode="clip") != 0] = 0
         found += [part.tobytes() for part in np.split(rows, columns.firsts[1:-1])]
     return found
-
-
-def _batches(lumps: Sequence[bytes]) -> Iterator[Columns]:
-    start = size = 0
-    for stop, lump in enumerate(lumps, 1):
-        size += len(lump)
-        if size >= _BATCH_BYTES or stop == len(lumps):
-            yield Columns(lumps[start:stop])
-            start, size = stop, 0

@@ -8,7 +8,7 @@ import numpy as np
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.picture.columns import END, HEADER, LAST_START, WRAP
-from wadpipe.formats.picture.grid import Array, Grid, running_total
+from wadpipe.formats.picture.grid import Array, Grid, batches, running_total
 from wadpipe.formats.picture.posts import Columns, Fault
 from wadpipe.formats.sniff import signature
 
@@ -49,15 +49,13 @@ def unpack_pictures(lumps: Iterable[bytes]) -> Iterator[Unpacked | FormatError]:
 
     A small lump can be a vast picture, so only a few are decoded ahead of the caller.
     """
-    batch: list[bytes] = []
-    size = 0
-    for lump in lumps:
-        batch.append(lump)
-        width, height, _, _ = HEADER.unpack(lump[: HEADER.size].ljust(HEADER.size))
-        if (size := size + abs(width * height)) >= _GROUP_PIXELS:
-            yield from _unpack_batch(batch)
-            batch, size = [], 0
-    yield from _unpack_batch(batch)
+    for batch in batches(lumps, _area, _GROUP_PIXELS):
+        yield from _unpack_batch(batch)
+
+
+def _area(lump: bytes) -> int:
+    width, height, _, _ = HEADER.unpack(lump[: HEADER.size].ljust(HEADER.size))
+    return int(abs(width * height))
 
 
 def _unpack_batch(lumps: Sequence[bytes]) -> list[Unpacked | FormatError]:
@@ -69,7 +67,8 @@ def _unpack_batch(lumps: Sequence[bytes]) -> list[Unpacked | FormatError]:
         except FormatError as fault:
             faults[number] = fault.with_traceback(None)  # or it would keep the batch alive
     parts: list[list[_Part]] = [[] for _ in lumps]
-    for group in _groups(strips, faults):
+    sound = (strip for strip in strips if strip.number not in faults)
+    for group in batches(sound, lambda strip: strip.width * strip.height, _GROUP_PIXELS):
         for strip, part in zip(group, _unpack(group, faults), strict=True):
             parts[strip.number].append(part)
     return [faults.get(n) or _join(lump, parts[n]) for n, lump in enumerate(lumps)]
@@ -87,20 +86,6 @@ def _strips(number: int, lump: bytes) -> list[_Strip]:
         raise LimitError(f"{width} x {height} is over {limits.MAX_IMAGE_PIXELS:,} pixels")
     step = 4 * _GROUP_PIXELS // height
     return [_Strip(number, lump, x, min(step, width - x), height) for x in range(0, width, step)]
-
-
-def _groups(strips: Sequence[_Strip], faults: dict[int, FormatError]) -> Iterator[list[_Strip]]:
-    group: list[_Strip] = []
-    size = 0
-    for strip in strips:
-        if strip.number not in faults:
-            group.append(strip)
-            size += strip.width * strip.height
-        if size >= _GROUP_PIXELS:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
 
 
 def _join(lump: bytes, parts: Sequence[_Part]) -> Unpacked:
@@ -184,20 +169,12 @@ def _paint(data: Array, source: Array, to: Array, lengths: Array, size: int) -> 
 
 def _selector(starts: Array, lengths: Array, size: int) -> Array:
     """An index for the spans: flags if they are in order, as those copy far faster."""
-    if (starts[1:] >= starts[:-1] + lengths[:-1]).all():
-        return _span_mask(starts, lengths, size)
+    edges = np.concatenate([[0], np.column_stack([starts, starts + lengths]).ravel(), [size]])
+    if ((runs := np.diff(edges)) >= 0).all():
+        inside = np.zeros(len(runs), np.bool_)
+        inside[1::2] = True
+        return inside.repeat(runs)
     before = running_total(lengths)
     places: Array = (starts - before[:-1]).repeat(lengths)
     places += np.arange(before[-1])
     return places
-
-
-def _span_mask(starts: Array, lengths: Array, size: int) -> Array:
-    """`size` flags, True inside the spans, which must be in order and not overlap."""
-    edges = np.empty(2 * len(starts) + 2, np.intp)
-    edges[0], edges[-1] = 0, size
-    edges[1:-1:2] = starts
-    edges[2:-1:2] = starts + lengths
-    inside = np.zeros(len(edges) - 1, np.bool_)
-    inside[1::2] = True
-    return inside.repeat(edges[1:] - edges[:-1])

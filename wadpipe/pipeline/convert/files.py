@@ -89,7 +89,7 @@ def _colormap_png(source: Source) -> Product:
 
 
 def _colormap(source: Source) -> Product:
-    from wadpipe.convert.palette.colormaps import make_colormap
+    from wadpipe.convert.palette.matching import make_colormap
 
     return _made(make_colormap(source.colours).encode())
 

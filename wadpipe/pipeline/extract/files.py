@@ -5,18 +5,18 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from wadpipe.convert.audio.export_audio import sound_to_wav, speaker_to_text
-from wadpipe.convert.image.export_image import flat_png, indexed_png
+from wadpipe.convert.image.export_image import indexed_png, rows_png
 from wadpipe.convert.image.quantize import CYAN, DEUTEX_KEY
 from wadpipe.convert.importers import convert, usual
 from wadpipe.engine.targets import Target
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.picture.columns import END
+from wadpipe.formats.picture.columns import END, MAX_PATCH_BYTES
 from wadpipe.formats.picture.pack_posts import pack_pictures
 from wadpipe.formats.picture.png import read_png
 from wadpipe.formats.picture.unpack_posts import Unpacked, unpack_pictures
 from wadpipe.formats.scripts.table import SCRIPTS
-from wadpipe.formats.sniff import FLAT_BYTES, audio_format, signature
+from wadpipe.formats.sniff import FLAT_BYTES, FLAT_WIDTH, audio_format, signature
 from wadpipe.model.diagnostic import has_errors
 from wadpipe.model.options import NO_OPTIONS, Options, Spec
 from wadpipe.model.resource import Resource
@@ -28,7 +28,6 @@ _MODULES = ((0, b"IMPM", ".it"), (0, b"Extended", ".xm"), (44, b"SCRM", ".s3m"))
 _TEXTS = {*SCRIPTS, "DMXGUS", "DMXGUSC", "COMPLVL", "OPTIONS", "SBARINFO"}
 _KEEP = Options(format="keep")
 _ALIGNMENT = 3  # id's tools pad a lump to a multiple of four bytes
-_LARGEST_PATCH = 2**16 - 1
 
 
 class Editable(NamedTuple):
@@ -51,7 +50,7 @@ def _picture_file(lump: bytes, found: Unpacked, palette: bytes) -> Editable | No
     if found.spare < 0 or len(found.grid.pixels) > END:
         # Shared columns or well-placed posts can keep a picture within what vanilla reads.
         [again] = pack_pictures([found.grid])
-        if len(lump) <= _LARGEST_PATCH < len(again.lump) or (again.tall and not found.tall):
+        if len(lump) <= MAX_PATCH_BYTES < len(again.lump) or (again.tall and not found.tall):
             return None
         tall = again.tall
     png = indexed_png(found.grid, palette)
@@ -61,7 +60,9 @@ def _picture_file(lump: bytes, found: Unpacked, palette: bytes) -> Editable | No
 
 
 def flat_file(lump: bytes, palette: bytes) -> Editable | None:
-    return Editable(".png", flat_png(lump, palette)) if len(lump) == FLAT_BYTES else None
+    return (
+        Editable(".png", rows_png(lump, FLAT_WIDTH, palette)) if len(lump) == FLAT_BYTES else None
+    )
 
 
 def image_options(palette: bytes, target: Target) -> Options:
