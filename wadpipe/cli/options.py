@@ -1,6 +1,6 @@
 """Flags that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -13,25 +13,19 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(readable=False)  # a file that cannot be read gets our own error
 
 
-def _words(values: tuple[str, ...], choices: list[str]) -> tuple[str, ...]:
-    words = tuple(
-        word.strip().lower() for value in values for word in value.split(",") if word.strip()
-    )
+def _words(values: tuple[str, ...], choices: Sequence[str]) -> tuple[str, ...]:
+    words = tuple(filter(None, map(str.strip, ",".join(values).lower().split(","))))
     for word in words:
         if word not in choices:
             raise click.BadParameter(f"`{word}` is unknown; {suggestion(word, choices)}")
     return words
 
 
-def _kinds(
-    _context: click.Context, _flag: click.Parameter, values: tuple[str, ...]
-) -> tuple[str, ...]:
-    return _words(values, list(CHOICES["only"]))
+def _kinds(_context: object, _flag: object, values: tuple[str, ...]) -> tuple[str, ...]:
+    return _words(values, CHOICES["only"])
 
 
-def _rules(
-    _context: click.Context, _flag: click.Parameter, values: tuple[str, ...]
-) -> tuple[str, ...]:
+def _rules(_context: object, _flag: object, values: tuple[str, ...]) -> tuple[str, ...]:
     if not values:
         return ()
     from wadpipe.checks.registry import allowable_names, is_allowable
@@ -40,12 +34,18 @@ def _rules(
     return values if all(map(is_allowable, values)) else _words(values, allowable_names())
 
 
+def _repeatable(
+    flag: str, metavar: str, parse: Callable[..., object], about: str
+) -> Callable[[F], F]:
+    return click.option(flag, multiple=True, callback=parse, metavar=metavar, help=about)
+
+
 def _choice(name: str, about: str, **more: Any) -> Callable[[F], F]:
     choices = click.Choice(CHOICES[name], case_sensitive=False)
     return click.option(f"--{name}", type=choices, help=about, **more)
 
 
-def page_path(_context: click.Context, _flag: click.Parameter, path: str | None) -> str | None:
+def page_path(_context: object, _flag: object, path: str | None) -> str | None:
     """A slip in the order of the arguments must not put a page in place of a WAD."""
     if path and is_wad(path):
         raise click.BadParameter("that file is a WAD; name an .html file")
@@ -73,25 +73,13 @@ def recipe_overrides(command: F) -> F:
         _choice("type", "A mod, or a whole game with the mod folded in."),
         _choice("ranges", "Whether the IWAD's sprites and flats go in too."),
         _choice("conflicts", "What to do when two sources clash.  [default: last]"),
-        click.option(
-            "--only",
-            multiple=True,
-            callback=_kinds,
-            metavar="KIND,...",
-            help="Take just these kinds.",
-        ),
+        _repeatable("--only", "KIND,...", _kinds, "Take just these kinds."),
         click.option(
             "--prune/--no-prune",
             default=None,
             help="Drop textures, patches and flats that nothing needs.",
         ),
-        click.option(
-            "--allow",
-            multiple=True,
-            callback=_rules,
-            metavar="RULE",
-            help="Make a rule's errors warnings.",
-        ),
+        _repeatable("--allow", "RULE", _rules, "Make a rule's errors warnings."),
         click.option(
             "--no-check",
             "check",

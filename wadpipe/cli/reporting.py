@@ -8,7 +8,7 @@ from msgspec import structs
 from wadpipe.cli.output import json_rows, say, say_json, show
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.report import BuildResult, Explained, Placed
-from wadpipe.model.wording import count
+from wadpipe.model.wording import count, some
 
 _NAMES_SHOWN = 12
 
@@ -82,5 +82,4 @@ def _grouped(verb: str, rows: Iterable[Explained]) -> Iterator[str]:
 
 
 def _some(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return " ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more (see --json)" if more > 0 else "")
+    return some(names, " ", _NAMES_SHOWN) + (" (see --json)" if len(names) > _NAMES_SHOWN else "")

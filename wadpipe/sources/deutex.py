@@ -8,13 +8,13 @@ from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.ranges import MARKER, RANGE_KINDS, Outline, parse_marker
-from wadpipe.model.diagnostic import Diagnostic, Origin, error, gives_up
+from wadpipe.model.diagnostic import Diagnostic, Origin, gives_up
 from wadpipe.model.recipe import Listed
 from wadpipe.model.resource import Kind
 from wadpipe.model.wording import nearest
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
-from wadpipe.sources.paths import locate
+from wadpipe.sources.paths import locate, missing_input
 
 _PICTURES = (".ppm", ".bmp", ".png", ".gif")
 _FIRST: dict[Kind, tuple[str, ...]] = {
@@ -96,15 +96,11 @@ class DeutexTree:
         guess = nearest(entry.path.text, files)
         suffixes = IMAGES if entry.options.range else _FIRST.get(entry.kind, IMAGES)
         example = prefix + entry.path.text + suffixes[0]
-        return error(
-            "missing-file",
-            f"there is no file for {entry.name}, such as {example}",
-            entry.path.origin,
-            why="a build with an input left out would be silently incomplete",
-            fix=f"did you mean {files[guess][0]}?"
-            if guess
-            else "put the file there, or remove the line",
-        )
+        what = f"there is no file for {entry.name}, such as {example}"
+        fix = "put the file there, or remove the line"
+        if guess:
+            fix = f"did you mean {files[guess][0]}?"
+        return missing_input(what, entry.path.origin, fix)
 
 
 def _importer(kind: Kind, suffix: str) -> Importer:

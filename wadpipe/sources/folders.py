@@ -9,7 +9,17 @@ from wadpipe.model.recipe import Listed, PathRef
 from wadpipe.model.resource import KIND_FOLDERS, KINDS, Kind
 from wadpipe.sources.inputs import Inputs, Listing, fold, is_glob, wildcard
 from wadpipe.sources.items import Item, file_item
-from wadpipe.sources.paths import Skip, is_junk, join, locate, missing, relative, shelf_of, walk
+from wadpipe.sources.paths import (
+    Skip,
+    is_junk,
+    join,
+    locate,
+    missing,
+    missing_input,
+    relative,
+    shelf_of,
+    walk,
+)
 from wadpipe.sources.strays import Stray, beside_kinds, dangling, shelved, stray
 
 
@@ -125,11 +135,8 @@ def listed_paths(
     else:
         paths = [path]
     if not paths:
-        why = "a build with an input left out would be silently incomplete"
         fix = "correct the path; it is relative to the recipe, and only *, ** and ? are wild"
-        raise WadpipeError(
-            error("missing-file", f"{ref.text} matches no files", ref.origin, why=why, fix=fix)
-        )
+        raise WadpipeError(missing_input(f"{ref.text} matches no files", ref.origin, fix))
     return paths
 
 

@@ -11,6 +11,11 @@ from wadpipe.model.diagnostic import Origin, WadpipeError, error
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.paths import join, locate, normal
 
+# The variables that decide where it looks.
+ENVIRONMENT = (
+    *("DOOMWADDIR", "DOOMWADPATH", "XDG_DATA_HOME", "XDG_DATA_DIRS", "HOME", "USERPROFILE"),
+    *("PROGRAMFILES(X86)", "SYSTEMDRIVE"),
+)
 _STEAM_GAMES = (
     *("Ultimate Doom/base", "Ultimate Doom/base/doom2", "Ultimate Doom/base/tnt"),
     *("Ultimate Doom/base/plutonia", "Ultimate Doom/rerelease", "Doom 2/base"),

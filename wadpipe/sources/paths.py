@@ -147,10 +147,10 @@ def missing(inputs: Inputs, path: str, named_at: Origin | str) -> Diagnostic:
     parent, name = os.path.split(path)
     folder = locate(inputs, parent) if parent else ""
     guess = nearest(name, inputs.scan(folder)) if folder is not None else None
-    return error(
-        "missing-file",
-        f"there is no {path}",
-        named_at,
-        why="a build with an input left out would be silently incomplete",
-        fix=f"did you mean {guess}?" if guess else "correct the path, or put the file there",
-    )
+    fix = f"did you mean {guess}?" if guess else "correct the path, or put the file there"
+    return missing_input(f"there is no {path}", named_at, fix)
+
+
+def missing_input(what: str, named_at: Origin | str, fix: str) -> Diagnostic:
+    why = "a build with an input left out would be silently incomplete"
+    return error("missing-file", what, named_at, why=why, fix=fix)

@@ -7,7 +7,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import TYPE_CHECKING, Unpack
 
 from msgspec import structs
@@ -20,6 +20,7 @@ from wadpipe.pipeline.build.flags import Flags, Overrides, make_flags, path_list
 from wadpipe.pipeline.build.workers import Progress, can_fork, default_jobs
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
 from wadpipe.sources.inputs import AnyPath, Inputs, Record, Seen
+from wadpipe.sources.iwads import ENVIRONMENT
 from wadpipe.sources.signatures import status_of
 
 if TYPE_CHECKING:
@@ -28,15 +29,6 @@ if TYPE_CHECKING:
     from wadpipe.pipeline.build.steps import Assembled
 
 _QUICK_TO_HASH = 2**22
-# Where IWADs are looked for depends on these.
-_ENVIRONMENT = (
-    "DOOMWADDIR",
-    "DOOMWADPATH",
-    "XDG_DATA_HOME",
-    "XDG_DATA_DIRS",
-    "HOME",
-    "USERPROFILE",
-)
 
 
 def build(
@@ -96,7 +88,7 @@ class Builder:
         return self._glance is not None
 
     def run(self, progress: Progress | None = None) -> BuildResult:
-        places = [os.getcwd(), *map(os.environ.get, _ENVIRONMENT)]
+        places = [os.getcwd(), *map(os.environ.get, ENVIRONMENT)]
         request = ascii((self.recipe, self._flags, places)).encode()
         stamp = self._cache.stamp()
         self.inputs = self._glance or Inputs(stamp.record.files if stamp else {})
@@ -104,13 +96,11 @@ class Builder:
         if stamp and stamp.request == request and self._is_current(stamp):
             self._planned = None  # it may be of an edit that has been undone
             return structs.replace(stamp.result, up_to_date=True)
-        with ExitStack() as stack:
-            if standby := self._standby():
-                stack.callback(standby.close)
+        with self._standby() as standby:
             plan = self.plan()
             built = self.compile(plan, progress, standby)
-            self._before_writing()
-            result, written = _write(plan, built, self.inputs)
+        self._before_writing()
+        result, written = _write(plan, built, self.inputs)
         self._written = {result.output: written}
         if self._is_repeatable:
             self._cache.save_stamp(Stamp(request, self.inputs.record, written, result))
@@ -146,12 +136,13 @@ class Builder:
         self._is_repeatable = not converter.ran_a_program
         return built
 
-    def _standby(self) -> "Standby | None":
+    def _standby(self) -> "AbstractContextManager[Standby | None]":
         """For a first run only: after it, this process had better keep the converters itself."""
         from wadpipe.pipeline.build.standby import Standby
 
         is_cold = self._planned is None and "numpy" not in sys.modules
-        return Standby() if is_cold and (self._jobs or default_jobs()) > 1 and can_fork() else None
+        is_spare = (self._jobs or default_jobs()) > 1
+        return closing(Standby()) if is_cold and is_spare and can_fork() else nullcontext()
 
     def _before_writing(self) -> None:
         """A subclass's chance to refuse."""

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
-    from multiprocessing.context import BaseContext
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
@@ -49,20 +48,18 @@ def run_batches(
 
 def can_fork() -> bool:
     """Forking is by far the quickest, but safe only on Linux and with no other thread running."""
+    loaded = sys.modules.get("multiprocessing")
+    if chosen := loaded and loaded.get_start_method(allow_none=True):  # by the calling program
+        return bool(chosen == "fork")
     return sys.platform == "linux" and threading.active_count() == 1
-
-
-def _context() -> "BaseContext":
-    import multiprocessing
-
-    chosen = multiprocessing.get_start_method(allow_none=True)
-    return multiprocessing.get_context(chosen or ("fork" if can_fork() else "spawn"))
 
 
 def _in_parallel(
     work: Callable[[Batch], Result], batches: Sequence[Batch], count: int, progress: Progress | None
 ) -> dict[int, Result]:
-    context: Any = _context()
+    import multiprocessing
+
+    context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
     results: dict[int, Result] = {}
     workers = []
     try:
