@@ -17,6 +17,10 @@ class Half(NamedTuple):
     rotation: str
 
 
+# Prefixes that any whole set of Doom's sprites has.
+BASIC_SPRITES = frozenset({"PLAY", "PUNG", "PISG", "POSS", "PUFF", "BLUD"})
+
+
 def sprite_halves(name: str) -> tuple[Half, ...]:
     """The one or two halves that follow the four-letter prefix; none if the length is wrong."""
     if len(name) == 6:

@@ -1,5 +1,7 @@
 """What one lump is, in a few words. Pictures are judged by their headers alone."""
 
+from collections.abc import Callable, Iterable, Sized
+
 from msgspec import Struct
 
 from wadpipe.formats.animated import decode_animated, decode_switches
@@ -11,20 +13,21 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.palette.playpal import Playpal
 from wadpipe.formats.picture.png import read_png
-from wadpipe.formats.sniff import (
-    audio_format,
-    picture_header,
-    raw_shape,
-    signature,
-)
+from wadpipe.formats.sniff import audio_format, picture_header, raw_shape, signature
 from wadpipe.formats.text import decode_text
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
+from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.ranges import PICTURE_RANGES
 from wadpipe.model.resource import Resource
 from wadpipe.model.wording import clock, count
 
 _ART_KINDS = ("sprites", "patches", "graphics", "flats")
 _FORMAT_NAMES = {"doom": "Doom", "hexen": "Hexen", "ogg": "Ogg"}
+_TABLES: dict[str, tuple[Callable[[bytes], Sized], str]] = {
+    "PNAMES": (decode_pnames, "patch name"),
+    "ANIMATED": (decode_animated, "animation"),
+    "SWITCHES": (decode_switches, "switch pair"),
+}
 
 
 class Details(Struct, frozen=True, omit_defaults=True):
@@ -42,6 +45,10 @@ def is_art(resource: Resource) -> bool:
     if resource.kind in _ART_KINDS or resource.range in PICTURE_RANGES:
         return True
     return raw_shape(resource.kind, resource.name, resource.data) is not None
+
+
+def prepare_art(archive: Archive, resources: Iterable[Resource]) -> None:
+    archive.painter.prepare(x.data for x in resources if is_art(x) and x.kind != "flats")
 
 
 def as_text(data: bytes) -> str | None:
@@ -103,10 +110,6 @@ def _picture(found: str, width: int, height: int, offset: tuple[int, int]) -> De
     return Details(found, text, width, height, offset)
 
 
-def is_speaker(resource: Resource) -> bool:
-    return resource.kind == "sounds" and resource.data.startswith(b"\0\0")
-
-
 def _audio(resource: Resource) -> Details:
     data = resource.data
     if resource.kind == "sounds" and data.startswith(b"\3\0"):
@@ -114,7 +117,7 @@ def _audio(resource: Resource) -> Details:
         if not sound.rate or not played(sound):
             return Details("sound", f"silent, {sound.rate} Hz", seconds=0.0, rate=sound.rate)
         return _timed("sound", "", len(played(sound)) / sound.rate, sound.rate)
-    if is_speaker(resource):
+    if resource.kind == "sounds" and data.startswith(b"\0\0"):
         if not resource.name.startswith("DP") and not any(data):
             return Details("sound", "silent", seconds=0.0)
         tones = SpeakerSound.decode(data).tones
@@ -143,16 +146,13 @@ def _data(resource: Resource) -> Details:
         return Details("table", count(len(Playpal.decode(data).palettes), "palette"))
     if name == "COLORMAP" or resource.kind == "colormaps":
         return Details("table", count(len(data) // 256, "light level"))
-    if name == "PNAMES":
-        return Details("table", count(len(decode_pnames(data)), "patch name"))
+    if name in _TABLES:
+        decode, noun = _TABLES[name]
+        return Details("table", count(len(decode(data)), noun))
     if name in TEXTURE_LUMPS:
         if 4 + 4 * (textures := int.from_bytes(data[:4], "little")) > len(data):
             raise FormatError(f"it promises {textures:,} textures in {len(data):,} bytes")
         return Details("table", count(textures, "texture"))
-    if name == "ANIMATED":
-        return Details("table", count(len(decode_animated(data)), "animation"))
-    if name == "SWITCHES":
-        return Details("table", count(len(decode_switches(data)), "switch pair"))
     if found := signature(data):
         return Details(found, format_name(found))
     if (text := as_text(data)) is not None:

@@ -14,7 +14,7 @@ from wadpipe.version import VERSION
 _LARGE = 600
 
 
-def render(template: str, page: object, items: int) -> bytes:
+def render(template: str, items: int, **page: object) -> bytes:
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_read),
         autoescape=True,

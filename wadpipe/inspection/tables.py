@@ -1,6 +1,6 @@
 """A WAD's tables, for looking at: one that cannot be read must not stop the rest."""
 
-from wadpipe.engine.games import DOOM2, HERETIC, Game
+from wadpipe.engine.games import DOOM2, HERETIC
 from wadpipe.formats.animated import Animation
 from wadpipe.formats.errors import FormatError
 from wadpipe.loaded.animations import built_in
@@ -25,5 +25,5 @@ def animated(archive: Archive) -> list[Animation] | None:
 
 def built_in_animations(archive: Archive) -> list[Animation]:
     # With no IWAD to tell by, a PWAD may be for either game; their names do not overlap.
-    games: tuple[Game, ...] = (archive.game,) if archive.base else (DOOM2, HERETIC)
+    games = [archive.game] if archive.base else [DOOM2, HERETIC]
     return [each for game in games for each in built_in(game)]

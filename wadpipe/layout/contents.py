@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wadpipe.engine.lumps import TABLES
+from wadpipe.engine.sprites import BASIC_SPRITES
 from wadpipe.layout.ordering import Order, gathered, in_order
 from wadpipe.layout.tables import table_lumps
 from wadpipe.model.diagnostic import Diagnostic, Origin, error
@@ -56,9 +57,8 @@ class Contents:
         loose = mod.shipped(LOOSE).items()
         placed = {k: tables.get(k, x) for k, x in loose if x.name not in TABLES or k in tables}
         lumps = in_order(placed)
-        at = next(
-            (i for i, x in enumerate(lumps) if x.kind not in ("lumps", "patches")), len(lumps)
-        )
+        media = (at for at, x in enumerate(lumps) if x.kind not in ("lumps", "patches"))
+        at = next(media, len(lumps))
         lumps[at:at] = [each for name, each in tables.items() if name not in placed]
         return lumps
 
@@ -77,10 +77,8 @@ class Contents:
         stock_order, cycles = Order(mod.original("flats")), mod.animations.frames("flats")
         # The engine finds a cycle's ends by name and plays what lies between, so a cycle with one
         # changed frame has to be in the mod whole.
-        touched = [
-            *mod.own("flats"),
-            *(x for run in cycles if not stock_order.holds(run) for x in run),
-        ]
+        reordered = (name for run in cycles if not stock_order.holds(run) for name in run)
+        touched = [*mod.own("flats"), *reordered]
         if not self.complete:
             needed = set(with_partners(touched, mod.animations.groups("flats")))
             flats = {key: each for key, each in flats.items() if key in needed}
@@ -97,14 +95,7 @@ class Contents:
     def _insist_on_whole_sets(self) -> None:
         """With no IWAD to complete them, the sources must hold a whole game's sprites and flats."""
         prefixes, flats = {name[:4] for name in self._mod.own("sprites")}, self._mod.own("flats")
-        lacks_sprites = prefixes and not prefixes >= {
-            "PLAY",
-            "PUNG",
-            "PISG",
-            "POSS",
-            "PUFF",
-            "BLUD",
-        }
+        lacks_sprites = prefixes and not prefixes >= BASIC_SPRITES
         if lacks_sprites or (flats and self._mod.game.sky_flat not in flats):
             what = "`ranges: complete` needs the base game's sprites and flats"
             why = "a complete range replaces the game's, so what it lacks would vanish"

@@ -36,7 +36,12 @@ def table_lumps(mod: Mod, origin: Origin, found: list[Diagnostic]) -> dict[str, 
     lumps = _texture_tables(mod, origin, found)
     tables: dict[str, tuple[Any, ...]] = {
         "ANIMATED": (now.cycles, stock.cycles, decode_animated, encode_animated),
-        "SWITCHES": (now.switches, stock.switches, decode_switches, encode_switches),
+        "SWITCHES": (
+            now.switches,
+            stock.switches,
+            decode_switches,
+            encode_switches,
+        ),
     }
     for name, (in_force, games, decode, encode) in tables.items():
         given, rows = mod.own(LOOSE).get(name), in_force.values()
@@ -116,9 +121,8 @@ def _is_strife(mod: Mod) -> bool:
 
 def _encode(mod: Mod, tables: Tables) -> dict[str, bytes]:
     # A table of the game's that we do not replace is read through our PNAMES, so only append.
-    seed = mod.original(LOOSE).get("PNAMES") or (
-        None if tables["TEXTURE1"] else mod.find(LOOSE, "PNAMES")
-    )
+    game = mod.original(LOOSE)
+    seed = game.get("PNAMES") or (None if tables["TEXTURE1"] else mod.find(LOOSE, "PNAMES"))
     names = decode_pnames(seed.data) if seed else []
     known = set(names)
     names += [x for x in patch_names(tables["TEXTURE1"] + tables["TEXTURE2"]) if x not in known]
@@ -126,5 +130,5 @@ def _encode(mod: Mod, tables: Tables) -> dict[str, bytes]:
     return {
         name: encode_textures(table, numbers, strife=_is_strife(mod))
         for name, table in tables.items()
-        if table or name in mod.original(LOOSE)
+        if table or name in game
     } | {"PNAMES": pnames}

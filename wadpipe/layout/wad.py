@@ -26,8 +26,7 @@ def lay_out(mod: Mod, recipe: Recipe, file: str) -> LaidOut:
         for x in section.resources:
             about = x.origin, x.kind, x.origin.file == mod.iwad
             entries.append(Entry(x.name, x.data, *about, x.converted))
-            if x.members:
-                entries += [Entry(lump.name, lump.data, *about) for lump in x.members]
+            entries += [Entry(lump.name, lump.data, *about) for lump in x.members]
         entries += [Entry(name, b"", origin) for name in ends]
     texture_origins = {name: each.origin for name, each in mod.own("textures").items()}
     directory = Directory(file, entries, "IWAD" if mod.whole_game else "PWAD", texture_origins)

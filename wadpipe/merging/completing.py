@@ -6,6 +6,7 @@ from msgspec import structs
 
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
 from wadpipe.formats.wad import Lump
+from wadpipe.maps.plan import NODE_LUMPS
 from wadpipe.merging.draft import Draft, Layer
 from wadpipe.model.resource import Resource
 
@@ -45,11 +46,9 @@ def complete_maps(
 def _completed(part: Resource, donor: Resource) -> Resource:
     given = {lump.name: lump.data for lump in part.members}
     lumps = {lump.name: lump.data for lump in donor.members}
-    if any(
-        given.get(name, lumps.get(name)) != lumps.get(name) for name in ("LINEDEFS", "VERTEXES")
-    ):
+    if any(name in given and given[name] != lumps.get(name) for name in ("LINEDEFS", "VERTEXES")):
         # The donor's nodes describe other walls. Empty ones get built again.
-        stale = ("SEGS", "SSECTORS", "NODES", "BLOCKMAP")
+        stale = (*NODE_LUMPS, "BLOCKMAP")
         lumps = {n: b"" if n in stale else x for n, x in lumps.items() if not n.startswith("GL_")}
     lumps = dict.fromkeys(DOOM_LUMPS, b"") | lumps | given
     return structs.replace(part, members=tuple(Lump(name, data) for name, data in lumps.items()))

@@ -12,6 +12,7 @@ from wadpipe.engine.animations import SURFACES
 from wadpipe.formats.animated import Animation, Switch
 from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.model.diagnostic import Diagnostic, Fix, Origin, error, warning
+from wadpipe.model.grouping import grouped
 from wadpipe.model.mod import Animations, CycleKey, Mod, Space
 from wadpipe.model.recipe import Policy, Word
 from wadpipe.model.report import Explained, Report
@@ -76,16 +77,14 @@ class DraftAnimations(Animations, frozen=True):
 
     def in_force(self, row: Row) -> Row | None:
         """The row that starts where this one does."""
-        return (
-            self.switches.get(row.off) if isinstance(row, Switch) else self.cycles.get(key_of(row))
-        )
+        if isinstance(row, Switch):
+            return self.switches.get(row.off)
+        return self.cycles.get(key_of(row))
 
     def add(self, rows: Sequence[Row], spare: Sequence[Row] = ()) -> None:
         """A cycle replaces any that shares just one end with it, but for those to `spare`."""
         spared = set(spare)
-        by_last: dict[tuple[str, str], list[CycleKey]] = {}
-        for key, old in self.cycles.items():
-            by_last.setdefault((old.surface, old.last), []).append(key)
+        by_last = grouped(((old.surface, old.last), key) for key, old in self.cycles.items())
         for row in rows:
             if isinstance(row, Switch):
                 self.switches[row.off] = row

@@ -22,18 +22,14 @@ def same(a: Resource, b: Resource) -> bool:
     fields = 2 if a.kind == b.kind == "patches" else 4  # a wall ignores its patches' offsets
     if not first or not second or first[:fields] != second[:fields]:
         return False
-    if a.data[8:] == b.data[8:]:
-        return True
-    return not _plainly_differ(a.data, b.data, first.width // 2) and _same_pixels(a.data, b.data)
+    return a.data[8:] == b.data[8:] or _same_pixels(a.data, b.data, first.width // 2)
 
 
-def _plainly_differ(a: bytes, b: bytes, column: int) -> bool:
-    """Decoding is slow, and one column's first post tells most pictures apart."""
+def _same_pixels(a: bytes, b: bytes, column: int) -> bool:
+    # Decoding is slow, and one column's first post tells most pictures apart.
     (top, pixels), (other_top, others) = first_post(a, column), first_post(b, column)
-    return top == other_top and pixels[: len(others)] != others[: len(pixels)]
-
-
-def _same_pixels(a: bytes, b: bytes) -> bool:
+    if top == other_top and pixels[: len(others)] != others[: len(pixels)]:
+        return False
     with suppress(FormatError):
         first, second = Picture.decode(a), Picture.decode(b)
         return (first.mask, first.pixels) == (second.mask, second.pixels)

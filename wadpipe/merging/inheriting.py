@@ -46,9 +46,7 @@ def _inherited(layer: Layer, mod: Draft) -> set[Key]:
     for names in (TEXTURE_TABLES, ["ANIMATED"], ["SWITCHES"]):
         copied = all(is_original(own[x], mod) for x in names if x in own)
         verdicts |= {(LOOSE, name): copied for name in names if name in own}
-    redrawn = {
-        name for (space, name), copied in verdicts.items() if space not in SURFACES and not copied
-    }
+    redrawn = {key[1] for key, copied in verdicts.items() if key[0] not in SURFACES and not copied}
     for each in layer.resources:
         if each.texture and not redrawn.isdisjoint(patches_of(each)):
             verdicts["textures", each.name] = False

@@ -31,8 +31,7 @@ from wadpipe.merging.isolation.surfaces import separate_surfaces
 from wadpipe.merging.moving import separate_maps
 from wadpipe.merging.placing import place, place_rows
 from wadpipe.merging.pruning import prune
-from wadpipe.merging.requests import rename_as_asked
-from wadpipe.merging.selecting import select
+from wadpipe.merging.requests import rename_as_asked, select
 from wadpipe.merging.sprites import place_sprites
 from wadpipe.merging.tables import open_base, open_tables
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError

@@ -101,7 +101,7 @@ def _engine_needs(mod: Draft) -> Iterator[tuple[Key, str]]:
 
 
 def _follow(mod: Draft, reasons: dict[Key, str]) -> None:
-    """Add whole animations and switch pairs until nothing is added, then their patches."""
+    """Add whole animations and switch pairs until nothing is added, with their patches."""
     groups = {str(surface): mod.animations.groups(surface) for surface in SURFACES}
     queue = list(reasons)
     for space, name in queue:
@@ -109,7 +109,6 @@ def _follow(mod: Draft, reasons: dict[Key, str]) -> None:
             if (space, partner) not in reasons:
                 reasons[space, partner] = f"it animates or switches with {name}"
                 queue.append((space, partner))
-    for space, name in queue:
         if space == "textures" and (texture := mod.find(space, name)):
             for patch in patches_of(texture):
                 reasons.setdefault((LOOSE, patch), f"texture {name} uses it")

@@ -1,19 +1,27 @@
-"""A source's `rename` key."""
+"""What a source's `rename`, `only` and `exclude` ask for, and what that needs."""
+
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import structs
 
 from wadpipe.engine.animations import SURFACES
+from wadpipe.engine.lumps import TABLES
 from wadpipe.formats.maps.names import map_names
-from wadpipe.merging.draft import Draft, Layer, Row
+from wadpipe.merging.animations import seen_by
+from wadpipe.merging.draft import Draft, Layer, Row, table_of
 from wadpipe.merging.inheriting import INHERITED, is_original
 from wadpipe.merging.moving import move_maps
 from wadpipe.merging.renaming import rename_layer
+from wadpipe.model.fresh import fresh_name
+from wadpipe.model.mod import with_partners
 from wadpipe.model.recipe import Word
-from wadpipe.model.resource import kind_of, plain_kind
+from wadpipe.model.resource import KINDS, LOOSE, Kind, Resource, kind_of, patches_of, plain_kind
 from wadpipe.model.wording import suggestion
-from wadpipe.sources.selection import split_kind
+from wadpipe.sources.selection import Selection, split_kind
 
-_REASON = "asked for by `rename`"
+_ASKED = "asked for by `rename`"
+_LEFT_OUT = "left out by `only` or `exclude`"
+_PICTURES = ("patches", "sprites", "graphics")
 
 
 def rename_as_asked(layer: Layer, mod: Draft) -> Layer:
@@ -26,8 +34,8 @@ def rename_as_asked(layer: Layer, mod: Draft) -> Layer:
     for word, space, new in asked:
         layer = _make_room(layer, word, space, new, renames[space], mod)
     moves = {old: new for old, new in renames.pop("maps", {}).items() if old != new}
-    layer = rename_layer(_with_following_rows(layer, renames, mod), renames, mod, _REASON)
-    return move_maps(layer, moves, mod, _REASON)
+    layer = rename_layer(_with_following_rows(layer, renames, mod), renames, mod, _ASKED)
+    return move_maps(layer, moves, mod, _ASKED)
 
 
 def _space_of(word: Word, layer: Layer, mod: Draft) -> str | None:
@@ -78,3 +86,78 @@ def _with_following_rows(layer: Layer, renames: dict[str, dict[str, str]], mod: 
     following = [x for x in stock if all(end in renames.get(x.surface, ()) for end in x.ends)]
     own = [row for row in layer.rows if row not in stock]
     return structs.replace(layer, rows=following + own if mod.target.animation_tables else own)
+
+
+def select(layer: Layer, mod: Draft, new_names: Mapping[str, str]) -> Layer:
+    if not (selection := layer.selection) or selection.is_idle:
+        return layer
+    present = {each.name for each in layer.resources}
+    # `only` may also call a resource by the name that `rename` is about to give it.
+    aliases = {old: new for old, new in new_names.items() if new not in present}
+    chosen = {
+        (kind_of(each), each.name)
+        for each in layer.resources
+        for name in (each.name, aliases.get(each.name))
+        if name is not None and selection.wants(kind_of(each), name, plain_kind(each))
+    }
+    layer = _without_tables(layer, selection, mod)
+    resources, lent = _with_needs(layer, selection, mod, chosen)
+    kept = {(each.kind, each.name) for each in [*resources, *lent]}
+    gone = [each for each in layer.resources if (each.kind, each.name) not in kept]
+    for each in gone:
+        if each.name not in TABLES:
+            mod.drop(each, _LEFT_OUT)
+    _report_misses(selection, present, mod)
+    first = next((each for each in layer.resources if each.texture), None)
+    starts_table = layer.starts_table and bool(first and first.table == 1 and first not in gone)
+    names = {(each.kind, each.name) for each in gone}  # engines die on a row with one end missing
+    rows = [row for row in layer.rows if all((row.surface, end) not in names for end in row.ends)]
+    layer = structs.replace(layer, resources=resources, rows=rows, starts_table=starts_table)
+    return _with_private_patches(layer, lent, mod)
+
+
+def _without_tables(layer: Layer, selection: Selection, mod: Draft) -> Layer:
+    """Excluding a table excludes its rows."""
+    barred = {x for x in TABLES & layer.of(LOOSE).keys() if selection.exclude.match("lumps", x)}
+    layer = mod.drop_from(layer, lambda x: x.texture and f"TEXTURE{x.table}" in barred, _LEFT_OUT)
+    return structs.replace(layer, rows=[x for x in layer.rows if table_of(x) not in barred])
+
+
+def _with_needs(
+    layer: Layer, selection: Selection, mod: Draft, chosen: set[tuple[Kind, str]]
+) -> tuple[list[Resource], list[Resource]]:
+    """Animations and switches come whole, and textures bring their patches.
+
+    The second list is the sprites and graphics that are wanted only as patches.
+    """
+    seen = seen_by(layer, mod.animations)
+    for surface in SURFACES:
+        names = with_partners((n for kind, n in chosen if kind == surface), seen.groups(surface))
+        chosen |= {(surface, name) for name in names if not selection.exclude.match(surface, name)}
+    textures = (each for each in layer.resources if (each.kind, each.name) in chosen)
+    needed = {name for each in textures for name in patches_of(each)}
+    needed = {name for name in needed if not selection.exclude.match("patches", name)}
+    chosen |= {("patches", name) for name in needed}
+    resources = [each for each in layer.resources if (kind_of(each), each.name) in chosen]
+    pictures = [x for x in layer.resources if x.kind in _PICTURES and not x.range]
+    needed -= {each.name for each in pictures if (each.kind, each.name) in chosen}
+    return resources, [each for each in pictures if each.name in needed]
+
+
+def _report_misses(selection: Selection, names: Collection[str], mod: Draft) -> None:
+    why = "the source has no kind or resource of that name"
+    checks = [(mod.error, "only", each) for each in selection.onlys]
+    for report, key, patterns in [*checks, (mod.warning, "exclude", selection.exclude)]:
+        for word in patterns.unused():
+            fix = suggestion(word.text.rpartition("/")[2], [*KINDS, *sorted(names)])
+            what = f"`{key}` has `{word.text}`, which matches nothing"
+            report("no-match", what, word.origin, why=why, fix=fix)
+
+
+def _with_private_patches(layer: Layer, lent: Sequence[Resource], mod: Draft) -> Layer:
+    """Under its own name, a sprite that came along as a patch would take over the game's sprite."""
+    taken = {each.name for each in layer.resources}.union(*mod.base.values())
+    patches = [structs.replace(each, kind="patches") for each in lent if not is_original(each, mod)]
+    names = {x.name: fresh_name(x.name, x.data, lambda name: name not in taken) for x in patches}
+    why = "it is wanted only as a wall patch"
+    return rename_layer(layer.plus(patches), {LOOSE: names}, mod, why)

@@ -10,9 +10,10 @@ from wadpipe.engine.lumps import TABLES
 from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, decode_pnames, decode_textures
+from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, decode_pnames
 from wadpipe.loaded.animations import built_in, built_in_switches, find_runs
 from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.textures import TextureTables
 from wadpipe.merging.draft import Draft, DraftAnimations, Layer, Row, key_of, keyed
 from wadpipe.model.diagnostic import Origin, WadpipeError, error, unreadable
 from wadpipe.model.recipe import Recipe
@@ -65,8 +66,12 @@ def read_lump(lump: Resource, decode: Callable[[bytes], T]) -> T:
     try:
         return decode(lump.data)
     except FormatError as cause:
-        fix = f"repair it, or leave it out with `exclude: [{lump.name}]`"
-        raise WadpipeError(unreadable(lump.name, cause, lump.where, fix=fix)) from None
+        raise _damaged(lump, cause) from None
+
+
+def _damaged(lump: Resource, cause: FormatError) -> WadpipeError:
+    fix = f"repair it, or leave it out with `exclude: [{lump.name}]`"
+    return WadpipeError(unreadable(lump.name, cause, lump.where, fix=fix))
 
 
 def _textures(
@@ -103,15 +108,16 @@ def _repointed(pnames: Resource, mod: Draft) -> list[Resource]:
 
 
 def _decode(lump: Resource, choices: Sequence[Resource]) -> list[Texture]:
+    """A texture table, read through the first PNAMES that fits it."""
     if not choices:
         what = f"{lump.name} comes without a PNAMES"
         why = "it names its patches by their numbers in the base game's PNAMES"
         fix = "name the base game with `iwad` or --iwad"
         raise WadpipeError(error("needs-iwad", what, lump.where, why=why, fix=fix))
-    pnames = read_lump(choices[0], decode_pnames)
-    try:
-        return read_lump(lump, lambda data: decode_textures(data, pnames))
-    except WadpipeError:
-        if len(choices) == 1:
-            raise
-    return _decode(lump, choices[1:])
+    for pnames in choices:
+        read = TextureTables([pnames, lump], [(1, 0)], 0)
+        if not read.faults:
+            return read.textures
+        if 0 in read.faults:
+            raise _damaged(pnames, read.faults[0])
+    raise _damaged(lump, read.faults[1])

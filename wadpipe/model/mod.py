@@ -8,6 +8,7 @@ from wadpipe.engine.animations import Surface
 from wadpipe.engine.games import Game
 from wadpipe.engine.targets import Target
 from wadpipe.formats.animated import Animation, Switch
+from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import Resource
 
 CycleKey = tuple[Surface, str]  # an animation is known by its first frame
@@ -31,11 +32,7 @@ class Animations(Struct, frozen=True):
         linked = self.frames(surface)
         if surface == "textures":
             linked += [switch.ends for switch in self.switches.values()]
-        found: dict[str, list[tuple[str, ...]]] = {}
-        for names in linked:
-            for name in names:
-                found.setdefault(name, []).append(names)
-        return found
+        return grouped((name, names) for names in linked for name in names)
 
 
 def with_partners(names: Iterable[str], groups: Mapping[str, list[tuple[str, ...]]]) -> list[str]:

@@ -75,9 +75,8 @@ class _Composer:
             if isinstance(event, yaml.NodeEvent):
                 node = self._node(event, 0)
                 if root and node.text != "":
-                    raise self._refuse(
-                        node.line, "a second document starts here", "remove the `---`"
-                    )
+                    what = "a second document starts here"
+                    raise self._refuse(node.line, what, "remove the `---`")
                 root = root or node
         return root if root and root.text != "" else None
 

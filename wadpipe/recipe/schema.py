@@ -21,7 +21,6 @@ from wadpipe.model.recipe import (
     WadType,
 )
 from wadpipe.model.resource import KIND_FOLDERS, Kind
-from wadpipe.recipe import shapes
 from wadpipe.recipe.nodes import Node, parse_yaml, recipe_error
 from wadpipe.recipe.shapes import (
     FLAG,
@@ -33,6 +32,7 @@ from wadpipe.recipe.shapes import (
     Reader,
     Refused,
     Shape,
+    choice,
     either,
     fields,
     integer,
@@ -105,9 +105,8 @@ def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
             return values | {"origin": reader.origin(node)}
         if "file" not in values or "size" in values or "patches" in values:
             inline = ", or `size` and `patches` alone" if kind == "textures" else ""
-            raise reader.refuse(
-                node, "this entry does not say what to make", f"give `file`{inline}"
-            )
+            what = "this entry does not say what to make"
+            raise reader.refuse(node, what, f"give `file`{inline}")
         return values
 
     def entry(name: str, values: Json) -> Listed | Inline:
@@ -130,12 +129,10 @@ def _source(values: Json, node: Node, reader: Reader) -> Source:
     if ("wad" in values) + ("folder" in values) + bool(kinds) != 1:
         what = "a source needs exactly one of `wad`, `folder` and kinds such as `sprites`"
         raise reader.refuse(node, what, "start each source on a line of its own with `-`")
-    listed = tuple(entry for kind in kinds for entry in values.pop(kind))
-    by_glob = values.pop("options", ())
-    options = _take_options(values)
-    return Source(
-        reader.origin(node), listed=listed, options=options, options_by_glob=by_glob, **values
-    )
+    values["listed"] = tuple(entry for kind in kinds for entry in values.pop(kind))
+    values["options_by_glob"] = values.pop("options", ())
+    values["options"] = _take_options(values)
+    return Source(reader.origin(node), **values)
 
 
 _SOURCE = fields(
@@ -158,9 +155,8 @@ _SOURCE = fields(
 
 def _cycle(values: Json, node: Node, reader: Reader) -> Cycle:
     if ("flat" in values) == ("texture" in values):
-        raise reader.refuse(
-            node, "an animation is of flats or of textures", "give `flat` or `texture`"
-        )
+        what = "an animation is of flats or of textures"
+        raise reader.refuse(node, what, "give `flat` or `texture`")
     is_flat = "flat" in values
     names = values.pop("flat" if is_flat else "texture")
     if len(set(names)) < len(names):
@@ -185,7 +181,7 @@ _RECIPE = fields(
         "extends": one_or_more(PATH).about("Recipes to start from."),
         "output": PATH.about("The WAD to write."),
         "iwad": PATH.about("The base game: a path, or a name to look up."),
-        "target": shapes.choice(TARGETS).about("The oldest engine family that must run it."),
+        "target": choice(TARGETS).about("The oldest engine family that must run it."),
         "type": words(*get_args(WadType)).about("A mod, or a whole game."),
         "ranges": words(*get_args(Ranges)).about("Whether the IWAD's sprites and flats go in."),
         "conflicts": words(*get_args(Policy)).about("What to do when sources clash."),

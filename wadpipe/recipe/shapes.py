@@ -3,7 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
+
+from msgspec import Struct, structs
 
 from wadpipe.formats.names import name_fault, name_from_stem
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, gives_up
@@ -41,12 +44,11 @@ class Reader:
 Parse = Callable[[Node, Reader, str], T]  # the last argument is the key, for messages
 
 
-class Shape(Generic[T]):
-    def __init__(self, expected: str, schema: Json, parse: Parse[T], forms: str = "text") -> None:
-        self.expected = expected
-        self.schema = schema
-        self.forms = forms.split()
-        self._parse = parse
+class Shape(Struct, Generic[T], frozen=True):
+    expected: str
+    schema: Json
+    parse: Parse[T]
+    forms: tuple[str, ...] = ("text",)
 
     def read(self, node: Node, reader: Reader, key: str) -> T:
         if node.text is not None and not node.text.strip():
@@ -55,17 +57,16 @@ class Shape(Generic[T]):
         if _form(node) not in self.forms:
             found = f"`{node.text[:60]}`" if node.text else f"a {_form(node)}"
             raise reader.refuse(node, f"`{key}` cannot be {found}", f"give it {self.expected}")
-        return self._parse(node, reader, key)
+        return self.parse(node, reader, key)
 
     def then(self, build: Callable[[T, Node, Reader], U]) -> "Shape[U]":
         def parse(node: Node, reader: Reader, key: str) -> U:
-            return build(self._parse(node, reader, key), node, reader)
+            return build(self.parse(node, reader, key), node, reader)
 
-        return Shape(self.expected, self.schema, parse, " ".join(self.forms))
+        return Shape(self.expected, self.schema, parse, self.forms)
 
     def about(self, description: str) -> "Shape[T]":
-        schema = {"description": description, **self.schema}
-        return Shape(self.expected, schema, self._parse, " ".join(self.forms))
+        return structs.replace(self, schema={"description": description, **self.schema})
 
 
 def _form(node: Node) -> str:
@@ -125,10 +126,8 @@ def each(nodes: Sequence[T], read: Callable[[T], U]) -> list[U]:
     """The values that can be read. Going on past a bad one lets one run report every error."""
     values = []
     for node in nodes:
-        try:
+        with suppress(Refused):
             values.append(read(node))
-        except Refused:
-            continue
     return values
 
 
@@ -137,17 +136,15 @@ def list_of(shape: Shape[T], *, least: int = 1) -> Shape[tuple[T, ...]]:
 
     def parse(node: Node, reader: Reader, key: str) -> tuple[T, ...]:
         if len(node.items or []) < least:
-            raise reader.refuse(
-                node, f"`{key}` lists too little", f"give it {expected}, or remove it"
-            )
+            fix = f"give it {expected}, or remove it"
+            raise reader.refuse(node, f"`{key}` lists too little", fix)
         values = tuple(each(node.items or [], lambda item: shape.read(item, reader, key)))
         if len(values) < least:
             raise Refused
         return values
 
-    return Shape(
-        expected, {"type": "array", "items": shape.schema, "minItems": least}, parse, "list"
-    )
+    schema = {"type": "array", "items": shape.schema, "minItems": least}
+    return Shape(expected, schema, parse, ("list",))
 
 
 def row(expected: str, *shapes: Shape[Any]) -> Shape[tuple[Any, ...]]:
@@ -159,9 +156,8 @@ def row(expected: str, *shapes: Shape[Any]) -> Shape[tuple[Any, ...]]:
         return tuple(s.read(item, reader, key) for s, item in zip(shapes, items, strict=True))
 
     count = {"minItems": len(shapes), "maxItems": len(shapes)}
-    return Shape(
-        expected, {"type": "array", "items": [s.schema for s in shapes]} | count, parse, "list"
-    )
+    schema = {"type": "array", "items": [s.schema for s in shapes], **count}
+    return Shape(expected, schema, parse, ("list",))
 
 
 def either(*shapes: Shape[Any]) -> Shape[Any]:
@@ -170,7 +166,7 @@ def either(*shapes: Shape[Any]) -> Shape[Any]:
     def parse(node: Node, reader: Reader, key: str) -> Any:
         return next(s for s in shapes if _form(node) in s.forms).read(node, reader, key)
 
-    forms = " ".join(form for shape in shapes for form in shape.forms)
+    forms = tuple(form for shape in shapes for form in shape.forms)
     expected = ", or ".join(shape.expected for shape in shapes)
     return Shape(expected, {"anyOf": [shape.schema for shape in shapes]}, parse, forms)
 
@@ -179,9 +175,11 @@ def one_or_more(shape: Shape[T], *, least: int = 1) -> Shape[tuple[T, ...]]:
     return either(shape.then(lambda value, *_: (value,)), list_of(shape, least=least))
 
 
-def _unique_pairs(node: Node, reader: Reader) -> list[tuple[Node, Node]]:
+def _read_pairs(node: Node, reader: Reader, owner: str, read: Callable[[Node, Node], T]) -> list[T]:
+    if not node.pairs:
+        raise reader.refuse(node, f"`{owner}` is empty", "fill it in, or remove it")
     first: dict[str, tuple[Node, Node]] = {}
-    for key, value in node.pairs or []:
+    for key, value in node.pairs:
         if not key.text:
             reader.refuse(key, "this key is not plain text", "put it in 'single quotes'")
         elif key.text in first:
@@ -189,22 +187,18 @@ def _unique_pairs(node: Node, reader: Reader) -> list[tuple[Node, Node]]:
             reader.refuse(key, what, "keep one of them, or start a new list item with `-`")
         else:
             first[key.text] = key, value
-    return list(first.values())
+    return each(list(first.values()), lambda pair: read(*pair))
 
 
 def mapping(keys: Shape[T], values: Shape[U]) -> Shape[tuple[tuple[T, U], ...]]:
     def parse(node: Node, reader: Reader, key: str) -> tuple[tuple[T, U], ...]:
-        def pair(nodes: tuple[Node, Node]) -> tuple[T, U]:
-            return keys.read(nodes[0], reader, key), values.read(
-                nodes[1], reader, nodes[0].text or ""
-            )
+        def pair(name: Node, value: Node) -> tuple[T, U]:
+            return keys.read(name, reader, key), values.read(value, reader, name.text or "")
 
-        if not node.pairs:
-            raise reader.refuse(node, f"`{key}` is empty", "fill it in, or remove it")
-        return tuple(each(_unique_pairs(node, reader), pair))
+        return tuple(_read_pairs(node, reader, key, pair))
 
     schema = {"type": "object", "additionalProperties": values.schema, "minProperties": 1}
-    return Shape("a mapping", schema, parse, "mapping")
+    return Shape("a mapping", schema, parse, ("mapping",))
 
 
 def fields(
@@ -213,20 +207,18 @@ def fields(
     """A mapping with known keys. Unless `lenient`, one bad key refuses the whole."""
 
     def parse(node: Node, reader: Reader, key: str) -> Json:
-        def pair(nodes: tuple[Node, Node]) -> tuple[str, Any]:
-            name = nodes[0].text or ""
+        def pair(given: Node, value: Node) -> tuple[str, Any]:
+            name = given.text or ""
             if name not in table:
-                raise reader.refuse(nodes[0], f"unknown key `{name[:60]}`", suggestion(name, table))
-            return name.replace("-", "_"), table[name].read(nodes[1], reader, name)
+                raise reader.refuse(given, f"unknown key `{name[:60]}`", suggestion(name, table))
+            return name.replace("-", "_"), table[name].read(value, reader, name)
 
-        if not node.pairs:
-            raise reader.refuse(node, f"`{key}` is empty", "fill it in, or remove it")
-        values = dict(each(_unique_pairs(node, reader), pair))
-        if len(values) < len(node.pairs) and not lenient:
+        values = dict(_read_pairs(node, reader, key, pair))
+        if len(values) < len(node.pairs or []) and not lenient:
             raise Refused
         return values
 
     properties = {name: shape.schema for name, shape in table.items()}
     schema = {"type": "object", "properties": properties, "additionalProperties": False}
     expected = f"`key: value` lines{f', such as `{example}`' if example else ''}"
-    return Shape(expected, schema, parse, "mapping")
+    return Shape(expected, schema, parse, ("mapping",))

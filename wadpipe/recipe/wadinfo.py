@@ -48,7 +48,10 @@ def parse_wadinfo(text: str, file: str) -> tuple[Recipe, list[Diagnostic]]:
                 fix = suggestion(section, _SECTIONS)
                 problems.append(_mistake(f"unknown section {heading[0][:60]}", origin, fix))
         elif section is None:
-            problems.append(_preamble(line, origin))
+            what = f"`{line[:60]}` is in no section"
+            why = "as in DeuTex, what comes before the first section is skipped"
+            fix = "put a section such as [sprites] above it, or start it with #"
+            problems.append(warning("left-out", what, origin, why=why, fix=fix))
             section = ""
         elif section in _UNSUPPORTED:
             fix = "let DeuTex make these lumps, and list them as .lmp files under [lumps]"
@@ -114,12 +117,6 @@ def _texture_format(numbers: list[int]) -> Options:
     if numbers and numbers[0] > 0:
         return Options(format="keep", range="TX")
     return Options(format="doom", range="TX", offset=(0, 0))
-
-
-def _preamble(line: str, where: Origin) -> Diagnostic:
-    why = "as in DeuTex, what comes before the first section is skipped"
-    fix = "put a section such as [sprites] above it, or start it with #"
-    return warning("left-out", f"`{line[:60]}` is in no section", where, why=why, fix=fix)
 
 
 def _mistake(what: str, where: Origin, fix: str) -> Diagnostic:

@@ -1,31 +1,26 @@
 """Compare two WADs by meaning. Whatever cannot be understood is compared as bytes."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
 from wadpipe.formats.animated import decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames, is_strife_layout, patch_names
-from wadpipe.inspection.details import as_text, describe, is_art
+from wadpipe.inspection.details import as_text, describe, is_art, prepare_art
+from wadpipe.inspection.diff import compare_art
 from wadpipe.inspection.diff.changes import Change, became, byte_changes
-from wadpipe.inspection.diff.compare_art import (
-    animation_changes,
-    bitmap_changes,
-    sprite_changes,
-    texture_changes,
-)
 from wadpipe.inspection.diff.compare_audio import song_changes, sound_changes
 from wadpipe.inspection.diff.compare_maps import map_changes
 from wadpipe.inspection.tables import texture_problem
 from wadpipe.loaded.animations import built_in_switches
 from wadpipe.loaded.archive import Archive
+from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import KINDS, Resource
 from wadpipe.model.wording import count, some
 
 _ORDER = ("wad", *KINDS, "animations")
 _FONTS = {"FONTA_S", "FONTAY_S", "FONTB_S"}  # the letters are whatever follows
-_Copies = dict[tuple[str, str], list[Resource]]  # by space and name, in file order
 
 
 def compare(before: Archive, after: Archive) -> list[Change]:
@@ -33,22 +28,17 @@ def compare(before: Archive, after: Archive) -> list[Change]:
     comparison = _Comparison(before, after)
     changes = [*_file_changes(before, after), *comparison.lump_changes()]
     if comparison.tables_readable:
-        changes += texture_changes(before, after)
-    changes += sprite_changes(before, after)
-    changes += animation_changes(before, after)
+        changes += compare_art.texture_changes(before, after)
+    changes += compare_art.sprite_changes(before, after)
+    changes += compare_art.animation_changes(before, after)
     return sorted(changes, key=lambda change: _ORDER.index(change.kind))
 
 
 def _file_changes(before: Archive, after: Archive) -> Iterator[Change]:
     # An empty side stands for a file that version control has just added or deleted.
-    if (
-        before.directory.entries
-        and after.directory.entries
-        and before.directory.magic != after.directory.magic
-    ):
-        yield Change(
-            "wad", "type", "changed", (f"{before.directory.magic} -> {after.directory.magic}",)
-        )
+    if before.directory.entries and after.directory.entries and before.is_iwad != after.is_iwad:
+        detail = f"{before.directory.magic} -> {after.directory.magic}"
+        yield Change("wad", "type", "changed", (detail,))
     old, new = (Counter((x.name, x.data) for x in side.full_markers) for side in (before, after))
     if names := [name for name, _ in (old - new) + (new - old)]:
         yield Change("wad", "markers", "changed", (f"the data stored in {some(names)}",))
@@ -74,13 +64,6 @@ def _spellings(archive: Archive) -> dict[str, str]:
     return {x.name: archive.entries[at].name for at, x in archive.placed.items()}
 
 
-def _copies(archive: Archive) -> _Copies:
-    found = defaultdict(list)
-    for resource in archive.resources:
-        found[resource.space, resource.name].append(resource)
-    return dict(found)
-
-
 def _summary(copies: list[Resource]) -> tuple[str, ...]:
     last = copies[-1]
     found = [describe(last).text, *([f"in {last.range}_START"] if last.range else [])]
@@ -94,11 +77,10 @@ class _Comparison:
         self.switches = {name for side in self.sides for name in _switch_names(side)}
 
     def lump_changes(self) -> Iterator[Change]:
-        old, new = map(_copies, self.sides)
+        old, new = (grouped(((x.space, x.name), x) for x in side.resources) for side in self.sides)
         pairs = [(old[key][-1], copies[-1]) for key, copies in new.items() if key in old]
         for at, side in enumerate(self.sides):
-            unlike = (pair[at] for pair in pairs if pair[0].data != pair[1].data)
-            side.painter.prepare(x.data for x in unlike if is_art(x) and x.kind != "flats")
+            prepare_art(side, (pair[at] for pair in pairs if pair[0].data != pair[1].data))
         old_winners, new_winners = ({x.name: x for x in side.resources} for side in self.sides)
         for key in new | old:
             name = key[1]
@@ -145,7 +127,7 @@ class _Comparison:
     def _meant(self, old: Resource, new: Resource, in_force: bool) -> list[str]:
         if is_art(old) and is_art(new):
             a, b = self.sides[0].painter.draw(old), self.sides[1].painter.draw(new)
-            found = bitmap_changes(a, b)
+            found = compare_art.bitmap_changes(a, b)
             # Vanilla wraps a post at 128 rows in the 3D view, but not in menus.
             if not found and {a.split, b.split} == {True, False} and self._in_view(new):
                 how = "now" if b.split else "no longer"
@@ -160,7 +142,9 @@ class _Comparison:
             if in_force and has_textures and new.name == "PNAMES":
                 return _numbering_changes(old, new, self.sides[1])
             if in_force and has_textures and new.name in TEXTURE_LUMPS:
-                return _layout_changes(old, new)  # what they define is compared as textures
+                # What they define is compared as textures.
+                layouts = ("Strife" if is_strife_layout(x.data) else "Doom" for x in (old, new))
+                return became("layout", *layouts)
             if new.name in ("ANIMATED", "SWITCHES"):
                 return _row_changes(_rows(old), _rows(new))
         return _text_changes(old.data, new.data)
@@ -189,10 +173,6 @@ def _numbering_changes(old: Resource, new: Resource, archive: Archive) -> list[s
     if unseen and any(a != b for a, b in pairs):
         return [f"renumbered, which may alter the IWAD's {unseen[0]}: give --iwad"]
     return []
-
-
-def _layout_changes(old: Resource, new: Resource) -> list[str]:
-    return became("layout", *("Strife" if is_strife_layout(x.data) else "Doom" for x in (old, new)))
 
 
 def _rows(table: Resource) -> list[str]:

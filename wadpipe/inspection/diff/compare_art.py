@@ -1,6 +1,5 @@
 """How pictures, textures and animations differ."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from wadpipe.engine.animations import SURFACES, Surface
@@ -12,6 +11,7 @@ from wadpipe.inspection.tables import animated, built_in_animations, texture_pro
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.compose import Bitmap, Painter
 from wadpipe.loaded.sprites import slots
+from wadpipe.model.grouping import grouped
 from wadpipe.model.wording import count, some
 
 
@@ -39,11 +39,8 @@ def sprite_changes(before: Archive, after: Archive) -> Iterator[Change]:
 
 
 def _claims(archive: Archive) -> dict[str, list[str]]:
-    claims = defaultdict(list)
-    for name in (each.name for each in archive.resources if each.kind == "sprites"):
-        for _, slot in slots(name):
-            claims[slot].append(name)
-    return claims
+    names = (each.name for each in archive.resources if each.kind == "sprites")
+    return grouped((slot, name) for name in names for _, slot in slots(name))
 
 
 def texture_caption(texture: Texture) -> str:
@@ -82,10 +79,8 @@ def texture_changes(before: Archive, after: Archive) -> Iterator[Change]:
 
 
 def _definitions(archive: Archive) -> dict[str, list[tuple[str, Texture]]]:
-    found = defaultdict(list)
-    for at, texture in zip(archive.textures.sources, archive.textures.textures, strict=True):
-        found[texture.name].append((archive.names[at], texture))
-    return dict(found)
+    pairs = zip(archive.textures.sources, archive.textures.textures, strict=True)
+    return grouped((texture.name, (archive.names[at], texture)) for at, texture in pairs)
 
 
 def _definition_changes(old: Texture, new: Texture) -> list[str]:
@@ -122,9 +117,7 @@ def _composed_changes(
 
 def animation_changes(before: Archive, after: Archive) -> Iterator[Change]:
     """Order matters only where the engine counts from one name to another."""
-    surfaces = SURFACES
-    if texture_problem(before) or texture_problem(after):
-        surfaces = ("flats",)
+    surfaces = ("flats",) if texture_problem(before) or texture_problem(after) else SURFACES
     known = [
         Animation(each.surface, each.first, each.last)
         for side in (before, after)

@@ -47,7 +47,7 @@ def _run_changes(noun: str, before: bytes, after: bytes) -> list[str]:
 
 
 def song_changes(before: bytes, after: bytes) -> list[str]:
-    old_file, new_file = _midi(before), _midi(after)
+    old_file, new_file = (midi.MidiFile.decode(as_midi(x)) for x in (before, after))
     (old, old_length), (new, new_length) = _events(old_file), _events(new_file)
     found = []
     if old != new and _parts(old) == _parts(new):
@@ -88,12 +88,12 @@ def _header(song: Mus) -> tuple[set[int], int, int]:
     return set(song.instruments), song.channels, song.secondary_channels
 
 
-def _midi(data: bytes) -> bytes:
+def as_midi(data: bytes) -> bytes:
     return mus_to_midi(data) if signature(data) == "mus" else midi.unwrap(data)
 
 
-def _events(data: bytes) -> tuple[list[midi.Event], int]:
-    song = midi.perform(midi.MidiFile.decode(data), _CLOCK)
+def _events(file: midi.MidiFile) -> tuple[list[midi.Event], int]:
+    song = midi.perform(file, _CLOCK)
     if song.flaws:
         raise FormatError(song.flaws[0])
     events = []
@@ -112,9 +112,9 @@ def _events(data: bytes) -> tuple[list[midi.Event], int]:
     return events, song.length
 
 
-def _asides(data: bytes) -> list[midi.Event]:
+def _asides(file: midi.MidiFile) -> list[midi.Event]:
     """The timed messages that a performance leaves out, such as loop markers."""
-    events = midi.perform(midi.MidiFile.decode(data), 1000, asides=True).events
+    events = midi.perform(file, 1000, asides=True).events
     found = [x for x in events if x[1] >= midi.SYSEX and x[1:3] != (midi.META, _TIME_SIGNATURE)]
     # At one instant, the order of the texts is only that of their tracks.
     return sorted(found, key=lambda x: x if x[1] == midi.META else x[:1])

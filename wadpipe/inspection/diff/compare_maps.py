@@ -1,6 +1,6 @@
 """Which parts of a map changed."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
@@ -15,20 +15,22 @@ from wadpipe.formats.names import upper_name
 from wadpipe.inspection.details import format_name
 from wadpipe.inspection.diff.changes import became, byte_changes
 from wadpipe.maps.model import DEFAULTS, Map, Table
+from wadpipe.maps.plan import NODE_LUMPS
 from wadpipe.maps.reading import read_map
+from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import Resource
 from wadpipe.model.wording import some
 
 # A record with no default among its values, so that equal meanings are equal dicts.
 Record = dict[str, Hashable]
 
-_NODE_LUMPS = ("SEGS", "SSECTORS", "NODES", "ZNODES", *GL_LUMPS)
+_NODE_LUMPS = (*NODE_LUMPS, "ZNODES", *GL_LUMPS)
 _TEXTURES = ("texturetop", "texturemiddle", "texturebottom")
 _END_OF_LIST = b"\xff\xff"
 
 
 def map_changes(before: Resource, after: Resource, game: Game, switches: set[str]) -> list[str]:
-    old, new = _lumps(before), _lumps(after)
+    old, new = (grouped((x.name, x.data) for x in level.members) for level in (before, after))
     formats = [map_format(level.members) for level in (before, after)]
     found = became("format", *map(format_name, formats))
     found += [f"marker: {each}" for each in byte_changes(before.data, after.data)]
@@ -51,13 +53,6 @@ def map_changes(before: Resource, after: Resource, game: Game, switches: set[str
             found.append(f"{name}: {text}")
     orders = ([lump.name for lump in level.members] for level in (before, after))
     return found or became("lump order", *map(" ".join, orders))
-
-
-def _lumps(level: Resource) -> dict[str, list[bytes]]:
-    lumps = defaultdict(list)
-    for lump in level.members:
-        lumps[lump.name].append(lump.data)
-    return dict(lumps)
 
 
 def _lump_change(name: str, old: list[bytes] | None, new: list[bytes] | None) -> str:
@@ -167,9 +162,7 @@ def _extras(level: Map) -> list[tuple[str, dict[str, str]]]:
 def _entangled(level: Map, game: Game, switches: set[str]) -> set[frozenset[int]]:
     """The sets of faces that share a sidedef which the game changes: there, packing shows."""
     fronts, backs = level.linedefs.ints("sidefront"), level.linedefs.ints("sideback")
-    users = defaultdict(set)
-    for face, side in enumerate(fronts + backs):
-        users[side].add(face)
+    users = grouped((side, face) for face, side in enumerate(fronts + backs))
     scrollers = game.scrollers
     specials, ids = level.linedefs.ints("special"), level.linedefs.ints("id")
     if level.specials == "doom":
@@ -201,12 +194,11 @@ def _table_change(old: Sequence[Record], new: Sequence[Record], place: Sequence[
         # Deleting one record and adding another renumbers all those in between.
         if not place or len(unlike) <= 2 * (before - after).total():
             return _changed(unlike)
-    gone = defaultdict(list)
-    for record in map(dict, (before - after).elements()):
-        gone[tuple(map(record.get, place))].append(record)
+    lost = map(dict, (before - after).elements())
+    gone = grouped((tuple(map(record.get, place)), record) for record in lost)
     pairs, added = [], 0
     for record in map(dict, (after - before).elements()):
-        if twins := gone[tuple(map(record.get, place))]:
+        if twins := gone.get(tuple(map(record.get, place))):
             pairs.append((twins.pop(), record))
         else:
             added += 1

@@ -10,11 +10,11 @@ from msgspec import Struct, structs
 
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.textures import Texture
-from wadpipe.inspection.details import as_text, is_art
+from wadpipe.inspection.details import as_text, is_art, prepare_art
 from wadpipe.inspection.diff.changes import Change, tally
 from wadpipe.inspection.page import render
 from wadpipe.inspection.preview.plans import compared_plans
-from wadpipe.inspection.preview.rendering import Renderer, bitmap_tile
+from wadpipe.inspection.preview.rendering import bitmap_tile, view_of
 from wadpipe.inspection.preview.views import Other, Tile, View
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.compose import Bitmap
@@ -34,35 +34,26 @@ class Row(Struct, frozen=True):
     lines: list[str]
 
 
-class DiffPage(Struct, frozen=True):
-    title: str
-    facts: list[str]
-    sections: list[tuple[str, list[Row]]]
-
-
 def diff_page(before: Archive, after: Archive, changes: Sequence[Change]) -> bytes:
-    renderers = Renderer(before), Renderer(after)
-    for at, renderer in enumerate(renderers):
-        subjects = ((change.before, change.after)[at] for change in changes)
-        art = (x for x in subjects if isinstance(x, Resource) and is_art(x) and x.kind != "flats")
-        renderer.archive.painter.prepare(x.data for x in art)
+    prepare_art(before, (x.before for x in changes if isinstance(x.before, Resource)))
+    prepare_art(after, (x.after for x in changes if isinstance(x.after, Resource)))
     sections = [
-        (kind, [_row(change, *renderers) for change in group])
+        (kind, [_row(change, before, after) for change in group])
         for kind, group in groupby(changes, key=lambda change: change.kind)
     ]
     title = " → ".join(os.path.basename(side.directory.file) for side in (before, after))
-    return render("diff.html", DiffPage(title, tally(changes), sections), len(changes))
+    return render("diff.html", len(changes), title=title, facts=tally(changes), sections=sections)
 
 
-def _row(change: Change, old: Renderer, new: Renderer) -> Row:
+def _row(change: Change, old: Archive, new: Archive) -> Row:
     a, b = change.before, change.after
     sides = (("before", old, a), ("after", new, b))
     lines: list[str] = []
     if isinstance(a, Resource) and isinstance(b, Resource) and b.kind == "maps":
-        plans = compared_plans(a, b, new.archive.game)
+        plans = compared_plans(a, b, new.game)
         panels: list[tuple[str, View]] = [("before", plans[0]), ("after", plans[1])]
     else:
-        panels = [(label, renderer.view(x)) for label, renderer, x in sides if x is not None]
+        panels = [(label, view_of(side, x)) for label, side, x in sides if x is not None]
     if all(isinstance(view, Other) for _, view in panels):
         panels, lines = [], _text_lines(a, b)
     elif a is not None and b is not None and (tile := _highlight(change.name, (old, a), (new, b))):
@@ -70,16 +61,14 @@ def _row(change: Change, old: Renderer, new: Renderer) -> Row:
     return Row(change.name, change.status, change.details, panels, lines)
 
 
-def _highlight(name: str, *sides: tuple[Renderer, Resource | Texture]) -> Tile | None:
+def _highlight(name: str, *sides: tuple[Archive, Resource | Texture]) -> Tile | None:
     """The new picture faded, with the pixels that changed picked out."""
     if not all(isinstance(x, Texture) or is_art(x) for _, x in sides):
         return None
     try:
         old, new = (
-            renderer.archive.painter.compose(x)[0]
-            if isinstance(x, Texture)
-            else renderer.archive.painter.draw(x)
-            for renderer, x in sides
+            side.painter.compose(x)[0] if isinstance(x, Texture) else side.painter.draw(x)
+            for side, x in sides
         )
     except FormatError:
         return None  # its own panel says why

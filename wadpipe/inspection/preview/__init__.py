@@ -1,1 +1,1 @@
-"""Showing a WAD's archive on a page."""
+"""Showing a WAD's contents on a page."""

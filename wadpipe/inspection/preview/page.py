@@ -13,16 +13,16 @@ from wadpipe.engine.targets import Target
 from wadpipe.formats.animated import Animation
 from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump, Wad
-from wadpipe.inspection.details import is_art
+from wadpipe.inspection.details import is_art, prepare_art
 from wadpipe.inspection.page import render
-from wadpipe.inspection.preview.rendering import Renderer
-from wadpipe.inspection.preview.sprites import sprite_sheets
+from wadpipe.inspection.preview.rendering import picture_tile, sprite_sheets, texture_tile, view_of
 from wadpipe.inspection.preview.views import Other, Tile, View
 from wadpipe.inspection.tables import animated, built_in_animations, texture_problem
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.textures import first_of_each
 from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.directory import Directory
+from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import Resource
 from wadpipe.model.wording import count, some
 
@@ -42,14 +42,6 @@ class Section(Struct, frozen=True):
     runs: list[tuple[str, list[View]]]  # neighbours of one shape are laid out together
 
 
-class Preview(Struct, frozen=True):
-    title: str
-    facts: list[str]
-    verdict: str
-    findings: list[list[Diagnostic]]  # a list for each rule, the gravest first
-    sections: list[Section]
-
-
 def preview_page(archive: Archive, target: Target) -> bytes:
     base = archive.base
     name = os.path.basename(archive.directory.file)
@@ -60,8 +52,9 @@ def preview_page(archive: Archive, target: Target) -> bytes:
     facts = [archive.directory.magic, count(len(archive.directory.entries), "lump")]
     facts += [f"on {iwad.file}"] if iwad else []
     facts += [] if archive.stated_palette else ["in Doom's colours, as it has no palette"]
-    page = Preview(name, facts, _verdict(findings, target), _by_rule(findings), sections)
-    return render("preview.html", page, sum(section.count for section in sections))
+    size = sum(section.count for section in sections)
+    report = {"verdict": _verdict(findings, target), "findings": _by_rule(findings)}
+    return render("preview.html", size, title=name, facts=facts, sections=sections, **report)
 
 
 def _without_folders(directory: Directory) -> Directory:
@@ -77,10 +70,9 @@ def _verdict(findings: Sequence[Diagnostic], target: Target) -> str:
 
 
 def _by_rule(findings: Sequence[Diagnostic]) -> list[list[Diagnostic]]:
-    groups = defaultdict(list)
-    for each in sorted(findings, key=lambda each: _LEVELS.index(each.level)):
-        groups[each.level, each.rule].append(each)
-    return list(groups.values())
+    """A list for each rule, the gravest first."""
+    ranked = sorted(findings, key=lambda each: _LEVELS.index(each.level))
+    return list(grouped(((each.level, each.rule), each) for each in ranked).values())
 
 
 class _Gallery:
@@ -88,16 +80,12 @@ class _Gallery:
 
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
-        self.renderer = Renderer(archive)
         self.stock = {(x.space, x.name): (x.data, x.members) for x in archive.inherited}
-        self.resources: dict[str, list[Resource]] = defaultdict(list)
-        for each in archive.resources:
-            self.resources[_section_of(each)].append(each)
+        self.resources = defaultdict(list, grouped((_section_of(x), x) for x in archive.resources))
         self.frames_left = _MAX_FRAMES
 
     def sections(self) -> list[Section]:
-        art = (x for x in self.archive.resources if is_art(x) and x.kind != "flats")
-        self.archive.painter.prepare(x.data for x in art if self._is_own(x))
+        prepare_art(self.archive, filter(self._is_own, self.archive.resources))
         special = {"sprites": self._sprites, "textures": self._textures, "flats": self._flats}
         sections = (special[key]() if key in special else self._plain(key) for key in _SECTIONS)
         return [section for section in sections if section.runs or section.remark]
@@ -106,14 +94,14 @@ class _Gallery:
         return self.stock.get((resource.space, resource.name)) != (resource.data, resource.members)
 
     def _plain(self, key: str) -> Section:
-        views = [self.renderer.view(x) for x in self.resources[key] if self._is_own(x)]
+        views = [view_of(self.archive, x) for x in self.resources[key] if self._is_own(x)]
         views.sort(key=lambda view: not isinstance(view, Tile))
         return _section(key, views, len(views), len(self.resources[key]) - len(views))
 
     def _sprites(self) -> Section:
         every = self.resources["sprites"]
         prefixes = {x.name[:4] for x in every if self._is_own(x)}
-        tiles = [self.renderer.picture(x) for x in every if x.name[:4] in prefixes]
+        tiles = [picture_tile(self.archive, x) for x in every if x.name[:4] in prefixes]
         lent = (x.name for x in self.archive.inherited if x.kind == "sprites")
         return _section("sprites", sprite_sheets(tiles, lent), len(tiles), len(every) - len(tiles))
 
@@ -122,7 +110,7 @@ class _Gallery:
         own = {x.name for x in every if self._is_own(x)}
         cycles = self._cycles("flats", own)
         own.update(*cycles.values())
-        tiles = [self.renderer.picture(x) for x in every if x.name in own]
+        tiles = [picture_tile(self.archive, x) for x in every if x.name in own]
         views = _with_animations("flats", tiles, cycles)
         return _section("flats", views, len(tiles), len(every) - len(tiles))
 
@@ -142,12 +130,12 @@ class _Gallery:
         own.update(*cycles.values())
         # Without the IWAD, the hundreds of its textures that a PWAD repeats would all be blank.
         blank = {} if archive.base else {x: t for x, t in every.items() if self._is_blank(t)}
-        tiles = [self.renderer.texture(t) for x, t in every.items() if x in own and x not in blank]
+        tiles = [texture_tile(archive, t) for x, t in every.items() if x in own and x not in blank]
         views = _with_animations("textures", tiles, cycles)
         known = {*every.values(), *base.textures.textures}
         hidden = [texture for texture in archive.textures.textures if texture not in known]
         problem = "hidden by an earlier texture of this name"
-        views += [structs.replace(self.renderer.texture(x), problem=problem) for x in hidden]
+        views += [structs.replace(texture_tile(archive, x), problem=problem) for x in hidden]
         if blank:
             caption = f"{count(len(blank), 'texture')} whose patches are all elsewhere: give --iwad"
             rows = (f"{x:8}  lacks {some(p.patch for p in t.patches)}" for x, t in blank.items())

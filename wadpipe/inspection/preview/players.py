@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from wadpipe.convert.audio.export_audio import mus_to_midi
-from wadpipe.formats.audio.midi import unwrap
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.audio.speaker import HIGHEST_TONE, TONES_PER_SECOND, SpeakerSound
 from wadpipe.formats.audio.wave import Wave
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array
 from wadpipe.inspection.details import describe, played
+from wadpipe.inspection.diff.compare_audio import as_midi
 from wadpipe.inspection.preview.views import Player, data_uri
 from wadpipe.model.resource import Resource
 
@@ -41,7 +40,7 @@ def player(resource: Resource) -> Player:
         return Player(name, details.text, data_uri(_NATIVE[details.format], data))
     elif details.format in ("mus", "midi"):
         try:
-            song = mus_to_midi(data) if details.format == "mus" else unwrap(data)
+            song = as_midi(data)
         except FormatError as cause:
             return Player(name, f"unreadable: {cause}")
         return Player(name, details.text, data_uri("audio/midi", song), save_as=f"{name}.mid")

@@ -14,6 +14,7 @@ from wadpipe.merging.draft import Draft, Key, Layer, Row, table_of
 from wadpipe.merging.equality import same, same_surface
 from wadpipe.merging.isolation.naming import Namer, is_misread
 from wadpipe.merging.renaming import rename_layer
+from wadpipe.model.grouping import grouped
 from wadpipe.model.mod import Animations, Mod, with_partners
 from wadpipe.model.resource import LOOSE, TEXTURE_IMAGES, Resource
 
@@ -143,12 +144,9 @@ class _Comparison:
 
 def _links(animations: Animations, surface: Surface) -> dict[str, list[Link]]:
     """For each name, how it animates and toggles, in a form that can be compared."""
-    links: dict[str, list[Link]] = {}
+    links: list[tuple[str, Link]] = []
     for key, row in animations.cycles.items():
-        frames = animations.runs.get(key, row.ends)
-        for name in frames if row.surface == surface else ():
-            links.setdefault(name, []).append((frames, row.tics))
-    for switch in animations.switches.values() if surface == "textures" else ():
-        for name in switch.ends:
-            links.setdefault(name, []).append(switch.ends)
-    return links
+        frames = animations.runs.get(key, row.ends) if row.surface == surface else ()
+        links += [(name, (frames, row.tics)) for name in frames]
+    pairs = [each.ends for each in animations.switches.values() if each.surface == surface]
+    return grouped([*links, *((name, ends) for ends in pairs for name in ends)])
