@@ -14,6 +14,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from threading import Thread
 from typing import TypeVar
 
 import msgspec
@@ -69,6 +70,7 @@ class Cache:
         self._packs: tuple[Pack, Pack] | None = None
         self._live: Pack = {}
         self._stamp: Stamp | None = None
+        self._saver: Thread | None = None
         # By identity, with the object, so that its id stays its own.
         self._digests: dict[int, tuple[bytes, bytes]] = {}
         self._old_digests: dict[int, tuple[bytes, bytes]] = {}
@@ -119,8 +121,17 @@ class Cache:
             self.put(key, found := Product(notes=tuple(find())))
         return found.notes
 
+    def start_saving(self) -> None:
+        """Have a thread write a first build's large pack, as the checks leave a core idle."""
+        if self.is_on and self._live and self.is_empty:
+            self._packs = dict(self._live), {}
+            self._saver = Thread(target=self._write_pack, args=(self._packs[0],))
+            self._saver.start()
+
     def save_products(self, *, is_complete: bool) -> None:
         """Store what this build made. Only a complete build knows what is no longer of use."""
+        if self._saver:
+            self._saver.join()
         large, recent = self._load_packs()
         live, self._live = self._live, {}
         self._old_digests, self._digests = self._digests, {}
@@ -128,12 +139,15 @@ class Cache:
         waste = sum(_size(product) for key, product in large.items() if key not in live)
         if is_complete and (not large or waste + sum(map(_size, news.values())) > _SLACK):
             self._packs = live, {}
-            self._write(".pack", list(live.items()))
-            self._remove(".recent")
-            self._evict()
+            self._write_pack(live)
         elif not news.keys() <= recent.keys():
             self._packs = large, news
             self._write(".recent", list(news.items()))
+
+    def _write_pack(self, pack: Pack) -> None:
+        self._write(".pack", list(pack.items()))
+        self._remove(".recent")
+        self._evict()
 
     def _digest(self, data: bytes) -> bytes:
         known = self._digests.get(id(data)) or self._old_digests.get(id(data))
@@ -167,7 +181,7 @@ class Cache:
         if self._stem is None:
             return
         # A file name that is not valid Unicode cannot be stored: such a build is just not stamped.
-        with suppress(OSError, UnicodeError):
+        with suppress(OSError, UnicodeError, MemoryError):
             replace_file(self._stem + suffix, _sealed(values))
             folder = os.path.dirname(self._stem)
             # WADPIPE_CACHE_DIR may name a folder that holds a user's files too.

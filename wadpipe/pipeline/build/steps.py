@@ -64,6 +64,7 @@ def compile_plan(plan: BuildPlan, converter: Converter, *, check: bool) -> Assem
         raise
     problems += built.diagnostics
     if check and not has_errors(x for x in problems if x.rule not in _BYSTANDERS):
+        converter.cache.start_saving()
         problems += check_built(built, converter.cache.memo if converter.cache.is_on else None)
     if not built.directory.entries:
         what, fix = "the WAD has no lumps", "check the sources"
