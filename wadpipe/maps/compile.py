@@ -5,17 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import structs
 
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, MapFormat, map_format
+from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
 from wadpipe.formats.wad import Lump
 from wadpipe.maps import plan, writing
 from wadpipe.maps.binary.flags import SPARE_BITS
-from wadpipe.maps.binary.losses import Losses
+from wadpipe.maps.binary.packing import Losses
 from wadpipe.maps.indices import check_map_indices
 from wadpipe.maps.model import Map
 from wadpipe.maps.nodes import derived
 from wadpipe.maps.reading import check_sizes, read_map
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, note, setting, unreadable
 from wadpipe.model.options import Product, Spec
+from wadpipe.model.wording import some
 
 _Result = tuple[list[Lump], list[Diagnostic]]
 _ENDMAP = Lump("ENDMAP")
@@ -66,14 +67,9 @@ def _compile(members: list[Lump], spec: Spec) -> _Result:
     if found != "udmf":
         _require_geometry(members)
         check_sizes(members)
-    notes: list[Diagnostic] = []
-    if wanted != found:
-        members, notes = (
-            _to_udmf(members, spec) if wanted == "udmf" else _to_binary(members, wanted, spec)
-        )
-    members, more = (
-        _finish_udmf(members, spec) if wanted == "udmf" else _finish_binary(members, wanted, spec)
-    )
+    convert, finish = (_to_udmf, _finish_udmf) if wanted == "udmf" else (_to_binary, _finish_binary)
+    members, notes = (members, []) if wanted == found else convert(members, spec)
+    members, more = finish(members, spec)
     return members, notes + more
 
 
@@ -107,30 +103,30 @@ def _to_udmf(members: list[Lump], spec: Spec) -> _Result:
 
 def _spare_bits(level: Map) -> Iterator[Diagnostic]:
     for table in (level.things, level.linedefs):
-        if found := [index for index, row in enumerate(table.rows) if SPARE_BITS in row]:
-            others = f" and {len(found) - 1:,} more" if len(found) > 1 else ""
+        if found := [str(at) for at, row in enumerate(table.rows) if SPARE_BITS in row]:
             yield note(
                 "unknown-map-flags",
-                f"UDMF has no field for some flag bits of {table.kind} {found[0]}{others}",
+                f"UDMF has no field for some flag bits of {table.kind} {some(found, shown=1)}",
                 why=f"they are kept in {SPARE_BITS} for the way back, but engines ignore that",
                 fix="if they are a port's flags, set that port's own fields in an editor",
             )
 
 
-def _to_binary(members: list[Lump], binary: MapFormat, spec: Spec) -> _Result:
-    losses = Losses()
+def _to_binary(members: list[Lump], spec: Spec) -> _Result:
+    found, losses = map_format(members), Losses()
+    binary = plan.wanted_format(found, spec)
     lumps = writing.write_binary(read_map(members, spec.game), binary, spec, losses)
     # Between binary formats no vertex moves, so nodes stay true. Rounding UDMF's may move any.
-    stays = ("REJECT",) if map_format(members) == "udmf" else DOOM_LUMPS
+    stays = ("REJECT",) if found == "udmf" else DOOM_LUMPS
     lumps = {lump.name: lump.data for lump in members if lump.name in stays} | lumps
     extras = writing.binary_extras(extra_lumps(members), binary, losses)
-    if map_format(members) != "udmf":
+    if found != "udmf":
         extras += filter(_is_port_nodes, members)
     return [*(Lump(*each) for each in lumps.items()), *extras], losses.report(binary)
 
 
-def _finish_binary(members: list[Lump], binary: MapFormat, spec: Spec) -> _Result:
-    order = plan.lump_order(binary)
+def _finish_binary(members: list[Lump], spec: Spec) -> _Result:
+    order = plan.lump_order(map_format(members))
     lumps = dict.fromkeys(order, b"") | {x.name: x.data for x in members if x.name in order}
     parts = derived.to_build(lumps, spec)
     notes = derived.build(lumps, parts, spec)
@@ -150,10 +146,8 @@ def _finish_udmf(members: list[Lump], spec: Spec) -> _Result:
     if mode == "always":
         what = "a UDMF map takes only GL nodes, which wadpipe does not build, so it has none"
         why = "ZDoom builds fresh ones as the map loads"
-        left = note(
-            "udmf-nodes", what, why=why, fix=setting("nodes", "zdbsp", "to store them in the WAD")
-        )
-        return [textmap, *rest, _ENDMAP], [left]
+        fix = setting("nodes", "zdbsp", "to store them in the WAD")
+        return [textmap, *rest, _ENDMAP], [note("udmf-nodes", what, why=why, fix=fix)]
 
     from wadpipe.maps.nodes.zdbsp import run_zdbsp  # subprocess is slow to import
 

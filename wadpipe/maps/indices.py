@@ -1,11 +1,22 @@
-"""The references between a map's records, which must be sound before anything is built on them."""
+"""The numbers of a map's records: each must point at something, and fit a binary map's 16 bits."""
+
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from wadpipe.engine.targets import LIMIT_REMOVING, ZDOOM, Target
 from wadpipe.maps.model import Map
-from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
+from wadpipe.model.diagnostic import Diagnostic, Fix, Remedy, WadpipeError, error, setting
 from wadpipe.model.wording import others
+
+MOST_SUBSECTORS = 0x7FFF  # bit 15 of a node's child marks a subsector, and all ones means none
+NODES_FIX = (
+    setting("nodes", "zdbsp", f"for extended nodes, with `target: {LIMIT_REMOVING}` or higher"),
+    "simplify the map",
+)
+SIZE_FIX = ("split the map", Remedy(f"use UDMF and `target: {ZDOOM}`", "target", ZDOOM.name))
+TARGET_FIX = (setting("target", LIMIT_REMOVING), "simplify the map")
 
 
 def check_map_indices(level: Map) -> None:
@@ -39,9 +50,23 @@ def check_indices(lines: ArrayLike, side_sectors: ArrayLike, vertices: int, sect
 
 
 def _bad(kind: str, bad: list[int], fault: str) -> Diagnostic:
-    return error(
-        "bad-map-index",
-        f"{kind} {bad[0]} {fault}{others(len(bad))}",
-        why="the engine would read stray memory, and the map's shape cannot be worked out",
-        fix=f"open the map in an editor, and redraw or delete {kind} {bad[0]}",
-    )
+    what = f"{kind} {bad[0]} {fault}{others(len(bad))}"
+    why = "the engine would read stray memory, and the map's shape cannot be worked out"
+    fix = f"open the map in an editor, and redraw or delete {kind} {bad[0]}"
+    return error("bad-map-index", what, why=why, fix=fix)
+
+
+def check_counts(counts: Mapping[str, int], target: Target, fix: Fix) -> None:
+    """`fix` is for a map that no target can number."""
+    kind = max(counts, key=counts.__getitem__)
+    if counts[kind] <= target.max_records:
+        return
+    if counts[kind] <= LIMIT_REMOVING.max_records:
+        fix = TARGET_FIX
+    raise too_large(f"{counts[kind]:,} {kind}", target.max_records, fix)
+
+
+def too_large(need: str, limit: int, fix: Fix) -> WadpipeError:
+    what = f"it needs {need}, and the limit is {limit:,}"
+    why = "the engine numbers them in 16 bits, and would crash on the rest"
+    return WadpipeError(error("map-too-large", what, why=why, fix=fix))

@@ -71,9 +71,7 @@ class Table(Struct, frozen=True):
         return [row.get(field) is True for row in self.rows]
 
     def _column(self, field: str) -> list[object]:
-        if field in REQUIRED[self.kind]:
-            return [row[field] for row in self.rows]
-        default = DEFAULTS[self.kind][field]
+        default = (DEFAULTS[self.kind] | REQUIRED[self.kind])[field]
         return [row.get(field, default) for row in self.rows]
 
 

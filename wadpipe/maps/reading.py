@@ -6,10 +6,11 @@ from itertools import chain
 from wadpipe.engine.games import DOOM2, Game
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, map_format
-from wadpipe.formats.maps.udmf import Block, Fields, Textmap, Value, spell
+from wadpipe.formats.maps.udmf import Textmap, Value, spell
 from wadpipe.formats.wad import Named
 from wadpipe.maps.binary import flags
 from wadpipe.maps.model import DEFAULTS, KINDS, REQUIRED, Kind, Map, Table
+from wadpipe.model.grouping import grouped
 
 _MAX_LUMP_BYTES = 2**22  # twice the sidedefs that 16 bits can number, or 400,000 things
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "a string"}
@@ -36,21 +37,15 @@ def check_sizes(members: Sequence[Named]) -> None:
     """Raise LimitError for a binary map that would take gigabytes to work on."""
     for lump in members:
         if lump.name in GEOMETRY_LUMPS and (size := len(lump.data)) > _MAX_LUMP_BYTES:
-            raise LimitError(
-                f"{lump.name} has {size:,} bytes, and the limit is {_MAX_LUMP_BYTES:,}"
-            )
+            what = f"{lump.name} has {size:,} bytes, and the limit is {_MAX_LUMP_BYTES:,}"
+            raise LimitError(what)
 
 
 def _read_textmap(textmap: Textmap) -> Map:
-    rows: dict[str, list[Fields]] = {kind: [] for kind in KINDS}
-    others: list[Block] = []
-    for kind, fields in textmap.blocks:
-        if kind in rows:
-            rows[kind].append(fields)
-        else:
-            others.append((kind, fields))
-    things, vertices, lines, sides, sectors = (_checked(Table(k, rows[k])) for k in KINDS)
-    return Map(textmap.fields, things, vertices, lines, sides, sectors, tuple(others))
+    rows = grouped(textmap.blocks)
+    things, vertices, lines, sides, sectors = (_checked(Table(k, rows.get(k, []))) for k in KINDS)
+    others = tuple(block for block in textmap.blocks if block[0] not in KINDS)
+    return Map(textmap.fields, things, vertices, lines, sides, sectors, others)
 
 
 def _checked(table: Table) -> Table:

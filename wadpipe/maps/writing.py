@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from wadpipe.formats.maps.lumps import MapFormat
-from wadpipe.formats.maps.udmf import Textmap
+from wadpipe.formats.maps.udmf import Fields, Textmap
 from wadpipe.formats.wad import Lump
 from wadpipe.maps.binary.flags import dialect
-from wadpipe.maps.binary.losses import Losses
-from wadpipe.maps.binary.packing import pack_map
-from wadpipe.maps.binary.sidedefs import share_sidedefs
-from wadpipe.maps.capacity import SIZE_FIX, check_counts
-from wadpipe.maps.indices import check_map_indices
+from wadpipe.maps.binary.packing import Losses, pack_map
+from wadpipe.maps.indices import SIZE_FIX, check_counts, check_map_indices
 from wadpipe.maps.model import Map, Table
 from wadpipe.model.options import Spec
 
@@ -29,11 +26,9 @@ def write_binary(level: Map, binary: MapFormat, spec: Spec, losses: Losses) -> d
     """The five lumps that an editor saves. Raises WadpipeError if the map cannot be written."""
     check_map_indices(level)
     if len(level.sidedefs) > spec.target.max_records:
-        level = share_sidedefs(level)
-    counts = {"vertices": len(level.vertices)} | {
-        f"{table.kind}s": len(table) for table in (level.linedefs, level.sidedefs, level.sectors)
-    }
-    check_counts(counts, spec.target, SIZE_FIX)
+        level = _share_sidedefs(level)
+    counts = {f"{x.kind}s": len(x) for x in (level.linedefs, level.sidedefs, level.sectors)}
+    check_counts({"vertices": len(level.vertices), **counts}, spec.target, SIZE_FIX)
     return pack_map(level, dialect(binary, spec.game, level.namespace), losses)
 
 
@@ -56,3 +51,24 @@ def binary_extras(extras: Sequence[Lump], binary: MapFormat, losses: Losses) -> 
     elif kept.pop("BEHAVIOR") not in (b"", EMPTY_BEHAVIOR):
         losses.add("the scripts in BEHAVIOR")
     return [Lump(*each) for each in kept.items()]
+
+
+def _share_sidedefs(level: Map) -> Map:
+    """Let lines share equal sidedefs, for a map that has more than its format can number."""
+    sides: list[Fields] = []
+    numbers: dict[object, int] = {}
+    lines = []
+    for line in level.linedefs.rows:
+        # A switch or a scroller changes its sidedef, and would change every wall that shared it.
+        # Boom's scrollers also reach other lines, by tag.
+        changes = line.get("special") or int(line.get("id", 0)) > 0 or line.get("arg0")
+        lines.append(new := dict(line))
+        for field in ("sidefront", "sideback"):
+            if (old := int(line.get(field, -1))) >= 0:
+                side = level.sidedefs.rows[old]
+                key = (old, "own") if changes else frozenset(side.items())
+                new[field] = numbers.setdefault(key, len(sides))
+                if new[field] == len(sides):
+                    sides.append(side)
+    linedefs, sidedefs = Table("linedef", lines), Table("sidedef", sides)
+    return structs.replace(level, linedefs=linedefs, sidedefs=sidedefs)

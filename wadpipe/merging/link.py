@@ -19,7 +19,6 @@ from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.lumps import TABLES
 from wadpipe.loaded.archive import Archive
 from wadpipe.merging.animations import declare, settle_runs, verify_declared
-from wadpipe.merging.completing import complete_maps
 from wadpipe.merging.draft import Draft, Layer
 from wadpipe.merging.inheriting import is_original, own_work
 from wadpipe.merging.isolation.patches import (
@@ -28,7 +27,7 @@ from wadpipe.merging.isolation.patches import (
     warn_of_borrowed_names,
 )
 from wadpipe.merging.isolation.surfaces import separate_surfaces
-from wadpipe.merging.moving import separate_maps
+from wadpipe.merging.levels import complete_maps, separate_maps
 from wadpipe.merging.placing import place, place_rows
 from wadpipe.merging.pruning import prune
 from wadpipe.merging.requests import rename_as_asked, select
@@ -132,7 +131,7 @@ def _list_resources(mod: Draft) -> None:
         for each in resources.values():
             if each.name in TABLES and space == LOOSE:
                 continue  # their rows are the resources
-            overrides = mod.losers.get((space, each.name), ()) if mod.losers else ()
+            overrides = mod.losers.get((space, each.name), ())
             if each.name in originals:
                 overrides = (originals[each.name].origin, *overrides)
             mod.report.resources.append(Placed(each.kind, each.name, each.origin, overrides))

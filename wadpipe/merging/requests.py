@@ -10,7 +10,7 @@ from wadpipe.formats.maps.names import map_names
 from wadpipe.merging.animations import seen_by
 from wadpipe.merging.draft import Draft, Layer, Row, table_of
 from wadpipe.merging.inheriting import INHERITED, is_original
-from wadpipe.merging.moving import move_maps
+from wadpipe.merging.levels import move_maps
 from wadpipe.merging.renaming import rename_layer
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.mod import with_partners

@@ -87,10 +87,9 @@ def _claim(
             if from_base <= rival < start:
                 if (rival, index) not in verdicts:
                     held, new = lumps[rival], lumps[index]
-                    if half == rival_half and same(held, new):
-                        verdicts[rival, index] = held.name != new.name
-                    else:
-                        verdicts[rival, index] = settle(held, new, mod)
+                    agree = half == rival_half and same(held, new)
+                    wins = held.name != new.name if agree else settle(held, new, mod)
+                    verdicts[rival, index] = wins
                 if not verdicts[rival, index]:
                     continue
             holders[slot] = [(index, half)]

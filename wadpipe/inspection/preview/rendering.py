@@ -86,11 +86,9 @@ def _other(resource: Resource) -> Other:
 
 def sprite_sheets(tiles: Sequence[Tile], lent: Iterable[str]) -> list[SpriteSheet]:
     """By prefix, frame and rotation. `lent` names the IWAD's sprites, which fill the gaps."""
-    filled: dict[str, set[str]] = defaultdict(set)
-    for name in lent:
-        filled[name[:4]].update(slot[4:] for _, slot in slots(name))
+    filled = grouped((name[:4], slot[4:]) for name in lent for _, slot in slots(name))
     by_prefix = grouped((tile.name[:4], tile) for tile in tiles)
-    sheets = [_sheet(prefix, each, filled[prefix]) for prefix, each in sorted(by_prefix.items())]
+    sheets = [_sheet(x, by_prefix[x], set(filled.get(x, ()))) for x in sorted(by_prefix)]
     return sorted(sheets, key=lambda sheet: not sheet.turning)  # the small ones pack together
 
 

@@ -82,13 +82,6 @@ STRIFE = Dialect(
     FlagBits(_LINES | _run("jumpover blockfloaters transparent translucent", 0x200)),
 )
 HEXEN = Dialect("Hexen", FlagBits(_HEXEN_THINGS), FlagBits(_HEXEN_LINES), _ACTIVATIONS)
-# In the Hexen namespace ZDoom switches off every special but these, so a map that uses others, or
-# is for another game, needs ZDoom's own.
-HEXEN_SPECIALS = frozenset(
-    {*range(9), *range(10, 14), *range(20, 33), 35, 36, *range(40, 47), *range(60, 76)}
-    | {*range(80, 84), *range(90, 97), *range(100, 104), *range(109, 117), 120, 121}
-    | {*range(129, 139), 140}
-)
 ZDOOM = Dialect(
     "ZDoom",
     FlagBits(_HEXEN_THINGS | _run("translucent invisible friend standing", 0x800)),
@@ -107,8 +100,6 @@ ARGUMENT_FLAGS = FlagBits(
 def dialect(binary: MapFormat, game: Game, namespace: str = "") -> Dialect:
     """The dialect for a game, unless the map's own lower-case namespace says otherwise."""
     if binary == "hexen":
-        return (
-            HEXEN if namespace == "hexen" or (game.family == "hexen" and not namespace) else ZDOOM
-        )
+        return HEXEN if (namespace or game.family) == "hexen" else ZDOOM
     known = {"doom": DOOM, "heretic": HERETIC, "strife": STRIFE}
     return known.get(namespace) or known.get(game.family, DOOM)

@@ -1,26 +1,52 @@
 """The one model as Doom- or Hexen-format records, with a tally of all that does not fit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from wadpipe.engine.specials import UNTRIGGERED_SPECIALS
 from wadpipe.formats.maps.records import NO_SIDE, Records, layout_of
 from wadpipe.formats.maps.udmf import Fields
 from wadpipe.formats.names import NAME_LENGTH
 from wadpipe.maps.binary.flags import ACTIVATION_SHIFT, SPARE_BITS, Dialect, FlagBits
 from wadpipe.maps.binary.lineids import lower_id
-from wadpipe.maps.binary.losses import Losses
 from wadpipe.maps.binary.unpacking import columns
 from wadpipe.maps.model import ARGS, DEFAULTS, Map, Table
+from wadpipe.model.diagnostic import Diagnostic, Remedy, error
+from wadpipe.model.wording import some
 
-# Specials that act when the map loads, or all the time, and so need no trigger.
-_UNTRIGGERED = frozenset(
-    {1, 5, 9, 48, 50, 57, 100, 101, 102, 103, 118, 121, 156, 160, 181, 182, 190}
-    | {208, 209, 210, 211, 222, 223, 224, 225, 226, 227}
-)
+_MOST_LISTED = 60
+
+
+class Losses:
+    def __init__(self) -> None:
+        self._records: dict[tuple[str, str], list[int]] = {}
+
+    def add(self, what: str, kind: str = "", indices: Iterable[int] = ()) -> None:
+        """Note a loss in some records of one kind or, with no kind, in the map as a whole."""
+        if (found := list(indices)) or not kind:
+            self._records.setdefault((what, kind), []).extend(found)
+
+    def report(self, binary: str) -> list[Diagnostic]:
+        entries = [
+            f"{what} ({kind} {some(map(str, found), shown=1)})" if kind else what
+            for (what, kind), found in self._records.items()
+        ]
+        if not entries:
+            return []
+        if len(entries) > _MOST_LISTED:
+            entries[_MOST_LISTED:] = [f"and {len(entries) - _MOST_LISTED:,} other things"]
+        what = f"the {binary} format cannot hold {'; '.join(entries)}"
+        why = (
+            "numbers are rounded, names cut and the rest left out, so the map will look "
+            "or play differently"
+        )
+        keep = "take these out of the map or leave its format as it is"
+        fix = (keep, Remedy("allow lossy-map", "allow", "lossy-map"))
+        return [error("lossy-map", what, why=why, fix=fix)]
 
 
 def pack_map(level: Map, dialect: Dialect, losses: Losses) -> dict[str, bytes]:
@@ -31,13 +57,15 @@ def pack_map(level: Map, dialect: Dialect, losses: Losses) -> dict[str, bytes]:
     for kind in dict.fromkeys(kind for kind, _ in level.others):
         losses.add(f"{kind} blocks")
     packer = _Packer(level, dialect, losses)
-    return {
-        "THINGS": packer.things(),
+    things = packer.translated(level.things) if dialect.activations else level.things
+    arrays = {
+        "THINGS": packer.pack(things, "THINGS", dialect.things),
         "LINEDEFS": packer.linedefs(),
-        "SIDEDEFS": packer.pack(level.sidedefs, "SIDEDEFS").tobytes(),
-        "VERTEXES": packer.pack(level.vertices, "VERTEXES").tobytes(),
-        "SECTORS": packer.sectors(),
+        "SIDEDEFS": packer.pack(level.sidedefs, "SIDEDEFS"),
+        "VERTEXES": packer.pack(level.vertices, "VERTEXES"),
+        "SECTORS": packer.pack(packer.translated(level.sectors), "SECTORS"),
     }
+    return {name: array.tobytes() for name, array in arrays.items()}
 
 
 class _Packer:
@@ -47,16 +75,8 @@ class _Packer:
         # The two formats number their specials and their flag bits differently.
         self._foreign = level.specials != ("hexen" if self._hexen else "doom")
 
-    def things(self) -> bytes:
-        table = self._translated(self._level.things) if self._hexen else self._level.things
-        return self.pack(table, "THINGS", self._dialect.things).tobytes()
-
-    def sectors(self) -> bytes:
-        table = self._translated(self._level.sectors)
-        return self.pack(table, "SECTORS").tobytes()
-
-    def linedefs(self) -> bytes:
-        table = self._translated(self._level.linedefs)
+    def linedefs(self) -> Records:
+        table = self.translated(self._level.linedefs)
         tags = self._take_tags(table) if self._level.specials == "doom" else []
         if self._hexen:
             for line, tag in zip(table.rows, tags, strict=False):
@@ -73,9 +93,9 @@ class _Packer:
             array["flags"] |= np.array(triggers, np.uint16) << ACTIVATION_SHIFT
         else:
             array["tag"] = self._whole(table, "id", tags, array["tag"].dtype)
-        return array.tobytes()
+        return array
 
-    def _translated(self, table: Table) -> Table:
+    def translated(self, table: Table) -> Table:
         """A copy that may be changed, without the specials that would mean something else."""
         table = Table(table.kind, [dict(row) for row in table.rows])
         if self._foreign:
@@ -107,7 +127,7 @@ class _Packer:
                     del line[field]
                 return value
         special = line.get("special")
-        if special and special not in _UNTRIGGERED and SPARE_BITS not in line:
+        if special and special not in UNTRIGGERED_SPECIALS and SPARE_BITS not in line:
             self._losses.add("a special that nothing triggers", "linedef", [index])
         return 0
 

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from wadpipe.engine.games import Game
+from wadpipe.engine.specials import HEXEN_SPECIALS
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, MapFormat
 from wadpipe.formats.maps.records import NO_SIDE, Records, layout_of, records
 from wadpipe.formats.maps.udmf import Fields
@@ -44,7 +45,8 @@ def unpack_map(lumps: Mapping[str, bytes], binary: MapFormat, game: Game) -> Map
         records(lumps[name], layout_of(name, binary)) for name in GEOMETRY_LUMPS
     )
     dialect = flags.dialect(binary, game)
-    if dialect is flags.HEXEN and not _specials(things, lines) <= flags.HEXEN_SPECIALS:
+    used = (special for table in (things, lines) for special in table["special"].tolist())
+    if dialect is flags.HEXEN and not HEXEN_SPECIALS.issuperset(used):
         dialect = flags.ZDOOM
     return Map(
         {"namespace": dialect.namespace},
@@ -54,10 +56,6 @@ def unpack_map(lumps: Mapping[str, bytes], binary: MapFormat, game: Game) -> Map
         _table("sidedef", columns(sides, "sidedef")),
         _table("sector", columns(sectors, "sector")),
     )
-
-
-def _specials(things: Records, lines: Records) -> set[int]:
-    return {*things["special"].tolist(), *lines["special"].tolist()}
 
 
 def columns(array: Records, kind: Kind) -> dict[str, Records]:

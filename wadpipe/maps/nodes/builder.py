@@ -8,7 +8,7 @@ import numpy as np
 from wadpipe.engine.games import Game
 from wadpipe.engine.targets import Target
 from wadpipe.formats.maps.records import HEXEN_THING, NODE, SUBSECTOR_BIT, Records, records
-from wadpipe.maps.capacity import MOST_SUBSECTORS, NODES_FIX, check_counts, too_large
+from wadpipe.maps.indices import MOST_SUBSECTORS, NODES_FIX, check_counts, too_large
 from wadpipe.maps.nodes.bsp import Tree, grow_tree
 from wadpipe.maps.nodes.geometry import Bools, Floats, Geometry, Ints, run_starts
 

@@ -6,7 +6,7 @@ from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, VANILLA, Target
 from wadpipe.formats.maps.records import SEG
 from wadpipe.formats.wad import Lump
 from wadpipe.maps import plan
-from wadpipe.maps.capacity import NODES_FIX, SIZE_FIX, TARGET_FIX, check_counts
+from wadpipe.maps.indices import NODES_FIX, SIZE_FIX, TARGET_FIX, check_counts
 from wadpipe.maps.nodes.blockmap import build_blockmap
 from wadpipe.maps.nodes.builder import build_nodes, polyobject_lines
 from wadpipe.maps.nodes.geometry import Geometry
@@ -53,14 +53,9 @@ def _zdbsp_nodes(lumps: Mapping[str, bytes], target: Target) -> dict[str, bytes]
     given = [Lump(name, lumps[name]) for name in order]
     built = run_zdbsp(given, ("LINEDEFS", "VERTEXES", *plan.NODE_LUMPS))
     if not target.extended_nodes and plan.has_extended_nodes(built):
-        raise WadpipeError(
-            error(
-                "map-too-large",
-                "it is so large that zdbsp gave it extended nodes",
-                why="vanilla Doom reads only ordinary nodes",
-                fix=TARGET_FIX,
-            )
-        )
+        what = "it is so large that zdbsp gave it extended nodes"
+        why = "vanilla Doom reads only ordinary nodes"
+        raise WadpipeError(error("map-too-large", what, why=why, fix=TARGET_FIX))
     check_counts({"segs": SEG.count(built["SEGS"])}, target, NODES_FIX)
     return built
 
@@ -77,9 +72,7 @@ def _add_blockmap(
         why = "it was left empty, and the port will build its own when the map loads"
         yield warning("blockmap-left-empty", what, why=why, fix=f"ignore this, or {smaller}")
         return
-    enough = LIMIT_REMOVING
-    if not build_blockmap(geometry, enough):
-        enough = BOOM
+    enough = LIMIT_REMOVING if build_blockmap(geometry, LIMIT_REMOVING) else BOOM
     why, fix = "walls would stop nothing, or the game crash", (setting("target", enough), smaller)
     raise WadpipeError(error("map-too-large", what, why=why, fix=fix))
 

@@ -71,3 +71,13 @@ def run_starts(counts: Ints) -> Ints:
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """Every `range(start, start + count)`, end to end."""
     return np.repeat(starts - run_starts(counts), counts) + np.arange(counts.sum())
+
+
+def components(count: int, first: Ints, second: Ints) -> Ints:
+    """For each of `count` items, the lowest that it is linked to by a chain of the given pairs."""
+    label = np.arange(count)
+    while not np.array_equal(a := label[first], b := label[second]):
+        np.minimum.at(label, np.maximum(a, b), np.minimum(a, b))
+        while not np.array_equal(label, shorter := label[label]):
+            label = shorter
+    return label

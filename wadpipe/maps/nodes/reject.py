@@ -6,7 +6,7 @@ only when nothing joins them: no line, no corner, no space that they share.
 
 import numpy as np
 
-from wadpipe.maps.nodes.geometry import Geometry, Ints
+from wadpipe.maps.nodes.geometry import Geometry, Ints, components
 
 MOST_SECTORS = 0x8000  # whose table is 128 MB
 _ROWS_AT_ONCE = 256  # a multiple of 8, so that each batch fills whole bytes
@@ -26,7 +26,7 @@ def _regions(geometry: Geometry) -> Ints:
     keys = geometry.vertices[0] * 0x10000 + geometry.vertices[1]
     _, vertex, corner = np.unique(keys, return_index=True, return_inverse=True)
     start, end = corner[geometry.ends]
-    shape = _components(len(vertex), start, end)
+    shape = components(len(vertex), start, end)
 
     # A shape that stands in a sector belongs with it, whatever its own sides claim: that is how
     # self-referencing sectors are made. Each is named for its lowest corner, which is its west end.
@@ -44,14 +44,4 @@ def _regions(geometry: Geometry) -> Ints:
     void = count + len(vertex)
     places = np.hstack([shape[start], shape[start], shapes, leaky]) + count
     sectors = np.hstack([front, back, around, np.full_like(leaky, void)])
-    return _components(void + 1, places[sectors >= 0], sectors[sectors >= 0])[:count]
-
-
-def _components(count: int, first: Ints, second: Ints) -> Ints:
-    """For each of `count` items, the lowest that it is linked to by a chain of the given pairs."""
-    label = np.arange(count)
-    while not np.array_equal(a := label[first], b := label[second]):
-        np.minimum.at(label, np.maximum(a, b), np.minimum(a, b))
-        while not np.array_equal(label, shorter := label[label]):
-            label = shorter
-    return label
+    return components(void + 1, places[sectors >= 0], sectors[sectors >= 0])[:count]

@@ -18,16 +18,11 @@ _TIMEOUT_SECONDS = 600
 
 def run_zdbsp(members: Sequence[Lump], wanted: Sequence[str]) -> dict[str, bytes]:
     """The `wanted` lumps of the map as ZDBSP rewrites it. Raises WadpipeError."""
-    program = find_program("zdbsp")
-    if not program:
-        raise WadpipeError(
-            error(
-                "missing-program",
-                "nodes: zdbsp is set, but no zdbsp program is on PATH",
-                why="ZDBSP is a separate program, which wadpipe does not include",
-                fix=("install ZDBSP and add its folder to PATH", setting("nodes", "always")),
-            )
-        )
+    if not (program := find_program("zdbsp")):
+        what = "nodes: zdbsp is set, but no zdbsp program is on PATH"
+        why = "ZDBSP is a separate program, which wadpipe does not include"
+        fix = ("install ZDBSP and add its folder to PATH", setting("nodes", "always"))
+        raise WadpipeError(error("missing-program", what, why=why, fix=fix))
     try:
         built = _run(program, Wad((Lump("MAP01"), *members)))
     except (OSError, FormatError, subprocess.TimeoutExpired) as cause:
@@ -58,8 +53,6 @@ def _run(program: str, wad: Wad) -> Wad:
 
 def _failed(cause: str) -> WadpipeError:
     why = "the map has no nodes; it may be faulty, or the disk for temporary files be full"
-    fix = (
-        "free some space and build again, check the map in an editor",
-        setting("nodes", "always"),
-    )
+    retry = "free some space and build again, check the map in an editor"
+    fix = (retry, setting("nodes", "always"))
     return WadpipeError(error("zdbsp-failed", f"zdbsp failed: {cause}", why=why, fix=fix))

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wadpipe.formats.maps.records import LINEDEF, NO_SIDE, SECTOR, SIDEDEF, VERTEX
+from wadpipe.formats.maps import records
 from wadpipe.formats.maps.wolf import SIZE
+from wadpipe.maps.nodes.geometry import components
 from wadpipe.maps.wolf import tables
 from wadpipe.maps.wolf.grid import OUTSIDE, STEPS, Doorway, Grid, Place, Pushwall, Wall, neighbours
 
@@ -22,7 +23,7 @@ _PIECES = len(_CUTS)
 _HEIGHT = 128
 _LIGHT = 192
 _SECRET_SECTOR = 9
-_BLOCKING, _TWO_SIDED, _LOWER_UNPEGGED, _DRAWN_AS_WALL = 0x01, 0x04, 0x10, 0x20
+_BLOCKING, _DRAWN_AS_WALL = 0x01, 0x20
 
 Face = tuple[Place, Place]  # the cell where one stands, and the wall's cell
 Point = tuple[int, int]
@@ -103,21 +104,12 @@ class _Plan:
 
     def _divide_into_rooms(self) -> None:
         """Give each connected stretch of floor its own sector, so that shut doors stop sound."""
-        width = len(self.pieces)
-        pieces = self.pieces.ravel().tolist()
-        for first in np.flatnonzero(self.pieces == 0).tolist():
-            if pieces[first]:
-                continue
-            pieces[first] = number = len(self.areas)
-            self.areas.append(_Area())
-            stack = [first]
-            while stack:
-                at = stack.pop()
-                for beside in (at - 1, at + 1, at - width, at + width):
-                    if not pieces[beside]:
-                        pieces[beside] = number
-                        stack.append(beside)
-        self.pieces = np.array(pieces, np.int32).reshape(width, width)
+        floor = self.pieces == 0  # the ring of walls keeps it off the edges
+        east, south = (np.flatnonzero(floor & np.roll(floor, -1, axis)) for axis in (1, 0))
+        pairs = np.hstack([east, south]), np.hstack([east + 1, south + len(floor)])
+        rooms, room = np.unique(components(floor.size, *pairs)[floor.ravel()], return_inverse=True)
+        self.pieces[floor] = len(self.areas) + room
+        self.areas += [_Area()] * len(rooms)
 
 
 def _is_block(grid: Grid, place: Place) -> bool:
@@ -141,7 +133,7 @@ def build_geometry(grid: Grid, added_exit: Face | None) -> dict[str, bytes]:
     sides: list[tuple[int, int, str, str, str, int]] = []
     for start, end, side in _lines(plan, grid, added_exit):
         ends = [vertices.setdefault(point, len(vertices)) for point in (start, end)]
-        back = NO_SIDE if side.back is None else len(sides) + 1
+        back = records.NO_SIDE if side.back is None else len(sides) + 1
         lines.append((*ends, side.flags, side.special, 0, len(sides), back))
         # Textures are anchored to the grid, so that a face cut into pieces shows no seam.
         axis = 0 if start[1] == end[1] else 1
@@ -152,10 +144,10 @@ def build_geometry(grid: Grid, added_exit: Face | None) -> dict[str, bytes]:
             sides.append((offset, 0, side.texture, "-", "-", side.front - 1))
             sides.append((0, 0, "-", "-", "-", side.back - 1))
     return {
-        "LINEDEFS": np.array(lines, LINEDEF).tobytes(),
-        "SIDEDEFS": np.array(sides, SIDEDEF).tobytes(),
-        "VERTEXES": np.array(list(vertices), VERTEX).tobytes(),
-        "SECTORS": np.array(list(map(_sector, plan.areas[1:])), SECTOR).tobytes(),
+        "LINEDEFS": np.array(lines, records.LINEDEF).tobytes(),
+        "SIDEDEFS": np.array(sides, records.SIDEDEF).tobytes(),
+        "VERTEXES": np.array(list(vertices), records.VERTEX).tobytes(),
+        "SECTORS": np.array(list(map(_sector, plan.areas[1:])), records.SECTOR).tobytes(),
     }
 
 
@@ -196,11 +188,11 @@ def _borders(
             x, y = (row, position) if dx else (position, row)
             face = _cell_at(x, y), _cell_at(x + dx, y + dy)
             wall = _wall_seen(grid, face, plan.walls[~other], added_exit)
-            flags = _BLOCKING | _LOWER_UNPEGGED * shut  # or the jamb would rise with the door
+            flags = _BLOCKING | records.LOWER_UNPEGGED * shut  # or the jamb rises with the door
             yield row, position, _Side(flags, wall.special, wall.texture, front)
         elif not shut:  # the engine opens the sector behind a line, so doors face outward
             door = plan.areas[other]
-            flags = _TWO_SIDED | _DRAWN_AS_WALL * door.secret
+            flags = records.TWO_SIDED | _DRAWN_AS_WALL * door.secret
             texture = door.front if dx > 0 or dy < 0 else door.back
             yield row, position, _Side(flags, door.special, texture, front, other)
 

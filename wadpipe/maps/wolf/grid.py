@@ -1,6 +1,5 @@
 """A Wolfenstein level as cells: its tiles with the doors, pushwalls and exits laid over them."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -86,9 +85,8 @@ class Grid:
         Every door and pushwall counts as open.
         """
         reached = {place: place for place in sources}
-        queue = deque(reached)
-        while queue:
-            place = queue.popleft()
+        queue = list(reached)
+        for place in queue:
             for beside in neighbours(place):
                 if beside not in reached and not isinstance(self[beside], Wall):
                     reached[beside] = reached[place]
