@@ -1,8 +1,14 @@
-"""The names of map slots. What an engine ties to a slot is in its game's profile."""
+"""The names and order of map slots. What an engine ties to a slot is in its game's profile."""
 
 import re
 
+from wadpipe.engine.targets import Target
+
 _SLOT = re.compile(r"MAP(\d\d)|E(\d)M(\d)")
+DOOM2_MAPS = 32
+# Where Doom II goes after a map, when that is not the next one; None ends the game.
+NEXT_MAP = {30: None, 31: 16, 32: 16}
+SECRET_MAP = {15: 31, 31: 32}
 
 
 def parse_slot(name: str) -> tuple[int, int] | None:
@@ -10,3 +16,14 @@ def parse_slot(name: str) -> tuple[int, int] | None:
     if not (match := _SLOT.fullmatch(name)):
         return None
     return (0, int(match[1])) if match[1] else (int(match[2]), int(match[3]))
+
+
+def slots_after(slot: str, episodes: int, target: Target) -> list[str]:
+    """The slots that the game reaches, round from this one, then those that need UMAPINFO."""
+    episode, _ = parse_slot(slot) or (0, 0)
+    if episode:
+        slots, stock = [f"E{e}M{m}" for e in range(1, 10) for m in range(1, 10)], 9 * episodes
+    else:
+        slots, stock = [f"MAP{number:02}" for number in range(1, 100)], DOOM2_MAPS
+    after = slots.index(slot) + 1 if slot in slots[:stock] else 0
+    return slots[after:stock] + slots[:after] + (slots[stock:] if target.extra_slots else [])

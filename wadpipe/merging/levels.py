@@ -1,11 +1,11 @@
 """Complete partial maps, and move maps to other slots with what the engine ties to a slot."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
 from msgspec import structs
 
 from wadpipe.engine.games import GAMES, Game
-from wadpipe.engine.slots import parse_slot
+from wadpipe.engine.slots import slots_after
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
 from wadpipe.formats.maps.names import map_names
 from wadpipe.formats.wad import Lump
@@ -119,6 +119,7 @@ def separate_maps(layers: Sequence[Layer], mod: Draft) -> list[Layer]:
     wanted = {slot for layer in layers for slot in layer.of("maps")}
     brought = {name for layer in layers for name in layer.of(LOOSE)}
     holders: dict[str, list[Resource]] = {}
+    episodes = 3 if mod.iwad and "E4M1" not in mod.original("maps") else 4
     result = []
     for layer in layers:
         moves, game, loose = {}, _game_of(layer, mod), layer.of(LOOSE)
@@ -128,7 +129,7 @@ def separate_maps(layers: Sequence[Layer], mod: Draft) -> list[Layer]:
             held = holders.setdefault(slot, whole)
             if len(held) == len(whole) and all(map(same, held, whole)):
                 continue
-            free = [x for x in _slots_after(slot, mod) if x not in wanted]
+            free = [x for x in slots_after(slot, episodes, mod.target) if x not in wanted]
             if game.song(slot) in loose:  # it must not take a song from a slot that shares one
                 playing = brought.intersection(map(game.song, wanted))
                 free = [x for x in free if game.song(x) not in playing] or free
@@ -138,16 +139,3 @@ def separate_maps(layers: Sequence[Layer], mod: Draft) -> list[Layer]:
                 wanted.add(free[0])
         result.append(move_maps(layer, moves, mod, "an earlier source has that slot"))
     return result
-
-
-def _slots_after(slot: str, mod: Draft) -> Iterator[str]:
-    """The slots that the game reaches, round from this one, then those that need UMAPINFO."""
-    episode, _ = parse_slot(slot) or (0, 0)
-    if episode:
-        slots = [f"E{e}M{m}" for e in range(1, 10) for m in range(1, 10)]
-        stock = 27 if mod.iwad and "E4M1" not in mod.original("maps") else 36
-    else:
-        slots, stock = [f"MAP{number:02}" for number in range(1, 100)], 32
-    after = slots.index(slot) + 1 if slot in slots[:stock] else 0
-    yield from slots[after:stock] + slots[:after]
-    yield from slots[stock:] if mod.target.extra_slots else ()

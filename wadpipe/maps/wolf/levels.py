@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from wadpipe.engine.games import DOOM2
+from wadpipe.engine.slots import DOOM2_MAPS, NEXT_MAP, SECRET_MAP
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS
 from wadpipe.formats.maps.wolf import Level, Stage, decode_scenario
@@ -14,11 +15,6 @@ from wadpipe.maps.wolf.things import build_things, is_known, is_misplaced
 from wadpipe.model.diagnostic import Diagnostic, error, note, unreadable, warning
 from wadpipe.model.options import Product, Spec
 from wadpipe.model.wording import some
-
-_DOOM2_MAPS = 32
-# Where Doom II goes after a map, when that is not the next one; None ends the game.
-_NEXT_MAP = {30: None, 31: 16, 32: 16}
-_SECRET_MAP = {15: 31, 31: 32}
 
 
 def convert_wolf(data: bytes, spec: Spec) -> Product:
@@ -39,7 +35,7 @@ def convert_wolf(data: bytes, spec: Spec) -> Product:
     notes = list(_scenario_notes(stages, slots))
     for index, level in present:
         listing, number = stages[index].listing, slots[index]
-        secret = _SECRET_MAP.get(number)
+        secret = SECRET_MAP.get(number)
         leads_there = secret and listing and _slot(listing.secret, slots) == secret
         special = tables.SECRET_EXIT_SPECIAL if leads_there else tables.EXIT_SPECIAL
         product = _convert_level(level, f"MAP{number:02}", special)
@@ -167,10 +163,10 @@ def _scenario_notes(stages: Sequence[Stage], slots: Mapping[int, int]) -> Iterat
             why="they were skipped, and the levels after them moved up",
             fix="convert the file that holds them as well",
         )
-    if len(slots) > _DOOM2_MAPS:
+    if len(slots) > DOOM2_MAPS:
         yield warning(
             "wolf-many-levels",
-            f"there are {len(slots)} levels, and Doom II has {_DOOM2_MAPS} map slots",
+            f"there are {len(slots)} levels, and Doom II has {DOOM2_MAPS} map slots",
             why=f"vanilla cannot play MAP33 to MAP{len(slots)}, though many ports can",
             fix="play them in a port, or move them to a second WAD with `only` and `rename`",
         )
@@ -185,16 +181,16 @@ def _scenario_notes(stages: Sequence[Stage], slots: Mapping[int, int]) -> Iterat
 
 def _changed_links(stage: Stage, slots: Mapping[int, int], index: int) -> Iterator[str]:
     number = slots[index]
-    if stage.listing is None or stage.level is None or number > _DOOM2_MAPS:
+    if stage.listing is None or stage.level is None or number > DOOM2_MAPS:
         return
-    following = _NEXT_MAP.get(number, number + 1)
+    following = NEXT_MAP.get(number, number + 1)
     wanted = _slot(stage.listing.next, slots)
     # Past the last level the IWAD's maps go on, as after any short mod.
     if wanted != following and (wanted or number < len(slots)):
         yield f"MAP{number:02} should {_lead(wanted)}"
     wanted = _slot(stage.listing.secret, slots)
     has_secret_exit = any(each.type == tables.SECRET_EXIT for each in stage.level.objects)
-    if has_secret_exit and wanted not in (following, _SECRET_MAP.get(number, following)):
+    if has_secret_exit and wanted not in (following, SECRET_MAP.get(number, following)):
         yield f"MAP{number:02}'s secret exit should {_lead(wanted)}"
 
 
