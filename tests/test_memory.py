@@ -17,11 +17,11 @@ from wadpipe.convert.image.export_image import picture_png
 from wadpipe.engine import limits
 from wadpipe.engine.targets import VANILLA, ZDOOM
 from wadpipe.formats.wad import Wad
-from wadpipe.inspection import pixels
-from wadpipe.inspection.contents import Contents
 from wadpipe.inspection.diff.compare import compare
 from wadpipe.inspection.diff.page import diff_page
 from wadpipe.inspection.preview.page import preview_page
+from wadpipe.loaded import compose
+from wadpipe.loaded.archive import Archive
 from wadpipe.model.options import Options, Spec
 
 SIDE = 1024
@@ -51,11 +51,13 @@ def patched(path, patches):
     lumps = [(f"P{at}", data) for at, data in enumerate(patches)]
     table = texture_lumps({"ALL": (8, 8, [(name, at, 0) for at, (name, _) in enumerate(lumps)])})
     write_wad(path, table + ranged("PP", lumps))
-    return Contents(Wad.decode(path.read_bytes()), str(path))
+    return Archive.of(Wad.decode(path.read_bytes()), str(path))
 
 
 def extract_and_build(old, _):
-    wadpipe.build(wadpipe.extract(old.file, old.file + ".d").recipe, cache=False, jobs=1)
+    wadpipe.build(
+        wadpipe.extract(old.directory.file, old.directory.file + ".d").recipe, cache=False, jobs=1
+    )
 
 
 def preview(old, _):
@@ -71,7 +73,7 @@ def diff(old, new):
 @pytest.mark.parametrize("make", [sparse, sparse_png])
 @pytest.mark.parametrize("work", [extract_and_build, preview, diff])
 def test_more_pictures_take_no_more_memory(tmp_path, monkeypatch, make, work):
-    monkeypatch.setattr(pixels, "_KEPT_BYTES", 2 * SIDE * SIDE)
+    monkeypatch.setattr(compose, "_KEPT_BYTES", 2 * SIDE * SIDE)
 
     def cost(number):
         old, new = (
@@ -86,14 +88,14 @@ def test_more_pictures_take_no_more_memory(tmp_path, monkeypatch, make, work):
 
 def test_a_texture_is_not_said_to_lack_a_patch_that_is_too_much_to_draw(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "EXPANSION_FLOOR", 0)
-    contents = patched(tmp_path / "a.wad", [sparse(1)])
+    archive = patched(tmp_path / "a.wad", [sparse(1)])
     with pytest.raises(ValueError, match="too many pixels"):
-        pixels.Painter(contents).compose(contents.textures.first()["ALL"])
+        archive.painter.compose(archive.textures.textures[0])
 
 
 def test_patches_in_full_colour_and_in_the_palette_mix(tmp_path):
-    contents = patched(tmp_path / "a.wad", [solid(4, 2, 1), png(176, (2, 1)), solid(0, 1, 1)])
-    raster, _ = pixels.Painter(contents).compose(contents.textures.first()["ALL"])
+    archive = patched(tmp_path / "a.wad", [solid(4, 2, 1), png(176, (2, 1)), solid(0, 1, 1)])
+    raster, _ = archive.painter.compose(archive.textures.textures[0])
     assert raster.colours()[0, :4].tolist() == [0xFFFFFFFF, 0xFFD04FB0, 0xFF000000, 0]
 
 
