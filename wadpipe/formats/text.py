@@ -25,16 +25,13 @@ def _encoding(data: bytes) -> str | None:
 
 def decode_text(data: bytes) -> str:
     """Read UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends, as text with LF."""
-    if encoding := _encoding(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError as error:
+    encoding = _encoding(data)
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        if encoding:
             raise FormatError(f"the text is not valid {encoding} at byte {error.start}") from None
-    else:
-        try:
-            text = data.decode()
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", "replace")
+        text = data.decode("cp1252", "replace")
     # DOS editors end a file with Ctrl-Z.
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 

@@ -13,8 +13,6 @@ from wadpipe.formats.maps.wolf import (
     Listing,
     MapList,
     Object,
-    Segment,
-    Split,
     decode_scenario,
     is_wolf,
 )
@@ -40,13 +38,7 @@ def test_a_level_is_little_endian_and_a_pushwall_has_a_fourth_byte():
     )
     assert Level.decode(tiles + zones + tables) == Level(
         tiles,
-        zones,
         (Object(1, 2, 19), Object(3, 4, 98, wall=27), Object(5, 6, 108)),
-        (
-            Split("x", at=64, greater=0x102, lesser=0x304),
-            Segment("south", plane=10, low=11, high=12, texture=77, room=14, last=False),
-            Segment("west", plane=20, low=21, high=22, texture=129, room=24, last=True),
-        ),
     )
 
 

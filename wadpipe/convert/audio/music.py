@@ -43,26 +43,19 @@ def convert_music(data: bytes, spec: Spec) -> Product:
 
 def _port_format_notes(data: bytes, spec: Spec) -> Iterator[Diagnostic]:
     if not spec.target.music_files:
+        lowest = first_target(lambda x: x.music_files)
         yield error(
             "song-format",
             f"this song is neither MIDI nor MUS: {describe(data)}",
             why="vanilla Doom plays only those two, and the level would be silent",
-            fix=(
-                "use a MIDI file",
-                setting("target", first_target(lambda x: x.music_files), "or higher"),
-            ),
+            fix=("use a MIDI file", setting("target", lowest, "or higher")),
         )
-
-
-def _stays_midi(spec: Spec) -> bool:
-    if spec.options.format in ("doom", "keep"):
-        return spec.options.format == "keep"
-    return spec.deutex or spec.target.prefers_midi
 
 
 def _from_midi(data: bytes, spec: Spec) -> Product:
     file = midi.MidiFile.decode(data)
-    if _stays_midi(spec):
+    asked = spec.options.format
+    if asked == "keep" or (asked != "doom" and (spec.deutex or spec.target.prefers_midi)):
         return _as_midi(data, file.flaws, spec)
     if len(data) > _HOPELESS_BYTES:
         return _as_midi(data, file.flaws, spec, "it is many times the size that fits")

@@ -9,9 +9,8 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from wadpipe.engine import limits
-from wadpipe.formats.audio.sound import SILENCE
-from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.audio.sound import SILENCE, check_length
+from wadpipe.formats.errors import FormatError
 from wadpipe.model.diagnostic import Diagnostic, Remedy, setting, warning
 
 Samples = NDArray[np.float64]
@@ -92,13 +91,13 @@ class _Recording:
             old, frames, stream = file.samplerate, 0, None
             self.rate = new = self._rate_for(old)
             if file.subtype.startswith("PCM") and file.format != "FLAC":
-                _check_length(file.frames * file.channels)  # any other count may be wrong
+                check_length(file.frames * file.channels)  # any other count may be wrong
             size = max(1, _BLOCK // max(file.channels, new // old))
             while len(block := file.read(size, "float64", always_2d=True)):
                 if not frames and old != new:
                     stream = _resampler(old, new)
                 frames += len(block)
-                _check_length(max(frames * file.channels, frames * new // old))
+                check_length(max(frames * file.channels, frames * new // old))
                 if not (loudest := _peak(block)) < 1e12:
                     raise FormatError("some of its samples are not numbers, or are absurdly large")
                 mono = block.mean(axis=1)
@@ -108,11 +107,6 @@ class _Recording:
                 raise FormatError(f"only {frames:,} of its {file.frames:,} samples can be decoded")
             if stream:
                 yield stream.resample_chunk(np.zeros(0), last=True)
-
-
-def _check_length(samples: int) -> None:
-    if samples > limits.MAX_SOUND_SAMPLES:
-        raise LimitError(f"it comes to over {limits.MAX_SOUND_SAMPLES:,} samples")
 
 
 def _resampler(old: int, new: int) -> Any:

@@ -1,18 +1,20 @@
 """Audio files to DS lumps, and tone lists to DP lumps."""
 
-from wadpipe.engine import limits
-from wadpipe.formats.audio.files import check_whole, describe
-from wadpipe.formats.audio.mp3 import with_length
-from wadpipe.formats.audio.sound import MAX_RATE, Sound
+from collections.abc import Iterator
+
+from wadpipe.engine.targets import ZDOOM, Target
+from wadpipe.formats.audio.files import check_whole, describe, with_length
+from wadpipe.formats.audio.sound import MAX_RATE, Sound, check_length
 from wadpipe.formats.audio.speaker import HIGHEST_TONE, parse_tones
 from wadpipe.formats.audio.wave import Wave, decode_voc
-from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import RECORDINGS, audio_format
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, error, kept_ignores, setting, unreadable, warning
 from wadpipe.model.options import Product, Spec
 
 _ZDOOM_READS = ("wav", "flac", "ogg", "mp3")
+_TUNING = ("rate", "normalize", "pad")
 
 
 def convert_sound(data: bytes, spec: Spec) -> Product:
@@ -65,9 +67,12 @@ def _convert(data: bytes, spec: Spec) -> Product:
         raise FormatError(describe(data))
     if spec.options.format == "keep":
         check_recording(data, kind)
-        return Product((Lump("", data),), tuple(_keeping_notes(kind, spec)))
+        return Product(
+            (Lump("", data),), (*_keeping_notes(kind, spec.target), *_unused_options(spec))
+        )
     wave = Wave.decode(data) if kind == "wav" else decode_voc(data) if kind == "voc" else None
-    if _kept_by_default(kind, spec):
+    must_convert = spec.options.format == "doom" or spec.deutex or _is_tuned(spec)
+    if spec.target.sound_files == "always" and kind in _ZDOOM_READS and not must_convert:
         check_recording(data, kind)
         return Product((Lump("", wave.encode() if wave and wave.streamed else data),))
     if wave:
@@ -77,36 +82,23 @@ def _convert(data: bytes, spec: Spec) -> Product:
 
 
 def _is_tuned(spec: Spec) -> bool:
-    return (spec.options.rate, spec.options.normalize, spec.options.pad) != (None, None, None)
+    return any(getattr(spec.options, option) is not None for option in _TUNING)
 
 
-def _kept_by_default(kind: str, spec: Spec) -> bool:
-    asked = spec.options.format == "doom" or spec.deutex or _is_tuned(spec)
-    return spec.target.sound_files == "always" and kind in _ZDOOM_READS and not asked
-
-
-def _keeping_notes(kind: str, spec: Spec) -> list[Diagnostic]:
-    notes = []
-    if spec.target.sound_files != "always":
-        vanilla = spec.target.sound_files == "never"
-        who = "vanilla Doom plays" if vanilla else f"some {spec.target} ports play"
-        notes.append(
-            (error if vanilla else warning)(
-                "kept-sound",
-                f"`format: keep` leaves this sound as {kind.upper()}",
-                why=f"{who} only Doom's own sound format, and silence for any other",
-                fix=("remove `format: keep`", setting("target", "zdoom")),
-            )
+def _keeping_notes(kind: str, target: Target) -> Iterator[Diagnostic]:
+    if target.sound_files != "always":
+        vanilla = target.sound_files == "never"
+        who = "vanilla Doom plays" if vanilla else f"some {target} ports play"
+        yield (error if vanilla else warning)(
+            "kept-sound",
+            f"`format: keep` leaves this sound as {kind.upper()}",
+            why=f"{who} only Doom's own sound format, and silence for any other",
+            fix=("remove `format: keep`", setting("target", ZDOOM)),
         )
-    return notes + _unused_options(spec)
 
 
 def _unused_options(spec: Spec) -> list[Diagnostic]:
-    return [
-        kept_ignores("a sound", option)
-        for option in ("rate", "normalize", "pad")
-        if getattr(spec.options, option)
-    ]
+    return [kept_ignores("a sound", option) for option in _TUNING if getattr(spec.options, option)]
 
 
 def _from_lump(data: bytes, spec: Spec) -> Product:
@@ -129,8 +121,7 @@ def _from_wave(wave: Wave, spec: Spec) -> Product:
     untouched = _rate_for(wave.rate, spec) == wave.rate and not spec.options.normalize
     if not (wave.is_doom_pcm and untouched):
         return _decode(wave.parts(), spec)
-    if len(wave.body) > limits.MAX_SOUND_SAMPLES:
-        raise LimitError(f"it comes to over {limits.MAX_SOUND_SAMPLES:,} samples")
+    check_length(len(wave.body))
     return Product((_lump(wave.rate, bytes(wave.body), spec),))
 
 

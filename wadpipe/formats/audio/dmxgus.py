@@ -34,9 +34,8 @@ class Dmxgus(Struct, frozen=True):
 
     def encode(self) -> bytes:
         rows = [(patch.instrument, *patch.substitutes, patch.file) for patch in self.patches]
-        lump = "".join(", ".join(map(str, row)) + "\r\n" for row in rows).encode(
-            "latin-1", "replace"
-        )
+        text = "".join(", ".join(map(str, row)) + "\r\n" for row in rows)
+        lump = text.encode("latin-1", "replace")
         if self.decode(lump) != self:
             raise FormatError("a patch's file name cannot be written in this format")
         return lump

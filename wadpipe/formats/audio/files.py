@@ -1,13 +1,16 @@
-"""Notice an audio file that is cut short.
+"""Notice an audio file that is cut short, and have all of a whole one decoded.
 
 Decoders play as much of a cut file as they find and say nothing, so the containers are
 checked here.
 """
 
-from wadpipe.formats.audio.mp3 import check_mp3
 from wadpipe.formats.audio.wave import Wave, chunks, decode_voc, require_whole
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.sniff import audio_format
+from wadpipe.formats.sniff import after_id3, audio_format, is_mp3_frame
+
+_MPEG1, _LAYER3, _MONO = 3, 1, 3
+_RATES = (44100, 48000, 32000)  # MPEG-2 halves them, and MPEG-2.5 halves them again
+_SMALLEST_FRAME = 24
 
 
 def describe(data: bytes) -> str:
@@ -34,7 +37,7 @@ def check_whole(data: bytes, kind: str) -> None:
         case "ogg":
             _check_ogg(data)
         case "mp3":
-            check_mp3(data)
+            _check_mp3(data)
 
 
 def _check_aiff(data: bytes) -> None:
@@ -54,3 +57,41 @@ def _check_ogg(data: bytes) -> None:
     # Some encoders never flag the last page, but then the file ends exactly where it does.
     if at > len(data) or not (closed or at == len(data)):
         raise FormatError(f"its Ogg pages break off at byte {min(at, len(data)):,}")
+
+
+def _locate_mp3(data: bytes) -> tuple[int, int]:
+    """Where the first frame is, and the Xing or Info tag inside it (or -1)."""
+    start = data.find(b"\xff", after_id3(data))
+    if start < 0 or len(data) - start < 64:
+        raise FormatError("this MP3 ends before its first frame")
+    return start, max(data.find(mark, start, start + 42) for mark in (b"Xing", b"Info"))
+
+
+def _check_mp3(data: bytes) -> None:
+    """An MP3 knows its length only if the encoder wrote a tag for it, as nearly all do."""
+    _, tag = _locate_mp3(data)
+    if tag >= 0 and (flags := data[tag + 7]) & 2:
+        at = tag + (12 if flags & 1 else 8)
+        # Encoders differ on whether ID3 tags count, so all of the file is allowed to.
+        require_whole(int.from_bytes(data[at : at + 4]), len(data))
+
+
+def with_length(data: bytes) -> bytes:
+    """The MP3 with a length tag, if it had none, that promises no less than it holds.
+
+    Without one, libsndfile guesses the length from the first frame's bit rate and stops there.
+    """
+    start, tag = _locate_mp3(data)
+    head = data[start : start + 4]
+    if tag >= 0 or not is_mp3_frame(head) or head[1] >> 1 & 3 != _LAYER3:
+        return data
+    version, mono = head[1] >> 3 & 3, head[3] >> 6 == _MONO
+    rate = _RATES[head[2] >> 2 & 3] >> {_MPEG1: 0, 2: 1, 0: 2}[version]
+    # Bit rate 9 is 128 kbit/s in MPEG-1 and 80 in the others, whose frames are half as long.
+    if version == _MPEG1:
+        size, side_info = 144 * 128_000 // rate, 17 if mono else 32
+    else:
+        size, side_info = 72 * 80_000 // rate, 9 if mono else 17
+    frame = bytes([0xFF, head[1] | 1, 0x90 | head[2] & 0x0C, head[3]]) + bytes(side_info)
+    frame += b"Xing\0\0\0\1" + (len(data) // _SMALLEST_FRAME).to_bytes(4)
+    return frame.ljust(size, b"\0") + data[start:]

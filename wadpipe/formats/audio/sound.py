@@ -5,7 +5,8 @@ from typing import Self
 
 from msgspec import Struct
 
-from wadpipe.formats.errors import FormatError
+from wadpipe.engine import limits
+from wadpipe.formats.errors import FormatError, LimitError
 
 HEADER = struct.Struct("<HHI")
 MAX_RATE = 0xFFFF
@@ -50,3 +51,8 @@ class Sound(Struct, frozen=True):
     def audio(self) -> bytes:
         """The samples without the pads, if it has any."""
         return self.samples[PAD:-PAD] if self.padded else self.samples
+
+
+def check_length(samples: int) -> None:
+    if samples > limits.MAX_SOUND_SAMPLES:
+        raise LimitError(f"it comes to over {limits.MAX_SOUND_SAMPLES:,} samples")

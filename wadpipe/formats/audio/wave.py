@@ -18,7 +18,8 @@ _MAX_CHUNKS = 10_000
 _UNKNOWN_SIZE = 0x7F000000
 
 _MAX_VOC_BLOCKS = 2**18
-_VOC_CODINGS = {0: (_PCM, 8), 4: (_PCM, 16), 6: (6, 8), 7: (7, 8)}  # to WAV's, and bits
+# For each, WAV's number for it and one silent sample.
+_VOC_CODINGS = {0: (_PCM, b"\x80"), 4: (_PCM, b"\0\0"), 6: (6, b"\xd5"), 7: (7, b"\xff")}
 
 
 def chunks(
@@ -161,7 +162,6 @@ def _join_voc(layouts: set[tuple[int, int, int]], parts: list[memoryview | int])
         raise FormatError(f"this VOC file is compressed (coding {coding})")
     if sum(x * channels for x in parts if isinstance(x, int)) > limits.MAX_SOUND_SAMPLES:
         raise LimitError(f"its silences exceed {limits.MAX_SOUND_SAMPLES:,} samples")
-    silence = {0: b"\x80", 4: b"\0\0", 6: b"\xd5", 7: b"\xff"}[coding] * channels
-    body = b"".join(silence * x if isinstance(x, int) else x for x in parts)
-    coding, bits = _VOC_CODINGS[coding]
-    return Wave.of(body, rate, channels, bits, coding)
+    coding, silence = _VOC_CODINGS[coding]
+    body = b"".join(silence * channels * x if isinstance(x, int) else x for x in parts)
+    return Wave.of(body, rate, channels, 8 * len(silence), coding)

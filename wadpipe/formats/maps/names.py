@@ -70,18 +70,12 @@ def rename_in_map(
 def _rename_fields(
     data: bytes, layout: Layout, fields: Sequence[str], renames: Mapping[str, str]
 ) -> bytes:
-    if not renames:
-        return data
-
-    @cache
-    def replacement(field: bytes) -> bytes | None:
-        new = renames.get(lookup_name(field))
-        return encode_name(new) if new else None
-
+    found = set(layout.values(data, *fields)) if renames else ()
+    changes = {old: encode_name(to) for old in found if (to := renames.get(lookup_name(old)))}
     result = bytearray(data)
     end = layout.count(data) * layout.itemsize
-    for field in fields:
+    for field in fields if changes else ():
         for at in range(layout.offsets[field], end, layout.itemsize):
-            if new := replacement(data[at : at + NAME_LENGTH]):
+            if new := changes.get(data[at : at + NAME_LENGTH]):
                 result[at : at + NAME_LENGTH] = new
     return bytes(result)

@@ -3,7 +3,7 @@
 import itertools
 import struct
 from collections.abc import Mapping
-from typing import Literal, Self
+from typing import Self
 
 from msgspec import Struct
 
@@ -26,10 +26,7 @@ _ZONES_AT = SIZE * SIZE
 _HEADER_AT = _ZONES_AT + _ROOMS
 _HEADER = struct.Struct("<4H")
 _FIXED_SIZE = _HEADER_AT + _HEADER.size
-_BSP_ENTRY = struct.Struct("<BB4s")
-
-Facing = Literal["east", "south", "west", "north"]
-_FACINGS: tuple[Facing, ...] = ("east", "south", "west", "north")
+_BSP_ENTRY_BYTES = 6
 
 
 class Listing(Struct, frozen=True):
@@ -69,46 +66,27 @@ class Object(Struct, frozen=True, gc=False):
     wall: int = 0  # a pushwall's wall code
 
 
-class Split(Struct, frozen=True, gc=False):
-    """A BSP node. Its coordinate is in half cells, and its children are entry numbers."""
-
-    axis: Literal["x", "y"]
-    at: int
-    greater: int
-    lesser: int
-
-
-class Segment(Struct, frozen=True, gc=False):
-    """A stretch of wall in a BSP leaf, in half cells."""
-
-    facing: Facing
-    plane: int
-    low: int
-    high: int
-    texture: int  # a row; 64 + a column; 128 for a jamb; 129 + a door's number
-    room: int
-    last: bool  # closes its leaf
-
-
 class Level(Struct, frozen=True):
     """u8 tiles[4096] | u8 zones[64] | little-endian u16 count and offset, of objects then BSP."""
 
     tiles: bytes  # row by row from the north. Below 0x80 a room's floor; else a wall or a door
-    zones: bytes  # each room's sound group
     objects: tuple[Object, ...]
-    bsp: tuple[Split | Segment, ...]
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
         if len(data) < _FIXED_SIZE:
             raise FormatError(f"it has {len(data):,} bytes, and a level needs {_FIXED_SIZE:,}")
         objects, objects_at, entries, bsp_at = _HEADER.unpack_from(data, _HEADER_AT)
-        return cls(
-            data[:_ZONES_AT],
-            data[_ZONES_AT:_HEADER_AT],
-            _decode_objects(data, objects, objects_at),
-            _decode_bsp(data, entries, bsp_at),
-        )
+        level = cls(data[:_ZONES_AT], _decode_objects(data, objects, objects_at))
+        # A Doom map gets its own nodes, so the tree only shows whether the level is whole.
+        end = bsp_at + entries * _BSP_ENTRY_BYTES
+        if entries and (bsp_at < _FIXED_SIZE or end > len(data)):
+            raise FormatError(f"its BSP tree claims bytes {bsp_at:,} to {end:,} of {len(data):,}")
+        if entries > MAX_BSP_ENTRIES:
+            raise LimitError(
+                f"it lists {entries:,} BSP entries, and the limit is {MAX_BSP_ENTRIES:,}"
+            )
+        return level
 
 
 def _decode_objects(data: bytes, count: int, at: int) -> tuple[Object, ...]:
@@ -124,22 +102,6 @@ def _decode_objects(data: bytes, count: int, at: int) -> tuple[Object, ...]:
         objects.append(Object(*data[at : at + size]))
         at += size
     return tuple(objects)
-
-
-def _decode_bsp(data: bytes, count: int, at: int) -> tuple[Split | Segment, ...]:
-    end = at + count * _BSP_ENTRY.size
-    if count and (at < _FIXED_SIZE or end > len(data)):
-        raise FormatError(f"its BSP tree claims bytes {at:,} to {end:,} of {len(data):,}")
-    if count > MAX_BSP_ENTRIES:
-        raise LimitError(f"it lists {count:,} BSP entries, and the limit is {MAX_BSP_ENTRIES:,}")
-    return tuple(itertools.starmap(_bsp_entry, _BSP_ENTRY.iter_unpack(data[at:end])))
-
-
-def _bsp_entry(at: int, flags: int, rest: bytes) -> Split | Segment:
-    if flags & 0x80:
-        low, high, texture, room = rest
-        return Segment(_FACINGS[flags & 3], at, low, high, texture, room, bool(flags & 0x40))
-    return Split("x" if flags & 1 else "y", at, *struct.unpack("<2H", rest))
 
 
 class Stage(Struct, frozen=True):
@@ -160,7 +122,9 @@ def _is_bare_level(data: bytes) -> bool:
     if len(data) < _FIXED_SIZE or any(_ROOMS <= tile < 0x80 for tile in set(data[:_ZONES_AT])):
         return False
     objects, objects_at, entries, bsp_at = _HEADER.unpack_from(data, _HEADER_AT)
-    fits = objects_at + 3 * objects <= len(data) and bsp_at + 6 * entries <= len(data)
+    fits = objects_at + 3 * objects <= len(data) and bsp_at + _BSP_ENTRY_BYTES * entries <= len(
+        data
+    )
     return bool(objects_at >= _FIXED_SIZE and fits)
 
 

@@ -1,5 +1,7 @@
 """Paint programs' palette files: raw, JASC, GIMP and RIFF. Each holds 256 colours here."""
 
+import struct
+
 from wadpipe.engine import limits
 from wadpipe.formats.audio.wave import chunks
 from wadpipe.formats.errors import FormatError, LimitError
@@ -7,6 +9,7 @@ from wadpipe.formats.palette.playpal import PALETTE_BYTES
 from wadpipe.formats.text import decode_text
 
 _JASC, _GIMP = "JASC-PAL", "GIMP Palette"
+_RGB = struct.Struct("3B")
 _ACT_BYTES = PALETTE_BYTES + 4  # Photoshop appends a count and a transparent index
 
 
@@ -21,8 +24,13 @@ def is_labelled(data: bytes) -> bool:
 
 
 def decode_labelled(data: bytes) -> bytes:
-    if _is_riff(data):
-        return _counted(_riff_colours(data))
+    colours = _riff_colours(data) if _is_riff(data) else _text_colours(data)
+    if len(colours) != PALETTE_BYTES:
+        raise FormatError(f"it has {len(colours) // 3:,} colours, and Doom needs exactly 256")
+    return colours
+
+
+def _text_colours(data: bytes) -> bytes:
     if len(data) > limits.MAX_TEXT_BYTES:
         raise LimitError(f"it has {len(data):,} bytes of text, for 256 colours")
     lines = list(enumerate(decode_text(data).split("\n"), 1))
@@ -31,7 +39,7 @@ def decode_labelled(data: bytes) -> bytes:
         rows = lines[3:]  # after a version and a count
     else:
         rows = [x for x in lines[1:] if not x[1].startswith(("Name:", "Columns:", "Channels:"))]
-    return _counted(b"".join(_colour(number, line) for number, line in rows))
+    return b"".join(_colour(number, line) for number, line in rows)
 
 
 def _riff_colours(data: bytes) -> bytes:
@@ -50,12 +58,6 @@ def _colour(number: int, line: str) -> bytes:
     raise FormatError(f"line {number} has {line[:30]!r}, not three numbers from 0 to 255")
 
 
-def _counted(colours: bytes) -> bytes:
-    if len(colours) != PALETTE_BYTES:
-        raise FormatError(f"it has {len(colours) // 3:,} colours, and Doom needs exactly 256")
-    return colours
-
-
 def decode_raw(data: bytes, *, vga: bool = False) -> bytes:
     """The first palette of bare RGB bytes. `vga` allows a lone one to be in DOS's 6 bits."""
     if not data:
@@ -70,15 +72,13 @@ def decode_raw(data: bytes, *, vga: bool = False) -> bytes:
     return data[:PALETTE_BYTES]
 
 
-def _triples(colours: bytes) -> list[tuple[int, int, int]]:
-    return list(zip(colours[0::3], colours[1::3], colours[2::3], strict=True))
-
-
 def encode_jasc(colours: bytes) -> bytes:
-    rows = [f"{red} {green} {blue}" for red, green, blue in _triples(colours)]
+    rows = [f"{red} {green} {blue}" for red, green, blue in _RGB.iter_unpack(colours)]
     return "\r\n".join([_JASC, "0100", "256", *rows, ""]).encode()
 
 
 def encode_gimp(colours: bytes) -> bytes:
-    rows = [f"{r:3} {g:3} {b:3}\tIndex {n}" for n, (r, g, b) in enumerate(_triples(colours))]
+    rows = [
+        f"{r:3} {g:3} {b:3}\tIndex {n}" for n, (r, g, b) in enumerate(_RGB.iter_unpack(colours))
+    ]
     return "\n".join([_GIMP, "Name: PLAYPAL", "Columns: 16", "#", *rows, ""]).encode()

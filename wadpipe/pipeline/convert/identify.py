@@ -31,15 +31,13 @@ _BY_SUFFIX = {
     ".txt": "tone list",
     ".wad": "WAD",
 }
+# With its first bytes. A lump that lacks even those is something else, rather than a damaged one.
 _BY_OUTPUT = {
-    ".wav": "sound lump",
-    ".txt": "PC speaker lump",
-    ".mid": "MUS song",
-    ".pal": "palette",
-    ".gpl": "palette",
+    ".wav": ("sound lump", b"\3\0"),
+    ".txt": ("PC speaker lump", b"\0\0"),
+    ".mid": ("MUS song", b"MUS"),
+    **dict.fromkeys((".pal", ".gpl"), ("palette", b"")),
 }
-# A lump that lacks even these is something else, rather than a damaged one of the kind.
-_STARTS = {"sound lump": b"\3\0", "PC speaker lump": b"\0\0", "MUS song": b"MUS"}
 _BY_FORMAT = {
     "picture": "picture",
     "flat": "flat",
@@ -70,8 +68,8 @@ def identify(data: bytes, suffix: str, output_suffix: str, asked: str | None) ->
         return _BY_FORMAT[asked]
     if output_suffix == ".lmp" and asked in ("playpal", "colormap"):
         return "palette"
-    guess = _BY_OUTPUT.get(output_suffix)
-    return _lump_kind(data) or (guess if data.startswith(_STARTS.get(guess or "", b"")) else None)
+    guess, start = _BY_OUTPUT.get(output_suffix, (None, b""))
+    return _lump_kind(data) or (guess if data.startswith(start) else None)
 
 
 def _lump_kind(data: bytes) -> str | None:

@@ -51,16 +51,14 @@ def convert_file(
     source, output = Path(source), Path(output)
     try:
         if nodes and nodes not in get_args(Nodes):
-            raise _cannot(
-                f"`{nodes}` is not a way to build nodes", suggestion(nodes, get_args(Nodes))
-            )
+            fix = suggestion(nodes, get_args(Nodes))
+            raise _cannot(f"`{nodes}` is not a way to build nodes", fix)
         data = (inputs := Inputs()).read(source)
         refuse_overwriting(output, inputs)
         made = _convert(data, source, output, format, nodes)
     except WadpipeError as failure:
-        raise WadpipeError(
-            *(_for_command(x).at(str(source)) for x in failure.diagnostics)
-        ) from None
+        notes = [_for_command(x).at(str(source)) for x in failure.diagnostics]
+        raise WadpipeError(*notes) from None
     notes = [_for_command(_judged(note, allow)).at(str(source)) for note in made.diagnostics]
     if has_errors(notes):
         raise WadpipeError(*notes)

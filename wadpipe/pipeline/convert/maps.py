@@ -13,9 +13,8 @@ from wadpipe.maps.compile import compile_map, verify_map
 from wadpipe.maps.plan import has_extended_nodes, needs_work, wanted_format
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, warning
 from wadpipe.model.options import Options, Product, Spec
+from wadpipe.model.wording import count
 from wadpipe.pipeline.build.workers import run_batches
-
-_Job = tuple[list[Lump], Spec]
 
 
 def convert_maps(wad: Wad, options: Options) -> tuple[Wad, str, list[Diagnostic]]:
@@ -26,12 +25,10 @@ def convert_maps(wad: Wad, options: Options) -> tuple[Wad, str, list[Diagnostic]
         fix = "use `wadpipe extract` to turn its other lumps into files"
         raise WadpipeError(error("no-maps", "this WAD has no maps", why=why, fix=fix))
     spec = Spec("map", options=options, game=detect_game(set(names)))
-    jobs: dict[tuple[int, int], _Job] = {}
+    maps = {(a, z): [Lump(names[at], wad.lumps[at].data) for at in range(a, z)] for a, z in spans}
     # Largest first, so that no worker is left with a big map at the end.
-    for start, end in sorted(spans, key=lambda span: -_size(wad.lumps[slice(*span)])):
-        lumps = [Lump(names[at], wad.lumps[at].data) for at in range(start, end)]
-        own = structs.replace(spec, target=_target_of(lumps))
-        jobs[start, end] = lumps, own
+    order = sorted(spans, key=lambda span: -sum(len(lump.data) for lump in maps[span]))
+    jobs = {x: (maps[x], structs.replace(spec, target=_target_of(maps[x]))) for x in order}
     products = sorted(zip(jobs, run_batches(_compile, list(jobs.values())), strict=True))
     notes = [note for _, product in products for note in product.notes]
     if not all(product.lumps for _, product in products):
@@ -41,14 +38,10 @@ def convert_maps(wad: Wad, options: Options) -> tuple[Wad, str, list[Diagnostic]
     for (start, end), product in reversed(products):
         if (start, end) in changed:
             result[start:end] = product.lumps
-    summary = "1 map" if len(spans) == 1 else f"{len(spans):,} maps"
+    summary = count(len(spans), "map")
     if untouched := len(spans) - len(changed):
         summary += f", {untouched:,} unchanged"
     return Wad(tuple(result), wad.magic), summary, notes
-
-
-def _size(lumps: Sequence[Lump]) -> int:
-    return sum(len(lump.data) for lump in lumps)
 
 
 def _target_of(lumps: Sequence[Lump]) -> Target:
@@ -57,12 +50,13 @@ def _target_of(lumps: Sequence[Lump]) -> Target:
     return LIMIT_REMOVING if has_extended_nodes(found) else VANILLA
 
 
-def _compile(job: _Job) -> Product:
+def _compile(job: tuple[list[Lump], Spec]) -> Product:
     """With no recipe to name a target, a map is built for the lowest that can hold it."""
     lumps, spec = job
     # No checks follow, so a map that nothing else would read is read here.
-    unread = _is_unread(lumps[1:], spec) and spec.options.nodes != "never"
-    if unread and not (verdict := verify_map(lumps, spec)).lumps:
+    found = map_format(lumps[1:])
+    unread = found == wanted_format(found, spec) == "udmf" or not needs_work(lumps[1:], spec)
+    if unread and spec.options.nodes != "never" and not (verdict := verify_map(lumps, spec)).lumps:
         return verdict
     product = compile_map(lumps, spec)
     while not spec.target.builds_blockmap and (excess := _too_large(product)):
@@ -70,17 +64,11 @@ def _compile(job: _Job) -> Product:
         product = compile_map(lumps, spec)
         if product.lumps:
             why = f"it was built for {spec.target} ports, and lesser engines will not run it"
-            raised = warning(
-                "map-needs-port", excess.what, why=why, fix="simplify it, or use a port"
-            )
+            fix = "simplify it, or use a port"
+            raised = warning("map-needs-port", excess.what, why=why, fix=fix)
             others = (x for x in product.notes if x.rule != "blockmap-left-empty")
             return Product(product.lumps, (raised, *others))
     return product
-
-
-def _is_unread(members: Sequence[Lump], spec: Spec) -> bool:
-    found = map_format(members)
-    return found == wanted_format(found, spec) == "udmf" or not needs_work(members, spec)
 
 
 def _too_large(product: Product) -> Diagnostic | None:

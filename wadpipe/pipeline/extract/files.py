@@ -118,8 +118,7 @@ def _attempts(
     kind, data = resource.kind, resource.data
     suffix = _song_suffix(data) if kind == "music" else _SUFFIXES.get(signature(data) or "")
     if kind == "music" and suffix:
-        options = _KEEP if suffix == ".mid" else NO_OPTIONS
-        yield "music", Editable(suffix, data, options)
+        yield "music", Editable(suffix, data, _KEEP if suffix == ".mid" else NO_OPTIONS)
     elif kind == "sounds" and suffix:
         yield "sound", Editable(suffix, data, _KEEP)
     elif kind == "sounds" and data.startswith(b"\0\0"):
@@ -137,9 +136,8 @@ def _attempts(
 
 
 def _sound_options(sound: Sound, target: Target) -> Options:
-    is_capped = sound.rate > target.max_rate
     return Options(
         format="doom" if target.sound_files == "always" else None,
-        rate=sound.rate if is_capped else None,
+        rate=sound.rate if sound.rate > target.max_rate else None,
         pad=None if sound.padded else False,
     )

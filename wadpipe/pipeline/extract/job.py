@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.targets import LIMIT_REMOVING, Target
+from wadpipe.formats.picture.grid import batches
 from wadpipe.loaded.archive import Archive
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, warning
 from wadpipe.model.resource import KINDS, LOOSE, Resource
@@ -61,9 +62,8 @@ def extract(
     except OSError as cause:
         what = f"cannot write the files: {cause.strerror or cause}"
         why = "the disk may be full, or the place read-only"
-        raise WadpipeError(
-            error("cannot-write", what, folder, why=why, fix="name another folder with -o")
-        ) from None
+        fix = "name another folder with -o"
+        raise WadpipeError(error("cannot-write", what, folder, why=why, fix=fix)) from None
     return Extraction(Path(folder, RECIPE), (*written, RECIPE), (*diagnostics, *notes))
 
 
@@ -129,20 +129,13 @@ def _write_images_and_rehearse(
     archive: Archive, parts: Sequence[Part], items: Sequence[Item], folder: str, jobs: int | None
 ) -> Settings:
     """The two slow jobs, side by side."""
-    batches: list[list[Item]] = []
-    room = 0
-    for item in items:
-        if item.resource.kind in _IMAGE_KINDS and not item.raw:
-            if room <= 0:
-                batches.append([])
-                room = _BATCH_BYTES
-            batches[-1].append(item)
-            room -= len(item.resource.data)
+    images = [item for item in items if item.resource.kind in _IMAGE_KINDS and not item.raw]
+    groups = list(batches(images, lambda item: len(item.resource.data), _BATCH_BYTES))
     work: list[Callable[[], Any]] = [partial(choose_settings, archive, parts)]
-    work += [partial(_write_images, batch, folder, archive.palette) for batch in batches]
-    results = run_batches(call, work, jobs if len(batches) > 2 else 1)
+    work += [partial(_write_images, batch, folder, archive.palette) for batch in groups]
+    results = run_batches(call, work, jobs if len(groups) > 2 else 1)
     settings: Settings = results[0]
-    for item, made in zip(chain(*batches), chain(*results[1:]), strict=True):
+    for item, made in zip(images, chain(*results[1:]), strict=True):
         if made:
             item.suffix, item.options = made.suffix, made.options
             if made.tall and not settings.target.tall_pictures:  # one that nothing draws
@@ -180,15 +173,8 @@ def _with_texts(parts: Sequence[Part], settings: Settings) -> Sequence[Part]:
     """The parts with text files in place of the texture tables, where the settings have them."""
     if not settings.texts:
         return parts
-    texts = [
-        Item(
-            Resource("textures", name, text.encode(), Origin(name)),
-            "textures",
-            name.lower(),
-            suffix=".txt",
-        )
-        for name, text in settings.texts.items()
-    ]
+    tables = [Resource("textures", n, x.encode(), Origin(n)) for n, x in settings.texts.items()]
+    texts = [Item(each, "textures", each.name.lower(), suffix=".txt") for each in tables]
     rest = [Part([x for x in part.items if not is_table(x.resource)], part.wad) for part in parts]
     home = next(part for part in rest if not part.wad)
     home.items[:] = sorted([*home.items, *texts], key=lambda x: KINDS.index(x.resource.kind))
@@ -220,7 +206,7 @@ def _iwad_reference(base: Archive, folder: str) -> str:
 
 
 def _save(folder: str, path: str, data: bytes) -> None:
-    handle = os.open(f"{folder}/{path}", _CREATE, 0o666)  # `open` takes twice as long
+    handle = os.open(f"{folder}/{path}", _CREATE, 0o666)  # `open` takes a third longer
     try:
         rest = memoryview(data)
         while rest:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
@@ -59,21 +59,17 @@ def plan_parts(resources: Sequence[Resource]) -> list[Part]:
     groups: dict[int, list[Item]] = {}
     turns: dict[str, int] = {}  # by kind: even for files, odd for a WAD
     for item in items:
-        kind = item.resource.kind
+        kind, name = item.resource.kind, item.resource.name
+        # A recipe reads ^ as a backslash.
+        is_unnameable = "^" in name or name_fault(name) is not None
         turn = turns.get(kind, 0)
-        turns[kind] = turn = min(
-            _LAST_TURN, turn + (turn % 2 != _is_unnameable(item.resource.name))
-        )
+        turns[kind] = turn = min(_LAST_TURN, turn + (turn % 2 != is_unnameable))
         groups.setdefault(turn, []).append(item)
     _name_files([item for turn in sorted(groups) if turn % 2 == 0 for item in groups[turn]])
     return [
         Part(groups[turn], f"odd-names-{turn // 2 + 1}.wad" if turn % 2 else "")
         for turn in sorted(groups)
     ]
-
-
-def _is_unnameable(name: str) -> bool:
-    return "^" in name or name_fault(name) is not None  # a recipe reads ^ as a backslash
 
 
 def _move(item: Item, kind: Kind) -> None:
@@ -141,14 +137,9 @@ def _is_safe(stem: str) -> bool:
 
 def wad_of(resources: Sequence[Resource]) -> bytes:
     """A PWAD of just these, each between the markers that make it what it is."""
-    return Wad(tuple(lump for each in resources for lump in _lumps(each))).encode()
-
-
-def _lumps(resource: Resource) -> Iterator[Lump]:
-    prefix = resource.range or _PREFIXES.get(resource.kind)
-    if prefix:
-        yield Lump(f"{prefix}_START")
-    yield Lump(resource.name, resource.data)
-    yield from resource.members
-    if prefix:
-        yield Lump(f"{prefix}_END")
+    lumps: list[Lump] = []
+    for each in resources:
+        own = [Lump(each.name, each.data), *each.members]
+        prefix = each.range or _PREFIXES.get(each.kind)
+        lumps += [Lump(f"{prefix}_START"), *own, Lump(f"{prefix}_END")] if prefix else own
+    return Wad(tuple(lumps)).encode()

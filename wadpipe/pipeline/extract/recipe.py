@@ -4,6 +4,7 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from os.path import commonprefix
 
 from msgspec import structs
 
@@ -94,21 +95,16 @@ def _run(keys: list[str], wanted: list[str], at: int, shortest: int) -> tuple[in
     """The length of a prefix that matches the next files and no others, and how many it matches."""
     key = wanted[at]
     first = bisect_left(keys, key)
-    before = _in_common(keys[first - 1], key) + 1 if first else 0
+    before = len(commonprefix([keys[first - 1], key])) + 1 if first else 0  # noqa: RUF071
     for length in range(max(shortest, before), len(key) + 1):
         run = keys[first : bisect_left(keys, key[:length] + "\x7f")]
         if len(run) < _SHORTEST_RUN and length > shortest:
             break
         # A * does not reach into a subfolder.
         if run == wanted[at : at + len(run)] and not any("/" in x[shortest:] for x in run):
-            return length if length == shortest else _in_common(run[0], run[-1]), len(run)
+            common = len(commonprefix(run))  # noqa: RUF071 (a glob goes by characters)
+            return length if length == shortest else common, len(run)
     return 0, 1
-
-
-def _in_common(a: str, b: str) -> int:
-    """How many characters the two start with alike."""
-    pairs = enumerate(zip(a, b, strict=False))
-    return next((at for at, (x, y) in pairs if x != y), min(len(a), len(b)))
 
 
 def _key(item: Item) -> str:
