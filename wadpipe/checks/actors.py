@@ -14,8 +14,6 @@ _UNKNOWN = (-1, 0, True, 0)  # a port's own state, which the port has the sprite
 def sprite_table(patch: Dehacked, target: Target) -> dict[int, str]:
     """Each sprite number's four-letter prefix."""
     names = dict(enumerate(stock.sprite_names(ports=target.extended_dehacked)))
-    if not patch.texts and "SPRITES" not in patch.sections:
-        return names
     for key in patch.sections.get("SPRITES", {}):
         if key.isdecimal() and len(key) < 10:
             names.setdefault(int(key), "")

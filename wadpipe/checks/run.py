@@ -1,13 +1,12 @@
 """Run every check over a directory, and grade what they find for the target."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import find_checks
-from wadpipe.checks.rule import RULES
-from wadpipe.engine.games.doom_lumps import startup_graphics
+from wadpipe.checks.registry import RULES, Findings, checks_in
+from wadpipe.engine.games.doom_lumps import STARTUP_GRAPHICS
 from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic, softened
 from wadpipe.model.directory import Directory, Memo
@@ -37,10 +36,10 @@ def run_checks(
     return list(dict.fromkeys(found))
 
 
-def _findings(mod: CheckedMod, read: reads.Reads) -> Iterator[Diagnostic]:
+def _findings(mod: CheckedMod, read: reads.Reads) -> Findings:
     is_fragment = _is_fragment(mod)
-    for check in find_checks(read, mod.game):
-        for found in check.find(mod):
+    for check in checks_in(mod.game):
+        for found in check.find(mod) if check.reads is read else ():
             if (rule := RULES.get(found.rule)) is None:
                 yield found  # a lump that a decoder refused
             elif graded := rule.graded(
@@ -53,5 +52,4 @@ def _is_fragment(mod: CheckedMod) -> bool:
     """Whether a build with no IWAD is only part of a game, so that it is bound to lack things."""
     if not mod.built or mod.base:
         return False
-    vital = startup_graphics()
-    return not mod.whole or 2 * len(mod.last.keys() & vital) < len(vital)
+    return not mod.whole or 2 * len(mod.last.keys() & STARTUP_GRAPHICS) < len(STARTUP_GRAPHICS)

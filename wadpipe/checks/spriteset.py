@@ -24,23 +24,16 @@ class SpriteSet:
         self.strays: list[int] = []  # the mod's sprites outside vanilla's range
         self.hidden: set[str] = set()  # frames that the mod's own range shuts out
         self.merged = mod.target.joins_ranges or self._breaks_vanilla()
-        if not self.merged:
-            self.claims = self._in_range
-        elif mod.target.joins_ranges:
-            self.claims = self._claims(self.marked)
-        else:
-            self.claims = merged(self._claims(self.marked))
+        self.claims = self._claims(self.marked) if self.merged else self._in_range
+        if self.merged and not mod.target.joins_ranges:
+            self.claims = merged(self.claims)
         # Whether no sprite that is not here can still turn up, from an IWAD that was not given.
         self.whole = mod.whole or (not self.merged and self.start >= 0)
 
     def stock_rotations(self, frame: str) -> list[str]:
         """Each rotation that the IWAD's lumps claim for a frame, sorted."""
-        stock = self.mod.base
-        return (
-            sorted(each for each, _ in stock.derive(SpriteSet).claims.get(frame, ()))
-            if stock
-            else []
-        )
+        claims: Claims = self.mod.base.derive(SpriteSet).claims if self.mod.base else {}
+        return sorted(each for each, _ in claims.get(frame, ()))
 
     @cached_property
     def never_had(self) -> set[str]:

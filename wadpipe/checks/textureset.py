@@ -1,13 +1,13 @@
 """The wall textures that the engine ends up with, and how their patches cover them."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec import Struct
 
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.formats.sniff import picture_size
-from wadpipe.formats.textures import TEXTURE_LUMPS, Placement, Texture
+from wadpipe.formats.textures import TEXTURE_LUMPS, Placement
 from wadpipe.model.diagnostic import Origin
 
 
@@ -30,8 +30,8 @@ class TextureSet:
         replaced = "TEXTURE2" in mod.last or bool(mod.known_game and not mod.game.has_texture2)
         alone = replaced and "TEXTURE1" in mod.last and not mod.target.every_texture_table
         self.whole = bool(self.defined) and not self.faults and (mod.whole or alone)
-        self._sizes: dict[str, tuple[int, int] | None] = {}
-        self._spans: dict[int, list[Span]] = {}
+        self.size = cache(lambda patch: picture_size(mod.data(patch) or b""))
+        self.spans = cache(self._cover)
 
     @cached_property
     def stock(self) -> "TextureSet | None":
@@ -91,33 +91,24 @@ class TextureSet:
                     return mod.where(at)
         return mod.where(source)
 
-    def size(self, patch: str) -> tuple[int, int] | None:
-        if patch not in self._sizes:
-            self._sizes[patch] = picture_size(self.mod.data(patch) or b"")
-        return self._sizes[patch]
-
-    def spans(self, number: int) -> list[Span]:
+    def _cover(self, number: int) -> list[Span]:
         """A texture from left to right; empty if a patch is absent or is not a picture."""
-        if number not in self._spans:
-            self._spans[number] = self._cover(self.defined[number])
-        return self._spans[number]
-
-    def _cover(self, texture: Texture) -> list[Span]:
+        texture = self.defined[number]
         edges = []
-        for number, each in enumerate(texture.patches):
+        for index, each in enumerate(texture.patches):
             if not (size := self.size(each.patch)):
                 return []
             if len(texture.patches) == 1 and each.x <= 0 < texture.width <= each.x + size[0]:
                 return [Span(0, texture.width, 1, each)]
             left, right = max(each.x, 0), min(each.x + size[0], texture.width)
             if left < right:
-                edges += [(left, 1, number), (right, -1, -number)]
+                edges += [(left, 1, index), (right, -1, -index)]
         spans = []
-        at = count = total = 0  # where one patch is left, `total` is its number
-        for x, step, number in [*sorted(edges), (texture.width, 0, 0)]:
+        at = count = total = 0  # where one patch is left, `total` is its index
+        for x, step, index in [*sorted(edges), (texture.width, 0, 0)]:
             if x > at:
                 spans.append(Span(at, x, count, texture.patches[total] if count == 1 else None))
-            at, count, total = x, count + step, total + number
+            at, count, total = x, count + step, total + index
         return spans
 
 

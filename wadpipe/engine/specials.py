@@ -1,7 +1,5 @@
-"""The special numbers of lines and sectors."""
+"""The special numbers of lines, beyond those in a game's profile."""
 
-DOOM_SECTOR_SPECIALS = (0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 16, 17)
-DOOM_LINE_SPECIALS = tuple(x for x in range(142) if x not in (78, 85))
 DOOM_SCROLLER = 48
 # In Hexen's format, the specials that move their own line's side.
 HEXEN_SCROLLERS = frozenset({52, 100, 101, 102, 103, 221, 222, 225})

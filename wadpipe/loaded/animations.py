@@ -1,7 +1,7 @@
 """An animation's frames. The engine knows only its two ends, and plays whatever lies between."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.games import Game
@@ -24,19 +24,16 @@ def built_in_switches(game: Game, renamed: Mapping[str, str] = {}) -> list[Switc
     return [Switch(renamed.get(a, a), renamed.get(b, b), tier) for a, b, tier in game.switches]
 
 
-class Numbering:
+class Numbering(NamedTuple):
     """Flats or textures in the order that the engine counts them, and the one each name finds."""
 
-    def __init__(self, names: Sequence[str], numbers: Mapping[str, int]) -> None:
-        self.names, self.numbers = names, numbers
+    names: Sequence[str]
+    numbers: Mapping[str, int]
 
     def span(self, animation: Animation) -> range:
         """Empty unless both ends are here and in order."""
         first, last = self.numbers.get(animation.first), self.numbers.get(animation.last)
         return range(0) if first is None or last is None else range(first, last + 1)
-
-    def frames(self, animation: Animation) -> list[str]:
-        return [self.names[at] for at in self.span(animation)]
 
 
 def find_runs(

@@ -56,7 +56,7 @@ class Archive:
         self.first_file = len(beneath)
         self.first = self.starts[self.first_file]  # where the base game's lumps end
         self.entries = [entry for file in self.files for entry in file.entries]
-        self.names = _upper_names(self.entries)
+        self.names = [upper_name(entry.name) for entry in self.entries]
         self.ranges: list[str] = []
         self.maps: dict[str, range] = {}  # the one that loads for each name, marker included
         self.unclosed: list[int] = []
@@ -111,11 +111,7 @@ class Archive:
 
     def every(self, name: str) -> list[int]:
         """All the lumps of one name, in order."""
-        found, at = [], -1
-        while at < self.last.get(name, -1):
-            at = self.names.index(name, at + 1)
-            found.append(at)
-        return found
+        return [at for at in range(self.last.get(name, -1) + 1) if self.names[at] == name]
 
     def within(self, prefix: str) -> list[int]:
         return [at for at, each in enumerate(self.ranges) if each == prefix]
@@ -268,10 +264,5 @@ class Archive:
         return {"flats": flats, "textures": Numbering(textures, numbers)}
 
     def frames(self, animation: Animation) -> list[str]:
-        return self.numbering[animation.surface].frames(animation)
-
-
-def _upper_names(entries: Sequence[Entry]) -> list[str]:
-    names = [entry.name for entry in entries]
-    joined = "".join(names)
-    return names if joined == joined.upper() else list(map(upper_name, names))
+        order = self.numbering[animation.surface]
+        return [order.names[at] for at in order.span(animation)]

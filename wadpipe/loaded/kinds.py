@@ -1,7 +1,7 @@
 """A WAD's lumps as resources. The range decides a lump's kind before its content does."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from msgspec import structs
@@ -81,12 +81,8 @@ def _adopt_strays(found: dict[int, Resource], base: Sequence[Resource]) -> None:
     if any(len(each.data) == FLAT_BYTES for each in strays.values()):
         floors.update(*(map_names(x.members)["flats"] for x in found.values() if x.members))
     for at, each in strays.items():
-        if kind := _used_as(each, kinds, floors):
+        kind = kinds.get(each.name)
+        if len(each.data) == FLAT_BYTES and (kind == "flats" or each.name in floors):
+            found[at] = structs.replace(each, kind="flats")
+        elif kind and kind != "flats" and each.kind == "graphics":
             found[at] = structs.replace(each, kind=kind)
-
-
-def _used_as(stray: Resource, kinds: Mapping[str, Kind], floors: Collection[str]) -> Kind | None:
-    kind = kinds.get(stray.name)
-    if len(stray.data) == FLAT_BYTES and (kind == "flats" or stray.name in floors):
-        return "flats"
-    return kind if kind != "flats" and stray.kind == "graphics" else None

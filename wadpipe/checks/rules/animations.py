@@ -1,14 +1,14 @@
 """Rules about animated flats and walls, and about switches."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
+from typing import TypeVar
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.registry import Findings, check, choose, rule
 from wadpipe.checks.rules.textures import BAD_TABLE
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import Game
-from wadpipe.engine.targets import first_target
 from wadpipe.formats.animated import Animation, Switch
 from wadpipe.formats.errors import FormatError
 from wadpipe.loaded.animations import built_in, built_in_switches
@@ -21,73 +21,62 @@ ANIMATION_FRAMES = rule("animation-frames", "WWW-")
 MISSING_SWITCH = rule("missing-switch", "EEWW", absence=True)
 IGNORED_TABLE = rule("ignored-table", "WW--", feature=True)
 
+Row = TypeVar("Row", Animation, Switch)
+_PLAYS_BETWEEN = "the engine plays whatever lies between an animation's two ends"
 _WHOLE_CYCLE = "include every frame, in order; a recipe does that by itself when it names the IWAD"
 
 
 @check(reads.levels)
-def tables(mod: CheckedMod) -> Iterator[Diagnostic]:
+def tables(mod: CheckedMod) -> Findings:
     textures = mod.derive(TextureSet)
     renamed = mod.dehacked.texts
-    animations = list(built_in(mod.game, renamed))
-    switches = built_in_switches(mod.game, renamed)
-    for name in ("ANIMATED", "SWITCHES"):
-        if name not in mod.last:
-            continue
-        try:
-            if name == "ANIMATED":
-                given = mod.animated or []
-                differs = set(given) != set(animations)
-                animations = given if mod.target.animation_tables else animations
-            else:
-                pairs = mod.switches or []
-                differs = set(pairs) != set(switches)
-                switches = pairs if mod.target.animation_tables else switches
-        except FormatError as fault:
-            yield from _unreadable(mod, name, fault)
-            continue
-        if differs and (at := mod.mine(name)) is not None:
-            port = first_target(lambda each: each.animation_tables)
-            yield IGNORED_TABLE(
-                f"{name} differs from the built-in table, and has no effect on this target",
-                mod.where(at),
-                why="only Boom and later ports read it",
-                fix=(choose(port), "reuse the built-in animations' and switches' names"),
-            )
-    flats = mod.flat_numbers
+    animations, switches = list(built_in(mod.game, renamed)), built_in_switches(mod.game, renamed)
+    animations = yield from _in_force(mod, "ANIMATED", lambda: mod.animated, animations)
+    switches = yield from _in_force(mod, "SWITCHES", lambda: mod.switches, switches)
     stock = {"flats": mod.base.flat_numbers} if mod.base else {}
     stock |= {"textures": textures.stock.numbers} if textures.stock else {}
     for each in animations:
-        if _was_broken(mod.game, each, stock.get(each.surface, {})):
-            continue
+        had = stock.get(each.surface, {})
+        was_broken = each.first in had and had.get(each.last, -1) <= had[each.first]
+        if was_broken and _stock_frames(mod.game, each):
+            continue  # a built-in animation that already lacks its end in the IWAD
         if each.surface == "flats":
-            yield from flat_cycle(mod, flats, each)
+            yield from flat_cycle(mod, mod.flat_numbers, each)
         else:
             yield from texture_cycle(mod, textures, each)
     if textures.whole:
         yield from missing_switches(mod, textures, switches)
 
 
-def _unreadable(mod: CheckedMod, name: str, fault: FormatError) -> Iterator[Diagnostic]:
-    if mod.target.animation_tables and (at := mod.mine(name)) is not None:
-        yield BAD_TABLE(
-            f"cannot read {name}: {fault}",
+def _in_force(
+    mod: CheckedMod, name: str, read: Callable[[], list[Row] | None], usual: list[Row]
+) -> Generator[Diagnostic, None, list[Row]]:
+    """Report on one of Boom's tables, and return the rows that the engine goes by."""
+    at = mod.mine(name)
+    try:
+        if (given := read()) is None:
+            return usual
+    except FormatError as fault:
+        if mod.target.animation_tables and at is not None:
+            why = "the engine reads on past the lump's end, and quits or crashes"
+            fix = "write it again, or use `animations` and `switches` in a recipe"
+            yield BAD_TABLE(f"cannot read {name}: {fault}", mod.where(at), why=why, fix=fix)
+        return usual
+    if set(given) != set(usual) and at is not None:
+        port = choose(lambda x: x.animation_tables)
+        yield IGNORED_TABLE(
+            f"{name} differs from the built-in table, and has no effect on this target",
             mod.where(at),
-            why="the engine reads on past the lump's end, and quits or crashes",
-            fix="write it again, or use `animations` and `switches` in a recipe",
+            why="only Boom and later ports read it",
+            fix=(port, "reuse the built-in animations' and switches' names"),
         )
+    return given if mod.target.animation_tables else usual
 
 
 def _stock_frames(game: Game, cycle: Animation) -> Sequence[str]:
     """Those of the built-in animation with the same ends, if there is one."""
     ends = (cycle.first, cycle.last)
     return next((x for x in game.cycles[cycle.surface] if (x[0], x[-1]) == ends), ())
-
-
-def _was_broken(game: Game, cycle: Animation, stock: Mapping[str, int]) -> bool:
-    """Whether a built-in animation already lacks its end in the IWAD."""
-    if cycle.first not in stock or stock.get(cycle.last, -1) > stock[cycle.first]:
-        return False
-    return bool(_stock_frames(game, cycle))
 
 
 def _broken(cycle: Animation, numbers: Mapping[str, int], where: Origin) -> Diagnostic | None:
@@ -102,18 +91,15 @@ def _broken(cycle: Animation, numbers: Mapping[str, int], where: Origin) -> Diag
         fix = "give it a speed of at least 1 tic"
     else:
         return None
-    why = "the engine plays whatever lies between an animation's two ends, and quits if it cannot"
-    return BAD_ANIMATION(what, where, why=why, fix=fix)
+    return BAD_ANIMATION(what, where, why=f"{_PLAYS_BETWEEN}, and quits if it cannot", fix=fix)
 
 
-def flat_cycle(mod: CheckedMod, flats: Mapping[str, int], cycle: Animation) -> Iterator[Diagnostic]:
+def flat_cycle(mod: CheckedMod, flats: Mapping[str, int], cycle: Animation) -> Findings:
     names = _stock_frames(mod.game, cycle) or (cycle.first, cycle.last)
     frames = {name: flats[name] for name in names if name in flats}
     mine = [at for at in frames.values() if at >= mod.first]
-    blamed = (
-        mine[0] if mine else mod.mine("ANIMATED" if mod.target.animation_tables else "DEHACKED")
-    )
-    if blamed is None:
+    table = "ANIMATED" if mod.target.animation_tables else "DEHACKED"
+    if (blamed := mine[0] if mine else mod.mine(table)) is None:
         return
     first, last = frames.get(cycle.first), frames.get(cycle.last)
     if mod.target.mends_animations and (first is None or last is not None or not mod.whole):
@@ -132,11 +118,10 @@ def flat_cycle(mod: CheckedMod, flats: Mapping[str, int], cycle: Animation) -> I
         what = f"{cycle.last} is in a later file than {cycle.first}, so all flats between will play"
     else:
         return
-    why = "the engine plays whatever lies between an animation's two ends"
-    yield ANIMATION_FRAMES(what, mod.where(blamed), why=why, fix=_WHOLE_CYCLE)
+    yield ANIMATION_FRAMES(what, mod.where(blamed), why=_PLAYS_BETWEEN, fix=_WHOLE_CYCLE)
 
 
-def texture_cycle(mod: CheckedMod, textures: TextureSet, cycle: Animation) -> Iterator[Diagnostic]:
+def texture_cycle(mod: CheckedMod, textures: TextureSet, cycle: Animation) -> Findings:
     if (first := textures.numbers.get(cycle.first)) is None or textures.faults:
         return
     if cycle.last not in textures.numbers and not textures.whole:
@@ -157,7 +142,7 @@ def texture_cycle(mod: CheckedMod, textures: TextureSet, cycle: Animation) -> It
         yield ANIMATION_FRAMES(
             f"{listed(apart)} will not play in the animation {cycle.first}..{cycle.last}",
             textures.where(textures.numbers[apart[0]]),
-            why="the engine plays whatever lies between an animation's two ends",
+            why=_PLAYS_BETWEEN,
             fix=f"define every frame between {cycle.first} and {cycle.last}",
         )
 
@@ -169,9 +154,7 @@ def _apart(textures: TextureSet, cycle: Animation) -> list[str]:
     return [x for x in frames if x in numbers and numbers[x] not in run]
 
 
-def missing_switches(
-    mod: CheckedMod, textures: TextureSet, switches: Sequence[Switch]
-) -> Iterator[Diagnostic]:
+def missing_switches(mod: CheckedMod, textures: TextureSet, switches: Sequence[Switch]) -> Findings:
     tier = mod.game.switch_tier(mod.last if mod.whole else ()) if mod.known_game else 1
     wanted = [name for each in switches if each.tier <= tier for name in (each.off, each.on)]
     table = mod.mine("SWITCHES") if mod.target.animation_tables else None

@@ -1,14 +1,11 @@
 """Rules about the directory itself: its length, its names and its markers."""
 
-from collections.abc import Iterator
-
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import EVERY_FAMILY, check, choose, rule
-from wadpipe.engine.targets import TARGETS
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.formats.sniff import FLAT_BYTES
 from wadpipe.loaded.ranges import FLATS, MAP, MARKER, OUTSIDE, PATCHES, SPRITES
-from wadpipe.model.diagnostic import Diagnostic, Remedy
+from wadpipe.model.diagnostic import Remedy
 from wadpipe.model.wording import listed
 
 NO_IWAD = rule("no-iwad", "NNNN")
@@ -27,7 +24,7 @@ _PICTURES = ("sprite", "patch", "graphic")
 
 
 @check(reads.directory)
-def no_iwad(mod: CheckedMod) -> Iterator[Diagnostic]:
+def no_iwad(mod: CheckedMod) -> Findings:
     if not mod.whole:
         yield NO_IWAD(
             "no IWAD was named, so the checks that need one were skipped",
@@ -38,7 +35,7 @@ def no_iwad(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.directory, EVERY_FAMILY - {"doom"})
-def other_game(mod: CheckedMod) -> Iterator[Diagnostic]:
+def other_game(mod: CheckedMod) -> Findings:
     yield OTHER_GAME(
         f"the IWAD is {mod.game.title}'s, so Doom's own rules were skipped",
         mod.files[0].file,
@@ -48,7 +45,7 @@ def other_game(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.directory)
-def files(mod: CheckedMod) -> Iterator[Diagnostic]:
+def files(mod: CheckedMod) -> Findings:
     for file in mod.files[mod.first_file :]:
         if (count := len(file.entries)) > (most := mod.target.max_file_lumps):
             yield TOO_MANY_LUMPS(
@@ -74,7 +71,7 @@ def files(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.directory)
-def lower_case_names(mod: CheckedMod) -> Iterator[Diagnostic]:
+def lower_case_names(mod: CheckedMod) -> Findings:
     for at in range(mod.first, len(mod.names)):
         if (stored := mod.entries[at].name) == (name := mod.names[at]):
             continue
@@ -93,7 +90,7 @@ def lower_case_names(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.directory)
-def ranges(mod: CheckedMod) -> Iterator[Diagnostic]:
+def ranges(mod: CheckedMod) -> Findings:
     for at in mod.unclosed:
         if at >= mod.first:
             name = mod.names[at]
@@ -105,20 +102,22 @@ def ranges(mod: CheckedMod) -> Iterator[Diagnostic]:
             )
     read = {OUTSIDE, MARKER, MAP, *mod.target.ranges}
     for prefix in sorted(set(mod.ranges[mod.first :]) - read):
-        # Below boom any lump can be a patch, wherever it lies.
-        idle = [x for x in mod.within(prefix) if mod.own[x] and mod.names[x] not in mod.pnames]
-        if idle:
-            needs = next(x for x in TARGETS.values() if prefix in x.ranges)
-            yield IGNORED_RANGE(
-                f"the {prefix}_START range holds {listed((mod.names[at] for at in idle), 4)}",
-                mod.where(idle[0]),
-                why=f"engines of the target {mod.target} do not read that range",
-                fix=(choose(needs), "leave these lumps out"),
-            )
+        yield from _ignored(mod, prefix)
+
+
+def _ignored(mod: CheckedMod, prefix: str) -> Findings:
+    # Below boom any lump can be a patch, wherever it lies.
+    if idle := [x for x in mod.within(prefix) if mod.own[x] and mod.names[x] not in mod.pnames]:
+        yield IGNORED_RANGE(
+            f"the {prefix}_START range holds {listed((mod.names[at] for at in idle), 4)}",
+            mod.where(idle[0]),
+            why=f"engines of the target {mod.target} do not read that range",
+            fix=(choose(lambda x: prefix in x.ranges), "leave these lumps out"),
+        )
 
 
 @check(reads.directory)
-def clashes(mod: CheckedMod) -> Iterator[Diagnostic]:
+def clashes(mod: CheckedMod) -> Findings:
     """Find a name whose last lump, the one that the engine takes, is of another kind."""
     reported = set()
     for at in mod.hidden:
@@ -129,7 +128,7 @@ def clashes(mod: CheckedMod) -> Iterator[Diagnostic]:
                 yield found
 
 
-def _clash(mod: CheckedMod, hidden: int, winner: int) -> Iterator[Diagnostic]:
+def _clash(mod: CheckedMod, hidden: int, winner: int) -> Findings:
     old, new = _role(mod, hidden), _role(mod, winner)
     name, data = mod.names[winner], mod.entries[winner].data
     if old == new:

@@ -1,14 +1,11 @@
 """Rules about flats: whether the engine can reach them, and their size."""
 
-from collections.abc import Iterator
-
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check, rule
+from wadpipe.checks.registry import Findings, check, rule
 from wadpipe.checks.rules.sprites import UNMARKED_LUMP
 from wadpipe.formats.sniff import FLAT_BYTES, FLAT_SHAPES, FLAT_WIDTH, PORT_IMAGES, signature
 from wadpipe.loaded.ranges import FLATS, OUTSIDE
-from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.wording import listed, merge_cure, named
 
 FLAT_RANGE = rule("flat-range", "E---")
@@ -21,7 +18,7 @@ def vanilla_range(mod: CheckedMod) -> range:
 
 
 @check(reads.others)
-def layout(mod: CheckedMod) -> Iterator[Diagnostic]:
+def layout(mod: CheckedMod) -> Findings:
     if mod.target.joins_ranges:
         return
     reach = vanilla_range(mod)
@@ -46,7 +43,7 @@ def layout(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.others)
-def unmarked(mod: CheckedMod) -> Iterator[Diagnostic]:
+def unmarked(mod: CheckedMod) -> Findings:
     reach = vanilla_range(mod) if not mod.target.joins_ranges else range(0)
     for name, flat in {mod.names[at]: at for at in mod.within(FLATS)}.items():
         at = mod.last[name]
@@ -63,7 +60,7 @@ def unmarked(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.others)
-def sizes(mod: CheckedMod) -> Iterator[Diagnostic]:
+def sizes(mod: CheckedMod) -> Findings:
     for at in mod.within(FLATS):
         data = mod.entries[at].data
         fits = FLAT_SHAPES.get(len(data), (0, 0))[0] == FLAT_WIDTH  # of a taller one, the top shows

@@ -1,16 +1,13 @@
 """Rules about what the engine itself asks for, though no map names it."""
 
-from collections.abc import Iterator
-
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check, rule
+from wadpipe.checks.registry import Findings, check, rule
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import doom_lumps
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.scripts.table import MAP_LISTS
 from wadpipe.loaded.ranges import OUTSIDE
-from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.wording import listed, named
 
 SHAREWARE_IWAD = rule("shareware-iwad", "EE--", feature=False)
@@ -20,7 +17,7 @@ MAP_SLOT = rule("map-slot", "WWW-")
 
 
 @check(reads.levels)
-def empty_slots(mod: CheckedMod) -> Iterator[Diagnostic]:
+def empty_slots(mod: CheckedMod) -> Findings:
     for name, at in mod.last.items():
         if at < mod.first or mod.ranges[at] != OUTSIDE or not mod.game.song(name):
             continue
@@ -35,11 +32,10 @@ def empty_slots(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.levels)
-def skies(mod: CheckedMod) -> Iterator[Diagnostic]:
+def skies(mod: CheckedMod) -> Findings:
     textures = mod.derive(TextureSet)
-    if not textures.whole:
-        return
-    if mod.target.any_map_name or (mod.target.umapinfo and "UMAPINFO" in mod.last):
+    is_told = mod.target.any_map_name or (mod.target.umapinfo and "UMAPINFO" in mod.last)
+    if is_told or not textures.whole:
         return
     wanted = [sky for name in mod.maps if (sky := mod.game.sky(name))]
     if textures.stock:
@@ -57,7 +53,7 @@ def skies(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.levels)
-def shareware(mod: CheckedMod) -> Iterator[Diagnostic]:
+def shareware(mod: CheckedMod) -> Findings:
     iwad = set(mod.names[: mod.starts[1]])
     if mod.whole and len(mod.files) > 1 and mod.game.is_shareware(iwad):
         # What is built with it still plays with the full game. With under nine maps, it is no game.
@@ -78,7 +74,7 @@ def is_other_games(mod: CheckedMod, name: str) -> bool:
 
 
 @check(reads.levels)
-def map_slots(mod: CheckedMod) -> Iterator[Diagnostic]:
+def map_slots(mod: CheckedMod) -> Findings:
     if not mod.whole or any(name in mod.last for name in MAP_LISTS):
         return
     slots = " to ".join(mod.game.slot_range)
@@ -97,19 +93,17 @@ def map_slots(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.levels)
-def whole_game(mod: CheckedMod) -> Iterator[Diagnostic]:
+def whole_game(mod: CheckedMod) -> Findings:
     """Find what an IWAD lacks, unless the one that it was made from lacks it too."""
     if not mod.whole or mod.first:
         return
     game, rename = mod.game, mod.dehacked.renamed
-    songs = [song for name in mod.maps if (song := game.song(name))]
-    songs.append(game.title_song)
-    flats = mod.flat_numbers
+    songs = [*filter(None, map(game.song, mod.maps)), game.title_song]
     vital = [
         *(*doom_lumps.STARTUP_LUMPS, game.slot_range[0]),
-        *doom_lumps.startup_graphics(),
+        *doom_lumps.STARTUP_GRAPHICS,
         *(f"D_{rename('MUSIC', song[2:])}" for song in songs),
-        *(f"DS{rename('SOUNDS', sound)}" for sound in doom_lumps.basic_sounds()),
+        *(f"DS{rename('SOUNDS', sound)}" for sound in doom_lumps.BASIC_SOUNDS),
     ]
     later = [
         *(title for name in mod.maps if (title := game.title_patch(name)) and game.song(name)),
@@ -117,7 +111,7 @@ def whole_game(mod: CheckedMod) -> Iterator[Diagnostic]:
         *game.engine_flats,
     ]
     vital = [x for x in vital if mod.dehacked.texts.get(x, x) not in mod.last]
-    vital += [] if game.sky_flat in flats else [game.sky_flat]
+    vital += [] if game.sky_flat in mod.flat_numbers else [game.sky_flat]
     later = [x for x in later if mod.dehacked.texts.get(x, x) not in mod.last and x not in vital]
     for names, mild, when in (
         (vital, False, "at start-up, or as soon as it needs one"),
@@ -134,7 +128,7 @@ def whole_game(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.levels)
-def renamed_lumps(mod: CheckedMod) -> Iterator[Diagnostic]:
+def renamed_lumps(mod: CheckedMod) -> Findings:
     if (patch := mod.mine("DEHACKED")) is None or not mod.first:
         return
     game, rename = mod.game, mod.dehacked.renamed

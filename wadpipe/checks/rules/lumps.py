@@ -1,15 +1,13 @@
 """Rules about the palette, the light tables, the instrument banks and DEHACKED."""
 
-from collections.abc import Iterator
-
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check, rule
+from wadpipe.checks.registry import Findings, check, rule
 from wadpipe.engine.games.doom_things import STATE_COUNT, THING_COUNT
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.dehacked import Dehacked
 from wadpipe.loaded.ranges import COLORMAPS
-from wadpipe.model.diagnostic import Diagnostic, Remedy, unreadable
+from wadpipe.model.diagnostic import Remedy, unreadable
 from wadpipe.model.wording import listed
 
 LUMP_SIZE = rule("lump-size", "EEEE")
@@ -27,7 +25,7 @@ _SIGNATURES = (b"Patch File for DeHackEd v3.0", b"Patch File for DeHackEd v2.3")
 
 
 @check(reads.others)
-def sizes(mod: CheckedMod) -> Iterator[Diagnostic]:
+def sizes(mod: CheckedMod) -> Findings:
     for name in _SIZES:
         if (at := mod.plain(name)) is not None:
             yield from size(mod, at, name)
@@ -36,7 +34,7 @@ def sizes(mod: CheckedMod) -> Iterator[Diagnostic]:
             yield from size(mod, at, "COLORMAP")
 
 
-def size(mod: CheckedMod, at: int, like: str) -> Iterator[Diagnostic]:
+def size(mod: CheckedMod, at: int, like: str) -> Findings:
     usual, read, least, symptom = _SIZES[like]
     found = len(mod.entries[at].data)
     if found >= (least if mod.target.pads_tables else read):
@@ -52,7 +50,7 @@ def size(mod: CheckedMod, at: int, like: str) -> Iterator[Diagnostic]:
 
 
 @check(reads.others)
-def instruments(mod: CheckedMod) -> Iterator[Diagnostic]:
+def instruments(mod: CheckedMod) -> Findings:
     for name in ("GENMIDI", "DMXGUS", "DMXGUSC"):
         if (at := mod.plain(name)) is None:
             continue
@@ -73,13 +71,13 @@ def _is_gus_row(line: bytes) -> bool:
 
 
 @check(reads.others)
-def dehacked_lumps(mod: CheckedMod) -> Iterator[Diagnostic]:
+def dehacked_lumps(mod: CheckedMod) -> Findings:
     for at in mod.dehacked_lumps:
         if mod.own[at]:
             yield from dehacked(mod, at)
 
 
-def dehacked(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
+def dehacked(mod: CheckedMod, at: int) -> Findings:
     data = mod.entries[at].data
     try:
         is_alone = len(mod.dehacked_lumps) == 1 and mod.dehacked != Dehacked()
@@ -99,6 +97,5 @@ def dehacked(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
         why, fix = "Chocolate Doom refuses it", f"begin it with '{_SIGNATURES[0].decode()}'"
     else:
         return
-    yield PORT_DEHACKED(
-        what, mod.where(at), why=why, fix=(fix, Remedy("choose boom", "target", "boom"))
-    )
+    port = Remedy("choose boom", "target", "boom")
+    yield PORT_DEHACKED(what, mod.where(at), why=why, fix=(fix, port))

@@ -1,16 +1,15 @@
 """Rules about pictures: sprites, wall patches, and the graphics drawn on the screen."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Literal
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.registry import Findings, check, choose, rule
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import DOOM
-from wadpipe.engine.games.doom_lumps import SCREEN, screen_graphics
-from wadpipe.engine.targets import first_target
+from wadpipe.engine.games.doom_lumps import SCREEN, Place, screen_graphics
 from wadpipe.formats.sniff import PORT_IMAGES, picture_header, picture_size, signature
 from wadpipe.loaded.ranges import FLATS
 from wadpipe.model.diagnostic import Diagnostic
@@ -24,14 +23,14 @@ Role = Literal["sprite", "patch", "graphic"]
 
 
 @check(reads.sprites)
-def sprites(mod: CheckedMod) -> Iterator[Diagnostic]:
+def sprites(mod: CheckedMod) -> Findings:
     found = mod.derive(SpriteSet)
     shown = [at for at in found.marked if mod.names[at][:4] in found.prefixes]
     yield from contents(mod, shown, "sprite")
 
 
 @check(reads.levels)
-def wall_patches(mod: CheckedMod) -> Iterator[Diagnostic]:
+def wall_patches(mod: CheckedMod) -> Findings:
     textures = mod.derive(TextureSet)
     used = {each.patch for number in textures.own for each in textures.defined[number].patches}
     patches = sorted(mod.last[name] for name in used if name in mod.last)
@@ -41,7 +40,7 @@ def wall_patches(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.others)
-def other_pictures(mod: CheckedMod) -> Iterator[Diagnostic]:
+def other_pictures(mod: CheckedMod) -> Findings:
     places = screen_graphics(mod.game)
     if mod.known_game is None:
         places = screen_graphics(DOOM) | places
@@ -50,17 +49,15 @@ def other_pictures(mod: CheckedMod) -> Iterator[Diagnostic]:
     for at, place in graphics.items():
         yield from off_screen(mod, at, place)
     if mod.built:  # also the patches that no texture uses yet
-        patches = (at for at, entry in enumerate(mod.entries) if entry.kind == "patches")
-        merged = [
-            at for at in patches if _is_merged(mod, at) and not signature(mod.entries[at].data)
-        ]
+        patches = [at for at, x in enumerate(mod.entries) if x.kind == "patches" and x.origin.lump]
+        merged = [at for at in patches if not signature(mod.entries[at].data)]
         yield from contents(mod, merged, "patch")
     for at in mod.within(FLATS) if not mod.target.image_files else ():
         if mod.own[at] and not mod.entries[at].converted:
             yield from _port_format(mod, at, "flat")
 
 
-def contents(mod: CheckedMod, lumps: Iterable[int], role: Role) -> Iterator[Diagnostic]:
+def contents(mod: CheckedMod, lumps: Iterable[int], role: Role) -> Findings:
     """Find the mod's lumps that the engine will take for pictures, but cannot draw."""
     walked = []
     for at in lumps:
@@ -82,7 +79,7 @@ def contents(mod: CheckedMod, lumps: Iterable[int], role: Role) -> Iterator[Diag
         yield from _columns(mod, walked, role)
 
 
-def _columns(mod: CheckedMod, lumps: list[int], role: Role) -> Iterator[Diagnostic]:
+def _columns(mod: CheckedMod, lumps: list[int], role: Role) -> Findings:
     from wadpipe.formats.picture.posts import Fault, find_faults
 
     faults = find_faults([mod.entries[at].data for at in lumps])
@@ -103,10 +100,7 @@ def _columns(mod: CheckedMod, lumps: list[int], role: Role) -> Iterator[Diagnost
                 f"the {role} is {header.height} rows high, in the tall format of ports",
                 mod.where(at),
                 why="vanilla Doom draws the rows past 254 in the wrong place",
-                fix=(
-                    "make it at most 255 rows high",
-                    choose(first_target(lambda x: x.tall_pictures)),
-                ),
+                fix=("make it at most 255 rows high", choose(lambda x: x.tall_pictures)),
                 subjects=[mod.names[at]],
             )
         elif Fault.LONG in bits and role == "sprite":
@@ -122,16 +116,12 @@ def _columns(mod: CheckedMod, lumps: list[int], role: Role) -> Iterator[Diagnost
 def _damaged(mod: CheckedMod, at: int, what: str) -> Diagnostic:
     why = "the engine trusts a picture's numbers, so it crashes or draws garbage"
     # Many released WADs have such pictures, and somebody else's wart must not stop a merge.
-    return BAD_PICTURE(
-        what, mod.where(at), why=why, fix="convert it from its image", mild=_is_merged(mod, at)
-    )
+    is_merged = mod.built and bool(mod.entries[at].origin.lump)
+    fix = "convert it from its image"
+    return BAD_PICTURE(what, mod.where(at), why=why, fix=fix, mild=is_merged)
 
 
-def _is_merged(mod: CheckedMod, at: int) -> bool:
-    return mod.built and bool(mod.entries[at].origin.lump)
-
-
-def _port_format(mod: CheckedMod, at: int, role: str) -> Iterator[Diagnostic]:
+def _port_format(mod: CheckedMod, at: int, role: str) -> Findings:
     if (kind := signature(mod.entries[at].data)) in PORT_IMAGES:
         yield PORT_PICTURE(
             f"the {role} is a {str(kind).upper()} file",
@@ -141,9 +131,7 @@ def _port_format(mod: CheckedMod, at: int, role: str) -> Iterator[Diagnostic]:
         )
 
 
-def off_screen(
-    mod: CheckedMod, at: int, place: tuple[int | None, int] | None
-) -> Iterator[Diagnostic]:
+def off_screen(mod: CheckedMod, at: int, place: Place) -> Findings:
     if not (header := picture_header(mod.entries[at].data)):
         return
     width, height, left, top = header

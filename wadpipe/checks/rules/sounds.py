@@ -1,15 +1,12 @@
 """Rules about sounds and songs."""
 
 import re
-from collections.abc import Iterator
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.registry import Findings, check, choose, rule
 from wadpipe.checks.rules.sprites import UNUSED_NAME
-from wadpipe.engine.games import GAMES
-from wadpipe.engine.games.doom_lumps import game_songs, game_sounds, is_port_song, port_sounds
-from wadpipe.engine.targets import first_target
+from wadpipe.engine.games import GAMES, doom_lumps
 from wadpipe.formats.audio.sound import MIN_SAMPLES, Sound
 from wadpipe.formats.audio.speaker import SpeakerSound
 from wadpipe.formats.errors import FormatError
@@ -36,12 +33,12 @@ _SCORE = rb"""(?sx)(?:
 
 
 @check(reads.others)
-def audio(mod: CheckedMod) -> Iterator[Diagnostic]:
+def audio(mod: CheckedMod) -> Findings:
     renamed = set(mod.dehacked.new_names())
     family = [game for game in GAMES.values() if game.family == mod.game.family]
-    sounds = renamed.union(port_sounds(), *map(game_sounds, family))
+    sounds = renamed.union(doom_lumps.PORT_SOUNDS, *map(doom_lumps.game_sounds, family))
     games = [mod.game] if mod.whole else family
-    songs = renamed | {song for game in games for song in game_songs(game)}
+    songs = renamed | {song for game in games for song in doom_lumps.game_songs(game)}
     for name, at in mod.last.items():
         entry = mod.entries[at]
         is_listed = entry.kind in ("sounds", "music")
@@ -52,13 +49,15 @@ def audio(mod: CheckedMod) -> Iterator[Diagnostic]:
             yield from digital(mod, at)
         elif name[:2] == "DP" and name[2:] in sounds:
             yield from speaker(mod, at)
-        elif name[:2] == "D_" and (name[2:] in songs or is_port_song(name)):
+        elif name[:2] == "D_" and (
+            name[2:] in songs or name.startswith(doom_lumps.PORT_SONG_PREFIXES)
+        ):
             yield from song(mod, at)
         elif is_listed or (is_loose and loose_kind(name, entry.data) in ("sounds", "music")):
             yield from unused(mod, at)
 
 
-def digital(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
+def digital(mod: CheckedMod, at: int) -> Findings:
     data, where = mod.entries[at].data, mod.where(at)
     if (kind := signature(data)) in RECORDINGS:
         if not mod.entries[at].converted:
@@ -88,7 +87,7 @@ def digital(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
         yield _silent(where, "the sound's rate is 0 Hz")
 
 
-def speaker(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
+def speaker(mod: CheckedMod, at: int) -> Findings:
     if len(data := mod.entries[at].data) > _DUMMY_BYTES:
         try:
             SpeakerSound.decode(data)
@@ -101,7 +100,7 @@ def _silent(where: Origin, what: str) -> Diagnostic:
     return BAD_SOUND(what, where, why=why, fix="convert it again from its recording")
 
 
-def song(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
+def song(mod: CheckedMod, at: int) -> Findings:
     data, where = mod.entries[at].data, mod.where(at)
     if mod.entries[at].converted or len(data) <= _DUMMY_BYTES:
         return
@@ -111,7 +110,7 @@ def song(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
             "the song is neither MUS nor MIDI" + (f", but {kind.upper()}" if kind else ""),
             where,
             why="vanilla Doom plays only those two, so the level is silent",
-            fix=("use a MIDI file", choose(first_target(lambda each: each.music_files))),
+            fix=("use a MIDI file", choose(lambda x: x.music_files)),
         )
         return
     limit = mod.target.max_mus_bytes if kind == "mus" else mod.target.max_midi_bytes
@@ -123,12 +122,11 @@ def song(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
             fix="save it again from a sequencer, as MIDI",
         )
     elif limit and len(data) > limit:
-        port = first_target(lambda each: each.max_midi_bytes is None)
         yield LONG_MUSIC(
             f"the song has {len(data):,} bytes, and vanilla Doom plays {limit:,} of {kind.upper()}",
             where,
             why="the level is silent, or the song is cut short",
-            fix=("shorten it or thin out its controllers", choose(port)),
+            fix=("shorten it or thin out its controllers", choose(lambda x: not x.max_midi_bytes)),
         )
 
 
@@ -157,12 +155,10 @@ def _midi_fault(data: bytes) -> str | None:
     return None
 
 
-def unused(mod: CheckedMod, at: int) -> Iterator[Diagnostic]:
+def unused(mod: CheckedMod, at: int) -> Findings:
     name = mod.names[at]
     # ZDoom's scripts can ask for any lump, from inside compiled code too.
-    if mod.target.actor_scripts or name in mod.pnames:
-        return
-    if mod.base and name in mod.base.last:
+    if mod.target.actor_scripts or name in mod.pnames or (mod.base and name in mod.base.last):
         return
     stem = name[2:] if name[:2] in ("DS", "DP", "D_") else name
     if stem.encode("latin-1") in mod.script_text:

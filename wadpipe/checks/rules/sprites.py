@@ -1,18 +1,19 @@
 """Rules about sprites: where they lie, what they are called, and which frames they cover."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 
 from wadpipe.checks import reads
 from wadpipe.checks.actors import sprite_table
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.registry import Findings, check, choose, rule
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.engine.games.doom_things import sprite_names
 from wadpipe.engine.sprites import FRAMES, ROTATIONS, sprite_halves
-from wadpipe.engine.targets import BOOM, VANILLA, first_target
+from wadpipe.engine.targets import VANILLA, first_target
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.loaded.ranges import OUTSIDE
-from wadpipe.model.diagnostic import Diagnostic, Remedy
+from wadpipe.loaded.sprites import Claim
+from wadpipe.model.diagnostic import Remedy
 from wadpipe.model.wording import listed, merge_cure, named
 
 UNMARKED_LUMP = rule("unmarked-lump", "EEWW")
@@ -27,11 +28,10 @@ MISSING_FRAME = rule("missing-frame", "EEEW", absence=True)
 
 _ANGLES = frozenset(f"0{ROTATIONS}")
 _COMPLETE = (["0"], list(ROTATIONS))
-_IN_BETWEEN = frozenset("9ABCDEFG")  # ports' 16-angle sprites
 
 
 @check(reads.sprites)
-def layout(mod: CheckedMod) -> Iterator[Diagnostic]:
+def layout(mod: CheckedMod) -> Findings:
     sprites = mod.derive(SpriteSet)
     if sprites.stretched:
         at = max(sprites.start, sprites.end)
@@ -60,7 +60,7 @@ def layout(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.others)
-def unmarked(mod: CheckedMod) -> Iterator[Diagnostic]:
+def unmarked(mod: CheckedMod) -> Findings:
     """Find pictures that are named as sprites but lie in no range."""
     prefixes = set(sprite_table(mod.dehacked, VANILLA).values())
     for at in range(mod.first, len(mod.names)):
@@ -84,7 +84,7 @@ def unmarked(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.sprites)
-def rotations(mod: CheckedMod) -> Iterator[Diagnostic]:
+def rotations(mod: CheckedMod) -> Findings:
     sprites = mod.derive(SpriteSet)
     angles = frozenset(f"0{mod.target.rotations}")
     misnamed: set[int] = set()
@@ -103,10 +103,10 @@ def rotations(mod: CheckedMod) -> Iterator[Diagnostic]:
             if sprites.whole and (not before or {*before} >= {*ROTATIONS} or "0" in before):
                 yield from _lacking_angles(mod, frame, good)
     fix = "after the four letters put a frame, A to ], and a rotation, 0 to 8"
-    port = first_target(lambda each: _IN_BETWEEN.issubset(each.rotations))
+    port = first_target(lambda each: len(each.rotations) == 16)
     for at in sorted(misnamed):
         if at >= mod.first:
-            sixteen = (_IN_BETWEEN - angles).intersection(mod.names[at][5::2])
+            sixteen = ({*port.rotations} - angles).intersection(mod.names[at][5::2])
             yield SPRITE_NAME(
                 f"{mod.entries[at].name} does not end in a frame and a rotation",
                 mod.where(at),
@@ -117,9 +117,7 @@ def rotations(mod: CheckedMod) -> Iterator[Diagnostic]:
             )
 
 
-def _overlaps(
-    mod: CheckedMod, frame: str, claims: list[tuple[str, int]], merged: bool
-) -> Iterator[Diagnostic]:
+def _overlaps(mod: CheckedMod, frame: str, claims: list[Claim], merged: bool) -> Findings:
     holders: dict[str, int] = {}
     for rotation, at in claims:
         for slot in ROTATIONS if rotation == "0" else rotation:
@@ -142,9 +140,7 @@ def _overlaps(
             return
 
 
-def _lacking_angles(
-    mod: CheckedMod, frame: str, claims: list[tuple[str, int]]
-) -> Iterator[Diagnostic]:
+def _lacking_angles(mod: CheckedMod, frame: str, claims: list[Claim]) -> Findings:
     given = {rotation for rotation, _ in claims}
     if "0" not in given and (absent := [each for each in ROTATIONS if each not in given]):
         yield MISSING_ROTATIONS(
@@ -162,7 +158,7 @@ def _was_skipped(stock: Container[str], prefix: str, letter: str) -> bool:
 
 
 @check(reads.sprites)
-def missing_frames(mod: CheckedMod) -> Iterator[Diagnostic]:
+def missing_frames(mod: CheckedMod) -> Findings:
     sprites = mod.derive(SpriteSet)
     if not sprites.whole:
         return
@@ -176,9 +172,7 @@ def missing_frames(mod: CheckedMod) -> Iterator[Diagnostic]:
         if not mod.target.joins_ranges and not FRAMES.startswith(letters) and at >= mod.first:
             absent = [x for x in FRAMES[: FRAMES.index(letters[-1])] if x not in letters]
             gaps.update(prefix + letter for letter in absent)
-            if mod.base and all(
-                _was_skipped(mod.base.sprites, prefix, letter) for letter in absent
-            ):
+            if mod.base and all(_was_skipped(mod.base.sprites, prefix, x) for x in absent):
                 continue
             yield SPRITE_GAP(
                 f"the sprite {prefix} has frame {letters[-1]}, but lacks {named('frame', absent)}",
@@ -208,7 +202,7 @@ def missing_frames(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.sprites)
-def unknown_numbers(mod: CheckedMod) -> Iterator[Diagnostic]:
+def unknown_numbers(mod: CheckedMod) -> Findings:
     sprites = mod.derive(SpriteSet)
     if mod.target.extended_dehacked or (patch := mod.mine("DEHACKED")) is None:
         return
@@ -217,12 +211,15 @@ def unknown_numbers(mod: CheckedMod) -> Iterator[Diagnostic]:
             f"DEHACKED shows {named('sprite number', numbers)}, which the game does not have",
             mod.where(patch),
             why="vanilla Doom quits when it comes to draw one, with 'invalid sprite number'",
-            fix=(f"use numbers below {len(sprites.actors.sprites)}", choose(BOOM)),
+            fix=(
+                f"use numbers below {len(sprites.actors.sprites)}",
+                choose(lambda x: x.dehacked_lump),
+            ),
         )
 
 
 @check(reads.sprites)
-def unused_prefixes(mod: CheckedMod) -> Iterator[Diagnostic]:
+def unused_prefixes(mod: CheckedMod) -> Findings:
     sprites = mod.derive(SpriteSet)
     if mod.target.actor_scripts:
         return  # it has hundreds of sprite names, and scripts add more

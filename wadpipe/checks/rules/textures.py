@@ -1,15 +1,13 @@
 """Rules about texture definitions. Those that depend on how a map uses one are in `rendering`."""
 
 import struct
-from collections.abc import Iterator
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import EVERY_FAMILY, check, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
 from wadpipe.checks.textureset import TextureSet, drawn_width
 from wadpipe.formats.picture.columns import END, first_post
 from wadpipe.formats.textures import Placement
-from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.wording import named, others
 
 BAD_TABLE = rule("bad-table", "EEEE")
@@ -27,7 +25,7 @@ _MISSING_SHOWN = 50
 
 
 @check(reads.levels, EVERY_FAMILY)
-def tables(mod: CheckedMod) -> Iterator[Diagnostic]:
+def tables(mod: CheckedMod) -> Findings:
     """The faults that stop any of the games that use Doom's engine."""
     textures = mod.derive(TextureSet)
     for at, fault in textures.faults.items():
@@ -60,22 +58,19 @@ def tables(mod: CheckedMod) -> Iterator[Diagnostic]:
         for each in texture.patches if mod.whole else ():
             if each.patch not in mod.last:
                 users.setdefault(each.patch, []).append(number)
-    for shown, (patch, numbers) in enumerate(users.items(), 1):
-        is_last = shown == _MISSING_SHOWN
+    for shown, (patch, numbers) in enumerate(list(users.items())[:_MISSING_SHOWN], 1):
         yield MISSING_PATCH(
             f"there is no patch {patch} for "
             + named("texture", [textures.defined[number].name for number in numbers], 4)
-            + (others(len(users) - shown + 1) if is_last else ""),
+            + (others(len(users) - shown + 1) if shown == _MISSING_SHOWN else ""),
             textures.where(numbers[0]),
             why="the engine quits at start-up, with 'Missing patch', even if no map uses it",
             fix="add the patch, correct its name, or name the IWAD that has it",
         )
-        if is_last:
-            return
 
 
 @check(reads.levels)
-def shifted_pnames(mod: CheckedMod) -> Iterator[Diagnostic]:
+def shifted_pnames(mod: CheckedMod) -> Findings:
     """Find a table of the IWAD's that is now read through a differently ordered PNAMES."""
     textures = mod.derive(TextureSet)
     if not textures.stock or (pnames := mod.mine("PNAMES")) is None:
@@ -94,7 +89,7 @@ def shifted_pnames(mod: CheckedMod) -> Iterator[Diagnostic]:
 
 
 @check(reads.levels)
-def definitions(mod: CheckedMod) -> Iterator[Diagnostic]:
+def definitions(mod: CheckedMod) -> Findings:
     textures = mod.derive(TextureSet)
     for number in textures.reshaped:
         if textures.numbers[textures.defined[number].name] != number:
@@ -105,7 +100,7 @@ def definitions(mod: CheckedMod) -> Iterator[Diagnostic]:
                 yield from looks(mod, textures, number)
 
 
-def duplicate(textures: TextureSet, number: int) -> Iterator[Diagnostic]:
+def duplicate(textures: TextureSet, number: int) -> Findings:
     texture = textures.defined[number]
     is_stock = textures.stock is not None and texture in textures.stock.defined
     if not is_stock and texture != textures.defined[textures.numbers[texture.name]]:
@@ -118,15 +113,10 @@ def duplicate(textures: TextureSet, number: int) -> Iterator[Diagnostic]:
         )
 
 
-def coverage(textures: TextureSet, number: int) -> Iterator[Diagnostic]:
-    texture, composite = textures.defined[number], 0
-    bare = []
-    for span in textures.spans(number):
-        if span.depth > 1:
-            composite += span.stop - span.start
-        elif not span.depth:
-            bare.append(span)
-    if bare:
+def coverage(textures: TextureSet, number: int) -> Findings:
+    texture, spans = textures.defined[number], textures.spans(number)
+    composite = sum(span.stop - span.start for span in spans if span.depth > 1)
+    if bare := [span for span in spans if not span.depth]:
         yield BARE_COLUMN(
             f"no patch covers columns {bare[0].start} to {bare[0].stop - 1} of {texture.name}",
             textures.where(number),
@@ -145,7 +135,7 @@ def coverage(textures: TextureSet, number: int) -> Iterator[Diagnostic]:
         )
 
 
-def looks(mod: CheckedMod, textures: TextureSet, number: int) -> Iterator[Diagnostic]:
+def looks(mod: CheckedMod, textures: TextureSet, number: int) -> Findings:
     texture = textures.defined[number]
     if (width := drawn_width(texture.width)) != texture.width:
         yield TEXTURE_WIDTH(
@@ -175,7 +165,7 @@ def looks(mod: CheckedMod, textures: TextureSet, number: int) -> Iterator[Diagno
                 return
 
 
-def _offsets(textures: TextureSet, number: int, width: int) -> Iterator[Diagnostic]:
+def _offsets(textures: TextureSet, number: int, width: int) -> Findings:
     texture = textures.defined[number]
     alone = (x.sole for x in textures.spans(number) if x.sole and x.sole.y and x.start < width)
     cropped = (x for x in texture.patches if x.y < 0 and _is_cropped(textures, x, width))

@@ -4,7 +4,6 @@ from collections.abc import Container
 
 from wadpipe.engine.games.game import Cycles, Game, numbered
 from wadpipe.engine.slots import parse_slot
-from wadpipe.engine.specials import DOOM_LINE_SPECIALS, DOOM_SECTOR_SPECIALS
 
 DOOM2_SONGS = (
     *("RUNNIN", "STALKS", "COUNTD", "BETWEE", "DOOM", "THE_DA", "SHAWN", "DDTBLU"),
@@ -63,13 +62,10 @@ class _Doom2(Game):
     switches = tuple(
         (f"SW1{x}", f"SW2{x}", tier) for tier, ends in _SWITCH_TIERS.items() for x in ends.split()
     )
-    engine_flats: tuple[str, ...] = (
-        "GRNROCK",
-        "SLIME16",
-        *(f"RROCK{n:02}" for n in (7, 13, 14, 17, 19)),
-    )
+    engine_flats = ("GRNROCK", "SLIME16", *(f"RROCK{n:02}" for n in (7, 13, 14, 17, 19)))
     scrollers = frozenset({48, 85, 255})  # the last two are Boom's
-    line_specials, sector_specials = DOOM_LINE_SPECIALS, DOOM_SECTOR_SPECIALS
+    line_specials = tuple(x for x in range(142) if x not in (78, 85))
+    sector_specials = (0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 16, 17)
 
     def switch_tier(self, names: Container[str]) -> int:
         return 3

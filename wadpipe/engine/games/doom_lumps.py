@@ -5,6 +5,7 @@ from wadpipe.engine.games.game import Game
 
 # Without the DS or DP in front. Any game plays the first group, whatever its maps hold.
 _BASIC_SOUNDS = "PISTOL PSTOP STNMOV SWTCHN SWTCHX PLPAIN PLDETH OOF NOWAY PUNCH BAREXP SGCOCK"
+BASIC_SOUNDS = _BASIC_SOUNDS.split()
 _DOOM_SOUNDS = """
 SHOTGN PLASMA BFG SAWUP SAWIDL SAWFUL SAWHIT RLAUNC RXPLOD FIRSHT FIRXPL PSTART DOROPN DORCLS DMPAIN
 POPAIN SLOP ITEMUP WPNUP TELEPT POSIT1 POSIT2 POSIT3 BGSIT1 BGSIT2 SGTSIT CACSIT BRSSIT CYBSIT
@@ -21,20 +22,13 @@ _PORT_SOUNDS = """
 CHGUN DGSIT DGATK DGACT DGDTH DGPAIN SECRET JUMP OUCH GIBDTH SCRSHT EMPTY SPLASH PLOOSH LVSIZ
 SPLSML PLOSML LVSML GLOOP MUCK BURN
 """
-_PORT_SONGS = "D_E4M D_E5M D_E6M D_SIGINT D_SG2INT"
-
-
-def basic_sounds() -> list[str]:
-    return _BASIC_SOUNDS.split()
+# Those, and the 200 free slots of extended DeHackEd.
+PORT_SOUNDS = _PORT_SOUNDS.split() + [f"FRE{number:03}" for number in range(200)]
+PORT_SONG_PREFIXES = ("D_E4M", "D_E5M", "D_E6M", "D_SIGINT", "D_SG2INT")
 
 
 def game_sounds(game: Game) -> list[str]:
     return (f"{_BASIC_SOUNDS} {_DOOM_SOUNDS} {'' if game.episodic else _DOOM2_SOUNDS}").split()
-
-
-def port_sounds() -> list[str]:
-    """Those, and the 200 free slots of extended DeHackEd."""
-    return _PORT_SOUNDS.split() + [f"FRE{number:03}" for number in range(200)]
 
 
 def game_songs(game: Game) -> list[str]:
@@ -45,30 +39,23 @@ def game_songs(game: Game) -> list[str]:
     return [*levels, "INTER", "INTRO", "INTROA", "BUNNY", "VICTOR"]
 
 
-def is_port_song(lump: str) -> bool:
-    return lump.startswith(tuple(_PORT_SONGS.split()))
-
-
-def startup_graphics() -> list[str]:
-    """The status bar and the font, which the engine loads before it shows anything."""
-    faces = ("STFST{}0", "STFST{}1", "STFST{}2", "STFTL{}0", "STFTR{}0")
-    faces_too = ("STFOUCH{}", "STFEVL{}", "STFKILL{}")
-    return [
-        *("STBAR", "STARMS", "STTPRCNT", "STFB0", "STFGOD0", "STFDEAD0"),
-        *(f"{stem}{digit}" for stem in ("STTNUM", "STYSNUM") for digit in range(10)),
-        *(f"STGNUM{weapon}" for weapon in range(2, 8)),
-        *(f"STKEYS{key}" for key in range(6)),
-        *(face.format(pain) for face in faces + faces_too for pain in range(5)),
-        *(f"STCFN{code:03}" for code in range(33, 96)),
-    ]
-
-
+_FACES = ("ST{}0", "ST{}1", "ST{}2", "TL{}0", "TR{}0", "OUCH{}", "EVL{}", "KILL{}")
+# The status bar and the font, which the engine loads before it shows anything.
+STARTUP_GRAPHICS = (
+    *("STBAR", "STARMS", "STTPRCNT", "STFB0", "STFGOD0", "STFDEAD0"),
+    *(f"{stem}{digit}" for stem in ("STTNUM", "STYSNUM") for digit in range(10)),
+    *(f"STGNUM{weapon}" for weapon in range(2, 8)),
+    *(f"STKEYS{key}" for key in range(6)),
+    *(f"STF{face.format(pain)}" for face in _FACES for pain in range(5)),
+    *(f"STCFN{code:03}" for code in range(33, 96)),
+)
 # What the engine cannot start without, besides those.
 STARTUP_LUMPS = (
     *("PLAYPAL", "COLORMAP", "PNAMES", "TEXTURE1", "S_START", "S_END", "F_START", "F_END"),
     "TITLEPIC",
 )
 SCREEN = (320, 200)
+SPARE_TEXTURES = ("AASHITTY", "AASTINKY")  # the IWADs' first, which is never drawn
 FULL_SCREENS = (
     *("TITLEPIC", "CREDIT", "HELP", "HELP1", "HELP2", "INTERPIC", "BOSSBACK", "VICTORY2"),
     *("ENDPIC", "WIMAP0", "WIMAP1", "WIMAP2"),
@@ -85,7 +72,7 @@ Place = tuple[int | None, int] | None  # x is None for a centred picture
 
 def screen_graphics(game: Game) -> dict[str, Place]:
     """The pictures drawn straight on the screen, each with its place where that is fixed."""
-    places: dict[str, Place] = dict.fromkeys([*_MOVING.split(), *startup_graphics()])
+    places: dict[str, Place] = dict.fromkeys([*_MOVING.split(), *STARTUP_GRAPHICS])
     places |= {name: (143, 168) for name in places if name[:3] == "STF" and name != "STFB0"}
     places |= dict.fromkeys(FULL_SCREENS, (0, 0))
     # The status bar is drawn at the top of a buffer, and then copied down.

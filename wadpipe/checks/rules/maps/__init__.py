@@ -1,16 +1,13 @@
 """Rules about maps. They need NumPy, so they are imported only if there is a map to check."""
 
-from collections.abc import Iterator
-
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check
+from wadpipe.checks.registry import Findings, check
 from wadpipe.checks.textureset import TextureSet
-from wadpipe.model.diagnostic import Diagnostic
 
 
 @check(reads.levels)
-def maps(mod: CheckedMod) -> Iterator[Diagnostic]:
+def maps(mod: CheckedMod) -> Findings:
     stock = bool(mod.base) and (
         not mod.first or mod.mine("DEHACKED") is not None or mod.derive(TextureSet).changes_stock
     )

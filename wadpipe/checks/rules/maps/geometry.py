@@ -1,18 +1,18 @@
 """Rules about a map's lines and sectors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.registry import Findings, check, choose, rule
 from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask, Table
 from wadpipe.engine.specials import DOOM_SCROLLER, is_boom_line_special
-from wadpipe.engine.targets import VANILLA, first_target
+from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.maps.records import TWO_SIDED
 from wadpipe.model.diagnostic import Diagnostic, Origin
-from wadpipe.model.wording import listed, others
+from wadpipe.model.wording import listed
 
 BAD_INDEX = rule("bad-index", "EEEE")
 LARGE_MAP = rule("large-map", "E---")
@@ -25,7 +25,7 @@ MAX_INDEX = VANILLA.max_records - 1
 
 
 @check(reads.levels, maps="own")
-def indices(_mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+def indices(_mod: CheckedMod, levels: Levels) -> Findings:
     lines, sides = levels.lines, levels.sides
     front, back = lines["front"], lines["back"]
     yield from references(lines, np.maximum(lines["v1"], lines["v2"]), levels.vertices, "vertex")
@@ -37,14 +37,14 @@ def indices(_mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     yield from references(sides, sides["sector"], levels.sectors, "sector", used[:-1], "sidedef")
     for case in lines.cases(front == levels.no_side):
         yield BAD_INDEX(
-            f"linedef {case.number} has no front side{others(case.total)}",
+            f"linedef {case.number} has no front side{case.more}",
             case.level.where,
             why="the engine crashes as it loads the map",
             fix="give the line a front side in a map editor, or delete it",
         )
     for case in lines.cases((back == levels.no_side) & (lines["flags"] & TWO_SIDED != 0)):
         yield ONE_SIDED_LINE(
-            f"linedef {case.number} is marked two-sided, but has no back side{others(case.total)}",
+            f"linedef {case.number} is marked two-sided, but has no back side{case.more}",
             case.level.where,
             why="vanilla Doom reads stray memory for the far sector, and draws garbage or crashes",
             fix="clear its two-sided flag, or give it a back side",
@@ -65,15 +65,13 @@ def references(
     counted: Mask | bool = True,
     holder: str = "linedef",
     report: Callable[[str, Origin], Diagnostic] = _bad_index,
-) -> Iterator[Diagnostic]:
+) -> Findings:
     """Find indices that lead past the end of another table, or past what vanilla can count."""
     beyond = index >= table.spread(into.counts)
     for case in table.cases(beyond & counted):
-        count = into.counts[table.owners(np.array(case.row))]
-        what = (
-            f"{holder} {case.number} uses {noun} {index[case.row]}, but the map has only {count:,}"
-        )
-        yield report(what + others(case.total), case.level.where)
+        used, count = index[case.rows[0]], into.counts[case.owner]
+        what = f"{holder} {case.number} uses {noun} {used}, but the map has only {count:,}"
+        yield report(what + case.more, case.level.where)
     if into.counts.max() > MAX_INDEX + 1:
         for case in table.cases((index > MAX_INDEX) & ~beyond & counted):
             yield LARGE_MAP(
@@ -85,35 +83,33 @@ def references(
 
 
 @check(reads.levels, maps="binary")
-def specials(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+def specials(mod: CheckedMod, levels: Levels) -> Findings:
     if mod.target.boom_specials:
         return
     lines, sectors = levels.lines, levels.sectors
     special = sectors["special"]
     for case in sectors.cases(~np.isin(special, mod.game.sector_specials)):
         yield SECTOR_SPECIAL(
-            f"sector {case.number} has the unknown special {special[case.row]}{others(case.total)}",
+            f"sector {case.number} has the unknown special {special[case.rows[0]]}{case.more}",
             case.level.where,
             why="vanilla Doom quits once a player stands on that floor",
             fix="give it one of Doom's specials: 0 to 5, 7 to 14, 16 or 17",
         )
     special = lines["special"]
-    unknown = ~np.isin(special, mod.game.line_specials)
-    for number, rows in lines.by_map(unknown):
-        first, found = rows[0] - lines.starts[number], sorted(set(special[rows].tolist()))
-        port = first_target(lambda each: each.boom_specials)
+    for case in lines.cases(~np.isin(special, mod.game.line_specials)):
+        found, port = sorted(set(special[case.rows].tolist())), choose(lambda x: x.boom_specials)
         fix = "use one of Doom's specials"
         yield LINE_SPECIAL(
-            f"Doom has no line special {listed(found)}, as on linedef {first}{others(len(rows))}",
-            levels.levels[number].where,
+            f"Doom has no line special {listed(found)}, as on linedef {case.number}{case.more}",
+            case.level.where,
             why="such a line does nothing",
-            fix=(fix, choose(port)) if all(map(is_boom_line_special, found)) else fix,
+            fix=(fix, port) if all(map(is_boom_line_special, found)) else fix,
         )
     for case in lines.cases(special == DOOM_SCROLLER):
-        if case.total > (most := mod.target.max_scrollers):
+        if (total := len(case.rows)) > (most := mod.target.max_scrollers):
             yield TOO_MANY_SCROLLERS(
-                f"{case.level.name} has {case.total:,} scrolling walls, of {most} allowed",
+                f"{case.level.name} has {total:,} scrolling walls, of {most} allowed",
                 case.level.where,
                 why="the engine quits or crashes as it loads the map",
-                fix=f"take special {DOOM_SCROLLER} off {case.total - most:,} or more lines",
+                fix=f"take special {DOOM_SCROLLER} off {total - most:,} or more lines",
             )

@@ -12,13 +12,13 @@ from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS
 from wadpipe.formats.maps.records import NO_SIDE, Records, layout_of, records
 from wadpipe.formats.names import lookup_name
 from wadpipe.model.diagnostic import Origin
+from wadpipe.model.wording import others
 
 Ints = NDArray[Any]
 Mask = NDArray[np.bool_]
 PARTS = ("upper", "lower", "middle")
 NO_TEXTURE = 0  # the code of "-"
 _DASH = ord("-")
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 
 
 class Level(NamedTuple):
@@ -28,12 +28,16 @@ class Level(NamedTuple):
 
 
 class Case(NamedTuple):
-    """The first record of one map that a rule objects to."""
+    """The records of one map that a rule objects to."""
 
     level: Level
-    number: int  # within its map
-    row: int  # within the table
-    total: int  # how many the map has like it
+    owner: int  # the map's number
+    number: int  # the first record's, within its map
+    rows: Ints  # within the table
+
+    @property
+    def more(self) -> str:
+        return others(len(self.rows))
 
 
 class Table:
@@ -54,21 +58,19 @@ class Table:
         """A value for each map, as a value for each record."""
         return by_map.astype(np.int32).repeat(self.counts)
 
+    def rows_in(self, other: "Table", index: Ints) -> Ints:
+        """The rows that an index in each record leads to; -1 for a bad one."""
+        return np.where(index < self.spread(other.counts), index + self.spread(other.starts), -1)
+
     def owners(self, rows: Ints) -> Ints:
         return self.ends.searchsorted(rows, "right")
 
-    def by_map(self, mask: Mask | np.bool_) -> Iterator[tuple[int, Ints]]:
-        """Each map that has any such record, with their rows."""
-        rows = np.flatnonzero(mask)
-        if len(rows):
-            for number, found in enumerate(np.split(rows, rows.searchsorted(self.ends[:-1]))):
+    def cases(self, mask: Mask | np.bool_) -> Iterator[Case]:
+        """One for each map that has any such record."""
+        if len(rows := np.flatnonzero(mask)):
+            for owner, found in enumerate(np.split(rows, rows.searchsorted(self.ends[:-1]))):
                 if len(found):
-                    yield number, found
-
-    def cases(self, mask: Mask) -> Iterator[Case]:
-        for number, rows in self.by_map(mask):
-            first = int(rows[0])
-            yield Case(self.levels[number], first - int(self.starts[number]), first, len(rows))
+                    yield Case(self.levels[owner], owner, int(found[0] - self.starts[owner]), found)
 
 
 class Names(NamedTuple):
@@ -101,30 +103,20 @@ class Levels:
     @cached_property
     def line_sides(self) -> tuple[Ints, Ints]:
         """The rows of each line's front and back sidedefs; -1 for none, or for a bad index."""
-        counts, starts = map(self.lines.spread, (self.sides.counts, self.sides.starts))
-
-        def rows(index: Ints) -> Ints:
-            return np.where((index < counts) & (index != self.no_side), index + starts, -1)
-
-        return rows(self.lines["front"]), rows(self.lines["back"])
+        front, back = (
+            np.where(index == self.no_side, -1, self.lines.rows_in(self.sides, index))
+            for index in (self.lines["front"], self.lines["back"])
+        )
+        return front, back
 
 
 def _coded(fields: Sequence[Ints], *, dash: bool) -> Names:
-    """Number the distinct names. Hashing does in a few passes what sorting does in many."""
+    """Number the distinct names."""
     values = np.concatenate([field.view("<u8") for field in fields])
     codes = np.zeros(len(values), np.int32)
     rows = (values != _DASH).nonzero()[0] if dash else np.arange(len(values))
-    values = values[rows]
-    slots = ((values * _SPREAD) >> np.uint64(48)).view(np.int64)
-    table = np.zeros(2**16, np.uint64)
-    table[slots] = values
-    taken = table.nonzero()[0]
-    numbers = np.zeros(2**16, np.int32)
-    numbers[taken] = np.arange(1, len(taken) + 1)
-    codes[rows] = numbers[slots]
-    losers = ((table[slots] != values) | (values == 0)).nonzero()[0]
-    extra, inverse = np.unique(values[losers], return_inverse=True)
-    codes[rows[losers]] = inverse + len(taken) + 1
-    raw = np.concatenate([table[taken], extra]).astype("<u8").tobytes()
+    distinct, inverse = np.unique(values[rows], return_inverse=True)
+    codes[rows] = inverse + 1
+    raw = distinct.astype("<u8").tobytes()
     names = ["-", *(lookup_name(raw[at : at + 8]) for at in range(0, len(raw), 8))]
     return Names(names, codes.reshape(len(fields), -1))

@@ -1,18 +1,15 @@
 """Rules about what a node builder writes: the BSP tree, BLOCKMAP and REJECT."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check, rule
+from wadpipe.checks.registry import Findings, check, rule
 from wadpipe.checks.rules.maps.geometry import MAX_INDEX, references
 from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table
 from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, SUBSECTOR_BIT, WORD, records
 from wadpipe.maps.plan import EXTENDED_NODES, reject_size
 from wadpipe.model.diagnostic import Diagnostic, Origin, Remedy
-from wadpipe.model.wording import others
 
 MISSING_NODES = rule("missing-nodes", "EEE-")
 PORT_NODES = rule("port-nodes", "E---")
@@ -33,22 +30,16 @@ _REBUILD = Remedy(
 
 
 @check(reads.levels, maps="binary")
-def built_lumps(_mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+def built_lumps(_mod: CheckedMod, levels: Levels) -> Findings:
     plain = []
     for number, level in enumerate(levels.levels):
         found = _tree_format(level)
-        plain.append(found is None)
+        plain.append({} if found else level.lumps)
         yield from [found] if found else ()
         yield from blockmap(level, int(levels.lines.counts[number]))
         yield from reject(level, int(levels.sectors.counts[number]))
     segs, subsectors, tree = (
-        Table(
-            levels.levels,
-            [
-                records(level.lumps[name] if is_plain else b"", layout)
-                for level, is_plain in zip(levels.levels, plain, strict=True)
-            ],
-        )
+        Table(levels.levels, [records(lumps.get(name, b""), layout) for lumps in plain])
         for name, layout in (("SEGS", SEG), ("SSECTORS", SUBSECTOR), ("NODES", NODE))
     )
     yield from _segs(levels, segs, subsectors)
@@ -74,7 +65,7 @@ def _stale(what: str, where: Origin) -> Diagnostic:
     return BAD_NODES(what, where, why=why, fix=_REBUILD)
 
 
-def _segs(levels: Levels, segs: Table, subsectors: Table) -> Iterator[Diagnostic]:
+def _segs(levels: Levels, segs: Table, subsectors: Table) -> Findings:
     last = subsectors["first"].astype(np.int32) + np.maximum(subsectors["count"], 1) - 1
     for table, index, into, noun, holder in (
         (segs, np.maximum(segs["v1"], segs["v2"]), levels.vertices, "vertex", "seg"),
@@ -88,11 +79,11 @@ def _segs(levels: Levels, segs: Table, subsectors: Table) -> Iterator[Diagnostic
     lines = lacks_back.take(line + segs.spread(levels.lines.starts), mode="clip")
     sideless = (side > 1) | ((side == 1) & lines & (line < segs.spread(levels.lines.counts)))
     for case in segs.cases(sideless):
-        what = f"seg {case.number} is on a side that linedef {line[case.row]} does not have"
-        yield _stale(what + others(case.total), case.level.where)
+        what = f"seg {case.number} is on a side that linedef {line[case.rows[0]]} does not have"
+        yield _stale(what + case.more, case.level.where)
 
 
-def _tree(tree: Table, subsectors: Table) -> Iterator[Diagnostic]:
+def _tree(tree: Table, subsectors: Table) -> Findings:
     children = np.stack([tree["right"], tree["left"]])
     is_leaf = children >= SUBSECTOR_BIT
     limits = np.where(is_leaf, tree.spread(subsectors.counts), tree.spread(tree.counts))
@@ -101,15 +92,12 @@ def _tree(tree: Table, subsectors: Table) -> Iterator[Diagnostic]:
     broken = set()
     for case in tree.cases(bad):
         broken.add(case.level.name)
-        what = f"node {case.number} has a child that does not exist{others(case.total)}"
+        what = f"node {case.number} has a child that does not exist{case.more}"
         yield _stale(what, case.level.where)
     # Builders write children before their parents, and such a tree cannot loop.
     own_number = np.arange(len(tree.rows)) - tree.spread(tree.starts)
-    for number, _ in tree.by_map((~is_leaf & (children >= own_number)).any(axis=0)):
-        level = tree.levels[number]
-        if level.name not in broken and _loops(
-            children[:, tree.starts[number] : tree.ends[number]]
-        ):
+    for level, owner, _, _ in tree.cases((~is_leaf & (children >= own_number)).any(axis=0)):
+        if level.name not in broken and _loops(children[:, tree.starts[owner] : tree.ends[owner]]):
             yield _stale(f"the node tree of {level.name} leads round in a circle", level.where)
 
 
@@ -124,7 +112,7 @@ def _loops(children: Ints) -> bool:
     return False
 
 
-def blockmap(level: Level, lines: int) -> Iterator[Diagnostic]:
+def blockmap(level: Level, lines: int) -> Findings:
     words = records(level.lumps["BLOCKMAP"], WORD)["word"]
     if len(words) <= _HEADER_WORDS:
         why = "vanilla Doom needs one to find what things bump into, and crashes or lets them pass"
@@ -161,7 +149,7 @@ def _blockmap_fault(words: Ints, offsets: Ints, cells: int, lines: int) -> str |
     return None
 
 
-def reject(level: Level, sectors: int) -> Iterator[Diagnostic]:
+def reject(level: Level, sectors: int) -> Findings:
     if (size := len(level.lumps["REJECT"])) < (needed := reject_size(sectors)):
         yield SHORT_REJECT(
             f"REJECT has {size:,} bytes, and the map's sectors need {needed:,}",

@@ -9,10 +9,9 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.registry import Findings, check, choose, rule
 from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask
 from wadpipe.checks.textureset import TextureSet, drawn_width
-from wadpipe.engine.targets import first_target
 from wadpipe.formats.maps.records import LOWER_UNPEGGED, TWO_SIDED, UPPER_UNPEGGED
 from wadpipe.formats.picture.columns import WRAP
 from wadpipe.formats.picture.posts import solid_rows
@@ -51,11 +50,7 @@ class _Scene:
     def sectors(self) -> Ints:
         """The row of each sidedef's sector, or -1; and a last -1 for no sidedef."""
         sides, sectors = self.levels.sides, self.levels.sectors
-        index = sides["sector"]
-        rows = np.where(
-            index < sides.spread(sectors.counts), index + sides.spread(sectors.starts), -1
-        )
-        return np.append(rows, -1)
+        return np.append(sides.rows_in(sectors, sides["sector"]), -1)
 
     def faces(self, part: int, risky: Mask, *, masked: bool = False) -> _Faces:
         """Where the textures with `risky` codes show: on solid walls, or else between sectors."""
@@ -129,7 +124,7 @@ class _Scene:
 
 @check(reads.levels, maps="stock")
 @check(reads.levels, maps="binary")
-def drawn_walls(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+def drawn_walls(mod: CheckedMod, levels: Levels) -> Findings:
     textures = mod.derive(TextureSet)
     if mod.target.masked_composites or not textures.defined or not len(levels.sectors.rows):
         return
@@ -141,11 +136,7 @@ def drawn_walls(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
 
 def _reworked(textures: TextureSet) -> set[int]:
     """The textures that may now go wrong on walls where the IWAD's did not."""
-    names = [
-        name
-        for name, old in textures.repainted.items()
-        if picture_size(old) and textures.size(name)
-    ]
+    names = [x for x, old in textures.repainted.items() if picture_size(old) and textures.size(x)]
     before = solid_rows([textures.repainted[name] for name in names])
     after = solid_rows([textures.mod.data(name) or b"" for name in names])
     holed = {name for name, old, new in zip(names, before, after, strict=True) if old != new}
@@ -156,7 +147,7 @@ def _pick(faces: _Faces, mask: Mask) -> _Faces:
     return _Faces(*(field[mask] for field in faces))
 
 
-def medusa(scene: _Scene) -> Iterator[Diagnostic]:
+def medusa(scene: _Scene) -> Findings:
     textures = scene.textures
     risky = [n > 0 and any(span.depth > 1 for span in textures.spans(n)) for n in scene.numbers]
     faces = scene.faces(MIDDLE, np.array(risky), masked=True)
@@ -164,9 +155,8 @@ def medusa(scene: _Scene) -> Iterator[Diagnostic]:
         texture = textures.defined[number]
         runs = [bytes([x.depth > 1]) * (x.stop - x.start) for x in textures.spans(number)]
         columns = b"".join(runs)[: drawn_width(texture.width)]
-        if (
-            at := next((x for x in group if 1 in scene.shown(columns, faces, x)), None)
-        ) is not None:
+        at = next((x for x in group if 1 in scene.shown(columns, faces, x)), None)
+        if at is not None:
             place, where = scene.place(faces, at, number)
             yield MEDUSA(
                 f"{texture.name} has overlapping patches, and hangs in the two-sided {place}",
@@ -177,7 +167,7 @@ def medusa(scene: _Scene) -> Iterator[Diagnostic]:
             )
 
 
-def solid_walls(scene: _Scene) -> Iterator[Diagnostic]:
+def solid_walls(scene: _Scene) -> Findings:
     textures = scene.textures
     rows = _good_rows(textures, set(scene.numbers) - {0})
     least = np.array([_least(rows[number]) if number else WRAP for number in scene.numbers])
@@ -195,7 +185,6 @@ def solid_walls(scene: _Scene) -> Iterator[Diagnostic]:
                 yield _tutti_frutti(scene, junk, at, number, good)
                 break
 
-    port = first_target(lambda each: each.exact_textures)
     cut = _pick(faces, tall[faces.code])
     cut = _pick(cut, cut.top % scene.heights[cut.code] + cut.height > WRAP)
     for number, group in scene.by_texture(cut):
@@ -205,7 +194,7 @@ def solid_walls(scene: _Scene) -> Iterator[Diagnostic]:
             f"{texture.name} is {texture.height} high, and {place} needs its rows past {WRAP}",
             where,
             why=f"vanilla Doom repeats every solid wall at {WRAP} rows",
-            fix=(f"stack textures of {WRAP} rows instead", choose(port)),
+            fix=(f"stack textures of {WRAP} rows instead", choose(lambda x: x.exact_textures)),
             subjects=[texture.name],
         )
 
@@ -218,9 +207,8 @@ def _good_rows(textures: TextureSet, numbers: set[int]) -> dict[int, bytes]:
     """For each drawn column of each texture, the rows that come before junk does."""
     spans = {number: textures.spans(number) for number in numbers}
     patches = list({x.sole.patch for each in spans.values() for x in each if x.sole})
-    solid = dict(
-        zip(patches, solid_rows([textures.mod.data(x) or b"" for x in patches]), strict=True)
-    )
+    lumps = [textures.mod.data(name) or b"" for name in patches]
+    solid = dict(zip(patches, solid_rows(lumps), strict=True))
     found = {}
     for number, each in spans.items():
         texture, runs = textures.defined[number], []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import Maps, checks_in, rule
+from wadpipe.checks.registry import Findings, Maps, checks_in, rule
 from wadpipe.checks.rules.game import MAP_LUMPS, is_other_games
 from wadpipe.checks.rules.maps import geometry, nodes, rendering, surfaces, things
 from wadpipe.checks.rules.maps.levels import Level, Levels
@@ -15,11 +15,12 @@ from wadpipe.model.wording import listed
 
 MAP_FORMAT = rule("map-format", "EEE-")
 
+_MODULES = [each.__name__ for each in (geometry, things, surfaces, nodes, rendering)]
 _BATCH_BYTES = 2**26
 _FORMATS = {"hexen": "Hexen's format", "udmf": "UDMF"}
 
 
-def check_maps(mod: CheckedMod, stock: bool) -> Iterator[Diagnostic]:
+def check_maps(mod: CheckedMod, stock: bool) -> Findings:
     """With `stock`, the IWAD's maps are also searched for what the mod breaks in them."""
     # One WAD may have maps for both games, and those that this game never loads cannot stop it.
     idle = {name: span for name, span in mod.maps.items() if is_other_games(mod, name)}
@@ -28,7 +29,7 @@ def check_maps(mod: CheckedMod, stock: bool) -> Iterator[Diagnostic]:
     yield from map(softened, _check(mod, idle, False))
 
 
-def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Iterator[Diagnostic]:
+def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Findings:
     own, inherited = [], []
     for name, span in maps.items():
         members = _members(mod, span)
@@ -50,8 +51,8 @@ def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Iterator[
         yield from _run("stock", mod, levels)
 
 
-def _run(maps: Maps, mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
-    for check in checks_in((geometry, things, surfaces, nodes, rendering), mod.game):
+def _run(maps: Maps, mod: CheckedMod, levels: Levels) -> Findings:
+    for check in checks_in(mod.game, _MODULES):
         if check.maps == maps:
             yield from check.find(mod, levels)
 
@@ -63,7 +64,7 @@ def _members(mod: CheckedMod, span: range) -> list[Lump]:
     return [Lump(name, mod.entries[at].data) for name, at in zip(names, span[1:], strict=True)]
 
 
-def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Iterator[Diagnostic]:
+def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Findings:
     from wadpipe.checks.rules.maps.portmaps import PortLevels
     from wadpipe.maps.reading import read_map
 
@@ -86,13 +87,10 @@ def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Diagnostic
         )
     needed: Sequence[str] = GEOMETRY_LUMPS if mod.target.builds_nodes else DOOM_LUMPS
     needed = ("TEXTMAP", "ENDMAP") if found == "udmf" else needed
+    order = [name for name in names[: len(DOOM_LUMPS)] if name in needed]
     if absent := [name for name in needed if name not in names]:
         what = f"{level.name} lacks {listed(absent, len(DOOM_LUMPS))}"
-    elif found == "udmf":
-        return None
-    elif [x for x in names[: len(DOOM_LUMPS)] if x in needed] != [
-        x for x in DOOM_LUMPS if x in needed
-    ]:
+    elif found != "udmf" and order != [name for name in DOOM_LUMPS if name in needed]:
         what = f"the lumps of {level.name} are out of order"
     else:
         return None

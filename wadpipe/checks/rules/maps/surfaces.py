@@ -6,12 +6,13 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod, could_be_flat
-from wadpipe.checks.rule import check, rule
+from wadpipe.checks.registry import Findings, check, rule
 from wadpipe.checks.rules.flats import FLAT_RANGE, vanilla_range
-from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Ints, Levels, Mask, Names, Table
+from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Case, Ints, Levels, Mask, Names, Table
 from wadpipe.checks.textureset import TextureSet
+from wadpipe.engine.games.doom_lumps import SPARE_TEXTURES
 from wadpipe.loaded.ranges import FLATS, MAP, MARKER
-from wadpipe.model.diagnostic import Diagnostic, Origin
+from wadpipe.model.diagnostic import Origin
 from wadpipe.model.wording import listed, named
 
 LOST_TEXTURE = rule("lost-texture", "EEWW")
@@ -19,12 +20,12 @@ FIRST_TEXTURE = rule("first-texture", "WWW-")
 UNKNOWN_TEXTURE = rule("unknown-texture", "EEWW")
 UNKNOWN_FLAT = rule("unknown-flat", "EEWW")
 
-_PLACEHOLDERS = ("AASHITTY", "AASTINKY")
+NameTest = Callable[[str], bool]
 _NAMES_SHOWN = 20
 
 
 @check(reads.levels, maps="own")
-def unknown_names(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+def unknown_names(mod: CheckedMod, levels: Levels) -> Findings:
     textures = mod.derive(TextureSet)
     is_texture, is_flat = _known(mod, textures)
     if textures.whole:
@@ -49,9 +50,7 @@ def unknown_names(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
         yield from stray_flats(mod, levels)
 
 
-def _known(
-    mod: CheckedMod, textures: TextureSet
-) -> tuple[Callable[[str], bool], Callable[[str], bool]]:
+def _known(mod: CheckedMod, textures: TextureSet) -> tuple[NameTest, NameTest]:
     """Tests of a name on a wall, and of one on a floor."""
     if not mod.target.mixes_surfaces:
         flats: Container[str] = mod.flat_numbers
@@ -77,31 +76,28 @@ def _texture_codes(mod: CheckedMod, levels: Levels) -> Names:
     return Names(names, codes)
 
 
-def _matching(
-    table: Table, coded: Names, wanted: Callable[[str], bool]
-) -> Iterator[tuple[int, int, list[str]]]:
-    """For each map that uses a wanted name: its number, the first such record, and the names."""
+def _matching(table: Table, coded: Names, wanted: NameTest) -> Iterator[tuple[Case, list[str]]]:
+    """For each map that uses a wanted name: those records, and the names."""
     hits: Mask = np.array([False, *map(wanted, coded.names[1:])])
     if hits.any():
-        for number, rows in table.by_map(hits[coded.codes].any(axis=0)):
-            codes: Ints = coded.codes[:, rows].T
-            names = [coded.names[code] for code in dict.fromkeys(codes[hits[codes]].tolist())]
-            yield number, int(rows[0] - table.starts[number]), names
+        for case in table.cases(hits[coded.codes].any(axis=0)):
+            codes: Ints = coded.codes[:, case.rows].T
+            yield case, [coded.names[code] for code in dict.fromkeys(codes[hits[codes]].tolist())]
 
 
 def _uses(
-    table: Table, coded: Names, wanted: Callable[[str], bool], noun: str, joiner: str = "nor"
+    table: Table, coded: Names, wanted: NameTest, noun: str, joiner: str = "nor"
 ) -> Iterator[tuple[Origin, str]]:
     record = "sector" if noun == "flat" else "sidedef"
-    for number, first, names in _matching(table, coded, wanted):
+    for case, names in _matching(table, coded, wanted):
         first_name, *rest = dict.fromkeys(name or '""' for name in names)
         more = f", {joiner} {listed(rest, _NAMES_SHOWN)}" if rest else ""
-        yield table.levels[number].where, f"{noun} {first_name}, as on {record} {first}{more}"
+        yield case.level.where, f"{noun} {first_name}, as on {record} {case.number}{more}"
 
 
-def first_texture(textures: TextureSet, levels: Levels) -> Iterator[Diagnostic]:
+def first_texture(textures: TextureSet, levels: Levels) -> Findings:
     name = textures.defined[0].name
-    if textures.mod.target.any_texture_shape or name in _PLACEHOLDERS:
+    if textures.mod.target.any_texture_shape or name in SPARE_TEXTURES:
         return
     if textures.stock and textures.stock.numbers.get(name) == 0:
         return
@@ -110,11 +106,11 @@ def first_texture(textures: TextureSet, levels: Levels) -> Iterator[Diagnostic]:
             f"maps use {name}, which is the first texture in TEXTURE1",
             textures.where(0),
             why="the engine takes the first for 'no texture', and leaves those walls undrawn",
-            fix=f"put a spare texture before it, as the IWADs do with {_PLACEHOLDERS[0]}",
+            fix=f"put a spare texture before it, as the IWADs do with {SPARE_TEXTURES[0]}",
         )
 
 
-def stray_flats(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+def stray_flats(mod: CheckedMod, levels: Levels) -> Findings:
     """Find floors that name a lump in no flat range. The flat rules see to the ranges."""
     reach = vanilla_range(mod)
     flats = {mod.names[at] for at in mod.within(FLATS)}
@@ -135,7 +131,7 @@ def stray_flats(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
 
 
 @check(reads.levels, maps="stock")
-def lost(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+def lost(mod: CheckedMod, levels: Levels) -> Findings:
     """Find what the IWAD's own maps need and the mod has taken away."""
     textures = mod.derive(TextureSet)
     if not mod.base or not textures.stock or not textures.whole:
@@ -143,24 +139,19 @@ def lost(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
     yield from first_texture(textures, levels)
     is_texture, is_flat = _known(mod, textures)
     had, flats = textures.stock.numbers, mod.base.flat_numbers
-    table = max(textures.sources[0], textures.sources[-1])
-    for report, noun, where, found in (
-        (
-            *(LOST_TEXTURE, "texture", mod.where(table)),
-            _matching(levels.sides, levels.textures, lambda x: x in had and not is_texture(x)),
-        ),
-        (
-            *(UNKNOWN_FLAT, "flat", mod.files[-1].file),
-            _matching(levels.sectors, levels.flats, lambda x: x in flats and not is_flat(x)),
-        ),
-    ):
-        if uses := {levels.levels[number].name: names for number, _, names in found}:
-            names = sorted({name for each in uses.values() for name in each})
-            yield report(
-                f"the mod takes away {named(noun, names)}, used in the IWAD's {listed(uses, 4)}",
-                where,
-                why="vanilla Doom quits as it loads those maps",
-                fix="keep them: a TEXTURE1 replaces the IWAD's, so it must repeat its textures"
-                if noun == "texture"
-                else "keep them",
-            )
+    table = mod.where(max(textures.sources[0], textures.sources[-1]))
+    walls = _matching(levels.sides, levels.textures, lambda x: x in had and not is_texture(x))
+    floors = _matching(levels.sectors, levels.flats, lambda x: x in flats and not is_flat(x))
+    why = "vanilla Doom quits as it loads those maps"
+    if what := _taken_away("texture", walls):
+        fix = "keep them: a TEXTURE1 replaces the IWAD's, so it must repeat its textures"
+        yield LOST_TEXTURE(what, table, why=why, fix=fix)
+    if what := _taken_away("flat", floors):
+        yield UNKNOWN_FLAT(what, mod.files[-1].file, why=why, fix="keep them")
+
+
+def _taken_away(noun: str, found: Iterator[tuple[Case, list[str]]]) -> str | None:
+    if not (uses := {case.level.name: names for case, names in found}):
+        return None
+    names = sorted({name for each in uses.values() for name in each})
+    return f"the mod takes away {named(noun, names)}, used in the IWAD's {listed(uses, 4)}"

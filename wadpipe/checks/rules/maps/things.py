@@ -1,14 +1,11 @@
 """Rules about the things on a map."""
 
-from collections.abc import Iterator
-from itertools import chain
-
 import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.actors import Actors
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rule import check, choose, rule
+from wadpipe.checks.registry import Findings, check, choose, rule
 from wadpipe.checks.rules.maps.levels import Levels, Mask
 from wadpipe.checks.rules.sprites import MISSING_FRAME
 from wadpipe.checks.spriteset import SpriteSet
@@ -16,8 +13,8 @@ from wadpipe.engine.games import doom_things as stock
 from wadpipe.engine.games.doom_things import DEATHMATCH_STARTS_NEEDED
 from wadpipe.engine.targets import TARGETS
 from wadpipe.formats.scripts.dehacked import Dehacked
-from wadpipe.model.diagnostic import Diagnostic
-from wadpipe.model.wording import listed, named, others
+from wadpipe.model.diagnostic import Fix
+from wadpipe.model.wording import listed, named
 
 UNKNOWN_THING = rule("unknown-thing", "EEWW")
 DOOM2_THING = rule("doom2-thing", "WWW-")
@@ -29,7 +26,7 @@ _STARTS = {*stock.PLAYER_STARTS, stock.DEATHMATCH_START}
 
 
 @check(reads.levels, maps="own")
-def placed_things(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+def placed_things(mod: CheckedMod, levels: Levels) -> Findings:
     sprites = mod.derive(SpriteSet)
     loaded = np.ones(len(levels.things.rows), np.bool_)
     if mod.game.unspawned_things and mod.target.doom2_things != "spawn":
@@ -43,13 +40,13 @@ def placed_things(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
 
 
 @check(reads.levels, maps="stock")
-def broken(mod: CheckedMod, levels: Levels) -> Iterator[Diagnostic]:
+def broken(mod: CheckedMod, levels: Levels) -> Findings:
     """Find things on the IWAD's maps whose numbers the mod's DEHACKED has taken away."""
     sprites = mod.derive(SpriteSet)
     before = Actors(mod.base.dehacked if mod.base else Dehacked(), mod.target).map_numbers()
     gone = set(before) - set(sprites.actors.map_numbers())
     placed = levels.things["flags"] & _ANY_SKILL != 0
-    maps = [levels.levels[n].name for n, _ in levels.things.by_map(_of(levels, gone) & placed)]
+    maps = [case.level.name for case in levels.things.cases(_of(levels, gone) & placed)]
     if maps and not mod.has_actors and (patch := mod.mine("DEHACKED")) is not None:
         used = gone.intersection(levels.things["type"][placed].tolist())
         # A mod that renumbers things rarely means the old maps to be played.
@@ -67,42 +64,38 @@ def _of(levels: Levels, types: set[int] | tuple[int, ...]) -> Mask:
     return np.isin(levels.things["type"], list(types))
 
 
-def doom2_things(mod: CheckedMod, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
+def doom2_things(mod: CheckedMod, levels: Levels, loaded: Mask) -> Findings:
     """Also clears `loaded` for the things that never reach the game."""
     things, found = levels.things, _of(levels, mod.game.unspawned_things)
     loaded &= ~found
     for case in things.cases(found):
-        later = slice(case.row, things.ends[things.owners(np.array(case.row))])
         why = "the engine leaves it out"
         if mod.target.doom2_things == "end the list":
-            loaded[later] = False
+            loaded[case.rows[0] : things.ends[case.owner]] = False
             why = "vanilla Doom stops loading things there, and so loses every later one"
         yield DOOM2_THING(
-            f"thing {case.number} is of type {things['type'][case.row]}, which only Doom II has"
-            + others(case.total),
+            f"thing {case.number} is of type {things['type'][case.rows[0]]}, which only Doom II has"
+            + case.more,
             case.level.where,
             why=why,
             fix="remove it, or make the map for Doom II",
         )
 
 
-def starts(mod: CheckedMod, levels: Levels, loaded: Mask) -> Iterator[Diagnostic]:
+def starts(mod: CheckedMod, levels: Levels, loaded: Mask) -> Findings:
     things = levels.things
-    counts = {}
-    for kind in _STARTS:
-        rows = (loaded & (things["type"] == kind)).nonzero()[0]
-        counts[kind] = np.bincount(things.owners(rows), minlength=len(levels.levels)).tolist()
-    for number, level in enumerate(levels.levels):
-        absent = [player for player in stock.PLAYER_STARTS if not counts[player][number]]
-        deathmatch = counts[stock.DEATHMATCH_START][number]
+    is_start = loaded & _of(levels, _STARTS)
+    for level, start, end in zip(levels.levels, things.starts, things.ends, strict=True):
+        types = things["type"][start:end][is_start[start:end]].tolist()
+        absent = [player for player in stock.PLAYER_STARTS if player not in types]
+        deathmatch = types.count(stock.DEATHMATCH_START)
         if 1 in absent:
-            is_arena = deathmatch > 0 and mod.target.deathmatch_maps
             yield MISSING_START(
                 f"{level.name} has no start for player 1",
                 level.where,
                 why="the engine quits or crashes as it loads the map, except in deathmatch",
                 fix="place a thing of type 1; for a deathmatch map, allow this rule",
-                mild=is_arena,
+                mild=deathmatch > 0 and mod.target.deathmatch_maps,
             )
         elif 0 < len(absent) < len(stock.PLAYER_STARTS) - 1:
             yield MULTIPLAYER_STARTS(
@@ -121,28 +114,27 @@ def starts(mod: CheckedMod, levels: Levels, loaded: Mask) -> Iterator[Diagnostic
             )
 
 
-def unknown(
-    mod: CheckedMod, levels: Levels, spawned: Mask, types: set[int]
-) -> Iterator[Diagnostic]:
+def unknown(mod: CheckedMod, levels: Levels, spawned: Mask, types: set[int]) -> Findings:
     types = {kind for kind in types if kind > 0 and not mod.target.adds_thing(kind)}
-    things = levels.things
-    for number, rows in things.by_map(_of(levels, types) & spawned) if types else ():
-        found = sorted(set(things["type"][rows].tolist()))
-        known = [kind for kind in found if any(x.adds_thing(kind) for x in TARGETS.values())]
-        needs = [x for x in TARGETS.values() if known and all(x.adds_thing(kind) for kind in known)]
-        fix = "remove it, or include the DEHACKED that defines it"
+    for case in levels.things.cases(_of(levels, types) & spawned):
+        found = sorted(set(levels.things["type"][case.rows].tolist()))
         yield UNKNOWN_THING(
-            f"the game has no {named('thing type', found)}, as on thing "
-            f"{rows[0] - things.starts[number]}{others(len(rows))}",
-            levels.levels[number].where,
+            f"the game has no {named('thing type', found)}, as on thing {case.number}{case.more}",
+            case.level.where,
             why="vanilla Doom quits as it loads the map, with 'Unknown type'; ports leave it out",
-            fix=("remove it", choose(needs[0])) if needs else fix,
+            fix=_remove_or_choose(found),
         )
+
+
+def _remove_or_choose(types: list[int]) -> Fix:
+    if known := [kind for kind in types if any(x.adds_thing(kind) for x in TARGETS.values())]:
+        return "remove it", choose(lambda x: all(map(x.adds_thing, known)))
+    return "remove it, or include the DEHACKED that defines it"
 
 
 def undrawable(
     mod: CheckedMod, sprites: SpriteSet, levels: Levels, spawned: Mask, types: set[int]
-) -> Iterator[Diagnostic]:
+) -> Findings:
     """Find things whose sprites were never there. The sprite rules report those that were lost."""
     actors, things = sprites.actors, levels.things
     numbers = actors.map_numbers()
@@ -155,15 +147,13 @@ def undrawable(
         present = {frame[:4] for frame in sprites.claims}
         absent = {frame for frame in absent if frame[:4] not in present}
     lacking = {kind: absent & actors.thing_frames([thing]) for kind, thing in placed.items()}
-    for number, rows in things.by_map(_of(levels, {k for k in lacking if lacking[k]}) & spawned):
-        found = sorted(set(things["type"][rows].tolist()))
-        prefixes = sorted(
-            {frame[:4] for frame in chain.from_iterable(map(lacking.__getitem__, found))}
-        )
+    for case in things.cases(_of(levels, {k for k in lacking if lacking[k]}) & spawned):
+        found = sorted(set(things["type"][case.rows].tolist()))
+        prefixes = sorted({frame[:4] for kind in found for frame in lacking[kind]})
         yield MISSING_FRAME(
             f"the game lacks {named('sprite', prefixes)} for {named('thing type', found)}, "
-            f"as on thing {rows[0] - things.starts[number]}",
-            levels.levels[number].where,
+            f"as on thing {case.number}",
+            case.level.where,
             why="the engine quits when it comes to draw one, with 'invalid sprite frame'",
             fix="remove those things, add the sprites, or name an IWAD that has them",
         )
