@@ -244,10 +244,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool | None:
 
 def _hash(stream: BinaryIO) -> bytes:
     stream.seek(0)
-    digest = hashlib.sha256()
-    while block := stream.read(2**18):
-        digest.update(block)
-    return digest.digest()
+    return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
 
 
 def _cannot_open(path: str, cause: OSError) -> WadpipeError:

@@ -90,15 +90,8 @@ class LumpReader:
         if mistakes:
             gives_up(self._problems, file)
         elif not definitions and not is_empty_table:
-            self._problems.append(
-                error(
-                    "bad-file",
-                    "it defines no texture",
-                    file,
-                    why="it is empty, or all comments",
-                    fix=fix,
-                )
-            )
+            what, why = "it defines no texture", "it is empty, or all comments"
+            self._problems.append(error("bad-file", what, file, why=why, fix=fix))
         for texture, line in definitions:
             yield Resource(
                 "textures", texture.name, b"", Origin(file, line), texture=texture, table=item.table

@@ -7,6 +7,7 @@ from wadpipe.engine.lumps import TABLES
 from wadpipe.formats.names import name_from_stem
 from wadpipe.model.recipe import Word
 from wadpipe.model.resource import KIND_FOLDERS, Kind
+from wadpipe.sources.inputs import is_glob
 
 
 def split_kind(text: str) -> tuple[Kind | None, str]:
@@ -32,7 +33,7 @@ class Patterns:
                 self.kinds.add(kind)
                 continue
             self._named.append((word, kind))
-            if "*" in name or "?" in name:
+            if is_glob(name):
                 glob = re.sub(r"(\\\*)+", ".*", re.escape(name)).replace(r"\?", ".")
                 self._globs.append((word, kind, re.compile(glob, re.DOTALL)))
             else:
