@@ -64,7 +64,7 @@ def importing(module, action, *args, cwd=None):
     return subprocess.run(args, cwd=cwd, capture_output=True, text=True, check=False)
 
 
-@pytest.mark.parametrize("module", ["typing", "click", "msgspec", "wadpipe.cli.building"])
+@pytest.mark.parametrize("module", ["typing", "click", "msgspec", "wadpipe.cli.verify"])
 def test_ctrl_c_at_start_up_just_stops(module):
     done = importing(module, "signal.raise_signal(signal.SIGINT)", "--help")
     if module == "typing" and done.returncode == 0:

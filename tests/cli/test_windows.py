@@ -10,7 +10,7 @@ import pytest
 from support import wads
 from support.cli import COMMAND, wadpipe
 from support.projects import errors_of, names, write
-from wadpipe.cli import building, tools, windows
+from wadpipe.cli import build, diff, init, merge, windows
 from wadpipe.pipeline.writing import windows_fault
 
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="only Windows has this fault")
@@ -26,33 +26,25 @@ def here(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("command", "given", "expected"),
     [
-        (
-            building.merge_command,
-            "packs[1]/?.wad -o *.wad",
-            "packs[1]/a.wad packs[1]/B.wad packs[1]/c.wad -o *.wad",
-        ),
-        (
-            building.merge_command,
-            "--json k*.wad --output=k*.wad",
-            "--json keep1.wad --output=k*.wad",
-        ),
-        (building.merge_command, "keep[1].wad ~ %PATH% $PATH", "keep[1].wad ~ %PATH% $PATH"),
-        (building.merge_command, "*.pk3 --iwad k*", "./-x.pk3 --iwad keep1.wad"),
-        (tools.diff_command, "--html k* k* **/_*", "--html k* keep1.wad packs[1]/_d.wad"),
-        (building.build_command, "pack*", "packs[1]"),
-        (tools.init_command, "pack*", "pack*"),
+        (merge, "packs[1]/?.wad -o *.wad", "packs[1]/a.wad packs[1]/B.wad packs[1]/c.wad -o *.wad"),
+        (merge, "--json k*.wad --output=k*.wad", "--json keep1.wad --output=k*.wad"),
+        (merge, "keep[1].wad ~ %PATH% $PATH", "keep[1].wad ~ %PATH% $PATH"),
+        (merge, "*.pk3 --iwad k*", "./-x.pk3 --iwad keep1.wad"),
+        (diff, "--html k* k* **/_*", "--html k* keep1.wad packs[1]/_d.wad"),
+        (build, "pack*", "packs[1]"),
+        (init, "pack*", "pack*"),
     ],
 )
 def test_only_stars_and_question_marks_expand_and_only_in_inputs(here, command, given, expected):
-    words = windows.expand_inputs(command, given.split())
+    words = windows.expand_inputs(command.command, given.split())
     assert [word.replace(os.sep, "/") for word in words] == expected.split()
 
 
 def test_a_pattern_must_match_and_an_option_takes_one_match(here):
-    [found] = errors_of(windows.expand_inputs, building.merge_command, ["no*.wad"])
+    [found] = errors_of(windows.expand_inputs, merge.command, ["no*.wad"])
     assert (found.rule, found.where) == ("missing-file", "no*.wad")
     with pytest.raises(click.UsageError, match="matches 4"):
-        windows.expand_inputs(building.merge_command, ["--iwad", "p*/*"])
+        windows.expand_inputs(merge.command, ["--iwad", "p*/*"])
 
 
 @windows_only

@@ -1,11 +1,11 @@
 """The `wadpipe` group. A command's module is imported only when it runs, to start quickly."""
 
 import errno
+import importlib
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
 
 import click
 
@@ -18,7 +18,6 @@ COMMANDS = (
     *("init", "build", "play", "merge", "check", "release", "verify"),
     *("extract", "convert", "ls", "diff", "preview"),
 )
-_BUILDING = ("build", "play", "merge", "release", "verify")
 
 
 class _Commands(click.Group):
@@ -28,8 +27,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = import_module(f"wadpipe.cli.{'building' if cmd_name in _BUILDING else 'tools'}")
-        command: click.Command = getattr(module, f"{cmd_name}_command")
+        command: click.Command = importlib.import_module(f"wadpipe.cli.{cmd_name}").command
         return command
 
     def resolve_command(

@@ -1,7 +1,6 @@
 """Flags that several commands share."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -35,7 +34,10 @@ def _rules(_context: object, _flag: object, values: tuple[str, ...]) -> tuple[st
     return values if all(map(is_allowable, values)) else _words(values, allowable_names())
 
 
-_repeatable = partial(click.option, multiple=True)
+def _repeatable(
+    flag: str, metavar: str, parse: Callable[..., object], about: str
+) -> Callable[[F], F]:
+    return click.option(flag, multiple=True, callback=parse, metavar=metavar, help=about)
 
 
 def _choice(name: str, about: str, **more: Any) -> Callable[[F], F]:
@@ -71,15 +73,13 @@ def recipe_overrides(command: F) -> F:
         _choice("type", "A mod, or a whole game with the mod folded in."),
         _choice("ranges", "Whether the IWAD's sprites and flats go in too."),
         _choice("conflicts", "What to do when two sources clash.  [default: last]"),
-        _repeatable("--only", metavar="KIND,...", callback=_kinds, help="Take just these kinds."),
+        _repeatable("--only", "KIND,...", _kinds, "Take just these kinds."),
         click.option(
             "--prune/--no-prune",
             default=None,
             help="Drop textures, patches and flats that nothing needs.",
         ),
-        _repeatable(
-            "--allow", metavar="RULE", callback=_rules, help="Make a rule's errors warnings."
-        ),
+        _repeatable("--allow", "RULE", _rules, "Make a rule's errors warnings."),
         click.option(
             "--no-check",
             "check",

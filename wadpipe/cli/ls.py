@@ -1,0 +1,30 @@
+"""`wadpipe ls`: a WAD's directory."""
+
+import click
+import msgspec
+
+from wadpipe.cli.options import PATH
+from wadpipe.cli.output import json_option, say, say_json
+from wadpipe.formats.text import printable
+
+
+@click.command("ls")
+@click.argument("wad", type=PATH)
+@json_option
+def command(wad: str, as_json: bool) -> None:
+    """List a WAD's lumps, with each one's kind and details."""
+    from wadpipe.inspection.ls import list_entries
+    from wadpipe.loaded.archive import Archive
+    from wadpipe.sources.inputs import Inputs
+
+    archive = Archive.of(Inputs().wad(wad), wad)
+    rows = list_entries(archive)
+    if as_json:
+        say_json({"type": archive.directory.magic, "lumps": msgspec.to_builtins(list(rows))})
+        return
+    # No row numbers or offsets: as git's text form of a WAD, one new lump must be one new line.
+    say(f"{'name':8}  {'kind':9}  {'bytes':>10}  {'crc32':8}  details")
+    for row in rows:
+        crc32 = row.crc32 if row.size else ""
+        line = f"{printable(row.name):8}  {row.kind:9}  {row.size:>10,}  {crc32:8}"
+        say(f"{line}  {row.details.text}".rstrip())

@@ -1,0 +1,26 @@
+from typing import Any
+
+import click
+
+from wadpipe.cli.options import PATH, output_option, recipe_overrides
+from wadpipe.cli.output import json_option
+from wadpipe.cli.reporting import attempt, present
+from wadpipe.model.diagnostic import WadpipeError
+from wadpipe.pipeline.build.builder import merge
+
+
+@click.command("merge")
+@click.argument("wads", nargs=-1, required=True, type=PATH, metavar="WAD...")
+@output_option("The WAD to write.")
+@recipe_overrides
+@json_option
+def command(wads: tuple[str, ...], output: str, as_json: bool, **overrides: Any) -> None:
+    """Merge WADs, PK3s and ZIPs into one WAD.
+
+    With --iwad, the result holds that game's sprites and flats where it must, so that DOS Doom
+    loads it with plain -file.
+    """
+    outcome = attempt(lambda: merge(wads, output, jobs=None, **overrides))
+    present(outcome, json=as_json)
+    if isinstance(outcome, WadpipeError):
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,32 @@
+"""`wadpipe preview`: a WAD as one HTML page."""
+
+import os
+
+import click
+
+from wadpipe.cli.options import PATH, iwad_option, output_option, page_path, target_option
+from wadpipe.cli.output import say
+from wadpipe.engine.targets import TARGETS
+
+
+@click.command("preview")
+@click.argument("wad", type=PATH)
+@output_option("The page to write.", callback=page_path)
+@iwad_option
+@target_option("The engines that the page's checks are for.")
+def command(wad: str, output: str, iwad: str | None, target: str) -> None:
+    """Show everything in a WAD on one HTML page."""
+    from wadpipe.inspection.preview.page import preview_page
+    from wadpipe.loaded.archive import Archive
+    from wadpipe.pipeline.writing import write_atomically
+    from wadpipe.sources.base import load_base
+    from wadpipe.sources.inputs import Inputs
+
+    inputs = Inputs()
+    subject = inputs.wad(wad)
+    base = None if iwad is None else load_base(iwad, ".", inputs)
+    if base and os.path.samefile(base.directory.file, wad):
+        base = None  # or all of it would be left out as the IWAD's
+    page = preview_page(Archive.of(subject, wad, base), TARGETS[target])
+    write_atomically(output, [page])
+    say(f"wrote {output} ({len(page) / 1e6:.1f} MB)")
