@@ -4,6 +4,7 @@ import os
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,11 @@ USE = bytes([0, 0, 0, 2])
 _CONFIG = "show_endoom 0\nscreenblocks {blocks}\nshow_messages 0\n"
 _EXTRA = (
     "show_endoom 0\nfullscreen 0\naspect_ratio_correct 0\nwindow_width 320\nwindow_height 200\n"
-    "force_software_renderer 1\nshow_diskicon 0\nstartup_delay 0\n"
+    "force_software_renderer 1\nshow_diskicon 0\nstartup_delay 0\ncrispy_hires 0\n"
+)
+_WOOF = (
+    "hires 0\nscreen_melt 0\ncorrect_aspect_ratio 0\nwindow_width 320\nwindow_height 200\n"
+    "widescreen 0\nuse_vsync 0\nuncapped 0\n"
 )
 
 
@@ -38,15 +43,36 @@ def demo(tics, *, episode=1, level=1, skill=2, monsters=True):
     return header + tics + b"\x80"
 
 
+def mbf21_demo(tics, *, episode=1, level=1, skill=2, monsters=True):
+    """The same moves under MBF21's rules. A vanilla demo turns Boom's features off."""
+    header = b"\xdd\x1dMBF\xe6\0" + bytes([skill, episode, level, 0, 0])
+    options = bytes([1, 0, 1, 0, 0, not monsters]) + bytes.fromhex("000007c9 01000080 000101000100")
+    players = b"\x01" + bytes(31)
+    # A turn takes two bytes.
+    moves = b"".join(tics[n : n + 2] + b"\0" + tics[n + 2 : n + 4] for n in range(0, len(tics), 4))
+    return header + options + b"\x19" + bytes(25) + players + moves + b"\x80"
+
+
 def on_screen(rgb):
     """A palette colour as Chocolate Doom shows it, after its gamma table."""
     rgb = np.asarray(rgb, dtype=np.int16)
     return (np.where(rgb < 128, rgb + 1, rgb) & ~3).astype(np.uint8)
 
 
-def chocolate(*args, iwad=None, tics=IDLE * 4, frames=0, audio=False, blocks=10, **demo_options):
+def chocolate(*args, **options):
     """Play a demo, with `args` such as "-file", path. `frames` is how many to keep."""
-    command = [judges.program("chocolate-doom"), "-iwad", iwad or judges.iwad(), *args]
+    return _classic("chocolate-doom", *args, **options)
+
+
+def crispy(*args, **options):
+    """The same in Crispy Doom, which judges the limit-removing target."""
+    return _classic("crispy-doom", *args, **options)
+
+
+def _classic(
+    program, *args, iwad=None, tics=IDLE * 4, frames=0, audio=False, blocks=10, **demo_options
+):
+    command = [judges.program(program), "-iwad", iwad or judges.iwad(), *args]
     command += ["-config", "a.cfg", "-extraconfig", "b.cfg", "-nogui"]
     command += ["-nomusic", "-playdemo", "t.lmp"] if audio else ["-nosound", "-timedemo", "t.lmp"]
     env = {"SDL_VIDEO_DUMMY_SAVE_FRAMES": "1"} if frames else {}
@@ -64,19 +90,45 @@ def chocolate(*args, iwad=None, tics=IDLE * 4, frames=0, audio=False, blocks=10,
         finished = (
             status == 0 and "recursive call" not in run.output and "not found!" not in run.output
         )
-    complained = "couldn't open" in run.output or "column without a patch" in run.output
+    bare = program == "chocolate-doom" and "column without a patch" in run.output
+    complained = "couldn't open" in run.output or bare
     run.ok = finished and not complained
     return run
 
 
-def dsda(*args, iwad=None, tics=IDLE * 4, frames=0, **demo_options):
-    """The same in dsda-doom, which judges the boom target. It forgives much."""
+def dsda(*args, iwad=None, tics=IDLE * 4, frames=0, audio=False, mbf21=False, **demo_options):
+    """The same in dsda-doom, one judge of the boom target. It forgives much."""
     command = [judges.program("dsda-doom"), "-iwad", iwad or judges.iwad(), *args]
-    command += ["-config", "d.cfg", "-nosound", "-fastdemo", "t.lmp"]
+    command += ["-config", "d.cfg", "-nomusic" if audio else "-nosound", "-fastdemo", "t.lmp"]
     env = {"SDL_VIDEO_DUMMY_SAVE_FRAMES": "1"} if frames else {}
-    status, run = _run(command, {"t.lmp": demo(tics, **demo_options)}, env, frames)
+    files = {"t.lmp": (mbf21_demo if mbf21 else demo)(tics, **demo_options)}
+    if not frames:
+        files["d.cfg"] = b'screen_resolution "320x200"\nrender_wipescreen 0\n'
+    status, run = _run(command, files, env, frames)
     run.ok = status == 0 and "Timed" in run.output
     return run
+
+
+def woof(*args, iwad=None, tics=IDLE * 4, frames=0, audio=False, mbf21=False, **demo_options):
+    """The same in Woof, the other judge."""
+    command = [judges.program("woof"), "-iwad", iwad or judges.iwad(), *args]
+    command += ["-config", "w.cfg", "-nogui", "-nomusic" if audio else "-nosound"]
+    env = {"SDL_VIDEO_DUMMY_SAVE_FRAMES": "1"} if frames else {}
+    files = {
+        "w.cfg": _WOOF.encode(),
+        "t.lmp": (mbf21_demo if mbf21 else demo)(tics, **demo_options),
+    }
+    _, run = _run([*command, "-fastdemo", "t.lmp"], files, env, frames)
+    run.ok = f"Timed {len(tics) // 4} gametics" in run.output
+    return run
+
+
+# The engines that judge each target, by name.
+JUDGES = {
+    "vanilla": {"chocolate": chocolate},
+    "limit-removing": {"crispy": crispy},
+    "boom": {"dsda": partial(dsda, mbf21=True), "woof": partial(woof, mbf21=True)},
+}
 
 
 def _run(command, files, env, frames):
