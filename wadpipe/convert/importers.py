@@ -18,6 +18,7 @@ from wadpipe.model.resource import KINDS, Kind
 IMAGES = (".png", ".bmp", ".gif", ".pcx", ".ppm", ".pgm", ".pbm", ".pnm", ".tga", ".jpg", ".jpeg")
 _RECORDINGS = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aiff", ".aif", ".aifc")
 _SONGS = (".mid", ".midi", ".mus", ".rmi", ".rmid", ".smf", ".kar", ".mod", ".xm", ".it", ".s3m")
+PALETTES = (".gpl", ".pal", ".act")
 _LUMP = (".lmp",)
 _COLOURS = ("format", "transparent", "match", "dither", "avoid")
 
@@ -48,6 +49,11 @@ class Importer(Struct, frozen=True, gc=False):
 def _image(name: str, kinds: tuple[Kind, ...], *options: str, **more: Any) -> Importer:
     function, options = "convert.image.images:convert_images", (*_COLOURS, *options)
     return Importer(name, kinds, IMAGES, options, function, "images", others="named", **more)
+
+
+def _colormap(name: str, kind: Kind, *names: str) -> Importer:
+    function = "convert.palette.tables:convert_colormaps"
+    return Importer(name, (kind,), IMAGES, ("match",), function, "images", names=names)
 
 
 # The first row that fits a file takes it.
@@ -85,6 +91,10 @@ _ROWS = (
         cost=10,
         recognises="formats.maps.wolf:is_wolf",
     ),
+    # It is opened while planning, as every image's conversion depends on it.
+    Importer("palette", ("lumps",), (*PALETTES, *IMAGES), names=("PLAYPAL", "E2PAL")),
+    _colormap("colormap", "colormaps"),
+    _colormap("colour table", "lumps", "COLORMAP", "FOGMAP", "TINTTAB", "TRANMAP", "XLATAB"),
     Importer("stored picture", ("sprites", "patches", "graphics"), _LUMP, ("offset",)),
     Importer("stored texture", ("textures",), _LUMP, makes="texture"),
     Importer("stored colormap", ("colormaps",), _LUMP, others="all"),
@@ -94,6 +104,8 @@ _ROWS = (
     _image("screen", ()),
     Importer("lump of wad"),
     Importer("repeat", makes="copy"),
+    # The COLORMAP that goes with a palette file.
+    Importer("lighting", function="convert.palette.tables:convert_lighting"),
     # This runs after merging, when partial maps are whole.
     Importer("map", function="maps.compile:compile_map", takes="files", makes="maps", cost=100),
 )

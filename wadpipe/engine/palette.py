@@ -1,8 +1,21 @@
-"""The colours used when neither the mod nor an IWAD has a palette.
+"""The games' tints, and the colours used when neither the mod nor an IWAD has a palette."""
 
-They are palette 0 of Freedoom 0.12.1, by the contributors to the Freedoom project: see NOTICE.
-"""
+# How far each palette after the first leans towards a colour: (colour, numerator, denominator).
+Tint = tuple[tuple[int, int, int], int, int]
+_PAIN_AND_PICKUPS: tuple[Tint, ...] = (
+    *(((255, 0, 0), step, 9) for step in range(1, 9)),
+    *(((215, 186, 69), step, 8) for step in range(1, 5)),
+)
+DOOM_TINTS: tuple[Tint, ...] = (*_PAIN_AND_PICKUPS, ((0, 256, 0), 1, 8))  # the radiation suit
+HEXEN_TINTS: tuple[Tint, ...] = (
+    *_PAIN_AND_PICKUPS,
+    *(((44, 92, 36), step, 10) for step in range(1, 9)),  # poison
+    ((0, 0, 224), 1, 2),  # ice
+    *(((grey, grey, grey), 1, 2) for grey in (130, 100, 70)),  # Wraithverge
+    *((orange, 1, 2) for orange in ((150, 110, 0), (125, 92, 0), (100, 73, 0))),  # Bloodscourge
+)
 
+# Palette 0 of Freedoom 0.12.1, by the contributors to the Freedoom project: see NOTICE.
 DOOM_PALETTE = bytes.fromhex(
     "000000 1f170b 170f07 4b4b4b ffffff 1b1b1b 131313 0b0b0b "
     "070707 2f371f 232b0f 171f07 0f1700 4f3b2b 473323 3f2b1b "

@@ -7,9 +7,11 @@ from msgspec import structs
 
 from wadpipe.convert.importers import recognise, resolve
 from wadpipe.engine import limits
+from wadpipe.engine.games import Game
 from wadpipe.engine.lumps import TABLES
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.palette.playpal import PALETTE_BYTES
 from wadpipe.formats.scripts.texturetext import parse_textures
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.wad import Wad
@@ -32,7 +34,10 @@ from wadpipe.sources.project import as_text
 
 
 class LumpReader:
-    def __init__(self, inputs: Inputs, problems: list[Diagnostic], *, deutex: bool) -> None:
+    def __init__(
+        self, inputs: Inputs, problems: list[Diagnostic], game: Game, *, deutex: bool
+    ) -> None:
+        self._game = game
         self._inputs = inputs
         self._problems = problems
         self._deutex = deutex
@@ -76,6 +81,19 @@ class LumpReader:
             self._problems.append(_renamed(file, maps[0].name, item.name))
         yield from (named(each, item.name) if takes_name else each for each in maps)
 
+    def _palette(self, item: Item) -> Iterator[Resource]:
+        from wadpipe.convert.palette.palettes import make_playpal
+
+        data = self._read(item, limits.MAX_MEDIA_BYTES)
+        try:
+            lump = make_playpal(data, split_suffix(item.origin.file)[1], self._game.tints)
+        except FormatError as cause:
+            fix = "save it as a .gpl, .pal or .act of 256 colours, or as 16 x 16 swatches"
+            raise WadpipeError(unreadable("this palette", cause, item.origin, fix=fix)) from None
+        if len(data) > PALETTE_BYTES and lump.startswith(data):  # a PLAYPAL under another suffix
+            lump = data
+        yield Resource("lumps", item.name, lump, item.origin, converted=lump != data)
+
     def _definitions(self, item: Item) -> Iterator[Resource]:
         file = item.origin.file
         text = as_text(self._read(item, limits.MAX_TEXT_BYTES), file)
@@ -117,6 +135,7 @@ class LumpReader:
 
 _READERS: dict[str, Callable[[LumpReader, Item], Iterable[Resource | Item]]] = {
     "map wad": LumpReader._maps,
+    "palette": LumpReader._palette,
     "definitions": LumpReader._definitions,
     "lump of wad": LumpReader._lumps_of_wad,
 }

@@ -51,7 +51,7 @@ class SourceReader:
         self._game: Game = base.game if base else DOOM2
         self._inputs = inputs
         self._rules = OptionRules(source)
-        self._lumps = LumpReader(inputs, self.problems, deutex=source.deutex)
+        self._lumps = LumpReader(inputs, self.problems, self._game, deutex=source.deutex)
         self._entries: list[Resource | Item] = []
         self._names: dict[tuple[str, str], Origin] = {}
 

@@ -10,6 +10,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
 
 _SWATCH = 8  # pixels a side
+_MOST_ROWS = 64  # Hexen has 28 palettes; a much taller image is a picture
 _GRIDS = ((16, 16), (256, 1), (32, 8), (8, 32), (64, 4), (1, 256))  # columns, rows
 
 
@@ -18,8 +19,11 @@ def swatch_png(palette: bytes) -> bytes:
     return rows_png(grid.repeat(_SWATCH, 0).repeat(_SWATCH, 1).tobytes(), 16 * _SWATCH, palette)
 
 
-def palette_of_image(data: bytes) -> bytes:
-    """The colours of a swatch grid, in reading order; else an indexed image's colour table."""
+def palettes_of_image(data: bytes) -> bytes:
+    """The colours of a swatch grid, in reading order; else an indexed image's colour table.
+
+    Failing both, each row of 256 pixels is a palette, as DImgConv reads them.
+    """
     raster = read_image(data).raster
     if isinstance(raster, Paletted):
         table = raster.colours if raster.chosen else b""
@@ -35,6 +39,8 @@ def palette_of_image(data: bytes) -> bytes:
         return table
     if table:
         raise FormatError(f"its colour table has {len(table) // 3} entries, and Doom needs 256")
+    if raster.width == 256 and raster.height <= _MOST_ROWS:
+        return pixels.tobytes()
     raise FormatError("it is neither an indexed image nor a grid of 256 swatches, such as 16 x 16")
 
 

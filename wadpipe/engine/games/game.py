@@ -3,6 +3,7 @@
 from collections.abc import Container, Mapping
 
 from wadpipe.engine.animations import Surface
+from wadpipe.engine.palette import DOOM_TINTS
 from wadpipe.engine.profile import Profile
 
 Cycles = Mapping[Surface, tuple[tuple[str, ...], ...]]
@@ -29,6 +30,7 @@ class Game(Profile):
     engine_flats: tuple[str, ...]  # the view border and text backdrops, which no map need name
     flat_heights: tuple[int, ...] = (64,)
     raw_screens: tuple[str, ...] = ()  # full-screen pictures that are bare rows of indices
+    tints = DOOM_TINTS  # of its PLAYPAL
     numbered_fonts = False  # a letter is found by counting lumps from a marker
     text_lumps: tuple[str, ...] = ()  # its own program reads the last lump of each name
 

@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from wadpipe.engine.games.game import Game
+from wadpipe.engine.palette import HEXEN_TINTS
 
 
 class _Hexen(Game):
@@ -12,6 +13,7 @@ class _Hexen(Game):
     engine_flats = ("F_022", "F_032")
     flat_heights = (64, 65, 128)
     raw_screens = ("TITLE", "HELP1", "HELP2", "CREDIT", "INTERPIC", "FINALE1", "FINALE2", "FINALE3")
+    tints = HEXEN_TINTS
     numbered_fonts = True
     text_lumps = ("MAPINFO", "SNDINFO", "SNDSEQ", "ANIMDEFS")
     polyobject_spots = (*Game.polyobject_spots, 3001, 3002)  # an imp and a demon in Doom

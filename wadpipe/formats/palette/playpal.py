@@ -1,19 +1,14 @@
 """PLAYPAL: the game's colours, and their tinted copies for pain, pickups and the suit."""
 
+from collections.abc import Sequence
 from typing import Self
 
 from msgspec import Struct
 
+from wadpipe.engine.palette import DOOM_TINTS, Tint
 from wadpipe.formats.errors import FormatError
 
 PALETTE_BYTES = 768
-
-# (colour, numerator, denominator): how far each of palettes 1 to 13 leans towards a colour.
-_TINTS = (
-    *(((255, 0, 0), step, 9) for step in range(1, 9)),
-    *(((215, 186, 69), step, 8) for step in range(1, 5)),
-    ((0, 256, 0), 1, 8),
-)
 
 
 class Playpal(Struct, frozen=True):
@@ -34,9 +29,9 @@ class Playpal(Struct, frozen=True):
         return b"".join(self.palettes)
 
     @classmethod
-    def from_colours(cls, colours: bytes) -> Self:
-        """All 14 of Doom's palettes, from the first."""
-        return cls((colours, *(_tinted(colours, *tint) for tint in _TINTS)))
+    def from_colours(cls, colours: bytes, tints: Sequence[Tint] = DOOM_TINTS) -> Self:
+        """All of a game's palettes, from the first: Doom's 14 by default."""
+        return cls((colours, *(_tinted(colours, *tint) for tint in tints)))
 
 
 def _tinted(colours: bytes, towards: tuple[int, int, int], step: int, steps: int) -> bytes:

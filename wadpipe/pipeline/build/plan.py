@@ -10,8 +10,7 @@ from wadpipe.engine.games import DOOM2, Game
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.sprites import WEAPON_PREFIXES
 from wadpipe.engine.targets import TARGETS, VANILLA, Target
-from wadpipe.formats.errors import FormatError
-from wadpipe.formats.sniff import picture_header, signature
+from wadpipe.formats.sniff import picture_header
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
 from wadpipe.model.diagnostic import (
@@ -21,18 +20,17 @@ from wadpipe.model.diagnostic import (
     error,
     gives_up,
     has_errors,
-    unreadable,
     warning,
 )
 from wadpipe.model.options import Offset, Spec
 from wadpipe.model.recipe import PathRef, Recipe, Word
-from wadpipe.model.resource import LOOSE, Resource
 from wadpipe.pipeline.build.flags import Flags
 from wadpipe.pipeline.build.jobs import Job
+from wadpipe.pipeline.build.palette import add_colormap, choose_palette
 from wadpipe.sources.base import load_base
-from wadpipe.sources.folders import find, listed_paths, path_of
+from wadpipe.sources.folders import listed_paths, path_of
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.items import Item, split_suffix
+from wadpipe.sources.items import Item
 from wadpipe.sources.paths import is_litter
 from wadpipe.sources.planning import SourcePlan, SourceReader
 from wadpipe.sources.project import overlay
@@ -75,7 +73,8 @@ def plan_build(
         if has_errors(reader.problems) and gives_up(found, recipe.file):
             break
     try:
-        palette = _palette(recipe, plans, base, inputs)
+        palette = choose_palette(recipe, plans, base, inputs)
+        add_colormap(recipe, plans, base)
     except WadpipeError as failure:
         found += failure.diagnostics
     if strays:
@@ -142,49 +141,6 @@ def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
         what = "the output's name does not end in .wad"
         why = "it is a WAD all the same, and vanilla loads a file with any other ending as one lump"
         yield warning("output-name", what, output, why=why, fix="rename it")
-
-
-def _palette(
-    recipe: Recipe, plans: Sequence[SourcePlan], base: Archive | None, inputs: Inputs
-) -> bytes:
-    if recipe.palette:
-        from wadpipe.convert.palette.palettes import read_palette
-
-        path = find(recipe.palette, inputs)
-        try:
-            return read_palette(inputs.read(path), split_suffix(path)[1])
-        except FormatError as cause:
-            fix = "give a PLAYPAL, .pal, .gpl or an image with 256 colours"
-            raise WadpipeError(unreadable("this palette", cause, path, fix=fix)) from None
-    inherited = original.data if base and (original := _playpal(base.resources)) else None
-    found = [
-        each
-        for plan in plans
-        if (each := _playpal(plan.entries))
-        and plan.selection.wants("lumps", "PLAYPAL")
-        and not (plan.source.wad and each.data == inherited)
-    ]
-    if not found:
-        return base.palette if base else DOOM_PALETTE
-    playpal = found[0 if recipe.conflicts == "first" else -1]
-    if (
-        len(playpal.data) < 768
-        or signature(playpal.data)
-        or playpal.data.startswith((b"JASC", b"GIMP"))
-    ):
-        why = "a PLAYPAL is rows of 256 raw colours, and images are matched against the first"
-        fix = "make one with `wadpipe convert FILE -o playpal.lmp`"
-        raise WadpipeError(
-            error("bad-file", "this is not a PLAYPAL", playpal.where, why=why, fix=fix)
-        )
-    return playpal.data[:768]
-
-
-def _playpal(entries: Sequence[Resource | Item]) -> Resource | None:
-    found = [
-        x for x in entries if x.name == "PLAYPAL" and isinstance(x, Resource) and x.space == LOOSE
-    ]
-    return found[-1] if found else None
 
 
 def _job(

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from wadpipe.convert.audio.export_audio import mus_to_midi, sound_to_wav, speaker_to_text
 from wadpipe.convert.importers import convert
-from wadpipe.convert.palette.palettes import read_palette
+from wadpipe.convert.palette.palettes import make_playpal, read_palette
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.targets import BOOM, ZDOOM
 from wadpipe.formats.palette.colormap import TABLE_BYTES, TABLES, Colormap
@@ -16,7 +16,7 @@ from wadpipe.formats.picture.lump import Picture
 from wadpipe.formats.sniff import FLAT_WIDTH, RAW_SHAPES
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, error, note
-from wadpipe.model.options import Options, Product, Spec
+from wadpipe.model.options import Product, Spec
 
 LUMP = ".lmp"
 
@@ -96,16 +96,18 @@ def _colormap(source: Source) -> Product:
 
 def _colormap_from_image(source: Source) -> Product:
     """An image shaped like the one that a COLORMAP exports as is one; any other is a palette."""
-    product = convert(source.data, Spec("graphic", options=Options(transparent="none")))
-    if product.lumps:
-        picture = Picture.decode(product.lumps[0].data)
-        if picture.width == TABLE_BYTES and TABLES - 2 <= picture.height <= TABLES:
-            return _made(picture.pixels, *product.notes)
+    product = convert(source.data, Spec("colormap"))
+    if product.lumps and TABLES - 2 <= len(product.lumps[0].data) // TABLE_BYTES <= TABLES:
+        return product
     return _colormap(source)
 
 
 def _playpal(colours: bytes) -> bytes:
     return Playpal.from_colours(colours).encode()
+
+
+def _whole_playpal(source: Source) -> Product:
+    return _made(make_playpal(source.data, source.suffix))
 
 
 def _swatches(colours: bytes) -> bytes:
@@ -130,7 +132,7 @@ def _from_colours(encode: Callable[[bytes], bytes]) -> Callable[[Source], Produc
 
 
 _PALETTES: dict[tuple[str, str | None], Conversion] = {
-    (LUMP, "playpal"): Conversion("a PLAYPAL of 14 palettes", _from_colours(_playpal)),
+    (LUMP, "playpal"): Conversion("a PLAYPAL of 14 palettes", _whole_playpal),
     (LUMP, "colormap"): Conversion("a COLORMAP", _colormap),
     (".pal", "playpal"): Conversion("a raw palette", _from_colours(bytes)),
     (".pal", "jasc"): Conversion("a JASC palette", _from_colours(encode_jasc)),

@@ -1,6 +1,6 @@
 """What kind of thing a lone file is, when no folder or marker range says."""
 
-from wadpipe.convert.importers import IMAGES, IMPORTERS
+from wadpipe.convert.importers import IMAGES, IMPORTERS, PALETTES
 from wadpipe.formats.endoom import ENDOOM_BYTES
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.palette.colormap import TABLE_BYTES, TABLES
@@ -24,7 +24,7 @@ _BY_SIGNATURE = {
 }
 _BY_SUFFIX = {
     **dict.fromkeys(IMAGES, "image"),
-    **dict.fromkeys((".pal", ".gpl", ".act"), "palette"),
+    **dict.fromkeys(PALETTES, "palette"),
     **dict.fromkeys(IMPORTERS["sound"].suffixes, "recording"),
     **dict.fromkeys((".mid", ".midi", ".rmi"), "MIDI song"),
     ".mus": "MUS song",
