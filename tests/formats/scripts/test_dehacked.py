@@ -7,7 +7,7 @@ from wadpipe.checks.actors import Actors
 from wadpipe.engine import limits
 from wadpipe.engine.targets import BOOM, VANILLA
 from wadpipe.formats.errors import LimitError
-from wadpipe.formats.scripts.dehacked import Dehacked
+from wadpipe.formats.scripts.dehacked import Dehacked, as_read, decode_patch, encode_patch
 
 PATCH = b"""Patch File for DeHackEd v3.0\r
 # Thing 9\r
@@ -18,10 +18,13 @@ MBF21 Bits = 0x10\r
 \r
 Pointer 3 (Frame 9)\r
 Codep Frame = 7\r
+\r
 frame 442\r
 Sprite subnumber = 32770\r
+\r
 Weapon 1 (Pistol)\r
 Firing frame = -1\r
+\r
 Text 8 10\r
 one\r
 linetwo\r
@@ -31,9 +34,11 @@ TROOimps\r
 [STRINGS]\r
 E1TEXT = a \\\r
 Thing 5 = b\r
+\r
 [SOUNDS]\r
 pistol = zap\r
 500 = new\r
+\r
 Thing 13\r
 Speed = 8 units\r
 """
@@ -50,6 +55,36 @@ def test_every_kind_of_block():
     assert patch.renamed("SOUNDS", "", 500) == "NEW"
     assert patch.renamed("SPRITES", "TROO") == "IMPS"
     assert patch.renamed("SPRITES", "SARG") == "SARG"
+
+
+def outline(sections):
+    return [(x.kind, x.number, [(f.key, f.value) for f in x.fields]) for x in sections if x.kind]
+
+
+def test_every_field_keeps_its_line():
+    lines = PATCH.decode().split("\n")
+    sections = decode_patch(PATCH)[1:]
+    assert [lines[x.line - 1].strip() for x in sections] == [x.heading for x in sections]
+    fields = [field for x in sections if x.kind != "text" for field in x.fields]
+    assert len(fields) == 10
+    assert all(lines[field.line - 1].startswith(field.key) for field in fields)
+    assert outline(sections)[1] == ("pointer", 9, [("Codep Frame", "7")])
+    assert sections[6].fields[0].string == "a Thing 5 = b"
+
+
+def test_a_patch_is_written_as_it_was_read():
+    sections = decode_patch(PATCH + b"\n[PARS]\npar 1  2 30 # fast\nPAR 7 90")
+    assert outline(sections)[-1] == ("[pars]", None, [("1 2", "30"), ("7", "90")])
+    assert outline(decode_patch(encode_patch(sections))) == outline(sections)
+
+
+def test_a_block_ends_at_a_blank_line_and_nowhere_else():
+    text = b"Thing 1\nThing 2\nMass = 1\n\nSpeed = 2\n\n[MUSIC]\n\nevil = good"
+    assert outline(as_read(decode_patch(text))) == [
+        ("thing", 1, []),
+        ("thing", 1, [("Mass", "1")]),
+        ("[music]", None, [("evil", "good")]),
+    ]
 
 
 def test_later_patches_win_field_by_field():
