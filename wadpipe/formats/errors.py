@@ -4,3 +4,14 @@ class FormatError(ValueError):
 
 class LimitError(FormatError):
     """Input beyond one of the limits in `wadpipe.engine.limits`."""
+
+
+class ScriptError(FormatError):
+    """A mistake on one line of a text lump."""
+
+    def __init__(self, line: int, what: str) -> None:
+        super().__init__(line, what)
+        self.line, self.what = line, what
+
+    def __str__(self) -> str:
+        return f"line {self.line} {self.what}"

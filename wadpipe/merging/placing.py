@@ -1,12 +1,13 @@
 """Put one layer's resources and rows into the mod. The policy decides who wins a conflict."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable
 
 from msgspec import structs
 
 from wadpipe.engine.lumps import TABLES
 from wadpipe.formats.animated import Animation, Switch
 from wadpipe.formats.scripts.table import CUMULATIVE, SCRIPTS
+from wadpipe.formats.scripts.tokens import LaterWins
 from wadpipe.merging.draft import Draft, Key, Layer, key_of, keyed
 from wadpipe.merging.equality import same_surface
 from wadpipe.merging.tables import read_lump
@@ -43,7 +44,7 @@ def _admitted(brought: Space, space: str, mod: Draft, excused: Container[Key]) -
         elif key != each.name and each.name in held:
             mod.drop(each, "the engine uses the last lump of a name")
         elif key in SCRIPTS and mod.whole_game and (games := mod.find(space, key)):
-            admitted[key] = _combined(games, each, lambda _: True) or each
+            admitted[key] = _combined(games, each, lambda *_: True) or each
         else:
             admitted[key] = each
     return admitted
@@ -56,7 +57,9 @@ def _winner(held: Resource, new: Resource, mod: Draft, is_excused: bool) -> Reso
         mod.rewritten.add(new.name)
         return new
     origins = held.origin, new.origin
-    if both := _combined(held, new, lambda what: conflict(f"{new.name}'s {what}", *origins, mod)):
+    if both := _combined(
+        held, new, lambda what, _: conflict(f"{new.name}'s {what}", *origins, mod)
+    ):
         return both
     if settle(held, new, mod, quietly=is_excused):
         mod.drop(held, "lost a conflict to", new.origin)
@@ -65,7 +68,7 @@ def _winner(held: Resource, new: Resource, mod: Draft, is_excused: bool) -> Reso
     return held
 
 
-def _combined(held: Resource, new: Resource, later_wins: Callable[[str], bool]) -> Resource | None:
+def _combined(held: Resource, new: Resource, later_wins: LaterWins) -> Resource | None:
     """One text lump that says what both do, if the script table knows how to make it."""
     if not (syntax := script_of(new).syntax) or not syntax.combine:
         return None

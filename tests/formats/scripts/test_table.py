@@ -29,7 +29,7 @@ def test_umapinfo_combines_by_key_and_asks_about_each_disagreement():
     syntax, asked = SCRIPTS["UMAPINFO"].syntax, []
     earlier = syntax.decode(b'MAP MAP01 { music = "A" partime = 1 }')
     later = syntax.decode(b'MAP MAP01 { music = "B" partime = 1 next = "MAP03" }')
-    both = syntax.combine(earlier, later, asked.append)
+    both = syntax.combine(earlier, later, lambda what, _: asked.append(what))
     assert both == {"MAP01": {"music": ['"A"'], "partime": ["1"], "next": ['"MAP03"']}}
     assert asked == ["music for MAP01"]
     assert "next" not in earlier["MAP01"]

@@ -9,6 +9,7 @@ from wadpipe.engine.games import Game
 from wadpipe.engine.lumps import ENGINE_DATA
 from wadpipe.engine.targets import Target
 from wadpipe.formats.scripts import umapinfo
+from wadpipe.formats.scripts.tokens import LaterWins
 
 
 def words_in(text: bytes) -> set[str]:
@@ -34,7 +35,7 @@ class Syntax(NamedTuple):
 
     decode: Callable[[bytes], Any]
     encode: Callable[[Any], bytes]
-    combine: Callable[[Any, Any, Callable[[str], bool]], Any] | None = None
+    combine: Callable[[Any, Any, LaterWins], Any] | None = None
     rename: Callable[[Any, Mapping[str, Mapping[str, str]]], Any] | None = None
 
 
