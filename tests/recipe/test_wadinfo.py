@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from support import judges, wads
-from support.projects import errors_of, flat_png, names, png, wav
+from support.projects import PALETTE, errors_of, flat_png, names, png, wav
 
 WADINFO = """\
 # made by hand
@@ -58,7 +58,7 @@ def test_wadinfo_builds_as_deutex_would(project):
 
 
 def test_wadinfo_mistakes_come_all_at_once(project):
-    text = "[sprits]\nA\n[sprites]\nTROOA0 *\nLONGNAME9\nTROOB0 1 2 3 4\n[flats]\nGOO3"
+    text = "[sprits]\nA\n[sprites]\nTROOA0 a b\nNÄME\nTROOB0 1 2 3 4\n[flats]\nGOO3"
     project.write({"wadinfo.txt": text, "flats/goo1.png": flat_png(1)})
     problems = errors_of(project.build)
     assert [each.where.rpartition(":")[2] for each in problems] == ["1", "4", "5", "6", "8"]
@@ -90,6 +90,35 @@ QUIRKS = {
         "lumps/c_start.lmp": b"",
         "lumps/c_end.lmp": b"",
     },
+    "one offset, and offsets that DeuTex does not take": {
+        "wadinfo.txt": "[sprites]\nTROOA0 b 60\nTROOB0 -3 = b\nTROOC0 1 b 2\nTROOD0 b 5000 7\n"
+        "TROOE0 b -6666 +9\n[graphics]\nB 4\n",
+        "sprites/b.png": saved(RED, "PNG", (9, 20)),
+        "graphics/b.png": saved(RED, "PNG"),
+    },
+    "long names": {
+        "wadinfo.txt": "[lumps]\nLONGERNAME\nB longername\n",
+        "lumps/longerna.lmp": "b",
+    },
+    "sections that DeuTex does not build": {
+        "wadinfo.txt": "[scripts]\nSCRIPT01\n[sneaps]\nX\n[lumps]\nA\n[to_do]\nB\n[lumps]\nC a\n"
+    },
+    "repeats": {"wadinfo.txt": "[lumps]\nEMPTY *\nA\nB\t*# again\nC = *\n"},
+    "a repeat that starts a range": {
+        "wadinfo.txt": "[sprites]\nTROOA0 *\n",
+        "sprites/trooa0.png": saved(RED, "PNG"),
+    },
+    "an image of any size among the lumps": {
+        "wadinfo.txt": "[lumps]\nB\nTRANMAP\n",
+        "lumps/b.ppm": saved(RED, "PPM", (5, 3)),
+        "lumps/tranmap.png": saved(BLUE, "PNG", (256, 256)),
+    },
+    "offsets, repeats and JPEGs for ZDoom": {
+        "wadinfo.txt": "[tx_start]\nB -3 4\nC *\nD = c 1\n",
+        "tx_start/b.png": saved(RED, "PNG"),
+        "tx_start/c.png": saved(BLUE, "PNG"),
+        "tx_start/c.jpg": saved(RED, "JPEG"),
+    },
     "images for ZDoom": {
         "wadinfo.txt": "[tx_start]\nB\nC 1\n",
         "tx_start/b.png": saved(RED, "PNG"),
@@ -114,12 +143,43 @@ def test_the_arch_viles_frames_are_found_under_their_old_file_names(project):
     assert names(project.build())[1:4] == ["VILE[0", "VILE\\0", "VILE]0"]
 
 
-@pytest.mark.parametrize(
-    ("text", "words"), [("[scripts]\nLOG1", "cannot make [scripts]"), ("[flats]", "lists nothing")]
-)
-def test_what_cannot_be_built_is_refused(project, text, words):
-    [problem] = errors_of(project.write({"wadinfo.txt": text}).build)
-    assert words in problem.what
+def test_a_list_of_nothing_is_refused(project):
+    [problem] = errors_of(project.write({"wadinfo.txt": "[flats]"}).build)
+    assert "lists nothing" in problem.what
+
+
+def test_what_deutex_skips_or_cuts_in_silence_gets_a_warning(project):
+    text = "[scripts]\nLOG1\nLOG2\n[notes]\nX\n[graphics]\nLONGERNAME b 5000\n[texture1]\nMORE"
+    files = {"graphics/b.png": png(1), "textures/more.txt": "LONGTEXTURE 8 8 * P1 0 0 *P2 4 0"}
+    lumps = project.write(files | {"wadinfo.txt": text}).build()
+    assert [(x.rule, x.place.line) for x in project.result.diagnostics] == [
+        *[("left-out", 1), ("left-out", 4), ("ignored-offset", 7), ("cut-name", 7), ("cut-name", 1)]
+    ]
+    assert wads.read_textures(lumps)["LONGTEXT"] == (8, 8, [("P1", 0, 0), ("P2", 4, 0)])
+
+
+HERETIC = [("E1M1", b""), ("TINTTAB", b"x"), ("PLAYPAL", PALETTE)]
+
+
+@pytest.mark.parametrize("folder", ["graphics", "lumps"])
+@pytest.mark.parametrize("is_listed", [False, True])
+@pytest.mark.parametrize("is_whole_game", [False, True])
+def test_heretics_screens_are_bare_rows(project, folder, is_listed, is_whole_game):
+    sizes = {"title": (320, 200), "autopage": (320, 158)}
+    project.write({f"{folder}/{name}.png": png(9, size) for name, size in sizes.items()})
+    text, flags = f"[{folder}]\nTITLE\nAUTOPAGE\n", {}
+    wads.write_wad(project.iwad, HERETIC, b"IWAD")
+    if is_whole_game:
+        project.write({"lumps/tinttab.lmp": "x", "lumps/playpal.lmp": PALETTE})
+        text, flags = text + "[lumps]\nTINTTAB\nPLAYPAL", {"iwad": None, "type": "iwad"}
+    project.write({"wadinfo.txt": text} if is_listed else {})
+    lumps = dict(project.build(ranges=None, **flags))
+    assert (lumps["TITLE"], lumps["AUTOPAGE"]) == (b"\x09" * 64000, b"\x09" * 50560)
+
+
+def test_dooms_screen_of_the_same_name_is_a_picture(project):
+    lumps = dict(project.write({"graphics/credit.png": png(9, (320, 200))}).build())
+    assert wads.read_picture(lumps["CREDIT"])[0].shape == (200, 320)
 
 
 def test_an_empty_file_never_passes_in_silence(project):

@@ -100,8 +100,9 @@ _ROWS = (
     Importer("stored colormap", ("colormaps",), _LUMP, others="all"),
     Importer("lump", ("lumps",), _LUMP, ("range",), others="all"),
     Importer("stored", KINDS, _LUMP),
-    # Only a wadinfo.txt asks for these: bare rows, like Heretic's title; one lump of a WAD; `*`.
-    _image("screen", ()),
+    _image("screen", ()),  # for what the game draws from bare rows, like Heretic's title
+    # Only a wadinfo.txt asks for these: bare rows of any size; one lump of a WAD; `*`.
+    _image("rows", ()),
     Importer("lump of wad"),
     Importer("repeat", makes="copy"),
     # The COLORMAP that goes with a palette file.

@@ -49,7 +49,7 @@ class Linked(NamedTuple):
 
 def link(layers: Sequence[Layer], base: Archive | None, recipe: Recipe) -> Linked:
     """An error that stops the work is raised, with all that was found before it."""
-    draft = open_base(base, recipe)
+    draft = open_base(base, recipe, layers)
     declare(draft, recipe)
     try:
         layers = _prepare(layers, draft)

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from wadpipe.engine.games import DOOM2
 from wadpipe.engine.lumps import TABLES
 from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
@@ -18,13 +17,15 @@ from wadpipe.merging.draft import Draft, DraftAnimations, Layer, Row, key_of, ke
 from wadpipe.model.diagnostic import Origin, WadpipeError, error, unreadable
 from wadpipe.model.recipe import Recipe
 from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.sources.base import game_of
 
 T = TypeVar("T")
 
 
-def open_base(base: Archive | None, recipe: Recipe) -> Draft:
+def open_base(base: Archive | None, recipe: Recipe, layers: Sequence[Layer] = ()) -> Draft:
     """An empty draft over the base game."""
-    game, iwad = (base.game, base.directory.file) if base else (DOOM2, None)
+    game = game_of(base, recipe, (x.name for layer in layers for x in layer.resources))
+    iwad = base.directory.file if base else None
     target, stock = recipe.target or VANILLA, DraftAnimations({}, {}, {})
     mod = Draft(target, game, iwad, recipe.type == "iwad", {}, {}, stock, stock, set(), set())
     layer = open_tables(Layer(iwad or "", base.resources if base else ()), mod, [])

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 
 from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.names import NAME_LENGTH, upper_name
 from wadpipe.formats.text import printable
 
 Level = Literal["error", "warning", "note"]
@@ -137,6 +138,16 @@ def kept_ignores(subject: str, option: str) -> Diagnostic:
     what = f"`{option}` does nothing to {subject} with `format: keep`"
     why, fix = "the file goes into the WAD as it is", f"remove `{option}`, or set `format: doom`"
     return warning("unused-option", what, why=why, fix=fix)
+
+
+def cut_name(written: str, where: Origin) -> Diagnostic:
+    return warning(
+        "cut-name",
+        f"{written[:60]} becomes {upper_name(written[:NAME_LENGTH])}",
+        where,
+        why=f"as in DeuTex, only {NAME_LENGTH} characters count, so two names could become one",
+        fix="shorten the name",
+    )
 
 
 def softened(found: Diagnostic) -> Diagnostic:

@@ -13,11 +13,17 @@ Preset = Literal["monster", "projectile", "weapon"]
 Offset = tuple[int, int] | Preset
 Format = Literal["doom", "keep", "hexen", "udmf"]
 Nodes = Literal["auto", "always", "never", "zdbsp"]
+UNSET = 2**62  # for x or y, where a wadinfo.txt gives only the other
 
 
-def resolve_offset(offset: Offset, width: int, height: int) -> tuple[int, int]:
+def resolve_offset(
+    offset: Offset, width: int, height: int, default: Offset = (0, 0)
+) -> tuple[int, int]:
     if not isinstance(offset, str):
-        return offset
+        if UNSET not in offset:
+            return offset
+        (x, y), (left, top) = offset, resolve_offset(default, width, height)
+        return left if x == UNSET else x, top if y == UNSET else y
     if offset == "weapon":
         return width // 2 - 160, height - 168
     return width // 2, height - 5 if offset == "monster" else height // 2

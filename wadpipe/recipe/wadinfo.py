@@ -3,10 +3,18 @@
 import os
 import re
 
-from wadpipe.formats.names import name_fault, upper_name
+from wadpipe.formats.names import NAME_LENGTH, name_fault, upper_name
 from wadpipe.formats.scripts.texturetext import uncommented
-from wadpipe.model.diagnostic import Diagnostic, Origin, error, gives_up, has_errors, warning
-from wadpipe.model.options import NO_OPTIONS, Options
+from wadpipe.model.diagnostic import (
+    Diagnostic,
+    Origin,
+    cut_name,
+    error,
+    gives_up,
+    has_errors,
+    warning,
+)
+from wadpipe.model.options import NO_OPTIONS, UNSET, Options
 from wadpipe.model.recipe import Listed, PathRef, Recipe, Source
 from wadpipe.model.resource import Kind
 from wadpipe.model.wording import suggestion
@@ -26,8 +34,9 @@ _SECTIONS: dict[str, tuple[Kind, str]] = {
     "flats": ("flats", "flats"),
 }
 _PICTURES = ("graphics", "sprites", "patches")
-_UNSUPPORTED = ("scripts", "sneas", "sneaps", "sneats")  # Strife's, and the Doom alphas'
-_AUTOMATIC = -(2**15)  # DeuTex's mark for an offset that was not given
+_UNBUILT = ("scripts", "sneaps", "sneats")  # Strife's and the Doom alphas': DeuTex only extracts
+_NO_OFFSET = (-32768, -6666)  # DeuTex's marks for one that was not given, old and new
+_MAX_OFFSET = 4095
 _HEADING = re.compile(r"\[([^]]*)\]")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,9}")
 
@@ -37,33 +46,23 @@ def parse_wadinfo(text: str, file: str) -> tuple[Recipe, list[Diagnostic]]:
     folders = {name: os.path.join(root, folder) for name, (_, folder) in _SECTIONS.items()}
     sections: dict[str, list[Listed]] = {name: [] for name in _SECTIONS}
     problems: list[Diagnostic] = []
-    section = None
+    section, start = "", Origin(file)
+    skipped = set()
     for number, raw in enumerate(text.split("\n"), 1):
-        if not (line := uncommented(raw)):
+        if not (line := uncommented(raw.replace("*#", "* #"))):
             continue
         origin = Origin(file, number)
         if heading := _HEADING.match(line):
-            section = heading[1].strip().lower()
-            if section not in _SECTIONS and section not in _UNSUPPORTED:
-                fix = suggestion(section, _SECTIONS)
-                problems.append(_mistake(f"unknown section {heading[0][:60]}", origin, fix))
-        elif section is None:
-            what = f"`{line[:60]}` is in no section"
-            why = "as in DeuTex, what comes before the first section is skipped"
-            fix = "put a section such as [sprites] above it, or start it with #"
-            problems.append(warning("left-out", what, origin, why=why, fix=fix))
-            section = ""
-        elif section in _UNSUPPORTED:
-            fix = "let DeuTex make these lumps, and list them as .lmp files under [lumps]"
-            problems.append(_mistake(f"wadpipe cannot make [{section}]", origin, fix))
-            section = ""
+            section, start = heading[1].strip().lower()[:NAME_LENGTH], origin
         elif section in sections:
             try:
-                entries = sections[section]
-                entries.append(_entry(line, section, folders[section], origin, bool(entries)))
+                sections[section].append(_entry(line, section, folders[section], origin, problems))
             except ValueError as fault:
                 fix = "write `NAME`, then `x y` for a picture's offset, `= file` or `*` if needed"
                 problems.append(_mistake(str(fault), origin, fix))
+        elif start not in skipped:
+            skipped.add(start)
+            problems.append(_skipped(section, start) if start.line else _no_section(line, origin))
         if gives_up(problems, file):
             return Recipe(file), problems
     if listed := tuple(entry for entries in sections.values() for entry in entries):
@@ -75,48 +74,74 @@ def parse_wadinfo(text: str, file: str) -> tuple[Recipe, list[Diagnostic]]:
     return Recipe(file), problems
 
 
-def _entry(line: str, section: str, folder: str, origin: Origin, has_previous: bool) -> Listed:
+def _entry(
+    line: str, section: str, folder: str, origin: Origin, problems: list[Diagnostic]
+) -> Listed:
     """The offsets may come before or after the file, and its `=` is optional."""
     kind = _SECTIONS[section][0]
     # In these sections DeuTex reads the entry's own file, `*` or not.
-    repeat = line.endswith("*") and kind not in ("maps", "textures")
-    if repeat and not has_previous:
-        raise ValueError("`*` repeats the entry above, and there is none")
+    repeat = line.endswith("*") and kind not in ("maps", "textures") and section != "tx_start"
     words = line.removesuffix("*").replace("=", " ").split()
     if not words:
         raise ValueError("the entry has no name")
-    name, *rest = words
-    name = upper_name(name)
+    written, *rest = words
+    name = upper_name(written[:NAME_LENGTH])
     if kind != "textures" and (fault := name_fault(name)):
         raise ValueError(fault)
     options = NO_OPTIONS
     if section == "tx_start" or (rest and section in _PICTURES):
         numbers = [int(word) for word in rest if _NUMBER.fullmatch(word)]
         rest = [word for word in rest if not _NUMBER.fullmatch(word)]
-        options = _offset(numbers) if section in _PICTURES else _texture_format(numbers)
+        if section == "tx_start" and numbers and numbers[0] > 0:  # the image stays as it is
+            options = Options(format="keep", range="TX")
+        elif section == "tx_start":
+            options = Options(format="doom", range="TX", offset=_offset(numbers, origin, problems))
+        elif offset := _offset(numbers, origin, problems):
+            options = Options(offset=offset)
     if len(rest) > 1:
         raise ValueError(f"cannot make sense of `{' '.join(rest)[:60]}` after {name}")
-    path = PathRef(rest[0] if rest else name.lower(), folder, origin)
+    if len(written) > NAME_LENGTH and kind != "textures":
+        problems.append(cut_name(written, origin))
+    path = PathRef(rest[0] if rest else written.lower(), folder, origin)
     table = int(section[-1]) if kind == "textures" else 0
     # DeuTex writes a name as often as it is listed.
     return Listed(kind, path, name, options, duplicate=True, table=table, repeat=repeat)
 
 
-def _offset(numbers: list[int]) -> Options:
-    match numbers:
-        case [x, y] if _AUTOMATIC < x < 2**15 and _AUTOMATIC < y < 2**15:
-            return Options(offset=(x, y))
-        case _ if set(numbers) <= {_AUTOMATIC}:
-            return NO_OPTIONS
-    found = " ".join(map(str, numbers))[:60]
-    raise ValueError(f"`{found}` is not two offsets from -32767 to 32767")
+def _offset(
+    numbers: list[int], origin: Origin, problems: list[Diagnostic]
+) -> tuple[int, int] | None:
+    """A lone number is x. DeuTex picks whichever is missing or out of its range."""
+    if len(numbers) > 2:
+        raise ValueError(f"`{' '.join(map(str, numbers))[:60]}` is more than two offsets")
+    for each in numbers:
+        if abs(each) > _MAX_OFFSET and each not in _NO_OFFSET:
+            what = f"the offset {each} is ignored"
+            why = f"as in DeuTex, the default stands in for one beyond {_MAX_OFFSET:,} either way"
+            fix = "correct it, or give the `offset` in a wadpipe.yaml"
+            problems.append(warning("ignored-offset", what, origin, why=why, fix=fix))
+    x, y, *_ = (each if abs(each) <= _MAX_OFFSET else UNSET for each in (*numbers, UNSET, UNSET))
+    return None if x == y == UNSET else (x, y)
 
 
-def _texture_format(numbers: list[int]) -> Options:
-    """Under [tx_start], a positive number keeps the image as it is."""
-    if numbers and numbers[0] > 0:
-        return Options(format="keep", range="TX")
-    return Options(format="doom", range="TX", offset=(0, 0))
+def _no_section(line: str, where: Origin) -> Diagnostic:
+    why = "as in DeuTex, what comes before the first section is skipped"
+    fix = "put a section such as [sprites] above it, or start it with #"
+    return warning("left-out", f"`{line[:60]}` is in no section", where, why=why, fix=fix)
+
+
+def _skipped(section: str, where: Origin) -> Diagnostic:
+    from difflib import get_close_matches
+
+    what = f"the entries under [{section}] are left out"
+    if section in _UNBUILT:
+        why = "DeuTex extracts these, but skips them when it builds"
+        fix = "to include them, list the original lumps as .lmp files under [lumps]"
+        return warning("left-out", what, where, why=why, fix=fix)
+    fix = suggestion(section, _SECTIONS)
+    if get_close_matches(section, _SECTIONS, cutoff=0.8):  # a slip, not a place for notes
+        return _mistake(f"unknown section [{section}]", where, fix)
+    return warning("left-out", what, where, why="DeuTex too skips an unknown section", fix=fix)
 
 
 def _mistake(what: str, where: Origin, fix: str) -> Diagnostic:

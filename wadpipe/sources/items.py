@@ -4,7 +4,7 @@ import os
 
 from msgspec import Struct
 
-from wadpipe.convert.importers import Importer, importer_for, suffixes_of
+from wadpipe.convert.importers import IMAGES, IMPORTERS, Importer, importer_for, suffixes_of
 from wadpipe.engine.games import DOOM2, Game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.names import name_from_stem
@@ -44,6 +44,8 @@ def file_item(kind: Kind, path: str, label: str, game: Game, name: str = "") -> 
         lump = game.song(lump) or DOOM2.song(lump) or lump
     table = 2 if stem.lower() == "texture2" else 1
     importer = importer_for(kind, suffix, lump, bool(name))
+    if kind == "lumps" and suffix in IMAGES and game.is_raw(lump):
+        importer = IMPORTERS["screen"]
     return Item(kind, lump, importer, Origin(path), label, table=table, is_named=bool(name))
 
 

@@ -20,6 +20,7 @@ from wadpipe.model.diagnostic import (
     Diagnostic,
     Origin,
     WadpipeError,
+    cut_name,
     error,
     gives_up,
     unreadable,
@@ -97,7 +98,11 @@ class LumpReader:
     def _definitions(self, item: Item) -> Iterator[Resource]:
         file = item.origin.file
         text = as_text(self._read(item, limits.MAX_TEXT_BYTES), file)
-        definitions, mistakes = parse_textures(text)
+
+        def cut(name: str, line: int) -> None:
+            self._problems.append(cut_name(name, Origin(file, line)))
+
+        definitions, mistakes = parse_textures(text, cut if self._deutex else None)
         # DeuTex extracts a table of no textures as its heading comments alone.
         is_empty_table = self._deutex and text.strip()
         why = "a definition that is not understood would be missing from the WAD"
@@ -154,7 +159,8 @@ def adjusted(resource: Resource, options: Options) -> Resource:
     if options.range:
         return structs.replace(resource, range=options.range)
     if options.offset is not None and (header := picture_header(resource.data)):
-        offset = struct.pack("<hh", *resolve_offset(options.offset, header.width, header.height))
+        own = header.left, header.top
+        offset = struct.pack("<hh", *resolve_offset(options.offset, *header[:2], own))
         return structs.replace(resource, data=resource.data[:4] + offset + resource.data[8:])
     return resource
 

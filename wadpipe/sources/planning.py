@@ -8,7 +8,7 @@ from typing import BinaryIO
 from msgspec import Struct, structs
 
 from wadpipe.convert.importers import Importer, importers_of, recognise, stored, usual
-from wadpipe.engine.games import DOOM2, Game
+from wadpipe.engine.games import Game
 from wadpipe.formats.names import name_fault
 from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.formats.sniff import signature
@@ -40,7 +40,7 @@ class SourcePlan(Struct):
 
 class SourceReader:
     def __init__(
-        self, source: Source, selection: Selection, base: Archive | None, inputs: Inputs
+        self, source: Source, selection: Selection, base: Archive | None, inputs: Inputs, game: Game
     ) -> None:
         self.problems: list[Diagnostic] = []
         self.strays: list[Stray] = []
@@ -48,7 +48,7 @@ class SourceReader:
         self._source = source
         self._selection = selection
         self._base = base
-        self._game: Game = base.game if base else DOOM2
+        self._game = game
         self._inputs = inputs
         self._rules = OptionRules(source)
         self._lumps = LumpReader(inputs, self.problems, self._game, deutex=source.deutex)

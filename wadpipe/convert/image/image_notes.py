@@ -83,6 +83,15 @@ def screen_size(width: int, height: int) -> Diagnostic:
     )
 
 
+def bare_rows(width: int, height: int) -> Diagnostic:
+    return warning(
+        "screen-size",
+        f"this image is {width} x {height}, and is stored as bare rows of pixels",
+        why="DeuTex does that under [lumps], for Heretic's screens of 320 x 200",
+        fix="if the game is to draw it as a picture, list it under [graphics]",
+    )
+
+
 def holes(task: str, count: int) -> Diagnostic:
     return warning(
         f"{task}-holes",

@@ -33,7 +33,7 @@ from wadpipe.model.diagnostic import Diagnostic, kept_ignores
 from wadpipe.model.options import Options, Product, Spec, resolve_offset
 
 _CONVERTING_OPTIONS = ("transparent", "match", "dither", "avoid", "split")
-_RAW_TASKS = ("flat", "screen")
+_RAW_TASKS = ("flat", "screen", "rows")
 _SCREENS = ((320, 200), (320, 158))  # the second is the automap's parchment
 _MAX_RAW_PIXELS = 1024 * 1024
 _DEUTEX_HOLE = 247
@@ -99,7 +99,7 @@ def _find_offset(job: _Job, image: ImageFile) -> tuple[int, int]:
     if spec.task in _RAW_TASKS or spec.task == "texture":  # the engine uses no offset for these
         return 0, 0
     if spec.options.offset is not None:
-        return resolve_offset(spec.options.offset, width, height)
+        return resolve_offset(spec.options.offset, width, height, spec.fallback)
     if spec.deutex:
         offset = resolve_offset(spec.fallback, width, height)
         if image.offset not in (None, offset) and spec.task != "patch":
@@ -214,12 +214,15 @@ def _finish_rows(job: _Job, grid: Grid, palette: bytes) -> None:
     spec, pixels = job.spec, grid.pixels
     height, width = pixels.shape
     if grid.mask is not None:
-        job.notes += (image_notes.holes(spec.task, pixels.size - int(grid.mask.sum())),)
+        noun = "flat" if spec.task == "flat" else "screen"
+        job.notes += (image_notes.holes(noun, pixels.size - int(grid.mask.sum())),)
         if spec.deutex:
             pixels = np.where(grid.mask, pixels, np.uint8(_DEUTEX_HOLE))
     data = pixels.copy().tobytes()  # `tobytes` alone is slow on rows with gaps between them
     if misfit := _misfit(spec, width, height):
-        if spec.target.image_files:  # bare rows cannot state a size, but a PNG can
+        if (
+            spec.target.image_files and spec.task != "rows"
+        ):  # bare rows cannot state a size, but a PNG can
             data = rows_png(data, width, palette)
         else:
             job.notes += (misfit,)
@@ -229,6 +232,8 @@ def _finish_rows(job: _Job, grid: Grid, palette: bytes) -> None:
 def _misfit(spec: Spec, width: int, height: int) -> Diagnostic | None:
     if spec.task == "screen":
         return None if (width, height) in _SCREENS else image_notes.screen_size(width, height)
+    if spec.task == "rows":
+        return None if (width, height) in _SCREENS else image_notes.bare_rows(width, height)
     heights = spec.game.flat_heights
     if width == FLAT_WIDTH and height in heights:
         return None
@@ -242,4 +247,4 @@ def _hopeless(spec: Spec, width: int, height: int) -> Diagnostic | None:
     if spec.task not in _RAW_TASKS or spec.target.image_files:
         return None
     misfit = _misfit(spec, width, height)
-    return misfit and structs.replace(misfit, rule="too-large")
+    return misfit and structs.replace(misfit, rule="too-large", level="error")

@@ -30,6 +30,7 @@ class Game(Profile):
     engine_flats: tuple[str, ...]  # the view border and text backdrops, which no map need name
     flat_heights: tuple[int, ...] = (64,)
     raw_screens: tuple[str, ...] = ()  # full-screen pictures that are bare rows of indices
+    automap_page = ""  # the parchment behind the automap, also bare rows
     tints = DOOM_TINTS  # of its PLAYPAL
     numbered_fonts = False  # a letter is found by counting lumps from a marker
     text_lumps: tuple[str, ...] = ()  # its own program reads the last lump of each name
@@ -43,6 +44,10 @@ class Game(Profile):
     def is_iwad(self, names: Container[str]) -> bool:
         """Whether an IWAD with these lumps is this game's, if no game before it claims it."""
         return True
+
+    def is_raw(self, name: str) -> bool:
+        """Whether it draws this lump from bare rows, where a picture would be garbage."""
+        return name in self.raw_screens or name == self.automap_page
 
     def is_shareware(self, names: Container[str]) -> bool:
         """Whether an IWAD with these lumps refuses to load other files."""

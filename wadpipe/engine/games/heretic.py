@@ -40,6 +40,7 @@ class _Heretic(Game):
     engine_flats = ("FLOOR04", "FLAT513", "FLOOR16", "FLOOR25", "FLATHUH1", "FLTWAWA2", "FLOOR28")
     flat_heights = (64, 65, 128)  # the long ones are for scrolling floors
     raw_screens = ("TITLE", "HELP1", "HELP2", "CREDIT", "ORDER", "FINAL1", "FINAL2", "E2END")
+    automap_page = "AUTOPAGE"
     numbered_fonts = True
     scrollers = frozenset({48, 99})
 

@@ -14,6 +14,7 @@ class _Hexen(Game):
     flat_heights = (64, 65, 128)
     raw_screens = ("TITLE", "HELP1", "HELP2", "CREDIT", "INTERPIC", "FINALE1", "FINALE2", "FINALE3")
     tints = HEXEN_TINTS
+    automap_page = "AUTOPAGE"
     numbered_fonts = True
     text_lumps = ("MAPINFO", "SNDINFO", "SNDSEQ", "ANIMDEFS")
     polyobject_spots = (*Game.polyobject_spots, 3001, 3002)  # an imp and a demon in Doom

@@ -1,11 +1,11 @@
 """DeuTex's texture definitions: `NAME width height`, then one `* PATCH x y` for each patch."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from wadpipe.engine.limits import MAX_MISTAKES
-from wadpipe.formats.names import name_fault, upper_name
+from wadpipe.formats.names import NAME_LENGTH, name_fault, upper_name
 from wadpipe.formats.textures import Placement, Texture
 
 
@@ -26,17 +26,30 @@ def uncommented(line: str) -> str:
     return line.partition(";")[0].strip()
 
 
-def parse_textures(text: str) -> tuple[list[Definition], list[Mistake]]:
+def _statements(text: str) -> Iterator[tuple[int, str]]:
+    """DeuTex reads words, not lines, so a patch may follow on the same line."""
+    for number, raw in enumerate(text.split("\n"), 1):
+        line = uncommented(raw)
+        parts = re.split(r"\s+(?=\*)", line) if line.find("*", 1) > 0 else [line]
+        yield from ((number, part) for part in parts if part)
+
+
+def parse_textures(
+    text: str, on_cut: Callable[[str, int], None] | None = None
+) -> tuple[list[Definition], list[Mistake]]:
+    """With `on_cut`, a long name is cut as DeuTex cuts it, and reported there with its line."""
     groups: list[tuple[int, tuple[str, int, int] | None, list[Placement]]] = []
     mistakes: list[Mistake] = []
-    for number, raw in enumerate(text.split("\n"), 1):
-        if not (line := uncommented(raw)):
-            continue
+    for number, line in _statements(text):
         if len(mistakes) >= MAX_MISTAKES:
             break
         is_patch = line.startswith("*")
+        words = line.removeprefix("*").split()
+        if on_cut and words and len(words[0]) > NAME_LENGTH:
+            on_cut(words[0], number)
+            words[0] = words[0][:NAME_LENGTH]
         try:
-            row = _row(line.removeprefix("*").split(), is_patch)
+            row = _row(words, is_patch)
         except ValueError as fault:
             mistakes.append(Mistake(number, str(fault)))
             row = None

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from msgspec import Struct, structs
 
-from wadpipe.engine.games import DOOM2, Game
+from wadpipe.engine.games import Game
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.sprites import WEAPON_PREFIXES
 from wadpipe.engine.targets import TARGETS, VANILLA, Target
@@ -27,7 +27,7 @@ from wadpipe.model.recipe import PathRef, Recipe, Word
 from wadpipe.pipeline.build.flags import Flags
 from wadpipe.pipeline.build.jobs import Job
 from wadpipe.pipeline.build.palette import add_colormap, choose_palette
-from wadpipe.sources.base import load_base
+from wadpipe.sources.base import game_of, load_base
 from wadpipe.sources.folders import listed_paths, path_of
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item
@@ -62,11 +62,13 @@ def plan_build(
         base = _load_base(recipe, inputs)
     except WadpipeError as failure:
         found += failure.diagnostics
-    only = [Word(kind, Origin("--only")) for kind in flags.only]
-    plans, strays, taken = [], list[Stray](), [output]
-    for source in recipe.sources:
-        reader = SourceReader(source, Selection(source.only, source.exclude, only), base, inputs)
-        plans.append(reader.plan())
+    assumed = game_of(base, recipe, ())
+    plans, readers = _read_sources(recipe, flags, base, inputs, assumed)
+    game = game_of(base, recipe, (x.name for plan in plans for x in plan.entries))
+    if game is not assumed:
+        plans, readers = _read_sources(recipe, flags, base, inputs, game)
+    strays, taken = list[Stray](), [output]
+    for reader in readers:
         found += reader.problems
         strays += reader.strays
         taken += reader.files
@@ -79,7 +81,7 @@ def plan_build(
         found += failure.diagnostics
     if strays:
         found += untaken(strays, [*taken, *inputs.record.files, *_handed_out(recipe)])
-    target, game = recipe.target or VANILLA, base.game if base else DOOM2
+    target = recipe.target or VANILLA
     originals = {(x.kind == "sprites", x.name): x.data for x in base.resources} if base else {}
     jobs = {
         entry: _job(entry, plan.source.deutex, target, game, originals)
@@ -88,6 +90,21 @@ def plan_build(
         if isinstance(entry, Item) and entry.importer and entry.importer.function
     }
     return BuildPlan(recipe, output, base, plans, palette, jobs, found)
+
+
+def _read_sources(
+    recipe: Recipe, flags: Flags, base: Archive | None, inputs: Inputs, game: Game
+) -> tuple[list[SourcePlan], list[SourceReader]]:
+    only = [Word(kind, Origin("--only")) for kind in flags.only]
+    plans, readers, problems = [], [], []
+    for source in recipe.sources:
+        selection = Selection(source.only, source.exclude, only)
+        readers.append(reader := SourceReader(source, selection, base, inputs, game))
+        plans.append(reader.plan())
+        problems += reader.problems
+        if has_errors(reader.problems) and gives_up(problems, recipe.file):
+            break
+    return plans, readers
 
 
 def _handed_out(recipe: Recipe) -> Iterator[str]:
@@ -161,6 +178,10 @@ def _job(
     # Heretic draws its 200-row skies straight from the first post.
     if game.whole_skies and item.name in game.sky_textures and options.split is None:
         options = structs.replace(options, split=False)
-    spec = Spec(item.importer.name, target, options, game, replaces, fallback, deutex)
+    task = item.importer.name
+    # The ZDoom family draws a picture there too.
+    if task == "graphic" and game.is_raw(item.name) and not target.image_files:
+        task = "screen"
+    spec = Spec(task, target, options, game, replaces, fallback, deutex)
     files = item.files or (() if item.data is None else (Lump("", item.data),))
     return Job(spec, "" if files else item.origin.file, files)
