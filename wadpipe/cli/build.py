@@ -18,6 +18,11 @@ from wadpipe.pipeline.build.flags import make_flags
 @click.argument("recipes", nargs=-1, type=PATH, metavar="[RECIPE]...")
 @click.option("-o", "--output", type=PATH, help="The WAD to write.")
 @recipe_overrides
+@click.option(
+    "--resources",
+    is_flag=True,
+    help="Write NAME-resources.wad, for a map editor: no maps or songs.",
+)
 @click.option("--watch", is_flag=True, help="Build again whenever a file changes.")
 @click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"

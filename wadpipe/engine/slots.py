@@ -18,6 +18,11 @@ def parse_slot(name: str) -> tuple[int, int] | None:
     return (0, int(match[1])) if match[1] else (int(match[2]), int(match[3]))
 
 
+def slot_order(name: str) -> tuple[bool, list[str]]:
+    """A key that sorts by number, so that MAP100 follows MAP99, and other names come last."""
+    return not re.match(r"MAP\d|E\d+M\d", name), [x.zfill(8) for x in re.split(r"(\d+)", name)]
+
+
 def slots_after(slot: str, episodes: int, target: Target) -> list[str]:
     """The slots that the game reaches, round from this one, then those that need UMAPINFO."""
     episode, _ = parse_slot(slot) or (0, 0)

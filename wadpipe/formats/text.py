@@ -1,6 +1,7 @@
 """Text files as editors save them."""
 
 import codecs
+import re
 
 from wadpipe.formats.errors import FormatError
 
@@ -41,3 +42,9 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def plain_punctuation(text: str) -> str:
+    """With a word processor's quotes and dashes as the ASCII ones that the game's fonts have."""
+    text = re.sub("[\u2018-\u201b]", "'", re.sub("[\u201c-\u201f\xab\xbb]", '"', text))
+    return re.sub("[\u2010-\u2015\u2212]", "-", text)

@@ -76,7 +76,7 @@ def _prepare(given: Sequence[Layer], mod: Draft) -> list[Layer]:
     for at, layer in enumerate(given):
         new_names = {split_kind(word.text)[1]: new for word, new in layer.rename}
         try:
-            layer = select(open_tables(layer, mod, given[:at]), mod, new_names)
+            layer = select(open_tables(layer, mod, given[:at]), mod, new_names, given[at + 1 :])
             layer, layers = complete_maps(layer, layers, mod, new_names)
             layers.append(rename_as_asked(layer, mod))
         except WadpipeError as failure:

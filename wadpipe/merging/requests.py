@@ -88,7 +88,10 @@ def _with_following_rows(layer: Layer, renames: dict[str, dict[str, str]], mod: 
     return structs.replace(layer, rows=following + own if mod.target.animation_tables else own)
 
 
-def select(layer: Layer, mod: Draft, new_names: Mapping[str, str]) -> Layer:
+def select(
+    layer: Layer, mod: Draft, new_names: Mapping[str, str], later: Sequence[Layer] = ()
+) -> Layer:
+    """The files of one glob share a selection, whose words need match in only one of them."""
     if not (selection := layer.selection) or selection.is_idle:
         return layer
     present = {each.name for each in layer.resources}
@@ -107,7 +110,8 @@ def select(layer: Layer, mod: Draft, new_names: Mapping[str, str]) -> Layer:
     for each in gone:
         if each.name not in TABLES:
             mod.drop(each, _LEFT_OUT)
-    _report_misses(selection, present, mod)
+    if all(each.selection is not selection for each in later):
+        _report_misses(selection, present, mod)
     first = next((each for each in layer.resources if each.texture), None)
     starts_table = layer.starts_table and bool(first and first.table == 1 and first not in gone)
     names = {(each.kind, each.name) for each in gone}  # engines die on a row with one end missing

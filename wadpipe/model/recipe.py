@@ -58,6 +58,24 @@ class Source(Struct, frozen=True):
     exclude: tuple[Word, ...] = ()
     rename: tuple[tuple[Word, str], ...] = ()
     prune: bool | None = None
+    remap: bool = False
+
+
+class Level(Struct, frozen=True):
+    """One line of `levels`. None means "not said", as in a recipe."""
+
+    slot: str
+    origin: Origin
+    wad: PathRef | None = None
+    map: Word | None = None
+    title: Word | None = None
+    author: Word | None = None
+    par: int | None = None
+    music: PathRef | None = None  # a file, or else a lump's name
+    sky: PathRef | None = None  # a file, or else a texture's name
+    next: Word | None = None
+    secret: Word | None = None
+    take: tuple[Word, ...] | None = None
 
 
 class Cycle(Struct, frozen=True):
@@ -103,4 +121,6 @@ class Recipe(Struct, frozen=True):
     switches: tuple[SwitchPair, ...] | None = None
     allow: tuple[Word, ...] | None = None
     release: Release | None = None
+    levels: tuple[Level, ...] = ()
+    for_editor: bool | None = None  # --resources: no maps and no songs
     folder: str = ""  # where it is; `file` is that folder too, if the folder has no recipe in it

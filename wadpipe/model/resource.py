@@ -6,7 +6,7 @@ from msgspec import Struct, structs
 
 from wadpipe.formats.maps.lumps import gl_marker
 from wadpipe.formats.scripts.table import NO_SCRIPT, SCRIPTS, Script
-from wadpipe.formats.sniff import audio_format, signature
+from wadpipe.formats.sniff import audio_format, loose_kind, signature
 from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Origin
@@ -80,6 +80,12 @@ def plain_kind(resource: Resource) -> Kind:
         return kind
     is_guess = kind != "graphics" and resource.name[:2] != "D_" and not signature(data)
     return "lumps" if resource.range or (is_guess and audio_format(data)) else kind
+
+
+def is_song(resource: Resource) -> bool:
+    """A recipe may give a song under `lumps`."""
+    is_lump = resource.kind == "lumps" and resource.space == LOOSE
+    return (loose_kind(resource.name, resource.data) if is_lump else resource.kind) == "music"
 
 
 def named(resource: Resource, name: str) -> Resource:

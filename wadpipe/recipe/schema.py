@@ -1,8 +1,9 @@
 """The recipe's keys. This one table drives reading, the error messages and the JSON Schema."""
 
 import re
+from collections.abc import Iterable
 from itertools import chain
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from wadpipe.engine.targets import TARGETS
 from wadpipe.formats.textures import Placement, Texture
@@ -44,6 +45,7 @@ from wadpipe.recipe.shapes import (
     words,
 )
 
+T = TypeVar("T")
 FORMAT_VERSION = 1
 
 _SHORT = integer(-(2**15), 2**15 - 1)
@@ -85,6 +87,10 @@ _OPTIONS: dict[str, Shape[Any]] = {
 }
 
 
+def _joined(groups: Iterable[Iterable[T]], *_: object) -> tuple[T, ...]:
+    return tuple(chain.from_iterable(groups))
+
+
 def _take_options(values: Json) -> Options:
     return Options(**{key: values.pop(key) for key in _OPTIONS if key in values})
 
@@ -120,11 +126,11 @@ def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
     value = either(PATH.then(lambda path, *_: {"file": path}), fields(table).then(detail))
     named = mapping(NAME, value).then(lambda pairs, *_: tuple(entry(*pair) for pair in pairs))
     single = either(PATH.then(lambda path, *_: (Listed(kind, path),)), named)
-    several = list_of(single).then(lambda groups, *_: tuple(chain.from_iterable(groups)))
+    several = list_of(single).then(_joined)
     return either(single, several).about("A path, a glob, a mapping of names to files, or a list.")
 
 
-def _source(values: Json, node: Node, reader: Reader) -> Source:
+def _source(values: Json, node: Node, reader: Reader) -> tuple[Source, ...]:
     kinds = [key for key in values if key in KIND_FOLDERS]
     if ("wad" in values) + ("folder" in values) + bool(kinds) != 1:
         what = "a source needs exactly one of `wad`, `folder` and kinds such as `sprites`"
@@ -132,18 +138,23 @@ def _source(values: Json, node: Node, reader: Reader) -> Source:
     values["listed"] = tuple(entry for kind in kinds for entry in values.pop(kind))
     values["options_by_glob"] = values.pop("options", ())
     values["options"] = _take_options(values)
-    return Source(reader.origin(node), **values)
+    if "remap" in values and "wad" not in values:
+        what = "`remap` is for a `wad` source"
+        raise reader.refuse(node, what, "remove it: images are always matched to the palette")
+    wads = values.pop("wad", [None])
+    return tuple(Source(reader.origin(node), wad, **values) for wad in wads)
 
 
 _SOURCE = fields(
     {
-        "wad": PATH.about("A WAD, PK3 or ZIP."),
+        "wad": one_or_more(PATH).about("A WAD, PK3 or ZIP; a glob; or a list of them."),
         "folder": PATH.about("A folder that holds sprites/, flats/, maps/ and so on."),
         **{key: _files(kind) for key, kind in KIND_FOLDERS.items()},
         "only": one_or_more(WORD).about("Take just these kinds, names, kind/NAME or globs."),
         "exclude": one_or_more(WORD).about("Leave out these kinds, names, kind/NAME or globs."),
         "rename": mapping(WORD, NAME).about("Old name to new. The source's references follow."),
         "prune": FLAG.about("Drop the textures, patches and flats that nothing needs."),
+        "remap": FLAG.about("Convert a WAD's art from its own PLAYPAL to the project's."),
         "options": mapping(WORD, fields(_OPTIONS).then(lambda v, *_: _take_options(v))).about(
             "Options by glob. Later matches win, key by key."
         ),
@@ -194,7 +205,7 @@ _RECIPE = fields(
         "switches": list_of(_SWITCH, least=0).about("Pairs of switch textures: [OFF, ON]."),
         "allow": one_or_more(WORD, least=0).about("Rules that must not stop the build."),
         "release": _RELEASE.about("What `wadpipe release` puts in the zip."),
-        "sources": list_of(_SOURCE).about("Layers, in order."),
+        "sources": list_of(_SOURCE).then(_joined).about("Layers, in order."),
     },
     lenient=True,
 )

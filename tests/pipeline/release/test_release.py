@@ -202,3 +202,11 @@ def test_sources_in_a_folder_of_another_name_still_verify(tmp_path):
     command("release", "goo", "-o", "dist", cwd=tmp_path)
     (tmp_path / "goo").rename(tmp_path / "goo-main")
     command("verify", "dist/goo.zip", "goo-main", cwd=tmp_path)
+
+
+def test_the_text_sorts_the_maps_and_counts_a_song_among_the_lumps(folder):
+    write(folder, {"src/maps/z.wad": wads.room("MAP02") + wads.room("MAP01")})
+    write(folder, {"src/lumps/d_runnin.mus": b"MUS\x1a\1\0\x10\0" + bytes(8) + b"\x60"})
+    text = " ".join(release(folder)["goo.txt"].decode().split())
+    assert "Map # : MAP01, MAP02, MAP03" in text
+    assert "Music : Yes" in text

@@ -38,6 +38,7 @@ class Overrides(TypedDict, total=False):
     prune: bool | None
     allow: Iterable[str]
     check: bool
+    resources: bool
 
 
 class Flags(Struct, frozen=True):
@@ -51,6 +52,7 @@ class Flags(Struct, frozen=True):
     prune: bool | None = None
     allow: tuple[str, ...] = ()
     check: bool = True
+    resources: bool = False
 
 
 def make_flags(output: AnyPath | None, overrides: Mapping[str, Any]) -> Flags:

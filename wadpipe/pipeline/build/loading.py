@@ -14,7 +14,7 @@ from wadpipe.merging.draft import Layer
 from wadpipe.model.diagnostic import Diagnostic, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.options import Product
-from wadpipe.model.resource import Resource, named, patches_of
+from wadpipe.model.resource import LOOSE, Resource, named, patches_of
 from wadpipe.pipeline.build.jobs import Converter
 from wadpipe.pipeline.build.plan import BuildPlan
 from wadpipe.sources.items import Item
@@ -26,7 +26,7 @@ def load_layers(plan: BuildPlan, converter: Converter) -> tuple[list[Layer], lis
     layers = [
         Layer(
             each.name,
-            maker.resources(each),
+            _remapped(each, maker, plan) if each.source.remap else maker.resources(each),
             packed=each.source.wad is not None,
             prune=bool(plan.recipe.prune if each.source.prune is None else each.source.prune),
             selection=each.selection,
@@ -35,6 +35,14 @@ def load_layers(plan: BuildPlan, converter: Converter) -> tuple[list[Layer], lis
         for each in plan.sources
     ]
     return layers, maker.diagnostics
+
+
+def _remapped(source: SourcePlan, maker: "_LayerMaker", plan: BuildPlan) -> list[Resource]:
+    from wadpipe.transforms.remap import COLOUR_LUMPS, remap
+
+    resources, found = remap(maker.resources(source), plan.palette, plan.base)
+    maker.diagnostics += found
+    return [x for x in resources if x.space != LOOSE or x.name not in COLOUR_LUMPS]
 
 
 class _LayerMaker:

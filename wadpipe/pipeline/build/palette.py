@@ -74,6 +74,7 @@ def _own(
         for plan in plans
         if (each := _last(name, plan.entries))
         and plan.selection.wants("lumps", name)
+        and not plan.source.remap
         and not (plan.source.wad and original and each.data == original.data)
     ]
 

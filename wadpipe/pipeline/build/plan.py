@@ -34,7 +34,7 @@ from wadpipe.sources.items import Item
 from wadpipe.sources.paths import is_litter
 from wadpipe.sources.planning import SourcePlan, SourceReader
 from wadpipe.sources.project import overlay
-from wadpipe.sources.selection import Selection
+from wadpipe.sources.several import each_file, resources_name, with_selections
 from wadpipe.sources.strays import Stray, untaken
 
 
@@ -62,12 +62,15 @@ def plan_build(
         base = _load_base(recipe, inputs)
     except WadpipeError as failure:
         found += failure.diagnostics
+    strays, taken = list[Stray](), [output]
+    recipe = structs.replace(
+        recipe, sources=tuple(each_file(recipe, output, inputs, found, strays))
+    )
     assumed = game_of(base, recipe, ())
     plans, readers = _read_sources(recipe, flags, base, inputs, assumed)
     game = game_of(base, recipe, (x.name for plan in plans for x in plan.entries))
     if game is not assumed:
         plans, readers = _read_sources(recipe, flags, base, inputs, game)
-    strays, taken = list[Stray](), [output]
     for reader in readers:
         found += reader.problems
         strays += reader.strays
@@ -97,8 +100,7 @@ def _read_sources(
 ) -> tuple[list[SourcePlan], list[SourceReader]]:
     only = [Word(kind, Origin("--only")) for kind in flags.only]
     plans, readers, problems = [], [], []
-    for source in recipe.sources:
-        selection = Selection(source.only, source.exclude, only)
+    for source, selection in with_selections(recipe.sources, only):
         readers.append(reader := SourceReader(source, selection, base, inputs, game))
         plans.append(reader.plan())
         problems += reader.problems
@@ -117,11 +119,14 @@ def _with_flags(recipe: Recipe, flags: Flags) -> Recipe:
     def path(text: str | None, flag: str) -> PathRef | None:
         return None if text is None else PathRef(text, "", Origin(flag))
 
+    prune = False if flags.resources else flags.prune
+    if flags.resources and (ref := recipe.output):
+        recipe = structs.replace(recipe, output=structs.replace(ref, text=resources_name(ref.text)))
     given = Recipe(
         recipe.file,
         folder=recipe.folder,
         sources=tuple(structs.replace(x, prune=None) for x in recipe.sources)
-        if flags.prune is not None
+        if prune is not None
         else recipe.sources,
         output=path(flags.output, "-o"),
         iwad=path(flags.iwad, "--iwad"),
@@ -129,7 +134,9 @@ def _with_flags(recipe: Recipe, flags: Flags) -> Recipe:
         type=flags.type,
         ranges=flags.ranges,
         conflicts=flags.conflicts,
-        prune=flags.prune,
+        prune=prune,
+        levels=recipe.levels,
+        for_editor=flags.resources,
         allow=(*(recipe.allow or ()), *(Word(rule, Origin("--allow")) for rule in flags.allow)),
     )
     return overlay(recipe, given)

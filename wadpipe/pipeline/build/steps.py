@@ -20,6 +20,7 @@ from wadpipe.model.mod import Mod
 from wadpipe.model.options import Spec
 from wadpipe.model.recipe import Recipe, Word
 from wadpipe.model.report import Report
+from wadpipe.model.resource import Resource, is_song
 from wadpipe.pipeline.build.jobs import Converter, Job
 from wadpipe.pipeline.build.loading import load_layers
 from wadpipe.pipeline.build.plan import BuildPlan
@@ -86,12 +87,24 @@ def assemble(
     """
     mod, report, linking = link(layers, base, recipe)
     problems = [*linking]
+    if recipe.for_editor:
+        mod = _for_editor(mod, report)
     if converter:
         for transform in TRANSFORMS:
             mod, found = transform(mod, recipe, converter)
             problems += found
     directory, layout, report.borrowed = _container(file).lay_out(mod, recipe, file)
     return Assembled(recipe, base, directory, report, [*problems, *layout])
+
+
+def _for_editor(mod: Mod, report: Report) -> Mod:
+    def stays(each: Resource) -> bool:
+        return each.kind != "maps" and not is_song(each)
+
+    spaces = {name: {k: x for k, x in own.items() if stays(x)} for name, own in mod.spaces.items()}
+    kept = {(each.kind, each.name) for own in spaces.values() for each in own.values()}
+    report.resources = [row for row in report.resources if (row.kind, row.name) in kept]
+    return structs.replace(mod, spaces=spaces)
 
 
 def check_built(built: Assembled, memo: Memo | None = None) -> list[Diagnostic]:

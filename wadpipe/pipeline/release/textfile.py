@@ -5,8 +5,10 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from wadpipe.engine.games import DOOM, DOOM2
+from wadpipe.engine.slots import slot_order
 from wadpipe.formats.maps.lumps import map_end, map_format
 from wadpipe.formats.maps.records import layout_of
+from wadpipe.formats.sniff import loose_kind
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Release
 from wadpipe.model.wording import quoted
@@ -20,8 +22,8 @@ def text_file(built: Assembled, wad: str, patches: Sequence[str], others: Sequen
     release = built.recipe.release or Release()
     entries = built.directory.entries
     names = [each.name for each in entries]
-    kinds = {each.kind for each in entries}
-    maps = dict(_maps(entries, names))
+    kinds = {loose_kind(x.name, x.data) if x.kind == "lumps" else x.kind for x in entries}
+    maps = dict(sorted(_maps(entries, names), key=lambda each: slot_order(each[0])))
     starts = [kind for level in maps.values() for kind in level]
     game = built.base.game if built.base else DOOM if any(x[0] == "E" for x in maps) else DOOM2
 

@@ -1,0 +1,1 @@
+"""Changes to a mod that a recipe asks for."""
