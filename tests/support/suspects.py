@@ -1,6 +1,7 @@
 """Small WADs, sound and broken, for the checks and the engines to pass judgement on."""
 
 import struct
+import zlib
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -144,6 +145,20 @@ def hexen_room():
     return [*room(THINGS=start, LINEDEFS=lines), ("BEHAVIOR", b"ACS\0\x08\0\0\0" + bytes(8))]
 
 
+def extended_room(magic, last_line=3):
+    """The room with ZDBSP's extended nodes, DeePBSP's, or ZDBSP's GL nodes."""
+    segs = list(enumerate([0, 1, 2, last_line]))
+    if magic == b"xNd4":
+        rows = b"".join(struct.pack("<2I4H", n, (n + 1) % 4, 0, line, 0, 0) for n, line in segs)
+        return room(NODES=magic + bytes(4), SEGS=rows, SSECTORS=struct.pack("<HI", 4, 0))
+    is_gl = b"GL" in magic
+    body = struct.pack("<5I", 4, 0, 1, 4, 4)
+    body += b"".join(struct.pack("<IiHB", n, -1 if is_gl else (n + 1) % 4, x, 0) for n, x in segs)
+    body += bytes(4)
+    data = magic + (zlib.compress(body) if magic[:1] == b"Z" else body)
+    return room(SEGS=b"", SSECTORS=data) if is_gl else room(SEGS=b"", SSECTORS=b"", NODES=data)
+
+
 def udmf_room(wall="STARTAN3", floor="FLOOR0_1", kinds=(1,), last_side=3):
     text = 'namespace="zdoom";'
     for n, (x, y) in enumerate([(0, 0), (0, 512), (512, 512), (512, 0)]):
@@ -172,6 +187,8 @@ class Case:
     whole: bool = False  # the lumps are the IWAD
     args: tuple = ()
     play: dict = field(default_factory=dict)
+    targets: tuple = ("vanilla", "limit-removing", "boom")  # `rule` and `says` are for the first
+    excused: dict = field(default_factory=dict)  # by target, why its judges may disagree
 
 
 def _game(*drop):
@@ -476,9 +493,7 @@ LUCKY = {
     "a block list at word 32768": Case(
         "large-blockmap", lambda: far_blocklist(32768), reason=_STRAY, **_WALK
     ),
-    "extended nodes": Case(
-        "port-nodes", lambda: hall(NODES=b"XNOD" + bytes(80), SEGS=b"", SSECTORS=b""), reason=_STRAY
-    ),
+    "extended nodes": Case("port-nodes", lambda: extended_room(b"XNOD"), reason=_STRAY),
     "a PLAYPAL of 100 bytes": Case(
         "lump-size", lambda: [*room(), ("PLAYPAL", bytes(100))], reason=_STRAY
     ),

@@ -58,6 +58,16 @@ class TextureSet:
         patches = self.repainted.items()
         return self.changed_by({x for x, old in patches if picture_size(old) != self.size(x)})
 
+    def is_restated(self, number: int) -> bool:
+        """Whether a texture has one of the IWAD's names, and is made of the IWAD's patches.
+
+        Packs repeat Doom II's definitions, warts and all, and those differ from Freedoom's.
+        """
+        texture, stock = self.defined[number], self.stock
+        if not stock or texture.name not in stock.numbers:
+            return False
+        return all(stock.size(each.patch) == self.size(each.patch) for each in texture.patches)
+
     def changed_by(self, patches: Collection[str]) -> list[int]:
         """The textures that are defined anew, or that use one of `patches`."""
         if not self.stock:

@@ -3,13 +3,15 @@
 Other code asks a target for a fact, and never compares it with another target.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Literal
 
 from wadpipe.engine.profile import Profile
 
 Spans = tuple[tuple[int, int], ...]  # inclusive
 NO_LIMIT = 2**63
+Extra = Literal["tables", "swirl", "16 rotations", "more specials", "hexen", "udmf", "gl nodes"]
 
 
 class Target(Profile):
@@ -18,6 +20,8 @@ class Target(Profile):
     name = "vanilla"
     title = "No (vanilla compatible)"  # answers an /idgames text file's "Advanced engine needed"
     programs: tuple[str, ...] = ("chocolate-doom",)
+    # What lies beyond the target's usual meaning, and which of its engines run it all the same.
+    extras: Mapping[Extra, str] = MappingProxyType({})
 
     # The directory
     ranges = frozenset("SFP")  # the prefixes of the marker ranges that it reads
@@ -27,6 +31,8 @@ class Target(Profile):
     namespaces = False  # a lump in a range hides no other of its name, and -file is enough
     completes_frames = False  # it finishes a half-replaced sprite frame from the IWAD
     forgives_absences = False  # it plays on without a sound, song or graphic that is named
+    forgives_sounds_and_flats = False  # or at least without those
+    forgives_textures = False  # or without a sky, or with no textures in the last TEXTURE1
     pads_tables = False  # it makes up the rest of a short PLAYPAL or COLORMAP
 
     # Pictures and textures
@@ -42,6 +48,7 @@ class Target(Profile):
     mixes_surfaces = False  # any picture can go on a wall or a floor
     every_texture_table = False  # it reads each file's TEXTURE1 and TEXTURE2, not just the last
     animation_tables = False  # it reads ANIMATED and SWITCHES
+    skips_broken_animations = False
     mends_animations = False  # it puts an animation's ends in order, and skips broken switches
 
     # Sounds and music
@@ -58,6 +65,7 @@ class Target(Profile):
     max_records = 0x8000  # vanilla reads indices as signed; in ports all ones means "none"
     max_blockmap_offset = 0x7FFF
     max_scrollers = 64
+    mends_lines = False  # a line with no front is given the first sidedef
     extended_nodes = False
     builds_blockmap = False
     builds_nodes = False
@@ -82,12 +90,25 @@ class Target(Profile):
 class _LimitRemoving(Target):
     name, title = "limit-removing", "Limit-removing"
     programs: tuple[str, ...] = ("crispy-doom",)
+    extras: Mapping[Extra, str] = MappingProxyType(
+        {
+            "tables": "Crispy Doom",
+            "swirl": "Crispy Doom",
+            "16 rotations": "Crispy Doom",
+            "more specials": "Crispy Doom",
+            "hexen": "Crispy Doom (without its scripts or specials)",
+            "gl nodes": "a Crispy Doom later than 7.1",
+        }
+    )
     joins_ranges = tall_pictures = exact_textures = True
+    forgives_sounds_and_flats = forgives_textures = skips_broken_animations = mends_lines = True
     sound_files: Literal["never", "some ports", "always"] = "some ports"
     music_files, max_midi_bytes, max_mus_bytes = True, None, None
     max_file_lumps = max_composite_bytes = max_scrollers = NO_LIMIT
     max_records = max_blockmap_offset = 0xFFFF
     extended_nodes = extended_dehacked = True
+    # The dog, two beta items and music changers.
+    added_things: Spans = ((888, 888), (2016, 2017), (14100, 14164))
 
 
 class _Boom(_LimitRemoving):
@@ -95,14 +116,21 @@ class _Boom(_LimitRemoving):
     programs: tuple[str, ...] = (
         *("dsda-doom", "woof", "nugget-doom", "prboom-plus", "eternity", "doomretro", "odamex"),
     )
+    extras: Mapping[Extra, str] = MappingProxyType(
+        {
+            "swirl": "Woof, or dsda-doom 0.29 or later",
+            "hexen": "dsda-doom (not Woof)",
+            "udmf": "dsda-doom 0.26 or later",
+            "gl nodes": "dsda-doom 0.26 or Woof 12, or later",
+        }
+    )
     ranges = frozenset("SFPC")
     namespaces = completes_frames = forgives_absences = skips_empty_sprites = True
-    rotations = "123456789ABCDEFG"
+    forgives_textures = skips_broken_animations = False
     large_patches = masked_composites = animation_tables = True
     max_rate, max_loaded_lumps = 48000, NO_LIMIT
     builds_blockmap = boom_specials = deathmatch_maps = extra_slots = True
-    # The dog, two beta items, pushers and music changers.
-    added_things: Spans = ((888, 888), (2016, 2017), (5001, 5002), (14100, 14164))
+    added_things: Spans = (*_LimitRemoving.added_things, (5001, 5002))  # pushers
     doom2_things: Literal["end the list", "are skipped", "spawn"] = "are skipped"
     dehacked_lump = umapinfo = port_scripts = True
 
@@ -110,6 +138,8 @@ class _Boom(_LimitRemoving):
 class _ZDoom(_Boom):
     name, title = "zdoom", "ZDoom family"
     programs = ("uzdoom", "gzdoom", "lzdoom", "zandronum", "zdoom")
+    extras = MappingProxyType({})
+    rotations = "123456789ABCDEFG"
     ranges = _Boom.ranges | {"TX", "HI", "A", "V", "VX"}
     pads_tables = image_files = any_texture_shape = mixes_surfaces = True
     every_texture_table = mends_animations = True

@@ -53,7 +53,7 @@ def _attempt(
 
 
 def _verify(members: list[Lump], spec: Spec) -> _Result:
-    check_map_indices(read_map(members, spec.game))
+    check_map_indices(read_map(members, spec.game), frontless=spec.target.mends_lines)
     return members, []
 
 

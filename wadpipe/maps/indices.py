@@ -19,13 +19,19 @@ SIZE_FIX = ("split the map", Remedy(f"use UDMF and `target: {ZDOOM}`", "target",
 TARGET_FIX = (setting("target", LIMIT_REMOVING), "simplify the map")
 
 
-def check_map_indices(level: Map) -> None:
+def check_map_indices(level: Map, *, frontless: bool = False) -> None:
     lines = [level.linedefs.ints(field) for field in ("v1", "v2", "sidefront", "sideback")]
-    check_indices(lines, level.sidedefs.ints("sector"), len(level.vertices), len(level.sectors))
+    sectors = level.sidedefs.ints("sector")
+    check_indices(lines, sectors, len(level.vertices), len(level.sectors), frontless=frontless)
 
 
-def check_indices(lines: ArrayLike, side_sectors: ArrayLike, vertices: int, sectors: int) -> None:
-    """`lines` has four rows: start, end, front and back, where -1 is no sidedef."""
+def check_indices(
+    lines: ArrayLike, side_sectors: ArrayLike, vertices: int, sectors: int, *, frontless: bool
+) -> None:
+    """`lines` has four rows: start, end, front and back, where -1 is no sidedef.
+
+    With `frontless`, a line may do without its front.
+    """
     # As floats, since a UDMF number may be too large for any integer type.
     start, end, front, back = np.asarray(lines, float).reshape(4, -1)
     sector = np.asarray(side_sectors, float)
@@ -43,7 +49,7 @@ def check_indices(lines: ArrayLike, side_sectors: ArrayLike, vertices: int, sect
         if bad := np.flatnonzero(((values < 0) | (values >= count)) & matters).tolist():
             have = f"the last is {count - 1}" if count else "the map has none"
             found.append(_bad(kind, bad, f"{verb} {other} {values[bad[0]]:.0f}, but {have}"))
-    if bad := np.flatnonzero(front == -1).tolist():
+    if not frontless and (bad := np.flatnonzero(front == -1).tolist()):
         found.append(_bad("linedef", bad, "has no front sidedef"))
     if found:
         raise WadpipeError(*found)

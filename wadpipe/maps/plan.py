@@ -11,7 +11,7 @@ from wadpipe.model.options import Nodes, Spec
 NODE_LUMPS = ("SEGS", "SSECTORS", "NODES")
 _SMALLEST_BLOCKMAP = 10  # the header and one offset
 EXTENDED_NODES = (b"XNOD", b"ZNOD", b"xNd4\0\0\0\0")  # in NODES
-_EXTENDED_GL = (b"XGLN", b"ZGLN", b"XGL2", b"ZGL2", b"XGL3", b"ZGL3")  # in SSECTORS
+EXTENDED_GL_NODES = (b"XGLN", b"ZGLN", b"XGL2", b"ZGL2", b"XGL3", b"ZGL3")  # in SSECTORS
 
 
 def needs_work(members: Sequence[Lump], spec: Spec) -> bool:
@@ -66,7 +66,7 @@ def has_extended_nodes(lumps: Mapping[str, bytes]) -> bool:
 def _has_nodes(lumps: Mapping[str, bytes], target: Target) -> bool:
     if has_extended_nodes(lumps):
         return target.extended_nodes
-    if lumps["SSECTORS"].startswith(_EXTENDED_GL) or not SEG.count(lumps["SEGS"]):
+    if lumps["SSECTORS"].startswith(EXTENDED_GL_NODES) or not SEG.count(lumps["SEGS"]):
         return False
     subsectors = SUBSECTOR.count(lumps["SSECTORS"])
     return subsectors == 1 or (subsectors > 1 and NODE.count(lumps["NODES"]) > 0)

@@ -82,8 +82,8 @@ FAULTS = [
     ("lower-case-name", "E---", lambda: [("titlepic", solid(1))]),
     ("name-clash", "EE--", lambda: flats("DEMO1")),
     ("name-clash", "WW--", lambda: ranged("PP", [("BAR1C0", solid(1))]) + s.sprites(["BAR1C0"])),
-    ("unmarked-lump", "EEWW", lambda: [("BAR1A0", SPRITE)]),
-    ("unmarked-lump", "EEWW", lambda: [("FLAT1", flat(1))]),
+    ("unmarked-lump", "EWWW", lambda: [("BAR1A0", SPRITE)]),
+    ("unmarked-lump", "EWWW", lambda: [("FLAT1", flat(1))]),
     ("unused-name", "WWW-", lambda: [("DSPISTL", s.sound(100))]),
     ("unused-name", "WWW-", lambda: [("D_E1M1", s.midi(100))]),
     ("unused-name", "WWW-", lambda: s.sprites(["TROPA0"])),
@@ -97,17 +97,17 @@ FAULTS = [
     ("flat-range", "E---", lambda: flats("X", end="FF_END")),
     ("flat-range", "E---", lambda: flats("X", start="F_START")),
     ("flat-size", "WWW-", lambda: [("FF_START", b""), ("X", bytes(4095)), ("F_END", b"")]),
-    ("port-picture", "EEE-", lambda: [("FF_START", b""), ("X", PNG), ("F_END", b"")]),
-    ("bad-animation", "EEE-", lambda: flats("NUKAGE1")),
+    ("port-picture", "WWW-", lambda: [("FF_START", b""), ("X", PNG), ("F_END", b"")]),
+    ("bad-animation", "EWE-", lambda: flats("NUKAGE1")),
     ("animation-frames", "WWW-", lambda: flats("NUKAGE2")),
     ("animation-frames", "WWW-", lambda: flats("NUKAGE3")),
     ("animation-frames", "WWW-", lambda: s.moved_texture("BFALL2")),
     ("ignored-table", "WW--", lambda: s.animated("FLAT1", "FLAT2")),
-    ("bad-table", "--EE", lambda: [("ANIMATED", b"\0FLAT")]),
+    ("bad-table", "-EEE", lambda: [("ANIMATED", b"\0FLAT")]),
     ("bad-table", "EEEE", lambda: [("TEXTURE1", b"\xff\xff\xff\x7f")]),
-    ("missing-switch", "EEW-", lambda: textures(drop=["SW2BRCOM"])),
-    ("missing-patch", "EEEW", lambda: custom(64, 128)),
-    ("lost-texture", "EEW-", lambda: textures(drop=["DOORTRAK"])),
+    ("missing-switch", "EWW-", lambda: textures(drop=["SW2BRCOM"])),
+    ("missing-patch", "EWEW", lambda: custom(64, 128)),
+    ("lost-texture", "EWW-", lambda: textures(drop=["DOORTRAK"])),
     ("duplicate-texture", "WWW-", twice),
     ("first-texture", "WWW-", lambda: room(walls="X") + first_in_table()),
     ("bare-column", "EW--", lambda: custom(128, 128, P=solid(1))),
@@ -146,8 +146,8 @@ FAULTS = [
     ("bad-instruments", "WW--", lambda: [("DMXGUSC", b"# nothing\n")]),
     ("port-dehacked", "W---", lambda: dehacked("[CODEPTR]\nFrame 5 = Chase\n")),
     ("port-dehacked", "W---", lambda: [("DEHACKED", b"Thing 1\nSpeed = 1\n")]),
-    ("map-format", "EEE-", s.hexen_room),
-    ("map-format", "EEE-", s.udmf_room),
+    ("map-format", "EWW-", s.hexen_room),
+    ("map-format", "EEW-", lambda: [*s.udmf_room()[:2], ("ZNODES", b"XGLN"), ("ENDMAP", b"")]),
     ("map-lumps", "EEE-", lambda: room()[:9]),
     ("map-lumps", "EEEE", lambda: room()[:4]),
     ("map-slot", "WWW-", lambda: room("E1M1")),
@@ -156,7 +156,8 @@ FAULTS = [
     ("large-map", "E---", lambda: s.far_sidedef(32768)),
     ("one-sided-line", "WW--", lambda: s.edited(room(), "LINEDEFS", 4, 4)),
     ("missing-nodes", "EEE-", lambda: hall(NODES=b"")),
-    ("port-nodes", "E---", lambda: hall(NODES=b"ZNOD" + bytes(40), SEGS=b"", SSECTORS=b"")),
+    ("port-nodes", "E---", lambda: s.extended_room(b"ZNOD")),
+    ("port-nodes", "EWW-", lambda: s.extended_room(b"XGLN")),
     ("bad-nodes", "EEE-", lambda: s.edited(hall(), "NODES", 26, 0)),
     ("bad-nodes", "EEE-", lambda: s.edited(room(), "SEGS", 6, 4)),
     ("bad-nodes", "EEE-", lambda: s.edited(room(), "SEGS", 8, 1)),
@@ -167,11 +168,11 @@ FAULTS = [
     ("bad-blockmap", "EEE-", lambda: s.edited(room(), "BLOCKMAP", 68, 0)),
     ("short-reject", "WW--", lambda: room(REJECT=b"")),
     ("too-many-scrollers", "E---", lambda: s.scrollers(65)),
-    ("unknown-texture", "EEWW", lambda: room(walls="NOPE")),
-    ("unknown-flat", "EEWW", lambda: room(floor="NOPE")),
-    ("unknown-thing", "EEWW", lambda: starts(90)),
-    ("unknown-thing", "EE--", lambda: starts(5001)),
-    ("unknown-thing", "EEW-", lambda: starts(9001)),
+    ("unknown-texture", "EWWW", lambda: room(walls="NOPE")),
+    ("unknown-flat", "EWWW", lambda: room(floor="NOPE")),
+    ("unknown-thing", "EWWW", lambda: starts(90)),
+    ("unknown-thing", "EW--", lambda: starts(5001)),
+    ("unknown-thing", "EWW-", lambda: starts(9001)),
     ("unknown-thing", "WWWW", lambda: dehacked("Thing 31\nID # = 5000\n")),
     ("missing-start", "EEEE", lambda: room(THINGS=b"")),
     ("multiplayer-starts", "WWW-", lambda: starts(2, 3)),
@@ -384,7 +385,7 @@ def test_a_partial_build_warns_and_a_check_of_it_fails_with_the_same_cure():
 def test_an_error_names_the_target_that_accepts_it():
     assert "limit-removing" in found(s.scrollers(65))[0].fix
     assert "zdoom" in found(s.udmf_room())[0].fix
-    assert "boom" in found(starts(888))[0].fix
+    assert "boom" in found(starts(5001))[0].fix
     assert "target" not in found(room(THINGS=b""))[0].fix
 
 
@@ -405,11 +406,9 @@ def test_findings_name_the_source_file():
     }
 
 
-def test_a_repainted_patch_answers_for_the_iwads_walls():
+def test_a_mod_does_not_answer_for_tutti_frutti_in_the_iwads_maps():
     (patch, _, _), *_ = s.read_textures(s.stock())["DOORTRAK"][2]
-    (result, *_) = found([(patch, solid(1, 64, 8))])
-    assert (result.rule, result.where) == ("tutti-frutti", f"mod.wad ({patch})")
-    assert "of the IWAD's MAP" in result.what
+    assert found([(patch, solid(1, 64, 8))]) == []
 
 
 def test_a_folded_iwad_answers_only_for_its_changes():

@@ -9,6 +9,7 @@ from wadpipe.checks.registry import Findings, check, choose, rule
 from wadpipe.checks.rules.textures import BAD_TABLE
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import Game
+from wadpipe.engine.targets import Target
 from wadpipe.formats.animated import Animation, Switch
 from wadpipe.formats.errors import FormatError
 from wadpipe.loaded.animations import built_in, built_in_switches
@@ -18,10 +19,11 @@ from wadpipe.model.wording import listed, named
 
 BAD_ANIMATION = rule("bad-animation", "EEEW")
 ANIMATION_FRAMES = rule("animation-frames", "WWW-")
-MISSING_SWITCH = rule("missing-switch", "EEWW", absence=True)
+MISSING_SWITCH = rule("missing-switch", "EWWW", absence=True)
 IGNORED_TABLE = rule("ignored-table", "WW--", feature=True)
 
 Row = TypeVar("Row", Animation, Switch)
+_SWIRL_TICS = 0x10000  # SMMU took such a speed to ask for a liquid's ripple
 _PLAYS_BETWEEN = "the engine plays whatever lies between an animation's two ends"
 _WHOLE_CYCLE = "include every frame, in order; a recipe does that by itself when it names the IWAD"
 
@@ -57,20 +59,27 @@ def _in_force(
         if (given := read()) is None:
             return usual
     except FormatError as fault:
-        if mod.target.animation_tables and at is not None:
+        if _reads_tables(mod) and at is not None:
             why = "the engine reads on past the lump's end, and quits or crashes"
             fix = "write it again, or use `animations` and `switches` in a recipe"
             yield BAD_TABLE(f"cannot read {name}: {fault}", mod.where(at), why=why, fix=fix)
         return usual
     if set(given) != set(usual) and at is not None:
         port = choose(lambda x: x.animation_tables)
+        who = mod.target.extras.get("tables")
         yield IGNORED_TABLE(
-            f"{name} differs from the built-in table, and has no effect on this target",
+            f"{name} differs from the built-in table, and is beyond this target",
             mod.where(at),
-            why="only Boom and later ports read it",
+            why=f"{who} reads it, but other engines of this target may not"
+            if who
+            else "only Boom and later ports read it, so it has no effect",
             fix=(port, "reuse the built-in animations' and switches' names"),
         )
-    return given if mod.target.animation_tables else usual
+    return given if _reads_tables(mod) else usual
+
+
+def _reads_tables(mod: CheckedMod) -> bool:
+    return mod.target.animation_tables or "tables" in mod.target.extras
 
 
 def _stock_frames(game: Game, cycle: Animation) -> Sequence[str]:
@@ -79,32 +88,46 @@ def _stock_frames(game: Game, cycle: Animation) -> Sequence[str]:
     return next((x for x in game.cycles[cycle.surface] if (x[0], x[-1]) == ends), ())
 
 
-def _broken(cycle: Animation, numbers: Mapping[str, int], where: Origin) -> Diagnostic | None:
+def _broken(
+    target: Target, cycle: Animation, numbers: Mapping[str, int], where: Origin
+) -> Diagnostic | None:
     """The fault that stops the engine, in a cycle whose first frame exists."""
-    fix = _WHOLE_CYCLE
+    count = numbers.get(cycle.last, -1) - numbers[cycle.first] + 1
+    if cycle.tics == 0 and count > 0:
+        what = f"each frame of the animation {cycle.first}..{cycle.last} lasts 0 tics"
+        why = "the engine divides by that, and crashes"
+        return BAD_ANIMATION(what, where, why=why, fix="give it a speed of at least 1 tic")
+    is_swirl = count == 1 or (count < 1 and cycle.tics >= _SWIRL_TICS)
+    if is_swirl and (who := target.extras.get("swirl")):
+        return BAD_ANIMATION(
+            f"{cycle.first} swirls, as its animation has a single frame",
+            where,
+            why=f"that needs {who}; other engines of this target quit at start-up",
+            fix="tell players so, or give it two frames or more",
+            mild=True,
+        )
     if cycle.last not in numbers:
         what = f"{cycle.first} starts an animation, but its last frame {cycle.last} does not follow"
     elif numbers[cycle.last] <= numbers[cycle.first]:
         what = f"{cycle.last} ends an animation, but does not come after its start, {cycle.first}"
-    elif cycle.tics == 0:
-        what = f"each frame of the animation {cycle.first}..{cycle.last} lasts 0 tics"
-        fix = "give it a speed of at least 1 tic"
     else:
         return None
-    return BAD_ANIMATION(what, where, why=f"{_PLAYS_BETWEEN}, and quits if it cannot", fix=fix)
+    mild = target.skips_broken_animations
+    why = f"{_PLAYS_BETWEEN}, and {'does not animate' if mild else 'quits'} if it cannot"
+    return BAD_ANIMATION(what, where, why=why, fix=_WHOLE_CYCLE, mild=mild)
 
 
 def flat_cycle(mod: CheckedMod, flats: Mapping[str, int], cycle: Animation) -> Findings:
     names = _stock_frames(mod.game, cycle) or (cycle.first, cycle.last)
     frames = {name: flats[name] for name in names if name in flats}
     mine = [at for at in frames.values() if at >= mod.first]
-    table = "ANIMATED" if mod.target.animation_tables else "DEHACKED"
+    table = "ANIMATED" if _reads_tables(mod) and "ANIMATED" in mod.last else "DEHACKED"
     if (blamed := mine[0] if mine else mod.mine(table)) is None:
         return
     first, last = frames.get(cycle.first), frames.get(cycle.last)
     if mod.target.mends_animations and (first is None or last is not None or not mod.whole):
         return  # it replaces a flat where the old one stands, and sorts the two ends
-    if first is not None and (found := _broken(cycle, flats, mod.where(blamed))):
+    if first is not None and (found := _broken(mod.target, cycle, flats, mod.where(blamed))):
         yield found
         return
     if first is None and (mod.whole or len(names) == 2):
@@ -134,7 +157,7 @@ def texture_cycle(mod: CheckedMod, textures: TextureSet, cycle: Animation) -> Fi
         where = mod.where(mod.last[mine[0]])
     else:
         return
-    if found := _broken(cycle, textures.numbers, where):
+    if found := _broken(mod.target, cycle, textures.numbers, where):
         yield found
         return
     apart = _apart(textures, cycle)
@@ -157,7 +180,7 @@ def _apart(textures: TextureSet, cycle: Animation) -> list[str]:
 def missing_switches(mod: CheckedMod, textures: TextureSet, switches: Sequence[Switch]) -> Findings:
     tier = mod.game.switch_tier(mod.last if mod.whole else ()) if mod.known_game else 1
     wanted = [name for each in switches if each.tier <= tier for name in (each.off, each.on)]
-    table = mod.mine("SWITCHES") if mod.target.animation_tables else None
+    table = mod.mine("SWITCHES") if _reads_tables(mod) else None
     if mod.target.mends_animations and (table is None or mod.scripts or mod.within("TX")):
         return
     absent = [name for name in wanted if name not in textures.numbers]
@@ -170,7 +193,7 @@ def missing_switches(mod: CheckedMod, textures: TextureSet, switches: Sequence[S
         yield MISSING_SWITCH(
             f"the table of switches needs {named('texture', absent)}",
             mod.where(blamed),
-            why="vanilla Doom quits at start-up unless every switch has both its textures",
+            why="vanilla Doom quits at start-up for want of one; in ports the switch stays still",
             fix="define them; a TEXTURE1 replaces the IWAD's, so it must repeat its textures"
             if table is None
             else "define them, or take them out of SWITCHES",

@@ -141,12 +141,22 @@ def _clash(mod: CheckedMod, hidden: int, winner: int) -> Findings:
         return
     if old in _PICTURES[1:] and new in _PICTURES[1:]:
         return  # any picture can be a patch, so this is a plain replacement
+    what = f"the {new or 'lump'} {name} has the name of the {old or 'lump'} in "
+    what += mod.entries[hidden].origin.file
     mild = new == "sprite" and old in _PICTURES
     if mild and data == mod.entries[hidden].data:
         return
+    if mod.target.joins_ranges and (old == "flat" or (old, new) == ("patch", "flat")):
+        yield NAME_CLASH(
+            what,
+            mod.where(winner),
+            why="Crispy Doom tells the two apart, but an engine that goes by name alone may crash",
+            fix="rename one of the two",
+            mild=True,
+        )
+        return
     yield NAME_CLASH(
-        f"the {new or 'lump'} {name} has the name of the {old or 'lump'} in "
-        f"{mod.entries[hidden].origin.file}",
+        what,
         mod.where(winner),
         why=f"the engine finds every lump by name alone, so it takes this for the {old or 'other'}"
         + ("" if mild else ", and draws garbage or crashes"),

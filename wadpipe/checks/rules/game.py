@@ -47,8 +47,9 @@ def skies(mod: CheckedMod) -> Findings:
         yield MISSING_LUMP(
             f"the maps need the sky {named('texture', absent)}",
             mod.where(blamed),
-            why="the engine quits when it loads one of those maps",
+            why="vanilla Doom and dsda-doom quit when they load one of those maps",
             fix="define it; a TEXTURE1 replaces the IWAD's, so it must repeat its textures",
+            mild=mod.target.forgives_textures,
         )
 
 
@@ -113,9 +114,11 @@ def whole_game(mod: CheckedMod) -> Findings:
     vital = [x for x in vital if mod.dehacked.texts.get(x, x) not in mod.last]
     vital += [] if game.sky_flat in mod.flat_numbers else [game.sky_flat]
     later = [x for x in later if mod.dehacked.texts.get(x, x) not in mod.last and x not in vital]
+    spared = [name for name in vital if _does_without(mod, name)]
+    vital = [name for name in vital if name not in spared]
     for names, mild, when in (
         (vital, False, "at start-up, or as soon as it needs one"),
-        (later, True, "if play ever comes to need one"),
+        (spared + later, True, "if play ever comes to need one, or does without"),
     ):
         if absent := [name for name in names if not mod.base or name in mod.base.last]:
             yield MISSING_LUMP(
@@ -143,5 +146,14 @@ def renamed_lumps(mod: CheckedMod) -> Findings:
             mod.where(patch),
             why="vanilla Doom quits when it first needs one; ports may do without, or use another",
             fix="add them, or undo the renaming",
-            mild=mod.target.forgives_absences,
+            mild=mod.target.forgives_absences
+            or all(_does_without(mod, old) for old, new in pairs if new in absent),
         )
+
+
+def _does_without(mod: CheckedMod, name: str) -> bool:
+    """Whether the target's engines play on when a lump that the game asks for is absent."""
+    if name.startswith("D_"):
+        return mod.target.forgives_absences
+    is_flat = name == mod.game.sky_flat or name in mod.game.engine_flats
+    return mod.target.forgives_sounds_and_flats and (is_flat or name.startswith("DS"))

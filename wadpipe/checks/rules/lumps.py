@@ -7,7 +7,7 @@ from wadpipe.engine.games.doom_things import STATE_COUNT, THING_COUNT
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.dehacked import Dehacked
 from wadpipe.loaded.ranges import COLORMAPS
-from wadpipe.model.diagnostic import Remedy, unreadable
+from wadpipe.model.diagnostic import Remedy, softened, unreadable
 from wadpipe.model.wording import listed
 
 LUMP_SIZE = rule("lump-size", "EEEE")
@@ -30,8 +30,8 @@ def sizes(mod: CheckedMod) -> Findings:
         if (at := mod.plain(name)) is not None:
             yield from size(mod, at, name)
     for at in mod.within(COLORMAPS) if COLORMAPS in mod.target.ranges else ():
-        if mod.own[at]:
-            yield from size(mod, at, "COLORMAP")
+        if mod.own[at] and mod.entries[at].data:  # an empty one is a marker
+            yield from map(softened, size(mod, at, "COLORMAP"))
 
 
 def size(mod: CheckedMod, at: int, like: str) -> Findings:

@@ -34,7 +34,8 @@ def wall_patches(mod: CheckedMod) -> Findings:
     textures = mod.derive(TextureSet)
     used = {each.patch for number in textures.own for each in textures.defined[number].patches}
     patches = sorted(mod.last[name] for name in used if name in mod.last)
-    if mod.target.mixes_surfaces:  # which takes a flat for a patch too
+    # Such an engine takes a flat for a patch too, or else passes over it to the real patch.
+    if mod.target.mixes_surfaces or (mod.target.joins_ranges and not mod.target.namespaces):
         patches = [at for at in patches if mod.ranges[at] != FLATS]
     yield from contents(mod, patches, "patch")
 
@@ -128,6 +129,7 @@ def _port_format(mod: CheckedMod, at: int, role: str) -> Findings:
             mod.where(at),
             why="the engine reads it as its own format, so it crashes or draws garbage",
             fix="build it from an image file in a recipe, which converts it",
+            mild=role == "flat",  # any bytes will do for one
         )
 
 

@@ -13,10 +13,10 @@ from wadpipe.engine.targets import VANILLA, first_target
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.loaded.ranges import OUTSIDE
 from wadpipe.loaded.sprites import Claim
-from wadpipe.model.diagnostic import Remedy
+from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.wording import listed, merge_cure, named
 
-UNMARKED_LUMP = rule("unmarked-lump", "EEWW")
+UNMARKED_LUMP = rule("unmarked-lump", "EWWW")
 UNUSED_NAME = rule("unused-name", "WWW-")
 SPRITE_RANGE = rule("sprite-range", "E---", feature=False)
 NEEDS_MERGE = rule("needs-merge", "W---")
@@ -102,19 +102,29 @@ def rotations(mod: CheckedMod) -> Findings:
                 yield from _overlaps(mod, frame, good, sprites.merged)
             if sprites.whole and (not before or {*before} >= {*ROTATIONS} or "0" in before):
                 yield from _lacking_angles(mod, frame, good)
+    yield from (_misnamed(mod, at) for at in sorted(misnamed) if at >= mod.first)
+
+
+def _misnamed(mod: CheckedMod, at: int) -> Diagnostic:
     fix = "after the four letters put a frame, A to ], and a rotation, 0 to 8"
     port = first_target(lambda each: len(each.rotations) == 16)
-    for at in sorted(misnamed):
-        if at >= mod.first:
-            sixteen = ({*port.rotations} - angles).intersection(mod.names[at][5::2])
-            yield SPRITE_NAME(
-                f"{mod.entries[at].name} does not end in a frame and a rotation",
-                mod.where(at),
-                why="the engine quits at start-up, with 'Bad frame characters'",
-                fix=Remedy(f"{fix}; 16 rotations need the target {port}", "target", port.name)
-                if sixteen
-                else fix,
-            )
+    name, where = mod.entries[at].name, mod.where(at)
+    halves = sprite_halves(mod.names[at])
+    is_sound = halves and all(f in FRAMES and r in port.rotations + "0" for f, r in halves)
+    if is_sound and any(r not in _ANGLES for _, r in halves):
+        who = mod.target.extras.get("16 rotations")
+        return SPRITE_NAME(
+            f"{name} is one of 16 rotations",
+            where,
+            why=f"{who} draws them, but other engines of this target quit at start-up"
+            if who
+            else "vanilla Doom and Woof quit at start-up, with 'Bad frame characters'",
+            fix=("use rotations 1 to 8", choose(lambda x: x.rotations == port.rotations)),
+            mild=bool(who),
+        )
+    what = f"{name} does not end in a frame and a rotation"
+    why = "the engine quits at start-up, with 'Bad frame characters'"
+    return SPRITE_NAME(what, where, why=why, fix=fix)
 
 
 def _overlaps(mod: CheckedMod, frame: str, claims: list[Claim], merged: bool) -> Findings:

@@ -12,7 +12,7 @@ from wadpipe.model.wording import named, others
 
 BAD_TABLE = rule("bad-table", "EEEE")
 SHIFTED_PNAMES = rule("shifted-pnames", "WWW-")
-MISSING_PATCH = rule("missing-patch", "EEEW")
+MISSING_PATCH = rule("missing-patch", "EWEW")
 DUPLICATE_TEXTURE = rule("duplicate-texture", "WWW-")
 BARE_COLUMN = rule("bare-column", "EW--")
 LARGE_COMPOSITE = rule("large-composite", "E---")
@@ -41,8 +41,9 @@ def tables(mod: CheckedMod) -> Findings:
         yield BAD_TABLE(
             "TEXTURE1 leaves the game with no textures at all",
             mod.where(table),
-            why="the engine quits or crashes at start-up",
+            why="every engine but Crispy Doom quits or crashes at start-up",
             fix="leave it out; a TEXTURE1 replaces the IWAD's, so it must repeat its textures",
+            mild=mod.target.forgives_textures,
         )
     users: dict[str, list[int]] = {}
     for number in textures.own:
@@ -64,7 +65,7 @@ def tables(mod: CheckedMod) -> Findings:
             + named("texture", [textures.defined[number].name for number in numbers], 4)
             + (others(len(users) - shown + 1) if shown == _MISSING_SHOWN else ""),
             textures.where(numbers[0]),
-            why="the engine quits at start-up, with 'Missing patch', even if no map uses it",
+            why="vanilla Doom and dsda-doom quit at start-up, even if no map uses it",
             fix="add the patch, correct its name, or name the IWAD that has it",
         )
 
@@ -96,7 +97,7 @@ def definitions(mod: CheckedMod) -> Findings:
             yield from duplicate(textures, number)
         if not mod.target.any_texture_shape and textures.spans(number):
             yield from coverage(textures, number)
-            if number:  # the first is never drawn
+            if number and not textures.is_restated(number):  # the first is never drawn
                 yield from looks(mod, textures, number)
 
 

@@ -30,12 +30,12 @@ def build(lumps: dict[str, bytes], parts: set[str], spec: Spec) -> list[Diagnost
     """Put the named parts into `lumps`. Raises WadpipeError."""
     if not parts:
         return []
-    geometry = Geometry.read(lumps)
+    geometry = Geometry.read(lumps, frontless=spec.target.mends_lines)
     counts = {"linedefs": geometry.ends.shape[1], "sectors": geometry.sector_count}
     check_counts(counts, spec.target, SIZE_FIX)
     if plan.node_mode(spec) == "zdbsp":
         lumps |= _zdbsp_nodes(lumps, spec.target)
-        geometry = Geometry.read(lumps)  # it deletes lines that have no length
+        geometry = Geometry.read(lumps, frontless=True)  # it deletes lines that have no length
     elif "NODES" in parts:
         lumps |= build_nodes(geometry, spec.target, polyobject_lines(geometry, lumps, spec.game))
     notes: list[Diagnostic] = []

@@ -26,7 +26,7 @@ class Geometry(Struct, frozen=True):
     sector_count: int
 
     @classmethod
-    def read(cls, lumps: Mapping[str, bytes]) -> Self:
+    def read(cls, lumps: Mapping[str, bytes], *, frontless: bool = False) -> Self:
         """Raises WadpipeError for a bad index, and for a map with nothing in it."""
         layout = layout_of("LINEDEFS", "hexen" if "BEHAVIOR" in lumps else "doom")
         lines = records(lumps["LINEDEFS"], layout)
@@ -36,10 +36,13 @@ class Geometry(Struct, frozen=True):
         ends = np.array([lines["v1"], lines["v2"]], np.int64)
         sides = np.array([lines["front"], lines["back"]], np.int64)
         sides[sides == NO_SIDE] = -1
-        check_indices(np.vstack([ends, sides]), side_sectors, len(stored), count)
+        check_indices(
+            np.vstack([ends, sides]), side_sectors, len(stored), count, frontless=frontless
+        )
         vertices = np.array([stored["x"], stored["y"]], np.int64)[:, : ends.max(initial=-1) + 1]
         points = np.vstack([vertices[:, ends[0]], vertices[:, ends[1]]])
-        if np.array_equal(points[:2], points[2:]):
+        walls = points[:, (sides >= 0).any(axis=0)]
+        if np.array_equal(walls[:2], walls[2:]):
             why, fix = "the player would have nowhere to stand", "draw a sector, or remove the map"
             raise WadpipeError(error("empty-map", "it has no walls", why=why, fix=fix))
         return cls(vertices, ends, np.append(side_sectors, -1)[sides], points, count)

@@ -25,7 +25,7 @@ MAX_INDEX = VANILLA.max_records - 1
 
 
 @check(reads.levels, maps="own")
-def indices(_mod: CheckedMod, levels: Levels) -> Findings:
+def indices(mod: CheckedMod, levels: Levels) -> Findings:
     lines, sides = levels.lines, levels.sides
     front, back = lines["front"], lines["back"]
     yield from references(lines, np.maximum(lines["v1"], lines["v2"]), levels.vertices, "vertex")
@@ -39,8 +39,9 @@ def indices(_mod: CheckedMod, levels: Levels) -> Findings:
         yield BAD_INDEX(
             f"linedef {case.number} has no front side{case.more}",
             case.level.where,
-            why="the engine crashes as it loads the map",
+            why="vanilla Doom crashes as it loads the map; ports lend the line another's side",
             fix="give the line a front side in a map editor, or delete it",
+            mild=mod.target.mends_lines,
         )
     for case in lines.cases((back == levels.no_side) & (lines["flags"] & TWO_SIDED != 0)):
         yield ONE_SIDED_LINE(

@@ -4,15 +4,17 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, rule
+from wadpipe.checks.registry import Findings, check, choose, rule
+from wadpipe.checks.rules.maps.extended import extended_fault
 from wadpipe.checks.rules.maps.geometry import MAX_INDEX, references
 from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table
+from wadpipe.engine.targets import Target
 from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, SUBSECTOR_BIT, WORD, records
-from wadpipe.maps.plan import EXTENDED_NODES, reject_size
-from wadpipe.model.diagnostic import Diagnostic, Origin, Remedy
+from wadpipe.maps.plan import EXTENDED_GL_NODES, has_extended_nodes, reject_size
+from wadpipe.model.diagnostic import Diagnostic, Origin, Remedy, setting
 
 MISSING_NODES = rule("missing-nodes", "EEE-")
-PORT_NODES = rule("port-nodes", "E---")
+PORT_NODES = rule("port-nodes", "EWW-", feature=True)
 BAD_NODES = rule("bad-nodes", "EEE-", feature=False)
 MISSING_BLOCKMAP = rule("missing-blockmap", "E---")
 LARGE_BLOCKMAP = rule("large-blockmap", "E---")
@@ -21,7 +23,6 @@ SHORT_REJECT = rule("short-reject", "WW--")
 
 _END = 0xFFFF
 _HEADER_WORDS = 4
-EXTENDED_NODES_GL = (b"XGL", b"ZGL")
 _REBUILD = Remedy(
     "rebuild its nodes: `nodes: always` in a recipe, or `wadpipe convert --nodes always`",
     "nodes",
@@ -30,12 +31,15 @@ _REBUILD = Remedy(
 
 
 @check(reads.levels, maps="binary")
-def built_lumps(_mod: CheckedMod, levels: Levels) -> Findings:
+def built_lumps(mod: CheckedMod, levels: Levels) -> Findings:
     plain = []
     for number, level in enumerate(levels.levels):
-        found = _tree_format(level)
-        plain.append({} if found else level.lumps)
-        yield from [found] if found else ()
+        found = list(_tree_format(mod.target, level))
+        is_extended = has_extended_nodes(level.lumps)
+        plain.append({} if found or is_extended else level.lumps)
+        yield from found
+        if is_extended and not found and (fault := extended_fault(levels, number)):
+            yield _stale(f"the extended nodes of {level.name} {fault}", level.where)
         yield from blockmap(level, int(levels.lines.counts[number]))
         yield from reject(level, int(levels.sectors.counts[number]))
     segs, subsectors, tree = (
@@ -46,18 +50,30 @@ def built_lumps(_mod: CheckedMod, levels: Levels) -> Findings:
     yield from _tree(tree, subsectors)
 
 
-def _tree_format(level: Level) -> Diagnostic | None:
+def _tree_format(target: Target, level: Level) -> Findings:
     segs, subsectors, tree = (level.lumps[name] for name in ("SEGS", "SSECTORS", "NODES"))
-    if tree.startswith(EXTENDED_NODES) or subsectors.startswith(EXTENDED_NODES_GL):
-        why = "vanilla Doom reads them as its own format, and crashes"
-        what = f"{level.name} has extended nodes"
-        return PORT_NODES(what, level.where, why=why, fix=_REBUILD)
     count = len(subsectors) // SUBSECTOR.itemsize
-    if not count or len(segs) < SEG.itemsize or (count > 1 and len(tree) < NODE.itemsize):
+    why = "vanilla Doom reads them as its own format, and crashes"
+    if subsectors.startswith(EXTENDED_GL_NODES):
+        if who := target.extras.get("gl nodes"):
+            why = f"those need {who}; earlier versions quit or crash"
+        what = f"{level.name} has {subsectors[:4].decode()} nodes"
+        yield PORT_NODES(what, level.where, why=why, fix=_REBUILD)
+    elif has_extended_nodes(level.lumps):
+        if not target.extended_nodes:
+            what, port = f"{level.name} has extended nodes", choose(lambda x: x.extended_nodes)
+            yield PORT_NODES(what, level.where, why=why, fix=(_REBUILD, port))
+    elif not count or len(segs) < SEG.itemsize or (count > 1 and len(tree) < NODE.itemsize):
         why = "the engine never builds nodes, so it crashes or draws only one corner of the map"
         what = f"{level.name} has no nodes"
-        return MISSING_NODES(what, level.where, why=why, fix=_REBUILD)
-    return None
+        yield MISSING_NODES(what, level.where, why=why, fix=_REBUILD)
+
+
+def udmf_nodes(level: Level) -> Findings:
+    if not level.lumps.get("ZNODES"):
+        why = "only ZDoom builds nodes for itself, and other engines quit"
+        fix = setting("nodes", "zdbsp", "to build them")
+        yield MISSING_NODES(f"{level.name} has no ZNODES", level.where, why=why, fix=fix)
 
 
 def _stale(what: str, where: Origin) -> Diagnostic:

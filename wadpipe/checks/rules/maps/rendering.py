@@ -15,7 +15,6 @@ from wadpipe.checks.textureset import TextureSet, drawn_width
 from wadpipe.formats.maps.records import LOWER_UNPEGGED, TWO_SIDED, UPPER_UNPEGGED
 from wadpipe.formats.picture.columns import WRAP
 from wadpipe.formats.picture.posts import solid_rows
-from wadpipe.formats.sniff import picture_size
 from wadpipe.formats.textures import Texture
 from wadpipe.model.diagnostic import Diagnostic, Origin
 
@@ -40,7 +39,7 @@ class _Faces(NamedTuple):
 class _Scene:
     def __init__(self, textures: TextureSet, levels: Levels) -> None:
         self.textures, self.levels, self.stock = textures, levels, levels.is_stock
-        wanted = _reworked(textures) if self.stock else range(len(textures.defined))
+        wanted = set(textures.reshaped) if self.stock else range(len(textures.defined))
         numbers = [textures.numbers.get(name, 0) for name in levels.textures.names]
         # By code. Texture 0 is never drawn, so it stands for all that are not to be judged.
         self.numbers = [n if n in wanted and textures.spans(n) else 0 for n in numbers]
@@ -130,17 +129,8 @@ def drawn_walls(mod: CheckedMod, levels: Levels) -> Findings:
         return
     scene = _Scene(textures, levels)
     yield from medusa(scene)
-    if not mod.target.exact_textures:
+    if not mod.target.exact_textures and not levels.is_stock:
         yield from solid_walls(scene)
-
-
-def _reworked(textures: TextureSet) -> set[int]:
-    """The textures that may now go wrong on walls where the IWAD's did not."""
-    names = [x for x, old in textures.repainted.items() if picture_size(old) and textures.size(x)]
-    before = solid_rows([textures.repainted[name] for name in names])
-    after = solid_rows([textures.mod.data(name) or b"" for name in names])
-    holed = {name for name, old, new in zip(names, before, after, strict=True) if old != new}
-    return {*textures.reshaped, *textures.changed_by(holed)}
 
 
 def _pick(faces: _Faces, mask: Mask) -> _Faces:

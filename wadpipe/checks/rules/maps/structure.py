@@ -10,7 +10,7 @@ from wadpipe.checks.rules.maps.levels import Level, Levels
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
 from wadpipe.formats.wad import Lump
-from wadpipe.model.diagnostic import Diagnostic, softened, unreadable
+from wadpipe.model.diagnostic import softened, unreadable
 from wadpipe.model.wording import listed
 
 MAP_FORMAT = rule("map-format", "EEE-")
@@ -37,9 +37,12 @@ def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Findings:
         is_binary = map_format(members) == "doom"
         if not mod.own[span.start]:
             inherited += [level] if stock and is_binary else []
-        elif fault := _shape(mod, level, members):
-            yield fault
-        elif is_binary:
+            continue
+        faults = list(_shape(mod, level, members))
+        yield from faults
+        if any(each.level == "error" for each in faults):
+            continue
+        if is_binary:
             own.append(level)
         else:
             yield from _port_map(mod, level, members)
@@ -73,18 +76,31 @@ def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Finding
     except FormatError as fault:
         yield unreadable("the map", fault, level.where, fix="save it again from a map editor")
     else:
-        yield from _run("own", mod, PortLevels(level, found))
+        levels = PortLevels(level, found)
+        yield from _run("own", mod, levels)
+        if mod.target.builds_nodes:
+            return
+        if "TEXTMAP" in level.lumps:
+            yield from nodes.udmf_nodes(level)
+        else:
+            yield from nodes.built_lumps(mod, levels)
 
 
-def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Diagnostic | None:
+def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Findings:
     found, names = map_format(members), [lump.name for lump in members]
-    if found not in mod.target.map_formats:
-        return MAP_FORMAT(
+    if found != "doom" and found not in mod.target.map_formats:
+        who = mod.target.extras.get(found)
+        yield MAP_FORMAT(
             f"{level.name} is in {_FORMATS[found]}",
             level.where,
-            why="the engine reads it as Doom's format, and quits with some unrelated message",
-            fix="save it in Doom's format",
+            why=f"that needs {who}; other engines of this target quit"
+            if who
+            else "the engine reads it as Doom's format, and quits with some unrelated message",
+            fix="save it in Doom's format" + (", or tell players so" if who else ""),
+            mild=bool(who),
         )
+        if not who:
+            return
     needed: Sequence[str] = GEOMETRY_LUMPS if mod.target.builds_nodes else DOOM_LUMPS
     needed = ("TEXTMAP", "ENDMAP") if found == "udmf" else needed
     order = [name for name in names[: len(DOOM_LUMPS)] if name in needed]
@@ -93,8 +109,8 @@ def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Diagnostic
     elif found != "udmf" and order != [name for name in DOOM_LUMPS if name in needed]:
         what = f"the lumps of {level.name} are out of order"
     else:
-        return None
-    return MAP_LUMPS(
+        return
+    yield MAP_LUMPS(
         what,
         level.where,
         why="the engine reads the lumps after a map's name by position, so it quits or crashes",

@@ -15,13 +15,14 @@ from wadpipe.loaded.ranges import FLATS, MAP, MARKER
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.wording import listed, named
 
-LOST_TEXTURE = rule("lost-texture", "EEWW")
+LOST_TEXTURE = rule("lost-texture", "EWWW")
 FIRST_TEXTURE = rule("first-texture", "WWW-")
-UNKNOWN_TEXTURE = rule("unknown-texture", "EEWW")
-UNKNOWN_FLAT = rule("unknown-flat", "EEWW")
+UNKNOWN_TEXTURE = rule("unknown-texture", "EWWW")
+UNKNOWN_FLAT = rule("unknown-flat", "EWWW")
 
 NameTest = Callable[[str], bool]
 _NAMES_SHOWN = 20
+_DOOM2_LAST = "ZZZFACE9"  # of its textures
 
 
 @check(reads.levels, maps="own")
@@ -34,7 +35,9 @@ def unknown_names(mod: CheckedMod, levels: Levels) -> Findings:
             yield UNKNOWN_TEXTURE(
                 f"there is no {what}",
                 where,
-                why="vanilla Doom quits as it loads the map, even if nobody can see that side",
+                why="vanilla Doom quits as it loads the map, even if nobody can see that side"
+                if UNKNOWN_TEXTURE.levels[mod.target] == "error"
+                else "ports leave such a wall undrawn",
                 fix="correct the name, or add the texture",
             )
         yield from first_texture(textures, levels)
@@ -142,12 +145,29 @@ def lost(mod: CheckedMod, levels: Levels) -> Findings:
     table = mod.where(max(textures.sources[0], textures.sources[-1]))
     walls = _matching(levels.sides, levels.textures, lambda x: x in had and not is_texture(x))
     floors = _matching(levels.sectors, levels.flats, lambda x: x in flats and not is_flat(x))
-    why = "vanilla Doom quits as it loads those maps"
+    why = "vanilla Doom quits as it loads those maps, and ports may leave gaps in them"
     if what := _taken_away("texture", walls):
         fix = "keep them: a TEXTURE1 replaces the IWAD's, so it must repeat its textures"
+        if _is_for_doom2(textures):
+            what = f"the mod is made for Doom II, and the IWAD is Freedoom: {what}"
+            fix = "check and play it with doom2.wad, or merge it over Freedoom, which keeps them"
         yield LOST_TEXTURE(what, table, why=why, fix=fix)
     if what := _taken_away("flat", floors):
         yield UNKNOWN_FLAT(what, mod.files[-1].file, why=why, fix="keep them")
+
+
+def _is_for_doom2(textures: TextureSet) -> bool:
+    """Whether a mod over Freedoom has Doom II's textures, and few that Freedoom lists after."""
+    stock = textures.stock
+    if not stock or "FREEDOOM" not in stock.mod.last or _DOOM2_LAST not in stock.numbers:
+        return False
+    kept = [each.name in textures.numbers for each in stock.defined]
+    end = stock.numbers[_DOOM2_LAST] + 1
+    return (
+        not stock.mod.game.episodic
+        and 2 * sum(kept[:end]) > end
+        and (2 * sum(kept[end:]) < len(kept) - end)
+    )
 
 
 def _taken_away(noun: str, found: Iterator[tuple[Case, list[str]]]) -> str | None:

@@ -16,7 +16,7 @@ from wadpipe.formats.scripts.dehacked import Dehacked
 from wadpipe.model.diagnostic import Fix
 from wadpipe.model.wording import listed, named
 
-UNKNOWN_THING = rule("unknown-thing", "EEWW")
+UNKNOWN_THING = rule("unknown-thing", "EWWW")
 DOOM2_THING = rule("doom2-thing", "WWW-")
 MISSING_START = rule("missing-start", "EEEE")
 MULTIPLAYER_STARTS = rule("multiplayer-starts", "WWW-")
