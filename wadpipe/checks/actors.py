@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from wadpipe.engine.games import Game
 from wadpipe.engine.games import doom_things as stock
 from wadpipe.engine.targets import Target
 from wadpipe.formats.scripts.dehacked import NO_SECTOR, Dehacked
@@ -96,3 +97,44 @@ class Actors:
                 sprite, frame, lasts, state = self.states.get(state, _UNKNOWN)
                 if lasts:
                     yield sprite, frame
+
+
+class FixedActors:
+    """The same, for a game whose things are as its profile lists them.
+
+    A sprite's frames may have no gap, so each is needed up to the last that is shown.
+    """
+
+    def __init__(self, game: Game, is_demo: bool) -> None:
+        self._game, self._needs_all = game, game.needs_every_sprite and not is_demo
+        self.sprites = dict(enumerate(word[:4] for word in game.sprites.split()))
+
+    @cached_property
+    def _things(self) -> dict[int, list[str]]:
+        rows = (word.split(":") for word in self._game.things.split())
+        return {int(number): frames for number, *frames in rows}
+
+    def map_numbers(self) -> dict[int, int]:
+        return {number: number for number in self._things}
+
+    def thing_frames(self, numbers: Iterable[int]) -> set[str]:
+        return self._up_to(last for number in numbers for last in self._things[number])
+
+    def basic_frames(self) -> set[str]:
+        return {f"{x}A" for x in self.sprites.values()} if self._needs_all else {"PLAYA"}
+
+    @cached_property
+    def all_frames(self) -> set[str]:
+        return self._up_to(self._game.sprites.split()) | self.basic_frames()
+
+    def unknown_sprites(self) -> set[int]:
+        return set()
+
+    def _up_to(self, lasts: Iterable[str]) -> set[str]:
+        return {x[:4] + frame for x in lasts for frame in self._game.frames if frame <= x[4:]}
+
+
+def actors_of(
+    game: Game, patch: Dehacked, target: Target, is_demo: bool = False
+) -> Actors | FixedActors:
+    return Actors(patch, target) if game.dehacked else FixedActors(game, is_demo)

@@ -55,6 +55,11 @@ class CheckedMod(Archive):
         return super().game if self.whole else self.known_game or DOOM2
 
     @property
+    def is_demo(self) -> bool:
+        """Whether the engine takes all this for the game's free demo."""
+        return self.whole and self.game.is_demo(self.last)
+
+    @property
     def iwad_name(self) -> str:
         return self.base.directory.file if self.base else f"{self.game}.wad"
 
@@ -83,7 +88,7 @@ class CheckedMod(Archive):
 
     @cached_property
     def dehacked_lumps(self) -> list[int]:
-        return self.every("DEHACKED")
+        return self.every("DEHACKED") if self.game.dehacked else []
 
     @cached_property
     def dehacked(self) -> Dehacked:
@@ -103,6 +108,8 @@ class CheckedMod(Archive):
     @cached_property
     def has_actors(self) -> bool:
         """Whether scripts may define things, sprites and sounds that no table here knows."""
+        if not self.game.dehacked and "HEHACKED" in self.last:  # a patch for Heretic's things
+            return True
         return self.target.actor_scripts and not self.last.keys().isdisjoint(ACTOR_SCRIPTS)
 
     def _is_own_map(self, name: str, span: range) -> bool:

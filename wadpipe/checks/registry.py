@@ -33,7 +33,7 @@ _MODULES = [
     f"wadpipe.checks.rules.{name}"
     for name in (
         *("directory", "game", "textures", "sprites", "flats", "pictures", "animations"),
-        *("sounds", "lumps", "maps"),
+        *("sounds", "lumps", "siblings", "maps"),
     )
 ]
 _MAP_RULES = "wadpipe.checks.rules.maps.structure"  # it imports the others, and with them NumPy

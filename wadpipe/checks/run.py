@@ -6,7 +6,7 @@ from functools import partial
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import RULES, Findings, checks_in
-from wadpipe.engine.games.doom_lumps import STARTUP_GRAPHICS
+from wadpipe.checks.siblings import retold
 from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic, softened
 from wadpipe.model.directory import Directory, Memo
@@ -43,7 +43,8 @@ def _findings(mod: CheckedMod, read: reads.Reads) -> Findings:
             if (rule := RULES.get(found.rule)) is None:
                 yield found  # a lump that a decoder refused
             elif graded := rule.graded(
-                softened(found) if is_fragment and rule.is_absence else found, mod.target
+                retold(softened(found) if is_fragment and rule.is_absence else found, mod.game),
+                mod.target,
             ):
                 yield graded
 
@@ -52,4 +53,5 @@ def _is_fragment(mod: CheckedMod) -> bool:
     """Whether a build with no IWAD is only part of a game, so that it is bound to lack things."""
     if not mod.built or mod.base:
         return False
-    return not mod.whole or 2 * len(mod.last.keys() & STARTUP_GRAPHICS) < len(STARTUP_GRAPHICS)
+    graphics = mod.game.startup_graphics
+    return not mod.whole or 2 * len(mod.last.keys() & graphics) <= max(len(graphics) - 1, 0)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from wadpipe.checks.actors import Actors
+from wadpipe.checks.actors import actors_of
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.engine.games.doom_things import SUPPLIED_SPRITES
 from wadpipe.formats.scripts.dehacked import Dehacked
@@ -16,7 +16,7 @@ class SpriteSet:
 
     def __init__(self, mod: CheckedMod) -> None:
         self.mod = mod
-        self.actors = Actors(mod.dehacked, mod.target)
+        self.actors = actors_of(mod.game, mod.dehacked, mod.target, mod.is_demo)
         self.prefixes = set(self.actors.sprites.values())
         self.marked = mod.within(SPRITES)
         self.start, self.end = mod.last.get("S_START", -1), mod.last.get("S_END", -1)
@@ -40,7 +40,8 @@ class SpriteSet:
         """Frames that the base game lacks though its tables name them, as Doom lacks Doom II's."""
         if not self.mod.base:
             return set()
-        return Actors(Dehacked(), self.mod.target).all_frames - self.mod.base.sprites.keys()
+        stock = actors_of(self.mod.game, Dehacked(), self.mod.target)
+        return stock.all_frames - self.mod.base.sprites.keys()
 
     def lacks(self, frames: set[str]) -> set[str]:
         """Those of `frames` that cannot be drawn."""

@@ -1,6 +1,5 @@
 """The special numbers of lines, beyond those in a game's profile."""
 
-DOOM_SCROLLER = 48
 # In Hexen's format, the specials that move their own line's side.
 HEXEN_SCROLLERS = frozenset({52, 100, 101, 102, 103, 221, 222, 225})
 # Boom's and MBF21's that move the sides of the lines with their tag.

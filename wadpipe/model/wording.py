@@ -37,6 +37,17 @@ def named(noun: str, items: Iterable[object], shown: int = _SHOWN) -> str:
     return f"{noun}{ending} {listed(distinct, shown)}"
 
 
+def runs(numbers: Iterable[int]) -> str:
+    """Rising numbers, such as `0 to 5, 7 and 8`."""
+    groups: list[list[int]] = []
+    for number in numbers:
+        if not groups or groups[-1][-1] != number - 1:
+            groups.append([])
+        groups[-1].append(number)
+    words = [word for x in groups for word in ([f"{x[0]} to {x[-1]}"] if x[2:] else map(str, x))]
+    return listed(words, len(words))
+
+
 def others(count: int) -> str:
     """The tail of a message that names only the first of `count` like cases."""
     return f" (and {count - 1:,} more like it)" if count > 1 else ""

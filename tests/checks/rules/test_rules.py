@@ -367,12 +367,6 @@ def test_without_an_iwad_only_what_is_certain():
     assert alone(starts(90)) == {"E unknown-thing"}
 
 
-def test_other_games_get_a_note():
-    heretic = directory([("TINTTAB", b"x"), ("E1M1", b""), *custom(8, 8)], "heretic.wad", "IWAD")
-    result = run_checks([directory(starts(90) + flats("NUKAGE1"))], heretic, VANILLA)
-    assert [(each.level, each.rule) for each in result] == [("note", "other-game")]
-
-
 def test_a_partial_build_warns_and_a_check_of_it_fails_with_the_same_cure():
     lumps = ranged("SS", [("BAR1A0", SPRITE)])
     (warned,), (failed,) = found(lumps, built=True), found(lumps)

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.checks.rules.textures import BAD_TABLE
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import Game
@@ -28,7 +28,7 @@ _PLAYS_BETWEEN = "the engine plays whatever lies between an animation's two ends
 _WHOLE_CYCLE = "include every frame, in order; a recipe does that by itself when it names the IWAD"
 
 
-@check(reads.levels)
+@check(reads.levels, EVERY_FAMILY)
 def tables(mod: CheckedMod) -> Findings:
     textures = mod.derive(TextureSet)
     renamed = mod.dehacked.texts

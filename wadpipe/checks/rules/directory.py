@@ -9,7 +9,6 @@ from wadpipe.model.diagnostic import Remedy
 from wadpipe.model.wording import listed
 
 NO_IWAD = rule("no-iwad", "NNNN")
-OTHER_GAME = rule("other-game", "NNNN")
 TOO_MANY_LUMPS = rule("too-many-lumps", "E---")
 TOO_MANY_LOADED = rule("too-many-loaded", "EE--")
 WAD_EXTENSION = rule("wad-extension", "WWW-")
@@ -23,7 +22,7 @@ _KIND_ROLES = {"patches": "patch", "graphics": "graphic", "sounds": "sound", "mu
 _PICTURES = ("sprite", "patch", "graphic")
 
 
-@check(reads.directory)
+@check(reads.directory, EVERY_FAMILY)
 def no_iwad(mod: CheckedMod) -> Findings:
     if not mod.whole:
         yield NO_IWAD(
@@ -34,17 +33,7 @@ def no_iwad(mod: CheckedMod) -> Findings:
         )
 
 
-@check(reads.directory, EVERY_FAMILY - {"doom"})
-def other_game(mod: CheckedMod) -> Findings:
-    yield OTHER_GAME(
-        f"the IWAD is {mod.game.title}'s, so Doom's own rules were skipped",
-        mod.files[0].file,
-        why="only the texture tables and their patches were checked",
-        fix="play the mod to test it",
-    )
-
-
-@check(reads.directory)
+@check(reads.directory, EVERY_FAMILY)
 def files(mod: CheckedMod) -> Findings:
     for file in mod.files[mod.first_file :]:
         if (count := len(file.entries)) > (most := mod.target.max_file_lumps):
@@ -70,7 +59,7 @@ def files(mod: CheckedMod) -> Findings:
         )
 
 
-@check(reads.directory)
+@check(reads.directory, EVERY_FAMILY)
 def lower_case_names(mod: CheckedMod) -> Findings:
     for at in range(mod.first, len(mod.names)):
         if (stored := mod.entries[at].name) == (name := mod.names[at]):
@@ -89,7 +78,7 @@ def lower_case_names(mod: CheckedMod) -> Findings:
             )
 
 
-@check(reads.directory)
+@check(reads.directory, EVERY_FAMILY)
 def ranges(mod: CheckedMod) -> Findings:
     for at in mod.unclosed:
         if at >= mod.first:
@@ -116,7 +105,7 @@ def _ignored(mod: CheckedMod, prefix: str) -> Findings:
         )
 
 
-@check(reads.directory)
+@check(reads.directory, EVERY_FAMILY)
 def clashes(mod: CheckedMod) -> Findings:
     """Find a name whose last lump, the one that the engine takes, is of another kind."""
     reported = set()

@@ -2,7 +2,7 @@
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
 from wadpipe.checks.rules.sprites import UNMARKED_LUMP
 from wadpipe.formats.sniff import FLAT_BYTES, FLAT_SHAPES, FLAT_WIDTH, PORT_IMAGES, signature
 from wadpipe.loaded.ranges import FLATS, OUTSIDE
@@ -17,7 +17,7 @@ def vanilla_range(mod: CheckedMod) -> range:
     return range(mod.last.get("F_START", -1) + 1, mod.last.get("F_END", -1))
 
 
-@check(reads.others)
+@check(reads.others, EVERY_FAMILY)
 def layout(mod: CheckedMod) -> Findings:
     if mod.target.joins_ranges:
         return
@@ -42,7 +42,7 @@ def layout(mod: CheckedMod) -> Findings:
     yield FLAT_RANGE(what, mod.where(at), why=why, fix=(fix, f"run {cure}"))
 
 
-@check(reads.others)
+@check(reads.others, EVERY_FAMILY)
 def unmarked(mod: CheckedMod) -> Findings:
     reach = vanilla_range(mod) if not mod.target.joins_ranges else range(0)
     for name, flat in {mod.names[at]: at for at in mod.within(FLATS)}.items():
@@ -59,7 +59,7 @@ def unmarked(mod: CheckedMod) -> Findings:
             )
 
 
-@check(reads.others)
+@check(reads.others, EVERY_FAMILY)
 def sizes(mod: CheckedMod) -> Findings:
     for at in mod.within(FLATS):
         data = mod.entries[at].data

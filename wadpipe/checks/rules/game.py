@@ -2,9 +2,8 @@
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
 from wadpipe.checks.textureset import TextureSet
-from wadpipe.engine.games import doom_lumps
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.scripts.table import MAP_LISTS
 from wadpipe.loaded.ranges import OUTSIDE
@@ -16,10 +15,10 @@ MAP_LUMPS = rule("map-lumps", "EEEE")
 MAP_SLOT = rule("map-slot", "WWW-")
 
 
-@check(reads.levels)
+@check(reads.levels, EVERY_FAMILY)
 def empty_slots(mod: CheckedMod) -> Findings:
     for name, at in mod.last.items():
-        if at < mod.first or mod.ranges[at] != OUTSIDE or not mod.game.song(name):
+        if at < mod.first or mod.ranges[at] != OUTSIDE or not _is_slot(mod, name):
             continue
         was_empty = mod.base and name in mod.base.last and name not in mod.base.maps
         if not was_empty and not is_other_games(mod, name):
@@ -31,7 +30,7 @@ def empty_slots(mod: CheckedMod) -> Findings:
             )
 
 
-@check(reads.levels)
+@check(reads.levels, EVERY_FAMILY)
 def skies(mod: CheckedMod) -> Findings:
     textures = mod.derive(TextureSet)
     is_told = mod.target.any_map_name or (mod.target.umapinfo and "UMAPINFO" in mod.last)
@@ -67,16 +66,26 @@ def shareware(mod: CheckedMod) -> Findings:
         )
 
 
+def _is_slot(mod: CheckedMod, name: str) -> bool:
+    return name in mod.game.songs or (not mod.game.songs and mod.game.plays(name))
+
+
+def _lists_maps(mod: CheckedMod) -> bool:
+    """Whether a script may give the game more maps. Hexen's own MAPINFO only describes them."""
+    own = () if mod.target.any_map_name else mod.game.text_lumps
+    return not mod.last.keys().isdisjoint(MAP_LISTS.difference(own))
+
+
 def is_other_games(mod: CheckedMod, name: str) -> bool:
     """Whether a map's name is Doom's under Doom II, or the reverse, so that nothing loads it."""
-    if not mod.whole or not (slot := parse_slot(name)) or not mod.last.keys().isdisjoint(MAP_LISTS):
+    if not mod.whole or not (slot := parse_slot(name)) or _lists_maps(mod):
         return False
     return (slot[0] > 0) != mod.game.episodic
 
 
-@check(reads.levels)
+@check(reads.levels, EVERY_FAMILY)
 def map_slots(mod: CheckedMod) -> Findings:
-    if not mod.whole or any(name in mod.last for name in MAP_LISTS):
+    if not mod.whole or _lists_maps(mod):
         return
     slots = " to ".join(mod.game.slot_range)
     for name, span in mod.maps.items():
@@ -93,7 +102,7 @@ def map_slots(mod: CheckedMod) -> Findings:
             )
 
 
-@check(reads.levels)
+@check(reads.levels, EVERY_FAMILY)
 def whole_game(mod: CheckedMod) -> Findings:
     """Find what an IWAD lacks, unless the one that it was made from lacks it too."""
     if not mod.whole or mod.first:
@@ -101,14 +110,14 @@ def whole_game(mod: CheckedMod) -> Findings:
     game, rename = mod.game, mod.dehacked.renamed
     songs = [*filter(None, map(game.song, mod.maps)), game.title_song]
     vital = [
-        *(*doom_lumps.STARTUP_LUMPS, game.slot_range[0]),
-        *doom_lumps.STARTUP_GRAPHICS,
-        *(f"D_{rename('MUSIC', song[2:])}" for song in songs),
-        *(f"DS{rename('SOUNDS', sound)}" for sound in doom_lumps.BASIC_SOUNDS),
+        *(*game.startup_lumps, *game.startup_graphics),
+        *([] if game.is_demo(mod.last) else [game.slot_range[0]]),
+        *(game.song_prefix + rename("MUSIC", x.removeprefix(game.song_prefix)) for x in songs),
+        *(game.sound_prefix + rename("SOUNDS", sound) for sound in game.basic_sounds),
     ]
     later = [
         *(title for name in mod.maps if (title := game.title_patch(name)) and game.song(name)),
-        *(f"DS{rename('SOUNDS', sound)}" for sound in doom_lumps.game_sounds(game)),
+        *(game.sound_prefix + rename("SOUNDS", sound) for sound in game.sounds()),
         *game.engine_flats,
     ]
     vital = [x for x in vital if mod.dehacked.texts.get(x, x) not in mod.last]
@@ -135,10 +144,10 @@ def renamed_lumps(mod: CheckedMod) -> Findings:
     if (patch := mod.mine("DEHACKED")) is None or not mod.first:
         return
     game, rename = mod.game, mod.dehacked.renamed
-    pairs = [(f"DS{x}", f"DS{rename('SOUNDS', x)}") for x in doom_lumps.game_sounds(game)]
-    pairs += [(f"D_{x}", f"D_{rename('MUSIC', x)}") for x in doom_lumps.game_songs(game)]
+    pairs = [(f"DS{x}", f"DS{rename('SOUNDS', x)}") for x in game.sounds()]
+    pairs += [(f"D_{x}", f"D_{rename('MUSIC', x)}") for x in game.all_songs()]
     if texts := mod.dehacked.texts:
-        named_in_code = (*doom_lumps.screen_graphics(game), *game.engine_flats, game.sky_flat)
+        named_in_code = (*game.screen_graphics(), *game.engine_flats, game.sky_flat)
         pairs += [(name, texts[name]) for name in named_in_code if name in texts]
     if absent := [new for old, new in pairs if old in mod.last and new[:8] not in mod.last]:
         yield MISSING_LUMP(

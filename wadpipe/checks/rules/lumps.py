@@ -2,7 +2,7 @@
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
 from wadpipe.engine.games.doom_things import STATE_COUNT, THING_COUNT
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.dehacked import Dehacked
@@ -24,7 +24,7 @@ _SIZES = {
 _SIGNATURES = (b"Patch File for DeHackEd v3.0", b"Patch File for DeHackEd v2.3")
 
 
-@check(reads.others)
+@check(reads.others, EVERY_FAMILY)
 def sizes(mod: CheckedMod) -> Findings:
     for name in _SIZES:
         if (at := mod.plain(name)) is not None:
@@ -49,7 +49,7 @@ def size(mod: CheckedMod, at: int, like: str) -> Findings:
     )
 
 
-@check(reads.others)
+@check(reads.others, EVERY_FAMILY)
 def instruments(mod: CheckedMod) -> Findings:
     for name in ("GENMIDI", "DMXGUS", "DMXGUSC"):
         if (at := mod.plain(name)) is None:

@@ -5,11 +5,12 @@ from typing import Literal
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import DOOM
-from wadpipe.engine.games.doom_lumps import SCREEN, Place, screen_graphics
+from wadpipe.engine.games.doom_lumps import SCREEN
+from wadpipe.engine.games.game import Place
 from wadpipe.formats.sniff import PORT_IMAGES, picture_header, picture_size, signature
 from wadpipe.loaded.ranges import FLATS
 from wadpipe.model.diagnostic import Diagnostic
@@ -22,14 +23,14 @@ OFF_SCREEN = rule("off-screen", "E---")
 Role = Literal["sprite", "patch", "graphic"]
 
 
-@check(reads.sprites)
+@check(reads.sprites, EVERY_FAMILY)
 def sprites(mod: CheckedMod) -> Findings:
     found = mod.derive(SpriteSet)
     shown = [at for at in found.marked if mod.names[at][:4] in found.prefixes]
     yield from contents(mod, shown, "sprite")
 
 
-@check(reads.levels)
+@check(reads.levels, EVERY_FAMILY)
 def wall_patches(mod: CheckedMod) -> Findings:
     textures = mod.derive(TextureSet)
     used = {each.patch for number in textures.own for each in textures.defined[number].patches}
@@ -40,11 +41,11 @@ def wall_patches(mod: CheckedMod) -> Findings:
     yield from contents(mod, patches, "patch")
 
 
-@check(reads.others)
+@check(reads.others, EVERY_FAMILY)
 def other_pictures(mod: CheckedMod) -> Findings:
-    places = screen_graphics(mod.game)
+    places = mod.game.screen_graphics()
     if mod.known_game is None:
-        places = screen_graphics(DOOM) | places
+        places = DOOM.screen_graphics() | places
     graphics = {at: place for name, place in places.items() if (at := mod.plain(name)) is not None}
     yield from contents(mod, graphics, "graphic")
     for at, place in graphics.items():

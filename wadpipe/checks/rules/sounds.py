@@ -3,10 +3,12 @@
 import re
 
 from wadpipe.checks import reads
+from wadpipe.checks.audionames import audio_names
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.checks.rules.sprites import UNUSED_NAME
-from wadpipe.engine.games import GAMES, doom_lumps
+from wadpipe.engine.games import doom_lumps
+from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.audio.sound import MIN_SAMPLES, Sound
 from wadpipe.formats.audio.speaker import SpeakerSound
 from wadpipe.formats.errors import FormatError
@@ -21,6 +23,7 @@ PORT_MUSIC = rule("port-music", "W---", feature=True)
 BAD_MUSIC = rule("bad-music", "WWWW")
 LONG_MUSIC = rule("long-music", "W---", feature=True)
 
+_PREFIXES = ("DS", "D_", "MUS_")
 _DUMMY_BYTES = 4  # the usual way to silence a sound
 # Events up to the end mark, each with a delay if its top bit is set. Matching is 20 times as
 # fast as decoding, which is left for the scores that fail.
@@ -32,26 +35,21 @@ _SCORE = rb"""(?sx)(?:
 )*+ [\x60-\x6f\xe0-\xef]"""
 
 
-@check(reads.others)
+@check(reads.others, EVERY_FAMILY)
 def audio(mod: CheckedMod) -> Findings:
-    renamed = set(mod.dehacked.new_names())
-    family = [game for game in GAMES.values() if game.family == mod.game.family]
-    sounds = renamed.union(doom_lumps.PORT_SOUNDS, *map(doom_lumps.game_sounds, family))
-    games = [mod.game] if mod.whole else family
-    songs = renamed | {song for game in games for song in doom_lumps.game_songs(game)}
+    sounds, songs = mod.derive(audio_names)
+    is_doom = mod.game.family == "doom"
     for name, at in mod.last.items():
         entry = mod.entries[at]
         is_listed = entry.kind in ("sounds", "music")
-        if not (is_listed or name[:1] == "D") or mod.plain(name) is None:
+        if not (is_listed or name[:1] == "D" or not is_doom) or mod.plain(name) is None:
             continue
-        is_loose = not entry.kind and mod.ranges[at] == OUTSIDE and name[:2] in ("DS", "D_")
-        if name[:2] == "DS" and name[2:] in sounds:
+        is_loose = not entry.kind and mod.ranges[at] == OUTSIDE and name.startswith(_PREFIXES)
+        if name in sounds:
             yield from digital(mod, at)
-        elif name[:2] == "DP" and name[2:] in sounds:
+        elif name[:2] == "DP" and f"DS{name[2:]}" in sounds:
             yield from speaker(mod, at)
-        elif name[:2] == "D_" and (
-            name[2:] in songs or name.startswith(doom_lumps.PORT_SONG_PREFIXES)
-        ):
+        elif name in songs or (is_doom and name.startswith(doom_lumps.PORT_SONG_PREFIXES)):
             yield from song(mod, at)
         elif is_listed or (is_loose and loose_kind(name, entry.data) in ("sounds", "music")):
             yield from unused(mod, at)
@@ -160,14 +158,22 @@ def unused(mod: CheckedMod, at: int) -> Findings:
     # ZDoom's scripts can ask for any lump, from inside compiled code too.
     if mod.target.actor_scripts or name in mod.pnames or (mod.base and name in mod.base.last):
         return
+    if "SNDINFO" in mod.game.text_lumps and "SNDINFO" not in mod.last:
+        return  # the IWAD's may name it
+    if mod.built and not mod.game.dehacked and parse_slot(name.removeprefix("D_")):
+        return  # the build has said why this slot's song is not heard
     stem = name[2:] if name[:2] in ("DS", "DP", "D_") else name
     if stem.encode("latin-1") in mod.script_text:
         return
-    is_song = mod.entries[at].kind == "music" or name[:2] == "D_"
-    example = mod.game.song(mod.game.slot_range[0]) if is_song else "DSPISTOL"
+    is_song = mod.entries[at].kind == "music" or name.startswith(("D_", "MUS_"))
+    game = mod.game
+    sound = next((game.sound_prefix + x for x in game.sounds()), None)
+    example = game.song(game.slot_range[0]) if is_song else sound
     yield UNUSED_NAME(
         f"the game has no {'song' if is_song else 'sound'} called {name}",
         mod.where(at),
         why="nothing will play it, unless a patch that is loaded separately names it",
-        fix=f"name it after the one that it replaces, such as {example}",
+        fix=f"name it after the one that it replaces, such as {example}"
+        if example
+        else "give it a line in SNDINFO, or name it after the one that it replaces",
     )

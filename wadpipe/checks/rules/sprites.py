@@ -3,12 +3,12 @@
 from collections.abc import Container
 
 from wadpipe.checks import reads
-from wadpipe.checks.actors import sprite_table
+from wadpipe.checks.actors import actors_of
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.engine.games.doom_things import sprite_names
-from wadpipe.engine.sprites import FRAMES, ROTATIONS, sprite_halves
+from wadpipe.engine.sprites import ROTATIONS, sprite_halves
 from wadpipe.engine.targets import VANILLA, first_target
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.loaded.ranges import OUTSIDE
@@ -30,7 +30,7 @@ _ANGLES = frozenset(f"0{ROTATIONS}")
 _COMPLETE = (["0"], list(ROTATIONS))
 
 
-@check(reads.sprites)
+@check(reads.sprites, EVERY_FAMILY)
 def layout(mod: CheckedMod) -> Findings:
     sprites = mod.derive(SpriteSet)
     if sprites.stretched:
@@ -59,16 +59,16 @@ def layout(mod: CheckedMod) -> Findings:
         yield SPRITE_RANGE(what, mod.where(at), why=why, fix=cure)
 
 
-@check(reads.others)
+@check(reads.others, EVERY_FAMILY)
 def unmarked(mod: CheckedMod) -> Findings:
     """Find pictures that are named as sprites but lie in no range."""
-    prefixes = set(sprite_table(mod.dehacked, VANILLA).values())
+    prefixes = set(actors_of(mod.game, mod.dehacked, VANILLA).sprites.values())
     for at in range(mod.first, len(mod.names)):
         name, entry = mod.names[at], mod.entries[at]
         if mod.ranges[at] != OUTSIDE or name[:4] not in prefixes or mod.last[name] != at:
             continue
         halves = sprite_halves(name)
-        if not halves or not all(f in FRAMES and r in _ANGLES for f, r in halves):
+        if not halves or not all(f in mod.game.frames and r in _ANGLES for f, r in halves):
             continue
         if entry.kind not in (None, "lumps") or entry.inherited:
             continue
@@ -83,13 +83,13 @@ def unmarked(mod: CheckedMod) -> Findings:
             )
 
 
-@check(reads.sprites)
+@check(reads.sprites, EVERY_FAMILY)
 def rotations(mod: CheckedMod) -> Findings:
     sprites = mod.derive(SpriteSet)
     angles = frozenset(f"0{mod.target.rotations}")
     misnamed: set[int] = set()
     for frame, claims in sprites.claims.items():
-        lettered = len(frame) == 5 and frame[4] in FRAMES
+        lettered = len(frame) == 5 and frame[4] in mod.game.frames
         if lettered and sorted([each for each, _ in claims]) in _COMPLETE:
             continue
         good = [(r, at) for r, at in claims if lettered and r in angles]
@@ -106,11 +106,12 @@ def rotations(mod: CheckedMod) -> Findings:
 
 
 def _misnamed(mod: CheckedMod, at: int) -> Diagnostic:
-    fix = "after the four letters put a frame, A to ], and a rotation, 0 to 8"
+    frames = mod.game.frames
+    fix = f"after the four letters put a frame, A to {frames[-1]}, and a rotation, 0 to 8"
     port = first_target(lambda each: len(each.rotations) == 16)
     name, where = mod.entries[at].name, mod.where(at)
     halves = sprite_halves(mod.names[at])
-    is_sound = halves and all(f in FRAMES and r in port.rotations + "0" for f, r in halves)
+    is_sound = halves and all(f in frames and r in port.rotations + "0" for f, r in halves)
     if is_sound and any(r not in _ANGLES for _, r in halves):
         who = mod.target.extras.get("16 rotations")
         return SPRITE_NAME(
@@ -161,28 +162,29 @@ def _lacking_angles(mod: CheckedMod, frame: str, claims: list[Claim]) -> Finding
         )
 
 
-def _was_skipped(stock: Container[str], prefix: str, letter: str) -> bool:
+def _was_skipped(stock: Container[str], prefix: str, letter: str, order: str) -> bool:
     """Whether the IWAD already lacks a frame, and has a later one."""
-    had = [prefix + each in stock for each in FRAMES[FRAMES.index(letter) :]]
+    had = [prefix + each in stock for each in order[order.index(letter) :]]
     return not had[0] and any(had)
 
 
-@check(reads.sprites)
+@check(reads.sprites, EVERY_FAMILY)
 def missing_frames(mod: CheckedMod) -> Findings:
     sprites = mod.derive(SpriteSet)
     if not sprites.whole:
         return
     present: dict[str, str] = {}
     for frame in sorted(sprites.claims):
-        if len(frame) == 5 and frame[4] in FRAMES:
+        if len(frame) == 5 and frame[4] in mod.game.frames:
             present[frame[:4]] = present.get(frame[:4], "") + frame[4]
     gaps: set[str] = set()
+    order = mod.game.frames
     for prefix, letters in present.items():
         at = sprites.claims[prefix + letters[-1]][-1][1]
-        if not mod.target.joins_ranges and not FRAMES.startswith(letters) and at >= mod.first:
-            absent = [x for x in FRAMES[: FRAMES.index(letters[-1])] if x not in letters]
+        if not mod.target.joins_ranges and not order.startswith(letters) and at >= mod.first:
+            absent = [x for x in order[: order.index(letters[-1])] if x not in letters]
             gaps.update(prefix + letter for letter in absent)
-            if mod.base and all(_was_skipped(mod.base.sprites, prefix, x) for x in absent):
+            if mod.base and all(_was_skipped(mod.base.sprites, prefix, x, order) for x in absent):
                 continue
             yield SPRITE_GAP(
                 f"the sprite {prefix} has frame {letters[-1]}, but lacks {named('frame', absent)}",
@@ -228,12 +230,13 @@ def unknown_numbers(mod: CheckedMod) -> Findings:
         )
 
 
-@check(reads.sprites)
+@check(reads.sprites, EVERY_FAMILY)
 def unused_prefixes(mod: CheckedMod) -> Findings:
     sprites = mod.derive(SpriteSet)
     if mod.target.actor_scripts:
         return  # it has hundreds of sprite names, and scripts add more
-    known = sprites.prefixes | {*sprite_names(ports=True), "PLYC", "PIST"}  # ZDoom's two
+    known = sprites.prefixes | {"PLYC", "PIST"}  # ZDoom's two
+    known.update(sprite_names(ports=True) if mod.game.dehacked else ())
     idle: dict[str, int] = {}
     for at in sprites.marked:
         if mod.names[at][:4] not in known and mod.own[at] and mod.names[at] not in mod.pnames:

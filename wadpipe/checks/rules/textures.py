@@ -70,7 +70,7 @@ def tables(mod: CheckedMod) -> Findings:
         )
 
 
-@check(reads.levels)
+@check(reads.levels, EVERY_FAMILY)
 def shifted_pnames(mod: CheckedMod) -> Findings:
     """Find a table of the IWAD's that is now read through a differently ordered PNAMES."""
     textures = mod.derive(TextureSet)
@@ -89,7 +89,7 @@ def shifted_pnames(mod: CheckedMod) -> Findings:
         )
 
 
-@check(reads.levels)
+@check(reads.levels, EVERY_FAMILY)
 def definitions(mod: CheckedMod) -> Findings:
     textures = mod.derive(TextureSet)
     for number in textures.reshaped:

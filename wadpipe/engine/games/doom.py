@@ -1,8 +1,9 @@
 """Doom and Doom II. One program plays both, so each knows the other's slots."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
-from wadpipe.engine.games.game import Cycles, Game, numbered
+from wadpipe.engine.games import doom_lumps
+from wadpipe.engine.games.game import TABLES_AND_MARKERS, Cycles, Game, Place, numbered
 from wadpipe.engine.slots import parse_slot
 
 DOOM2_SONGS = (
@@ -66,6 +67,22 @@ class _Doom2(Game):
     scrollers = frozenset({48, 85, 255})  # the last two are Boom's
     line_specials = tuple(x for x in range(142) if x not in (78, 85))
     sector_specials = (0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 16, 17)
+    startup_lumps = (*TABLES_AND_MARKERS, "TITLEPIC")
+    startup_graphics, basic_sounds = doom_lumps.STARTUP_GRAPHICS, doom_lumps.BASIC_SOUNDS
+    dehacked = True
+    flat_names = r"[A-Z]+\d_\d|FLAT\d\d?|(RROCK|SLIME|NUKAGE|FWATER|BLOOD|GATE|GRASS)\d+"
+
+    def sounds(self) -> Sequence[str]:
+        return doom_lumps.game_sounds(self)
+
+    def all_songs(self) -> Sequence[str]:
+        if not self.episodic:
+            return [*DOOM2_SONGS, "READ_M", "DM2TTL", "DM2INT"]
+        levels = [f"E{episode}M{number}" for episode in (1, 2, 3) for number in range(1, 10)]
+        return [*levels, "INTER", "INTRO", "INTROA", "BUNNY", "VICTOR"]
+
+    def screen_graphics(self) -> dict[str, Place]:
+        return doom_lumps.screen_graphics(self)
 
     def switch_tier(self, names: Container[str]) -> int:
         return 3

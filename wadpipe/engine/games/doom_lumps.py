@@ -1,7 +1,6 @@
 """The lumps that Doom asks for by name: sounds, songs and screen graphics."""
 
-from wadpipe.engine.games.doom import DOOM2_SONGS
-from wadpipe.engine.games.game import Game
+from wadpipe.engine.games.game import Game, Place
 
 # Without the DS or DP in front. Any game plays the first group, whatever its maps hold.
 _BASIC_SOUNDS = "PISTOL PSTOP STNMOV SWTCHN SWTCHX PLPAIN PLDETH OOF NOWAY PUNCH BAREXP SGCOCK"
@@ -31,14 +30,6 @@ def game_sounds(game: Game) -> list[str]:
     return (f"{_BASIC_SOUNDS} {_DOOM_SOUNDS} {'' if game.episodic else _DOOM2_SOUNDS}").split()
 
 
-def game_songs(game: Game) -> list[str]:
-    """Without the D_ in front."""
-    if not game.episodic:
-        return [*DOOM2_SONGS, "READ_M", "DM2TTL", "DM2INT"]
-    levels = [f"E{episode}M{number}" for episode in (1, 2, 3) for number in range(1, 10)]
-    return [*levels, "INTER", "INTRO", "INTROA", "BUNNY", "VICTOR"]
-
-
 _FACES = ("ST{}0", "ST{}1", "ST{}2", "TL{}0", "TR{}0", "OUCH{}", "EVL{}", "KILL{}")
 # The status bar and the font, which the engine loads before it shows anything.
 STARTUP_GRAPHICS = (
@@ -48,11 +39,6 @@ STARTUP_GRAPHICS = (
     *(f"STKEYS{key}" for key in range(6)),
     *(f"STF{face.format(pain)}" for face in _FACES for pain in range(5)),
     *(f"STCFN{code:03}" for code in range(33, 96)),
-)
-# What the engine cannot start without, besides those.
-STARTUP_LUMPS = (
-    *("PLAYPAL", "COLORMAP", "PNAMES", "TEXTURE1", "S_START", "S_END", "F_START", "F_END"),
-    "TITLEPIC",
 )
 SCREEN = (320, 200)
 SPARE_TEXTURES = ("AASHITTY", "AASTINKY")  # the IWADs' first, which is never drawn
@@ -67,7 +53,6 @@ M_LSCNTR M_LSRGHT WIF WIENTER WIOSTK WIOSTI WISCRT2 WITIME WIPAR WISUCKS WIPCNT 
 WINUM0 WINUM1 WINUM2 WINUM3 WINUM4 WINUM5 WINUM6 WINUM7 WINUM8 WINUM9 WISPLAT WIURH0 WIURH1 STTMINUS
 END0 END1 END2 END3 END4 END5 END6 BRDR_T BRDR_B BRDR_L BRDR_R BRDR_TL BRDR_TR BRDR_BL BRDR_BR
 """
-Place = tuple[int | None, int] | None  # x is None for a centred picture
 
 
 def screen_graphics(game: Game) -> dict[str, Place]:

@@ -1,17 +1,34 @@
 """What a game's profile holds. The defaults claim nothing, or what is usual."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from wadpipe.engine.animations import Surface
 from wadpipe.engine.palette import DOOM_TINTS
 from wadpipe.engine.profile import Profile
+from wadpipe.engine.sprites import FRAMES
+from wadpipe.engine.targets import Target
 
 Cycles = Mapping[Surface, tuple[tuple[str, ...], ...]]
+Place = tuple[int | None, int] | None  # on the screen; x is None for a centred picture
+# What no game can start without.
+TABLES_AND_MARKERS = (
+    *("PLAYPAL", "COLORMAP", "PNAMES", "TEXTURE1", "S_START", "S_END", "F_START", "F_END"),
+)
+
+
+class ThingLimit(NamedTuple):
+    """Things that the engine keeps in a list of fixed length."""
+
+    noun: str
+    types: Sequence[int]
+    most: int
 
 
 class Game(Profile):
     title: str
     family: str  # the program that plays it, as in chocolate-heretic
+    is_judged = True  # the tests put its facts to its engine
     episodic = False  # its slots are E1M1 and so on, rather than MAP01
     songs: Mapping[str, str] = {}  # each slot's lump
     title_song = ""
@@ -22,7 +39,7 @@ class Game(Profile):
     # names are those of the stock IWADs, for builds that have no IWAD to look in.
     cycles: Cycles = {"flats": (), "textures": ()}
     switches: tuple[tuple[str, str, int], ...] = ()  # off, on, and the tier of game that has it
-    knows_animations = True  # False where a script, or a table that is not modelled, has them
+    knows_animations = True  # False where a script has them
 
     sky_flat = "F_SKY1"
     sky_textures: tuple[str, ...] = ("SKY1", "SKY2", "SKY3", "SKY4")
@@ -33,8 +50,26 @@ class Game(Profile):
     automap_page = ""  # the parchment behind the automap, also bare rows
     tints = DOOM_TINTS  # of its PLAYPAL
     numbered_fonts = False  # a letter is found by counting lumps from a marker
+    table_sizes: Mapping[str, int] = {}  # of the lumps that only this game's program reads
+    startup_lumps: tuple[str, ...] = TABLES_AND_MARKERS
+    startup_graphics: tuple[str, ...] = ()  # the status bar, the font and the like
     text_lumps: tuple[str, ...] = ()  # its own program reads the last lump of each name
 
+    sound_prefix, song_prefix = "DS", "D_"
+    basic_sounds: Sequence[str] = ()  # played whatever the maps hold
+    voice_prefixes: tuple[str, ...] = ()  # of sounds that conversations ask for by number
+
+    dehacked = False  # DeHackEd can change its things, so they are in doom_things.py instead
+    # Each sprite, with the last frame that is shown of it. Then each thing's number on a map,
+    # with the same for the sprites that it shows. As text, they cost nothing at import.
+    sprites = things = ""
+    frames = FRAMES
+    needs_every_sprite = False  # it quits at start-up otherwise, unless it is the demo
+    marker_things: Sequence[int] = ()  # numbers that it acts on without spawning anything
+    thing_limits: tuple[ThingLimit, ...] = ()
+
+    map_format: Literal["doom", "hexen"] = "doom"
+    flat_names = ""  # a pattern that most of its IWAD's flats fit, and no other game's
     line_specials: tuple[int, ...] = ()
     sector_specials: tuple[int, ...] = ()
     unspawned_things: tuple[int, ...] = ()  # its program knows them, but only for another game
@@ -53,9 +88,30 @@ class Game(Profile):
         """Whether an IWAD with these lumps refuses to load other files."""
         return False
 
+    def is_demo(self, names: Container[str]) -> bool:
+        """Whether its program takes these lumps for the free demo, and so asks for less."""
+        return False
+
     def switch_tier(self, names: Container[str]) -> int:
         """The highest tier of switches that it loads, given these lumps."""
         return 1
+
+    def map_formats(self, target: Target) -> tuple[str, ...]:
+        """Only Doom's ports read other formats, until the ZDoom family reads all for every game."""
+        is_free = self.family == "doom" or target.map_lumps_by_name
+        return target.map_formats if is_free else (self.map_format,)
+
+    def sounds(self) -> Sequence[str]:
+        """Those in its program's table, without the prefix."""
+        return ()
+
+    def all_songs(self) -> Sequence[str]:
+        """Those that its program names, without the prefix."""
+        return ()
+
+    def screen_graphics(self) -> dict[str, Place]:
+        """The pictures drawn straight on the screen, each with its place where that is fixed."""
+        return dict.fromkeys(self.startup_graphics)
 
     def plays(self, slot: str) -> bool:
         return slot in self.songs
@@ -71,5 +127,5 @@ class Game(Profile):
         return None
 
 
-def numbered(stem: str, last: int) -> tuple[str, ...]:
-    return tuple(f"{stem}{number}" for number in range(1, last + 1))
+def numbered(stem: str, last: int, first: int = 1, digits: int = 1) -> tuple[str, ...]:
+    return tuple(f"{stem}{number:0{digits}}" for number in range(first, last + 1))

@@ -2,11 +2,11 @@
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check
 from wadpipe.checks.textureset import TextureSet
 
 
-@check(reads.levels)
+@check(reads.levels, EVERY_FAMILY)
 def maps(mod: CheckedMod) -> Findings:
     stock = bool(mod.base) and (
         not mod.first or mod.mine("DEHACKED") is not None or mod.derive(TextureSet).changes_stock

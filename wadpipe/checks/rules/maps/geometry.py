@@ -6,13 +6,13 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask, Table
-from wadpipe.engine.specials import DOOM_SCROLLER, is_boom_line_special
+from wadpipe.engine.specials import is_boom_line_special
 from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.maps.records import TWO_SIDED
 from wadpipe.model.diagnostic import Diagnostic, Origin
-from wadpipe.model.wording import listed
+from wadpipe.model.wording import listed, named, runs
 
 BAD_INDEX = rule("bad-index", "EEEE")
 LARGE_MAP = rule("large-map", "E---")
@@ -24,7 +24,7 @@ LINE_SPECIAL = rule("line-special", "WW--")
 MAX_INDEX = VANILLA.max_records - 1
 
 
-@check(reads.levels, maps="own")
+@check(reads.levels, EVERY_FAMILY, maps="own")
 def indices(mod: CheckedMod, levels: Levels) -> Findings:
     lines, sides = levels.lines, levels.sides
     front, back = lines["front"], lines["back"]
@@ -83,7 +83,7 @@ def references(
             )
 
 
-@check(reads.levels, maps="binary")
+@check(reads.levels, EVERY_FAMILY, maps="binary")
 def specials(mod: CheckedMod, levels: Levels) -> Findings:
     if mod.target.boom_specials:
         return
@@ -94,23 +94,25 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
             f"sector {case.number} has the unknown special {special[case.rows[0]]}{case.more}",
             case.level.where,
             why="vanilla Doom quits once a player stands on that floor",
-            fix="give it one of Doom's specials: 0 to 5, 7 to 14, 16 or 17",
+            fix=f"give it one of {mod.game.title}'s specials: {runs(mod.game.sector_specials)}",
         )
     special = lines["special"]
     for case in lines.cases(~np.isin(special, mod.game.line_specials)):
         found, port = sorted(set(special[case.rows].tolist())), choose(lambda x: x.boom_specials)
-        fix = "use one of Doom's specials"
+        fix = f"use one of {mod.game.title}'s specials"
         yield LINE_SPECIAL(
-            f"Doom has no line special {listed(found)}, as on linedef {case.number}{case.more}",
+            f"{mod.game.title} has no line special {listed(found)}, "
+            f"as on linedef {case.number}{case.more}",
             case.level.where,
             why="such a line does nothing",
-            fix=(fix, port) if all(map(is_boom_line_special, found)) else fix,
+            fix=(fix, port) if mod.game.dehacked and all(map(is_boom_line_special, found)) else fix,
         )
-    for case in lines.cases(special == DOOM_SCROLLER):
+    scrollers = sorted(mod.game.scrollers.intersection(mod.game.line_specials))
+    for case in lines.cases(np.isin(special, scrollers)):
         if (total := len(case.rows)) > (most := mod.target.max_scrollers):
             yield TOO_MANY_SCROLLERS(
                 f"{case.level.name} has {total:,} scrolling walls, of {most} allowed",
                 case.level.where,
                 why="the engine quits or crashes as it loads the map",
-                fix=f"take special {DOOM_SCROLLER} off {total - most:,} or more lines",
+                fix=f"take {named('special', scrollers)} off {total - most:,} or more lines",
             )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wadpipe.engine.specials import BOOM_NAMING_SPECIALS
-from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS
+from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, MapFormat
 from wadpipe.formats.maps.records import NO_SIDE, Records, layout_of, records
 from wadpipe.formats.names import lookup_name
 from wadpipe.model.diagnostic import Origin
@@ -19,6 +19,8 @@ Mask = NDArray[np.bool_]
 PARTS = ("upper", "lower", "middle")
 NO_TEXTURE = 0  # the code of "-"
 _DASH = ord("-")
+# A thing's flags. All but the first are of Hexen's format.
+ANY_SKILL, ANY_CLASS, SINGLE, COOP, DEATHMATCH = 7, 0xE0, 0x100, 0x200, 0x400
 
 
 class Level(NamedTuple):
@@ -79,18 +81,33 @@ class Names(NamedTuple):
 
 
 class Levels:
-    """Maps in Doom's format. Other formats are read into the same fields by `portmaps`."""
+    """Maps in their game's own format. Others are read into the same fields by `portmaps`."""
 
     is_stock = False  # they are the IWAD's
+    binary: MapFormat = "doom"  # the layout of the records
     no_side = NO_SIDE
     naming_specials: tuple[int, ...] = BOOM_NAMING_SPECIALS
 
-    def __init__(self, levels: Sequence[Level], *, is_stock: bool) -> None:
-        self.levels, self.is_stock = levels, is_stock
+    def __init__(
+        self, levels: Sequence[Level], *, is_stock: bool, binary: MapFormat = "doom"
+    ) -> None:
+        self.levels, self.is_stock, self.binary = levels, is_stock, binary
         self.things, self.lines, self.sides, self.vertices, self.sectors = (
-            Table(levels, [records(x.lumps.get(lump, b""), layout_of(lump)) for x in levels])
+            Table(
+                levels, [records(x.lumps.get(lump, b""), layout_of(lump, binary)) for x in levels]
+            )
             for lump in GEOMETRY_LUMPS
         )
+
+    @property
+    def spawns(self) -> Mask:
+        """The things that appear in some game, going by their flags."""
+        flags = self.things["flags"]
+        found: Mask = flags & ANY_SKILL != 0
+        if self.binary == "hexen":  # only deathmatch does not ask for a class of player
+            has_class = (flags & (SINGLE | COOP) != 0) & (flags & ANY_CLASS != 0)
+            found &= has_class | (flags & DEATHMATCH != 0)
+        return found
 
     @cached_property
     def textures(self) -> Names:

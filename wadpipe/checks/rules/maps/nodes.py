@@ -4,7 +4,7 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.checks.rules.maps.extended import extended_fault
 from wadpipe.checks.rules.maps.geometry import MAX_INDEX, references
 from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table
@@ -30,7 +30,7 @@ _REBUILD = Remedy(
 )
 
 
-@check(reads.levels, maps="binary")
+@check(reads.levels, EVERY_FAMILY, maps="binary")
 def built_lumps(mod: CheckedMod, levels: Levels) -> Findings:
     plain = []
     for number, level in enumerate(levels.levels):

@@ -9,7 +9,7 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask
 from wadpipe.checks.textureset import TextureSet, drawn_width
 from wadpipe.formats.maps.records import LOWER_UNPEGGED, TWO_SIDED, UPPER_UNPEGGED
@@ -121,8 +121,8 @@ class _Scene:
         return f"linedef {line}", level.where
 
 
-@check(reads.levels, maps="stock")
-@check(reads.levels, maps="binary")
+@check(reads.levels, EVERY_FAMILY, maps="stock")
+@check(reads.levels, EVERY_FAMILY, maps="binary")
 def drawn_walls(mod: CheckedMod, levels: Levels) -> Findings:
     textures = mod.derive(TextureSet)
     if mod.target.masked_composites or not textures.defined or not len(levels.sectors.rows):

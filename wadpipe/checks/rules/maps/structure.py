@@ -8,7 +8,7 @@ from wadpipe.checks.rules.game import MAP_LUMPS, is_other_games
 from wadpipe.checks.rules.maps import geometry, nodes, rendering, surfaces, things
 from wadpipe.checks.rules.maps.levels import Level, Levels
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
+from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, MapFormat, map_format
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import softened, unreadable
 from wadpipe.model.wording import listed
@@ -17,7 +17,7 @@ MAP_FORMAT = rule("map-format", "EEE-")
 
 _MODULES = [each.__name__ for each in (geometry, things, surfaces, nodes, rendering)]
 _BATCH_BYTES = 2**26
-_FORMATS = {"hexen": "Hexen's format", "udmf": "UDMF"}
+_FORMATS = {"doom": "Doom's format", "hexen": "Hexen's format", "udmf": "UDMF"}
 
 
 def check_maps(mod: CheckedMod, stock: bool) -> Findings:
@@ -31,10 +31,11 @@ def check_maps(mod: CheckedMod, stock: bool) -> Findings:
 
 def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Findings:
     own, inherited = [], []
+    binary: MapFormat = "doom" if mod.target.map_lumps_by_name else mod.game.map_format
     for name, span in maps.items():
         members = _members(mod, span)
         level = Level(name, mod.where(span.start), {x.name: x.data for x in members})
-        is_binary = map_format(members) == "doom"
+        is_binary = map_format(members) == binary
         if not mod.own[span.start]:
             inherited += [level] if stock and is_binary else []
             continue
@@ -46,11 +47,11 @@ def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Findings:
             own.append(level)
         else:
             yield from _port_map(mod, level, members)
-    for levels in _batches(own, is_stock=False):
+    for levels in _batches(own, binary, is_stock=False):
         yield from _run("own", mod, levels)
         if not mod.target.builds_nodes:  # which builds its own nodes, and draws any texture well
             yield from _run("binary", mod, levels)
-    for levels in _batches(inherited, is_stock=True):
+    for levels in _batches(inherited, binary, is_stock=True):
         yield from _run("stock", mod, levels)
 
 
@@ -88,15 +89,16 @@ def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Finding
 
 def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Findings:
     found, names = map_format(members), [lump.name for lump in members]
-    if found != "doom" and found not in mod.target.map_formats:
-        who = mod.target.extras.get(found)
+    if found not in mod.game.map_formats(mod.target):
+        who = mod.target.extras.get(found) if mod.game.family == "doom" else None
+        native = _FORMATS[mod.game.map_format]
         yield MAP_FORMAT(
             f"{level.name} is in {_FORMATS[found]}",
             level.where,
             why=f"that needs {who}; other engines of this target quit"
             if who
-            else "the engine reads it as Doom's format, and quits with some unrelated message",
-            fix="save it in Doom's format" + (", or tell players so" if who else ""),
+            else f"the engine reads it as {native}, and quits with some unrelated message",
+            fix=f"save it in {native}" + (", or tell players so" if who else ""),
             mild=bool(who),
         )
         if not who:
@@ -118,10 +120,10 @@ def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Findings:
     )
 
 
-def _batches(levels: Sequence[Level], *, is_stock: bool) -> Iterator[Levels]:
+def _batches(levels: Sequence[Level], binary: MapFormat, *, is_stock: bool) -> Iterator[Levels]:
     start = size = 0
     for stop, level in enumerate(levels, 1):
         size += sum(map(len, level.lumps.values()))
         if size >= _BATCH_BYTES or stop == len(levels):
-            yield Levels(levels[start:stop], is_stock=is_stock)
+            yield Levels(levels[start:stop], is_stock=is_stock, binary=binary)
             start, size = stop, 0

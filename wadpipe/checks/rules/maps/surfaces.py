@@ -6,7 +6,7 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod, could_be_flat
-from wadpipe.checks.registry import Findings, check, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
 from wadpipe.checks.rules.flats import FLAT_RANGE, vanilla_range
 from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Case, Ints, Levels, Mask, Names, Table
 from wadpipe.checks.textureset import TextureSet
@@ -25,7 +25,7 @@ _NAMES_SHOWN = 20
 _DOOM2_LAST = "ZZZFACE9"  # of its textures
 
 
-@check(reads.levels, maps="own")
+@check(reads.levels, EVERY_FAMILY, maps="own")
 def unknown_names(mod: CheckedMod, levels: Levels) -> Findings:
     textures = mod.derive(TextureSet)
     is_texture, is_flat = _known(mod, textures)
@@ -133,7 +133,7 @@ def stray_flats(mod: CheckedMod, levels: Levels) -> Findings:
         )
 
 
-@check(reads.levels, maps="stock")
+@check(reads.levels, EVERY_FAMILY, maps="stock")
 def lost(mod: CheckedMod, levels: Levels) -> Findings:
     """Find what the IWAD's own maps need and the mod has taken away."""
     textures = mod.derive(TextureSet)

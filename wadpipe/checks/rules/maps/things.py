@@ -5,7 +5,7 @@ import numpy as np
 from wadpipe.checks import reads
 from wadpipe.checks.actors import Actors
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.checks.rules.maps.levels import Levels, Mask
 from wadpipe.checks.rules.sprites import MISSING_FRAME
 from wadpipe.checks.spriteset import SpriteSet
@@ -21,19 +21,19 @@ DOOM2_THING = rule("doom2-thing", "WWW-")
 MISSING_START = rule("missing-start", "EEEE")
 MULTIPLAYER_STARTS = rule("multiplayer-starts", "WWW-")
 
-_ANY_SKILL = 7
 _STARTS = {*stock.PLAYER_STARTS, stock.DEATHMATCH_START}
 
 
-@check(reads.levels, maps="own")
+@check(reads.levels, EVERY_FAMILY, maps="own")
 def placed_things(mod: CheckedMod, levels: Levels) -> Findings:
     sprites = mod.derive(SpriteSet)
     loaded = np.ones(len(levels.things.rows), np.bool_)
     if mod.game.unspawned_things and mod.target.doom2_things != "spawn":
         yield from doom2_things(mod, levels, loaded)
     yield from starts(mod, levels, loaded)
-    spawned = loaded & (levels.things["flags"] & _ANY_SKILL != 0)
+    spawned = loaded & levels.spawns
     types = set(levels.things["type"][spawned].tolist()) - _STARTS  # np.unique imports numpy.ma
+    types.difference_update(mod.game.marker_things)
     if not mod.has_actors:
         yield from unknown(mod, levels, spawned, types - set(sprites.actors.map_numbers()))
     yield from undrawable(mod, sprites, levels, spawned, types)
@@ -45,7 +45,7 @@ def broken(mod: CheckedMod, levels: Levels) -> Findings:
     sprites = mod.derive(SpriteSet)
     before = Actors(mod.base.dehacked if mod.base else Dehacked(), mod.target).map_numbers()
     gone = set(before) - set(sprites.actors.map_numbers())
-    placed = levels.things["flags"] & _ANY_SKILL != 0
+    placed = levels.spawns
     maps = [case.level.name for case in levels.things.cases(_of(levels, gone) & placed)]
     if maps and not mod.has_actors and (patch := mod.mine("DEHACKED")) is not None:
         used = gone.intersection(levels.things["type"][placed].tolist())
@@ -95,7 +95,7 @@ def starts(mod: CheckedMod, levels: Levels, loaded: Mask) -> Findings:
                 level.where,
                 why="the engine quits or crashes as it loads the map, except in deathmatch",
                 fix="place a thing of type 1; for a deathmatch map, allow this rule",
-                mild=deathmatch > 0 and mod.target.deathmatch_maps,
+                mild=deathmatch > 0 and (mod.target.deathmatch_maps or mod.game.family != "doom"),
             )
         elif 0 < len(absent) < len(stock.PLAYER_STARTS) - 1:
             yield MULTIPLAYER_STARTS(
@@ -122,7 +122,7 @@ def unknown(mod: CheckedMod, levels: Levels, spawned: Mask, types: set[int]) -> 
             f"the game has no {named('thing type', found)}, as on thing {case.number}{case.more}",
             case.level.where,
             why="vanilla Doom quits as it loads the map, with 'Unknown type'; ports leave it out",
-            fix=_remove_or_choose(found),
+            fix=_remove_or_choose(found) if mod.game.dehacked else "remove it, or change its type",
         )
 
 
