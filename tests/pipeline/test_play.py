@@ -32,8 +32,11 @@ MOD = {"sprites/bar1a0.png": png(1), "maps/map07.wad": wads.room(), "lumps/a.deh
             "iwad: freedoom2",
             "chocolate-doom -iwad freedoom2.wad -file m.wad -deh m.play1.deh -warp 7",
         ),
-        ("target: boom", "dsda-doom -iwad freedoom2.wad -file m.wad -warp 7"),
-        ("iwad: freedoom2\ntype: iwad\ntarget: boom", "dsda-doom -iwad m.wad -warp 7"),
+        ("target: boom", "dsda-doom -iwad freedoom2.wad -file m.wad -complevel 21 -warp 7"),
+        (
+            "iwad: freedoom2\ntype: iwad\ntarget: boom",
+            "dsda-doom -iwad m.wad -complevel 21 -warp 7",
+        ),
     ],
 )
 def test_the_engine_gets_the_right_arguments(tmp_path, freedoom2, recipe, expected):
@@ -46,6 +49,34 @@ def test_the_engine_and_map_can_be_chosen(tmp_path, freedoom1):
     words = play(tmp_path, "--engine", "dsda-doom", "--map", "e2m3").split()
     assert (words[0], words[-3:]) == ("dsda-doom", ["-warp", "2", "3"])
     assert words[2] in ("doom.wad", "doomu.wad", "freedoom1.wad")
+
+
+@pytest.mark.parametrize(
+    ("program", "recipe", "complvl", "expected"),
+    [
+        ("dsda-doom", "iwad: freedoom2", None, "2"),
+        ("woof", "iwad: freedoom1\ntarget: limit-removing", None, "3"),
+        ("dsda-doom", "target: boom", "Boom\r\n", "9"),
+        ("prboom-plus", "target: boom", "mbf", "11"),
+        ("prboom-plus", "target: boom", None, None),
+        ("eternity", "target: boom", "boom", None),
+    ],
+)
+def test_the_complevel_follows_complvl_or_the_target(
+    tmp_path, freedoom1, freedoom2, program, recipe, complvl, expected
+):
+    write(tmp_path, {"lumps/complvl.txt": complvl} if complvl else {"lumps/a": "a"})
+    write(tmp_path, {"wadpipe.yaml": f"sources: [{{folder: .}}]\n{recipe}"})
+    words = play(tmp_path, "--engine", program, engines=[program])
+    assert (words.partition(" -complevel ")[2] or None) == expected
+
+
+def test_the_users_arguments_reach_the_engine_and_win(tmp_path, freedoom2):
+    write(tmp_path, MOD | {"wadpipe.yaml": "output: m.wad\ntarget: boom\nsources: [{folder: .}]"})
+    own = ["--", "-nomonsters", "-file", "hud.wad", "-cl", "9", "-warp", "3"]
+    assert play(tmp_path, "--iwad", "freedoom2", "--skill", "4", *own) == (
+        "dsda-doom -iwad freedoom2.wad -file m.wad hud.wad -skill 4 -nomonsters -cl 9 -warp 3"
+    )
 
 
 def test_a_missing_or_failing_engine_is_an_error(tmp_path, freedoom2):

@@ -96,6 +96,10 @@ QUIRKS = {
         "sprites/b.png": saved(RED, "PNG", (9, 20)),
         "graphics/b.png": saved(RED, "PNG"),
     },
+    "what follows a map in its WAD": {
+        "wadinfo.txt": "[levels]\nMAP05 = two\n",
+        "levels/two.wad": [("EARLY", b"x"), *wads.room("MAP01"), *wads.room("MAP02"), ("B", b"b")],
+    },
     "long names": {
         "wadinfo.txt": "[lumps]\nLONGERNAME\nB longername\n",
         "lumps/longerna.lmp": "b",

@@ -19,6 +19,7 @@ from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.engine.targets import TARGETS, VANILLA, Target, first_target, targets_from
 from wadpipe.model.diagnostic import Diagnostic, Fix, Level, Origin, Remedy, error, finding
 from wadpipe.model.recipe import Word
+from wadpipe.model.strictness import WARNINGS
 from wadpipe.model.wording import suggestion
 
 Findings = Iterator[Diagnostic]
@@ -139,11 +140,11 @@ def all_rules() -> dict[str, Rule]:
 
 
 def is_allowable(name: str) -> bool:
-    return name in _MERGE_ERRORS or find_rule(name) is not None
+    return name in _MERGE_ERRORS or name in WARNINGS or find_rule(name) is not None
 
 
 def allowable_names() -> list[str]:
-    return sorted([*all_rules(), *_MERGE_ERRORS])
+    return sorted({*all_rules(), *_MERGE_ERRORS, *WARNINGS})
 
 
 def unknown_rules(allowed: Sequence[Word]) -> Findings:
@@ -154,7 +155,7 @@ def unknown_rules(allowed: Sequence[Word]) -> Findings:
                 "bad-recipe",
                 f"`{word.text}` is not a rule to allow",
                 word.origin,
-                why="only a check's findings can be allowed, not input that cannot be read",
+                why="findings and warnings can be allowed, but not input that cannot be read",
                 fix=suggestion(word.text, allowable_names()),
                 subjects=[word.text],
             )

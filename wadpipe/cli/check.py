@@ -2,7 +2,7 @@
 
 import click
 
-from wadpipe.cli.options import PATH, iwad_option, target_option
+from wadpipe.cli.options import PATH, allow_option, iwad_option, strict_option, target_option
 from wadpipe.cli.output import json_option, json_rows, say, say_json, show
 from wadpipe.model.wording import count
 
@@ -11,12 +11,21 @@ from wadpipe.model.wording import count
 @click.argument("wads", metavar="WAD...", nargs=-1, required=True, type=PATH)
 @iwad_option
 @target_option("The engines that must load them.")
+@allow_option
+@strict_option
 @json_option
-def command(wads: tuple[str, ...], iwad: str | None, target: str, as_json: bool) -> None:
+def command(
+    wads: tuple[str, ...],
+    iwad: str | None,
+    target: str,
+    allow: tuple[str, ...],
+    strict: bool,
+    as_json: bool,
+) -> None:
     """Find what will break when an engine loads the WADs with -file."""
     from wadpipe.pipeline.check import check
 
-    found = check(wads, iwad=iwad, target=target)
+    found = check(wads, iwad=iwad, target=target, allow=allow, strict=strict)
     errors, warnings = (sum(each.level == x for each in found) for x in ("error", "warning"))
     if as_json:
         say_json({"ok": not errors, "diagnostics": json_rows(found)})

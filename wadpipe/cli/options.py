@@ -63,6 +63,15 @@ def target_option(about: str) -> Callable[[F], F]:
 iwad_option = click.option(
     "--iwad", type=PATH, metavar="IWAD", help="The base game: a path, or a name to look up."
 )
+strict_option = click.option(
+    "--strict", is_flag=True, help="Fail on any warning that is not allowed."
+)
+
+
+def allow_option(command: F) -> F:
+    about = "Make a rule's errors warnings, and spare its warnings from --strict."
+    option: Callable[[F], F] = _repeatable("--allow", "RULE", _rules, about)
+    return option(command)
 
 
 def recipe_overrides(command: F) -> F:
@@ -79,7 +88,8 @@ def recipe_overrides(command: F) -> F:
             default=None,
             help="Drop textures, patches and flats that nothing needs.",
         ),
-        _repeatable("--allow", "RULE", _rules, "Make a rule's errors warnings."),
+        allow_option,
+        strict_option,
         click.option(
             "--no-check",
             "check",

@@ -3,7 +3,7 @@ import subprocess
 import click
 
 from wadpipe.cli.build import run
-from wadpipe.cli.options import PATH
+from wadpipe.cli.options import PATH, iwad_option
 from wadpipe.cli.output import say
 from wadpipe.cli.reporting import present
 from wadpipe.model.diagnostic import WadpipeError, error
@@ -11,20 +11,41 @@ from wadpipe.pipeline.build.builder import Builder
 from wadpipe.pipeline.build.flags import Flags
 
 
-@click.command("play")
+class _Command(click.Command):
+    """click would take the first word after `--` for the recipe."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta[__name__] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- ENGINE ARGUMENTS]"]
+
+
+@click.command("play", cls=_Command)
 @click.argument("recipe", default=".", type=PATH)
 @click.option("--engine", metavar="PROGRAM", help="The engine to start.  [default: one on PATH]")
 @click.option("--map", "slot", metavar="SLOT", help="Such as MAP07.  [default: the mod's first]")
-def command(recipe: str, engine: str | None, slot: str | None) -> None:
-    """Build a recipe, and start an engine on the result."""
+@iwad_option
+@click.option("--skill", type=click.IntRange(1, 5), metavar="1-5", help="4 is Ultra-Violence.")
+def command(
+    recipe: str, engine: str | None, slot: str | None, iwad: str | None, skill: int | None
+) -> None:
+    """Build a recipe, and start an engine on the result.
+
+    Whatever follows -- goes to the engine, as in `wadpipe play -- -nomonsters`.
+    """
     from wadpipe.pipeline.play import play_command
 
-    outcome = run(Builder(recipe, Flags()))
+    outcome = run(Builder(recipe, Flags(iwad=iwad)))
     if isinstance(outcome, WadpipeError):
         raise outcome
     present(outcome)
     slot = slot and (f"MAP{slot:0>2}" if slot.isdigit() else slot.upper())
-    words = play_command(outcome, recipe, engine, slot)
+    words = play_command(
+        outcome, recipe, engine, slot, skill, click.get_current_context().meta[__name__]
+    )
     say(subprocess.list2cmdline(words))
     try:
         status = subprocess.run(words, check=False).returncode

@@ -1,19 +1,35 @@
 import click
 
-from wadpipe.cli.options import PATH, iwad_option, output_option
+from wadpipe.cli.options import PATH, allow_option, iwad_option, strict_option
 from wadpipe.cli.output import say, show
 from wadpipe.cli.progress import progress_bar
 
 
 @click.command("release")
-@click.argument("recipe", type=PATH)
-@output_option("Where the zip goes.", metavar="DIR")
+@click.argument("recipe", default=".", type=PATH)
+@click.option(
+    "-o",
+    "--output",
+    default="dist",
+    type=PATH,
+    metavar="DIR",
+    help="Where the zip goes.  [default: dist]",
+)
 @iwad_option
-def command(recipe: str, output: str, iwad: str | None) -> None:
-    """Make a zip to hand out: the WAD, its text file and a manifest."""
+@allow_option
+@strict_option
+def command(
+    recipe: str, output: str, iwad: str | None, allow: tuple[str, ...], strict: bool
+) -> None:
+    """Make a zip to hand out: the WAD, its text file and a manifest.
+
+    With no RECIPE, release this folder.
+    """
     from wadpipe.pipeline.release.package import release
 
     with progress_bar("converting") as progress:
-        made = release(recipe, output, iwad=iwad, jobs=None, progress=progress)
+        made = release(
+            recipe, output, iwad=iwad, allow=allow, strict=strict, jobs=None, progress=progress
+        )
     show(made.diagnostics)
     say(f"wrote {made.output} ({', '.join(made.files)} and its manifest)")

@@ -33,6 +33,9 @@ def expand_inputs(command: click.Command, words: list[str]) -> list[str]:
     """Replace each input that has `*` or `?` with what it matches."""
     if command.name == "init":  # its argument is an output
         return words
+    if command.name == "play" and "--" in words:  # the rest is the engine's
+        end = words.index("--")
+        return expand_inputs(command, words[:end]) + words[end:]
     options = (x for x in command.params if isinstance(x, click.Option) and not x.is_flag)
     takes_value = {name for option in options for name in option.opts}
     expanded = []

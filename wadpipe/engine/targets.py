@@ -20,6 +20,7 @@ class Target(Profile):
     name = "vanilla"
     title = "No (vanilla compatible)"  # answers an /idgames text file's "Advanced engine needed"
     programs: tuple[str, ...] = ("chocolate-doom",)
+    complevel = "vanilla"  # as a COMPLVL lump would spell it
     # What lies beyond the target's usual meaning, and which of its engines run it all the same.
     extras: Mapping[Extra, str] = MappingProxyType({})
 
@@ -124,6 +125,7 @@ class _Boom(_LimitRemoving):
             "gl nodes": "dsda-doom 0.26 or Woof 12, or later",
         }
     )
+    complevel = "mbf21"
     ranges = frozenset("SFPC")
     namespaces = completes_frames = forgives_absences = skips_empty_sprites = True
     forgives_textures = skips_broken_animations = False
@@ -138,6 +140,7 @@ class _Boom(_LimitRemoving):
 class _ZDoom(_Boom):
     name, title = "zdoom", "ZDoom family"
     programs = ("uzdoom", "gzdoom", "lzdoom", "zandronum", "zdoom")
+    complevel = ""
     extras = MappingProxyType({})
     rotations = "123456789ABCDEFG"
     ranges = _Boom.ranges | {"TX", "HI", "A", "V", "VX"}

@@ -71,7 +71,7 @@ def _texture_tables(mod: Mod, origin: Origin, found: list[Diagnostic]) -> dict[s
     if not has_table and (tables["TEXTURE1"] or not given):
         what = "there is no base texture table to add textures to"
         why = "a PWAD's TEXTURE1 replaces the game's, so it must repeat the game's textures"
-        fix = "name the base game with `iwad: doom2.wad` or --iwad"
+        fix = "name the base game with `iwad: doom2.wad` or --iwad; a whole game needs --type iwad"
         found.append(error("needs-iwad", what, next(iter(own.values())).where, why=why, fix=fix))
     try:
         return {n: Resource("lumps", n, data, origin) for n, data in _encode(mod, tables).items()}

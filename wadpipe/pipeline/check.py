@@ -3,17 +3,25 @@
 import os
 from collections.abc import Iterable
 
+from wadpipe.checks.registry import unknown_rules
 from wadpipe.checks.run import run_checks
 from wadpipe.engine.targets import TARGETS
-from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, has_errors
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, has_errors, softened
 from wadpipe.model.directory import Directory
-from wadpipe.pipeline.build.flags import ArgumentError, path_list, require_choice
+from wadpipe.model.recipe import Word
+from wadpipe.model.strictness import strict_errors
+from wadpipe.pipeline.build.flags import ArgumentError, make_flags, path_list, require_choice
 from wadpipe.sources.inputs import AnyPath, Inputs
 from wadpipe.sources.iwads import find_iwad
 
 
 def check(
-    wads: AnyPath | Iterable[AnyPath], *, iwad: AnyPath | None = None, target: str = "vanilla"
+    wads: AnyPath | Iterable[AnyPath],
+    *,
+    iwad: AnyPath | None = None,
+    target: str = "vanilla",
+    allow: Iterable[str] = (),
+    strict: bool = False,
 ) -> list[Diagnostic]:
     """Predict what an engine does with `wads`, loaded in order over `iwad` as with -file.
 
@@ -24,6 +32,9 @@ def check(
     if not (paths := path_list(wads)):
         what, why = "there are no WADs to check", "an empty list would pass every check"
         raise ArgumentError(error("missing-file", what, "wads", why=why, fix="name a WAD"))
+    allowed = make_flags(None, {"allow": allow}).allow
+    if unknown := list(unknown_rules([Word(rule, Origin("allow")) for rule in allowed])):
+        raise ArgumentError(*unknown)
     inputs = Inputs()
     problems: list[Diagnostic] = []
 
@@ -37,4 +48,8 @@ def check(
 
     base = None if iwad is None else read(os.fspath(iwad), look_up=True)
     files = [file for path in paths if (file := read(path))]
-    return problems if has_errors(problems) else run_checks(files, base, TARGETS[target])
+    if has_errors(problems):
+        return problems
+    found = run_checks(files, base, TARGETS[target])
+    found = [softened(x) if x.rule in allowed else x for x in found]
+    return found + strict_errors(found, allowed) if strict else found

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from wadpipe.engine.complevels import complevel
 from wadpipe.engine.games import Game, detect_game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import TARGETS, VANILLA, ZDOOM, Target, targets_from
@@ -19,11 +20,19 @@ from wadpipe.sources.iwads import find_iwad
 
 _ENGINES = {program: target for target in TARGETS.values() for program in target.programs}
 _KIN = ("chocolate", "crispy")  # these have a program for each game
+_SYNONYMS = {"-cl": "-complevel", "+map": "-warp"}
+_FILE_LISTS = ("-file", "-merge", "-deh")
 
 
 def play_command(
-    result: BuildResult, recipe: str, engine: str | None, slot: str | None
+    result: BuildResult,
+    recipe: str,
+    engine: str | None,
+    slot: str | None,
+    skill: int | None = None,
+    extra: Sequence[str] = (),
 ) -> list[str]:
+    """`extra` has the user's own arguments for the engine."""
     target = TARGETS[result.target]
     output = os.path.abspath(result.output)
     wad = Inputs().wad(output)
@@ -34,7 +43,8 @@ def play_command(
     if wad.magic != "IWAD":
         iwad = os.path.abspath(result.iwad or _any_iwad(start, recipe))
     game_names = names if iwad == output else [lump.name for lump in Inputs().wad(iwad).lumps]
-    program = _engine(engine, target, detect_game(set(game_names)))
+    game = detect_game(set(game_names))
+    program = _engine(engine, target, game)
     name = os.path.splitext(os.path.basename(program))[0].lower()
     # An engine that we do not know is taken to be of the kind that the recipe aims at.
     level = _ENGINES.get(name, target)
@@ -46,7 +56,33 @@ def play_command(
         command += ["-merge" if not level.namespaces and "SS_START" in names else "-file", output]
     if not level.dehacked_lump and (patches := list(_loose_patches(wad, output))):
         command += ["-deh", *patches]
-    return [*command, *_warp(start, level)]
+    complvl = wad.find("COMPLVL")
+    number = complevel(name, target, game, os.path.basename(iwad), complvl.data if complvl else b"")
+    choices = [
+        ["-complevel", str(number)] if number else [],
+        ["-skill", str(skill)] if skill else [],
+        _warp(start, level),
+    ]
+    # An engine obeys the first of two, so the user's own must replace these.
+    theirs = {_SYNONYMS.get(word.lower(), word.lower()) for word in extra}
+    for words in choices:
+        command += words if words and _SYNONYMS.get(words[0], words[0]) not in theirs else ()
+    return _joined(command, extra)
+
+
+def _joined(command: list[str], extra: Sequence[str]) -> list[str]:
+    """Most engines read only the first -file, so more files go on the end of that list."""
+    at = len(command)
+    for word in extra:
+        if word.startswith(("-", "+")):
+            at = len(command)
+            if word.lower() in _FILE_LISTS and word.lower() in command:
+                start = command.index(word.lower()) + 1
+                at = next((n for n in range(start, at) if command[n].startswith(("-", "+"))), at)
+                continue
+        command.insert(at, word)
+        at += 1
+    return command
 
 
 def _check_map(slot: str, names: Sequence[str], level: Target) -> None:

@@ -1,7 +1,7 @@
 """Read the files that are lumps, maps or texture definitions already."""
 
 import struct
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import structs
 
@@ -42,6 +42,7 @@ class LumpReader:
         self._inputs = inputs
         self._problems = problems
         self._deutex = deutex
+        self.claimed_maps: set[str] = set()  # the slots that a wadinfo.txt fills already
 
     def open(self, item: Item) -> Iterable[Resource | Item]:
         """Its resources; or the item itself, if it has yet to be converted."""
@@ -70,17 +71,30 @@ class LumpReader:
             return
         resources = Archive.of(decode_wad(data, file), file).resources
         maps = [structs.replace(x, options=item.options) for x in resources if x.kind == "maps"]
-        if self._deutex:  # DeuTex takes one map from each file
-            maps = ([x for x in maps if x.name == item.name] or maps)[:1]
-            maps = [structs.replace(x, options=Options(nodes="never")) for x in maps]
+        if self._deutex and maps:
+            yield from self._level(item.name, resources)
+            return
         if not maps or (item.is_named and len(maps) > 1):
             raise WadpipeError(_not_one_map(item, len(maps)))
-        if others := [x.name for x in resources if x.kind != "maps" and not self._deutex]:
+        if others := [x.name for x in resources if x.kind != "maps"]:
             self._problems.append(_maps_only(file, others))
         takes_name = len(maps) == 1 and (item.is_named or parse_slot(item.name))
         if takes_name and not item.is_named and maps[0].name != item.name:
             self._problems.append(_renamed(file, maps[0].name, item.name))
         yield from (named(each, item.name) if takes_name else each for each in maps)
+
+    def _level(self, name: str, resources: Sequence[Resource]) -> Iterator[Resource]:
+        """DeuTex takes the map of that name, or else the first, and everything after it."""
+        starts = [at for at, each in enumerate(resources) if each.kind == "maps"]
+        start = next((at for at in starts if resources[at].name == name), starts[0])
+        as_built = Options(nodes="never")
+        yield structs.replace(named(resources[start], name), options=as_built)
+        for each in resources[start + 1 :]:
+            if each.kind != "maps":
+                yield each
+            elif each.name not in self.claimed_maps:
+                self.claimed_maps.add(each.name)
+                yield structs.replace(each, options=as_built)
 
     def _palette(self, item: Item) -> Iterator[Resource]:
         from wadpipe.convert.palette.palettes import make_playpal

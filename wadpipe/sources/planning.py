@@ -98,6 +98,7 @@ class SourceReader:
 
     def _add_wadinfo(self, entries: list[Listed]) -> None:
         tree = DeutexTree(self._inputs)
+        self._lumps.claimed_maps.update(x.name for x in entries if x.kind == "maps")
         self._add_items(tree.items(entries, self.problems))
         used = [name for x in self._entries if isinstance(x, Resource) for name in patches_of(x)]
         if used:

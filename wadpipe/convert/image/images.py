@@ -220,9 +220,8 @@ def _finish_rows(job: _Job, grid: Grid, palette: bytes) -> None:
             pixels = np.where(grid.mask, pixels, np.uint8(_DEUTEX_HOLE))
     data = pixels.copy().tobytes()  # `tobytes` alone is slow on rows with gaps between them
     if misfit := _misfit(spec, width, height):
-        if (
-            spec.target.image_files and spec.task != "rows"
-        ):  # bare rows cannot state a size, but a PNG can
+        # Bare rows cannot state a size, but a PNG can.
+        if spec.target.image_files and spec.task != "rows":
             data = rows_png(data, width, palette)
         else:
             job.notes += (misfit,)

@@ -59,7 +59,9 @@ def merge(
     sources = tuple(Source(Origin(x), wad=PathRef(x, "", named_at)) for x in path_list(wads))
     flags, inputs = make_flags(output, overrides), Inputs()
     plan = plan_build(Recipe(os.path.basename(output), sources=sources), flags, inputs)
-    built = compile_plan(plan, Converter(inputs, Cache(None), jobs), check=flags.check)
+    built = compile_plan(
+        plan, Converter(inputs, Cache(None), jobs), check=flags.check, strict=flags.strict
+    )
     return _write(plan, built, inputs)[0]
 
 
@@ -128,7 +130,9 @@ class Builder:
 
         converter = Converter(self.inputs, self._cache, self._jobs, progress, standby)
         try:
-            built = compile_plan(plan, converter, check=self._flags.check)
+            built = compile_plan(
+                plan, converter, check=self._flags.check, strict=self._flags.strict
+            )
         except WadpipeError:
             self._cache.save_products(is_complete=False)
             raise

@@ -38,6 +38,7 @@ class Overrides(TypedDict, total=False):
     prune: bool | None
     allow: Iterable[str]
     check: bool
+    strict: bool
     resources: bool
 
 
@@ -52,6 +53,7 @@ class Flags(Struct, frozen=True):
     prune: bool | None = None
     allow: tuple[str, ...] = ()
     check: bool = True
+    strict: bool = False
     resources: bool = False
 
 

@@ -21,6 +21,7 @@ from wadpipe.model.options import Spec
 from wadpipe.model.recipe import Recipe, Word
 from wadpipe.model.report import Report
 from wadpipe.model.resource import Resource, is_song
+from wadpipe.model.strictness import WARNINGS, strict_errors
 from wadpipe.pipeline.build.jobs import Converter, Job
 from wadpipe.pipeline.build.loading import load_layers
 from wadpipe.pipeline.build.plan import BuildPlan
@@ -41,7 +42,9 @@ class Assembled(Struct, frozen=True):
         return self.recipe.target or VANILLA
 
 
-def compile_plan(plan: BuildPlan, converter: Converter, *, check: bool) -> Assembled:
+def compile_plan(
+    plan: BuildPlan, converter: Converter, *, check: bool, strict: bool = False
+) -> Assembled:
     """Every step before writing. Each reports all that it can before a failure stops the build."""
     words = plan.recipe.allow or ()
     # Remembered, so that a rebuild need not import the rules just to learn their names.
@@ -49,8 +52,10 @@ def compile_plan(plan: BuildPlan, converter: Converter, *, check: bool) -> Assem
     unknown = converter.cache.memo(key, lambda: _unknown_rules(words)) if words else ()
     allowed = {word.text for word in words}.difference(*(each.subjects for each in unknown))
 
+    lenient = allowed - WARNINGS
+
     def judged(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-        graded = [softened(x) if x.rule in allowed else x for x in dict.fromkeys(diagnostics)]
+        graded = [softened(x) if x.rule in lenient else x for x in dict.fromkeys(diagnostics)]
         if has_errors(graded):
             raise WadpipeError(*graded)
         return graded
@@ -71,7 +76,10 @@ def compile_plan(plan: BuildPlan, converter: Converter, *, check: bool) -> Assem
         what, fix = "the WAD has no lumps", "check the sources"
         why = "the sources hold nothing, or nothing that `only`, pruning and the IWAD leave over"
         problems.append(warning("empty-output", what, plan.recipe.file, why=why, fix=fix))
-    return structs.replace(built, diagnostics=judged(problems))
+    problems = judged(problems)
+    if strict and (refusal := strict_errors(problems, allowed)):
+        raise WadpipeError(*problems, *refusal)
+    return structs.replace(built, diagnostics=problems)
 
 
 def assemble(

@@ -21,13 +21,14 @@ class _Versioned(Struct, frozen=True):
     format: int
 
 
-class Manifest(Struct, frozen=True):
+class Manifest(Struct, frozen=True, omit_defaults=True):
     format: int
     wadpipe: str
     libraries: dict[str, str]
     iwad: Iwad | None
     inputs: dict[str, str]  # SHA-256 by path, relative to the recipe
     files: dict[str, str]  # SHA-256 of the zip's other members
+    allow: tuple[str, ...] = ()  # from --allow, which a rebuild needs too
 
     def encode(self) -> bytes:
         return (json.dumps(msgspec.to_builtins(self), indent=2) + "\n").encode()

@@ -5,7 +5,7 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import metadata
@@ -15,9 +15,10 @@ from msgspec import Struct, structs
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Recipe, Release
+from wadpipe.model.strictness import strict_errors
 from wadpipe.model.wording import some
 from wadpipe.pipeline.build.builder import Builder
-from wadpipe.pipeline.build.flags import make_flags
+from wadpipe.pipeline.build.flags import Flags, make_flags
 from wadpipe.pipeline.build.steps import Assembled, encode
 from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.release.manifest import FORMAT, MANIFEST, Iwad, Manifest
@@ -50,15 +51,18 @@ class Released(Struct, frozen=True):
 
 
 def release(
-    recipe: AnyPath,
-    output: AnyPath,
+    recipe: AnyPath = ".",
+    output: AnyPath = "dist",
     *,
     iwad: AnyPath | None = None,
+    allow: Iterable[str] = (),
+    strict: bool = False,
     jobs: int | None = 1,
     progress: Progress | None = None,
 ) -> Released:
     """Build a recipe, and write a zip to hand out into the folder `output`."""
-    made = package(recipe, iwad, jobs, progress, cache=True)
+    flags = make_flags(None, {"iwad": iwad, "allow": allow, "strict": strict})
+    made = package(recipe, flags, jobs, progress, cache=True)
     path = os.path.join(output, f"{made.stem}.zip")
     refuse_overwriting(path, made.inputs)
     write_atomically(path, [_zipped(made.files | {MANIFEST: made.manifest.encode()})])
@@ -67,7 +71,7 @@ def release(
 
 def package(
     recipe: AnyPath,
-    iwad: AnyPath | None,
+    flags: Flags,
     jobs: int | None,
     progress: Progress | None,
     *,
@@ -78,7 +82,7 @@ def package(
     # From a relative path, only what the recipe itself spells as absolute stays absolute.
     with suppress(ValueError):
         recipe = os.path.relpath(absolute(os.fspath(recipe)))
-    builder = Builder(os.fspath(recipe), make_flags(None, {"iwad": iwad}), jobs, cache=cache)
+    builder = Builder(os.fspath(recipe), flags, jobs, cache=cache)
     built = builder.compile(builder.plan(partial(_for_handing_out, name)), progress)
     settings = built.recipe.release or Release()
     if not settings.iwad_data and (refusal := _refuse_iwad_data(built)):
@@ -93,6 +97,10 @@ def package(
     files = {wad: b"".join(encode(built.directory)), f"{stem}.txt": text, **patches, **extras}
     manifest, paths = _manifest(built, builder.inputs, files)
     found = [*built.diagnostics, *untaken(strays, builder.inputs.record.files)]
+    allowed = [word.text for word in built.recipe.allow or ()]
+    if flags.strict and (refusals := strict_errors(found, allowed)):
+        raise WadpipeError(*found, *refusals)
+    manifest = structs.replace(manifest, allow=tuple(sorted(set(flags.allow))))
     return Package(stem, files, manifest, found, builder.inputs, paths)
 
 

@@ -13,6 +13,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_end
 from wadpipe.formats.wad import Wad
 from wadpipe.model.diagnostic import WadpipeError, unreadable
+from wadpipe.pipeline.build.flags import make_flags
 from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.release.manifest import MANIFEST, Manifest
 from wadpipe.pipeline.release.package import Package, package
@@ -48,7 +49,14 @@ def verify(
         raise WadpipeError(unreadable(f"its {MANIFEST}", cause, archive, fix=fix)) from None
     # A download of the sources unpacks into a folder of another name.
     name = next((each for each in then.files if each.lower().endswith(".wad")), "")
-    rebuilt = package(recipe, iwad, jobs, progress, cache=False, name=name)
+    rebuilt = package(
+        recipe,
+        make_flags(None, {"iwad": iwad, "allow": then.allow}),
+        jobs,
+        progress,
+        cache=False,
+        name=name,
+    )
     outputs = list(_differences("file", released, rebuilt.files, _is_same_text))
     wad = next(iter(rebuilt.files))
     if released.get(wad, rebuilt.files[wad]) != rebuilt.files[wad]:
