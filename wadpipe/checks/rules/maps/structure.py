@@ -90,7 +90,8 @@ def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Finding
 def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Findings:
     found, names = map_format(members), [lump.name for lump in members]
     if found not in mod.game.map_formats(mod.target):
-        who = mod.target.extras.get(found) if mod.game.family == "doom" else None
+        is_dooms = mod.game.family == "doom"
+        who = mod.target.extras.get(found) if is_dooms and found != "doom" else None
         native = _FORMATS[mod.game.map_format]
         yield MAP_FORMAT(
             f"{level.name} is in {_FORMATS[found]}",
