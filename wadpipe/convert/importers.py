@@ -40,6 +40,7 @@ class Importer(Struct, frozen=True, gc=False):
     others: Literal["none", "named", "all"] = "none"
     recognises: str = ""  # (data) -> whether it takes such a file by its content
     gathers: str = ""  # (path, read) -> the file and those that it includes, as lumps
+    program: str = ""  # the outside program that it runs
 
     @property
     def holds_many(self) -> bool:
@@ -63,6 +64,7 @@ _ROWS = (
     _image("graphic", ("graphics",), "offset", "split"),
     _image("flat", ("flats",)),
     _image("texture", ("textures",), "split", makes="texture"),
+    Importer("defswani", ("textures",), (".txt", ".dat"), makes="lumps", names=("DEFSWANI",)),
     Importer("definitions", ("textures",), (".txt",), makes="textures"),
     Importer("speaker", ("sounds",), (".txt",), function="convert.audio.sounds:convert_speaker"),
     Importer(
@@ -107,6 +109,14 @@ _ROWS = (
     Importer("repeat", makes="copy"),
     # The COLORMAP that goes with a palette file.
     Importer("lighting", function="convert.palette.tables:convert_lighting"),
+    # Only a `decohack` source asks for this.
+    Importer(
+        "decohack",
+        function="convert.decohack:convert_decohack",
+        takes="files",
+        makes="lumps",
+        program="decohack",
+    ),
     # This runs after merging, when partial maps are whole.
     Importer("map", function="maps.compile:compile_map", takes="files", makes="maps", cost=100),
 )

@@ -115,6 +115,14 @@ def picture_header(data: bytes) -> PictureHeader | None:
     return PictureHeader(*_PICTURE.unpack_from(data)[:4]) if picture_size(data) else None
 
 
+def is_whole_picture(data: bytes) -> bool:
+    """A surer test, for a file with nothing else to go by: every column starts inside it."""
+    if not (size := picture_size(data)):
+        return False
+    starts = struct.unpack_from(f"<{size[0]}I", data, 8)
+    return bool(min(starts) >= 8 + 4 * size[0] and max(starts) < len(data))
+
+
 def is_picture(data: bytes) -> bool:
     return picture_size(data) is not None or signature(data) in PORT_IMAGES
 

@@ -37,6 +37,11 @@ def decode_text(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
+def quoted_words(line: str) -> list[str]:
+    """The words of a line of a DoomTools file, where "double quotes" hold one together."""
+    return [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|(\S+)', line)]
+
+
 def printable(text: str) -> str:
     """Spell out control codes, so that a name from a file cannot drive the terminal."""
     if text.isprintable():

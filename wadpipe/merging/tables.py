@@ -59,6 +59,8 @@ def open_tables(layer: Layer, mod: Draft, earlier: Sequence[Layer]) -> Layer:
             rows += read_lump(lump, decode_animated)
         if lump := tables.get("SWITCHES"):
             rows += read_lump(lump, decode_switches)
+        # DEFSWANI text gives rows, which join the game's own.
+        mod.rewritten.update(name for name, lump in tables.items() if lump.converted)
     resources, starts = [*textures, *layer.resources], any(each.table == 1 for each in textures)
     return structs.replace(layer, resources=resources, rows=rows, starts_table=starts)
 

@@ -39,6 +39,7 @@ class Listed(Struct, frozen=True, gc=False):
     duplicate: bool = False
     table: int = 0  # the TEXTURE lump that its definitions fill, if not told by the file's name
     repeat: bool = False  # DeuTex's `*`: the data of the line before
+    importer: str = ""  # if the recipe's key decides, and not the file's suffix
 
 
 class Inline(Struct, frozen=True):
@@ -50,6 +51,7 @@ class Source(Struct, frozen=True):
     origin: Origin
     wad: PathRef | None = None
     folder: PathRef | None = None
+    decohack: PathRef | None = None
     listed: tuple[Listed | Inline, ...] = ()
     deutex: bool = False  # listed paths have no suffix, and conversion follows DeuTex
     options: Options = NO_OPTIONS
@@ -118,6 +120,7 @@ class Recipe(Struct, frozen=True):
     prune: bool | None = None
     keep: tuple[Word, ...] | None = None
     animations: tuple[Cycle, ...] | None = None
+    defswani: PathRef | None = None  # if `animations` names a file
     switches: tuple[SwitchPair, ...] | None = None
     allow: tuple[Word, ...] | None = None
     release: Release | None = None

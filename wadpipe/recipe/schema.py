@@ -13,6 +13,7 @@ from wadpipe.model.recipe import (
     Cycle,
     Inline,
     Listed,
+    PathRef,
     Policy,
     Ranges,
     Recipe,
@@ -132,8 +133,8 @@ def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
 
 def _source(values: Json, node: Node, reader: Reader) -> tuple[Source, ...]:
     kinds = [key for key in values if key in KIND_FOLDERS]
-    if ("wad" in values) + ("folder" in values) + bool(kinds) != 1:
-        what = "a source needs exactly one of `wad`, `folder` and kinds such as `sprites`"
+    if ("wad" in values) + ("folder" in values) + ("decohack" in values) + bool(kinds) != 1:
+        what = "a source needs exactly one of `wad`, `folder`, `decohack` and kinds like `sprites`"
         raise reader.refuse(node, what, "start each source on a line of its own with `-`")
     values["listed"] = tuple(entry for kind in kinds for entry in values.pop(kind))
     values["options_by_glob"] = values.pop("options", ())
@@ -149,6 +150,7 @@ _SOURCE = fields(
     {
         "wad": one_or_more(PATH).about("A WAD, PK3 or ZIP; a glob; or a list of them."),
         "folder": PATH.about("A folder that holds sprites/, flats/, maps/ and so on."),
+        "decohack": PATH.about("A DECOHack script, which DoomTools compiles to DEHACKED."),
         **{key: _files(kind) for key, kind in KIND_FOLDERS.items()},
         "only": one_or_more(WORD).about("Take just these kinds, names, kind/NAME or globs."),
         "exclude": one_or_more(WORD).about("Leave out these kinds, names, kind/NAME or globs."),
@@ -177,6 +179,7 @@ def _cycle(values: Json, node: Node, reader: Reader) -> Cycle:
 
 _FRAMES = list_of(NAME, least=2).about("The two ends, or every frame in order.")
 _TICS = integer(1, 2**31 - 1).about("How long each frame shows, in 35ths of a second.")
+_CYCLE = fields({"flat": _FRAMES, "texture": _FRAMES, "tics": _TICS}).then(_cycle)
 _SWITCH = row("[OFF, ON]", NAME, NAME).then(lambda v, n, r: SwitchPair(v[0], v[1], r.origin(n)))
 _RELEASE = fields(
     {
@@ -199,9 +202,9 @@ _RECIPE = fields(
         "palette": PATH.about("A PLAYPAL, .pal, .gpl or image to match colours against."),
         "prune": FLAG.about("The default for every source."),
         "keep": one_or_more(WORD, least=0).about("Names or globs that pruning must leave."),
-        "animations": list_of(
-            fields({"flat": _FRAMES, "texture": _FRAMES, "tics": _TICS}).then(_cycle), least=0
-        ).about("Animated flats and textures."),
+        "animations": either(list_of(_CYCLE, least=0), PATH).about(
+            "Animated flats and textures: a list, or a DEFSWANI file."
+        ),
         "switches": list_of(_SWITCH, least=0).about("Pairs of switch textures: [OFF, ON]."),
         "allow": one_or_more(WORD, least=0).about("Rules that must not stop the build."),
         "release": _RELEASE.about("What `wadpipe release` puts in the zip."),
@@ -228,6 +231,8 @@ def parse_recipe(text: str, file: str) -> tuple[Recipe, list[Diagnostic]]:
     except Refused:
         values = {}
     values.pop("wadpipe", None)
+    if isinstance(values.get("animations"), PathRef):
+        values |= {"defswani": values["animations"], "animations": ()}
     return Recipe(file, **values), reader.problems
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 
+from wadpipe.convert.importers import IMPORTERS
 from wadpipe.engine.games import Game
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.recipe import Listed, PathRef
@@ -151,5 +152,7 @@ def listed_items(entry: Listed, inputs: Inputs, game: Game, strays: list[Stray])
     for path in paths:
         item = file_item(entry.kind, path, relative(inputs, path, ref.folder), game, entry.name)
         item.options, item.duplicate = entry.options, entry.duplicate
+        if entry.importer:
+            item.importer = IMPORTERS[entry.importer]
         items.append(item)
     return by_name(items)

@@ -26,6 +26,7 @@ class Item(Struct, gc=False, eq=False):
     table: int = 0
     is_named: bool = False  # by the recipe, not by its file
     files: tuple[Lump, ...] = ()  # what its importer gathered
+    offset: tuple[int, int] | None = None  # from a dimgconv.txt, for when the recipe gives none
 
 
 def split_suffix(path: str) -> tuple[str, str]:

@@ -10,8 +10,10 @@ from wadpipe.engine import limits
 from wadpipe.engine.games import Game
 from wadpipe.engine.lumps import TABLES
 from wadpipe.engine.slots import parse_slot
+from wadpipe.formats.animated import Animation, Switch, encode_animated, encode_switches
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
+from wadpipe.formats.scripts.defswani import is_defswani, parse_defswani
 from wadpipe.formats.scripts.texturetext import parse_textures
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.wad import Wad
@@ -55,6 +57,8 @@ class LumpReader:
 
     def _stored(self, item: Item) -> Iterable[Resource | Item]:
         data = self._read(item)
+        if item.kind == "lumps" and item.origin.file[-3:].lower() == ".dh":
+            self._problems += () if item.is_named and item.name == "DECOHACK" else (_source(item),)
         if item.kind == "textures" and item.name not in TABLES:  # one picture, as for an image
             return (structs.replace(item, data=data),)
         kind = "lumps" if item.kind in ("maps", "textures") else item.kind
@@ -112,6 +116,9 @@ class LumpReader:
     def _definitions(self, item: Item) -> Iterator[Resource]:
         file = item.origin.file
         text = as_text(self._read(item, limits.MAX_TEXT_BYTES), file)
+        if is_defswani(text):
+            yield from self._defswani(item)
+            return
 
         def cut(name: str, line: int) -> None:
             self._problems.append(cut_name(name, Origin(file, line)))
@@ -133,6 +140,22 @@ class LumpReader:
             yield Resource(
                 "textures", texture.name, b"", Origin(file, line), texture=texture, table=item.table
             )
+
+    def _defswani(self, item: Item) -> Iterator[Resource]:
+        file = item.origin.file
+        rows, mistakes = parse_defswani(as_text(self._read(item, limits.MAX_TEXT_BYTES), file))
+        why = "an animation or a switch that is not understood would be missing from the WAD"
+        fix = "write `TICS LAST FIRST` under [FLATS] or [TEXTURES], `GAME OFF ON` under [SWITCHES]"
+        self._problems += [
+            error("bad-file", x.what, Origin(file, x.line), why=why, fix=fix) for x in mistakes
+        ]
+        gives_up(self._problems, file)
+        if cycles := [row for row in rows if isinstance(row, Animation)]:
+            yield Resource(
+                "lumps", "ANIMATED", encode_animated(cycles), item.origin, converted=True
+            )
+        if pairs := [row for row in rows if isinstance(row, Switch)]:
+            yield Resource("lumps", "SWITCHES", encode_switches(pairs), item.origin, converted=True)
 
     def _lumps_of_wad(self, item: Item) -> Iterator[Resource]:
         """DeuTex also looks for a lump in a WAD of the same name."""
@@ -156,6 +179,7 @@ _READERS: dict[str, Callable[[LumpReader, Item], Iterable[Resource | Item]]] = {
     "map wad": LumpReader._maps,
     "palette": LumpReader._palette,
     "definitions": LumpReader._definitions,
+    "defswani": LumpReader._defswani,
     "lump of wad": LumpReader._lumps_of_wad,
 }
 
@@ -185,6 +209,13 @@ def _not_one_map(item: Item, count: int) -> Diagnostic:
     else:
         what, fix = "it holds no map", "use it as a `wad:` source, or move it away"
     return error("bad-file", what, item.origin, why="only maps are taken from it", fix=fix)
+
+
+def _source(item: Item) -> Diagnostic:
+    what = f"this DECOHack script is stored as text, in a lump called {item.name}"
+    why = "no engine reads DECOHack, so what the script changes will not be in the game"
+    fix = "move it out of lumps/ and compile it, with a source such as `- decohack: main.dh`"
+    return warning("not-compiled", what, item.origin, why=why, fix=fix)
 
 
 def _renamed(file: str, own: str, slot: str) -> Diagnostic:

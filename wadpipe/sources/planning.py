@@ -7,8 +7,9 @@ from typing import BinaryIO
 
 from msgspec import Struct, structs
 
-from wadpipe.convert.importers import Importer, importers_of, recognise, stored, usual
+from wadpipe.convert.importers import Importer, stored, usual
 from wadpipe.engine.games import Game
+from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.formats.names import name_fault
 from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.formats.sniff import signature
@@ -20,9 +21,10 @@ from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Inline, Listed, Source
 from wadpipe.model.resource import SPACES, Kind, Resource, patches_of, plain_kind
 from wadpipe.sources.deutex import DeutexTree
+from wadpipe.sources.dimgconv import with_metadata
 from wadpipe.sources.folders import find, folder_items, listed_items
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.items import Item, unusable
+from wadpipe.sources.items import Item, split_suffix, unusable
 from wadpipe.sources.opening import LumpReader, adjusted, decode_wad
 from wadpipe.sources.options import OptionRules
 from wadpipe.sources.selection import Selection
@@ -65,9 +67,13 @@ class SourceReader:
             if source.wad:
                 self._add_packed(name)
             elif source.folder:
-                self._add_items(
+                self._add_files(
                     folder_items(source.folder, self._inputs, self._game, self.strays, self._wants)
                 )
+            elif source.decohack:
+                from wadpipe.sources.decohack import decohack_item
+
+                self._add_items([decohack_item(source.decohack, self._inputs)])
             elif source.deutex:
                 self._add_wadinfo([each for each in source.listed if isinstance(each, Listed)])
             else:
@@ -90,7 +96,7 @@ class SourceReader:
                         Resource("textures", texture.name, b"", entry.origin, texture=texture)
                     )
                 else:
-                    self._add_items(listed_items(entry, self._inputs, self._game, self.strays))
+                    self._add_files(listed_items(entry, self._inputs, self._game, self.strays))
             except WadpipeError as failure:
                 self.problems += failure.diagnostics
                 if gives_up(self.problems, self._source.origin.file):
@@ -144,12 +150,17 @@ class SourceReader:
             else:
                 self._entries.append(adjusted(each, options))
 
+    def _add_files(self, items: list[Item]) -> None:
+        self._add_items(with_metadata(items, self._inputs, self._game, self.problems))
+
     def _add_items(self, items: Iterable[Item]) -> None:
         for item in items:
             self.files.append(item.origin.file)
             item.importer = item.importer or self._by_content(item)
             holds_many = item.importer is not None and item.importer.holds_many
             item.options = self._options(item)
+            if item.offset and item.importer and "offset" in item.importer.options:
+                item.options = Options(offset=item.offset).overlaid(item.options)
             if self._selection.rules_out(item.kind, None if holds_many else item.name):
                 continue
             try:
@@ -165,9 +176,13 @@ class SourceReader:
                 self.problems += failure.diagnostics
 
     def _by_content(self, item: Item) -> Importer | None:
-        if any(each.recognises for each in importers_of(item.kind)):
-            with suppress(WadpipeError):  # it is reported as a file that nothing takes
-                return recognise(item.kind, self._inputs.read(item.origin.file))
+        from wadpipe.sources.content import importer_by_content
+
+        with suppress(WadpipeError):  # it is reported as a file that nothing takes
+            data = self._inputs.read(item.origin.file, MAX_MEDIA_BYTES)
+            found = importer_by_content(item.kind, data, split_suffix(item.origin.file)[1])
+            item.data = data if found and not found.function else None
+            return found
         return None
 
     def _options(self, item: Item) -> Options:

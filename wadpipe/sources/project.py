@@ -10,7 +10,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.text import decode_text
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, has_errors, unreadable
-from wadpipe.model.recipe import PathRef, Recipe, Source
+from wadpipe.model.recipe import Listed, PathRef, Recipe, Source
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.paths import RECIPE_NAMES, is_recipe, join, locate, missing, normal
 
@@ -27,6 +27,9 @@ def load_recipe(path: str, inputs: Inputs) -> tuple[Recipe, list[Diagnostic]]:
         loader.problems.append(
             error("bad-recipe", "the recipe has no sources", recipe.file, why=why, fix=fix)
         )
+    if ref := recipe.defswani:
+        rows = Source(ref.origin, listed=(Listed("textures", ref, importer="defswani"),))
+        recipe = structs.replace(recipe, sources=(*recipe.sources, rows))
     is_folder = inputs.probe(recipe.file) == "folder"
     folder, name = (recipe.file, "") if is_folder else os.path.split(recipe.file)
     if is_folder or is_recipe(name):
@@ -133,5 +136,6 @@ def _extended(parent: Recipe, child: Recipe) -> Recipe:
         overlay(parent, child),
         sources=parent.sources + child.sources,
         output=child.output,
+        defswani=parent.defswani if child.animations is None else child.defswani,
         release=release or child.release or parent.release,
     )

@@ -40,6 +40,15 @@ class Job(Struct, frozen=True, array_like=True, gc=False):
         return IMPORTERS[self.spec.task].takes == "images"
 
 
+def program_version(name: str) -> str:
+    """What tells one installation of an outside program from another."""
+    from wadpipe.maps.programs import find_program
+
+    program = find_program(name)
+    status = os.stat(program) if program else None
+    return ascii((program, status and (status.st_size, status.st_mtime_ns)))
+
+
 class Converter(Struct):
     """Runs the conversions of one build."""
 

@@ -1,28 +1,33 @@
 """Convert what the plan lists, and assemble each source's layer of resources."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from msgspec import structs
 
-from wadpipe.convert.importers import Importer
+from wadpipe.convert.importers import Importer, stored
+from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import Placement, Texture
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.merging.draft import Layer
-from wadpipe.model.diagnostic import Diagnostic, error
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.options import Product
 from wadpipe.model.resource import LOOSE, Resource, named, patches_of
 from wadpipe.pipeline.build.jobs import Converter
 from wadpipe.pipeline.build.plan import BuildPlan
-from wadpipe.sources.items import Item
+from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.items import Item, split_suffix
+from wadpipe.sources.opening import adjusted
 from wadpipe.sources.planning import SourcePlan, made_twice
 
 
 def load_layers(plan: BuildPlan, converter: Converter) -> tuple[list[Layer], list[Diagnostic]]:
-    maker = _LayerMaker(plan.sources, converter.run(plan.jobs, plan.palette), plan.base)
+    products = converter.run(plan.jobs, plan.palette)
+    maker = _LayerMaker(plan.sources, products, plan.base, converter.inputs)
     layers = [
         Layer(
             each.name,
@@ -49,10 +54,16 @@ class _LayerMaker:
     """Puts each product where its file stood."""
 
     def __init__(
-        self, plans: Sequence[SourcePlan], products: Mapping[Item, Product], base: Archive | None
+        self,
+        plans: Sequence[SourcePlan],
+        products: Mapping[Item, Product],
+        base: Archive | None,
+        inputs: Inputs,
     ) -> None:
+        self._inputs = inputs
         self._plans = plans
         self._products = products
+        self._failed = {item for item, product in products.items() if not product.lumps}
         self._base = base
         self.diagnostics: list[Diagnostic] = []
         self._taken: set[str] = set()
@@ -60,6 +71,8 @@ class _LayerMaker:
     def resources(self, plan: SourcePlan) -> list[Resource]:
         resources: list[Resource] = []
         for entry in plan.entries:
+            if isinstance(entry, Item) and entry in self._failed:
+                entry = self._misnamed(entry)
             if isinstance(entry, Resource):
                 resources.append(entry)
                 continue
@@ -79,6 +92,21 @@ class _LayerMaker:
                     Resource(entry.kind, entry.name, data, entry.origin, prefix, converted=True)
                 )
         return resources
+
+    def _misnamed(self, item: Item) -> Resource | Item:
+        """A file that could not be converted may be a lump already, such as a DMX sound in a .wav.
+
+        Asking only now spares every other build from reading its files twice.
+        """
+        from wadpipe.sources.content import is_lump_of
+
+        with suppress(WadpipeError):
+            data = item.data or self._inputs.read(item.origin.file, MAX_MEDIA_BYTES)
+            if is_lump_of(item.kind, data, split_suffix(item.origin.file)[1]):
+                if item.kind == "textures":
+                    return structs.replace(item, importer=stored(item.kind), data=data)
+                return adjusted(Resource(item.kind, item.name, data, item.origin), item.options)
+        return item
 
     def _lumps(self, item: Item, importer: Importer) -> Sequence[Lump]:
         if not importer.function:

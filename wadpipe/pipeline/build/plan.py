@@ -25,7 +25,7 @@ from wadpipe.model.diagnostic import (
 from wadpipe.model.options import Offset, Spec
 from wadpipe.model.recipe import PathRef, Recipe, Word
 from wadpipe.pipeline.build.flags import Flags
-from wadpipe.pipeline.build.jobs import Job
+from wadpipe.pipeline.build.jobs import Job, program_version
 from wadpipe.pipeline.build.palette import add_colormap, choose_palette
 from wadpipe.sources.base import game_of, load_base
 from wadpipe.sources.folders import listed_paths, path_of
@@ -190,5 +190,6 @@ def _job(
     if task == "graphic" and game.is_raw(item.name) and not target.image_files:
         task = "screen"
     spec = Spec(task, target, options, game, replaces, fallback, deutex)
+    program = item.importer.program
     files = item.files or (() if item.data is None else (Lump("", item.data),))
-    return Job(spec, "" if files else item.origin.file, files)
+    return Job(spec, "" if files else item.origin.file, files, program and program_version(program))

@@ -22,7 +22,7 @@ from wadpipe.model.recipe import Recipe, Word
 from wadpipe.model.report import Report
 from wadpipe.model.resource import Resource, is_song
 from wadpipe.model.strictness import WARNINGS, strict_errors
-from wadpipe.pipeline.build.jobs import Converter, Job
+from wadpipe.pipeline.build.jobs import Converter, Job, program_version
 from wadpipe.pipeline.build.loading import load_layers
 from wadpipe.pipeline.build.plan import BuildPlan
 
@@ -139,21 +139,13 @@ def _finish_maps(mod: Mod, _: Recipe, converter: Converter) -> tuple[Mod, list[D
     for key, level in maps.items():
         spec = Spec("map", mod.target, level.options, mod.game)
         if needs_work(level.members, spec):
-            program = _zdbsp_version() if level.options.nodes == "zdbsp" else ""
+            program = program_version("zdbsp") if level.options.nodes == "zdbsp" else ""
             jobs[key] = Job(spec, "", (Lump(level.name, level.data), *level.members), program)
     for key, product in converter.run(jobs).items():
         notes += [each.at(maps[key].where) for each in product.notes]
         if product.lumps:
             maps[key] = structs.replace(maps[key], members=product.lumps[1:])
     return mod.with_own("maps", maps), notes
-
-
-def _zdbsp_version() -> str:
-    from wadpipe.maps.programs import find_program
-
-    program = find_program("zdbsp")
-    status = os.stat(program) if program else None
-    return ascii((program, status and (status.st_size, status.st_mtime_ns)))
 
 
 def _encode_wad(directory: Directory) -> list[bytes]:
