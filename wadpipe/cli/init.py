@@ -14,7 +14,8 @@ from wadpipe.cli.output import say
 def command(folder: Path) -> None:
     """Start a project that builds at once.
 
-    DIR is this folder unless named. No file is ever overwritten.
+    DIR is this folder unless named. In a DoomMake project it writes a recipe for that project.
+    No file is ever overwritten.
     """
     from wadpipe.pipeline.init.project import init_project
 
@@ -23,6 +24,10 @@ def command(folder: Path) -> None:
         say(f"created {path}")
     for path in started.kept:
         say(f"kept the existing {path}")
+    if started.remarks:
+        say("where the recipe differs from DoomMake, or needs your attention:")
+    for remark in started.remarks:
+        say(f"  {remark}")
     is_plain = all(char.isalnum() or char in "-_./:" for char in str(folder))
     argument = f" {folder}" if is_plain else f' "{folder}"'
     say(f"next: wadpipe build{argument if folder != Path() else ''}")

@@ -12,6 +12,7 @@ from wadpipe.sources.inputs import Inputs, Listing, is_glob
 Skip = Callable[[str], bool]
 
 RECIPE_NAMES = ("wadpipe.yaml", "wadpipe.yml", "wadinfo.txt")
+DOOMMAKE_SCRIPT = "doommake.script"
 _DEEPEST = 200  # folders in a path
 _README = re.compile(r"read[-_ ]?me([-_. ].*)?", re.IGNORECASE)
 _JUNK_NAMES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx"})

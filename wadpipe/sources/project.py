@@ -11,8 +11,18 @@ from wadpipe.formats.sniff import signature
 from wadpipe.formats.text import decode_text
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, has_errors, unreadable
 from wadpipe.model.recipe import Listed, PathRef, Recipe, Source
+from wadpipe.model.resource import KIND_FOLDERS
+from wadpipe.model.wording import quoted
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.paths import RECIPE_NAMES, is_recipe, join, locate, missing, normal
+from wadpipe.sources.paths import (
+    DOOMMAKE_SCRIPT,
+    RECIPE_NAMES,
+    is_recipe,
+    join,
+    locate,
+    missing,
+    normal,
+)
 
 S = TypeVar("S", bound=Struct)
 
@@ -27,6 +37,11 @@ def load_recipe(path: str, inputs: Inputs) -> tuple[Recipe, list[Diagnostic]]:
         loader.problems.append(
             error("bad-recipe", "the recipe has no sources", recipe.file, why=why, fix=fix)
         )
+    return completed(recipe, inputs), loader.problems
+
+
+def completed(recipe: Recipe, inputs: Inputs) -> Recipe:
+    """With its folder, its output, and a source for the file that `animations` names."""
     if ref := recipe.defswani:
         rows = Source(ref.origin, listed=(Listed("textures", ref, importer="defswani"),))
         recipe = structs.replace(recipe, sources=(*recipe.sources, rows))
@@ -37,7 +52,7 @@ def load_recipe(path: str, inputs: Inputs) -> tuple[Recipe, list[Diagnostic]]:
     else:
         stem = os.path.splitext(name)[0]
     output = recipe.output or PathRef(f"build/{stem}.wad", folder, Origin(recipe.file))
-    return structs.replace(recipe, output=output, folder=folder), loader.problems
+    return structs.replace(recipe, output=output, folder=folder)
 
 
 def overlay(earlier: S, later: S) -> S:
@@ -106,18 +121,31 @@ class _Loader:
     def _parse(self, file: str) -> Recipe:
         if self._inputs.probe(file) == "folder":
             origin = Origin(file)
+            if not any(self._inputs.scan(file, kind) for kind in KIND_FOLDERS):
+                self._refuse_doommake(file)
             return Recipe(file, sources=(Source(origin, folder=PathRef(".", file, origin)),))
         text = read_text(self._inputs, file, limits.MAX_RECIPE_BYTES)
         if _is_wadinfo(file, text):
             from wadpipe.recipe.wadinfo import parse_wadinfo
 
             recipe, problems = parse_wadinfo(text, file)
+            if has_errors(problems):  # DoomMake's src/wadinfo.txt is the text file for players
+                self._refuse_doommake(os.path.dirname(file))
         else:
             from wadpipe.recipe.schema import parse_recipe
 
             recipe, problems = parse_recipe(text, file)
         self.problems += problems
         return recipe
+
+    def _refuse_doommake(self, folder: str) -> None:
+        for path in (normal(self._inputs, "../" * up, folder) for up in range(3)):
+            if self._inputs.scan(path, DOOMMAKE_SCRIPT):
+                argument = "" if path == "." else f" {quoted(path)}"
+                what = "this is a DoomMake project, and it has no recipe here"
+                why = "wadpipe does not run DoomMake's scripts, but can write a recipe from them"
+                fix = f"run `wadpipe init{argument}` once, then `wadpipe build{argument}`"
+                raise WadpipeError(error("needs-recipe", what, folder or ".", why=why, fix=fix))
 
 
 def _is_wadinfo(file: str, text: str) -> bool:

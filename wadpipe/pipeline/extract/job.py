@@ -22,10 +22,11 @@ from wadpipe.pipeline.build.workers import run_batches
 from wadpipe.pipeline.extract import files
 from wadpipe.pipeline.extract.files import Editable
 from wadpipe.pipeline.extract.plan import Item, Part, plan_parts, wad_of
-from wadpipe.pipeline.extract.recipe import Value, recipe_text
+from wadpipe.pipeline.extract.recipe import recipe_text
 from wadpipe.pipeline.extract.settings import Settings, choose_settings, is_table
 from wadpipe.pipeline.extract.staging import RECIPE, publish, staging
 from wadpipe.pipeline.writing import refuse_bad_name
+from wadpipe.recipe.writing import Value
 from wadpipe.sources.base import load_base
 from wadpipe.sources.inputs import AnyPath, Inputs
 from wadpipe.sources.iwads import find_iwad

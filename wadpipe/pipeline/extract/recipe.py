@@ -1,7 +1,5 @@
 """Write the wadpipe.yaml of an extracted WAD, as a person would lay it out."""
 
-import json
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from os.path import commonprefix
@@ -10,18 +8,18 @@ from msgspec import structs
 
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.pipeline.extract.plan import Item, Part
+from wadpipe.recipe.writing import Value, flow, scalar
 
 _SHORTEST_RUN = 3  # fewer files than this are clearer by name than as a glob
 _SHAREABLE = ("format", "range", "transparent")
 _HEADER = "# Made by `wadpipe extract`. Run `wadpipe build` in this folder to get the WAD back."
 _LISTS = "# The lists keep the WAD's order. A new file needs a line, unless a * covers it."
 
-Value = str | int | Sequence["Value"] | Mapping[str, "Value"]
 ByGlob = dict[str, dict[str, Value]]
 
 
 def recipe_text(keys: Mapping[str, Value], parts: Sequence[Part]) -> str:
-    lines = [_HEADER, "wadpipe: 1", *(f"{key}: {_flow(value)}" for key, value in keys.items())]
+    lines = [_HEADER, "wadpipe: 1", *(f"{key}: {flow(value)}" for key, value in keys.items())]
     everything = [item for part in parts if not part.wad for item in part.items]
     shared = _shared_options(everything)
     if len(parts) == 1 and _is_plain_folder(parts[0]):
@@ -72,7 +70,7 @@ def _mapping(item: Item, shared: ByGlob) -> str:
     if not more and not item.aliased:
         return ""
     entry: Value = {"file": item.path, **more} if more else item.path
-    return f"{_scalar(item.resource.name)}: {_flow(entry)}"
+    return f"{scalar(item.resource.name)}: {flow(entry)}"
 
 
 def _entries(items: Sequence[Item], neighbours: Sequence[Item], shared: ByGlob) -> Iterator[str]:
@@ -87,7 +85,7 @@ def _entries(items: Sequence[Item], neighbours: Sequence[Item], shared: ByGlob) 
             yield mappings[at]
         else:
             length, count = _run(keys, wanted, at, len(item.folder) + 1)
-            yield _scalar(f"{item.path[:length]}*" if length else item.path)
+            yield scalar(f"{item.path[:length]}*" if length else item.path)
         at += count
 
 
@@ -139,24 +137,5 @@ def _options(items: Sequence[Item], shared: ByGlob, by_path: ByGlob) -> Iterator
     if any(item.resource.kind == "maps" for item in items):
         yield "nodes: never"
     rules = {glob: shared.get(glob) for glob in dict.fromkeys(map(_glob, items))} | by_path
-    if lines := [f"  {_scalar(glob)}: {_flow(each)}" for glob, each in rules.items() if each]:
+    if lines := [f"  {scalar(glob)}: {flow(each)}" for glob, each in rules.items() if each]:
         yield from ["options:", *lines]
-
-
-def _flow(value: Value) -> str:
-    if isinstance(value, str):
-        return _scalar(value)
-    if isinstance(value, int):
-        return json.dumps(value)
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key}: {_flow(each)}" for key, each in value.items()) + "}"
-    return "[" + ", ".join(map(_flow, value)) + "]"
-
-
-def _scalar(text: str) -> str:
-    is_word = re.fullmatch(r"(?i)y|n|yes|no|on|off|true|false|null", text)
-    if not is_word and re.fullmatch(r"[A-Za-z_][\w./*^+()-]*", text, re.ASCII):
-        return text
-    if text.isprintable():
-        return "'" + text.replace("'", "''") + "'"
-    return json.dumps(text)

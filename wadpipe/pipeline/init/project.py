@@ -14,7 +14,7 @@ from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.pipeline.writing import refuse_bad_name
 from wadpipe.recipe.schema import json_schema
-from wadpipe.sources.paths import RECIPE_NAMES
+from wadpipe.sources.paths import DOOMMAKE_SCRIPT, RECIPE_NAMES
 
 _RECIPE = "wadpipe.yaml"
 _SOURCES = "src"
@@ -24,16 +24,24 @@ _EMPTY_FOLDERS = ("textures", "patches", "sprites", "graphics", "music", "lumps"
 class Started(Struct, frozen=True):
     created: list[Path]
     kept: list[Path]  # were there already, and are untouched
+    remarks: list[str]  # what a DoomMake project does and its recipe does not
 
 
 def init_project(folder: Path) -> Started:
     """Never overwrites a file. A folder that already has art gets a recipe for that art."""
     refuse_bad_name(folder)
-    started = Started([], [])
+    started = Started([], [], [])
     try:
         present = {x.name.lower(): x for x in folder.iterdir()} if folder.exists() else {}
         _refuse_project(present)
-        files, empty_folders = _plan(present, folder.resolve().name or "mod")
+        if DOOMMAKE_SCRIPT in present:
+            from wadpipe.pipeline.init.doommake import migrate
+
+            recipe, remarks = migrate(str(folder))
+            started.remarks.extend(remarks)
+            files, empty_folders = _with_schema(recipe), tuple[str, ...]()
+        else:
+            files, empty_folders = _plan(present, folder.resolve().name or "mod")
         for name, data in files.items():
             _create(folder / name, data, started)
         for name in empty_folders:
@@ -69,8 +77,7 @@ def _plan(present: dict[str, Path], name: str) -> tuple[dict[str, bytes], tuple[
     # Spelled out, so that a copy in a folder of another name makes the same release.
     stem = re.sub(r"[^\w.-]+", "-", name)
     files = {
-        _RECIPE: recipe.replace("build/mod.wad", f"build/{stem}.wad").encode(),
-        "wadpipe.schema.json": json.dumps(json_schema(), indent=2).encode() + b"\n",
+        **_with_schema(recipe.replace("build/mod.wad", f"build/{stem}.wad")),
         # Packaged without their dots, or git and the wheel builder would obey them.
         ".gitattributes": (starter / "gitattributes").read_bytes(),
         ".gitignore": (starter / "gitignore").read_bytes(),
@@ -78,6 +85,11 @@ def _plan(present: dict[str, Path], name: str) -> tuple[dict[str, bytes], tuple[
     if own:
         return files, ()
     return files | dict(_walk(starter / _SOURCES, _SOURCES)), _EMPTY_FOLDERS
+
+
+def _with_schema(recipe: str) -> dict[str, bytes]:
+    schema = json.dumps(json_schema(), indent=2) + "\n"
+    return {_RECIPE: recipe.encode(), "wadpipe.schema.json": schema.encode()}
 
 
 def _own_sources(present: dict[str, Path]) -> str | None:

@@ -1,0 +1,1 @@
+"""Read what a DoomMake project builds, without running any of it."""
