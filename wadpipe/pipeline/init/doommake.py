@@ -113,16 +113,18 @@ class _Writer:
         stems = {posixpath.basename(x).partition(".")[0].upper(): x for x in files}
         texts = [*self._scripts, *([stems["COMPLVL"]] if "COMPLVL" in stems else ())]
         says_boom = any(_FOR_BOOM.search(project.text(path)) for path in texts)
-        choices = Choices(iwad, BOOM if says_boom or self._sources.defswani else LIMIT_REMOVING)
+        targets = (
+            [BOOM, ZDOOM] if says_boom or self._sources.defswani else [LIMIT_REMOVING, BOOM, ZDOOM]
+        )
         if not texts and any(name in stems for name in _FOR_ZDOOM):
-            choices = Choices(iwad, ZDOOM)
-        found = self._try(choices)
-        if choices.target == LIMIT_REMOVING and any(map(_needs_more, found)):
-            found = self._try(choices := Choices(iwad, BOOM))
-        # A port's feature in a project that says it is for Boom is a fault, if it can be allowed.
-        unmet = [x for x in _errors(found) if not (says_boom and is_allowable(x.rule))]
-        if choices.target == BOOM and any(map(_needs_more, unmet)):
-            found = self._try(choices := Choices(iwad, ZDOOM))
+            targets = [ZDOOM]
+        for target in targets:
+            found = self._try(choices := Choices(iwad, target))
+            # A warning is reason enough for Boom, as most projects are made for it. Past Boom, a
+            # feature is a fault to allow if the project says that it is for Boom.
+            unmet = [x for x in _errors(found) if not (says_boom and is_allowable(x.rule))]
+            if not any(map(_needs_more, unmet if target.boom_specials else found)):
+                break
         errors = _errors(found)
         # Allowing one error can let a later step run, which finds more.
         while rules := {x.rule for x in errors if is_allowable(x.rule)} - set(choices.allow):
