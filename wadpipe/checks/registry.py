@@ -38,7 +38,8 @@ _MODULES = [
     )
 ]
 _MAP_RULES = "wadpipe.checks.rules.maps.structure"  # it imports the others, and with them NumPy
-_MERGE_ERRORS = ("unrenamable", "lossy-map")  # no check finds these, but they can be allowed
+# No check finds these, but they can be allowed.
+_MERGE_ERRORS = ("unrenamable", "lossy-map", "unmergeable-script", "skin-with-maps")
 
 
 class Rule(NamedTuple):

@@ -4,9 +4,13 @@
 TEXTURE_TABLES = ("TEXTURE1", "TEXTURE2", "PNAMES")
 TABLES = frozenset({*TEXTURE_TABLES, "ANIMATED", "SWITCHES"})
 
+# One of each colours every map.
+COLOUR_TABLES = frozenset({"PLAYPAL", "COLORMAP", "TINTTAB", "TRANMAP", "XLATAB", "FOGMAP"})
+RULE_LUMPS = frozenset({"COMPLVL", "OPTIONS"})  # they choose the rules that a port plays by
+
 # Never a picture or a sound, whatever their first bytes suggest.
 ENGINE_DATA = (
     TABLES
-    | {"PLAYPAL", "COLORMAP", "ENDOOM", "GENMIDI", "DMXGUS", "DMXGUSC", "TINTTAB", "TRANMAP"}
-    | {"XLATAB", "FOGMAP", "DEMO1", "DEMO2", "DEMO3", "DEMO4"}
+    | COLOUR_TABLES
+    | {"ENDOOM", "GENMIDI", "DMXGUS", "DMXGUSC", "DEMO1", "DEMO2", "DEMO3", "DEMO4"}
 )

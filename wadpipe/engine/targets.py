@@ -81,7 +81,8 @@ class Target(Profile):
     dehacked_lump = False  # it needs no .deh file beside the WAD
     extended_dehacked = False  # more things, frames and sprites than Doom has
     umapinfo = False
-    port_scripts = False  # MUSINFO, SKYDEFS and the like, each in at least one of its engines
+    musinfo = False
+    port_scripts = False  # SKYDEFS and the like, each in at least one of its engines
     actor_scripts = False  # DECORATE, ZScript and ACS can define or ask for any name
 
     def adds_thing(self, kind: int) -> bool:
@@ -107,7 +108,7 @@ class _LimitRemoving(Target):
     music_files, max_midi_bytes, max_mus_bytes = True, None, None
     max_file_lumps = max_composite_bytes = max_scrollers = NO_LIMIT
     max_records = max_blockmap_offset = 0xFFFF
-    extended_nodes = extended_dehacked = True
+    extended_nodes = extended_dehacked = musinfo = True
     # The dog, two beta items and music changers.
     added_things: Spans = ((888, 888), (2016, 2017), (14100, 14164))
 

@@ -11,6 +11,7 @@ from msgspec import Struct, field, structs
 from wadpipe.engine.animations import SURFACES
 from wadpipe.formats.animated import Animation, Switch
 from wadpipe.formats.scripts.table import CUMULATIVE
+from wadpipe.formats.scripts.tokens import Fact
 from wadpipe.model.diagnostic import Diagnostic, Fix, Origin, error, warning
 from wadpipe.model.grouping import grouped
 from wadpipe.model.mod import Animations, CycleKey, Mod, Space
@@ -118,6 +119,12 @@ class Draft(Mod, frozen=True):
     prunable: set[Key] = field(default_factory=set)  # what only pruned sources bring
     losers: dict[Key, tuple[Origin, ...]] = field(default_factory=dict)  # origins, by the winner
     row_sources: dict[tuple[str, ...], str] = field(default_factory=dict)  # each row's first layer
+    own_skies: set[str] = field(default_factory=set)  # the new names of skies that maps brought
+    completed_slots: set[str] = field(
+        default_factory=set
+    )  # wadpipe moved a map or wrote rows there
+    included: set[str] = field(default_factory=set)  # lumps that scripts read as part of themselves
+    facts: dict[tuple[str, bytes], dict[str, Fact]] = field(default_factory=dict)  # by text lump
     report: Report = field(default_factory=Report)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 

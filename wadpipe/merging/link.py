@@ -19,8 +19,11 @@ from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.lumps import TABLES
 from wadpipe.loaded.archive import Archive
 from wadpipe.merging.animations import declare, settle_runs, verify_declared
+from wadpipe.merging.conflicts import warn_of_shared_colours
 from wadpipe.merging.draft import Draft, Layer
+from wadpipe.merging.exits import finish_exits
 from wadpipe.merging.inheriting import is_original, own_work
+from wadpipe.merging.isolation.lumps import separate_lumps
 from wadpipe.merging.isolation.patches import (
     keep_patches_private,
     separate_patches,
@@ -31,6 +34,8 @@ from wadpipe.merging.levels import complete_maps, separate_maps
 from wadpipe.merging.placing import place, place_rows
 from wadpipe.merging.pruning import prune
 from wadpipe.merging.requests import rename_as_asked, select
+from wadpipe.merging.scripts import refuse_skins, warn_of_skipped_scripts
+from wadpipe.merging.skies import share_skies
 from wadpipe.merging.sprites import place_sprites
 from wadpipe.merging.tables import open_base, open_tables
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError
@@ -58,6 +63,11 @@ def link(layers: Sequence[Layer], base: Archive | None, recipe: Recipe) -> Linke
         layers = _place_apart(layers, draft) if apart else [_place_over(x, draft) for x in layers]
     except WadpipeError as failure:
         raise WadpipeError(*draft.diagnostics, *failure.diagnostics) from None
+    share_skies(draft)
+    finish_exits(draft)
+    warn_of_skipped_scripts(layers, draft)
+    warn_of_shared_colours(layers, draft)
+    refuse_skins(draft)
     place_sprites(layers, draft)
     declare(draft, recipe)  # again, as the recipe has the last word
     settle_runs(draft)
@@ -115,7 +125,7 @@ def _place_apart(given: Sequence[Layer], mod: Draft) -> list[Layer]:
         place(layers[at], filter(_is_scenery, layers[at].resources), mod, stuck)
         place_rows(layers[at], mod, stuck)
         settle_runs(mod)
-    layers = separate_maps(layers, mod)
+    layers = separate_lumps(separate_maps(layers, mod), mod)
     for layer in layers:
         place(layer, (each for each in layer.resources if not _is_scenery(each)), mod)
     return layers

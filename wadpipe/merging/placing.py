@@ -6,12 +6,14 @@ from msgspec import structs
 
 from wadpipe.engine.lumps import TABLES
 from wadpipe.formats.animated import Animation, Switch
+from wadpipe.formats.scripts.includes import includes_in
 from wadpipe.formats.scripts.table import CUMULATIVE, SCRIPTS
 from wadpipe.formats.scripts.tokens import LaterWins
+from wadpipe.merging.conflicts import by_policy, conflict, settle
 from wadpipe.merging.draft import Draft, Key, Layer, key_of, keyed
 from wadpipe.merging.equality import same_surface
+from wadpipe.merging.scripts import settle_scripts
 from wadpipe.merging.tables import read_lump
-from wadpipe.model.diagnostic import Origin
 from wadpipe.model.mod import Space
 from wadpipe.model.resource import LOOSE, Resource, script_of
 
@@ -20,7 +22,11 @@ def place(
     layer: Layer, resources: Iterable[Resource], mod: Draft, excused: Container[Key] = ()
 ) -> None:
     """`excused` has the conflicts that have been reported already."""
-    spaces = keyed([each for each in resources if each.kind != "sprites"])
+    given = [each for each in resources if each.kind != "sprites"]
+    for each in given if mod.policy == "rename" else ():
+        if each.name in SCRIPTS and each.space == LOOSE:
+            mod.included.update(includes_in(each.data))
+    spaces = keyed(settle_scripts(given, mod))
     # Patches first, as textures are compared by their pixels.
     for space in sorted(spaces, key=lambda space: space != LOOSE):
         held = mod.own(space)
@@ -56,10 +62,8 @@ def _winner(held: Resource, new: Resource, mod: Draft, is_excused: bool) -> Reso
     if new.name in TABLES and new.space == LOOSE:  # their rows are merged, not the lumps
         mod.rewritten.add(new.name)
         return new
-    origins = held.origin, new.origin
-    if both := _combined(
-        held, new, lambda what, _: conflict(f"{new.name}'s {what}", *origins, mod)
-    ):
+
+    if both := _combined(held, new, by_policy(held, new, mod)):
         return both
     if settle(held, new, mod, quietly=is_excused):
         mod.drop(held, "lost a conflict to", new.origin)
@@ -96,34 +100,3 @@ def place_rows(layer: Layer, mod: Draft, excused: Container[Key] = ()) -> None:
         is_in_force = key in now.cycles and now.cycles[key].last == frames[-1]
         if is_in_force and wins("runs", key, agrees=now.runs.get(key) == frames):
             now.runs[key] = frames
-
-
-def settle(held: Resource, new: Resource, mod: Draft, *, quietly: bool = False) -> bool:
-    """Report a conflict between two resources, and say whether the newcomer wins."""
-    winner, loser = (held, new) if mod.policy == "first" else (new, held)
-    key = winner.space, winner.name
-    mod.losers[key] = (*mod.losers.get(key, ()), loser.origin)
-    if not quietly:
-        # Retouching a patch is what a source that brings only the patch is for.
-        is_harmless = new.kind == "patches" or mod.is_never_drawn(new)
-        conflict(f"{new.kind}/{new.name}", held.origin, new.origin, mod, is_harmless=is_harmless)
-    return mod.policy != "first"
-
-
-def conflict(
-    subject: str, first: Origin | str, last: Origin | str, mod: Draft, *, is_harmless: bool = False
-) -> bool:
-    """Report any conflict, and say whether the last wins."""
-    what, later_wins = f"{subject} differs between {first} and {last}", mod.policy != "first"
-    if mod.policy == "error":
-        why, fix = "`conflicts` is `error`", "`exclude` or `rename` one of them"
-        mod.error("conflict", what, last, why=why, fix=fix)
-    elif mod.policy == "rename" and not is_harmless:
-        why = "the engine finds it by this name, or has no other to give it, so only one can stay"
-        fix = "`exclude` one of them, or `allow: [unrenamable]` to let the last win"
-        mod.error("unrenamable", what, last, why=why, fix=fix)
-    else:
-        why = f"only one can stay, and that is the one from {last if later_wins else first}"
-        fix = "`exclude` the one you do not want, or set `conflicts: rename` to keep both"
-        mod.warning("conflict", what, last, why=why, fix=fix)
-    return later_wins

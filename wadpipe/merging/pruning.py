@@ -1,11 +1,14 @@
 """Drop the textures, patches and flats that nothing needs, and say why each of the rest stays."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.games import DOOM, DOOM2
 from wadpipe.formats.maps.names import map_names
-from wadpipe.formats.scripts.table import words_in
+from wadpipe.formats.scripts.includes import includes_in, stems_in
+from wadpipe.formats.scripts.sections import spans_in_animdefs
+from wadpipe.formats.scripts.table import SCRIPTS, words_in
+from wadpipe.merging.belongings import named_on_lines
 from wadpipe.merging.draft import Draft, Key
 from wadpipe.model.recipe import Word
 from wadpipe.model.report import Explained
@@ -33,7 +36,8 @@ def prune(mod: Draft, keep: Sequence[Word]) -> None:
     for key, reason in _roots(mod, candidates, keep):
         reasons.setdefault(key, reason)
     _follow(mod, reasons)
-    gone = set()
+    gone: set[Key] = set()
+    forgotten: set[tuple[str, str]] = set()
     for (space, name), each in candidates.items():
         if reason := reasons.get((space, each.name), ""):
             mod.report.kept.append(Explained(each.kind, each.name, each.origin, reason))
@@ -41,27 +45,59 @@ def prune(mod: Draft, keep: Sequence[Word]) -> None:
             del mod.own(space)[name]
             mod.drop(each, "pruned: nothing needs it")
             gone.add((space, each.name))
+            forgotten.add((each.kind, each.name))
+    mod.report.renamed[:] = [x for x in mod.report.renamed if (x.kind, x.new) not in forgotten]
     _drop_rows(mod, gone)
 
 
 def _roots(
-    mod: Draft, candidates: Container[Key], keep: Sequence[Word]
+    mod: Draft, candidates: Collection[Key], keep: Sequence[Word]
 ) -> Iterator[tuple[Key, str]]:
     for level in mod.shipped("maps").values():
         for surface, names in map_names(level.members).items():
             spaces = (*SURFACES, TEXTURE_IMAGES) if mod.target.mixes_surfaces else (surface,)
             yield from (((s, n), f"{level.name} uses it") for n in sorted(names) for s in spaces)
+        yield from ((key, f"a line of {level.name} names it") for key in named_on_lines(level))
         for lump in level.members:
             if lump.name == "BEHAVIOR":
                 yield from _named_in(words_in(lump.data), f"a script of {level.name}")
     yield from _engine_needs(mod)
     yield from _asked_for(mod, keep)
-    for each in mod.shipped(LOOSE).values():
-        if (script := script_of(each)).draws and script.names:
-            yield from _named_in(script.names(each.data), each.name)
+    yield from _named_in_scripts(mod, candidates)
     for each in mod.own(ACS_LIBRARIES).values():
         yield from _named_in(words_in(each.data), f"the script library {each.name}")
     yield from _not_for_pruning(mod, candidates)
+
+
+def _named_in_scripts(mod: Draft, candidates: Collection[Key]) -> Iterator[tuple[Key, str]]:
+    loose = mod.shipped(LOOSE)
+    queue = [(each, script_of(each)) for each in loose.values() if script_of(each).draws]
+    seen = {each.name for each, _ in queue}
+    for each, script in queue:
+        yield from _named_in(script.names(each.data) if script.names else set(), each.name)
+        for name in includes_in(each.data):
+            if name in loose and name not in seen:
+                seen.add(name)
+                queue.append((loose[name], script))
+        if script.defines_actors and (stems := tuple(stems_in(each.data))):
+            reason = f"{each.name} may put its name together"
+            yield from ((key, reason) for key in candidates if key[1].startswith(stems))
+        if script is SCRIPTS["ANIMDEFS"]:
+            yield from _frames_by_place(each.data, mod)
+
+
+def _frames_by_place(animdefs: bytes, mod: Draft) -> Iterator[tuple[Key, str]]:
+    """A range, or a numbered frame, counts on every picture in between keeping its place."""
+    spans = list(spans_in_animdefs(animdefs))
+    for space in (*SURFACES, TEXTURE_IMAGES) if spans else ():
+        for names in (list(mod.own(space)), list(mod.whole(space))):
+            places = {name: at for at, name in enumerate(names)}
+            for first, last in spans:
+                if (start := places.get(first)) is None:
+                    continue
+                end = start + last - 1 if isinstance(last, int) else places.get(last, start)
+                frames = names[max(0, min(start, end)) : max(start, end) + 1]
+                yield from (((space, x), f"ANIMDEFS animates it with {first}") for x in frames)
 
 
 def _asked_for(mod: Draft, keep: Sequence[Word]) -> Iterator[tuple[Key, str]]:

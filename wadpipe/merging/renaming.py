@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
+from contextlib import suppress
 
 from msgspec import structs
 
 from wadpipe.engine.animations import SURFACES, Surface
 from wadpipe.formats.animated import Switch
+from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.names import rename_in_map
+from wadpipe.formats.maps.specials import rename_on_lines
 from wadpipe.formats.scripts.table import words_in
 from wadpipe.formats.scripts.umapinfo import Umapinfo, decode_umapinfo, encode_umapinfo
 from wadpipe.merging.draft import Draft, Layer, Row
-from wadpipe.merging.tables import read_lump
+from wadpipe.merging.tables import read_lump, read_script
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.report import Renamed
 from wadpipe.model.resource import LOOSE, TEXTURE_IMAGES, Resource, named, script_of
@@ -32,6 +35,7 @@ def rename_layer(layer: Layer, renames: Renames, mod: Draft, reason: str) -> Lay
         if each.name in renames[each.space]
     ]
     _warn_of_unfollowed(layer, renames, mod)
+    on_lines = {"colormaps": renames["colormaps"], "lumps": renames[LOOSE]}
     layer = _with_skies_named(layer, in_maps["textures"], mod)
     in_scripts = {**renames, "textures": in_maps["textures"], "lumps": renames[LOOSE]}
     pictures = {**renames["sprites"], **renames[LOOSE]}
@@ -39,13 +43,21 @@ def rename_layer(layer: Layer, renames: Renames, mod: Draft, reason: str) -> Lay
     def new(surface: Surface, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(renames[surface].get(name, name) for name in names)
 
-    resources = [_rewritten(each, in_scripts) for each in layer.resources]
+    resources = [_rewritten(each, in_scripts, mod) for each in layer.resources]
+    if any(on_lines.values()):
+        resources = [_with_lines_following(each, on_lines) for each in resources]
     return structs.replace(
         layer,
         resources=[_renamed(each, renames, pictures, in_maps) for each in resources],
         rows=[_with_ends(row, *new(row.surface, row.ends)) for row in layer.rows],
         runs={(s, new(s, [first])[0]): new(s, run) for (s, first), run in layer.runs.items()},
     )
+
+
+def _with_lines_following(resource: Resource, names: Renames) -> Resource:
+    if not resource.members:
+        return resource
+    return structs.replace(resource, members=rename_on_lines(resource.members, names))
 
 
 def _with_ends(row: Row, a: str, b: str) -> Row:
@@ -97,37 +109,67 @@ def edit_umapinfo(layer: Layer, maps: Umapinfo) -> Layer:
     return structs.replace(layer, resources=resources if old else [*resources, new])
 
 
+def merged_umapinfo(mod: Draft) -> Umapinfo:
+    lump = mod.own(LOOSE).get("UMAPINFO")
+    return read_lump(lump, decode_umapinfo) if lump else {}
+
+
+def edit_merged_umapinfo(mod: Draft, maps: Umapinfo) -> None:
+    if maps != merged_umapinfo(mod):
+        old = mod.own(LOOSE).get("UMAPINFO")
+        origin = old.origin if old else Origin(mod.own("maps")[next(iter(maps))].origin.file)
+        mod.own(LOOSE)["UMAPINFO"] = Resource("lumps", "UMAPINFO", encode_umapinfo(maps), origin)
+
+
 def _with_skies_named(layer: Layer, renamed: Container[str], mod: Draft) -> Layer:
     """A map whose slot's sky is renamed has to ask for it."""
+    if not (slots := [slot for slot in layer.of("maps") if mod.game.sky(slot) in renamed]):
+        return layer
     maps = umapinfo_of(layer)
-    for slot in layer.of("maps") if mod.target.umapinfo else ():
-        if (sky := mod.game.sky(slot)) in renamed:
-            maps.setdefault(slot, {}).setdefault("skytexture", [f'"{sky}"'])
+    mod.completed_slots.update(slot for slot in slots if slot not in maps)
+    for slot in slots:
+        maps.setdefault(slot, {}).setdefault("skytexture", [f'"{mod.game.sky(slot)}"'])
     return edit_umapinfo(layer, maps)
 
 
-def _rewritten(resource: Resource, names: Renames) -> Resource:
+def _rewritten(resource: Resource, names: Renames, mod: Draft) -> Resource:
     """A text lump with the new names in it. If it has none of them, its comments survive."""
     if not (syntax := script_of(resource).syntax) or not syntax.rename:
         return resource
-    old = read_lump(resource, syntax.decode)
-    new = syntax.rename(old, names)
-    return resource if new == old else structs.replace(resource, data=syntax.encode(new))
+    words = set() if names.get("maps") else words_in(resource.data)
+    if not names.get("maps") and all(words.isdisjoint(each) for each in names.values()):
+        return resource
+    is_needed = resource.name == "UMAPINFO"  # no build can go on without reading it
+    old = read_lump(resource, syntax.decode) if is_needed else read_script(resource, mod)
+    if old is None or (new := syntax.rename(old, names)) == old:
+        return resource
+    return structs.replace(resource, data=syntax.encode(new))
+
+
+def _unfollowed(lump: Resource, maps: Names) -> set[str]:
+    """The words of a text lump that a rename leaves as they are."""
+    script = script_of(lump)
+    if not script.names or ((syntax := script.syntax) and syntax.combine):
+        return set()
+    words = script.names(lump.data)
+    if syntax and syntax.mentions:
+        words -= maps.keys()
+        with suppress(FormatError):
+            mentions = () if syntax.follows_only_maps else syntax.mentions(syntax.decode(lump.data))
+            words -= {name for _, name in mentions}
+    return words
 
 
 def _warn_of_unfollowed(layer: Layer, renames: Renames, mod: Draft) -> None:
     new_names = {old: new for names in renames.values() for old, new in names.items()}
     for each in layer.resources:
         code = [x.data for x in each.members if x.name in ("BEHAVIOR", "SCRIPTS")]
-        words = words_in(b" ".join(code)) if code else set()
-        script = script_of(each)
-        if script.names and not (script.syntax and script.syntax.rename):
-            words = script.names(each.data)
+        words = words_in(b" ".join(code)) if code else _unfollowed(each, renames["maps"])
         if stale := sorted(word for word in words if word in new_names):
             mod.warning(
                 "stale-reference",
                 f"a script in {each.name} still names {some(stale)}",
                 each.where,
-                why="wadpipe follows renames in maps and tables, but does not rewrite scripts",
+                why="wadpipe follows renames in maps, tables and maps' rows, but nowhere else",
                 fix=f"rename it in the source itself; {stale[0]} has become {new_names[stale[0]]}",
             )

@@ -11,9 +11,9 @@ from msgspec import structs
 from wadpipe.engine.sprites import ROTATIONS, sprite_halves
 from wadpipe.formats.errors import FormatError
 from wadpipe.loaded.sprites import slots
+from wadpipe.merging.conflicts import settle
 from wadpipe.merging.draft import Draft, Layer, keyed
 from wadpipe.merging.equality import same
-from wadpipe.merging.placing import settle
 from wadpipe.model.resource import LOOSE, Resource, patches_of
 
 Slot = str  # prefix, frame and one rotation

@@ -1,14 +1,14 @@
 """Open up the lumps that are tables: their rows are what gets merged."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec import structs
 
 from wadpipe.engine.lumps import TABLES
 from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
-from wadpipe.formats.errors import FormatError
+from wadpipe.formats.errors import FormatError, ScriptError
 from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, decode_pnames
 from wadpipe.loaded.animations import built_in, built_in_switches, find_runs
 from wadpipe.loaded.archive import Archive
@@ -16,7 +16,7 @@ from wadpipe.loaded.textures import TextureTables
 from wadpipe.merging.draft import Draft, DraftAnimations, Layer, Row, key_of, keyed
 from wadpipe.model.diagnostic import Origin, WadpipeError, error, unreadable
 from wadpipe.model.recipe import Recipe
-from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.model.resource import LOOSE, Resource, script_of
 from wadpipe.sources.base import game_of
 
 T = TypeVar("T")
@@ -72,9 +72,33 @@ def read_lump(lump: Resource, decode: Callable[[bytes], T]) -> T:
         raise _damaged(lump, cause) from None
 
 
+def read_script(lump: Resource, mod: Draft) -> Any:
+    """A text lump that has to change, parsed. None after an error, if it cannot be."""
+    if not (syntax := script_of(lump).syntax):
+        return None
+    try:
+        return syntax.decode(lump.data)
+    except FormatError as cause:
+        mod.error(
+            "unmergeable-script",
+            f"cannot merge {lump.name}: {cause}",
+            _place_of(cause, lump),
+            why="wadpipe has to read it, to join it with another or to follow a rename",
+            fix=f"correct that line, or leave it out with `exclude: [{lump.name}]`",
+        )
+        return None
+
+
+def _place_of(cause: FormatError, lump: Resource) -> Origin:
+    """A line of a lump inside a WAD is no line of that file, so only the message has it."""
+    if isinstance(cause, ScriptError) and not lump.origin.lump:
+        return Origin(lump.origin.file, cause.line, lump.name)
+    return lump.origin.of_lump(lump.name)
+
+
 def _damaged(lump: Resource, cause: FormatError) -> WadpipeError:
     fix = f"repair it, or leave it out with `exclude: [{lump.name}]`"
-    return WadpipeError(unreadable(lump.name, cause, lump.where, fix=fix))
+    return WadpipeError(unreadable(lump.name, cause, _place_of(cause, lump), fix=fix))
 
 
 def _textures(

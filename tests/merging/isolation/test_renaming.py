@@ -157,8 +157,8 @@ def test_a_map_moves_to_a_slot_that_nobody_wants_with_its_luggage(project):
 
 @pytest.mark.parametrize(
     "own",
-    [pack({"SKY1": whole("P1")}), pack({}, P5=9), pack({"SW2BRN1": whole("P1")}), flats(NUKAGE2=9)],
-    ids=["sky", "sky patch", "switch", "animation"],
+    [pack({"SW2BRN1": whole("P1")}), flats(NUKAGE2=9)],
+    ids=["switch", "animation"],
 )
 def test_what_the_engine_knows_by_name_can_be_renamed_only_from_boom_up(project, own):
     sources = wads.room("MAP01", "SW1BRN1", "NUKAGE1", "CEIL1") + own, wads.room("MAP02")
@@ -171,11 +171,7 @@ def test_what_the_engine_knows_by_name_can_be_renamed_only_from_boom_up(project,
     lumps = project.merge(*sources, conflicts="rename", target="boom")
     assert not set(names(lumps)) & {"P5", "NUKAGE2"}
     assert wads.read_textures(GAME + lumps).items() >= GAME_TEXTURES.items()
-    assert (
-        b"skytexture" in dict(lumps).get("UMAPINFO", b"")
-        or read_animated(lumps)
-        or "SWITCHES" in names(lumps)
-    )
+    assert read_animated(lumps) or "SWITCHES" in names(lumps)
 
 
 def test_a_flat_and_a_patch_of_one_name_are_parted(project):

@@ -21,6 +21,13 @@ class Token(NamedTuple):
         return self.start + len(self.text)
 
 
+class Fact(NamedTuple):
+    """What a script says of one subject, in a form that can be compared."""
+
+    value: str
+    changes_play: bool
+
+
 def text_of(lump: bytes) -> str:
     """Latin-1 carries any encoding through unchanged."""
     return lump.removeprefix(BOM).rstrip(b"\0\x1a").decode("latin-1")

@@ -47,12 +47,13 @@ def separate_surfaces(layer: Layer, mod: Draft, shared: Mod | None) -> tuple[Lay
         for group in comparison.contested():
             is_sky = surface == "textures" and group.names[0] in mod.game.sky_textures
             is_tied = group.links and not mod.target.animation_tables
-            if is_tied or (is_sky and not mod.target.umapinfo):
+            if is_tied:
                 comparison.refuse(group)
                 stuck |= {(surface, name) for name in group.names}
-            else:
+            elif not is_sky or shared or mod.target.umapinfo:  # or else the last pack's sky wins
                 content = group.content()
                 names |= {each.name: namer.name(each, content) for each in group.members}
+                mod.own_skies.update([names[group.names[0]]] if is_sky and shared else [])
         layer = comparison.layer_holding(names)
     renames[TEXTURE_IMAGES] = {
         name: namer.name(each, each.data)
@@ -137,7 +138,7 @@ class _Comparison:
     def refuse(self, group: _Group) -> None:
         culprit = next((x for x in group.members if x.name in self._own), group.members[0])
         what = f"{self._layer.name} has its own {', '.join(each.name for each in group.members)}"
-        why = f"{self._mod.target} knows skies, switches and animations by name, so maps share them"
+        why = f"{self._mod.target} knows switches and animations by name, so maps share them"
         fix = "set `target: boom`, `exclude` it, or `allow: [unrenamable]` to let the last win"
         self._mod.error("unrenamable", what, culprit.where, why=why, fix=fix)
 

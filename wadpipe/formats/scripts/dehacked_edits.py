@@ -1,0 +1,165 @@
+"""Compare DeHackEd patches by field, and edit them line by line so that the rest stays as it is."""
+
+import re
+from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple
+
+from wadpipe.engine.games import DOOM2
+from wadpipe.engine.slots import parse_slot
+from wadpipe.formats.scripts.dehacked import Field, Section, as_read, decode_patch, encode_patch
+from wadpipe.formats.scripts.tokens import Fact, Renames
+
+_EXTENDED_STRINGS = b"# *allow-extended-strings*"  # without which Chocolate Doom skips [STRINGS]
+_TITLE_KEY = r"([PT]?HUSTR_)(?:(\d\d?)|(E\dM\d))"
+_NUMBERED_TITLE = r"(?i)(?:level (\d\d?)|(MAP\d\d|E\dM\d))(?=\s*[:-])"
+_SONG_SLOTS = {song[2:]: slot for slot, song in reversed(list(DOOM2.songs.items()))}
+
+
+class Row(NamedTuple):
+    kind: str  # its section's
+    number: int | None
+    field: Field
+
+    @property
+    def subject(self) -> str:
+        key = " ".join(self.field.key.split())
+        if self.kind == "pointer" or (self.kind == "[codeptr]" and key.lower()[:5] == "frame"):
+            return f"action of Frame {self.number if self.kind == 'pointer' else key[5:].strip()}"
+        if self.kind == "text":
+            return f"text `{key[:60]}`"
+        if self.kind == "[pars]":
+            return f"par time for {self.slot}"
+        if self.number is None:
+            return f"{key.upper()} in {self.kind.upper()}"
+        return f"`{key.capitalize()}` of {self.kind.capitalize()} {self.number}"
+
+    @property
+    def changes_play(self) -> bool:
+        """A short text may be the name of a sprite or a sound."""
+        if self.kind == "text":
+            return not self.slot and bool(re.fullmatch(r"\w{1,6}", self.field.key))
+        return self.kind not in ("[strings]", "[pars]", "[music]", "cheat")
+
+    @property
+    def is_song(self) -> bool:
+        return self.kind in ("text", "[music]") and self.field.key.upper() in _SONG_SLOTS
+
+    @property
+    def slot(self) -> str:
+        """The map whose name, par time or song it gives, if any."""
+        key = self.field.key
+        if self.is_song:
+            return _SONG_SLOTS[key.upper()]
+        if self.kind == "[pars]" and re.fullmatch(r"\d{1,9}( \d{1,9})?", key):
+            episode, _, number = key.rpartition(" ")
+            return f"E{int(episode)}M{int(number)}" if episode else f"MAP{int(number):02}"
+        if self.kind == "[strings]" and (match := re.fullmatch(_TITLE_KEY, key.upper())):
+            return match[3] or f"MAP{int(match[2]):02}"
+        if self.kind == "text" and (match := re.match(_NUMBERED_TITLE, key)):
+            return match[2].upper() if match[2] else f"MAP{int(match[1]):02}"
+        return ""
+
+    @property
+    def lines(self) -> range:
+        """Counted from 0. A Text's own start with its heading."""
+        key, value, start = self.field.key, self.field.value, self.field.line - 1
+        if self.kind != "text":
+            return range(start, start + 1 + value.count("\n"))
+        return range(start, start + 2 + (key + value).removesuffix("\n").count("\n"))
+
+
+class Patch(NamedTuple):
+    data: bytes
+    rows: list[Row]
+
+
+def decode_rows(lump: bytes) -> Patch:
+    sections = (each for each in as_read(decode_patch(lump)) if each.kind)
+    return Patch(lump, [Row(s.kind, s.number, x) for s in sections for x in s.fields if x.key])
+
+
+def encode_rows(patch: Patch) -> bytes:
+    return patch.data
+
+
+def facts_in_patch(patch: Patch) -> dict[str, Fact]:
+    def plain(row: Row) -> str:
+        value = row.field.value
+        if row.kind in ("text", "[strings]"):
+            return value
+        if re.fullmatch(r"[-+]?\d{1,10}|0[xX][0-9a-fA-F]{1,8}", value):
+            return str(row.field.number)
+        return " ".join(sorted(re.split(r"[\s+|,]+", value.upper())))  # flags, in any order
+
+    return {row.subject: Fact(plain(row), row.changes_play) for row in patch.rows}
+
+
+def _edited(patch: Patch, gone: Iterable[Row], added: Iterable[Row] = ()) -> Patch:
+    skipped = {line for row in gone for line in row.lines}
+    lines = [x for at, x in enumerate(patch.data.split(b"\n")) if at not in skipped]
+    if tail := _written(added).partition(b"\n\n")[2]:
+        if b"[STRINGS]" in tail and _EXTENDED_STRINGS not in patch.data:
+            tail = _EXTENDED_STRINGS + b"\n" + tail
+        lines = [b"\n".join(lines).rstrip(b"\0\x1a"), b"", tail]
+    return decode_rows(b"\n".join(lines))
+
+
+def _written(rows: Iterable[Row]) -> bytes:
+    """A patch of rows that belong to maps."""
+    sections: list[Section] = []
+    for row in sorted(rows, key=lambda row: row.kind):
+        if row.kind == "text" or not sections or sections[-1].kind != row.kind:
+            sections.append(Section(row.kind, row.number, row.kind.upper(), []))
+        sections[-1].fields.append(row.field)
+    return encode_patch(sections)
+
+
+def patch_without(patch: Patch, subjects: Container[str]) -> Patch:
+    return _edited(patch, (row for row in patch.rows if row.subject in subjects))
+
+
+def slots_in_patch(patch: Patch) -> list[str]:
+    return [row.slot for row in patch.rows if row.slot]
+
+
+def split_patch(patch: Patch, slots: Container[str]) -> tuple[Patch | None, Patch | None]:
+    mine = [row for row in patch.rows if row.slot in slots]
+    if not mine:
+        return None, patch
+    rest = _edited(patch, mine)
+    return decode_rows(_written(mine)), rest if rest.rows else None
+
+
+def names_in_patch(patch: Patch) -> Iterator[tuple[str, str]]:
+    return (("lumps", f"D_{row.field.value.upper()}") for row in patch.rows if row.is_song)
+
+
+def rename_in_patch(patch: Patch, names: Renames) -> Patch:
+    """Only maps are followed."""
+    slots = names.get("maps", {})
+    moved = {row: _moved(row, slots[row.slot]) for row in patch.rows if row.slot in slots}
+    taken = set(slots.values()) - slots.keys()
+    gone = [*moved, *(row for row in patch.rows if row.slot in taken)]
+    return _edited(patch, gone, filter(None, moved.values())) if gone else patch
+
+
+def _moved(row: Row, slot: str) -> Row | None:
+    """None where the engines have no such row for that slot."""
+    episode, number = parse_slot(slot) or (0, 0)
+    value = row.field.value
+    if slot not in DOOM2.songs:
+        return None
+    if row.is_song:
+        song = DOOM2.songs[slot][2:]
+        is_own = _SONG_SLOTS[song] == slot
+        return Row("text", len(song), Field(song.lower(), value)) if is_own else None
+    if row.kind == "[pars]":
+        return row._replace(field=Field(f"{episode} {number}" if episode else str(number), value))
+    if row.kind == "text":  # [STRINGS] has room for a title of any length, in any slot
+        value = value.replace("\n", "\\n")
+    if match := re.match(_NUMBERED_TITLE, value):
+        label = f"{value[:5]} {number}" if match[1] and not episode else slot
+        value = label + value[match.end() :]
+    game = re.match("[PT]?", row.field.key.upper()) if row.kind != "text" and not episode else None
+    key = f"{game[0] if game else ''}HUSTR_{slot if episode else number}"
+    return Row("[strings]", None, Field(key, value))
