@@ -17,6 +17,10 @@ from wadpipe.model.resource import KINDS, Kind
 
 IMAGES = (".png", ".bmp", ".gif", ".pcx", ".ppm", ".pgm", ".pbm", ".pnm", ".tga", ".jpg", ".jpeg")
 _RECORDINGS = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aiff", ".aif", ".aifc")
+_RARE_RECORDINGS = (
+    *(".rf64", ".bwf", ".w64", ".caf", ".mp2", ".snd", ".8svx", ".svx", ".iff", ".nist", ".sph"),
+    *(".sf", ".ircam", ".avr", ".paf", ".pvf", ".sds", ".wve", ".xi", ".mat", ".htk", ".mpc"),
+)
 _SONGS = (".mid", ".midi", ".mus", ".rmi", ".rmid", ".smf", ".kar", ".mod", ".xm", ".it", ".s3m")
 PALETTES = (".gpl", ".pal", ".act")
 _LUMP = (".lmp",)
@@ -70,7 +74,7 @@ _ROWS = (
     Importer(
         "sound",
         ("sounds",),
-        (*_RECORDINGS, ".au", ".voc"),
+        (*_RECORDINGS, ".au", ".voc", *_RARE_RECORDINGS),
         ("format", "rate", "normalize", "pad"),
         "convert.audio.sounds:convert_sound",
         others="named",

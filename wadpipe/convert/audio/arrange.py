@@ -28,6 +28,7 @@ class Arrangement(Struct, frozen=True):
     widest_bend: float  # in semitones, if a bend had to be narrowed; else 0
     held: int  # melodic notes that the MIDI file never ends
     last_sound: int  # the tic at which the last note stops
+    loops: bool  # it repeats only a part, which MUS cannot say
 
 
 class _Channel:
@@ -55,6 +56,7 @@ class _Arranger:
         self.late: list[tuple[_Channel, int]] = []  # releases put off until the next tic
         self.instruments: set[int] = set()
         self.ports: set[int] = set()
+        self.loop_points: set[int] = set()
         self.dropped: Counter[str] = Counter()
         self.widest_bend = 0.0
 
@@ -70,8 +72,10 @@ class _Arranger:
 
     def play(self, status: int, first: int, second: int) -> None:
         kind = status & 0xF0
-        if status == midi.META:
+        if status == midi.META and first == midi.PORT:
             self.ports.add(second)
+        elif status == midi.META or (kind == midi.CONTROL and first in midi.LOOP_CONTROLLERS):
+            self.loop_points.add(self.tic)
         elif status == midi.SYSEX:
             self.dropped["SysEx"] += 1
         elif (channel := self.channels.get(status & 15)) is None:
@@ -224,4 +228,5 @@ def arrange(performance: midi.Performance) -> Arrangement:
         arranger.dropped["MIDI ports"] = len(arranger.ports)
     instruments = tuple(sorted(arranger.instruments))
     song = Mus(tuple(arranger.score), arranger.tic, instruments, len(melodic))
-    return Arrangement(song, dict(arranger.dropped), arranger.widest_bend, held, last_sound)
+    loops = bool(arranger.loop_points - {0, performance.length})
+    return Arrangement(song, dict(arranger.dropped), arranger.widest_bend, held, last_sound, loops)

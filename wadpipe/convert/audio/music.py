@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 from wadpipe.convert.audio.sounds import check_recording
 from wadpipe.engine.targets import first_target
 from wadpipe.formats.audio import midi
-from wadpipe.formats.audio.files import describe
+from wadpipe.formats.audio.files import describe, recording_format
 from wadpipe.formats.errors import FormatError, LimitError
-from wadpipe.formats.sniff import audio_format
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, error, note, setting, unreadable, warning
 from wadpipe.model.options import Product, Spec
@@ -24,7 +23,7 @@ _PORT_FORMATS = ("ogg", "mp3", "flac", "wav", "aiff", "module", "chiptune", "seq
 def convert_music(data: bytes, spec: Spec) -> Product:
     """A music lump from a song in any format."""
     try:
-        match audio_format(data):
+        match recording_format(data):
             case "midi" | "rmid":
                 return _from_midi(midi.unwrap(data), spec)
             case "mus":
@@ -68,8 +67,14 @@ def _from_midi(data: bytes, spec: Spec) -> Product:
         lump = arrangement.song.encode()
     except LimitError as cause:
         return _as_midi(data, performance.flaws, spec, str(cause))
+    is_for_ports = spec.target.music_files and asked != "doom"
+    if arrangement.loops and is_for_ports:
+        return _as_midi(data, performance.flaws, spec)
     why = "it was read as a player would read it, but part of it may be missing or wrong"
-    notes = (*_flaw_notes(performance.flaws, why), *_losses(arrangement, TICS_PER_SECOND))
+    notes = (
+        *_flaw_notes(performance.flaws, why),
+        *_losses(arrangement, TICS_PER_SECOND, is_for_ports),
+    )
     return Product((Lump("", lump),), notes)
 
 
@@ -109,12 +114,16 @@ def _flaw_notes(flaws: Sequence[str], why: str) -> Iterator[Diagnostic]:
         yield warning("malformed-midi", what, why=why, fix="save it again from a sequencer")
 
 
-def _losses(arrangement: "Arrangement", clock: int) -> Iterator[Diagnostic]:
+def _losses(arrangement: "Arrangement", clock: int, is_for_ports: bool) -> Iterator[Diagnostic]:
     keep = setting("format", "keep", "to store the song as MIDI")
+    if arrangement.loops:
+        why = "MUS cannot hold them, so the whole song repeats, even in ports that would obey them"
+        yield warning("midi-loop-lost", "this song has loop points", why=why, fix=keep)
     if arrangement.dropped:
         listed = ", ".join(f"{name} ({n:,})" for name, n in sorted(arrangement.dropped.items()))
         why = "these events were left out; every note is kept"
-        yield note("midi-events-dropped", f"MUS cannot hold {listed}", why=why, fix=keep)
+        say = warning if is_for_ports else note  # their synthesisers would have played them
+        yield say("midi-events-dropped", f"MUS cannot hold {listed}", why=why, fix=keep)
     if arrangement.widest_bend:
         yield warning(
             "wide-pitch-bend",

@@ -66,6 +66,15 @@ def _opened(parts: Parts) -> Iterator[soundfile.SoundFile]:
         raise FormatError(f"the decoder gave up ({reason})") from None
 
 
+def can_open(data: bytes) -> bool:
+    """Whether libsndfile knows the format. It reads some twenty that the sniffer does not."""
+    try:
+        with _opened([data]):
+            return True
+    except FormatError:
+        return False
+
+
 def check_flac(data: bytes) -> None:
     """Raise FormatError unless the last sample is there."""
     with _opened([data]) as file:

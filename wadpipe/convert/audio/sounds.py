@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from wadpipe.engine.targets import ZDOOM, Target
-from wadpipe.formats.audio.files import check_whole, describe, with_length
+from wadpipe.formats.audio.files import check_whole, describe, recording_format, with_length
 from wadpipe.formats.audio.sound import MAX_RATE, Sound, check_length
 from wadpipe.formats.audio.speaker import HIGHEST_TONE, parse_tones
 from wadpipe.formats.audio.wave import Wave, decode_voc
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.sniff import RECORDINGS, audio_format
+from wadpipe.formats.sniff import RECORDINGS
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, error, kept_ignores, setting, unreadable, warning
 from wadpipe.model.options import Product, Spec
@@ -62,8 +62,10 @@ def _convert(data: bytes, spec: Spec) -> Product:
     # A lump's samples can spell any of the marks that lie deep inside other formats.
     if data.startswith(b"\x03\x00"):
         return _from_lump(data, spec)
-    kind = audio_format(data)
-    if kind is None or kind not in RECORDINGS:
+    kind = recording_format(data)
+    if kind is None:
+        return _from_rare(data, spec)
+    if kind not in RECORDINGS:
         raise FormatError(describe(data))
     if spec.options.format == "keep":
         check_recording(data, kind)
@@ -79,6 +81,23 @@ def _convert(data: bytes, spec: Spec) -> Product:
         return _from_wave(wave, spec)
     check_whole(data, kind)
     return _decode([with_length(data) if kind == "mp3" else data], spec)
+
+
+def _from_rare(data: bytes, spec: Spec) -> Product:
+    """RF64, Wave64, CAF and the rest, which no port can be relied on to play."""
+    from wadpipe.convert.audio.recordings import can_open
+
+    if data.startswith(b"BW64"):  # RF64 by its broadcasters' name, which libsndfile lacks
+        data = b"RF64" + data[4:]
+    if not can_open(data):
+        raise FormatError(describe(data))
+    check_whole(data, "")
+    if spec.options.format == "keep":
+        what, why = "`format: keep` leaves this sound in a rare format", "ports may not play it"
+        fix = "remove `format: keep`"
+        kept = error if spec.target.sound_files == "never" else warning
+        return Product((Lump("", data),), (kept("kept-sound", what, why=why, fix=fix),))
+    return _decode([data], spec)
 
 
 def _is_tuned(spec: Spec) -> bool:

@@ -1,9 +1,11 @@
 """What converting an image can have to say."""
 
+from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.engine.targets import LIMIT_REMOVING, ZDOOM, Target
 from wadpipe.formats.errors import FormatError
-from wadpipe.model.diagnostic import Diagnostic, error, setting, unreadable, warning
+from wadpipe.model.diagnostic import Diagnostic, Fix, error, setting, unreadable, warning
+from wadpipe.model.options import Spec
 
 
 def bad_image(cause: FormatError) -> Diagnostic:
@@ -46,12 +48,20 @@ def ignored_offset(left: int, top: int) -> Diagnostic:
     )
 
 
-def tall(height: int) -> Diagnostic:
+def tall(height: int, spec: Spec) -> Diagnostic:
+    fix: Fix = ("make it at most 255 rows high", setting("target", LIMIT_REMOVING))
+    original = spec.replaces[:2] if spec.replaces else None
+    if spec.task == "graphic":  # drawn pixel for pixel, so a later target would only crop it
+        as_wall = setting("target", LIMIT_REMOVING, "if it is only for a texture")
+        fix = ("make it {} x {}, the size of the screen, or less".format(*SCREEN), as_wall)
+    if original and original[1] <= SCREEN[1] and spec.task != "patch":
+        fix = "make it {} x {}, like the game's own: the engine does not scale it".format(*original)
+        fix = (fix, setting("target", LIMIT_REMOVING)) if spec.task == "sprite" else fix
     return error(
         "tall-picture",
         f"the image is {height} rows high, and needs a post that starts below row 254",
         why="vanilla Doom cannot read tall patches, and would draw those pixels on the wrong rows",
-        fix=("make it at most 255 rows high", setting("target", LIMIT_REMOVING)),
+        fix=fix,
     )
 
 
@@ -74,12 +84,12 @@ def long_flat(height: int) -> Diagnostic:
     )
 
 
-def screen_size(width: int, height: int) -> Diagnostic:
+def screen_size(width: int, height: int, wanted: tuple[int, int]) -> Diagnostic:
     return error(
         "screen-size",
         f"this full-screen image is {width} x {height}",
         why="the engine copies it to the screen as rows of 320 pixels, whatever its real size",
-        fix=("make it 320 x 200", setting("target", ZDOOM)),
+        fix=("make it {} x {}".format(*wanted), setting("target", ZDOOM)),
     )
 
 
@@ -107,6 +117,20 @@ def solid_cyan() -> Diagnostic:
         "this image has cyan (00ffff) in its corner and no transparency",
         why="a wadinfo.txt builds as with DeuTex's defaults, where only 002f2f makes holes",
         fix="erase the cyan, or build from a wadpipe.yaml, where cyan makes holes too",
+    )
+
+
+def solid_background(colour: str, *, deutex: bool) -> Diagnostic:
+    where = "in a wadpipe.yaml" if deutex else ""
+    return warning(
+        "solid-background",
+        f"this image has a solid background of {colour}, and no transparency",
+        why="that colour makes no holes, so the game draws it as a box round the picture",
+        fix=(
+            setting("transparent", colour, where),
+            "erase it",
+            setting("transparent", "none", "if it is meant to show"),
+        ),
     )
 
 

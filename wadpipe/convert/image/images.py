@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from wadpipe.convert.image import image_notes
+from wadpipe.convert.image.background import solid_background
 from wadpipe.convert.image.export_image import rows_png
 from wadpipe.convert.image.quantize import (
     CYAN,
@@ -21,6 +22,8 @@ from wadpipe.convert.image.raster import COLOUR, Direct, Paletted, Raster
 from wadpipe.convert.image.read_image import ImageFile, read_image
 from wadpipe.convert.palette.matching import Matcher, matcher_for
 from wadpipe.engine.games import HERETIC
+from wadpipe.engine.games.doom_lumps import SCREEN
+from wadpipe.engine.games.game import AUTOMAP
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.columns import MAX_PATCH_BYTES
@@ -34,7 +37,7 @@ from wadpipe.model.options import Options, Product, Spec, resolve_offset
 
 _CONVERTING_OPTIONS = ("transparent", "match", "dither", "avoid", "split")
 _RAW_TASKS = ("flat", "screen", "rows")
-_SCREENS = ((320, 200), (320, 158))  # the second is the automap's parchment
+_SCREENS = (SCREEN, AUTOMAP)
 _MAX_RAW_PIXELS = 1024 * 1024
 _DEUTEX_HOLE = 247
 _HELD_PIXELS = 2**19  # decoded images wait for each other only while they fit the cache
@@ -138,6 +141,8 @@ def _keep(job: _Job, image: ImageFile, data: bytes) -> None:
         job.notes += (image_notes.kept_turned(),)
     if spec.options.format is None and (count := _keyed_pixels(image, spec)):
         job.notes += (image_notes.kept_keys(count),)
+    elif spec.options.format is None and spec.task not in _RAW_TASKS:
+        _mind_background(job, image.raster)
     if spec.task in ("sprite", "patch", "graphic") and job.offset != (image.offset or (0, 0)):
         if image.format != "PNG":
             job.notes += (image_notes.kept_without_offset(image.format, *job.offset),)
@@ -175,7 +180,7 @@ def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
     packed = pack_pictures([grid for _, grid in pictures])
     for (job, grid), whole in zip(pictures, packed, strict=True):
         if whole.tall and not job.spec.target.tall_pictures:
-            job.notes += (image_notes.tall(len(grid.pixels)),)
+            job.notes += (image_notes.tall(len(grid.pixels), job.spec),)
         is_cut = job.spec.task == "texture" and not job.spec.target.large_patches
         patches = _cut_to_fit(grid, whole.lump) if is_cut else [whole.lump]
         job.lumps = tuple(Lump("", patch) for patch in patches)
@@ -188,8 +193,18 @@ def _quantize(job: _Job, matcher: Matcher) -> Grid:
     mask = find_mask(raster, holes_for(options.transparent, spec.deutex, image.format))
     if mask is None and spec.deutex and spec.task not in _RAW_TASKS and _corner_is_cyan(raster):
         job.notes += (image_notes.solid_cyan(),)
+    elif mask is None and spec.task not in _RAW_TASKS:
+        _mind_background(job, raster)
     pixels = find_indices(raster, mask, matcher, options.dither)
     return Grid(pixels, mask, *job.offset, options.split is not False)
+
+
+def _mind_background(job: _Job, raster: Raster) -> None:
+    spec = job.spec
+    if spec.options.transparent is None:
+        colour = solid_background(raster, is_sprite=spec.task == "sprite")
+        if colour and find_mask(raster, Holes(USUAL_HOLES.least_alpha)) is None:
+            job.notes += (image_notes.solid_background(colour, deutex=spec.deutex),)
 
 
 def _corner_is_cyan(raster: Raster) -> bool:
@@ -230,7 +245,11 @@ def _finish_rows(job: _Job, grid: Grid, palette: bytes) -> None:
 
 def _misfit(spec: Spec, width: int, height: int) -> Diagnostic | None:
     if spec.task == "screen":
-        return None if (width, height) in _SCREENS else image_notes.screen_size(width, height)
+        # Which screen it is may be unknown. The engine reads no more rows than it needs.
+        sizes = (spec.replaces[:2], _SCREENS[0]) if spec.replaces else _SCREENS
+        return (
+            None if (width, height) in sizes else image_notes.screen_size(width, height, sizes[0])
+        )
     if spec.task == "rows":
         return None if (width, height) in _SCREENS else image_notes.bare_rows(width, height)
     heights = spec.game.flat_heights

@@ -67,6 +67,10 @@ def read_image(data: bytes) -> ImageFile:
     except Image.DecompressionBombError:
         raise LimitError(f"the image has over {limits.MAX_IMAGE_PIXELS:,} pixels") from None
     except Exception as fault:  # Pillow's plugins raise many kinds for a damaged file
+        from wadpipe.convert.image.read_bmp import read_bit_fields
+
+        if raster := read_bit_fields(data):
+            return ImageFile("BMP", raster)
         raise FormatError(f"the image is damaged or cut short ({fault})") from None
 
 

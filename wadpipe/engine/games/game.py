@@ -9,6 +9,7 @@ from wadpipe.engine.profile import Profile
 from wadpipe.engine.sprites import FRAMES
 from wadpipe.engine.targets import Target
 
+AUTOMAP = (320, 158)  # the screen above the status bar, in Heretic and Hexen
 Cycles = Mapping[Surface, tuple[tuple[str, ...], ...]]
 Place = tuple[int | None, int] | None  # on the screen; x is None for a centred picture
 # What no game can start without.

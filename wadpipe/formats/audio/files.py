@@ -4,6 +4,9 @@ Decoders play as much of a cut file as they find and say nothing, so the contain
 checked here.
 """
 
+import re
+from itertools import islice
+
 from wadpipe.formats.audio.wave import Wave, chunks, decode_voc, require_whole
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import after_id3, audio_format, is_mp3_frame
@@ -11,6 +14,8 @@ from wadpipe.formats.sniff import after_id3, audio_format, is_mp3_frame
 _MPEG1, _LAYER3, _MONO = 3, 1, 3
 _RATES = (44100, 48000, 32000)  # MPEG-2 halves them, and MPEG-2.5 halves them again
 _SMALLEST_FRAME = 24
+_SYNC = re.compile(rb"\xff(?=[\xe0-\xfe])")
+_MOST_FALSE_STARTS = 1000
 
 
 def describe(data: bytes) -> str:
@@ -20,6 +25,14 @@ def describe(data: bytes) -> str:
     if found := audio_format(data):
         return f"it holds {found.upper() if len(found) <= 4 else found} data"
     return f"no known format starts with {data[:8]!r}"
+
+
+def recording_format(data: bytes) -> str | None:
+    """As `audio_format`, and also an MP3 behind padding that no tag accounts for."""
+    found = audio_format(data)
+    if not found and data.startswith(bytes(4)) and is_mp3_frame(data.lstrip(b"\0")[:4]):
+        return "mp3"
+    return found
 
 
 def check_whole(data: bytes, kind: str) -> None:
@@ -38,6 +51,22 @@ def check_whole(data: bytes, kind: str) -> None:
             _check_ogg(data)
         case "mp3":
             _check_mp3(data)
+        case _:
+            require_whole(_stated_size(data), len(data))
+
+
+def _stated_size(data: bytes) -> int:
+    """The least that a file in one of the rarer containers says it holds; 0 if it does not."""
+    match data[:4]:
+        case b"RF64" | b"BW64" if data.startswith(b"ds64", 12):
+            return int.from_bytes(data[20:28], "little") + 8
+        case b"riff":  # Wave64
+            return int.from_bytes(data[16:24], "little")
+        case b"RIFX" | b"FORM":
+            return int.from_bytes(data[4:8]) + 8
+        case b"caff" if (at := data.find(b"data")) >= 0:
+            return at + 12 + int.from_bytes(data[at + 4 : at + 12], signed=True)
+    return 0
 
 
 def _check_aiff(data: bytes) -> None:
@@ -61,7 +90,12 @@ def _check_ogg(data: bytes) -> None:
 
 def _locate_mp3(data: bytes) -> tuple[int, int]:
     """Where the first frame is, and the Xing or Info tag inside it (or -1)."""
-    start = data.find(b"\xff", after_id3(data))
+    start = 0
+    while data.startswith(b"ID3", start):  # each tagger may add its own
+        start += after_id3(data[start : start + 10])
+    marks = islice(_SYNC.finditer(data, start), _MOST_FALSE_STARTS)
+    frames = (x.start() for x in marks if is_mp3_frame(data[x.start() : x.start() + 4]))
+    start = next(frames, data.find(b"\xff", start))
     if start < 0 or len(data) - start < 64:
         raise FormatError("this MP3 ends before its first frame")
     return start, max(data.find(mark, start, start + 42) for mark in (b"Xing", b"Info"))
@@ -77,14 +111,14 @@ def _check_mp3(data: bytes) -> None:
 
 
 def with_length(data: bytes) -> bytes:
-    """The MP3 with a length tag, if it had none, that promises no less than it holds.
+    """The MP3's frames, with a length tag, if it had none, that promises no less than it holds.
 
     Without one, libsndfile guesses the length from the first frame's bit rate and stops there.
     """
     start, tag = _locate_mp3(data)
     head = data[start : start + 4]
     if tag >= 0 or not is_mp3_frame(head) or head[1] >> 1 & 3 != _LAYER3:
-        return data
+        return data[start:]  # libsndfile finds no frame behind padding
     version, mono = head[1] >> 3 & 3, head[3] >> 6 == _MONO
     rate = _RATES[head[2] >> 2 & 3] >> {_MPEG1: 0, 2: 1, 0: 2}[version]
     # Bit rate 9 is 128 kbit/s in MPEG-1 and 80 in the others, whose frames are half as long.

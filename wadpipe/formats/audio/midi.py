@@ -16,14 +16,16 @@ from wadpipe.formats.errors import FormatError
 
 NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL, PROGRAM, PRESSURE, BEND = range(0x80, 0xF0, 0x10)
 SYSEX, META = 0xF0, 0xFF
-PORT, TEMPO, _END = 0x21, 0x51, 0x2F
+MARKER, PORT, TEMPO, _END = 0x06, 0x21, 0x51, 0x2F
 PERCUSSION = 9
+LOOP_CONTROLLERS = (111, 116, 117, 118, 119)  # RPG Maker's, then Extended MIDI's
 
 _HEADER = struct.Struct(">4sIHHH")
 _END_OF_TRACK = b"\xff\x2f\x00"
 _MACBINARY = 128
 _DEFAULT_TEMPO = 500_000
 _MAX_TRACKS = 0xFFFF
+_LOOP_MARKERS = (b"loopstart", b"loopend")  # the only text that changes how a song plays
 # General MIDI, GS and XG resets, after the maker and the device. The engine resets by itself.
 _RESETS = (b"\x09\x01", b"\x09\x03", b"\x42\x12\x40\x00\x7f", b"\x4c\x00\x00\x7e")
 
@@ -199,6 +201,8 @@ def _read_system(track: bytes, at: int, tick: int, events: list[Event], asides: 
             events.append((tick, META, track[at + 1], int.from_bytes(track[start : start + size])))
         elif asides and track[at + 1] != TEMPO:
             events.append((tick, META, track[at + 1], _as_number(track[start : start + size])))
+        elif track[at + 1] == MARKER and track[start : start + size].lower() in _LOOP_MARKERS:
+            events.append((tick, META, MARKER, 0))
         return start + size
     if status in (SYSEX, 0xF7):
         size, start = _read_number(track, at + 1)

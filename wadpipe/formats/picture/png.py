@@ -98,7 +98,8 @@ def _read_chunks(data: bytes) -> tuple[dict[bytes, bytes], list[memoryview]]:
                 else:
                     chunks[kind] = small = data[at:end]
                     found = crc32(small, _READ[kind])
-                if found != crc:
+                # Old tools wrote grAb with a wrong checksum, and ports read it all the same.
+                if found != crc and kind != b"grAb":
                     raise FormatError(f"the PNG's {kind.decode()} chunk fails its checksum")
             elif kind[0] < 97:  # only chunks named with a small letter may be skipped
                 raise FormatError(f"the PNG has an unknown chunk {kind!r} at byte {at:,}")

@@ -7,6 +7,8 @@ from contextlib import suppress
 from msgspec import Struct, structs
 
 from wadpipe.engine.games import Game
+from wadpipe.engine.games.doom_lumps import SCREEN
+from wadpipe.engine.games.game import AUTOMAP
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.sprites import WEAPON_PREFIXES
 from wadpipe.engine.targets import TARGETS, VANILLA, Target
@@ -177,7 +179,7 @@ def _job(
     assert item.importer
     kind, options = item.kind, item.options
     fallback: Offset = (0, 0)
-    replaces = None
+    replaces: tuple[int, int, int, int] | None = None
     if kind == "sprites" or (deutex and kind == "patches"):
         fallback = "weapon" if not deutex and item.name[:4] in WEAPON_PREFIXES else "monster"
     if originals and not deutex and "offset" in item.importer.options:
@@ -189,6 +191,8 @@ def _job(
     # The ZDoom family draws a picture there too.
     if task == "graphic" and game.is_raw(item.name) and not target.image_files:
         task = "screen"
+    if task == "screen" and game.is_raw(item.name):
+        replaces = (*(AUTOMAP if item.name == game.automap_page else SCREEN), 0, 0)
     spec = Spec(task, target, options, game, replaces, fallback, deutex)
     program = item.importer.program
     files = item.files or (() if item.data is None else (Lump("", item.data),))

@@ -16,7 +16,7 @@ from wadpipe.formats.picture.lump import Picture
 from wadpipe.formats.sniff import FLAT_WIDTH, RAW_SHAPES
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, error, note
-from wadpipe.model.options import Product, Spec
+from wadpipe.model.options import Options, Product, Spec
 
 LUMP = ".lmp"
 
@@ -44,7 +44,7 @@ def _imported(spec: Spec) -> Callable[[Source], Product]:
 
 
 def _mus(source: Source) -> Product:
-    product = convert(source.data, Spec("music", BOOM))
+    product = convert(source.data, Spec("music", BOOM, Options(format="doom")))
     if large := next((x for x in product.notes if x.rule == "song-stays-midi"), None):
         why = "the format counts its length in 16 bits"
         fix = "shorten it, or use it as MIDI: vanilla plays up to 96 KiB, and ports any size"

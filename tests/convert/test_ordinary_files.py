@@ -1,0 +1,145 @@
+"""Files that other programs write and players accept, and advice that fits the picture."""
+
+import struct
+
+import numpy as np
+import pytest
+
+from support import wads
+from support.audio import midi_file, pitch, read_sound, recording, sine
+from support.pngs import grab, png
+from support.projects import PALETTE, errors_of
+from wadpipe.convert.image.read_image import read_image
+from wadpipe.convert.importers import convert
+from wadpipe.engine.targets import BOOM, VANILLA, ZDOOM
+from wadpipe.formats.errors import FormatError
+from wadpipe.model.options import Options, Spec
+
+
+def made(data, task, target=VANILLA, **options):
+    product = convert(data, Spec(task, target, Options(**options)))
+    return b"".join(x.data for x in product.lumps), [f"{x.level} {x.rule}" for x in product.notes]
+
+
+def solid(colour, width, height):
+    return np.full((height, width, 3), colour, np.uint8)
+
+
+def test_a_grab_chunk_counts_whatever_its_checksum():
+    lump, notes = made(png(solid(9, 2, 2), 2, chunks=grab(5, -6)[:-4] + bytes(4)), "sprite")
+    assert (wads.read_picture(lump)[1], notes) == ((5, -6), [])
+
+
+def bmp(bits, masks, pixels, height=2):
+    """One pixel a row."""
+    header = struct.pack("<IiiHHI20x", 40, 1, height, 1, bits, 3 if len(masks) == 3 else 6)
+    header += struct.pack(f"<{len(masks)}I", *masks)
+    return b"BM" + struct.pack("<8xI", 14 + len(header)) + header + struct.pack("<2I", *pixels)
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (bmp(32, (0x3FF00000, 0xFFC00, 0x3FF), (0x3FF00000, 0x200)), [0xFF800000, 0xFF0000FF]),
+        (bmp(32, (0xFF, 0xFF00, 0xFF0000), (0x030201, 0), -2), [0xFF030201, 0xFF000000]),
+        (bmp(16, (0xF00, 0xF0, 0xF, 0xF000), (0xF123, 0x0FFF)), [0x00FFFFFF, 0xFF332211]),
+    ],
+    ids=["10 bits", "top down", "alpha"],
+)
+def test_a_bmp_may_lay_its_channels_out_in_any_way(data, expected):
+    assert read_image(data).raster.pixels.ravel().tolist() == expected
+    with pytest.raises(FormatError, match="cut short"):
+        read_image(data[:-3])
+
+
+TONE = sine(440, 11025)
+MP3 = recording(TONE, 11025, "MP3")
+TAG = b"ID3\3\0\0\0\0\0\x14" + bytes(20)
+SOUNDS = {
+    **{x: recording(TONE, 11025, x) for x in ("RF64", "W64", "CAF", "SVX", "NIST", "IRCAM", "AVR")},
+    "BW64": b"BW64" + recording(TONE, 11025, "RF64")[4:],
+    "padding after the tag": TAG + bytes(300) + MP3,
+    "two tags and junk": TAG + TAG + b"\0\xff\0\xff\xff" + MP3,
+    "padding alone": bytes(300) + MP3,
+}
+
+
+@pytest.mark.parametrize("name", SOUNDS)
+def test_all_that_libsndfile_reads_is_a_sound(name):
+    lump, notes = made(SOUNDS[name], "sound")
+    rate, samples = read_sound(lump)
+    assert (rate, len(samples), notes) == (11025, len(TONE), [])
+    assert pitch(samples, rate) == pytest.approx(440, abs=3)
+
+
+@pytest.mark.parametrize("name", ["RF64", "W64", "CAF", "SVX", "padding after the tag"])
+def test_a_cut_one_is_refused(name):
+    assert made(SOUNDS[name][: len(SOUNDS[name]) // 2], "sound") == (b"", ["error bad-file"])
+
+
+def test_a_rare_format_is_found_in_a_folder_and_converted_even_for_zdoom(project):
+    lumps = project.write({"sounds/dsa.caf": SOUNDS["CAF"]}).build(target="zdoom")
+    assert read_sound(dict(lumps)["DSA"])[0] == 11025
+
+
+NOTE = "00 903c40 0a 803c00 "
+LOOP_START = "00 ff0609" + b"loopStart".hex()
+
+
+@pytest.mark.parametrize("cue", [LOOP_START, "00 b06f00", "00 b57400"])
+def test_a_loop_point_is_kept_for_ports_or_lost_with_a_warning(cue):
+    song = midi_file(NOTE + cue + NOTE)
+    assert made(song, "music", BOOM) == (song, [])
+    for lump, notes in (made(song, "music"), made(song, "music", BOOM, format="doom")):
+        assert (lump[:3], notes) == (b"MUS", ["warning midi-loop-lost"])
+    lump, notes = made(midi_file(cue + NOTE), "music", BOOM)  # where every song loops to anyway
+    assert (lump[:3], notes) == (b"MUS", [])
+
+
+def test_other_losses_are_a_warning_where_a_port_would_have_played_them():
+    song = midi_file("00 b04a10" + NOTE)
+    assert made(song, "music", BOOM)[1] == ["warning midi-events-dropped"]
+    assert made(song, "music")[1] == ["note midi-events-dropped"]
+
+
+def figure_on(colour):
+    pixels = solid(colour, 5, 5)
+    pixels[1:, 2] = 90
+    return png(pixels, 2, chunks=grab(0, 0))
+
+
+@pytest.mark.parametrize("target", [VANILLA, ZDOOM], ids=str)
+@pytest.mark.parametrize("colour", ["ff00ff", "fe02fd", "00ff00"])
+def test_a_sprite_on_a_solid_key_colour_is_told_of_transparent(colour, target):
+    image = figure_on(tuple(bytes.fromhex(colour)))
+    [found] = convert(image, Spec("sprite", target)).notes
+    assert found.fix.startswith(f"set `transparent: {colour}`, or")
+    lump, notes = made(image, "sprite", target, transparent=colour)
+    assert ((wads.read_picture(lump)[0] >= 0).sum(), notes) == (4, [])
+    assert made(image, "sprite", target, transparent="none")[1] == []
+
+
+def test_ordinary_corners_are_no_background():
+    assert made(figure_on((0, 0, 0)), "sprite")[1] == []
+    assert made(figure_on((255, 255, 255)), "patch")[1] == []
+    assert made(figure_on((255, 0, 255)), "graphic")[1] == ["warning solid-background"]
+
+
+@pytest.mark.parametrize(
+    ("file", "size", "advice"),
+    [
+        ("graphics/titlepic.png", (640, 400), "make it 320 x 200, like the game's own"),
+        ("graphics/mypic.png", (640, 400), "make it 320 x 200, the size of the screen"),
+        ("graphics/m_doom.png", (640, 400), "make it 12 x 6, like the game's own"),
+        ("graphics/autopage.png", (640, 316), "make it 320 x 158"),
+        ("graphics/title.png", (320, 158), "make it 320 x 200"),
+        ("patches/wall.png", (8, 400), "make it at most 255 rows high"),
+    ],
+)
+def test_a_picture_of_the_wrong_size_is_told_the_right_one(project, file, size, advice):
+    game = [("E1M1", b""), ("TINTTAB", b"x"), ("PLAYPAL", PALETTE)]
+    game += [("TITLEPIC", wads.picture(np.ones((200, 320), int)))]
+    game += [("M_DOOM", wads.picture(np.ones((6, 12), int)))]
+    wads.write_wad(project.iwad, game, b"IWAD")
+    [problem] = errors_of(project.write({file: png(solid(9, *size), 2)}).build)
+    assert problem.fix.startswith(advice)
