@@ -70,6 +70,7 @@ class Target(Profile):
     extended_nodes = False
     builds_blockmap = False
     builds_nodes = False
+    pads_reject = False  # to it, an empty REJECT hides no sector from another
     boom_specials = False
     added_things: Spans = ()
     doom2_things: Literal["end the list", "are skipped", "spawn"] = "end the list"  # in Doom
@@ -132,7 +133,7 @@ class _Boom(_LimitRemoving):
     forgives_textures = skips_broken_animations = False
     large_patches = masked_composites = animation_tables = True
     max_rate, max_loaded_lumps = 48000, NO_LIMIT
-    builds_blockmap = boom_specials = deathmatch_maps = extra_slots = True
+    builds_blockmap = pads_reject = boom_specials = deathmatch_maps = extra_slots = True
     added_things: Spans = (*_LimitRemoving.added_things, (5001, 5002))  # pushers
     doom2_things: Literal["end the list", "are skipped", "spawn"] = "are skipped"
     dehacked_lump = umapinfo = port_scripts = True

@@ -50,9 +50,15 @@ def lacking(lumps: Mapping[str, bytes], target: Target) -> set[str]:
     usable = {
         "NODES": _has_nodes(lumps, target),
         "BLOCKMAP": len(lumps["BLOCKMAP"]) >= _SMALLEST_BLOCKMAP,
-        "REJECT": len(lumps["REJECT"]) >= reject_size(sectors),
+        "REJECT": len(lumps.get("REJECT", b"")) >= reject_size(sectors)
+        or keeps_empty_reject(lumps, target),
     }
     return {name for name, good in usable.items() if not good}
+
+
+def keeps_empty_reject(lumps: Mapping[str, bytes], target: Target) -> bool:
+    """A full one grows with the square of the sectors, to megabytes."""
+    return target.pads_reject and lumps.get("REJECT") == b""
 
 
 def reject_size(sectors: int) -> int:

@@ -48,6 +48,8 @@ def _space_of(word: Word, layer: Layer, mod: Draft) -> str | None:
         found = {s: s for s in SURFACES if kind in (None, s) and any(name in u[s] for u in used)}
     if len(found) == 1:
         return next(iter(found))
+    if not found and layer.selection and layer.selection.is_partial:
+        return None  # --only may have left it unread
     if found:
         kinds = " and ".join(found.values())
         what = f"`rename` has {name}, which this source has among its {kinds}"

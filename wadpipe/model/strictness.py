@@ -48,6 +48,7 @@ WARNINGS = frozenset(
         "song-stays-midi",
         "sound-clipped",
         "sound-lost",
+        "split-map",
         "stale-reference",
         "stale-reject",
         "tangled-animation",

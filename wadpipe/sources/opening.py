@@ -34,6 +34,7 @@ from wadpipe.model.wording import some
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.project import as_text
+from wadpipe.sources.split_maps import rejoined
 
 
 class LumpReader:
@@ -73,7 +74,7 @@ class LumpReader:
         if not is_wad and (importer := recognise("maps", data)):
             yield structs.replace(item, importer=importer, data=data)
             return
-        resources = Archive.of(decode_wad(data, file), file).resources
+        resources = rejoined(Archive.of(decode_wad(data, file), file).resources, self._problems)
         maps = [structs.replace(x, options=item.options) for x in resources if x.kind == "maps"]
         if self._deutex and maps:
             yield from self._level(item.name, resources)

@@ -28,6 +28,7 @@ from wadpipe.sources.items import Item, split_suffix, unusable
 from wadpipe.sources.opening import LumpReader, adjusted, decode_wad
 from wadpipe.sources.options import OptionRules
 from wadpipe.sources.selection import Selection
+from wadpipe.sources.split_maps import rejoined
 from wadpipe.sources.strays import Stray
 
 _PICTURES = ("sprites", "patches", "graphics")
@@ -131,7 +132,7 @@ class SourceReader:
 
     def _add_wad(self, wad: Wad, file: str) -> None:
         archive = Archive.of(wad, file, self._base)
-        resources = archive.resources
+        resources = rejoined(archive.resources, self.problems)
         self.problems += archive.warnings
         if self._rules.is_empty:
             self._entries += resources

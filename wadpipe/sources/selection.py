@@ -61,6 +61,7 @@ class Selection:
     ) -> None:
         """`kinds` is --only, which narrows the source's own `only`."""
         self.onlys = [each for each in (Patterns(only), Patterns(kinds)) if each]
+        self.is_partial = bool(kinds)
         self.exclude = Patterns(exclude)
         self.is_idle = not self.onlys and not self.exclude
 
