@@ -30,13 +30,13 @@ def has_other_rows(lump: Resource, slot: str) -> bool:
     return split_rows(lump, [slot])[1] is not None
 
 
-def _can_split(resource: Resource) -> bool:
+def can_split(resource: Resource) -> bool:
     return bool((syntax := script_of(resource).syntax) and syntax.split)
 
 
 def only_rows(layer: Layer, slot: str) -> Layer:
     """The layer with only this map's rows, and without UMAPINFO's exits and episodes."""
-    kept = (split_rows(x, [slot])[0] if _can_split(x) else x for x in layer.resources)
+    kept = (split_rows(x, [slot])[0] if can_split(x) else x for x in layer.resources)
     layer = structs.replace(layer, resources=[each for each in kept if each])
     gone = (*WAYS_OUT, "nextsecret", "episode")
     maps = {

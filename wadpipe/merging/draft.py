@@ -34,6 +34,7 @@ class Layer(Struct, frozen=True, dict=True):
     prune: bool = False
     selection: Selection | None = None
     rename: Sequence[tuple[Word, str]] = ()
+    part: tuple[str, str] | None = None  # for a file of `levels`, the slot and key that name it
     # Merging fills in the rest.
     rows: Sequence[Row] = ()
     runs: Mapping[CycleKey, tuple[str, ...]] = {}  # cycles that it holds
@@ -123,6 +124,7 @@ class Draft(Mod, frozen=True):
     completed_slots: set[str] = field(
         default_factory=set
     )  # wadpipe moved a map or wrote rows there
+    listed_slots: set[str] = field(default_factory=set)  # those that entries will take
     included: set[str] = field(default_factory=set)  # lumps that scripts read as part of themselves
     facts: dict[tuple[str, bytes], dict[str, Fact]] = field(default_factory=dict)  # by text lump
     report: Report = field(default_factory=Report)
@@ -156,6 +158,13 @@ class Draft(Mod, frozen=True):
     def drop(self, resource: Resource, reason: str, rival: Origin | None = None) -> None:
         row = Explained(resource.kind, resource.name, resource.origin, reason, rival)
         self.report.dropped.append(row)
+
+    def replace(self, resource: Resource) -> None:
+        """Put a resource in, whatever the policy."""
+        own = self.own(resource.space)
+        if (held := own.get(resource.name)) and held.data != resource.data:
+            self.drop(held, "`levels` gives its slot the one from", resource.origin)
+        own[resource.name] = resource
 
     def drop_from(self, layer: Layer, goes: Callable[[Resource], object], reason: str) -> Layer:
         for each in filter(goes, layer.resources):

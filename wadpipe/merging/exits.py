@@ -47,7 +47,8 @@ def name_exits(layer: Layer, moves: Mapping[str, str], info: Umapinfo, mod: Draf
             )
 
 
-def finish_exits(mod: Draft) -> None:
+def finish_exits(mod: Draft, *, every_map: bool = False) -> None:
+    """With `every_map`, also those that did not move must be reachable."""
     if not mod.completed_slots or not has_fixed_exits(mod.game):
         return
     info = merged_umapinfo(mod)
@@ -56,13 +57,14 @@ def finish_exits(mod: Draft) -> None:
     edit_merged_umapinfo(mod, info)
     reached = _reached(info, mod)
     moved = dict.fromkeys(each.new for each in mod.report.renamed if each.kind == "maps")
+    moved |= dict.fromkeys(mod.own("maps") if every_map else ())
     if lost := [slot for slot in moved if slot not in reached and slot in mod.own("maps")]:
         mod.warning(
             "unreachable-map",
             f"no exit or episode leads to {listed(lost)}",
             mod.own("maps")[lost[0]].where,
             why="players can get there only with -warp or a cheat",
-            fix="give it a slot that the game reaches, or make it a `next` in `levels`",
+            fix="give it a slot that the game reaches, or a `next` or `secret` in `levels`",
         )
 
 

@@ -208,7 +208,7 @@ def _without_strangers_rows(layer: Layer, arrivals: set[str], mod: Draft) -> Lay
 
 def separate_maps(layers: Sequence[Layer], mod: Draft) -> list[Layer]:
     """The first to want a slot keeps it. The others take the next slots that nobody wants."""
-    wanted = {slot for layer in layers for slot in layer.of("maps")}
+    wanted = {slot for layer in layers for slot in layer.of("maps")} | mod.listed_slots
     brought = {name for layer in layers for name in layer.of(LOOSE)}
     holders: dict[str, list[Resource]] = {}
     episodes = 3 if mod.iwad and "E4M1" not in mod.original("maps") else 4

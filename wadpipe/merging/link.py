@@ -5,9 +5,10 @@ and the recipe's policy settles it. What a WAD only copied from the IWAD overrid
 
 1. Prepare each layer by itself: open its tables, select, complete partial maps, rename as asked.
 2. Place the layers by name, renaming what would otherwise change another source's pixels.
-3. Place the sprites, by frame and rotation.
-4. Settle the animations, now that every frame has its place.
-5. Prune.
+3. Apply `levels` (entries/).
+4. Place the sprites, by frame and rotation.
+5. Settle the animations, now that every frame has its place.
+6. Prune.
 
 Steps on a layer return a new one. Only the draft changes, and it ends as a frozen `Mod`.
 """
@@ -57,14 +58,21 @@ def link(layers: Sequence[Layer], base: Archive | None, recipe: Recipe) -> Linke
     draft = open_base(base, recipe, layers)
     declare(draft, recipe)
     try:
-        layers = _prepare(layers, draft)
+        parts = [each for each in layers if each.part]
+        layers = _prepare([each for each in layers if not each.part], draft)
+        if recipe.levels:
+            from wadpipe.merging.entries.listing import apply_levels, make_way
+
+            layers = [make_way(each, recipe.levels, draft) for each in layers]
         # One source has nobody to clash with.
-        apart = draft.policy == "rename" and len(layers) > 1
+        apart = draft.policy == "rename" and len(layers) + len(parts) > 1
         layers = _place_apart(layers, draft) if apart else [_place_over(x, draft) for x in layers]
+        if recipe.levels:
+            layers += apply_levels(recipe, layers, parts, draft)
     except WadpipeError as failure:
         raise WadpipeError(*draft.diagnostics, *failure.diagnostics) from None
     share_skies(draft)
-    finish_exits(draft)
+    finish_exits(draft, every_map=bool(recipe.levels))
     warn_of_skipped_scripts(layers, draft)
     warn_of_shared_colours(layers, draft)
     refuse_skins(draft)

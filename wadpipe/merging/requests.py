@@ -1,6 +1,6 @@
 """What a source's `rename`, `only` and `exclude` ask for, and what that needs."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from msgspec import structs
 
@@ -17,7 +17,7 @@ from wadpipe.model.mod import with_partners
 from wadpipe.model.recipe import Word
 from wadpipe.model.resource import KINDS, LOOSE, Kind, Resource, kind_of, patches_of, plain_kind
 from wadpipe.model.wording import suggestion
-from wadpipe.sources.selection import Selection, split_kind
+from wadpipe.sources.selection import Patterns, Selection, split_kind
 
 _ASKED = "asked for by `rename`"
 _LEFT_OUT = "left out by `only` or `exclude`"
@@ -113,13 +113,15 @@ def select(
         if each.name not in TABLES:
             mod.drop(each, _LEFT_OUT)
     if all(each.selection is not selection for each in later):
-        _report_misses(selection, present, mod)
+        for patterns in selection.onlys:
+            report_misses(patterns, "only", present, mod.error)
+        report_misses(selection.exclude, "exclude", present, mod.warning)
     first = next((each for each in layer.resources if each.texture), None)
     starts_table = layer.starts_table and bool(first and first.table == 1 and first not in gone)
     names = {(each.kind, each.name) for each in gone}  # engines die on a row with one end missing
     rows = [row for row in layer.rows if all((row.surface, end) not in names for end in row.ends)]
     layer = structs.replace(layer, resources=resources, rows=rows, starts_table=starts_table)
-    return _with_private_patches(layer, lent, mod)
+    return with_private_patches(layer, lent, mod)
 
 
 def _without_tables(layer: Layer, selection: Selection, mod: Draft) -> Layer:
@@ -150,17 +152,17 @@ def _with_needs(
     return resources, [each for each in pictures if each.name in needed]
 
 
-def _report_misses(selection: Selection, names: Collection[str], mod: Draft) -> None:
+def report_misses(
+    patterns: Patterns, key: str, names: Collection[str], report: Callable[..., None]
+) -> None:
     why = "the source has no kind or resource of that name"
-    checks = [(mod.error, "only", each) for each in selection.onlys]
-    for report, key, patterns in [*checks, (mod.warning, "exclude", selection.exclude)]:
-        for word in patterns.unused():
-            fix = suggestion(word.text.rpartition("/")[2], [*KINDS, *sorted(names)])
-            what = f"`{key}` has `{word.text}`, which matches nothing"
-            report("no-match", what, word.origin, why=why, fix=fix)
+    for word in patterns.unused():
+        fix = suggestion(word.text.rpartition("/")[2], [*KINDS, *sorted(names)])
+        what = f"`{key}` has `{word.text}`, which matches nothing"
+        report("no-match", what, word.origin, why=why, fix=fix)
 
 
-def _with_private_patches(layer: Layer, lent: Sequence[Resource], mod: Draft) -> Layer:
+def with_private_patches(layer: Layer, lent: Sequence[Resource], mod: Draft) -> Layer:
     """Under its own name, a sprite that came along as a patch would take over the game's sprite."""
     taken = {each.name for each in layer.resources}.union(*mod.base.values())
     patches = [structs.replace(each, kind="patches") for each in lent if not is_original(each, mod)]

@@ -61,6 +61,7 @@ class Source(Struct, frozen=True):
     rename: tuple[tuple[Word, str], ...] = ()
     prune: bool | None = None
     remap: bool = False
+    part: tuple[str, str] | None = None  # for a file of `levels`, the slot and key that name it
 
 
 class Level(Struct, frozen=True):

@@ -10,6 +10,7 @@ from wadpipe.model.wording import count, some
 WARNINGS = frozenset(
     {
         "animated-image",
+        "animation-changed",
         "blockmap-left-empty",
         "boss-changed",
         "changes-every-map",
@@ -52,6 +53,7 @@ WARNINGS = frozenset(
         "stale-reference",
         "stale-reject",
         "tangled-animation",
+        "title-changed",
         "turned-image",
         "unreachable-map",
         "unused-option",

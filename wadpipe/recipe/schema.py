@@ -23,6 +23,7 @@ from wadpipe.model.recipe import (
     WadType,
 )
 from wadpipe.model.resource import KIND_FOLDERS, Kind
+from wadpipe.recipe.levels import LEVELS
 from wadpipe.recipe.nodes import Node, parse_yaml, recipe_error
 from wadpipe.recipe.shapes import (
     FLAG,
@@ -209,6 +210,7 @@ _RECIPE = fields(
         "allow": one_or_more(WORD, least=0).about("Rules that must not stop the build."),
         "release": _RELEASE.about("What `wadpipe release` puts in the zip."),
         "sources": list_of(_SOURCE).then(_joined).about("Layers, in order."),
+        "levels": LEVELS.about("One map for each slot, with its title, song, sky and exits."),
     },
     lenient=True,
 )

@@ -31,7 +31,7 @@ def load_recipe(path: str, inputs: Inputs) -> tuple[Recipe, list[Diagnostic]]:
     """The recipe with all that it extends folded in, and its output named."""
     loader = _Loader(inputs)
     recipe = loader.load(normal(inputs, path), "the command line", ())
-    if not recipe.sources and not has_errors(loader.problems):
+    if not recipe.sources and not recipe.levels and not has_errors(loader.problems):
         why = "there is nothing to build"
         fix = "list a source, such as `sources: [{folder: .}]`"
         loader.problems.append(
@@ -91,7 +91,7 @@ class _Loader:
                 error("bad-recipe", what, named_at, why=why, fix="remove this `extends`")
             )
         if real in self._loaded:  # reached in two ways: its sources count once
-            return structs.replace(self._loaded[real], sources=())
+            return structs.replace(self._loaded[real], sources=(), levels=())
         own = self._parse(file)
         recipe = Recipe(file)
         for parent in own.extends:
@@ -160,8 +160,11 @@ def _is_wadinfo(file: str, text: str) -> bool:
 
 def _extended(parent: Recipe, child: Recipe) -> Recipe:
     release = parent.release and child.release and overlay(parent.release, child.release)
+    levels = {each.slot: each for each in parent.levels}
+    levels |= {x.slot: overlay(levels.get(x.slot, x), x) for x in child.levels}
     return structs.replace(
         overlay(parent, child),
+        levels=tuple(levels.values()),
         sources=parent.sources + child.sources,
         output=child.output,
         defswani=parent.defswani if child.animations is None else child.defswani,

@@ -18,12 +18,11 @@ from wadpipe.model.diagnostic import Diagnostic, error, warning
 from wadpipe.model.resource import LOOSE, Resource
 from wadpipe.model.wording import some
 
-COLOUR_LUMPS = ("PLAYPAL", "COLORMAP")
 _BATCH_BYTES = 2**21
 _BLEND_BYTES = TABLE_BYTES * TABLE_BYTES  # a translucency table: the colour for each pair
 
 
-def own_playpal(resources: Sequence[Resource]) -> Resource | None:
+def _own_playpal(resources: Sequence[Resource]) -> Resource | None:
     return next((x for x in reversed(resources) if x.name == "PLAYPAL" and x.space == LOOSE), None)
 
 
@@ -34,7 +33,7 @@ def remap(
 
     A WAD with no PLAYPAL was drawn for the IWAD's.
     """
-    playpal = own_playpal(resources)
+    playpal = _own_playpal(resources)
     own = playpal.data[:PALETTE_BYTES] if playpal else base.palette if base else palette
     if playpal and (len(own) < PALETTE_BYTES or signature(own) == "png"):
         what, why = "this is not a PLAYPAL", "the WAD's art is converted from the colours in it"
@@ -48,7 +47,7 @@ def remap(
         x for x in resources if x.data and not x.members and signature(x.data) not in PORT_IMAGES
     ]
     art = [x for x in art if (x.name, x.data) not in copied]
-    raw_screens = (base.game if base else DOOM2).raw_screens
+    game = base.game if base else DOOM2
     back = _table(palette, own) or bytes(range(TABLE_BYTES))
     new: dict[int, bytes] = {}
     pictures = []
@@ -62,7 +61,7 @@ def remap(
             new[id(each)] = _rows(each.data)[:, list(back)].tobytes().translate(table)
         elif picture_header(each.data) and not (is_lump and each.name in DATA_LUMPS):
             pictures.append(each)
-        elif each.name in raw_screens:
+        elif game.is_raw(each.name):
             new[id(each)] = each.data.translate(table)
         elif is_lump and len(each.data) == _BLEND_BYTES:
             new[id(each)] = _rows(each.data)[list(back)][:, list(back)].tobytes().translate(table)

@@ -94,7 +94,7 @@ def facts_in_patch(patch: Patch) -> dict[str, Fact]:
     return {row.subject: Fact(plain(row), row.changes_play) for row in patch.rows}
 
 
-def _edited(patch: Patch, gone: Iterable[Row], added: Iterable[Row] = ()) -> Patch:
+def edit_patch(patch: Patch, gone: Iterable[Row], added: Iterable[Row] = ()) -> Patch:
     skipped = {line for row in gone for line in row.lines}
     lines = [x for at, x in enumerate(patch.data.split(b"\n")) if at not in skipped]
     if tail := _written(added).partition(b"\n\n")[2]:
@@ -115,7 +115,7 @@ def _written(rows: Iterable[Row]) -> bytes:
 
 
 def patch_without(patch: Patch, subjects: Container[str]) -> Patch:
-    return _edited(patch, (row for row in patch.rows if row.subject in subjects))
+    return edit_patch(patch, (row for row in patch.rows if row.subject in subjects))
 
 
 def slots_in_patch(patch: Patch) -> list[str]:
@@ -126,7 +126,7 @@ def split_patch(patch: Patch, slots: Container[str]) -> tuple[Patch | None, Patc
     mine = [row for row in patch.rows if row.slot in slots]
     if not mine:
         return None, patch
-    rest = _edited(patch, mine)
+    rest = edit_patch(patch, mine)
     return decode_rows(_written(mine)), rest if rest.rows else None
 
 
@@ -140,7 +140,7 @@ def rename_in_patch(patch: Patch, names: Renames) -> Patch:
     moved = {row: _moved(row, slots[row.slot]) for row in patch.rows if row.slot in slots}
     taken = set(slots.values()) - slots.keys()
     gone = [*moved, *(row for row in patch.rows if row.slot in taken)]
-    return _edited(patch, gone, filter(None, moved.values())) if gone else patch
+    return edit_patch(patch, gone, filter(None, moved.values())) if gone else patch
 
 
 def _moved(row: Row, slot: str) -> Row | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from wadpipe.formats.errors import ScriptError
@@ -153,6 +154,20 @@ def encode_umapinfo(maps: Umapinfo) -> bytes:
 def name_in(entry: Entry, key: str) -> str | None:
     """The map, lump or texture that a key names."""
     return upper_name(unquoted(entry[key][-1])) if key in entry else None
+
+
+def as_value(text: str) -> str:
+    """Any text as a string of the lump, in UTF-8."""
+    escaped = re.sub(r'[\\"]', r"\\\g<0>", text)
+    return f'"{escaped.encode().decode("latin-1")}"'
+
+
+def text_in(entry: Entry, key: str) -> str:
+    """A title or an author on one line, or nothing."""
+    text = unquoted(entry[key][-1]) if key in entry else ""
+    with suppress(UnicodeError):  # older lumps are in Latin-1
+        text = text.encode("latin-1").decode()
+    return " ".join(text.split())
 
 
 def ends_game(entry: Entry) -> bool:

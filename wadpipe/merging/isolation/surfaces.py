@@ -46,7 +46,8 @@ def separate_surfaces(layer: Layer, mod: Draft, shared: Mod | None) -> tuple[Lay
         names = renames[surface] = {}
         for group in comparison.contested():
             is_sky = surface == "textures" and group.names[0] in mod.game.sky_textures
-            is_tied = group.links and not mod.target.animation_tables
+            # `levels` keeps an entry's pixels, and settles afterwards what can move.
+            is_tied = group.links and not mod.target.animation_tables and not layer.part
             if is_tied:
                 comparison.refuse(group)
                 stuck |= {(surface, name) for name in group.names}

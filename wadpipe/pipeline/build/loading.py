@@ -16,6 +16,7 @@ from wadpipe.merging.draft import Layer
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.options import Product
+from wadpipe.model.recipe import Recipe, Source
 from wadpipe.model.resource import LOOSE, Resource, named, patches_of
 from wadpipe.pipeline.build.jobs import Converter
 from wadpipe.pipeline.build.plan import BuildPlan
@@ -28,26 +29,39 @@ from wadpipe.sources.planning import SourcePlan, made_twice
 def load_layers(plan: BuildPlan, converter: Converter) -> tuple[list[Layer], list[Diagnostic]]:
     products = converter.run(plan.jobs, plan.palette)
     maker = _LayerMaker(plan.sources, products, plan.base, converter.inputs)
+    # Levels that come from one WAD share its entries.
+    distinct = {(id(each.entries), each.source.remap): each for each in plan.sources}
+    loaded = {key: _loaded(each, maker, plan) for key, each in distinct.items()}
     layers = [
         Layer(
             each.name,
-            _remapped(each, maker, plan) if each.source.remap else maker.resources(each),
+            loaded[id(each.entries), each.source.remap],
             packed=each.source.wad is not None,
-            prune=bool(plan.recipe.prune if each.source.prune is None else each.source.prune),
+            prune=_is_pruned(each.source, plan.recipe),
             selection=each.selection,
             rename=each.source.rename,
+            part=each.source.part,
         )
         for each in plan.sources
     ]
     return layers, maker.diagnostics
 
 
-def _remapped(source: SourcePlan, maker: "_LayerMaker", plan: BuildPlan) -> list[Resource]:
-    from wadpipe.transforms.remap import COLOUR_LUMPS, remap
+def _is_pruned(source: Source, recipe: Recipe) -> bool:
+    return not source.part and bool(recipe.prune if source.prune is None else source.prune)
 
-    resources, found = remap(maker.resources(source), plan.palette, plan.base)
+
+def _loaded(each: SourcePlan, maker: "_LayerMaker", plan: BuildPlan) -> list[Resource]:
+    """An entry is remapped only from a palette of its own, which it keeps for its warning."""
+    resources, is_entry = maker.resources(each), each.source.part is not None
+    if not each.source.remap or (is_entry and all(x.name != "PLAYPAL" for x in resources)):
+        return resources
+    from wadpipe.transforms.remap import remap
+
+    resources, found = remap(resources, plan.palette, plan.base)
     maker.diagnostics += found
-    return [x for x in resources if x.space != LOOSE or x.name not in COLOUR_LUMPS]
+    left_out = () if is_entry else ("PLAYPAL", "COLORMAP")
+    return [x for x in resources if x.space != LOOSE or x.name not in left_out]
 
 
 class _LayerMaker:

@@ -26,6 +26,7 @@ from wadpipe.model.diagnostic import (
 )
 from wadpipe.model.options import Offset, Spec
 from wadpipe.model.recipe import PathRef, Recipe, Word
+from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.pipeline.build.flags import Flags
 from wadpipe.pipeline.build.jobs import Job, program_version
 from wadpipe.pipeline.build.palette import add_colormap, choose_palette
@@ -73,6 +74,10 @@ def plan_build(
     game = game_of(base, recipe, (x.name for plan in plans for x in plan.entries))
     if game is not assumed:
         plans, readers = _read_sources(recipe, flags, base, inputs, game)
+    if recipe.levels:
+        from wadpipe.sources.entries import plan_levels
+
+        plans += plan_levels(recipe, base, inputs, game, readers, found)
     for reader in readers:
         found += reader.problems
         strays += reader.strays
@@ -124,6 +129,7 @@ def _with_flags(recipe: Recipe, flags: Flags) -> Recipe:
     prune = False if flags.resources else flags.prune
     if flags.resources and (ref := recipe.output):
         recipe = structs.replace(recipe, output=structs.replace(ref, text=resources_name(ref.text)))
+    wants_maps = not flags.only or "maps" in map(KIND_FOLDERS.get, flags.only)
     given = Recipe(
         recipe.file,
         folder=recipe.folder,
@@ -137,7 +143,7 @@ def _with_flags(recipe: Recipe, flags: Flags) -> Recipe:
         ranges=flags.ranges,
         conflicts=flags.conflicts,
         prune=prune,
-        levels=recipe.levels,
+        levels=recipe.levels if wants_maps else (),
         for_editor=flags.resources,
         allow=(*(recipe.allow or ()), *(Word(rule, Origin("--allow")) for rule in flags.allow)),
     )

@@ -2,12 +2,13 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from wadpipe.engine.games import DOOM, DOOM2
 from wadpipe.engine.slots import slot_order
 from wadpipe.formats.maps.lumps import map_end, map_format
 from wadpipe.formats.maps.records import layout_of
+from wadpipe.formats.scripts.umapinfo import decode_umapinfo, text_in
 from wadpipe.formats.sniff import loose_kind
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Release
@@ -58,13 +59,27 @@ def text_file(built: Assembled, wad: str, patches: Sequence[str], others: Sequen
             "Deathmatch 2-4 Player": "Player starts" if starts.count(11) >= 4 else "No",
             "How to run": _how_to_run(built, wad, patches, names),
         },
+        "Levels": _levels(built, maps),
         "Construction": {"Built with": "wadpipe; manifest.json lists the inputs"},
     }
     lines = []
-    for title, fields in sections.items():
+    for title, fields in ((title, fields) for title, fields in sections.items() if fields):
         lines += [_RULE, f"* {title} *", ""] if title else [_RULE]
         lines += [line for label, value in fields.items() if value for line in _field(label, value)]
     return "".join(f"{line}\r\n" for line in [*lines, _RULE]).encode()
+
+
+def _levels(built: Assembled, slots: Iterable[str]) -> dict[str, str | None]:
+    """Only with `levels`, as the text of other recipes' stored releases must still verify."""
+    if not built.recipe.levels:
+        return {}
+    lumps = [each.data for each in built.directory.entries if each.name == "UMAPINFO"]
+    rows = decode_umapinfo(lumps[-1]) if lumps else {}
+    credits: dict[str, str | None] = {}
+    for slot in slots:
+        title, author = (text_in(rows.get(slot, {}), key) for key in ("levelname", "author"))
+        credits[slot] = (title or "Untitled") + (f", by {author}" if author else "")
+    return credits
 
 
 def _field(label: str, value: str) -> Iterator[str]:

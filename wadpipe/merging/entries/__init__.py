@@ -1,0 +1,1 @@
+"""`levels`: entries that each bring one map, and the rows that name and chain the maps."""
