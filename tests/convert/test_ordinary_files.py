@@ -5,6 +5,7 @@ import struct
 import numpy as np
 import pytest
 
+import wadpipe
 from support import wads
 from support.audio import midi_file, pitch, read_sound, recording, sine
 from support.pngs import grab, png
@@ -143,3 +144,9 @@ def test_a_picture_of_the_wrong_size_is_told_the_right_one(project, file, size, 
     wads.write_wad(project.iwad, game, b"IWAD")
     [problem] = errors_of(project.write({file: png(solid(9, *size), 2)}).build)
     assert problem.fix.startswith(advice)
+
+
+def test_a_finished_title_of_the_wrong_size_is_told_the_same(tmp_path, freedoom2):
+    lump, _ = made(png(solid(9, 640, 400), 2), "graphic", BOOM)
+    found = wadpipe.check(wads.write_wad(tmp_path / "a.wad", [("TITLEPIC", lump)]), iwad=freedoom2)
+    assert [x.fix[:17] for x in found if x.rule == "tall-picture"] == ["make it 320 x 200"]

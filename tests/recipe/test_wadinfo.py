@@ -192,3 +192,9 @@ def test_an_empty_file_never_passes_in_silence(project):
     assert (problem.what, problem.where[-8:]) == ("it defines no texture", "more.txt")
     lumps = project.write({"textures/more.txt": ";Format of textures:\n"}).build()
     assert (dict(lumps)["DPSHOT"], project.rules()) == (bytes(4), ["silent-tone"])
+
+
+def test_an_image_between_colormap_markers_is_a_colormap(project):
+    files = {"wadinfo.txt": "[lumps]\nC_START\nFOG\nC_END", "lumps/fog.png": png(9, (256, 34))}
+    lumps = project.write(files).build(target="boom")
+    assert (dict(lumps)["FOG"], project.rules()) == (b"\x09" * 8704, [])

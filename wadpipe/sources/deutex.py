@@ -48,6 +48,8 @@ class DeutexTree:
             if item := self._listed(entry, is_first):
                 if inside in RANGE_KINDS and entry.kind == "lumps" and not entry.options.range:
                     item.kind = RANGE_KINDS[inside]
+                    if item.kind == "colormaps" and item.importer is IMPORTERS["rows"]:
+                        item.importer = IMPORTERS["colormap"]
                 yield item
             else:
                 problems.append(self._missing(entry))

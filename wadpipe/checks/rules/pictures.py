@@ -102,7 +102,9 @@ def _columns(mod: CheckedMod, lumps: list[int], role: Role) -> Findings:
                 f"the {role} is {header.height} rows high, in the tall format of ports",
                 mod.where(at),
                 why="vanilla Doom draws the rows past 254 in the wrong place",
-                fix=("make it at most 255 rows high", choose(lambda x: x.tall_pictures)),
+                fix="make it 320 x 200, the size of the screen, or less"
+                if role == "graphic"
+                else ("make it at most 255 rows high", choose(lambda x: x.tall_pictures)),
                 subjects=[mod.names[at]],
             )
         elif Fault.LONG in bits and role == "sprite":
