@@ -24,7 +24,7 @@ from wadpipe.maps.plan import lump_order
 from wadpipe.model.options import Spec
 
 RECORD_BYTES = {"SEGS": 12, "SSECTORS": 4}
-MOST_SEGS_RATIO, MOST_TIME_RATIO = 1.05, 30
+MOST_SEGS_RATIO, MOST_TIME_RATIO = 0.98, 5
 
 
 def bare_maps(path):

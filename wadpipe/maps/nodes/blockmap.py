@@ -1,6 +1,7 @@
 """BLOCKMAP: which lines touch each 128-unit square, for collisions."""
 
 import itertools
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from wadpipe.maps.nodes.geometry import Geometry, Ints, ranges
 
 BLOCK = 128
 _HEADER_WORDS = 4
+_END = 0xFFFF
 # How far the grid starts outside the map. Authors draw on multiples of 8, and a line along the
 # edge of a block is in two lists. The later choices are tried only for a map that nearly fits.
 _MARGINS = range(7, BLOCK, 16)
@@ -22,16 +24,61 @@ def build_blockmap(geometry: Geometry, target: Target) -> bytes | None:
         return None
     corner = np.array([points[::2].min(), points[1::2].min()])
     for margin in itertools.product(_MARGINS, repeat=2):
-        words, last = _lay_out(points, (corner - margin).clip(-0x8000))
+        lump, last = _lay_out(points, (corner - margin).clip(-0x8000))
         if last <= limit:
-            return words.astype("<u2").tobytes()
+            return lump
         if last > limit * 9 // 8:
             break  # moving the grid saves a few percent at best
     return None
 
 
-def _lay_out(points: Ints, origin: Ints) -> tuple[Ints, int]:
-    """The lump's words, and where its last list starts."""
+def read_lists(lump: bytes, limit: int) -> list[bytes] | None:
+    """Each block's list as stored, with its end mark. None unless all start by word `limit`."""
+    words = np.frombuffer(lump, "<u2", len(lump) // 2)
+    first = _HEADER_WORDS + (int(words[2]) * int(words[3]) if len(words) > _HEADER_WORDS else 0)
+    starts, marks = words[_HEADER_WORDS:first], np.flatnonzero(words == _END)
+    if not len(starts) or not len(marks) or len(words) <= first:
+        return None
+    # Past 65,535 words offsets wrap round, and ports judge by the size whether to trust them.
+    if starts.min() < first or starts.max() > min(limit, marks[-1]) or len(words) > _END:
+        return None
+    distinct, which = np.unique(starts, return_inverse=True)
+    ends = marks[np.searchsorted(marks, distinct)] + 1
+    if (ends - distinct).sum() > _MOST_ENTRIES:
+        return None
+    lists = [lump[2 * a : 2 * b] for a, b in zip(distinct.tolist(), ends.tolist(), strict=True)]
+    return [lists[at] for at in which.tolist()]
+
+
+def stack(header: bytes, lists: Sequence[bytes]) -> tuple[bytes, int]:
+    """The lump with equal lists stored once, and where its last list starts."""
+    distinct = sorted(dict.fromkeys(lists), key=len)  # only a list's start must be in reach
+    sizes = (len(each) // 2 for each in distinct)
+    starts = itertools.accumulate(sizes, initial=_HEADER_WORDS + len(lists))
+    offsets = dict(zip(distinct, starts, strict=False))
+    table = np.array([offsets[each] for each in lists]).astype("<u2").tobytes()
+    return b"".join([header[: 2 * _HEADER_WORDS], table, *distinct]), offsets[distinct[-1]]
+
+
+def is_current(lump: bytes, lists: Sequence[bytes], geometry: Geometry) -> bool:
+    """Whether a stored blockmap has every wall and step in a block at each of its ends."""
+    left, bottom, columns, rows = np.frombuffer(lump, "<i2", _HEADER_WORDS).tolist()
+    listed = np.frombuffer(b"".join(lists), "<u2").astype(np.int64)
+    count = geometry.points.shape[1]
+    pairs = np.arange(len(lists)).repeat([len(x) // 2 for x in lists]) * (_END + 1) + listed
+    is_listed = np.zeros((2, count), np.bool_)
+    for dx, dy in itertools.product((-1, 1), repeat=2):  # builders differ on a block's edges
+        column = ((geometry.points[::2] + dx - left) // BLOCK).clip(0, columns - 1)
+        row = ((geometry.points[1::2] + dy - bottom) // BLOCK).clip(0, rows - 1)
+        is_listed |= np.isin((row * columns + column) * (_END + 1) + np.arange(count), pairs)
+    is_idle = geometry.sectors[0] == geometry.sectors[1]
+    return bool(
+        (is_listed.all(axis=0) | is_idle).all() and listed[listed != _END].max(initial=0) < count
+    )
+
+
+def _lay_out(points: Ints, origin: Ints) -> tuple[bytes, int]:
+    """The lump, and where its last list starts."""
     points = points - np.tile(origin, 2)[:, None]
     columns, rows = points[::2].max() // BLOCK + 1, points[1::2].max() // BLOCK + 1
     line, column, row = _touched(points)
@@ -39,17 +86,9 @@ def _lay_out(points: Ints, origin: Ints) -> tuple[Ints, int]:
     order = np.argsort(block, kind="stable")
     entries = line[order].astype("<u2").tobytes()
     bounds = 2 * np.searchsorted(block[order], np.arange(columns * rows + 1))
-    lists = [entries[start:end] for start, end in itertools.pairwise(bounds.tolist())]
-
-    # Equal lists are stored once. Only a list's start must be in reach, so the longest is last.
-    distinct = sorted(dict.fromkeys(lists), key=len)
-    sizes = (len(each) // 2 + 2 for each in distinct)
-    starts = itertools.accumulate(sizes, initial=_HEADER_WORDS + len(lists))
-    offsets = dict(zip(distinct, starts, strict=False))
     # Boom skips the opening 0 unread, so it cannot be left out to save room.
-    body = np.frombuffer(b"".join(b"\0\0" + each + b"\xff\xff" for each in distinct), "<u2")
-    words = np.hstack([origin, columns, rows, [offsets[each] for each in lists], body])
-    return words, offsets[distinct[-1]]
+    lists = [b"\0\0" + entries[a:b] + b"\xff\xff" for a, b in itertools.pairwise(bounds.tolist())]
+    return stack(np.array([*origin, columns, rows]).astype("<u2").tobytes(), lists)
 
 
 def _touched(points: Ints) -> tuple[Ints, Ints, Ints]:

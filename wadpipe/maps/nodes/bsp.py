@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from wadpipe.engine.targets import LIMIT_REMOVING
 from wadpipe.maps.indices import NODES_FIX, too_large
-from wadpipe.maps.nodes.geometry import Bools, Floats, Geometry, Ints, ranges, run_starts
+from wadpipe.maps.nodes.geometry import Bools, Floats, Geometry, Ints, both_ways, ranges, run_starts
+from wadpipe.maps.nodes.tricks import OldTree
 
 # How far from a partition, in map units, a point still counts as on it. A split nearer than this
 # to the end of a seg would be lost when its vertex is rounded to whole units.
@@ -17,25 +18,33 @@ TOLERANCE = 1 / 64
 # What a partition costs, where each seg of difference between its two sides costs 1.
 SPLIT_COST = 20
 DIAGONAL_COST = 16
+STRANDING_COST = 400
+_SHUFFLE_COST = 256
+_TRIES, _SMALL_SET = 48, 96
 _MOST_TRIED = 128
 _PAIRS_AT_ONCE = 1 << 15  # few enough to stay in the processor's cache
 _USELESS = np.iinfo(np.int64).max
 
 
 class Sides(Struct, frozen=True):
-    """Both sides of every line. Side 2n is the front of line n, and 2n + 1 is its back."""
+    """Both sides of every line, and then of each partition of an old tree."""
 
     points: Ints  # (4, sides): x1, y1, x2, y2, with the side's sector on the right
     planes: Floats  # (3, sides): ax + by + c is the distance in front of the side
     straight: Ints  # equal for sides that lie on one straight line
     diagonal: Bools
     split_cost: Ints
+    named: Ints  # the sector that its sidedef names, or -1
+    faced: Ints  # the sector that it faces, which differs where a trick is played
+    spills: Bools  # it is the outside of a self-referencing line
 
     @classmethod
-    def of(cls, geometry: Geometry, precious: Bools) -> "Sides":
+    def of(cls, geometry: Geometry, precious: Bools, faced: Ints, old: OldTree | None) -> "Sides":
         """`precious` marks the lines that are split only as a last resort."""
-        both = geometry.points, geometry.points[[2, 3, 0, 1]]
-        x1, y1, x2, y2 = points = np.stack(both, axis=2).reshape(4, -1)
+        lines = np.hstack([geometry.points, *([old.exact_partitions(geometry)] if old else [])])
+        x1, y1, x2, y2 = points = both_ways(lines)
+        more = (0, len(x1) - len(faced))
+        named, faced = np.pad(geometry.sectors.T.ravel(), more), np.pad(faced, more)
         a, b = y2 - y1, x1 - x2
         planes = np.array([a, b, -a * x1 - b * y1])
         divisor = np.gcd(a, b).clip(1) * np.where((a < 0) | ((a == 0) & (b < 0)), -1, 1)
@@ -45,9 +54,12 @@ class Sides(Struct, frozen=True):
         straight[order[1:]] = np.cumsum(np.diff(lowest[:, order]).any(axis=0))
         diagonal = (a != 0) & (b != 0)
         # A split diagonal is bent by rounding, and floors leak through the gap as slime trails.
-        cost = SPLIT_COST * (1 + diagonal) * np.where(precious.repeat(2), 4096, 1)
+        cost = SPLIT_COST * (1 + diagonal) * np.where(np.pad(precious.repeat(2), more), 4096, 1)
         length = np.sqrt(a * a + b * b).clip(1)
-        return cls(points, planes / length, straight.repeat(2), diagonal, cost)
+        spills = (named != faced) & (named[::2] == named[1::2]).repeat(2)
+        return cls(
+            points, planes / length, straight.repeat(2), diagonal, cost, named, faced, spills
+        )
 
 
 class Segs(Struct, frozen=True):
@@ -73,27 +85,92 @@ class Tree(Struct, frozen=True):
     leaf: Ints  # of each seg, ascending
 
 
-def grow_tree(geometry: Geometry, precious: Bools) -> Tree:
-    sides = Sides.of(geometry, precious)
-    has_length = (sides.points[:2] != sides.points[2:]).any(axis=0)
-    real = np.flatnonzero((geometry.sectors.T.ravel() >= 0) & has_length)
-    segs, counts = Segs(real, sides.points[:, real].astype(float)), np.array([len(real)])
-    depths, leaves, sizes = [], [], []
+def grow_tree(geometry: Geometry, precious: Bools, faced: Ints, old: OldTree | None) -> Tree:
+    """With an `old` tree, the cuts that lead to its tricks are made again."""
+    sides = Sides.of(geometry, precious, faced, old)
+    real = np.flatnonzero(geometry.sectors.T.ravel() >= 0)
+    real = real[(sides.points[:2, real] != sides.points[2:, real]).any(axis=0)]
+    whole = Segs(real, sides.points[:, real].astype(float))
+    depths, segs, leaf, _ = _grow(sides, whole, np.array([len(real)]), np.array([-1]), old)
+    return Tree(sides, depths, segs, leaf)
+
+
+def _grow(
+    sides: Sides, segs: Segs, counts: Ints, tries: Ints, old: OldTree | None
+) -> tuple[list[Ints], Segs, Ints, Ints]:
+    """Divide sets until all are convex. The last result is the try that each leaf came from.
+
+    A set's number in `tries` picks the order in which it is cut. It is -1 until one is needed.
+    """
+    nodes = np.full(len(counts), len(old.kept) - 1 if old else -1)  # in the old tree
+    is_trial = bool(tries[0] >= 0)
+    depths, leaves, sizes, sources = [], [], [], []
     limit, settled = LIMIT_REMOVING.max_records, 0
     while len(counts):
-        if settled + len(segs.side) > limit:
+        if settled + len(segs.side) > limit and not is_trial:
             raise too_large(f"at least {settled + len(segs.side):,} segs", limit, NODES_FIX)
-        chosen = _choose(sides, segs, counts)
+        kept = tries
+        if not old and not is_trial:
+            tries, kept = _best_tries(sides, segs, counts, tries)
+        chosen = _choose(sides, segs, counts, tries)
+        if old:
+            nodes = _follow(old, nodes, sides, segs, counts)
+            chosen = np.where(nodes < 0, chosen, len(sides.named) - 2 * (len(old.kept) - nodes))
+            below = np.where(nodes[:, None] < 0, -1, old.children[nodes.clip(0)])
+            nodes = below[chosen >= 0].ravel()
         convex = chosen < 0
         done = convex.repeat(counts)
         depths.append(chosen)
         leaves.append(segs.take(done))
         sizes.append(counts[convex])
+        sources.append(tries[convex])
         settled += len(leaves[-1].side)
         segs, counts = _divide(sides, segs.take(~done), counts[~convex], chosen[~convex])
+        tries = kept[~convex].repeat(2)
     segs = Segs(np.hstack([x.side for x in leaves]), np.hstack([x.points for x in leaves]))
     size = np.hstack(sizes)
-    return Tree(sides, depths, segs, np.arange(len(size)).repeat(size))
+    return depths, segs, np.arange(len(size)).repeat(size), np.hstack(sources)
+
+
+def _best_tries(sides: Sides, segs: Segs, counts: Ints, tries: Ints) -> tuple[Ints, Ints]:
+    """Cut each small set with a self-referencing line in many orders, and pick the best.
+
+    A subsector that has only the outsides of such lines gets the floor from inside them. Which
+    cuts lead to that shows too late for any one choice to avoid it. The second result is for the
+    sets' halves, which search again if even the best order spills a floor.
+    """
+    starts = run_starts(counts)
+    has_trick = np.logical_or.reduceat(sides.spills[segs.side], starts)
+    due = np.flatnonzero(has_trick & (tries < 0) & (counts <= _SMALL_SET))
+    if not len(due):
+        return tries, tries
+    sets = due.repeat(_TRIES)
+    copies = segs.take(ranges(starts[sets], counts[sets]))
+    _, cut, leaf, source = _grow(sides, copies, counts[sets], np.arange(len(sets)), None)
+    is_true = sides.named[cut.side] == sides.faced[cut.side]
+    spilled = sides.spills[cut.side] & (np.bincount(leaf, is_true) == 0)[leaf]
+    length = np.floor(abs(cut.points[2:] - cut.points[:2]).sum(axis=0))
+    spill = np.bincount(source[leaf], spilled * length).reshape(-1, _TRIES)
+    tries, kept = tries.copy(), tries.copy()
+    tries[due] = (spill * _SMALL_SET + np.bincount(source[leaf]).reshape(spill.shape)).argmin(
+        axis=1
+    )
+    kept[due] = np.where(spill.min(axis=1) > 0, -1, tries[due])
+    return tries, kept
+
+
+def _follow(old: OldTree, nodes: Ints, sides: Sides, segs: Segs, counts: Ints) -> Ints:
+    """For each set, the next kept node that has segs on both its sides, or a negative number."""
+    first = len(sides.named) - 2 * len(old.kept)
+    starts = run_starts(counts)
+    while True:
+        nodes = np.where(old.kept[nodes.clip(0)], nodes, -1)
+        planes = sides.planes[:, first + 2 * nodes.clip(0)].repeat(counts, axis=1)
+        front, back = (np.logical_or.reduceat(x, starts) for x in _place(planes, segs.points))
+        idle = (nodes >= 0) & ~(front & back)
+        if not idle.any():
+            return nodes
+        nodes[idle] = old.children[nodes[idle], back[idle].astype(int)]
 
 
 def _divide(sides: Sides, segs: Segs, counts: Ints, chosen: Ints) -> tuple[Segs, Ints]:
@@ -139,7 +216,7 @@ def _place(planes: Floats, points: Floats) -> tuple[Bools, Bools]:
     return front | (along & facing), back | (along & ~facing)
 
 
-def _choose(sides: Sides, segs: Segs, counts: Ints) -> Ints:
+def _choose(sides: Sides, segs: Segs, counts: Ints, tries: Ints) -> Ints:
     """For each run of `counts` segs, the side to divide it along, or -1 if it is convex."""
     owner = np.arange(len(counts)).repeat(counts)
     keys = owner * len(sides.straight) + sides.straight[segs.side]
@@ -160,7 +237,7 @@ def _choose(sides: Sides, segs: Segs, counts: Ints) -> Ints:
             picks = np.arange(sample[sets].max())[:, None] * stride[sets] + attempt
             tried = candidates[first_candidate[sets] + picks % offered[sets]]
             members = segs.take(ranges(first_seg[sets], counts[sets]))
-            chosen[sets] = _best(sides, tried, members, counts[sets])
+            chosen[sets] = _best(sides, tried, members, counts[sets], tries[sets])
     return chosen
 
 
@@ -171,7 +248,7 @@ def _batches(sets: Ints, tried: Ints, counts: Ints) -> list[Ints]:
     return np.split(sets, np.flatnonzero(np.diff(batch)) + 1)
 
 
-def _best(sides: Sides, tried: Ints, segs: Segs, counts: Ints) -> Ints:
+def _best(sides: Sides, tried: Ints, segs: Segs, counts: Ints, tries: Ints) -> Ints:
     """`tried` has a column of candidates for each run of segs."""
     planes = sides.planes[:, tried]
     if len(counts) > 1:
@@ -182,6 +259,17 @@ def _best(sides: Sides, tried: Ints, segs: Segs, counts: Ints) -> Ints:
     behind = np.add.reduceat(back, starts, axis=1, dtype=np.int64)
     cost = np.add.reduceat((front & back) * sides.split_cost[segs.side], starts, axis=1)
     cost += abs(in_front - behind) + DIAGONAL_COST * sides.diagonal[tried]
+    named, faced = sides.named[segs.side], sides.faced[segs.side]
+    if (astray := named != faced).any():
+        # Such a seg needs one beside it that names the right sector, to go first in its subsector.
+        key = np.arange(len(counts)).repeat(counts) << 16
+        true = np.isin(key + named, (key + faced)[astray]) & ~astray
+        for half in (front, back):
+            lost, saved = (np.logical_or.reduceat(half & x, starts, axis=1) for x in (astray, true))
+            cost += STRANDING_COST * (lost & ~saved)
+        # A set's first try is the plain one. The others shuffle its lines by a hash.
+        shuffle = (tries.clip(0) % _TRIES) * np.logical_or.reduceat(astray, starts)
+        cost += (shuffle * 40503 * ((tried >> 1) + 7) ** 2 % 65521) % _SHUFFLE_COST
     cost[behind == 0] = _USELESS
     best, column = cost.argmin(axis=0), np.arange(len(counts))
     return np.where(cost[best, column] == _USELESS, -1, tried[best, column])

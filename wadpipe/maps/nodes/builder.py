@@ -11,9 +11,13 @@ from wadpipe.formats.maps.records import HEXEN_THING, NODE, SUBSECTOR_BIT, Recor
 from wadpipe.maps.indices import MOST_SUBSECTORS, NODES_FIX, check_counts, too_large
 from wadpipe.maps.nodes.bsp import Tree, grow_tree
 from wadpipe.maps.nodes.geometry import Bools, Floats, Geometry, Ints, run_starts
+from wadpipe.maps.nodes.tricks import OldTree, faced_sectors
+from wadpipe.maps.plan import EXTENDED_GL_NODES, EXTENDED_NODES
+
+_OTHER_FORMATS = tuple(signature[:4] for signature in (*EXTENDED_NODES, *EXTENDED_GL_NODES))
 
 
-def polyobject_lines(geometry: Geometry, lumps: Mapping[str, bytes], game: Game) -> Bools:
+def _polyobject_lines(geometry: Geometry, lumps: Mapping[str, bytes], game: Game) -> Bools:
     """The walls around polyobjects, which are drawn properly only inside one subsector."""
     things = records(lumps["THINGS"] if "BEHAVIOR" in lumps else b"", HEXEN_THING)
     spots = things[np.isin(things["type"], game.polyobject_spots)]
@@ -22,11 +26,15 @@ def polyobject_lines(geometry: Geometry, lumps: Mapping[str, bytes], game: Game)
     return np.asarray(front | back)
 
 
-def build_nodes(geometry: Geometry, target: Target, precious: Bools) -> dict[str, bytes]:
+def build_nodes(
+    geometry: Geometry, lumps: Mapping[str, bytes], target: Target, game: Game
+) -> dict[str, bytes]:
     """Raises WadpipeError if the target cannot number the result."""
-    tree = grow_tree(geometry, precious)
+    faced = faced_sectors(geometry)
+    old = OldTree.read(lumps, geometry, faced != geometry.sectors.T.ravel())
+    tree = grow_tree(geometry, _polyobject_lines(geometry, lumps, game), faced, old)
     points = np.floor(tree.segs.points + 0.5).astype(np.int64)
-    order = _seg_order(geometry, tree, points)
+    order = _seg_order(geometry, tree, points, old)
     side, points, counts = tree.segs.side[order], points[:, order], np.bincount(tree.leaf[order])
     vertices, ends = _number_vertices(geometry, side, points)
     if len(counts) > MOST_SUBSECTORS:
@@ -40,7 +48,7 @@ def build_nodes(geometry: Geometry, target: Target, precious: Bools) -> dict[str
         "VERTEXES": _words(vertices),
         "SEGS": _words(np.array(segs)),
         "SSECTORS": _words(np.array([counts, run_starts(counts)])),
-        "NODES": _nodes(tree, _leaf_boxes(points, counts)).tobytes(),
+        "NODES": _unmistakable(_nodes(tree, _leaf_boxes(points, counts))),
     }
 
 
@@ -48,11 +56,11 @@ def _words(fields: Ints) -> bytes:
     return fields.T.astype("<u2").tobytes()
 
 
-def _seg_order(geometry: Geometry, tree: Tree, points: Ints) -> Ints:
+def _seg_order(geometry: Geometry, tree: Tree, points: Ints, old: OldTree | None) -> Ints:
     """The segs to write. A subsector is in the sector of its first, so that one is picked well.
 
-    Segs disagree where a sector is unclosed or self-referencing. The sector with the most wall
-    wins, and a line with one sector on both sides counts only when nothing else does.
+    Segs disagree where a sector is unclosed or self-referencing. The old tree's sector wins, then
+    one that the segs face, then the one with the most wall.
     """
     line, leaf = tree.segs.side >> 1, tree.leaf
     sector = geometry.sectors[tree.segs.side & 1, line]
@@ -60,9 +68,20 @@ def _seg_order(geometry: Geometry, tree: Tree, points: Ints) -> Ints:
     divides = geometry.sectors[0, line] != geometry.sectors[1, line]
     _, group = np.unique(leaf * geometry.sector_count + sector, return_inverse=True)
     wall = np.bincount(group, (length + 1) * divides)[group]
-    order = np.lexsort((length == 0, sector, -wall, leaf))
+    is_astray = sector != tree.sides.faced[tree.segs.side]
+    is_new = sector != (old.sectors_at(*_inside(tree))[leaf] if old else -1)
+    order = np.lexsort((length == 0, sector, -wall, is_astray, is_new, leaf))
     # Rounding shrinks a sliver to nothing. It stays only where its subsector needs it.
     return np.extract((length[order] > 0) | (np.diff(leaf[order], prepend=-1) > 0), order)
+
+
+def _inside(tree: Tree) -> tuple[Floats, Floats]:
+    """A point in each subsector: the mean of points just in front of its segs, by their length."""
+    x1, y1, x2, y2 = tree.segs.points
+    weight = abs(x2 - x1) + abs(y2 - y1)
+    x, y = weight * (x1 + x2) / 2 + (y2 - y1), weight * (y1 + y2) / 2 - (x2 - x1)
+    total = np.bincount(tree.leaf, weight)
+    return np.bincount(tree.leaf, x) / total, np.bincount(tree.leaf, y) / total
 
 
 def _number_vertices(geometry: Geometry, side: Ints, points: Ints) -> tuple[Ints, Ints]:
@@ -113,6 +132,17 @@ def _nodes(tree: Tree, leaf_boxes: Ints) -> Records:
         names[~divided], boxes[~divided] = leaves | SUBSECTOR_BIT, leaf_boxes[leaves]
         written, leaves_above = written + count, leaves_above - len(leaves)
     return nodes
+
+
+def _unmistakable(nodes: Records) -> bytes:
+    """Ports tell other formats by the lump's first bytes, which are where its first node starts."""
+    while nodes[:1].tobytes().startswith(_OTHER_FORMATS):
+        x, y, dx, dy = nodes[["x", "y", "dx", "dy"]][0].tolist()
+        step = math.gcd(dx, dy)
+        # Along its own line, and towards the origin, as all those signatures are far from it.
+        step *= -1 if x * dx + y * dy > 0 else 1
+        nodes["x"][0], nodes["y"][0] = x + dx // step, y + dy // step
+    return nodes.tobytes()
 
 
 def _partitions(tree: Tree, sides: Ints) -> Ints:

@@ -7,8 +7,8 @@ from wadpipe.formats.maps.records import SEG
 from wadpipe.formats.wad import Lump
 from wadpipe.maps import plan
 from wadpipe.maps.indices import NODES_FIX, SIZE_FIX, TARGET_FIX, check_counts
-from wadpipe.maps.nodes.blockmap import build_blockmap
-from wadpipe.maps.nodes.builder import build_nodes, polyobject_lines
+from wadpipe.maps.nodes.blockmap import build_blockmap, is_current, read_lists
+from wadpipe.maps.nodes.builder import build_nodes
 from wadpipe.maps.nodes.geometry import Geometry
 from wadpipe.maps.nodes.reject import MOST_SECTORS, build_reject
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, setting, warning
@@ -38,7 +38,7 @@ def build(lumps: dict[str, bytes], parts: set[str], spec: Spec) -> list[Diagnost
         lumps |= _zdbsp_nodes(lumps, spec.target)
         geometry = Geometry.read(lumps, frontless=True)  # it deletes lines that have no length
     elif "NODES" in parts:
-        lumps |= build_nodes(geometry, spec.target, polyobject_lines(geometry, lumps, spec.game))
+        lumps |= build_nodes(geometry, lumps, spec.target, spec.game)
     notes: list[Diagnostic] = []
     if "BLOCKMAP" in parts:
         notes += _add_blockmap(lumps, geometry, spec.target)
@@ -64,7 +64,11 @@ def _zdbsp_nodes(lumps: Mapping[str, bytes], target: Target) -> dict[str, bytes]
 def _add_blockmap(
     lumps: dict[str, bytes], geometry: Geometry, target: Target
 ) -> Iterator[Diagnostic]:
-    lumps["BLOCKMAP"] = build_blockmap(geometry, target) or b""
+    old, fitting = lumps["BLOCKMAP"], None
+    if lists := read_lists(old, VANILLA.max_blockmap_offset):
+        # Other builders have other ways to save room, and a map that vanilla ran must stay one.
+        fitting = build_blockmap(geometry, VANILLA) or (is_current(old, lists, geometry) and old)
+    lumps["BLOCKMAP"] = fitting or build_blockmap(geometry, target) or b""
     if lumps["BLOCKMAP"]:
         return
     what = f"its BLOCKMAP would pass the limit of {(target.max_blockmap_offset + 1) // 512} KiB"

@@ -47,8 +47,15 @@ class Geometry(Struct, frozen=True):
             raise WadpipeError(error("empty-map", "it has no walls", why=why, fix=fix))
         return cls(vertices, ends, np.append(side_sectors, -1)[sides], points, count)
 
+    @property
+    def side_points(self) -> Ints:
+        return both_ways(self.points)
+
     def sectors_west_of(self, spots: Ints) -> Ints:
         """For each column (x, y), the sector of the first line met going west, or -1."""
+        return np.append(self.sectors.T.ravel(), -1)[self.sides_west_of(spots)]
+
+    def sides_west_of(self, spots: Ints) -> Ints:
         x1, y1, x2, y2 = self.points
         found = np.full(spots.shape[1], -1)
         for start in range(0, len(found), _RAYS_AT_ONCE):
@@ -62,8 +69,13 @@ class Geometry(Struct, frozen=True):
             order = order[hit[order] < x[ray[order]]]
             nearest = order[np.diff(ray[order], append=-1) != 0]
             side = (rise[nearest] < 0).astype(int)  # a northward line has its front to the east
-            found[start + ray[nearest]] = self.sectors[side, line[nearest]]
+            found[start + ray[nearest]] = 2 * line[nearest] + side
         return found
+
+
+def both_ways(lines: Ints) -> Ints:
+    """The ends of each side. Side 2n is the front of line n, and 2n + 1 is its back."""
+    return np.stack([lines, lines[[2, 3, 0, 1]]], axis=2).reshape(4, -1)
 
 
 def run_starts(counts: Ints) -> Ints:
