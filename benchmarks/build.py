@@ -148,9 +148,14 @@ def whole_wads(bench, deutex, runs):
         bench.time("check an IWAD", [*WADPIPE, "check", second, *target], folder)
         merge = [*WADPIPE, "merge", first, "--iwad", second, "--only", "textures,flats,maps"]
         bench.time("merge", [*merge, *target, "-o", "merged.wad"], folder)
+        for label, flag in (("copy an IWAD", "--no-compress"), ("compress it", "--compress")):
+            copy = [*WADPIPE, "merge", second, "--type", "iwad", "--no-check", flag]
+            bench.time(label, [*copy, "-o", "copy.wad"], folder)
     bench.row("DeuTex extract")
     bench.row("extract", "DeuTex extract")
     bench.row("check an IWAD")
+    bench.row("copy an IWAD")
+    bench.row("compress it", note=f"{(folder / 'copy.wad').stat().st_size:,} bytes")
     read = (os.path.getsize(first) + os.path.getsize(second)) / 1e6
     bench.row("merge", note=f"freedoom1 over freedoom2: {read:.0f} MB read")
 

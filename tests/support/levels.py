@@ -4,7 +4,7 @@ import struct
 import subprocess
 from functools import cache
 
-from support import judges
+from support import bsp, judges
 from support.wads import name8, read_wad, write_wad
 from wadpipe.engine.games import GAMES
 from wadpipe.engine.targets import TARGETS
@@ -108,3 +108,14 @@ def drawn(lines, start=(32, 32)):
         "VERTEXES": b"".join(struct.pack("<2h", *point) for point in vertices),
         "SECTORS": sector * (max(number for number, _ in sides) + 1),
     }
+
+
+def unstacked(level):
+    """The map with a list of its own for every block, as the first node builders wrote them."""
+    header, blocks = bsp.read_blockmap(level["BLOCKMAP"])
+    table, body = [], []
+    for block in blocks:
+        table.append(4 + len(blocks) + len(body))
+        body += [0, *block, 0xFFFF]
+    words = struct.pack(f"<4h{len(table) + len(body)}H", *header, *table, *body)
+    return level | {"BLOCKMAP": words}

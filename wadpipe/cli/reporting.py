@@ -7,6 +7,7 @@ from msgspec import structs
 
 from wadpipe.cli.output import json_rows, say, say_json, show
 from wadpipe.model.diagnostic import WadpipeError
+from wadpipe.model.grouping import grouped
 from wadpipe.model.report import BuildResult, Explained, Placed
 from wadpipe.model.wording import count, some
 
@@ -68,6 +69,8 @@ def _story(result: BuildResult) -> Iterator[str]:
         yield f"renamed {what} in {change.source}: {change.reason}"
     yield from _grouped("dropped", report.dropped)
     yield from _grouped("borrowed", report.borrowed)
+    for method, saved in grouped((row.method, row.size) for row in report.compressed).items():
+        yield f"{method}: {count(sum(saved), 'byte')} saved in {count(len(saved), 'lump')}"
     if report.kept:
         yield f"pruning kept {len(report.kept):,}; --json says why each stayed"
 

@@ -2,8 +2,9 @@
 
 # In Hexen's format, the specials that move their own line's side.
 HEXEN_SCROLLERS = frozenset({52, 100, 101, 102, 103, 221, 222, 225})
-# Boom's and MBF21's that move the sides of the lines with their tag.
-TAG_SCROLLERS = frozenset({218, 249, 254, 1024, 1025, 1026})
+# Boom's, MBF21's and ID24's that move the sides of the lines with their tag.
+TAG_SCROLLERS = frozenset({218, 249, 254, 1024, 1025, 1026, 2084, 2085, 2086})
+TWO_SIDED_SCROLLERS = (2082, 2083)  # ID24's; any other Doom special changes only its line's front
 
 # Specials whose front sidedef names a colour, a colormap or a table, rather than textures.
 BOOM_NAMING_SPECIALS = (242, 260)

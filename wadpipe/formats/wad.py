@@ -95,15 +95,19 @@ def _read_directory(stream: BinaryIO, size: int) -> tuple[Magic, list[tuple[int,
     return "IWAD" if magic == b"IWAD" else "PWAD", entries
 
 
-def wad_chunks(lumps: Sequence[Named], magic: Magic) -> Iterator[bytes]:
+def wad_chunks(lumps: Sequence[Named], magic: Magic, *, share: bool = False) -> Iterator[bytes]:
     """The file in pieces, so that writing it needs no second copy in memory."""
-    directory = []
+    directory, stored = [], []
+    starts: dict[bytes, int] = {}
     end = HEADER.size
     for lump in lumps:
-        start, end = end, end + len(lump.data)
+        start = starts.setdefault(lump.data, end) if share and lump.data else end
+        if start == end:
+            stored.append(lump.data)
+            end += len(lump.data)
         if end > MAX_OFFSET:
             raise LimitError(f"lump {lump.name} would end past the 2 GiB that engines can read")
-        directory.append(ENTRY.pack(start, end - start, encode_name(lump.name)))
+        directory.append(ENTRY.pack(start, len(lump.data), encode_name(lump.name)))
     yield HEADER.pack(magic.encode(), len(lumps), end)
-    yield from [lump.data for lump in lumps]
+    yield from stored
     yield b"".join(directory)

@@ -24,6 +24,7 @@ class Directory(Struct, frozen=True):
     entries: Sequence[Entry]
     magic: Magic = "PWAD"
     texture_origins: Mapping[str, Origin] = field(default_factory=dict)  # the mod's own, if built
+    shares_data: bool = False  # equal lumps are stored once
 
     @classmethod
     def of(cls, wad: Wad, file: str) -> Self:

@@ -43,12 +43,19 @@ class Explained(_Row, frozen=True):
         return f"{self.why} {self.rival}" if self.rival else self.why
 
 
+class Saved(_Row, frozen=True):
+    PUBLIC = ("kind", "name", "origin", "method", "size")
+    method: str
+    size: int  # in bytes
+
+
 class Report(Struct):
     resources: list[Placed] = field(default_factory=list)
     renamed: list[Renamed] = field(default_factory=list)
     dropped: list[Explained] = field(default_factory=list)
     kept: list[Explained] = field(default_factory=list)  # by pruning
     borrowed: list[Explained] = field(default_factory=list)  # from the IWAD, into a partial range
+    compressed: list[Saved] = field(default_factory=list)
 
 
 class BuildResult(Struct, frozen=True):

@@ -202,6 +202,7 @@ _RECIPE = fields(
         "conflicts": words(*get_args(Policy)).about("What to do when sources clash."),
         "palette": PATH.about("A PLAYPAL, .pal, .gpl or image to match colours against."),
         "prune": FLAG.about("The default for every source."),
+        "compress": FLAG.about("Make the WAD smaller, in ways that no engine can tell."),
         "keep": one_or_more(WORD, least=0).about("Names or globs that pruning must leave."),
         "animations": either(list_of(_CYCLE, least=0), PATH).about(
             "Animated flats and textures: a list, or a DEFSWANI file."

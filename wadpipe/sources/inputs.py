@@ -6,6 +6,7 @@ build that sees the same things can stop there. It also gives a release its inpu
 
 import errno
 import hashlib
+import io
 import os
 import re
 import stat
@@ -13,7 +14,7 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import zip_longest
-from typing import BinaryIO, Literal, TypeVar
+from typing import BinaryIO, Literal, TypeVar, cast
 
 from msgspec import Struct, field
 
@@ -244,7 +245,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool | None:
 
 def _hash(stream: BinaryIO) -> bytes:
     stream.seek(0)
-    return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
+    return hashlib.file_digest(cast(io.RawIOBase, stream), "sha256").digest()
 
 
 def _cannot_open(path: str, cause: OSError) -> WadpipeError:

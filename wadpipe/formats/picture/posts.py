@@ -65,14 +65,23 @@ class Columns:
             at = after
 
 
+def column_ends(columns: Columns) -> Array:
+    """Walk them all. One that is too long to follow is said to end far beyond its lump."""
+    ends: Array = columns.starts + 1
+    budget = _MAX_VISITS_A_BYTE * len(columns.data)
+    for step, (column, at, _, length) in enumerate(columns.walk(), 1):
+        ends[column] = at + length + 5
+        if (budget := budget - len(column)) < 0 or step == _MAX_POSTS:
+            ends[column] += _MAX_VISITS_A_BYTE * len(columns.data)
+            break
+    return ends
+
+
 def find_faults(lumps: Sequence[bytes]) -> list[int]:
     """Each lump's faults, as `Fault` bits."""
     found = []
     for columns in map(Columns, batches(lumps, len, _BATCH_BYTES)):
-        budget = _MAX_VISITS_A_BYTE * len(columns.data)
-        for step, (column, *_) in enumerate(columns.walk(), 1):
-            if (budget := budget - len(column)) < 0 or step == _MAX_POSTS:
-                break
+        column_ends(columns)
         found += np.bitwise_or.reduceat(columns.faults, columns.firsts[:-1]).tolist()
     return found
 

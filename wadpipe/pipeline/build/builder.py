@@ -192,7 +192,7 @@ def _still_sees(inputs: Inputs, record: Record) -> bool:
 def _write(plan: "BuildPlan", built: "Assembled", inputs: Inputs) -> tuple[BuildResult, Seen]:
     from wadpipe.pipeline.build.steps import encode
 
-    path, chunks = plan.output, encode(built.directory)
+    path, chunks = plan.output, encode(built)
     refuse_overwriting(path, inputs)
     written = write_atomically(path, chunks)
     size = sum(map(len, chunks))

@@ -36,6 +36,7 @@ class Overrides(TypedDict, total=False):
     conflicts: str | None
     only: Iterable[str]
     prune: bool | None
+    compress: bool | None
     allow: Iterable[str]
     check: bool
     strict: bool
@@ -51,6 +52,7 @@ class Flags(Struct, frozen=True):
     conflicts: Policy | None = None
     only: tuple[str, ...] = ()
     prune: bool | None = None
+    compress: bool | None = None
     allow: tuple[str, ...] = ()
     check: bool = True
     strict: bool = False

@@ -1,4 +1,4 @@
-"""The steps of a build: load, link, transform, lay out, check and encode."""
+"""The steps of a build: load, link, transform, lay out, check, compress and encode."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -36,6 +36,7 @@ class Assembled(Struct, frozen=True):
     directory: Directory
     report: Report
     diagnostics: Sequence[Diagnostic]
+    compressed: Directory | None = None  # what is written in place of `directory`
 
     @property
     def target(self) -> Target:
@@ -79,7 +80,15 @@ def compile_plan(
     problems = judged(problems)
     if strict and (refusal := strict_errors(problems, allowed)):
         raise WadpipeError(*problems, *refusal)
-    return structs.replace(built, diagnostics=problems)
+    built = structs.replace(built, diagnostics=problems)
+    return _compressed(built) if plan.recipe.compress else built
+
+
+def _compressed(built: Assembled) -> Assembled:
+    from wadpipe.transforms.compress import compress
+
+    directory, built.report.compressed = compress(built.directory, built.base, built.target)
+    return structs.replace(built, compressed=directory)
 
 
 def assemble(
@@ -128,8 +137,9 @@ def _unknown_rules(allowed: Sequence[Word]) -> Iterable[Diagnostic]:
     return unknown_rules(allowed)
 
 
-def encode(directory: Directory) -> list[bytes]:
+def encode(built: Assembled) -> list[bytes]:
     """The file, in pieces."""
+    directory = built.compressed or built.directory
     return _container(directory.file).encode(directory)
 
 
@@ -150,7 +160,7 @@ def _finish_maps(mod: Mod, _: Recipe, converter: Converter) -> tuple[Mod, list[D
 
 def _encode_wad(directory: Directory) -> list[bytes]:
     try:
-        return list(wad_chunks(directory.entries, directory.magic))
+        return list(wad_chunks(directory.entries, directory.magic, share=directory.shares_data))
     except FormatError as cause:
         why, fix = "a WAD holds its offsets in 31 bits", "split the mod in two, or prune it"
         found = error("too-large", str(cause), directory.file, why=why, fix=fix)

@@ -4,6 +4,8 @@ from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec import structs
+
 from wadpipe.convert.audio.export_audio import sound_to_wav, speaker_to_text
 from wadpipe.convert.image.export_image import indexed_png, rows_png
 from wadpipe.convert.image.quantize import CYAN, DEUTEX_KEY
@@ -11,12 +13,15 @@ from wadpipe.convert.importers import convert, usual
 from wadpipe.engine.targets import Target
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.maps.records import SIDEDEF
 from wadpipe.formats.picture.columns import END, MAX_PATCH_BYTES
 from wadpipe.formats.picture.pack_posts import pack_pictures
 from wadpipe.formats.picture.png import read_png
 from wadpipe.formats.picture.unpack_posts import Unpacked, unpack_pictures
 from wadpipe.formats.scripts.table import SCRIPTS
 from wadpipe.formats.sniff import FLAT_BYTES, FLAT_WIDTH, audio_format, signature
+from wadpipe.formats.wad import Lump
+from wadpipe.maps.binary.sidedefs import unshare_sidedefs
 from wadpipe.model.diagnostic import has_errors
 from wadpipe.model.options import NO_OPTIONS, Options, Spec
 from wadpipe.model.resource import Resource
@@ -84,7 +89,7 @@ def other_file(
     """For anything but a picture or a flat in Doom's own format. `stock` has the IWAD's names."""
     kind, data = resource.kind, resource.data
     if kind == "maps":
-        return Editable(".wad", wad_of([resource]))
+        return Editable(".wad", wad_of([_unpacked(resource, target)]))
     if kind == "lumps":
         return Editable(_lump_suffix(resource), data, Options(range=resource.range or None))
     with suppress(FormatError):
@@ -93,6 +98,15 @@ def other_file(
             if [lump.data for lump in product.lumps] == [data] and not has_errors(product.notes):
                 return file
     return Editable(".lmp", data)
+
+
+def _unpacked(level: Resource, target: Target) -> Resource:
+    """With a sidedef for each side, or an editor would change many walls for one."""
+    lumps = unshare_sidedefs({lump.name: lump.data for lump in level.members})
+    if SIDEDEF.count(lumps.get("SIDEDEFS", b"")) > target.max_records:
+        return level  # it can be a map of this format only while they are shared
+    members = tuple(Lump(x.name, lumps.get(x.name, x.data)) for x in level.members)
+    return structs.replace(level, members=members)
 
 
 def _lump_suffix(resource: Resource) -> str:

@@ -94,7 +94,7 @@ def package(
     extras = _extras(settings, builder.inputs, [wad, MANIFEST], patches, strays)
     own_text = next((name for name in extras if fold(name) == fold(f"{stem}.txt")), "")
     text = extras.pop(own_text) if own_text else text_file(built, wad, [*patches], [*extras])
-    files = {wad: b"".join(encode(built.directory)), f"{stem}.txt": text, **patches, **extras}
+    files = {wad: b"".join(encode(built)), f"{stem}.txt": text, **patches, **extras}
     manifest, paths = _manifest(built, builder.inputs, files)
     found = [*built.diagnostics, *untaken(strays, builder.inputs.record.files)]
     allowed = [word.text for word in built.recipe.allow or ()]
