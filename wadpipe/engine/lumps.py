@@ -14,3 +14,6 @@ ENGINE_DATA = (
     | COLOUR_TABLES
     | {"ENDOOM", "GENMIDI", "DMXGUS", "DMXGUSC", "DEMO1", "DEMO2", "DEMO3", "DEMO4"}
 )
+
+# What the games call the first texture of TEXTURE1, which is never drawn.
+NULL_TEXTURES = ("AASHITTY", "AASTINKY", "BADPATCH", "BLANK")

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from msgspec import structs
 
-from wadpipe.engine.lumps import TABLES
+from wadpipe.engine.lumps import NULL_TEXTURES, TABLES
 from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError, ScriptError
@@ -50,7 +50,8 @@ def open_tables(layer: Layer, mod: Draft, earlier: Sequence[Layer]) -> Layer:
             file = each.origin.file if each.origin.lump == each.name else ""
             files.setdefault(file, {})[each.name] = each
     if not files:
-        return layer
+        is_whole = not mod.iwad and _defines_whole_table(layer, mod)
+        return structs.replace(layer, starts_table=True) if is_whole else layer
     textures: list[Resource] = []
     rows: list[Row] = []
     for tables in files.values():
@@ -63,6 +64,12 @@ def open_tables(layer: Layer, mod: Draft, earlier: Sequence[Layer]) -> Layer:
         mod.rewritten.update(name for name, lump in tables.items() if lump.converted)
     resources, starts = [*textures, *layer.resources], any(each.table == 1 for each in textures)
     return structs.replace(layer, resources=resources, rows=rows, starts_table=starts)
+
+
+def _defines_whole_table(layer: Layer, mod: Draft) -> bool:
+    """Whether its definitions repeat a game's table, as DoomMake's texture1.txt does."""
+    names = [each.name for each in layer.resources if each.texture]
+    return bool(names) and names[0] in NULL_TEXTURES and mod.game.sky_textures[0] in names
 
 
 def read_lump(lump: Resource, decode: Callable[[bytes], T]) -> T:

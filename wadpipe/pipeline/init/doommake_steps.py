@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from wadpipe.model.diagnostic import Origin, WadpipeError, error
+from wadpipe.model.wording import count
 from wadpipe.recipe.doommake.script import (
     PROPERTIES,
     Run,
     Settings,
     find_defines,
+    find_includes,
     find_programs,
     find_runs,
     parse_properties,
@@ -34,7 +36,9 @@ class DoomMakeProject:
             for key, value in parse_properties(self.text(name)).items()
             if value
         }
-        self.settings = Settings(properties, find_defines(self._code))
+        included = map(self.text, find_includes(self._code))
+        self._all_code = "\n".join([*map(without_comments, included), self._code])
+        self.settings = Settings(properties, find_defines(self._all_code))
         self._products: dict[str, list[Step]] = {}
 
     def find(self, path: str) -> str | None:
@@ -64,12 +68,15 @@ class DoomMakeProject:
     def release(self) -> list[Step]:
         """What goes into the released WAD, with the WADs that are built on the way opened up."""
         script = self.settings.defines.get("MERGESCRIPT_RELEASE", "scripts/merge-release.txt")
-        runs = list(find_runs(self._code, self.settings))
+        runs = list(find_runs(self._all_code, self.settings))
         # A script that makes several releases passes the merge script's name in a variable.
         ours = [x for x in runs if x.script == script] or [x for x in runs if not x.script]
         for run in runs:
             if run.script and run not in ours:
                 self._products |= {fold(x): y for x, y in self._written(run).items()}
+        for run in self._usual_runs():
+            runs.append(run)
+            self._products = {fold(x): y for x, y in self._written(run).items()} | self._products
         written = self._written(Run(script, ours[0].arguments)) if ours else {}
         if not written:
             raise WadpipeError(
@@ -86,7 +93,41 @@ class DoomMakeProject:
         self._products |= {fold(x): steps for x, steps in written.items() if x != path}
         steps = list(self._opened(written[path], ()))
         self._remark_on_scripts({script, *(run.script for run in runs)})
+        steps = [self._found_elsewhere(step, steps) for step in steps]
+        self._remark_on_unused(steps)
         return steps
+
+    def _usual_runs(self) -> Iterator[Run]:
+        """As the templates have them, for a script whose own calls take variables."""
+        settings = self.settings
+        for part in ("assets", "maps", "textures"):
+            arguments = settings["dir.build"], settings["dir.src"], settings[f"file.{part}"]
+            yield Run(f"scripts/merge-{part}.txt", arguments)
+
+    def _found_elsewhere(self, step: Step, steps: list[Step]) -> Step:
+        """A project with no `convert` folder converts the folders of its assets and textures."""
+        if step.converted and "SRC_DIR_CONVERT" not in self.settings.defines:
+            for folder in ("assets", "textures"):
+                path = f"{self.settings['dir.src']}/{folder}/{step.path.rpartition('/')[2]}"
+                if (
+                    self.find(path)
+                    and not self.find(step.path)
+                    and all(x.path != path for x in steps)
+                ):
+                    return structs.replace(step, path=path)
+        return step
+
+    def _remark_on_unused(self, steps: list[Step]) -> None:
+        """In case the script takes them in some way that only running it would show."""
+        taken = tuple(fold(plain_path(x.path)) + "/" for x in steps if x.path)
+        source = self.settings["dir.src"]
+        for folder in ("assets", "convert", "maps", "textures"):
+            files = [
+                x for x in self.files(f"{source}/{folder}") if not fold(f"{x}/").startswith(taken)
+            ]
+            if files:
+                what = f"no merge script was seen to take {count(len(files), 'file')}, such as {files[0]}"
+                self.remark(f"{source}/{folder}", what)
 
     def _written(self, run: Run) -> dict[str, list[Step]]:
         return read_wadmerge(self.text(run.script), run.script, run.arguments)

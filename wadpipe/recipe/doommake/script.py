@@ -73,6 +73,10 @@ def find_defines(code: str) -> dict[str, str]:
     return dict(re.findall(r'(?m)^[ \t]*#define[ \t]+(\w+)[ \t]+"([^"\n]*)"', code))
 
 
+def find_includes(code: str) -> list[str]:
+    return re.findall(r'(?m)^[ \t]*#include[ \t]+"([^"\n]*)"', code)
+
+
 def find_runs(code: str, settings: Settings) -> Iterator[Run]:
     for script, arguments in _CALL.findall(code):
         path = _text(re.sub(r"^\s*file\s*\((.*)\)\s*$", r"\1", script), settings) or ""
@@ -85,7 +89,7 @@ def find_programs(code: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(code.split("\n"), 1):
         if found := re.search(r"\b(?:function|entry)\s+(\w+)", line):
             function = found[1]
-        call = re.search(r"(?i)\b(exec|tool::\w+|wadscript)\s*\(", line)
+        call = re.search(r"(?i)\b(exec|wadscript)\s*\(", line)
         if call and not function.lower().startswith("dorun"):
             yield number, call[1]
 
