@@ -131,3 +131,8 @@ def test_each_mistake_in_dimgconv_has_its_line(project):
     text = "a\na sprite\na graphic 1.5 2\na graphic 1 99999\na graphic 1 2\n"
     project.write({"graphics/a.png": png(1), "graphics/dimgconv.txt": text})
     assert [each.place.line for each in errors_of(project.build, FOLDER)] == [1, 2, 3, 4]
+
+
+def test_an_empty_defswani_gets_a_warning(project):
+    project.write({"textures/defswani.txt": "", "lumps/note": b"x"}).build(FOLDER)
+    assert project.rules() == ["left-out"]

@@ -151,6 +151,9 @@ class LumpReader:
             error("bad-file", x.what, Origin(file, x.line), why=why, fix=fix) for x in mistakes
         ]
         gives_up(self._problems, file)
+        if not rows and not mistakes:
+            what, why = "it has no animation or switch", "it is empty, or all comments"
+            self._problems.append(warning("left-out", what, file, why=why, fix=fix))
         if cycles := [row for row in rows if isinstance(row, Animation)]:
             yield Resource(
                 "lumps", "ANIMATED", encode_animated(cycles), item.origin, converted=True

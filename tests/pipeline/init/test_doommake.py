@@ -1,8 +1,10 @@
 """`wadpipe init` in a DoomMake project. The projects are ours, laid out as its templates are."""
 
 import struct
+from io import BytesIO
 
 import pytest
+from PIL import Image
 
 import wadpipe
 from support import cli, wads
@@ -10,6 +12,7 @@ from support.projects import (
     GAME,
     GAME_PATCHES,
     GAME_TEXTURES,
+    PALETTE,
     errors_of,
     flat_png,
     names,
@@ -136,8 +139,10 @@ def test_of_two_files_for_one_lump_the_one_that_doommake_stores_last_wins(migrat
 
 
 def test_the_convert_folders_are_converted(migrate):
+    playpal, palettes = b"".join(PALETTE[3 * n :] + PALETTE[: 3 * n] for n in range(14)), BytesIO()
+    Image.frombytes("RGB", (256, 14), playpal).save(palettes, "PNG")
     files = {
-        "palettes/PLAYPAL.png": png(1, (256, 14)),
+        "palettes/PLAYPAL.png": palettes.getvalue(),
         "colormaps-secondary/FOGGY.png": png(1, (256, 34)),
         "graphics/m_doom.png": png(1),
         "sprites/bar1a0.png": png(1),
@@ -146,7 +151,7 @@ def test_the_convert_folders_are_converted(migrate):
     }
     lumps, _ = migrate({f"src/convert/{path}": data for path, data in files.items()})
     built = dict(lumps)
-    assert built["PLAYPAL"] == bytes([1, 254, 7]) * 256 * 14
+    assert built["PLAYPAL"] == playpal
     assert (between(lumps, "C_START", "C_END"), len(built["FOGGY"])) == (["FOGGY"], 34 * 256)
     assert built["M_DOOM"][:8] == struct.pack("<4h", 8, 8, 0, 0)
     assert built["BAR1A0"][:8] == struct.pack("<4h", 8, 8, 4, 7)
@@ -196,17 +201,20 @@ def test_a_projects_own_textures_build_without_its_iwad(migrate):
     assert "stands in" not in remarks
 
 
-def test_an_absent_pack_is_listed_and_its_faults_are_allowed(migrate, tmp_path):
+def test_an_absent_pack_is_listed_and_old_faults_are_allowed(migrate, tmp_path):
     wads.write_wad(tmp_path / "game.wad", GAME, b"IWAD")
     files = {
         "doommake.properties": "doommake.iwad = game.wad",
         "src/maps/a.wad": wads.room("MAP01", "RUST", "GOO", "CEIL1"),
+        "src/assets/sprites/BOSSA1": noise(1),
     }
     _, remarks = migrate(files)
     assert "src/wads/textures: there is no texture pack here" in remarks
     recipe = (tmp_path / "wadpipe.yaml").read_text()
     assert "\niwad: game.wad\n" in recipe
-    assert "unknown-flat" in recipe.partition("\nallow: ")[2]
+    assert "there is no texture RUST" in remarks
+    assert "\nallow: [missing-rotations]\n" in recipe
+    assert "`allow` lets 1 missing-rotations error through" in remarks
 
 
 def test_a_script_of_the_authors_own_is_followed_or_listed(migrate):
@@ -272,3 +280,9 @@ def test_a_project_without_its_merge_scripts_gets_no_recipe(tmp_path):
 def test_properties_are_read_as_java_reads_them():
     text = "# a=1\n! b=2 \\\n c : C\\:\\\\x\\\\\nd=one \\\n   two\ne \\u00e9\nf=\n"
     assert parse_properties(text) == {"c": "C:\\x\\", "d": "one two", "e": "é", "f": ""}
+
+
+def test_an_error_that_cannot_be_allowed_is_listed_as_stopping_the_build(tmp_path):
+    write(tmp_path, TEMPLATE | {"src/convert/graphics/a.png": png(1)[:50]})
+    assert "the build stops at 1 " in init_project(tmp_path).remarks[-1]
+    assert "allow:" not in (tmp_path / "wadpipe.yaml").read_text()

@@ -19,7 +19,8 @@ from wadpipe.formats.text import printable
 from wadpipe.maps.programs import find_program
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError
 from wadpipe.model.grouping import grouped
-from wadpipe.model.wording import count
+from wadpipe.model.strictness import WARNINGS
+from wadpipe.model.wording import count, others
 from wadpipe.pipeline.build.cache import Cache
 from wadpipe.pipeline.build.flags import Flags
 from wadpipe.pipeline.build.jobs import Converter
@@ -38,6 +39,7 @@ _FOR_BOOM = re.compile(
     r"(?im)^\s*(#include\s.*\b|using\s+)(boom|mbf|mbf21|extended|dsdhacked|id24)\b"
     r"|^\s*(boom|mbf|mbf21|id24)\s*\Z"
 )
+_ABSENCES = ("unknown-texture", "unknown-flat")
 _FOR_ZDOOM = ("DECORATE", "ZSCRIPT")
 
 
@@ -51,15 +53,17 @@ def migrate(folder: str) -> tuple[str, list[str]]:
     """The recipe's text, and what it does not carry over."""
     project = DoomMakeProject(folder)
     writer = _Writer(project, Sources(project))
-    choices, errors = writer.settle(writer.own_iwad())
-    if any(x.rule == "needs-iwad" for x in errors) and (stand_in := writer.stand_in()):
-        choices, errors = writer.settle(stand_in)
-    for rule, found in grouped((x.rule, x) for x in errors).items():
+    choices, findings = writer.settle(writer.own_iwad())
+    if any(x.rule == "needs-iwad" for x in findings) and (stand_in := writer.stand_in()):
+        choices, findings = writer.settle(stand_in)
+    if absent := [x for x in findings if x.rule in _ABSENCES and x.level != "error"]:
+        what = f"{absent[0].what}{others(len(absent) - 1)}; a texture pack may be absent"
+        project.remark(_within(folder, absent[0]), what)
+    for rule, found in grouped((x.rule, x) for x in _errors(findings)).items():
         verdict = f"`allow` lets {count(len(found), f'{rule} error')} through"
         if rule not in choices.allow:
             verdict = f"the build stops at {count(len(found), f'{rule} error')}"
-        where = found[0].where.removeprefix(os.path.join(folder, ""))
-        project.remark(where, f"{found[0].what}; {verdict}")
+        project.remark(_within(folder, found[0]), f"{found[0].what}; {verdict}")
     return writer.text(choices), list(dict.fromkeys(map(printable, project.remarks)))
 
 
@@ -85,9 +89,14 @@ class _Writer:
         if path:
             return settings["iwad"]
         if self._lookup(library := settings["lib"] or settings["libwad"]):
+            what = "this library stands in for the IWAD, so the checks miss all that it lacks"
+            self._project.remark(library, what)
             return library
         what = "it is not on this computer" if settings["iwad"] else "none is named or found"
-        self._project.remark("the IWAD", f"{what}; set `iwad` to have the mod checked against it")
+        purpose = "the mod checked against it"
+        if re.search("heretic|hexen|strife|blasphem", self._usual):
+            purpose = "images matched to its colours, and not to Doom's"
+        self._project.remark("the IWAD", f"{what}; set `iwad` to have {purpose}")
         return ""
 
     def stand_in(self) -> str:
@@ -107,7 +116,7 @@ class _Writer:
         return ""
 
     def settle(self, iwad: str) -> tuple[Choices, list[Diagnostic]]:
-        """The earliest target that has what the project uses, and the errors that are left."""
+        """The earliest target that has what the project uses, and what its build finds."""
         project = self._project
         files = project.files(project.settings["dir.src"])
         stems = {posixpath.basename(x).partition(".")[0].upper(): x for x in files}
@@ -122,15 +131,14 @@ class _Writer:
             found = self._try(choices := Choices(iwad, target))
             # A warning is reason enough for Boom, as most projects are made for it. Past Boom, a
             # feature is a fault to allow if the project says that it is for Boom.
-            unmet = [x for x in _errors(found) if not (says_boom and is_allowable(x.rule))]
+            unmet = [x for x in _errors(found) if not (says_boom and _allowable([x]))]
             if not any(map(_needs_more, unmet if target.boom_specials else found)):
                 break
-        errors = _errors(found)
         # Allowing one error can let a later step run, which finds more.
-        while rules := {x.rule for x in errors if is_allowable(x.rule)} - set(choices.allow):
+        while rules := _allowable(found) - set(choices.allow):
             choices = structs.replace(choices, allow=tuple(sorted({*choices.allow, *rules})))
-            errors = list(dict.fromkeys([*errors, *_errors(self._try(choices))]))
-        return choices, errors
+            found = list(dict.fromkeys([*found, *self._try(choices)]))
+        return choices, found
 
     def _try(self, choices: Choices) -> list[Diagnostic]:
         inputs = Inputs()
@@ -166,8 +174,16 @@ class _Writer:
         yield from items(sources.listed(converts_by_default=not choices.target.image_files), "  ")
 
 
+def _within(folder: str, found: Diagnostic) -> str:
+    return found.where.removeprefix(os.path.join(folder, ""))
+
+
 def _errors(found: list[Diagnostic]) -> list[Diagnostic]:
     return [each for each in found if each.level == "error"]
+
+
+def _allowable(found: list[Diagnostic]) -> set[str]:
+    return {each.rule for each in _errors(found) if is_allowable(each.rule)} - WARNINGS
 
 
 def _needs_more(found: Diagnostic) -> bool:

@@ -94,13 +94,16 @@ class Sources:
 
     def _add_wads(self, step: Step, folder: str) -> None:
         files = [x for x in self._project.files(folder) if split_suffix(x)[1] == ".wad"]
-        usable = [keys["wad"] for path in files for keys in self._wad(step, path)]
+        sources = [keys for path in files for keys in self._wad(step, path)]
+        usable = [keys["wad"] for keys in sources]
         is_shelved = any(shelf_of(x.removeprefix(f"{folder}/")) for x in files)
         by_path = sorted(files, key=lambda path: path.split("/"))
         if usable:
             # A glob finds the maps that are added later, if it can say the same.
             wads = f"{folder}/**/*.wad" if usable == by_path and not is_shelved else usable
-            self._parts.append({"wad": wads} | ({"prune": True} if step.pruned else {}))
+            self._parts.append(
+                {key: x for keys in sources for key, x in keys.items()} | {"wad": wads}
+            )
             self._open.clear()
 
     def _wad(self, step: Step, path: str) -> list[Keys]:
@@ -126,6 +129,8 @@ class Sources:
             keys["only"] = [kind] if kind else [x.name for x in resources]
         elif self._range and any(x.space == "loose" for x in resources):
             project.remark(path, f"give it {self._range}_START and {self._range}_END of its own")
-        if step.what != "pack":
-            self.maps += [step.name or x.name for x in resources if x.kind == "maps"]
+        maps = [x.name for x in resources if x.kind == "maps" and step.only in ("", x.name)]
+        if maps and step.what != "pack":
+            self.maps += [step.name or name for name in maps]
+            keys["nodes"] = "never"  # WadMerge leaves a map as it was saved
         return [keys | ({"prune": True} if step.pruned else {})] if resources else []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from wadpipe.model.diagnostic import Origin, WadpipeError, error
-from wadpipe.model.wording import count
+from wadpipe.model.wording import others
 from wadpipe.recipe.doommake.script import (
     PROPERTIES,
     Run,
@@ -126,8 +126,8 @@ class DoomMakeProject:
                 x for x in self.files(f"{source}/{folder}") if not fold(f"{x}/").startswith(taken)
             ]
             if files:
-                what = f"no merge script was seen to take {count(len(files), 'file')}, such as {files[0]}"
-                self.remark(f"{source}/{folder}", what)
+                what = f"{files[0]}{others(len(files) - 1)}"
+                self.remark(what, "left out, as no merge script names that folder")
 
     def _written(self, run: Run) -> dict[str, list[Step]]:
         return read_wadmerge(self.text(run.script), run.script, run.arguments)
