@@ -13,6 +13,7 @@ from wadpipe.formats.sniff import FLAT_BYTES
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.ranges import ENGINE_RANGES, MAP, MARKER, OUTSIDE, PATCHES, SPRITES
 from wadpipe.model.directory import Directory, Entry
+from wadpipe.model.resource import FILES
 
 T = TypeVar("T")
 # Text in which ports let a mod ask for lumps of its own. DEHACKED is parsed instead.
@@ -31,7 +32,7 @@ class CheckedMod(Archive):
         super().__init__(files, base, target, replaces_base=built)
         self.built = built
         self._derived: dict[object, Any] = {}
-        self._apart = {MAP, *(ENGINE_RANGES - {PATCHES} if target.namespaces else [SPRITES])}
+        self._apart = {MAP, FILES, *(ENGINE_RANGES - {PATCHES} if target.namespaces else [SPRITES])}
 
     def derive(self, make: Callable[[Self], T]) -> T:
         """What `make` works out from this mod, done once for all the checks that ask."""
@@ -99,7 +100,9 @@ class CheckedMod(Archive):
 
     @cached_property
     def scripts(self) -> list[int]:
-        return [at for at, name in enumerate(self.names) if name in _SCRIPTS]
+        """In a PK3, any text that is no lump may be included by one."""
+        texts = (at for at in self.within(FILES) if b"\0" not in self.entries[at].data[:64])
+        return [*(at for at, name in enumerate(self.names) if name in _SCRIPTS), *texts]
 
     @cached_property
     def script_text(self) -> bytes:

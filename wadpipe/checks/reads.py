@@ -74,4 +74,13 @@ def others(mod: CheckedMod) -> list[bytes]:
     return [*data, b"".join(heads)]
 
 
-ALL: tuple[Reads, ...] = (directory, sprites, levels, others)
+def scripts(mod: CheckedMod) -> list[bytes]:
+    """Whatever could be a script for ZDoom or be included by one, text maps, and a PK3's paths."""
+    if not mod.target.actor_scripts and mod.directory.files is None:
+        return []
+    lumps = zip(mod.entries[mod.first :], mod.names[mod.first :], strict=True)
+    data = [x.data for x, name in lumps if x.kind in (None, "lumps") or name == "TEXTMAP"]
+    return [*data, "\0".join(x.name for x in mod.directory.files or ()).encode()]
+
+
+ALL: tuple[Reads, ...] = (directory, sprites, levels, scripts, others)

@@ -34,12 +34,12 @@ _MODULES = [
     f"wadpipe.checks.rules.{name}"
     for name in (
         *("directory", "game", "textures", "sprites", "flats", "pictures", "animations"),
-        *("sounds", "lumps", "siblings", "maps"),
+        *("sounds", "lumps", "pk3", "siblings", "maps"),
     )
 ]
 _MAP_RULES = "wadpipe.checks.rules.maps.structure"  # it imports the others, and with them NumPy
 # No check finds these, but they can be allowed.
-_MERGE_ERRORS = ("unrenamable", "lossy-map", "unmergeable-script", "skin-with-maps")
+_MERGE_ERRORS = ("unrenamable", "lossy-map", "unmergeable-script", "skin-with-maps", "needs-pk3")
 
 
 class Rule(NamedTuple):

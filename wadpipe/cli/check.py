@@ -2,7 +2,14 @@
 
 import click
 
-from wadpipe.cli.options import PATH, allow_option, iwad_option, strict_option, target_option
+from wadpipe.cli.options import (
+    PATH,
+    allow_option,
+    chosen_target,
+    iwad_option,
+    strict_option,
+    target_option,
+)
 from wadpipe.cli.output import json_option, json_rows, say, say_json, show
 from wadpipe.model.wording import count
 
@@ -25,6 +32,7 @@ def command(
     """Find what will break when an engine loads the WADs with -file."""
     from wadpipe.pipeline.check import check
 
+    target = chosen_target(target, wads)
     found = check(wads, iwad=iwad, target=target, allow=allow, strict=strict)
     errors, warnings = (sum(each.level == x for each in found) for x in ("error", "warning"))
     if as_json:

@@ -16,15 +16,17 @@ def command(wad: str, as_json: bool) -> None:
     from wadpipe.inspection.ls import list_entries
     from wadpipe.loaded.archive import Archive
     from wadpipe.sources.inputs import Inputs
+    from wadpipe.sources.packed import read_directory
 
-    archive = Archive.of(Inputs().wad(wad), wad)
+    archive = Archive([read_directory(wad, Inputs())])
     rows = list_entries(archive)
     if as_json:
-        say_json({"type": archive.directory.magic, "lumps": msgspec.to_builtins(list(rows))})
+        say_json({"type": archive.directory.type, "lumps": msgspec.to_builtins(list(rows))})
         return
     # No row numbers or offsets: as git's text form of a WAD, one new lump must be one new line.
     say(f"{'name':8}  {'kind':9}  {'bytes':>10}  {'crc32':8}  details")
     for row in rows:
         crc32 = row.crc32 if row.size else ""
         line = f"{printable(row.name):8}  {row.kind:9}  {row.size:>10,}  {crc32:8}"
-        say(f"{line}  {row.details.text}".rstrip())
+        details = f"{printable(row.path)}: {row.details.text}" if row.path else row.details.text
+        say(f"{line}  {details}".rstrip(": "))

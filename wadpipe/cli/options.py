@@ -57,7 +57,14 @@ def output_option(about: str, **more: Any) -> Callable[[F], F]:
 
 
 def target_option(about: str) -> Callable[[F], F]:
-    return _choice("target", about, default="vanilla", show_default=True)
+    return _choice("target", about, default="vanilla", show_default="vanilla; for a PK3, zdoom")
+
+
+def chosen_target(target: str, files: Sequence[str]) -> str:
+    from wadpipe.sources.packed import UNNAMED, target_for
+
+    source = click.get_current_context().get_parameter_source("target")
+    return target_for(UNNAMED if source is click.core.ParameterSource.DEFAULT else target, files)
 
 
 iwad_option = click.option(

@@ -4,7 +4,14 @@ import os
 
 import click
 
-from wadpipe.cli.options import PATH, iwad_option, output_option, page_path, target_option
+from wadpipe.cli.options import (
+    PATH,
+    chosen_target,
+    iwad_option,
+    output_option,
+    page_path,
+    target_option,
+)
 from wadpipe.cli.output import say
 from wadpipe.engine.targets import TARGETS
 
@@ -21,12 +28,13 @@ def command(wad: str, output: str, iwad: str | None, target: str) -> None:
     from wadpipe.pipeline.writing import write_atomically
     from wadpipe.sources.base import load_base
     from wadpipe.sources.inputs import Inputs
+    from wadpipe.sources.packed import read_directory
 
     inputs = Inputs()
-    subject = inputs.wad(wad)
+    subject = read_directory(wad, inputs)
     base = None if iwad is None else load_base(iwad, ".", inputs)
     if base and os.path.samefile(base.directory.file, wad):
         base = None  # or all of it would be left out as the IWAD's
-    page = preview_page(Archive.of(subject, wad, base), TARGETS[target])
+    page = preview_page(Archive([subject], base), TARGETS[chosen_target(target, [wad])])
     write_atomically(output, [page])
     say(f"wrote {output} ({len(page) / 1e6:.1f} MB)")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import structs
 
 from wadpipe.cli.output import json_rows, say, say_json, show
+from wadpipe.formats.pk3 import is_pk3
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.grouping import grouped
 from wadpipe.model.report import BuildResult, Explained, Placed
@@ -43,7 +44,8 @@ def present(outcome: BuildResult | WadpipeError, *, json: bool = False) -> None:
         for line in () if outcome.up_to_date else _story(outcome):
             say(line)
         verb = "up to date:" if outcome.up_to_date else "wrote"
-        size = f"{count(outcome.lumps, 'lump')}, {count(outcome.size, 'byte')}"
+        noun = "file" if is_pk3(outcome.output) else "lump"
+        size = f"{count(outcome.lumps, noun)}, {count(outcome.size, 'byte')}"
         say(f"{verb} {outcome.output} ({size})")
 
 

@@ -34,6 +34,7 @@ class Target(Profile):
     forgives_absences = False  # it plays on without a sound, song or graphic that is named
     forgives_sounds_and_flats = False  # or at least without those
     forgives_textures = False  # or without a sky, or with no textures in the last TEXTURE1
+    archives = False  # some of its engines load a PK3
     pads_tables = False  # it makes up the rest of a short PLAYPAL or COLORMAP
 
     # Pictures and textures
@@ -128,7 +129,7 @@ class _Boom(_LimitRemoving):
         }
     )
     complevel = "mbf21"
-    ranges = frozenset("SFPC")
+    ranges, archives = frozenset("SFPC"), True
     namespaces = completes_frames = forgives_absences = skips_empty_sprites = True
     forgives_textures = skips_broken_animations = False
     large_patches = masked_composites = animation_tables = True

@@ -15,3 +15,11 @@ class ScriptError(FormatError):
 
     def __str__(self) -> str:
         return f"line {self.line} {self.what}"
+
+
+class UnsupportedError(FormatError):
+    """The input is whole, but in a form that wadpipe does not read."""
+
+    def __init__(self, what: str, why: str = "", fix: str = "") -> None:
+        super().__init__(what)
+        self.why, self.fix = why, fix

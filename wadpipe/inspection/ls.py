@@ -12,7 +12,7 @@ from wadpipe.inspection.details import Details, describe
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.ranges import MAP
 from wadpipe.model.directory import Entry
-from wadpipe.model.resource import Resource
+from wadpipe.model.resource import FILES, Resource
 from wadpipe.model.wording import count
 
 _RECORDS = {
@@ -24,12 +24,13 @@ _RECORDS = {
 }
 
 
-class Row(Struct, frozen=True):
+class Row(Struct, frozen=True, omit_defaults=True):
     name: str  # as stored
     kind: str
     size: int
     crc32: str
     details: Details
+    path: str = ""  # in a PK3 or a ZIP: of its file, or of the WAD that holds it
 
 
 def list_entries(archive: Archive) -> Iterator[Row]:
@@ -42,7 +43,11 @@ def list_entries(archive: Archive) -> Iterator[Row]:
             kind, details = "maps", _member(lump, resource)
         else:
             kind, details = "marker", Details("data" if lump.data else "empty", "")
-        yield Row(lump.name, kind, len(lump.data), f"{zlib.crc32(lump.data):08x}", details)
+        name = lump.name
+        if archive.ranges[at] == FILES:
+            name, kind = "", "file"
+        path = lump.origin.file.removeprefix(archive.directory.file)[1:]
+        yield Row(name, kind, len(lump.data), f"{zlib.crc32(lump.data):08x}", details, path)
 
 
 def _member(lump: Entry, level: Resource) -> Details:

@@ -1,4 +1,4 @@
-"""One WAD, or several over an IWAD, as a single directory. All but its outline is on demand."""
+"""A WAD, a PK3, or several over an IWAD, as one directory. All but its outline is on demand."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ from wadpipe.loaded.sprites import Claims, by_frame
 from wadpipe.loaded.textures import TextureTables
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.directory import Directory, Entry
-from wadpipe.model.resource import Resource
+from wadpipe.model.resource import FILES, Resource
 
 if TYPE_CHECKING:
     from wadpipe.loaded.compose import Painter
@@ -51,7 +51,8 @@ class Archive:
         is_game = bool(files) and files[0].magic == "IWAD" and (replaces_base or base is None)
         self.whole = is_game or base is not None  # nothing else will be loaded beneath
         beneath = base.files if base and not is_game else []
-        self.files: list[Directory] = [*beneath, *files]
+        self.files: list[Directory] = [*beneath, *(each for file in files for each in file.loaded)]
+        self._given = files
         self.starts = [0, *accumulate(len(file.entries) for file in self.files)]
         self.first_file = len(beneath)
         self.first = self.starts[self.first_file]  # where the base game's lumps end
@@ -65,6 +66,8 @@ class Archive:
             start, stop = self.starts[number : number + 2]
             if base and start < self.first and base.target is target:
                 outline = base._outlines[number]
+            elif file.files is not None:
+                outline = Outline.of_folders(file.entries, file.ranges)
             else:
                 outline = Outline(self.names[start:stop], file.entries, target)
             self._outlines.append(outline)
@@ -81,7 +84,7 @@ class Archive:
     @property
     def directory(self) -> Directory:
         """The file that was loaded last."""
-        return self.files[-1]
+        return (self._given or self.files)[-1]
 
     @property
     def is_iwad(self) -> bool:
@@ -120,7 +123,8 @@ class Archive:
         return self.entries[self.last[name]].data if name in self.last else None
 
     def where(self, at: int) -> Origin:
-        return self.entries[at].origin.of_lump(self.entries[at].name)
+        entry = self.entries[at]
+        return entry.origin if self.ranges[at] == FILES else entry.origin.of_lump(entry.name)
 
     def file_number(self, at: int) -> int:
         return bisect_right(self.starts, at) - 1

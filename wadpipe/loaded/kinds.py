@@ -15,7 +15,7 @@ from wadpipe.formats.textures import decode_pnames
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.ranges import MAP, MARKER, PICTURE_RANGES, RANGE_KINDS, Outline
 from wadpipe.model.directory import Entry
-from wadpipe.model.resource import LOOSE, Kind, Resource
+from wadpipe.model.resource import KIND_FOLDERS, LOOSE, Kind, Resource
 
 
 def classify(
@@ -30,10 +30,12 @@ def classify(
             origin = structs.replace(origin, lump=name)
         if inside != MAP and inside != MARKER:
             kind, prefix = _kind(name, data, inside, at not in outline.doubtful)
-            found[at] = Resource(kind, name, data, origin, prefix)
+            if entry.path and not inside and "/" in entry.path:
+                kind = KIND_FOLDERS[entry.path.partition("/")[0].lower()]
+            found[at] = Resource(kind, name, data, origin, prefix, path=entry.path)
         elif at in maps:
             members = tuple(Lump(names[i], entries[i].data) for i in maps[at])
-            found[at] = Resource("maps", name, data, origin, members=members)
+            found[at] = Resource("maps", name, data, origin, members=members, path=entry.path)
         elif ended := outline.lone_ends.get(at):
             if ended in RANGE_KINDS:
                 _stretch(found, RANGE_KINDS[ended])

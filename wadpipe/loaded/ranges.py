@@ -7,11 +7,13 @@ the markers were written. With a target it is strict, and finds only what its en
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import groupby
+from typing import NamedTuple, Self
 
 from wadpipe.engine.targets import TARGETS, Target
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, map_end
 from wadpipe.formats.wad import Named
+from wadpipe.model.directory import Entry
 from wadpipe.model.resource import Kind
 
 # A lump's range is the prefix of the markers around it, or one of these.
@@ -80,6 +82,18 @@ class Outline:
                 self.ranges[at:end] = [MAP] * (end - at)
                 done = end
         self._fill(done, len(names))
+
+    @classmethod
+    def of_folders(cls, lumps: Sequence[Entry], ranges: Sequence[str]) -> Self:
+        """A PK3 has folders in place of markers, and a file for each map."""
+        outline = cls((), (), None)
+        outline.ranges = list(ranges)
+        for _, run in groupby(
+            (at for at, x in enumerate(ranges) if x == MAP), lambda x: lumps[x].path
+        ):
+            places = list(run)
+            outline.maps.append(range(places[0], places[-1] + 1))
+        return outline
 
     def _fill(self, start: int, stop: int) -> None:
         if self._open:

@@ -35,6 +35,7 @@ class Layer(Struct, frozen=True, dict=True):
     selection: Selection | None = None
     rename: Sequence[tuple[Word, str]] = ()
     part: tuple[str, str] | None = None  # for a file of `levels`, the slot and key that name it
+    has_paths: bool = False  # its files keep their paths, in a PK3
     # Merging fills in the rest.
     rows: Sequence[Row] = ()
     runs: Mapping[CycleKey, tuple[str, ...]] = {}  # cycles that it holds

@@ -64,6 +64,11 @@ def link(layers: Sequence[Layer], base: Archive | None, recipe: Recipe) -> Linke
             from wadpipe.merging.entries.listing import apply_levels, make_way
 
             layers = [make_way(each, recipe.levels, draft) for each in layers]
+        if has_paths := any(layer.has_paths for layer in layers):
+            from wadpipe.merging import paths
+
+            layers = paths.separate_paths(layers, draft)
+            by_path = tuple(layers)
         # One source has nobody to clash with.
         apart = draft.policy == "rename" and len(layers) + len(parts) > 1
         layers = _place_apart(layers, draft) if apart else [_place_over(x, draft) for x in layers]
@@ -82,6 +87,8 @@ def link(layers: Sequence[Layer], base: Archive | None, recipe: Recipe) -> Linke
     verify_declared(draft, recipe)
     if any(layer.prune for layer in layers):
         prune(draft, recipe.keep or ())
+    if has_paths:
+        paths.keep_named_paths(by_path, draft)
     warn_of_borrowed_names(layers, draft)
     _list_resources(draft)
     mod = draft.finished(starts_table=any(layer.starts_table for layer in layers))

@@ -14,6 +14,7 @@ from wadpipe.model.recipe import Word
 from wadpipe.model.report import Explained
 from wadpipe.model.resource import (
     ACS_LIBRARIES,
+    FILES,
     LOOSE,
     TEXTURE_IMAGES,
     kind_of,
@@ -66,6 +67,9 @@ def _roots(
     yield from _named_in_scripts(mod, candidates)
     for each in mod.own(ACS_LIBRARIES).values():
         yield from _named_in(words_in(each.data), f"the script library {each.name}")
+    for each in mod.own(FILES).values():
+        if each.kind == "lumps":  # perhaps a script that another includes
+            yield from _named_in(words_in(each.data), each.path)
     yield from _not_for_pruning(mod, candidates)
 
 

@@ -103,7 +103,7 @@ def select(
         (kind_of(each), each.name)
         for each in layer.resources
         for name in (each.name, aliases.get(each.name))
-        if name is not None and selection.wants(kind_of(each), name, plain_kind(each))
+        if name is not None and selection.wants(kind_of(each), name, plain_kind(each), each.path)
     }
     layer = _without_tables(layer, selection, mod)
     resources, lent = _with_needs(layer, selection, mod, chosen)

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from msgspec import Struct, structs
 
 from wadpipe.engine.limits import MAX_MISTAKES
-from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.errors import FormatError, LimitError, UnsupportedError
 from wadpipe.formats.names import NAME_LENGTH, upper_name
 from wadpipe.formats.text import printable
 
@@ -129,6 +129,8 @@ def unreadable(
     if isinstance(cause, LimitError):
         why = "input this large is far beyond real use, and could exhaust the computer's memory"
         return error("too-large", what, where, why=why, fix="make it smaller, or split it up")
+    if isinstance(cause, UnsupportedError):
+        return error("bad-file", what, where, why=cause.why, fix=cause.fix)
     why = "it is damaged, cut short, or not the kind of data that its name says"
     return error("bad-file", what, where, why=why, fix=fix)
 

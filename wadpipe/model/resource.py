@@ -34,6 +34,7 @@ KIND_FOLDERS: dict[str, Kind] = {kind: kind for kind in KINDS} | {
 # Two resources compete for a name only inside one space: their range, or else their kind's.
 LOOSE = "loose"
 TEXTURE_IMAGES, ACS_LIBRARIES = "TX", "A"
+FILES = "files"  # a PK3's files that are known by their path, which is their name in upper case
 SPACES: dict[Kind, str] = {kind: kind for kind in KINDS} | dict.fromkeys(
     ("lumps", "sounds", "music", "graphics", "patches"), LOOSE
 )
@@ -50,6 +51,8 @@ class Resource(Struct, frozen=True, gc=False):
     table: int = 1  # whether a texture is in TEXTURE1 or TEXTURE2
     options: Options = NO_OPTIONS  # a map's, which apply after merging
     converted: bool = False  # wadpipe's own encoders made the data, so it is well formed
+    path: str = ""  # where its source has it, if the output is a PK3
+    file: bytes = b""  # the WAD that such a map came in
 
     @property
     def space(self) -> str:

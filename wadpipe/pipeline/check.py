@@ -13,19 +13,21 @@ from wadpipe.model.strictness import strict_errors
 from wadpipe.pipeline.build.flags import ArgumentError, make_flags, path_list, require_choice
 from wadpipe.sources.inputs import AnyPath, Inputs
 from wadpipe.sources.iwads import find_iwad
+from wadpipe.sources.packed import UNNAMED, read_directory, target_for
 
 
 def check(
     wads: AnyPath | Iterable[AnyPath],
     *,
     iwad: AnyPath | None = None,
-    target: str = "vanilla",
+    target: str = UNNAMED,
     allow: Iterable[str] = (),
     strict: bool = False,
 ) -> list[Diagnostic]:
     """Predict what an engine does with `wads`, loaded in order over `iwad` as with -file.
 
-    With no `iwad`, a first WAD that is an IWAD is the game. Every problem is returned, not raised,
+    With no `iwad`, a first WAD that is an IWAD is the game. With no `target`, a PK3 is checked for
+    `zdoom`. Every problem is returned, not raised,
     a file that cannot be read included.
     """
     require_choice("target", target)
@@ -41,7 +43,7 @@ def check(
     def read(path: str, *, look_up: bool = False) -> Directory | None:
         try:
             path = find_iwad(path, "", inputs) if look_up else path
-            return Directory.of(inputs.wad(path), path)
+            return read_directory(path, inputs)
         except WadpipeError as failure:
             problems.extend(failure.diagnostics)
             return None
@@ -50,6 +52,6 @@ def check(
     files = [file for path in paths if (file := read(path))]
     if has_errors(problems):
         return problems
-    found = run_checks(files, base, TARGETS[target])
+    found = run_checks(files, base, TARGETS[target_for(target, paths)])
     found = [softened(x) if x.rule in allowed else x for x in found]
     return found + strict_errors(found, allowed) if strict else found

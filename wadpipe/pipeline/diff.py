@@ -4,13 +4,14 @@ import os
 
 from msgspec import Struct
 
-from wadpipe.formats.wad import Wad
 from wadpipe.inspection.diff.changes import Change
 from wadpipe.inspection.diff.compare import compare
 from wadpipe.loaded.archive import Archive
+from wadpipe.model.directory import Directory
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
 from wadpipe.sources.base import load_base
 from wadpipe.sources.inputs import AnyPath, Inputs
+from wadpipe.sources.packed import read_directory
 
 
 class Difference(Struct, frozen=True):
@@ -26,8 +27,11 @@ def diff(
     base = None if iwad is None else load_base(iwad, ".", inputs)
     # git names the null device as the other side of a file that is new or deleted.
     old, new = (
-        Archive.of(Wad() if path in (os.devnull, "/dev/null") else inputs.wad(path), path, base)
-        for path in (os.fspath(before), os.fspath(after))
+        Archive(
+            [Directory(x, []) if x in (os.devnull, "/dev/null") else read_directory(x, inputs)],
+            base,
+        )
+        for x in (os.fspath(before), os.fspath(after))
     )
     changes = compare(old, new)
     if html is not None:

@@ -9,7 +9,7 @@ from wadpipe.engine.games import Game, detect_game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import TARGETS, VANILLA, ZDOOM, Target, targets_from
 from wadpipe.formats.maps.lumps import map_end
-from wadpipe.formats.wad import Wad
+from wadpipe.formats.wad import Lump, Wad
 from wadpipe.maps.programs import find_program
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.report import BuildResult
@@ -17,6 +17,7 @@ from wadpipe.model.wording import suggestion
 from wadpipe.pipeline.writing import write_atomically
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.iwads import find_iwad
+from wadpipe.sources.packed import read_directory
 
 _ENGINES = {program: target for target in TARGETS.values() for program in target.programs}
 _KIN = ("chocolate", "crispy")  # these have a program for each game
@@ -35,7 +36,9 @@ def play_command(
     """`extra` has the user's own arguments for the engine."""
     target = TARGETS[result.target]
     output = os.path.abspath(result.output)
-    wad = Inputs().wad(output)
+    directory = read_directory(output, Inputs())
+    lumps = (Lump(x.name, x.data) for file in directory.loaded for x in file.entries)
+    wad = Wad(tuple(lumps), "IWAD" if output.lower().endswith(".ipk3") else directory.magic)
     names = [lump.name for lump in wad.lumps]
     own_maps = [row.name for row in result.report.resources if row.kind == "maps"]
     start = slot or min(own_maps, key=lambda name: (not parse_slot(name), name), default=None)
@@ -49,6 +52,10 @@ def play_command(
     # An engine that we do not know is taken to be of the kind that the recipe aims at.
     level = _ENGINES.get(name, target)
     level = VANILLA if name.startswith(_KIN) else level
+    if directory.files is not None and not level.archives:
+        what, why = f"{name} cannot load a PK3", "it would take the whole file for one lump"
+        fix = "name a port such as GZDoom with --engine, or write a .wad"
+        raise WadpipeError(error("pk3-target", what, output, why=why, fix=fix))
     if slot:
         _check_map(slot, [*game_names, *names], level)
     command = [program, "-iwad", iwad]

@@ -1,82 +1,62 @@
-"""PK3 and ZIP files: kind folders as in a source folder, and WADs at the top."""
+"""A PK3 or a ZIP as a source for a WAD: its folders are kinds, and WADs at the top are WADs."""
 
-import lzma
-import zipfile
-import zlib
-from typing import BinaryIO
+from collections.abc import Iterator
+from contextlib import suppress
 
 from wadpipe.convert.importers import stored, usual
-from wadpipe.engine import limits
 from wadpipe.engine.games import Game
-from wadpipe.formats.errors import FormatError, LimitError
-from wadpipe.formats.names import name_fault, name_from_stem
-from wadpipe.formats.scripts.table import CUMULATIVE, DATA_LUMPS
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem
+from wadpipe.formats.pk3.paths import (
+    NAMESPACES,
+    Place,
+    is_embedded,
+    path_key,
+    place_of,
+    split_path,
+    wrapper_of,
+)
+from wadpipe.formats.pk3.reading import Members
+from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.formats.sniff import signature
+from wadpipe.formats.wad import Wad
+from wadpipe.loaded.pk3 import map_spans
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.options import Options
-from wadpipe.model.resource import KIND_FOLDERS, KINDS
+from wadpipe.model.resource import KIND_FOLDERS, KINDS, SPACES
+from wadpipe.sources.flattening import Flattened, needs_pk3, script_name
 from wadpipe.sources.folders import by_name
 from wadpipe.sources.items import Item, file_item
 from wadpipe.sources.paths import is_hidden, is_junk, shelf_of
 from wadpipe.sources.strays import shelved
 
-Members = dict[str, bytes]
-
-_RANGE_FOLDERS = {"hires": "HI", "acs": "A", "voices": "V", "voxels": "VX"}
-_ZIP_FAULTS = (
-    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, OverflowError),
-    *(RuntimeError, ValueError),  # passwords, odd methods, undecodable names
-)
+_RANGE_FOLDERS = {x: prefix for x, prefix in NAMESPACES.items() if x not in KIND_FOLDERS}
 
 
-def read_archive(stream: BinaryIO, twice: list[str] | None = None) -> Members:
-    """Each file's bytes by path, never unpacked to disk. `twice` gets the paths that clash."""
-    size = stream.seek(0, 2)
-    try:
-        with zipfile.ZipFile(stream) as archive:
-            files = [x for x in archive.infolist() if not x.filename.endswith(("/", "\\"))]
-            _check_expansion(files, size)
-            members: Members = {}
-            for each in files:
-                # zipfile cuts a name short at a NUL, which may leave nothing.
-                path = (each.filename or each.orig_filename).replace("\\", "/").removeprefix("./")
-                data = _unpack(archive, each)
-                if members.get(path, data) != data and twice is not None and not _is_litter(path):
-                    twice.append(path)
-                members[path] = data
-            return members
-    except FormatError:
-        raise
-    except _ZIP_FAULTS as cause:
-        raise FormatError(str(cause) or "it ends too soon") from None
-
-
-def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    # In small steps: zipfile inflates all that it is asked for before it looks at the stated size.
-    with archive.open(member) as stream:
-        return b"".join(iter(lambda: stream.read(2**16), b""))
-
-
-def _check_expansion(files: list[zipfile.ZipInfo], size: int) -> None:
-    total = sum(each.file_size for each in files)
-    limit = min(limits.MAX_WAD_BYTES, max(limits.EXPANSION_FLOOR, size * limits.MAX_EXPANSION))
-    if total > limit:
-        raise LimitError(f"its {size:,} bytes unpack to {total:,}, and the limit is {limit:,}")
-    if len(files) > limits.MAX_LUMPS:
-        raise LimitError(f"it holds {len(files):,} files, and the limit is {limits.MAX_LUMPS:,}")
-
-
-def replaced(where: str) -> Diagnostic:
+def replaced(file: str, paths: list[str]) -> Iterator[Diagnostic]:
     what = "left out: an earlier file of the archive with this same path"
     why, fix = "only the last one is read", "make the archive again, with one file for each path"
-    return warning("left-out", what, where, why=why, fix=fix)
+    for path in paths:
+        if not _is_litter(path):
+            yield warning("left-out", what, f"{file}/{path}", why=why, fix=fix)
 
 
 def _is_litter(path: str) -> bool:
     return is_junk(path.rpartition("/")[2]) or bool(shelf_of(path, is_hidden))
 
 
-def unwrapped(members: Members, file: str, notes: list[Diagnostic]) -> Members:
+def without_wrapper(members: Members) -> Members:
+    """For a PK3, which takes READMEs and backups too, but not what a Mac adds to a zip."""
+    members = {x: data for x, data in members.items() if not x.lower().startswith("__macosx/")}
+    wrapper = wrapper_of(members)
+    return {path.removeprefix(wrapper): data for path, data in members.items()}
+
+
+def flattened(members: Members, file: str, notes: list[Diagnostic]) -> Flattened:
+    return Flattened(_unwrapped(members, file, notes), file, notes)
+
+
+def _unwrapped(members: Members, file: str, notes: list[Diagnostic]) -> Members:
     """Without litter, and without the one folder that zipping a folder puts round everything."""
     shelves = {path: shelf_of(path) for path in members if not _is_litter(path)}
     notes += [shelved(f"{file}/{x}").warning for x in dict.fromkeys(shelves.values()) if x]
@@ -89,27 +69,65 @@ def unwrapped(members: Members, file: str, notes: list[Diagnostic]) -> Members:
 
 
 def embedded_wads(members: Members) -> list[str]:
-    return sorted(path for path in members if "/" not in path and path.lower().endswith(".wad"))
+    return sorted(filter(is_embedded, members))
 
 
-def archive_items(members: Members, file: str, game: Game, notes: list[Diagnostic]) -> list[Item]:
-    wads = embedded_wads(members)
-    items = []
-    for path, data in members.items():
-        if path in wads:
-            continue
-        item = _item(path, data, game, beside_wad=bool(wads))
-        if isinstance(item, str):
-            why = "a WAD has only a flat list of lumps with names of up to 8 characters"
-            fix = "if it is needed, load the archive itself beside the mod"
-            notes.append(
-                warning("left-out", f"left out: {item}", f"{file}/{path}", why=why, fix=fix)
-            )
-        else:
-            # Ports let a later file of an archive replace an earlier one of the same name.
+def archive_items(flat: Flattened, file: str, game: Game, notes: list[Diagnostic]) -> list[Item]:
+    members, wads = flat.members, embedded_wads(flat.members)
+    items: dict[tuple[str, str], Item] = {}
+    for path in sorted(members.keys() - wads, key=lambda x: (path_key(x), x)):
+        data, place = members[path], flat.lumps.get(path)
+        made = [_item(path, data, game, beside_wad=bool(wads))]
+        if place and (place != place_of(path) or isinstance(made[0], str)):
+            made = [*(x for x in made if isinstance(x, Item)), _named_item(path, data, place, game)]
+        for item in made:
+            if (
+                isinstance(item, Item)
+                and item.kind == "maps"
+                and len(split_path(path)[1]) > NAME_LENGTH
+                and item.is_named
+            ):
+                what, why = (
+                    f"the map would become {item.name}",
+                    "a map in a WAD has a name of up to 8 letters",
+                )
+                notes.append(needs_pk3(what, f"{file}/{path}", why))
+            if isinstance(item, str):
+                notes.append(_left_out(item, f"{file}/{path}"))
+                continue
             item.origin, item.data, item.duplicate = Origin(f"{file}/{path}"), data, True
-            items.append(item)
-    return [item for kind in KINDS for item in by_name([x for x in items if x.kind == kind])]
+            # As in GZDoom, the later of two namesakes wins.
+            key = item.options.range or SPACES[item.kind], item.name
+            is_one_of_many = bool(script_name(path)) or (
+                item.importer and item.importer.holds_many and not place_of(path)
+            )
+            if not is_one_of_many and (rival := items.get(key)) and rival.data != data:
+                notes += _hidden(rival, item, flat)
+            items[(path, item.name) if is_one_of_many else key] = item
+    return [x for kind in KINDS for x in by_name([x for x in items.values() if x.kind == kind])]
+
+
+def _hidden(earlier: Item, later: Item, flat: Flattened) -> Iterator[Diagnostic]:
+    what, where = f"{later.label} has its short name, {later.name}", earlier.origin.file
+    if earlier.label in flat.lumps:  # it goes in under another name
+        return
+    if earlier.kind != later.kind and "/" in earlier.label:
+        yield needs_pk3(what, where, "a PK3 tells them apart by their folders, and a WAD cannot")
+    else:
+        yield _left_out(what, where)
+
+
+def _left_out(reason: str, where: str) -> Diagnostic:
+    why = "a WAD has only a flat list of lumps with names of up to 8 characters"
+    fix = "if it is needed, write a PK3, with `-o NAME.pk3`"
+    return warning("left-out", f"left out: {reason}", where, why=why, fix=fix)
+
+
+def _named_item(path: str, data: bytes, place: Place, game: Game) -> Item:
+    item = file_item(KIND_FOLDERS.get(place.folder, "lumps"), path, path, game, place.name)
+    item.importer = usual(item.kind) if signature(data) else stored(item.kind)
+    item.options = Options(range=_RANGE_FOLDERS.get(place.folder))
+    return item
 
 
 def _item(path: str, data: bytes, game: Game, beside_wad: bool) -> Item | str:
@@ -118,12 +136,22 @@ def _item(path: str, data: bytes, game: Game, beside_wad: bool) -> Item | str:
     if folder and folder not in KIND_FOLDERS and folder not in _RANGE_FOLDERS:
         return f"{folder}/ has no counterpart in a WAD"
     item = file_item(KIND_FOLDERS.get(folder, "lumps"), path, path, game)
+    stem = name_from_stem(split_path(path)[1])
     if folder in _RANGE_FOLDERS:
         item.options = Options(range=_RANGE_FOLDERS[folder])
-    if not folder and (head := name_from_stem(path.partition(".")[0])) in CUMULATIVE:
-        item.name = head  # DECORATE.monsters.txt
+    if folder == "music" or (place_of(path) and item.name == stem):
+        item.name = stem[:NAME_LENGTH]
+    if folder == "maps" and place_of(path):
+        item.is_named = _is_one_map(data)
+    item.name = script_name(path) or item.name
     if not folder and beside_wad and item.name not in DATA_LUMPS:
         return "it is a file that came with the WAD, not a lump"
     if item.importer is None:  # ports go by content, and many files in a PK3 have no suffix
         item.importer = usual(item.kind) if signature(data) else stored(item.kind)
     return (not item.importer.holds_many and name_fault(item.name)) or item
+
+
+def _is_one_map(data: bytes) -> bool:
+    with suppress(FormatError):
+        return len(map_spans(Wad.decode(data).lumps)) == 1
+    return False

@@ -11,7 +11,7 @@ import os
 import re
 import stat
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from itertools import zip_longest
 from typing import BinaryIO, Literal, TypeVar, cast
@@ -32,6 +32,7 @@ Listing = dict[str, bool | None]  # whether each name is a folder; None for a li
 
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
 _OPEN = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_ALL_BUT = "*//"  # in the record, before the names that a scan left out
 _NO_FILE = "it is a folder or a device, not a file"
 
 
@@ -144,7 +145,10 @@ class Inputs:
         Only the matches are recorded, so that a neighbour such as build/ changes nothing.
         """
         listing = self._listing(folder)
-        if not is_glob(pattern):
+        if pattern.startswith(_ALL_BUT):
+            barred = pattern.split("/")[2:]
+            listing = {x: y for x, y in listing.items() if x[0] != "." and fold(x) not in barred}
+        elif not is_glob(pattern):
             if folder not in self._spellings:
                 self._spellings[folder] = {}
                 for name, is_folder in listing.items():
@@ -157,6 +161,10 @@ class Inputs:
             }
         self.record.scans.setdefault(folder, {})[pattern] = listing
         return listing
+
+    def scan_without(self, folder: str, names: Iterable[str]) -> Listing:
+        """All but the hidden names and these folded ones, which may then come and go unnoticed."""
+        return self.scan(folder, _ALL_BUT + "/".join(sorted(names)))
 
     def real(self, path: str) -> str:
         """Where a path leads, with every link followed."""

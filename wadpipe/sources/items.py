@@ -27,6 +27,7 @@ class Item(Struct, gc=False, eq=False):
     is_named: bool = False  # by the recipe, not by its file
     files: tuple[Lump, ...] = ()  # what its importer gathered
     offset: tuple[int, int] | None = None  # from a dimgconv.txt, for when the recipe gives none
+    path: str = ""  # the one that it keeps in a PK3
 
 
 def split_suffix(path: str) -> tuple[str, str]:

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from contextlib import suppress
 
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 from wadpipe.model.wording import nearest
-from wadpipe.sources.inputs import Inputs, Listing, is_glob
+from wadpipe.sources.inputs import Inputs, Listing, fold, is_glob
 
 Skip = Callable[[str], bool]
 
@@ -118,14 +118,20 @@ def locate(inputs: Inputs, path: str) -> str | None:
     return spelled and os.path.join(found, spelled)
 
 
-def walk(inputs: Inputs, root: str, skip: Skip = is_junk) -> Listing:
-    """The files and broken links in and below a folder, by relative paths with forward slashes."""
+def walk(
+    inputs: Inputs, root: str, skip: Skip = is_junk, without: Set[str] = frozenset()
+) -> Listing:
+    """The files and broken links in and below a folder, by relative paths with forward slashes.
+
+    `without` has the folded paths of files and folders to pass by.
+    """
     found: Listing = {}
     waiting: list[tuple[str, str, tuple[tuple[int, str], ...]]] = [(root, "", ())]
     while waiting:
         folder, prefix, above = waiting.pop()
-        try:
-            listing = inputs.scan(folder)  # recorded first: a link may be pointed elsewhere later
+        barred = [x.rpartition("/")[2] for x in without if x[: x.rfind("/") + 1] == fold(prefix)]
+        try:  # recorded first: a link may be pointed elsewhere later
+            listing = inputs.scan_without(folder, barred) if barred else inputs.scan(folder)
         except WadpipeError:
             if not shelf_of(prefix, skip):
                 raise

@@ -1,19 +1,19 @@
 """Find out what a source holds. What needs no conversion is read at once."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import BinaryIO
 
 from msgspec import Struct, structs
 
 from wadpipe.convert.importers import Importer, stored, usual
 from wadpipe.engine.games import Game
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
+from wadpipe.engine.targets import Target
 from wadpipe.formats.names import name_fault
 from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.formats.sniff import signature
-from wadpipe.formats.wad import Wad, read_lumps
+from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.ranges import parse_marker
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gives_up
@@ -27,6 +27,7 @@ from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix, unusable
 from wadpipe.sources.opening import LumpReader, adjusted, decode_wad
 from wadpipe.sources.options import OptionRules
+from wadpipe.sources.packed import read_packed
 from wadpipe.sources.selection import Selection
 from wadpipe.sources.split_maps import rejoined
 from wadpipe.sources.strays import Stray
@@ -39,12 +40,25 @@ class SourcePlan(Struct):
     name: str
     selection: Selection
     entries: list[Resource | Item]  # an Item has yet to be converted
+    keeps_paths: bool = False  # its files go into a PK3 as they are
+
+
+class Pk3Output(Struct, frozen=True):
+    target: Target
+    project_files: Sequence[str]  # which a source folder leaves out
 
 
 class SourceReader:
     def __init__(
-        self, source: Source, selection: Selection, base: Archive | None, inputs: Inputs, game: Game
+        self,
+        source: Source,
+        selection: Selection,
+        base: Archive | None,
+        inputs: Inputs,
+        game: Game,
+        pk3: Pk3Output | None = None,
     ) -> None:
+        self._pk3, self._keeps_paths = pk3, False
         self.problems: list[Diagnostic] = []
         self.strays: list[Stray] = []
         self.files: list[str] = []  # all that the source stands for, selected or not
@@ -67,6 +81,8 @@ class SourceReader:
                 name = find(ref, self._inputs)
             if source.wad:
                 self._add_packed(name)
+            elif source.folder and self._pk3:
+                self._add_whole_folder(name, self._pk3)
             elif source.folder:
                 self._add_files(
                     folder_items(source.folder, self._inputs, self._game, self.strays, self._wants)
@@ -83,7 +99,7 @@ class SourceReader:
             self.problems += failure.diagnostics
         else:
             self.problems += self._rules.findings()
-        return SourcePlan(source, name, self._selection, self._entries)
+        return SourcePlan(source, name, self._selection, self._entries, self._keeps_paths)
 
     def _wants(self, kind: Kind) -> bool:
         return not self._selection.rules_out(kind, None)
@@ -118,17 +134,45 @@ class SourceReader:
 
     def _add_packed(self, path: str) -> None:
         twice: list[str] = []
-        found = self._inputs.parse(path, "this WAD or archive", lambda x: _read_packed(x, twice))
+        found = read_packed(path, self._inputs, twice)
         if isinstance(found, Wad):
             self._add_wad(found, path)
             return
         from wadpipe.sources import archives
 
-        members = archives.unwrapped(found, path, self.problems)
-        self.problems += [archives.replaced(f"{path}/{name}") for name in twice]
-        for name in archives.embedded_wads(members):
+        self.problems += archives.replaced(path, twice)
+        if self._pk3:
+            members = archives.without_wrapper(found)
+        else:
+            flat = archives.flattened(found, path, self.problems)
+            members = flat.members
+        wads = archives.embedded_wads(members)
+        if self._pk3:
+            files = {name: f"{path}/{name}" for name in members if name not in wads}
+            held = {file: members[name] for name, file in files.items()}
+            self._add_by_path(files, held.__getitem__, self._pk3.target)
+            self._keeps_paths = not wads
+        for name in wads:
             self._add_wad(decode_wad(members[name], f"{path}/{name}"), f"{path}/{name}")
-        self._add_items(archives.archive_items(members, path, self._game, self.problems))
+        if not self._pk3:
+            self._add_items(archives.archive_items(flat, path, self._game, self.problems))
+
+    def _add_whole_folder(self, root: str, pk3: Pk3Output) -> None:
+        from wadpipe.sources.pk3 import folder_files
+
+        files = folder_files(root, pk3.project_files, self._inputs, self.strays)
+        self.files += files.values()
+        self._add_by_path(files, self._inputs.read, pk3.target)
+        self._keeps_paths = True
+
+    def _add_by_path(
+        self, files: dict[str, str], read: Callable[[str], bytes], target: Target
+    ) -> None:
+        from wadpipe.sources.pk3 import Pk3Reader
+
+        reader = Pk3Reader(target, self._rules, self._selection, self.problems)
+        for entry in reader.entries(files, read, is_folder=self._source.wad is None):
+            self._entries += self._lumps.open(entry) if isinstance(entry, Item) else (entry,)
 
     def _add_wad(self, wad: Wad, file: str) -> None:
         archive = Archive.of(wad, file, self._base)
@@ -221,14 +265,6 @@ def made_twice(name: str, first: Origin, second: Origin) -> Diagnostic:
 
 def _space(entry: Resource | Item) -> str:
     return entry.space if isinstance(entry, Resource) else SPACES[entry.kind]
-
-
-def _read_packed(stream: BinaryIO, twice: list[str]) -> Wad | dict[str, bytes]:
-    if stream.read(2) != b"PK":
-        return Wad(*read_lumps(stream))
-    from wadpipe.sources.archives import read_archive
-
-    return read_archive(stream, twice)
 
 
 def _check_name(item: Item) -> None:

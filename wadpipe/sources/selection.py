@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from wadpipe.engine.lumps import TABLES
 from wadpipe.formats.names import name_from_stem
 from wadpipe.model.recipe import Word
 from wadpipe.model.resource import KIND_FOLDERS, Kind
-from wadpipe.sources.inputs import is_glob
+from wadpipe.sources.inputs import fold, is_glob, wildcard
 
 
 def split_kind(text: str) -> tuple[Kind | None, str]:
@@ -42,11 +43,19 @@ class Patterns:
     def __bool__(self) -> bool:
         return bool(self.kinds or self._named)
 
-    def match(self, kind: Kind, name: str) -> bool:
+    def match(self, kind: Kind, name: str, path: str = "") -> bool:
+        """`path` is a file's in a PK3. A word may match that too, or a folder above it."""
         hits = [w for w, only, glob in self._globs if only in (None, kind) and glob.fullmatch(name)]
         hits += [word for word, only in self._exact.get(name, ()) if only in (None, kind)]
+        if path:
+            hits += [word for word, glob in self._path_globs if glob.fullmatch(fold(path))]
         self._used.update(hits)
         return bool(hits) or kind in self.kinds
+
+    @cached_property
+    def _path_globs(self) -> list[tuple[Word, re.Pattern[str]]]:
+        globs = ((word, fold(word.text.replace("\\", "/")).strip("/")) for word, _ in self._named)
+        return [(word, wildcard(glob + end)) for word, glob in globs for end in ("", "/**")]
 
     def could_match(self, kind: Kind) -> bool:
         return kind in self.kinds or any(only in (None, kind) for _, only in self._named)
@@ -65,10 +74,10 @@ class Selection:
         self.exclude = Patterns(exclude)
         self.is_idle = not self.onlys and not self.exclude
 
-    def wants(self, kind: Kind, name: str, also: Kind | None = None) -> bool:
+    def wants(self, kind: Kind, name: str, also: Kind | None = None, path: str = "") -> bool:
         def matches(patterns: Patterns) -> bool:
             # Both are tried, so that each word that matches is noted as used.
-            return True in [patterns.match(each, name) for each in {kind, also or kind}]
+            return True in [patterns.match(each, name, path) for each in {kind, also or kind}]
 
         return not matches(self.exclude) and all(map(matches, self.onlys))
 

@@ -6,6 +6,7 @@ from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.formats.sniff import FLAT_BYTES
 from wadpipe.loaded.ranges import FLATS, MAP, MARKER, OUTSIDE, PATCHES, SPRITES
 from wadpipe.model.diagnostic import Remedy
+from wadpipe.model.resource import FILES
 from wadpipe.model.wording import listed
 
 NO_IWAD = rule("no-iwad", "NNNN")
@@ -43,7 +44,7 @@ def files(mod: CheckedMod) -> Findings:
                 why="the engine quits or crashes as it opens the file",
                 fix=f"remove {count - most:,} or more, by pruning or by splitting the WAD",
             )
-        if not file.file.lower().endswith("wad"):
+        if file.files is None and not file.file.lower().endswith("wad"):
             yield WAD_EXTENSION(
                 "the file's name does not end in .wad",
                 file.file,
@@ -89,7 +90,7 @@ def ranges(mod: CheckedMod) -> Findings:
                 why="engines disagree on where such a range ends, and may take in other lumps",
                 fix=f"add {name.removesuffix('START')}END after the range's last lump",
             )
-    read = {OUTSIDE, MARKER, MAP, *mod.target.ranges}
+    read = {OUTSIDE, MARKER, MAP, FILES, *mod.target.ranges}
     for prefix in sorted(set(mod.ranges[mod.first :]) - read):
         yield from _ignored(mod, prefix)
 

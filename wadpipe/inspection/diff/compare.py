@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from wadpipe.formats.animated import decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.pk3.paths import path_key
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames, is_strife_layout, patch_names
 from wadpipe.inspection.details import as_text, describe, is_art, prepare_art
 from wadpipe.inspection.diff import compare_art
@@ -42,6 +43,13 @@ def _file_changes(before: Archive, after: Archive) -> Iterator[Change]:
     old, new = (Counter((x.name, x.data) for x in side.full_markers) for side in (before, after))
     if names := [name for name, _ in (old - new) + (new - old)]:
         yield Change("wad", "markers", "changed", (f"the data stored in {some(names)}",))
+    # Scripts may name a PK3's lumps by their paths.
+    was, now = (
+        {(x.space, x.name): x for x in side.resources if x.path} for side in (before, after)
+    )
+    for key, each in now.items():
+        if path_key(old_path := was.get(key, each).path) != path_key(each.path):
+            yield Change("wad", each.name, "changed", (f"path {old_path} -> {each.path}",))
     # Vanilla never finds a name that is stored in lower case.
     old_cases, new_cases = _spellings(before), _spellings(after)
     for name, spelling in new_cases.items():
@@ -66,7 +74,8 @@ def _spellings(archive: Archive) -> dict[str, str]:
 
 def _summary(copies: list[Resource]) -> tuple[str, ...]:
     last = copies[-1]
-    found = [describe(last).text, *([f"in {last.range}_START"] if last.range else [])]
+    place = last.path or (last.range and f"{last.range}_START")
+    found = [describe(last).text, *([f"in {place}"] if place else [])]
     return (*found, f"{len(copies)} copies") if len(copies) > 1 else tuple(found)
 
 

@@ -25,6 +25,7 @@ from wadpipe.model.directory import Directory
 from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import Resource
 from wadpipe.model.wording import count, some
+from wadpipe.sources.packed import zip_directory
 
 _SECTIONS = (
     *("sprites", "textures", "flats", "patches", "graphics"),
@@ -49,7 +50,7 @@ def preview_page(archive: Archive, target: Target) -> bytes:
     iwad = _without_folders(base.directory) if base else None
     findings = list(dict.fromkeys(run_checks([directory], iwad, target)))
     sections = _Gallery(archive).sections()
-    facts = [archive.directory.magic, count(len(archive.directory.entries), "lump")]
+    facts = [archive.directory.type, count(len(archive.entries) - archive.first, "lump")]
     facts += [f"on {iwad.file}"] if iwad else []
     facts += [] if archive.stated_palette else ["in Doom's colours, as it has no palette"]
     size = sum(section.count for section in sections)
@@ -59,6 +60,10 @@ def preview_page(archive: Archive, target: Target) -> bytes:
 
 def _without_folders(directory: Directory) -> Directory:
     """The page gets handed out, so it must not say where the author keeps things."""
+    if directory.files is not None:
+        return zip_directory(
+            os.path.basename(directory.file), {x.name: x.data for x in directory.files}
+        )
     wad = Wad(tuple(Lump(x.name, x.data) for x in directory.entries), directory.magic)
     return Directory.of(wad, os.path.basename(directory.file))
 

@@ -50,7 +50,7 @@ def merge(
     jobs: int | None = 1,
     **overrides: Unpack[Overrides],
 ) -> BuildResult:
-    """Merge WADs, PK3s and ZIPs, in order, into one WAD."""
+    """Merge WADs, PK3s and ZIPs, in order, into one WAD or PK3."""
     from wadpipe.pipeline.build.jobs import Converter
     from wadpipe.pipeline.build.plan import plan_build
     from wadpipe.pipeline.build.steps import compile_plan
@@ -198,7 +198,7 @@ def _write(plan: "BuildPlan", built: "Assembled", inputs: Inputs) -> tuple[Build
     size = sum(map(len, chunks))
     result = BuildResult(
         path,
-        len(built.directory.entries),
+        len(built.directory.files or built.directory.entries),
         size,
         tuple(built.diagnostics),
         built.report,

@@ -8,6 +8,7 @@ from msgspec import structs
 from wadpipe.convert.importers import Importer, stored
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.engine.slots import parse_slot
+from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import Placement, Texture
 from wadpipe.formats.wad import Lump, Wad
@@ -36,8 +37,9 @@ def load_layers(plan: BuildPlan, converter: Converter) -> tuple[list[Layer], lis
         Layer(
             each.name,
             loaded[id(each.entries), each.source.remap],
-            packed=each.source.wad is not None,
+            packed=each.source.wad is not None and not each.keeps_paths,
             prune=_is_pruned(each.source, plan.recipe),
+            has_paths=is_pk3(plan.output),
             selection=each.selection,
             rename=each.source.rename,
             part=each.source.part,
@@ -102,9 +104,8 @@ class _LayerMaker:
                 resources += self._texture(entry, [lump.data for lump in lumps])
             elif lumps:
                 data, prefix = lumps[0].data, entry.options.range or ""
-                resources.append(
-                    Resource(entry.kind, entry.name, data, entry.origin, prefix, converted=True)
-                )
+                made = entry.kind, entry.name, data, entry.origin, prefix
+                resources.append(Resource(*made, converted=True, path=entry.path))
         return resources
 
     def _misnamed(self, item: Item) -> Resource | Item:

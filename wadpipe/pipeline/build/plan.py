@@ -11,7 +11,8 @@ from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.games.game import AUTOMAP
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.sprites import WEAPON_PREFIXES
-from wadpipe.engine.targets import TARGETS, VANILLA, Target
+from wadpipe.engine.targets import TARGETS, VANILLA, ZDOOM, Target
+from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.sniff import picture_header
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
@@ -35,7 +36,7 @@ from wadpipe.sources.folders import listed_paths, path_of
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item
 from wadpipe.sources.paths import is_litter
-from wadpipe.sources.planning import SourcePlan, SourceReader
+from wadpipe.sources.planning import Pk3Output, SourcePlan, SourceReader
 from wadpipe.sources.project import overlay
 from wadpipe.sources.several import each_file, resources_name, with_selections
 from wadpipe.sources.strays import Stray, untaken
@@ -59,6 +60,8 @@ def plan_build(
     """What is wrong is collected, and the rest planned, so that one run reports every error."""
     recipe = _with_flags(recipe, flags)
     output = path_of(recipe.output, inputs) if recipe.output else ""
+    if is_pk3(output) and not recipe.target:
+        recipe = structs.replace(recipe, target=ZDOOM)
     found = [*problems, *_contradictions(recipe, output)]
     base, palette = None, DOOM_PALETTE
     try:
@@ -69,11 +72,16 @@ def plan_build(
     recipe = structs.replace(
         recipe, sources=tuple(each_file(recipe, output, inputs, found, strays))
     )
+    pk3 = None
+    if is_pk3(output):
+        from wadpipe.pipeline.build.pk3 import project_files
+
+        pk3 = Pk3Output(recipe.target or ZDOOM, project_files(recipe, output, base, inputs))
     assumed = game_of(base, recipe, ())
-    plans, readers = _read_sources(recipe, flags, base, inputs, assumed)
+    plans, readers = _read_sources(recipe, flags, base, inputs, assumed, pk3)
     game = game_of(base, recipe, (x.name for plan in plans for x in plan.entries))
     if game is not assumed:
-        plans, readers = _read_sources(recipe, flags, base, inputs, game)
+        plans, readers = _read_sources(recipe, flags, base, inputs, game, pk3)
     if recipe.levels:
         from wadpipe.sources.entries import plan_levels
 
@@ -103,12 +111,17 @@ def plan_build(
 
 
 def _read_sources(
-    recipe: Recipe, flags: Flags, base: Archive | None, inputs: Inputs, game: Game
+    recipe: Recipe,
+    flags: Flags,
+    base: Archive | None,
+    inputs: Inputs,
+    game: Game,
+    pk3: Pk3Output | None,
 ) -> tuple[list[SourcePlan], list[SourceReader]]:
     only = [Word(kind, Origin("--only")) for kind in flags.only]
     plans, readers, problems = [], [], []
     for source, selection in with_selections(recipe.sources, only):
-        readers.append(reader := SourceReader(source, selection, base, inputs, game))
+        readers.append(reader := SourceReader(source, selection, base, inputs, game, pk3))
         plans.append(reader.plan())
         problems += reader.problems
         if has_errors(reader.problems) and gives_up(problems, recipe.file):
@@ -170,8 +183,8 @@ def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
     if (ref := recipe.output) and ref.text.replace("\\", "/").rpartition("/")[2] in ("", ".", ".."):
         what, why = f"the output `{ref.text}` is a folder", "one recipe makes one file"
         yield error("bad-recipe", what, ref.origin, why=why, fix="add a name that ends in .wad")
-    elif not output.lower().endswith("wad"):
-        what = "the output's name does not end in .wad"
+    elif not output.lower().endswith("wad") and not is_pk3(output):
+        what = "the output's name does not end in .wad or .pk3"
         why = "it is a WAD all the same, and vanilla loads a file with any other ending as one lump"
         yield warning("output-name", what, output, why=why, fix="rename it")
 

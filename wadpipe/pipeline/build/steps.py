@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from msgspec import Struct, structs
 
 from wadpipe.engine.targets import VANILLA, Target
+from wadpipe.formats import pk3
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.wad import Lump, wad_chunks
 from wadpipe.layout import wad
@@ -71,9 +73,13 @@ def compile_plan(
         raise
     problems += built.diagnostics
     if check and not has_errors(x for x in problems if x.rule not in _BYSTANDERS):
-        converter.cache.start_saving()
-        problems += check_built(built, converter.cache.memo if converter.cache.is_on else None)
-    if not built.directory.entries:
+        with _packing(built.directory, converter):
+            converter.cache.start_saving()
+            problems += check_built(built, converter.cache.memo if converter.cache.is_on else None)
+    else:
+        with _packing(built.directory, converter):
+            judged(problems)
+    if not built.directory.entries and not built.directory.files:
         what, fix = "the WAD has no lumps", "check the sources"
         why = "the sources hold nothing, or nothing that `only`, pruning and the IWAD leave over"
         problems.append(warning("empty-output", what, plan.recipe.file, why=why, fix=fix))
@@ -158,6 +164,26 @@ def _finish_maps(mod: Mod, _: Recipe, converter: Converter) -> tuple[Mod, list[D
     return mod.with_own("maps", maps), notes
 
 
+def _packing(directory: Directory, converter: Converter) -> AbstractContextManager[None]:
+    if directory.files is None:
+        return nullcontext()
+    from wadpipe.pipeline.build.pk3 import deflating
+
+    return deflating(directory, converter.cache, converter.processes)
+
+
+def _lay_out_pk3(mod: Mod, recipe: Recipe, file: str) -> wad.LaidOut:
+    from wadpipe.layout.pk3 import lay_out
+
+    return lay_out(mod, recipe, file)
+
+
+def _encode_pk3(directory: Directory) -> list[bytes]:
+    from wadpipe.pipeline.build.pk3 import encode_pk3
+
+    return encode_pk3(directory)
+
+
 def _encode_wad(directory: Directory) -> list[bytes]:
     try:
         return list(wad_chunks(directory.entries, directory.magic, share=directory.shares_data))
@@ -177,4 +203,8 @@ def _container(file: str) -> Container:
 
 
 TRANSFORMS = (_finish_maps,)  # in the order that they run
-CONTAINERS = {".wad": Container(wad.lay_out, _encode_wad)}  # by the output's suffix
+# By the output's suffix.
+CONTAINERS = {
+    ".wad": Container(wad.lay_out, _encode_wad),
+    **dict.fromkeys(pk3.SUFFIXES, Container(_lay_out_pk3, _encode_pk3)),
+}

@@ -30,6 +30,7 @@ from wadpipe.recipe.writing import Value
 from wadpipe.sources.base import load_base
 from wadpipe.sources.inputs import AnyPath, Inputs
 from wadpipe.sources.iwads import find_iwad
+from wadpipe.sources.packed import read_directory
 
 _PALETTE = "palette.lmp"
 _IMAGE_KINDS = frozenset({"flats", "sprites", "patches", "graphics"})
@@ -58,7 +59,7 @@ def extract(
     diagnostics = [*archive.warnings, *(_marker_data(x.name, file) for x in archive.full_markers)]
     try:
         with staging(folder) as stage:
-            written, recipe, notes = _write(archive, str(stage), jobs)
+            written, recipe, notes = _write_any(archive, str(stage), jobs)
             publish(stage, folder, written, recipe)
     except OSError as cause:
         what = f"cannot write the files: {cause.strerror or cause}"
@@ -70,11 +71,11 @@ def extract(
 
 def _read(file: str, iwad: AnyPath | None) -> Archive:
     inputs = Inputs()
-    wad = inputs.wad(file)
+    wad = read_directory(file, inputs)
     base = load_base(iwad, "", inputs) if iwad else None
-    if wad.magic == "IWAD" and wad.find("PLAYPAL"):
+    if wad.magic == "IWAD" and "PLAYPAL" in Archive([wad]).own_names:
         base = None  # a whole game needs no other, and building over one would fold it in
-    archive = Archive.of(wad, file, base)
+    archive = Archive([wad], base)
     if not archive.resources:
         what, why = "this WAD holds no lumps, markers aside", "there is nothing to extract"
         raise WadpipeError(error("empty-wad", what, file, why=why, fix="name another WAD"))
@@ -89,6 +90,21 @@ def _marker_data(name: str, file: str) -> Diagnostic:
         why="a build writes its own markers, and no engine reads what is in one",
         fix="keep the WAD if you need those bytes",
     )
+
+
+def _write_any(
+    archive: Archive, folder: str, jobs: int | None
+) -> tuple[list[str], bytes, Sequence[Diagnostic]]:
+    directory, base = archive.directory, archive.base
+    if directory.files is None:
+        return _write(archive, folder, jobs)
+    from wadpipe.pipeline.extract.archives import write_bundle, write_pk3
+
+    if directory.is_bundle:
+        return write_bundle(
+            directory, folder, lambda wad, to: _write(Archive([wad], base), to, jobs)
+        )
+    return write_pk3(archive, folder, _iwad_reference(base, folder) if base else None)
 
 
 def _write(

@@ -18,8 +18,13 @@ _LISTS = "# The lists keep the WAD's order. A new file needs a line, unless a * 
 ByGlob = dict[str, dict[str, Value]]
 
 
-def recipe_text(keys: Mapping[str, Value], parts: Sequence[Part]) -> str:
+def keys_text(keys: Mapping[str, Value]) -> str:
     lines = [_HEADER, "wadpipe: 1", *(f"{key}: {flow(value)}" for key, value in keys.items())]
+    return "\n".join(lines) + "\n"
+
+
+def recipe_text(keys: Mapping[str, Value], parts: Sequence[Part]) -> str:
+    lines = []
     everything = [item for part in parts if not part.wad for item in part.items]
     shared = _shared_options(everything)
     if len(parts) == 1 and _is_plain_folder(parts[0]):
@@ -31,7 +36,7 @@ def recipe_text(keys: Mapping[str, Value], parts: Sequence[Part]) -> str:
     lines.append("sources:")
     for first, *rest in sources:
         lines += [f"  - {first}", *(f"    {line}" for line in rest)]
-    return "\n".join(lines) + "\n"
+    return keys_text(keys) + "\n".join(lines) + "\n"
 
 
 def _by_kind(items: Sequence[Item]) -> dict[str, list[Item]]:

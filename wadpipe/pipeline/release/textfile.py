@@ -45,7 +45,9 @@ def text_file(built: Assembled, wad: str, patches: Sequence[str], others: Sequen
             "Sounds": yes("sounds" in kinds),
             "Music": yes("music" in kinds),
             "Graphics": yes(
-                kinds & {"sprites", "flats", "patches", "graphics"} or "TX_START" in names
+                kinds & {"sprites", "flats", "patches", "graphics"}
+                or "TX_START" in names
+                or "TX" in built.directory.ranges
             ),
             "Dehacked/BEX Patch": yes("DEHACKED" in names),
             "Demos": yes({"DEMO1", "DEMO2", "DEMO3", "DEMO4"} & set(names)),
@@ -112,7 +114,7 @@ def _maps(entries: Sequence[Entry], names: Sequence[str]) -> Iterator[tuple[str,
 def _how_to_run(built: Assembled, wad: str, patches: Sequence[str], names: Sequence[str]) -> str:
     wad = quoted(wad)
     deh = f" -deh {' '.join(map(quoted, patches))}" if patches else ""
-    if built.directory.magic == "IWAD":
+    if built.directory.magic == "IWAD" or built.directory.file.lower().endswith(".ipk3"):
         return f"-iwad {wad}{deh}"
     if built.target.namespaces or "SS_START" not in names:
         return f"-file {wad}{deh}"

@@ -1,6 +1,7 @@
 """Rebuild a release from its recipe, and say what is not the same."""
 
 import hashlib
+import io
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -11,13 +12,14 @@ from msgspec import Struct
 from wadpipe.engine.limits import MAX_WAD_BYTES
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_end
+from wadpipe.formats.pk3 import SUFFIXES, is_pk3
+from wadpipe.formats.pk3.reading import read_zip
 from wadpipe.formats.wad import Wad
 from wadpipe.model.diagnostic import WadpipeError, unreadable
 from wadpipe.pipeline.build.flags import make_flags
 from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.release.manifest import MANIFEST, Manifest
 from wadpipe.pipeline.release.package import Package, package
-from wadpipe.sources.archives import read_archive
 from wadpipe.sources.inputs import AnyPath, Inputs
 
 T = TypeVar("T")
@@ -39,7 +41,7 @@ def verify(
 ) -> Verdict:
     """Unpacked contents are compared, as two versions of zlib may pack them differently."""
     archive = os.fspath(archive)
-    released = Inputs().parse(archive, "this release", read_archive)
+    released = Inputs().parse(archive, "this release", read_zip)
     try:
         if MANIFEST not in released:
             raise FormatError("there is none")
@@ -48,7 +50,7 @@ def verify(
         fix = "give a zip that `wadpipe release` made; if a newer wadpipe made it, upgrade"
         raise WadpipeError(unreadable(f"its {MANIFEST}", cause, archive, fix=fix)) from None
     # A download of the sources unpacks into a folder of another name.
-    name = next((each for each in then.files if each.lower().endswith(".wad")), "")
+    name = next((each for each in then.files if each.lower().endswith((".wad", *SUFFIXES))), "")
     rebuilt = package(
         recipe,
         make_flags(None, {"iwad": iwad, "allow": then.allow}),
@@ -57,10 +59,13 @@ def verify(
         cache=False,
         name=name,
     )
-    outputs = list(_differences("file", released, rebuilt.files, _is_same_text))
-    wad = next(iter(rebuilt.files))
-    if released.get(wad, rebuilt.files[wad]) != rebuilt.files[wad]:
-        outputs += _lump_differences(released[wad], rebuilt.files[wad])
+    wad, built = next(iter(rebuilt.files.items()))
+    inner: list[str] = []
+    if released.get(wad, built) != built:
+        inner = (_pk3_differences if is_pk3(wad) else _lump_differences)(released[wad], built)
+        if not inner:
+            released[wad] = built
+    outputs = [*_differences("file", released, rebuilt.files, _is_same_text), *inner]
     return Verdict(not outputs, tuple(outputs), tuple(_causes(then, rebuilt)))
 
 
@@ -105,6 +110,14 @@ def _causes(then: Manifest, rebuilt: Package) -> Iterator[str]:
     for name, version in {"wadpipe": then.wadpipe, **then.libraries}.items():
         if versions.get(name) != version:
             yield f"{name} was {version}, and is {versions.get(name, 'not used')}"
+
+
+def _pk3_differences(released: bytes, rebuilt: bytes) -> list[str]:
+    try:
+        then, now = (read_zip(io.BytesIO(each)) for each in (released, rebuilt))
+    except FormatError as cause:
+        return [f"the released PK3 cannot be read: {cause}"]
+    return list(_differences("file", then, now, _is_same_text))
 
 
 def _lump_differences(released: bytes, rebuilt: bytes) -> list[str]:

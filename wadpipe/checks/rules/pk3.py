@@ -1,0 +1,229 @@
+"""Rules about the files of a PK3, and about the files that ZDoom's scripts name."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+from wadpipe.checks import reads
+from wadpipe.checks.checked import CheckedMod
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.maps.names import map_names
+from wadpipe.formats.names import NAME_LENGTH, upper_name
+from wadpipe.formats.pk3.paths import (
+    MAPS,
+    is_embedded,
+    path_key,
+    place_of,
+    split_filter,
+    split_path,
+    wrapper_of,
+)
+from wadpipe.formats.pk3.references import (
+    INCLUDES,
+    includes,
+    mentions,
+    named_files,
+    resolved,
+    tokens,
+)
+from wadpipe.formats.wad import Lump, Wad
+from wadpipe.loaded.ranges import OUTSIDE
+from wadpipe.model.diagnostic import Origin, unreadable
+from wadpipe.model.directory import Directory, Entry
+from wadpipe.model.grouping import grouped
+from wadpipe.model.resource import FILES
+from wadpipe.model.wording import listed, nearest
+
+PK3_TARGET = rule("pk3-target", "WW--", feature=True)
+NESTED_FOLDER = rule("nested-folder", "--WW")
+UNREAD_FOLDER = rule("unread-folder", "--WW")
+PATH_CASE = rule("path-case", "--EE")
+MISSING_INCLUDE = rule("missing-include", "---E")
+MISSING_NAMED_FILE = rule("missing-named-file", "---W")
+
+# A WAD's source folder may have these, and the place where a PK3 has such files.
+_UNREAD = {"lumps": "the top of the folder", "levels": "maps/", "musics": "music/"}
+# GZDoom has these files itself.
+_STOCK_SCRIPTS = (
+    r"mapinfo/(min|doom|ultdoom|tnt|plutonia|chex|heretic|hexen|hexdd|strife|hacx|harmony|common)"
+    r"\w*\.txt|xlat/\w+\.\w+"
+)
+_STOCK_LUMPS = {"DSEMPTY", "TNT1A0", "-", "-NOFLAT-", "DSSECRET"}
+
+
+class _Files:
+    """All that a script can name, in any game, and the scripts that are read."""
+
+    def __init__(self, mod: CheckedMod) -> None:
+        self._mod = mod
+        self.by_path = {path_key(split_filter(x.path)[1]): x for x in mod.entries if x.path}
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {"{}{}".format(*split_path(path)) for path in self.by_path}
+
+    @cached_property
+    def _names(self) -> set[str]:
+        places = filter(None, map(place_of, self.by_path))
+        mod = self._mod
+        defined = (tokens(x.data) for x, language in self.scripts if language == "TEXTURES")
+        textures = {
+            y.text.upper()
+            for words in map(list, defined)
+            for x, y in pairwise(words)
+            if x.text.lower() not in ("patch", "graphic")
+        }
+        stock = mod.base.names if mod.base else ()
+        return {
+            *mod.names,
+            *stock,
+            *mod.textures.numbers,
+            *textures,
+            *_STOCK_LUMPS,
+            *(x.name for x in places),
+        }
+
+    @cached_property
+    def scripts(self) -> list[tuple[Entry, str]]:
+        """Each with its language. An included file has that of the script that includes it."""
+        mod, found = self._mod, []
+        for at in range(mod.first, len(mod.entries)):
+            entry, name = mod.entries[at], mod.names[at]
+            if mod.ranges[at] == FILES and (prefix := split_filter(entry.path))[0]:
+                name = place.name if (place := place_of(prefix[1])) and not place.folder else ""
+            elif mod.ranges[at] != OUTSIDE or "/" in entry.path:
+                continue
+            if name in INCLUDES and mod.own[at]:
+                found.append((entry, name))
+        seen = {id(entry) for entry, _ in found}
+        for entry, language in found:
+            for include in includes(entry.data, language):
+                if (other := self.script(include.path, entry)) and id(other) not in seen:
+                    seen.add(id(other))
+                    found.append((other, language))
+        return found
+
+    def script(self, name: str, within: Entry) -> Entry | None:
+        at = self._mod.last.get(upper_name(name)) if not _is_path(name) else None
+        return self.by_path.get(resolved(name, within.path)) or (
+            None if at is None else self._mod.entries[at]
+        )
+
+    def lacks(self, name: str) -> bool:
+        """A short name may be the base game's, so without that only a path can be missed."""
+        key = path_key(name)
+        if key in self.by_path or key in self._stems or upper_name(name) in self._names:
+            return False
+        if _is_path(name):
+            return not re.fullmatch(_STOCK_SCRIPTS, key)
+        return bool(name) and self._mod.whole and upper_name(name)[:NAME_LENGTH] not in self._names
+
+    def advice(self, name: str) -> str:
+        guess = nearest(name, (entry.path for entry in self.by_path.values()))
+        return f"did you mean {guess}?" if guess else "add the file, or correct its name"
+
+
+def _is_path(name: str) -> bool:
+    return "/" in name or "." in name
+
+
+def _archives(mod: CheckedMod) -> Iterator[tuple[Directory, list[str]]]:
+    for file in mod.files[mod.first_file :]:
+        if file.files is not None and not file.is_bundle:
+            yield file, [each.name for each in file.files]
+
+
+@check(reads.directory, EVERY_FAMILY)
+def layout(mod: CheckedMod) -> Findings:
+    for file, paths in _archives(mod):
+        yield PK3_TARGET(
+            "the mod is a PK3",
+            file.file,
+            why=f"engines of the target {mod.target} load only WADs",
+            fix=(choose(lambda x: x.actor_scripts), "write a .wad"),
+        )
+        if wrapper := wrapper_of(paths):
+            yield NESTED_FOLDER(
+                f"the whole mod is inside the folder {wrapper}",
+                file.file,
+                why="engines look at the top of a PK3; GZDoom looks deeper only if it finds a map "
+                "or a script there, and nothing beside the folder",
+                fix=f"zip what is in {wrapper}, or name that folder as the source",
+            )
+        for spellings in grouped((path_key(path), path) for path in paths).values():
+            if len(spellings) > 1:
+                what = f"the paths {listed(spellings)} differ only in letter case"
+                why = "engines take them for one file, and which they load is left to chance"
+                yield PATH_CASE(what, file.file, why=why, fix="delete or rename one")
+
+
+@check(reads.scripts, EVERY_FAMILY)
+def unread_folders(mod: CheckedMod) -> Findings:
+    for file, paths in _archives(mod):
+        tops = grouped((path_key(path).partition("/")[0], path) for path in paths if "/" in path)
+        for top in sorted(tops.keys() & _UNREAD.keys()):
+            named = {
+                x for each, _ in mod.derive(_Files).scripts for x in mentions(each.data, each.path)
+            }
+            if unread := [path for path in tops[top] if path_key(path) not in named]:
+                yield UNREAD_FOLDER(
+                    f"no engine will load {listed(unread, 4)}",
+                    file.file,
+                    why=f"a PK3 keeps its paths, and engines do not look in {top}/",
+                    fix=f"move them to {_UNREAD[top]}",
+                )
+
+
+@check(reads.scripts, EVERY_FAMILY)
+def damaged_wads(mod: CheckedMod) -> Findings:
+    for at in mod.within(FILES):
+        entry = mod.entries[at]
+        if is_embedded(entry.path) or (place_of(entry.path) or ("",))[0] == MAPS:
+            try:
+                Wad.decode(entry.data)
+            except FormatError as cause:
+                yield unreadable("this WAD", cause, entry.origin, fix="save it again")
+
+
+@check(reads.scripts, EVERY_FAMILY)
+def named_in_scripts(mod: CheckedMod) -> Findings:
+    if not mod.target.actor_scripts:
+        return
+    files = mod.derive(_Files)
+    for entry, language in files.scripts:
+        where = entry.origin if entry.path else entry.origin.of_lump(entry.name)
+        for include in includes(entry.data, language):
+            if not files.script(include.path, entry) and not re.fullmatch(
+                _STOCK_SCRIPTS, path_key(include.path)
+            ):
+                line = entry.data.count(b"\n", 0, include.start) + 1
+                yield MISSING_INCLUDE(
+                    f"it includes {include.path}, which the mod does not have",
+                    Origin(where.file, line, where.lump),
+                    why="the engine stops as it starts, unless another file that is loaded has it",
+                    fix=files.advice(include.path),
+                    mild=not entry.path,
+                )
+        yield from _missing(named_files(entry.data, language), where, files)
+
+
+@check(reads.scripts, EVERY_FAMILY)
+def named_in_maps(mod: CheckedMod) -> Findings:
+    for span in mod.maps.values() if mod.target.actor_scripts else ():
+        for at in (at for at in span if mod.names[at] == "TEXTMAP" and mod.own[at]):
+            used = map_names([Lump("TEXTMAP", mod.entries[at].data)]).values()
+            paths = sorted(name.lower() for names in used for name in names if _is_path(name))
+            yield from _missing(paths, mod.where(span.start), mod.derive(_Files))
+
+
+def _missing(names: list[str], where: Origin, files: _Files) -> Findings:
+    if lacking := [name for name in dict.fromkeys(names) if files.lacks(name)]:
+        yield MISSING_NAMED_FILE(
+            f"it names {listed(lacking, 6)}, which the mod does not have",
+            where,
+            why="the engine plays no sound or song there, or draws a blank or a chequered picture",
+            fix=files.advice(lacking[0]),
+            subjects=lacking,
+        )

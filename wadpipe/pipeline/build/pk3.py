@@ -1,0 +1,77 @@
+"""What a build does only for a PK3: keep its own files out of it, and compress what has changed."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Thread
+
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.pk3.writing import deflate, is_worth_deflating, zip_chunks
+from wadpipe.formats.wad import Lump
+from wadpipe.loaded.archive import Archive
+from wadpipe.model.diagnostic import WadpipeError, error
+from wadpipe.model.directory import Directory
+from wadpipe.model.options import Product
+from wadpipe.model.recipe import Recipe
+from wadpipe.pipeline.build.cache import Cache
+from wadpipe.pipeline.build.workers import default_jobs
+from wadpipe.sources.folders import path_of
+from wadpipe.sources.inputs import Inputs
+
+_OUTPUTS = (".wad", ".pk3", ".ipk3", ".zip", ".deh", ".html", ".tmp")
+
+
+def project_files(recipe: Recipe, output: str, base: Archive | None, inputs: Inputs) -> list[str]:
+    """What may lie in a source folder without being part of it."""
+    refs = [ref for source in recipe.sources for ref in (source.wad, source.folder) if ref]
+    found = [output, os.path.dirname(output), *(path_of(ref, inputs) for ref in refs)]
+    found += filter(
+        None, [os.environ.get("WADPIPE_CACHE_DIR"), base.directory.file if base else None]
+    )
+    # Where a build and a release go by default, unless the mod has folders of those names.
+    for folder in (os.path.join(recipe.folder, name) for name in ("build", "dist")):
+        with suppress(WadpipeError):
+            if all(name.lower().endswith(_OUTPUTS) for name in Inputs().scan(folder)):
+                found.append(folder)
+    return found
+
+
+@contextmanager
+def deflating(directory: Directory, cache: Cache, threads: int | None) -> Iterator[None]:
+    """Fill in `directory.deflated`, while the body runs: zlib needs no lock on the interpreter."""
+    waiting = []
+    for file in directory.files or ():
+        if is_worth_deflating(file.data):
+            key = cache.key_of([b"deflate", file.data]) if cache.is_on else b""
+            if found := cache.get(key):
+                directory.deflated[file.name] = found.lumps[0].data
+            else:
+                waiting.append((key, file))
+    queue = sorted(waiting, key=lambda each: len(each[1].data))
+
+    def work() -> None:
+        with suppress(IndexError):
+            while file := queue.pop()[1]:
+                directory.deflated[file.name] = deflate(file.data)
+
+    workers = [Thread(target=work) for _ in range(min(len(queue), threads or default_jobs()) - 1)]
+    for each in workers:
+        each.start()
+    try:
+        yield
+        work()
+    finally:
+        queue.clear()
+        for each in workers:
+            each.join()
+    for key, file in waiting if cache.is_on else ():
+        cache.put(key, Product((Lump("", directory.deflated[file.name]),)))
+
+
+def encode_pk3(directory: Directory) -> list[bytes]:
+    try:
+        return list(zip_chunks(directory.files or (), directory.deflated))
+    except FormatError as cause:
+        why, fix = "a plain zip holds its offsets in 32 bits", "split the mod in two, or prune it"
+        found = error("too-large", str(cause), directory.file, why=why, fix=fix)
+        raise WadpipeError(found) from None

@@ -1,0 +1,161 @@
+"""Make the files of a PK3 fit a WAD, which has only names of eight letters.
+
+Includes are put into the scripts that read them. A picture, sound or song that is named by its path
+gets a name of its own, and the scripts and maps are changed to use that.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from wadpipe.engine.limits import MAX_RECIPE_DEPTH, MAX_TEXT_BYTES
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem, upper_name
+from wadpipe.formats.pk3.paths import NAMESPACES, Place, path_key, place_of, split_path
+from wadpipe.formats.pk3.reading import Members
+from wadpipe.formats.pk3.references import includes, mentions, resolved, tokens, with_paths
+from wadpipe.formats.scripts.table import DATA_LUMPS, SCRIPTS, words_in
+from wadpipe.formats.sniff import loose_kind
+from wadpipe.formats.wad import Lump, Wad
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
+from wadpipe.model.fresh import fresh_name
+from wadpipe.model.wording import listed
+
+_ANY_SCRIPT = (*SCRIPTS, "SBARINFO")
+_VERSION = re.compile(rb'\A\s*version\s*"[^"]*"', re.I)
+
+
+def needs_pk3(what: str, where: str, why: str) -> Diagnostic:
+    fix = "write a PK3, with `-o NAME.pk3`, or `allow: [needs-pk3]` to do without"
+    return error("needs-pk3", what, where, why=why, fix=fix)
+
+
+def script_name(path: str) -> str:
+    """The script that a file at the top is, such as DECORATE for decorate.imps.txt; or nothing."""
+    head = name_from_stem(path.partition(".")[0])[:NAME_LENGTH] if "/" not in path else ""
+    return head if head in _ANY_SCRIPT else ""
+
+
+class Flattened:
+    def __init__(self, members: Members, file: str, problems: list[Diagnostic]) -> None:
+        self.members = dict(members)  # without what has been included
+        self.lumps: dict[str, Place] = {}  # the names given to files that are named by path
+        self._file = file
+        self._problems = problems
+        self._given = members
+        self._paths = {path_key(path): path for path in members}
+        self._included: set[str] = set()
+        scripts = [path for path in members if script_name(path)]
+        for path in scripts:
+            self.members[path] = self._inlined(path, script_name(path), (), set())
+        for path in self._included.difference(scripts):
+            del self.members[path]
+        self._wads = dict(self._opened_wads())
+        self._follow_paths(scripts)
+
+    def _inlined(self, path: str, language: str, above: tuple[str, ...], seen: set[str]) -> bytes:
+        """ZScript reads a file once, after the one that includes it; the others, on the spot."""
+        data = self._given[path].removeprefix(b"\xef\xbb\xbf") if above else self._given[path]
+        pieces, later, done = list[bytes](), list[str](), 0
+        for include in includes(data, language):
+            found = self._paths.get(resolved(include.path, path))
+            if not found or found == path or found in above:
+                continue  # a lump, or missing: the checks tell
+            if len(above) >= MAX_RECIPE_DEPTH or sum(map(len, pieces)) > MAX_TEXT_BYTES:
+                what, why = "its includes are too deep or too large", "they cannot be made one lump"
+                where, fix = f"{self._file}/{path}", "write a PK3, with `-o NAME.pk3`"
+                raise WadpipeError(error("too-large", what, where, why=why, fix=fix))
+            self._included.add(found)
+            pieces.append(data[done : include.start])
+            done = include.end
+            if language != "ZSCRIPT":
+                pieces += [b"\n", self._inlined(found, language, (*above, path), seen), b"\n"]
+            elif found not in seen:
+                seen.add(found)
+                later.append(found)
+        pieces.append(data[done:])
+        for found in later:
+            text = self._inlined(found, language, (*above, path), seen)
+            pieces += [b"\n// %s\n" % found.encode(errors="replace"), _VERSION.sub(b"", text)]
+        return b"".join(pieces)
+
+    def _opened_wads(self) -> Iterator[tuple[str, Wad]]:
+        for path, data in self.members.items():
+            if path.lower().endswith(".wad"):
+                with suppress(FormatError):  # reading it as a source reports that
+                    yield path, Wad.decode(data)
+
+    def _follow_paths(self, scripts: list[str]) -> None:
+        texts = [(path, script_name(path), self.members[path]) for path in scripts]
+        texts += [
+            (path, "", data)
+            for path, data in self.members.items()
+            if path_key(path).startswith("acs/")
+        ]
+        texts += [
+            (path, x.name, x.data)
+            for path, wad in self._wads.items()
+            for x in wad.lumps
+            if _names_files(x)
+        ]
+        words = {word for _, _, data in texts for word in words_in(data)}
+        stranded = [x for x in self.members if "/" in x and not place_of(x)]
+        for path, language, data in texts:
+            is_text = b"\0" not in data and language != "TEXTMAP"  # in which comments do not count
+            found = (
+                {path_key(x.text) for x in tokens(data, language)} if is_text else mentions(data)
+            )
+            found = {x for x in found if "/" in x or "." in x or language == "MODELDEF"}
+            lost = [x for x in stranded if language == "MODELDEF" and _lies_in(x, found)]
+            for file in (self._paths[key] for key in sorted(found & self._paths.keys())):
+                if file not in self.members or script_name(file) or file in self._wads:
+                    continue
+                if b"\0" in data or not self._give_name(file, words, on_wall=language == "TEXTMAP"):
+                    lost.append(file)
+            if lost := [x for x in lost if x not in self.lumps or b"\0" in data]:
+                what = f"it names {listed(lost, 4)}, which a WAD cannot hold by that path"
+                why = "only a picture, sound or song can be renamed, and not in compiled ACS"
+                self._problems.append(needs_pk3(what, f"{self._file}/{path}", why))
+        names = {path_key(path): place.name for path, place in self.lumps.items()}
+        for path in scripts if names else ():
+            self.members[path] = with_paths(self.members[path], names, "", script_name(path))
+        for path, wad in self._wads.items() if names else ():
+            lumps = tuple(
+                Lump(x.name, with_paths(x.data, names, "", x.name))
+                if _names_files(x) and b"\0" not in x.data
+                else x
+                for x in wad.lumps
+            )
+            if lumps != wad.lumps:
+                self.members[path] = Wad(lumps, wad.magic).encode()
+
+    def _give_name(self, path: str, words: set[str], *, on_wall: bool) -> bool:
+        """Its own short name, if no other file has that, or else a new one."""
+        place, data = place_of(path), self.members[path]
+        kind = loose_kind("", data)
+        folder = place.folder if place and place.folder in NAMESPACES else kind
+        if folder not in NAMESPACES or folder == "acs":
+            return False
+        folder = "textures" if on_wall and folder == "graphics" else folder
+        name = place.name if place else upper_name(split_path(path)[1])[:NAME_LENGTH]
+        if path not in self.lumps and (not place or name_fault(name) or self._counts[name] > 1):
+            taken = {*self._counts, *words, *DATA_LUMPS, *(x.name for x in self.lumps.values())}
+            name = fresh_name(re.sub(r"\W", "_", name, flags=re.A), data, lambda x: x not in taken)
+            folder = "graphics" if folder in ("sprites", "hires") else folder
+        self.lumps.setdefault(path, Place(folder, name))
+        return True
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(place.name for place in map(place_of, self.members) if place)
+
+
+def _names_files(lump: Lump) -> bool:
+    return lump.name in ("TEXTMAP", "BEHAVIOR", *_ANY_SCRIPT)
+
+
+def _lies_in(path: str, folders: set[str]) -> bool:
+    folder = path_key(split_path(path)[0])
+    return folder in folders or folder.rstrip("/") in folders or folder.startswith("models/")

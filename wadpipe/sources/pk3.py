@@ -1,0 +1,249 @@
+"""A folder or an archive as a source for a PK3. Every file keeps its path and its bytes.
+
+A file is converted only if an option asks for that, or if the target could not read it.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, partial
+
+from msgspec import structs
+
+from wadpipe.convert.importers import IMPORTERS, Importer, importer_for, stored, usual
+from wadpipe.engine.targets import Target
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.names import upper_name
+from wadpipe.formats.pk3 import is_pk3
+from wadpipe.formats.pk3.paths import (
+    MAPS,
+    NAMESPACES,
+    TOP,
+    Place,
+    is_mod_file,
+    place_of,
+    split_filter,
+    split_path,
+)
+from wadpipe.formats.scripts.table import DATA_LUMPS
+from wadpipe.formats.scripts.texturetext import parse_textures
+from wadpipe.formats.sniff import loose_kind, signature
+from wadpipe.formats.text import decode_text
+from wadpipe.formats.wad import Lump, Wad
+from wadpipe.loaded.pk3 import is_cumulative, map_spans, places
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
+from wadpipe.model.options import NO_OPTIONS, Options
+from wadpipe.model.resource import FILES, KIND_FOLDERS, Kind, Resource
+from wadpipe.sources.inputs import Inputs, fold
+from wadpipe.sources.items import Item
+from wadpipe.sources.opening import adjusted, decode_wad
+from wadpipe.sources.options import OptionRules
+from wadpipe.sources.paths import is_litter, is_recipe, shelf_of, walk
+from wadpipe.sources.selection import Selection
+from wadpipe.sources.strays import Stray, dangling, shelved
+
+_FOREIGN = (".ppm", ".pgm", ".pbm", ".pnm")  # images that no engine draws
+_RANGE_ONLY: dict[str, Kind] = {"textures": "patches", "hires": "patches", "voices": "sounds"}
+
+
+def folder_files(
+    root: str, own: Sequence[str], inputs: Inputs, strays: list[Stray]
+) -> dict[str, str]:
+    """Each file's place on disk, by its path. `own` has the output, the cache and the recipes."""
+    prefix = "" if root == "." else os.path.join(root, "")
+    home = os.path.join(os.path.realpath(root), "")
+    inside = [x.removeprefix(home) for x in map(os.path.realpath, own) if x.startswith(home)]
+    skipped = {fold(path.replace(os.sep, "/")) for path in inside}
+    skipped = {x for x in skipped if not (is_mod_file(f"{x}/") and "/" not in x)} | {".wadpipe"}
+    files, shelves = {}, dict[str, list[str]]()
+    shelf_above = cache(partial(shelf_of, skip=is_litter))
+    for path, is_folder in walk(inputs, root, is_litter, skipped).items():
+        if shelf := shelf_above(path[: path.rfind("/") + 1]):
+            shelves.setdefault(shelf, []).append(prefix + path)
+        elif is_folder is None:
+            strays.append(dangling(prefix + path))
+        elif not _is_projects(path, partial(_read_unrecorded, prefix + path)):
+            files[path] = prefix + path.replace("/", os.sep)
+    strays += [shelved(prefix + shelf, held) for shelf, held in shelves.items()]
+    if not files:
+        what, why = f"{root} is not a folder with any files", "there is nothing to put in the PK3"
+        raise WadpipeError(error("empty-source", what, root, why=why, fix="name the mod's folder"))
+    return files
+
+
+def _read_unrecorded(file: str) -> bytes:
+    """A file that is left out must not be in a release's manifest."""
+    return Inputs().read(file)
+
+
+def _is_projects(path: str, read: Callable[[], bytes]) -> bool:
+    """A recipe or its schema, a PK3 that was built beside them, or a release."""
+    if "/" in path and not path.endswith(".zip"):
+        return False
+    with suppress(WadpipeError):
+        if path.endswith(".zip"):
+            return b"manifest.json" in read()[-64:]  # the last file that a release lists
+        if path.lower().endswith((".yaml", ".yml")) and not is_recipe(path):
+            return any(line.startswith(b"wadpipe:") for line in read().splitlines())
+    return is_recipe(path) or path == "wadpipe.schema.json" or is_pk3(path)
+
+
+def is_kept_from_folder(path: str, data: bytes) -> bool:
+    """Whether a source folder with this file gives a PK3 with this same file."""
+    if any(map(is_litter, path.split("/"))) or _is_projects(path, lambda: data):
+        return False
+    folder, name = place_of(path) or Place(TOP, "")
+    if folder == MAPS:
+        with suppress(FormatError):
+            return len(map_spans(Wad.decode(data).lumps)) < 2
+    if path.lower().endswith(".txt"):
+        return not _from_text(Resource("lumps", name, data, Origin(path)), folder)
+    return not (folder and path.lower().endswith(_FOREIGN))
+
+
+def is_sound_path(path: str) -> bool:
+    return path.isprintable() and "\\" not in path and not {"", ".", ".."} & {*path.split("/")}
+
+
+class Pk3Reader:
+    def __init__(
+        self, target: Target, rules: OptionRules, selection: Selection, problems: list[Diagnostic]
+    ) -> None:
+        self._target = target
+        self._rules = rules
+        self._selection = selection
+        self._problems = problems
+
+    def entries(
+        self, files: Mapping[str, str], read: Callable[[str], bytes], *, is_folder: bool
+    ) -> list[Resource | Item]:
+        """`files` has each path's origin, by which it is `read`."""
+        if not self._selection.is_idle:
+            files = {path: file for path, file in files.items() if not self._is_excluded(path)}
+        found: list[Resource | Item] = []
+        self._problems += _bad_paths(files)
+        for path, place in _one_lump_a_name(places(files)).items():
+            try:
+                data, origin = read(files[path]), Origin(files[path])
+                if place and place.folder == MAPS:
+                    found += self._maps(path, place.name, data, origin, is_folder)
+                else:
+                    found.append(self._file(path, place, data, origin, is_folder))
+            except WadpipeError as failure:
+                self._problems += failure.diagnostics
+        return found
+
+    def _is_excluded(self, path: str) -> bool:
+        place = place_of(path) or Place(TOP, upper_name(path))
+        kind = KIND_FOLDERS.get(place.folder, "lumps")
+        if is_excluded := self._selection.exclude.match(kind, place.name, path):
+            self._options(usual(kind), path, place, Origin(path))  # so that its glob has matched
+        return is_excluded
+
+    def _options(self, importer: Importer, path: str, place: Place, origin: Origin) -> Options:
+        lump = f"{place.folder or 'lumps'}/{place.name}"
+        return self._rules.options(importer.options, path, lump, NO_OPTIONS, origin)
+
+    def _file(
+        self, path: str, place: Place | None, data: bytes, origin: Origin, is_folder: bool
+    ) -> Resource | Item:
+        if place == (TOP, "PLAYPAL") and signature(data):  # a picture, which only GZDoom takes
+            place = None
+        folder, name = place or (TOP, upper_name(path))
+        kind = KIND_FOLDERS.get(folder, "lumps") if folder != "textures" else "lumps"
+        prefix = FILES if not place else NAMESPACES[folder] if folder and kind == "lumps" else ""
+        if not folder:
+            kind = loose_kind(name, data)
+        resource = Resource(kind, name, data, origin, prefix, path=path)
+        suffix = split_path(path)[2].lower()
+        is_native = self._target.image_files and suffix not in _FOREIGN
+        if is_native and self._rules.is_empty and suffix != ".txt":
+            return resource
+        if place and is_folder and suffix == ".txt" and (item := _from_text(resource, folder)):
+            return item
+        seen = place or place_of(split_filter(path)[1]) or Place(TOP, name)
+        like = _RANGE_ONLY.get(seen.folder) or KIND_FOLDERS.get(seen.folder, kind)
+        if folder == "textures" and not self._target.image_files:
+            kind, like, prefix = "textures", "textures", ""
+        importer = importer_for(like, suffix) if suffix != ".txt" and like != "lumps" else None
+        is_media = like != "lumps" and signature(data) not in (None, "mus", "wad", "zip")
+        importer = importer or (usual(like) if is_media else stored(like))
+        options = self._options(importer, path, seen, origin)
+        is_asked = options not in (NO_OPTIONS, Options(format="keep"))
+        if importer.function and (
+            is_asked or (place and not is_native and (is_folder or not self._target.image_files))
+        ):
+            options = structs.replace(options, range=prefix or None)
+            return Item(kind, name, importer, origin, path, options, data, path=path)
+        return adjusted(resource, options)
+
+    def _maps(
+        self, path: str, name: str, data: bytes, origin: Origin, is_folder: bool
+    ) -> Iterator[Resource]:
+        lumps = decode_wad(data, origin.file).lumps
+        options = self._options(IMPORTERS["map wad"], path, Place(MAPS, name), origin)
+        if options == NO_OPTIONS and self._target.builds_nodes:
+            options = Options(nodes="never")
+        spans = map_spans(lumps)
+        if not spans:
+            yield Resource("lumps", upper_name(path), data, origin, FILES, path=path)
+        # The engine reads only a file's first map, so an author's WAD of several is split.
+        is_split = is_folder and len(spans) > 1
+        for span in spans if is_split else spans[:1]:
+            marker, *rest = (
+                Lump(upper_name(x.name), x.data) for x in lumps[span.start : span.stop]
+            )
+            level = Resource(
+                "maps", marker.name, marker.data, origin, "", tuple(rest), options=options
+            )
+            yield level if is_split else structs.replace(level, name=name, path=path, file=data)
+
+
+def _from_text(resource: Resource, folder: str) -> Item | None:
+    """Texture definitions and PC speaker tones are wadpipe's own formats."""
+    name, data, origin = resource.name, resource.data, resource.origin
+    if folder == "sounds" and name.startswith("DP"):
+        return Item("sounds", name, IMPORTERS["speaker"], origin, resource.path, data=data)
+    with suppress(FormatError):
+        is_table = name in ("TEXTURE1", "TEXTURE2")
+        if folder == "textures" and (is_table or _defines_textures(decode_text(data))):
+            importer, table = IMPORTERS["definitions"], 2 if name == "TEXTURE2" else 1
+            return Item("textures", name, importer, origin, resource.path, data=data, table=table)
+    return None
+
+
+def _defines_textures(text: str) -> bool:
+    definitions, mistakes = parse_textures(text)
+    return bool(definitions) and not mistakes
+
+
+def _one_lump_a_name(found: dict[str, Place | None]) -> dict[str, Place | None]:
+    """Merging has one set of names for sounds, songs, pictures and scripts. A PK3 has several."""
+    loose = {
+        path: place
+        for path, place in found.items()
+        if place and place.folder in (TOP, "graphics", "music", "sounds", "patches")
+    }
+    ranked = sorted(loose, key=lambda path: loose[path].folder == "patches")
+    holders = {
+        loose[x].name: x for x in ranked if not loose[x].folder or loose[x].name not in DATA_LUMPS
+    }
+    hidden = (
+        x for x, place in loose.items() if holders.get(place.name) != x and not is_cumulative(place)
+    )
+    return found | dict.fromkeys(hidden)
+
+
+def _bad_paths(files: Mapping[str, str]) -> Iterator[Diagnostic]:
+    spellings: dict[str, str] = {}
+    for path, file in files.items():
+        if (first := spellings.setdefault(fold(path), path)) != path:
+            what = f"the paths {first} and {path} differ only in letter case"
+            why = "engines and Windows take them for one file, so the other would be lost"
+            yield error("duplicate-name", what, file, why=why, fix="delete or rename one")
+        elif not is_sound_path(path):
+            what = f"a PK3 cannot hold the path {path!a}"
+            why = (
+                "a path must be plain Unicode text, with no backslash, and stay inside the archive"
+            )
+            yield error("bad-name", what, file, why=why, fix="rename the file, or `exclude` it")
