@@ -150,6 +150,20 @@ def test_a_title_goes_to_a_slot_that_has_no_number_for_one(project):
     assert dict(lumps)["CWILV39"] == noise(1)
 
 
+def test_a_line_that_gives_its_map_by_number_follows_it(project):
+    def hexen(slot, mark, leads_to):
+        lines = (
+            struct.pack("<3H6B2h", i, (i + 1) % 4, 1, 74, leads_to, *[0] * 4, i, -1)
+            for i in range(4)
+        )
+        things = struct.pack("<7h6x", 0, 64 + mark, 256, 0, 0, 1, 7)
+        return wads.room(slot, THINGS=things, LINEDEFS=b"".join(lines), BEHAVIOR=b"ACS\0")
+
+    sources = hexen("MAP02", 0, 2), hexen("MAP01", 1, 2) + hexen("MAP02", 2, 1)
+    lumps = project.merge(*sources, conflicts="rename", target="zdoom")
+    assert [data[7] for name, data in lumps if name == "LINEDEFS"] == [2, 3, 1]
+
+
 def played(tmp_path, sources, **options):
     paths = [wads.write_wad(tmp_path / f"{at}.wad", lumps) for at, lumps in enumerate(sources)]
     wadpipe.merge(paths, tmp_path / "out.wad", iwad=judges.iwad(), conflicts="rename", **options)

@@ -56,6 +56,12 @@ def test_an_ending_and_a_next_map_never_combine(project, policy, kept):
     )
 
 
+def test_every_umapinfo_of_a_source_counts(project):
+    lumps = [("UMAPINFO", b"MAP MAP0%d { partime = 9 }" % n) for n in (1, 2, 3)]
+    [text] = texts(project.merge(lumps[:1], lumps[1:]), "UMAPINFO")
+    assert text.count("partime") == 3
+
+
 def patch(text):
     return [("DEHACKED", b"Patch File for DeHackEd v3.0\n\n" + text)]
 

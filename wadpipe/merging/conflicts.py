@@ -41,15 +41,23 @@ def _is_harmless(resource: Resource, mod: Draft) -> bool:
 
 
 def conflict(
-    subject: str, first: Origin | str, last: Origin | str, mod: Draft, *, is_harmless: bool = False
+    subject: str,
+    first: Origin | str,
+    last: Origin | str,
+    mod: Draft,
+    *,
+    is_harmless: bool = False,
+    rows: Sequence[str] = (),
 ) -> bool:
-    """Report any conflict, and say whether the last wins."""
+    """Report any conflict, and say whether the last wins. `rows` are a text lump's that differ."""
     what, later_wins = f"{subject} differs between {first} and {last}", mod.policy != "first"
+    what += f" in {listed(rows, 6)}" if rows else ""
     if mod.policy == "error":
         why, fix = "`conflicts` is `error`", "`exclude` or `rename` one of them"
         mod.error("conflict", what, last, why=why, fix=fix)
     elif mod.policy == "rename" and not is_harmless:
         why = "the engine finds it by this name, or has no other to give it, so only one can stay"
+        why = "the game has only one for all its maps" if rows else why
         fix = "`exclude` one of them, or `allow: [unrenamable]` to let the last win"
         mod.error("unrenamable", what, last, why=why, fix=fix)
     else:

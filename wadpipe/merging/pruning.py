@@ -6,7 +6,6 @@ from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.games import DOOM, DOOM2
 from wadpipe.formats.maps.names import map_names
 from wadpipe.formats.scripts.includes import includes_in, stems_in
-from wadpipe.formats.scripts.sections import spans_in_animdefs
 from wadpipe.formats.scripts.table import SCRIPTS, words_in
 from wadpipe.merging.belongings import named_on_lines
 from wadpipe.merging.draft import Draft, Key
@@ -92,6 +91,8 @@ def _named_in_scripts(mod: Draft, candidates: Collection[Key]) -> Iterator[tuple
 
 def _frames_by_place(animdefs: bytes, mod: Draft) -> Iterator[tuple[Key, str]]:
     """A range, or a numbered frame, counts on every picture in between keeping its place."""
+    from wadpipe.formats.scripts.sections import spans_in_animdefs
+
     spans = list(spans_in_animdefs(animdefs))
     for space in (*SURFACES, TEXTURE_IMAGES) if spans else ():
         for names in (list(mod.own(space)), list(mod.whole(space))):

@@ -1,7 +1,7 @@
 """Give a layer's resources new names, and make everything in that layer follow."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec import structs
@@ -93,20 +93,36 @@ def repatched(resource: Resource, names: Mapping[str, str]) -> Resource:
     return structs.replace(resource, texture=structs.replace(texture, patches=patches))
 
 
+def _umapinfos(resources: Iterable[Resource]) -> list[Resource]:
+    return [each for each in resources if each.name == "UMAPINFO" and each.space == LOOSE]
+
+
+def _entries(lumps: Iterable[Resource]) -> Umapinfo:
+    """The engines read every one, and a later entry for a map replaces the earlier."""
+    return {slot: x for lump in lumps for slot, x in read_lump(lump, decode_umapinfo).items()}
+
+
 def umapinfo_of(layer: Layer) -> Umapinfo:
-    lump = layer.of(LOOSE).get("UMAPINFO")
-    return read_lump(lump, decode_umapinfo) if lump else {}
+    return _entries(_umapinfos(layer.resources))
 
 
 def edit_umapinfo(layer: Layer, maps: Umapinfo) -> Layer:
     """The layer with these entries. If they are the same, its comments and layout survive."""
     if maps == umapinfo_of(layer):
         return layer
-    old = layer.of(LOOSE).get("UMAPINFO")
-    origin = old.origin if old else Origin(layer.name)
-    new = Resource("lumps", "UMAPINFO", encode_umapinfo(maps), origin)
-    resources = [new if each is old else each for each in layer.resources]
-    return structs.replace(layer, resources=resources if old else [*resources, new])
+    return structs.replace(layer, resources=_with_entries(layer.resources, maps, layer.name))
+
+
+def with_one_umapinfo(resources: Sequence[Resource]) -> Sequence[Resource]:
+    lumps = _umapinfos(resources)
+    return _with_entries(resources, _entries(lumps), "") if len(lumps) > 1 else resources
+
+
+def _with_entries(resources: Sequence[Resource], maps: Umapinfo, file: str) -> list[Resource]:
+    *earlier, last = _umapinfos(resources) or [Resource("lumps", "UMAPINFO", b"", Origin(file))]
+    new = Resource("lumps", "UMAPINFO", encode_umapinfo(maps), last.origin)
+    kept = [x for x in resources if not any(x is each for each in earlier)]
+    return [new if x is last else x for x in kept] + [new] * all(x is not last for x in kept)
 
 
 def merged_umapinfo(mod: Draft) -> Umapinfo:

@@ -11,6 +11,7 @@ from wadpipe.formats.scripts.tokens import BOM, Fact
 from wadpipe.merging.belongings import slots_with_rows
 from wadpipe.merging.conflicts import by_policy, conflict
 from wadpipe.merging.draft import Draft, Layer
+from wadpipe.merging.renaming import with_one_umapinfo
 from wadpipe.merging.tables import read_script
 from wadpipe.model.resource import LOOSE, Resource, script_of
 from wadpipe.model.wording import listed, others
@@ -23,6 +24,8 @@ def settle_scripts(resources: Sequence[Resource], mod: Draft) -> list[Resource]:
     """
     texts = {x.name for x in resources if x.name in CUMULATIVE and x.space == LOOSE}
     held = mod.own(LOOSE)
+    if "UMAPINFO" in held:
+        resources = with_one_umapinfo(resources)
     earlier = [key for key, each in held.items() if each.name in texts] if texts else []
     result = []
     for each in resources:
@@ -92,8 +95,8 @@ def _reconciled(
     contested = [x for x in differing if x not in lost and old[x] != games.get(x)]
     for changes_play in (True, False):
         if subjects := [x for x in contested if now[x].changes_play == changes_play]:
-            what = f"{new.name}'s {listed(subjects, 4)}"
-            if not conflict(what, held.origin, new.origin, mod, is_harmless=not changes_play):
+            origins = held.origin, new.origin
+            if not conflict(new.name, *origins, mod, is_harmless=not changes_play, rows=subjects):
                 lost.update(subjects)
     # Hexen has room for only so many definitions, so one lump must not hold any twice.
     beaten = (old.keys() & now.keys()) - lost if joins else set()
