@@ -1,15 +1,27 @@
-"""The checks give an error for vanilla exactly when Chocolate Doom dies."""
+"""The checks give an error for a target exactly when one of its engines dies."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
-from support import engine, judges
-from support.suspects import DECIDED, DOS_ONLY, LUCKY, SPRITE, room
+from support import engine, judges, suspects
+from support.suspects import DOS_ONLY, LUCKY, SPRITE, room
 from support.wads import ranged, write_wad
+from wadpipe.checks.registry import all_rules
 from wadpipe.checks.run import run_checks
-from wadpipe.engine.targets import VANILLA
+from wadpipe.engine.targets import TARGETS, VANILLA
 from wadpipe.formats.wad import Wad
 from wadpipe.model.directory import Directory
 from wadpipe.pipeline.check import check
+
+TOPICS = [
+    import_module(f"support.{path.stem}").DECIDED
+    for path in sorted(Path(suspects.__file__).parent.glob("suspects*.py"))
+]
+DECIDED = {name: case for topic in TOPICS for name, case in topic.items()}
 
 
 def written(case, folder):
@@ -21,33 +33,55 @@ def errors(case, path, target="vanilla"):
     return {each.rule for each in found if each.level == "error"}
 
 
-def played(case, path):
+def played(case, path, targets):
+    """For each target, its judges' runs. They mostly wait, so they all run at once."""
     files = () if case.whole else ("-file", path)
     iwad = path if case.whole else judges.iwad(case.iwad)
-    return engine.chocolate(*files, *case.args, iwad=iwad, **case.play)
+    with ThreadPoolExecutor(4) as pool:
+        runs = {
+            target: [
+                pool.submit(
+                    play, *files, *case.args * (target == "vanilla"), iwad=iwad, **case.play
+                )
+                for play in engine.JUDGES[target].values()
+            ]
+            for target in targets
+        }
+        return {target: [run.result() for run in each] for target, each in runs.items()}
+
+
+def compare(case, path, targets):
+    """Hold the checks to each target's judges. Returns its errors and what they printed."""
+    seen = {}
+    for target, runs in played(case, path, [x for x in targets if x not in case.excused]).items():
+        found, endings = errors(case, path, target), [run.output[-300:] for run in runs]
+        assert bool(found) == (not all(run.ok for run in runs)), (target, found, endings)
+        seen[target] = found, "".join(run.output for run in runs)
+    return seen
 
 
 def test_there_are_enough_cases_on_each_side():
     fatal = sum(case.rule is not None for case in DECIDED.values())
     assert min(fatal, len(DECIDED) - fatal) >= 30
+    assert len(DECIDED) == sum(map(len, TOPICS))  # none hides another of its name
 
 
 @pytest.mark.parametrize("name", DECIDED)
-def test_an_error_exactly_when_the_engine_dies(name, tmp_path):
+def test_an_error_exactly_when_an_engine_dies(name, tmp_path):
     case = DECIDED[name]
-    path = written(case, tmp_path)
-    found, run = errors(case, path), played(case, path)
-    # With sound on the demo plays in real time, and then even a fatal error exits with status 0.
-    died = not run.ok or "not found!" in run.output
-    assert bool(found) == died, (found, run.output[-400:])
+    path, first = written(case, tmp_path), case.targets[0]
+    seen = compare(case, path, case.targets)
+    found, said = seen.get(first) or (errors(case, path, first), case.says)
     assert case.rule in found if found else case.rule is None
-    assert case.says in run.output  # it died of the fault that was predicted
+    assert case.says in said  # it died of the fault that was predicted
 
 
 @pytest.mark.parametrize("name", LUCKY)
 def test_an_error_where_survival_is_luck(name, tmp_path):
     case = LUCKY[name]
-    assert case.rule in errors(case, written(case, tmp_path)), case.reason
+    path = written(case, tmp_path)
+    assert case.rule in errors(case, path), case.reason
+    compare(case, path, case.targets[1:])
 
 
 @pytest.mark.parametrize("name", DOS_ONLY)
@@ -55,7 +89,29 @@ def test_an_error_where_only_dos_doom_dies(name, tmp_path):
     case = DOS_ONLY[name]
     path = written(case, tmp_path)
     assert errors(case, path) == {case.rule}
-    assert "timed 4 gametics" in played(case, path).output, case.reason
+    (run,) = played(case, path, ["vanilla"])["vanilla"]
+    assert "timed 4 gametics" in run.output, case.reason
+    compare(case, path, case.targets[1:])
+
+
+def test_each_error_level_is_shown_by_an_engine_or_is_an_exception_in_the_manual(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "checks.md").read_text("utf-8")
+    rows = manual.partition("## Where a level does not follow from the tests")[2].splitlines()
+    excepted = {
+        x for row in rows if row[:1] == "|" for x in re.findall("`(.*?)`", row.split("|")[1])
+    }
+    unshown = {
+        (name, target)
+        for name, rule in all_rules().items()
+        for target in engine.JUDGES
+        if rule.levels[TARGETS[target]] == "error" and name not in excepted
+    }
+    for case in DECIDED.values():
+        for target in set(case.targets) - set(case.excused):
+            wanted = (case.rule, target) in unshown
+            if wanted and case.rule in errors(case, written(case, tmp_path), target):
+                unshown.remove((case.rule, target))
+    assert sorted(unshown) == []
 
 
 @pytest.mark.parametrize(

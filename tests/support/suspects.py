@@ -221,6 +221,8 @@ _DOOM1 = {"iwad": "freedoom1.wad"}
 _DEH = {"args": ("-dehlump",)}
 _IWAD = {"whole": True, "magic": b"IWAD"}
 _WALK = {"play": {"tics": bytes([50, 0, 0, 0]) * 6}}
+_STRAY = "what happens depends on what lies in the memory that it strays into"
+_PORTS_STRAY = {"limit-removing": _STRAY, "boom": _STRAY}
 _FRAME = "Bad frame characters"
 
 # Chocolate Doom dies on exactly those that have a rule.
@@ -349,14 +351,18 @@ DECIDED = {
     "a map's lumps misnamed": Case(
         None, lambda: [(name.replace("SEGS", "SEGZ"), data) for name, data in room()]
     ),
-    "a Hexen map": Case("map-format", hexen_room),
+    "a Hexen map": Case(
+        "map-format", hexen_room, excused={"boom": "dsda-doom runs it, and a warning names Woof"}
+    ),
     "a UDMF map": Case("map-format", udmf_room),
     "bytes left over": Case(None, lambda: extended(room(), "LINEDEFS", b"\xff" * 13)),
     "sidedef 32767": Case(None, lambda: far_sidedef(32767)),
     "a short REJECT": Case(None, lambda: room(REJECT=b"")),
     "a block list at word 32767": Case(None, lambda: far_blocklist(32767), **_WALK),
     "no subsectors": Case("missing-nodes", lambda: room(SEGS=b"", SSECTORS=b"")),
-    "a subsector that is not there": Case("bad-nodes", lambda: edited(hall(), "NODES", 26, 0x8002)),
+    "a subsector that is not there": Case(
+        "bad-nodes", lambda: edited(hall(), "NODES", 26, 0x8002), excused=_PORTS_STRAY
+    ),
     "64 scrolling walls": Case(None, lambda: scrollers(64)),
     "65 scrolling walls": Case("too-many-scrollers", lambda: scrollers(65), "scrolling"),
     "no player start": Case(
@@ -443,8 +449,6 @@ DECIDED = {
     ),
 }
 
-_STRAY = "what happens depends on what lies in the memory that it strays into"
-
 # Errors on which Chocolate Doom may live, by luck of memory.
 LUCKY = {
     "SS_START with SS_END": Case(
@@ -483,7 +487,7 @@ LUCKY = {
         reason="pixels are read as posts until some byte happens to be an end mark",
     ),
     "a vertex that is not there": Case(
-        "bad-index", lambda: edited(room(), "LINEDEFS", 0, 4), reason=_STRAY
+        "bad-index", lambda: edited(room(), "LINEDEFS", 0, 4), reason=_STRAY, excused=_PORTS_STRAY
     ),
     "a line with no front": Case(
         "bad-index", lambda: edited(room(), "LINEDEFS", 10, 0xFFFF), reason=_STRAY
@@ -495,7 +499,7 @@ LUCKY = {
     ),
     "extended nodes": Case("port-nodes", lambda: extended_room(b"XNOD"), reason=_STRAY),
     "a PLAYPAL of 100 bytes": Case(
-        "lump-size", lambda: [*room(), ("PLAYPAL", bytes(100))], reason=_STRAY
+        "lump-size", lambda: [*room(), ("PLAYPAL", bytes(100))], reason=_STRAY, excused=_PORTS_STRAY
     ),
 }
 

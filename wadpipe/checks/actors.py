@@ -70,6 +70,12 @@ class Actors:
         """The sprite numbers in use that lie beyond the table."""
         return {x for x, _ in self._shown(self._all_states()) if x >= 0} - self.sprites.keys()
 
+    def invisible_frames(self) -> set[str]:
+        """Those in use of the sprite that shows nothing, after its first."""
+        shown = self._shown(self._all_states())
+        later = {n for sprite, n in shown if n and self.sprites.get(sprite) == stock.INVISIBLE}
+        return {stock.INVISIBLE + chr(65 + frame) for frame in later}
+
     def _all_states(self) -> list[int]:
         weapons = self._weapon_states(len(self.weapons))
         return [*self._thing_states(self.things), *weapons, *stock.CODED_STATES]

@@ -11,6 +11,7 @@ from msgspec import msgpack
 
 from wadpipe.checks.checked import CheckedMod, could_be_flat
 from wadpipe.engine.lumps import TABLES
+from wadpipe.engine.specials import TRANMAP_BYTES
 from wadpipe.formats.sniff import FLAT_BYTES
 from wadpipe.loaded.ranges import MAP, SPRITES
 
@@ -51,12 +52,14 @@ def sprites(mod: CheckedMod) -> list[bytes]:
 
 def levels(mod: CheckedMod) -> list[bytes]:
     """The maps, the texture and animation tables, and the wall patches."""
-    named = mod.pnames | TABLES
+    named = mod.pnames | TABLES | {"COMPLVL"}
     lumps = zip(mod.entries, mod.names, mod.ranges, strict=True)
     data = [entry.data for entry, name, prefix in lumps if prefix == MAP or name in named]
     if mod.base and not mod.first:  # the IWAD that this one was made from
         data += [mod.base.data(name) or b"" for name in sorted(named)]
         data += [mod.base.entries[at].data for at in mod.base.dehacked_lumps]
+    if mod.target.boom_specials:  # a line may name any lump as its translucency table
+        data.append(bytes(len(entry.data) == TRANMAP_BYTES for entry in mod.entries))
     # A floor may name any lump, and it matters whether that is as large as a flat.
     return [*data, bytes(map(could_be_flat, mod.entries))]
 

@@ -1,14 +1,27 @@
 """The special numbers of lines, beyond those in a game's profile."""
 
+# Those that open the sector behind their own line.
+MANUAL_DOORS = (1, 26, 27, 28, 31, 32, 33, 34, 117, 118)
+SKY_TRANSFERS = (271, 272)  # MBF's, which its heirs obey at every compatibility level
+CRISPY_SPECIALS = (85, *SKY_TRANSFERS)
+MBF21_SCROLLERS = (1024, 1025, 1026)
+ID24_SPECIALS = range(2048, 2099)
+# Boom's generalised specials, of which the crushers come first. The low bits are the trigger.
+GENERALISED, GENERALISED_CRUSHERS = range(0x2F80, 0x8000), range(0x2F80, 0x3000)
+TRIGGER_BITS, WALKED, PUSHED = 6, 0, 6
+
 # In Hexen's format, the specials that move their own line's side.
 HEXEN_SCROLLERS = frozenset({52, 100, 101, 102, 103, 221, 222, 225})
 # Boom's, MBF21's and ID24's that move the sides of the lines with their tag.
-TAG_SCROLLERS = frozenset({218, 249, 254, 1024, 1025, 1026, 2084, 2085, 2086})
+TAG_SCROLLERS = frozenset({218, 249, 254, *MBF21_SCROLLERS, 2084, 2085, 2086})
 TWO_SIDED_SCROLLERS = (2082, 2083)  # ID24's; any other Doom special changes only its line's front
 
 # Specials whose front sidedef names a colour, a colormap or a table, rather than textures.
-BOOM_NAMING_SPECIALS = (242, 260)
+COLORMAP_SPECIAL, TRANMAP_SPECIAL = 242, 260
+BOOM_NAMING_SPECIALS = (COLORMAP_SPECIAL, TRANMAP_SPECIAL)
 ZDOOM_NAMING_SPECIALS = (160, 190, 208, 209)
+PORT_COLORMAPS = ("COLORMAP", "WATERMAP")  # which need no C_START range
+TRANMAP_BYTES = 256 * 256
 
 # In the Hexen namespace ZDoom switches off every special but these, so a map that uses others, or
 # is for another game, needs ZDoom's own.
@@ -25,5 +38,6 @@ UNTRIGGERED_SPECIALS = frozenset(
 
 
 def is_boom_line_special(special: int) -> bool:
-    """The higher range holds the generalised ones."""
-    return special <= 272 or 0x2F80 <= special <= 0x7FFF
+    """Boom's own end at 269."""
+    is_later = special in SKY_TRANSFERS or special in MBF21_SCROLLERS
+    return 0 <= special < 270 or is_later or special in GENERALISED

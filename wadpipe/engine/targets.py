@@ -40,6 +40,7 @@ class Target(Profile):
     # Pictures and textures
     rotations = "12345678"
     skips_empty_sprites = False
+    invisible_frames = True  # TNT1, if it knows that sprite, is empty in every frame
     tall_pictures = False  # posts may start below row 254
     image_files = False  # it draws PNG and JPEG lumps, so a flat may have any size
     exact_textures = False  # it obeys every patch offset, and tiles a texture at any height
@@ -131,9 +132,9 @@ class _Boom(_LimitRemoving):
     complevel = "mbf21"
     ranges, archives = frozenset("SFPC"), True
     namespaces = completes_frames = forgives_absences = skips_empty_sprites = True
-    forgives_textures = skips_broken_animations = False
+    forgives_textures = skips_broken_animations = invisible_frames = False
     large_patches = masked_composites = animation_tables = True
-    max_rate, max_loaded_lumps = 48000, NO_LIMIT
+    max_rate = 48000
     builds_blockmap = pads_reject = boom_specials = deathmatch_maps = extra_slots = True
     added_things: Spans = (*_LimitRemoving.added_things, (5001, 5002))  # pushers
     doom2_things: Literal["end the list", "are skipped", "spawn"] = "are skipped"
@@ -148,6 +149,7 @@ class _ZDoom(_Boom):
     rotations = "123456789ABCDEFG"
     ranges = _Boom.ranges | {"TX", "HI", "A", "V", "VX"}
     pads_tables = image_files = any_texture_shape = mixes_surfaces = True
+    max_loaded_lumps, invisible_frames = NO_LIMIT, True
     every_texture_table = mends_animations = True
     sound_files, prefers_midi = "always", True
     map_formats = ("doom", "hexen", "udmf")

@@ -11,7 +11,7 @@ from wadpipe.model.wording import listed
 
 NO_IWAD = rule("no-iwad", "NNNN")
 TOO_MANY_LUMPS = rule("too-many-lumps", "E---")
-TOO_MANY_LOADED = rule("too-many-loaded", "EE--")
+TOO_MANY_LOADED = rule("too-many-loaded", "EEE-")
 WAD_EXTENSION = rule("wad-extension", "WWW-")
 LOWER_CASE_NAME = rule("lower-case-name", "E---")
 NAME_CLASH = rule("name-clash", "EE--")
@@ -51,11 +51,14 @@ def files(mod: CheckedMod) -> Findings:
                 why="the engine takes any other file for a single lump, and loads nothing in it",
                 fix="rename it to end in .wad",
             )
-    if (total := len(mod.entries)) > (most := mod.target.max_loaded_lumps):
+    total, noun = len(mod.entries), "lumps"
+    if total > (most := mod.target.max_loaded_lumps) and mod.target.joins_ranges:
+        total, noun = len(mod.within(FLATS)), "flats"  # such an engine numbers only those so
+    if total > most:
         yield TOO_MANY_LOADED(
-            f"the files hold {total:,} lumps together, and the engine can number {most:,}",
+            f"the files hold {total:,} {noun} together, and the engine can number {most:,}",
             mod.files[-1].file,
-            why="later patches and flats get negative numbers, and the engine crashes on them",
+            why="the later ones get negative numbers, and the engine crashes on them",
             fix="prune what no map uses, or load fewer files",
         )
 

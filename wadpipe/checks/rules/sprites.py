@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from wadpipe.checks import reads
-from wadpipe.checks.actors import actors_of
+from wadpipe.checks.actors import Actors, actors_of
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.checks.spriteset import SpriteSet
@@ -227,6 +227,21 @@ def unknown_numbers(mod: CheckedMod) -> Findings:
                 f"use numbers below {len(sprites.actors.sprites)}",
                 choose(lambda x: x.dehacked_lump),
             ),
+        )
+
+
+@check(reads.sprites)
+def invisible_frames(mod: CheckedMod) -> Findings:
+    if mod.target.invisible_frames or (patch := mod.mine("DEHACKED")) is None:
+        return
+    sprites = mod.derive(SpriteSet)
+    actors = Actors(mod.dehacked, mod.target)
+    if frames := sorted(actors.invisible_frames().difference(sprites.claims)):
+        yield MISSING_FRAME(
+            f"DEHACKED shows {named('frame', frames)}, but that empty sprite has only frame A",
+            mod.where(patch),
+            why="Woof quits when it comes to draw one, with 'invalid frame'",
+            fix="set the `Sprite subnumber` of those frames to 0",
         )
 
 

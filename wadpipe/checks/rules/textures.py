@@ -12,7 +12,7 @@ from wadpipe.model.wording import named, others
 
 BAD_TABLE = rule("bad-table", "EEEE")
 SHIFTED_PNAMES = rule("shifted-pnames", "WWW-")
-MISSING_PATCH = rule("missing-patch", "EWEW")
+MISSING_PATCH = rule("missing-patch", "EEEW")
 DUPLICATE_TEXTURE = rule("duplicate-texture", "WWW-")
 BARE_COLUMN = rule("bare-column", "EW--")
 LARGE_COMPOSITE = rule("large-composite", "E---")
@@ -67,6 +67,7 @@ def tables(mod: CheckedMod) -> Findings:
             textures.where(numbers[0]),
             why="vanilla Doom and dsda-doom quit at start-up, even if no map uses it",
             fix="add the patch, correct its name, or name the IWAD that has it",
+            mild=mod.target.forgives_textures,  # until a map shows it
         )
 
 

@@ -8,7 +8,7 @@ from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask, Table
-from wadpipe.engine.specials import is_boom_line_special
+from wadpipe.engine.specials import CRISPY_SPECIALS, MANUAL_DOORS, is_boom_line_special
 from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.maps.records import TWO_SIDED
 from wadpipe.model.diagnostic import Diagnostic, Origin
@@ -17,6 +17,7 @@ from wadpipe.model.wording import listed, named, runs
 BAD_INDEX = rule("bad-index", "EEEE")
 LARGE_MAP = rule("large-map", "E---")
 ONE_SIDED_LINE = rule("one-sided-line", "WW--")
+ONE_SIDED_DOOR = rule("one-sided-door", "W---", feature=False)
 TOO_MANY_SCROLLERS = rule("too-many-scrollers", "E---")
 SECTOR_SPECIAL = rule("sector-special", "EW--", feature=True)
 LINE_SPECIAL = rule("line-special", "WW--")
@@ -93,10 +94,11 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
         yield SECTOR_SPECIAL(
             f"sector {case.number} has the unknown special {special[case.rows[0]]}{case.more}",
             case.level.where,
-            why="vanilla Doom quits once a player stands on that floor",
+            why="vanilla Doom quits once a player stands on that floor; ports ignore it",
             fix=f"give it one of {mod.game.title}'s specials: {runs(mod.game.sector_specials)}",
         )
     special = lines["special"]
+    who = mod.target.extras.get("more specials") if mod.game.family == "doom" else None
     for case in lines.cases(~np.isin(special, mod.game.line_specials)):
         found, port = sorted(set(special[case.rows].tolist())), choose(lambda x: x.boom_specials)
         fix = f"use one of {mod.game.title}'s specials"
@@ -104,7 +106,9 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
             f"{mod.game.title} has no line special {listed(found)}, "
             f"as on linedef {case.number}{case.more}",
             case.level.where,
-            why="such a line does nothing",
+            why=f"{who} obeys it, but in other engines of this target such a line may do nothing"
+            if who and {*found} <= {*CRISPY_SPECIALS}
+            else "such a line does nothing",
             fix=(fix, port) if mod.game.dehacked and all(map(is_boom_line_special, found)) else fix,
         )
     scrollers = sorted(mod.game.scrollers.intersection(mod.game.line_specials))
@@ -116,3 +120,16 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
                 why="the engine quits or crashes as it loads the map",
                 fix=f"take {named('special', scrollers)} off {total - most:,} or more lines",
             )
+
+
+@check(reads.levels, maps="binary")
+def doors(_mod: CheckedMod, levels: Levels) -> Findings:
+    lines, special = levels.lines, levels.lines["special"]
+    for case in lines.cases(np.isin(special, MANUAL_DOORS) & (lines["back"] == levels.no_side)):
+        yield ONE_SIDED_DOOR(
+            f"linedef {case.number} has the door special {special[case.rows[0]]}, but no back side"
+            + case.more,
+            case.level.where,
+            why="there is no sector behind it to open, so the engine quits when the line is used",
+            fix="move the special to the door's two-sided line, or use a switch's with a tag",
+        )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import Findings, Maps, checks_in, rule
 from wadpipe.checks.rules.game import MAP_LUMPS, is_other_games
-from wadpipe.checks.rules.maps import geometry, nodes, rendering, surfaces, things
+from wadpipe.checks.rules.maps import boom, geometry, nodes, rendering, surfaces, things
 from wadpipe.checks.rules.maps.levels import Level, Levels
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, MapFormat, map_format
@@ -15,7 +15,8 @@ from wadpipe.model.wording import listed
 
 MAP_FORMAT = rule("map-format", "EEE-")
 
-_MODULES = [each.__name__ for each in (geometry, things, surfaces, nodes, rendering)]
+_MODULES = [each.__name__ for each in (geometry, boom, things, surfaces, nodes, rendering)]
+_DSDA_NAMESPACES = ("doom", "dsda", "zdoom")
 _BATCH_BYTES = 2**26
 _FORMATS = {"doom": "Doom's format", "hexen": "Hexen's format", "udmf": "UDMF"}
 
@@ -79,12 +80,22 @@ def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Finding
     else:
         levels = PortLevels(level, found)
         yield from _run("own", mod, levels)
-        if mod.target.builds_nodes:
-            return
-        if "TEXTMAP" in level.lumps:
-            yield from nodes.udmf_nodes(level)
-        else:
-            yield from nodes.built_lumps(mod, levels)
+        if not mod.target.builds_nodes:
+            is_udmf = "TEXTMAP" in level.lumps
+            yield from _udmf(level, found.namespace) if is_udmf else nodes.built_lumps(mod, levels)
+
+
+def _udmf(level: Level, namespace: str) -> Findings:
+    """What a port that is not ZDoom asks of a UDMF map."""
+    if namespace not in _DSDA_NAMESPACES:
+        yield MAP_FORMAT(
+            f"{level.name} is in the UDMF namespace {namespace!a}",
+            level.where,
+            why="dsda-doom quits as it loads the map",
+            fix=f"save it in one of these: {', '.join(_DSDA_NAMESPACES)}",
+            mild=namespace == "woof",
+        )
+    yield from nodes.udmf_nodes(level)
 
 
 def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Findings:

@@ -9,6 +9,7 @@ from wadpipe.checks.checked import CheckedMod, could_be_flat
 from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
 from wadpipe.checks.rules.flats import FLAT_RANGE, vanilla_range
 from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Case, Ints, Levels, Mask, Names, Table
+from wadpipe.checks.rules.textures import MISSING_PATCH
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games.doom_lumps import SPARE_TEXTURES
 from wadpipe.loaded.ranges import FLATS, MAP, MARKER
@@ -51,6 +52,26 @@ def unknown_names(mod: CheckedMod, levels: Levels) -> Findings:
             )
     if not mod.target.joins_ranges:
         yield from stray_flats(mod, levels)
+
+
+@check(reads.levels, maps="stock")
+@check(reads.levels, maps="own")
+def patchless(mod: CheckedMod, levels: Levels) -> Findings:
+    """An engine that starts in spite of a missing patch still cannot draw its texture."""
+    if not mod.target.forgives_textures or not mod.whole:
+        return
+    textures = mod.derive(TextureSet)
+    own = [textures.defined[number] for number in textures.own]
+    broken = {x.name for x in own if any(each.patch not in mod.last for each in x.patches)}
+    for case, names in _matching(levels.sides, levels.textures, broken.__contains__):
+        yield MISSING_PATCH(
+            f"{case.level.name} uses {named('texture', names)}, for which a patch is missing",
+            textures.where(textures.numbers[names[0]]) if levels.is_stock else case.level.where,
+            why="the engine takes another lump for the patch, and crashes or draws garbage",
+            fix="add the patch, correct its name, or name the IWAD that has it",
+        )
+        if levels.is_stock:
+            return  # one of the IWAD's maps is enough to show it
 
 
 def _known(mod: CheckedMod, textures: TextureSet) -> tuple[NameTest, NameTest]:
