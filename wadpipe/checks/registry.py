@@ -34,7 +34,7 @@ _MODULES = [
     f"wadpipe.checks.rules.{name}"
     for name in (
         *("directory", "game", "textures", "sprites", "flats", "pictures", "animations"),
-        *("sounds", "lumps", "complevel", "pk3", "siblings", "maps"),
+        *("sounds", "lumps", "complevel", "pk3", "siblings", "hexen", "maps"),
     )
 ]
 _MAP_RULES = "wadpipe.checks.rules.maps.structure"  # it imports the others, and with them NumPy

@@ -6,7 +6,7 @@ from functools import partial
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import RULES, Findings, checks_in
-from wadpipe.checks.siblings import retold
+from wadpipe.checks.siblings import graded_for
 from wadpipe.engine.targets import Target
 from wadpipe.model.diagnostic import Diagnostic, softened
 from wadpipe.model.directory import Directory, Memo
@@ -42,9 +42,8 @@ def _findings(mod: CheckedMod, read: reads.Reads) -> Findings:
         for found in check.find(mod) if check.reads is read else ():
             if (rule := RULES.get(found.rule)) is None:
                 yield found  # a lump that a decoder refused
-            elif graded := rule.graded(
-                retold(softened(found) if is_fragment and rule.is_absence else found, mod.game),
-                mod.target,
+            elif graded := graded_for(
+                mod, rule, softened(found) if is_fragment and rule.is_absence else found
             ):
                 yield graded
 

@@ -188,15 +188,15 @@ class Archive:
         """Without an IWAD it is judged from the maps, and may be unknown."""
         if self.whole:
             return self.game
-        episodic = {slot[0] > 0 for slot in map(parse_slot, self.maps) if slot}
-        if len(episodic) != 1:
+        if not self.maps:
             return None
         from wadpipe.loaded.guessing import sibling_of
 
         spans = self.maps.values()
         maps = ({self.names[at]: self.entries[at].data for at in span} for span in spans)
-        game = DOOM if episodic.pop() else DOOM2
-        return sibling_of(maps, game.episodic, self.own_names) or game
+        episodic = {slot[0] > 0 for slot in map(parse_slot, self.maps) if slot}
+        doom = None if len(episodic) != 1 else DOOM if episodic.pop() else DOOM2
+        return sibling_of(maps, self.own_names) or doom
 
     @cached_property
     def stated_palette(self) -> bytes | None:

@@ -10,7 +10,7 @@ from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError, ScriptError
 from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, decode_pnames
-from wadpipe.loaded.animations import built_in, built_in_switches, find_runs
+from wadpipe.loaded.animations import built_in, built_in_switches, find_runs, scripted
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.textures import TextureTables
 from wadpipe.merging.draft import Draft, DraftAnimations, Layer, Row, key_of, keyed
@@ -33,6 +33,10 @@ def open_base(base: Archive | None, recipe: Recipe, layers: Sequence[Layer] = ()
     mod.base.update(keyed(layer.resources))
     cycles = {key_of(x): x for x in layer.rows if isinstance(x, Animation)}
     usual = built_in(game)
+    if "ANIMDEFS" in game.text_lumps:
+        resources = [x for each in (layer, *layers) for x in each.resources]
+        scripts = [x.data for x in resources if x.name == "ANIMDEFS" and x.space == LOOSE]
+        usual = scripted(b"".join(scripts[-1:]), resources)
     stock.cycles.update(cycles or {key_of(row): row for row in usual})
     stock.add([x for x in layer.rows if isinstance(x, Switch)] or built_in_switches(game))
     stock.runs.update({key_of(x): run for x, run in usual.items() if key_of(x) in stock.cycles})

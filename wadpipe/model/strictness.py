@@ -55,6 +55,7 @@ WARNINGS = frozenset(
         "tangled-animation",
         "title-changed",
         "turned-image",
+        "unheard-song",
         "unreachable-map",
         "unused-option",
         "wide-pitch-bend",

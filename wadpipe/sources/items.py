@@ -5,7 +5,7 @@ import os
 from msgspec import Struct
 
 from wadpipe.convert.importers import IMAGES, IMPORTERS, Importer, importer_for, suffixes_of
-from wadpipe.engine.games import DOOM2, Game
+from wadpipe.engine.games import Game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.wad import Lump
@@ -25,6 +25,7 @@ class Item(Struct, gc=False, eq=False):
     duplicate: bool = False
     table: int = 0
     is_named: bool = False  # by the recipe, not by its file
+    slot: str = ""  # of a song whose lump `place_songs` has yet to choose
     files: tuple[Lump, ...] = ()  # what its importer gathered
     offset: tuple[int, int] | None = None  # from a dimgconv.txt, for when the recipe gives none
     path: str = ""  # the one that it keeps in a PK3
@@ -42,13 +43,16 @@ def file_item(kind: Kind, path: str, label: str, game: Game, name: str = "") -> 
     lump = name or (
         "DEHACKED" if kind == "lumps" and suffix in (".deh", ".bex") else name_from_stem(stem)
     )
-    if kind == "music" and parse_slot(lump):
-        lump = game.song(lump) or DOOM2.song(lump) or lump
+    slot = lump if kind == "music" and parse_slot(lump) else ""
+    if slot and game.family == "doom":
+        lump, slot = game.song(slot) or slot, ""
     table = 2 if stem.lower() == "texture2" else 1
     importer = importer_for(kind, suffix, lump, bool(name))
     if kind == "lumps" and suffix in IMAGES and game.is_raw(lump):
         importer = IMPORTERS["screen"]
-    return Item(kind, lump, importer, Origin(path), label, table=table, is_named=bool(name))
+    return Item(
+        kind, lump, importer, Origin(path), label, table=table, is_named=bool(name), slot=slot
+    )
 
 
 def unusable(item: Item) -> Diagnostic:

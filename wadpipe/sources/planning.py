@@ -206,7 +206,7 @@ class SourceReader:
             item.options = self._options(item)
             if item.offset and item.importer and "offset" in item.importer.options:
                 item.options = Options(offset=item.offset).overlaid(item.options)
-            if self._selection.rules_out(item.kind, None if holds_many else item.name):
+            if self._selection.rules_out(item.kind, None if holds_many or item.slot else item.name):
                 continue
             try:
                 if item.importer is None:
@@ -234,7 +234,7 @@ class SourceReader:
         if item.options is NO_OPTIONS and self._rules.is_empty:
             return NO_OPTIONS
         use = item.importer.options if item.importer else ()
-        lump = f"{item.kind}/{item.name}"
+        lump = f"{item.kind}/{self._game.song(item.slot) or item.name}"
         return self._rules.options(use, item.label, lump, item.options, item.origin)
 
     def _add(self, entry: Resource | Item, item: Item | None = None) -> None:

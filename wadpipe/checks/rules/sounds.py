@@ -158,9 +158,9 @@ def unused(mod: CheckedMod, at: int) -> Findings:
     # ZDoom's scripts can ask for any lump, from inside compiled code too.
     if mod.target.actor_scripts or name in mod.pnames or (mod.base and name in mod.base.last):
         return
-    if "SNDINFO" in mod.game.text_lumps and "SNDINFO" not in mod.last:
+    if "SNDINFO" in mod.game.text_lumps and "SNDINFO" not in mod.last and name[:2] != "D_":
         return  # the IWAD's may name it
-    if mod.built and not mod.game.dehacked and parse_slot(name.removeprefix("D_")):
+    if mod.built and mod.whole and not mod.game.dehacked and parse_slot(name.removeprefix("D_")):
         return  # the build has said why this slot's song is not heard
     stem = name[2:] if name[:2] in ("DS", "DP", "D_") else name
     if stem.encode("latin-1") in mod.script_text:

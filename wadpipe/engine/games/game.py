@@ -24,12 +24,14 @@ class ThingLimit(NamedTuple):
     noun: str
     types: Sequence[int]
     most: int
+    is_lifted: bool = False  # by some engine of the later targets
 
 
 class Game(Profile):
     title: str
     family: str  # the program that plays it, as in chocolate-heretic
     is_judged = True  # the tests put its facts to its engine
+    has_lenient_port = True  # its latest Crispy engine plays on past an unknown texture or thing
     episodic = False  # its slots are E1M1 and so on, rather than MAP01
     songs: Mapping[str, str] = {}  # each slot's lump
     title_song = ""

@@ -60,7 +60,7 @@ AMB5 AMB6 AMB7 AMB8 AMB9 AMB10 AMB11
 """
 _GRAPHICS = """
 ARMCLEAR BARBACK BLACKSQ CHAIN CHAINBAC INVBAR INVGEML1 INVGEML2 INVGEMR1 INVGEMR2 LIFEBAR LIFEGEM2
-LTFACE LTFCTOP RTFACE RTFCTOP NEGNUM SELECTBO STATBAR SPFLY0 SPINBK0 IN0 SMALLIN0 FONTB16 M_SKL00
+LTFACE LTFCTOP RTFACE RTFCTOP NEGNUM SELECTBO SPFLY0 SPINBK0 IN0 SMALLIN0 FONTB16 M_SKL00
 """
 
 
@@ -88,7 +88,7 @@ class _Heretic(Game):
     sprites, things, frames, needs_every_sprite = _SPRITES, _THINGS, FRAMES[:26], True
     marker_things = (56, *range(1200, 1210))
     thing_limits = (
-        ThingLimit("ambient sounds", range(1200, 1210), 8),
+        ThingLimit("ambient sounds", range(1200, 1210), 8, is_lifted=True),
         ThingLimit("D'Sparil teleport spots", (56,), 8),
         ThingLimit("fire maces", (2002,), 8),
     )

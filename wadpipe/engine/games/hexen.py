@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from wadpipe.engine.games.game import TABLES_AND_MARKERS, Game, numbered
+from wadpipe.engine.games.game import TABLES_AND_MARKERS, Game
 from wadpipe.engine.palette import HEXEN_TINTS
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.specials import HEXEN_SPECIALS
@@ -103,10 +103,10 @@ Platform PlatformMetal PlatformMetal2 Silence Lava Water Ice Earth Wind
 DoorNormal DoorHeavy DoorMetal DoorMetal2 DoorCreak
 """
 _GRAPHICS = """
-H2BAR H2TOP INVBAR KEYBAR STATBAR LFEDGE RTEDGE ARMCLS ARTICLS MANACLS KILLS NEGNUM SELECTBO
+H2BAR H2TOP INVBAR KEYBAR STATBAR LFEDGE RTEDGE ARMCLS ARTICLS MANACLS NEGNUM SELECTBO
 MANADIM1 MANADIM2 MANABRT1 MANABRT2 MANAVL1 MANAVL2 MANAVL1D MANAVL2D INVGEML1 INVGEML2 INVGEMR1
-INVGEMR2 IN0 INRED0 SMALLIN0 SPBOOT0 SPFLY0 SPMINO0 SPSHLD0 CHAIN LIFEGEM WPSLOT0 WPFULL0
-FONTB16 FBULA0
+INVGEMR2 IN0 SMALLIN0 SPBOOT0 SPFLY0 SPMINO0 SPSHLD0 CHAIN LIFEGEM WPSLOT0 WPFULL0
+FONTB16
 """
 
 MAX_ANIMATIONS, MAX_ANIMATION_FRAMES = 20, 96  # in ANIMDEFS
@@ -123,7 +123,7 @@ class _Hexen(Game):
     name, title, family = "hexen", "Hexen", "hexen"
     title_song, slot_range = "HEXEN", ("MAP01", "MAP99")
     sound_prefix = song_prefix = ""
-    knows_animations = False
+    knows_animations, has_lenient_port = False, False
     switches = (
         *(("SW_1_UP", "SW_1_DN", 1), ("SW_2_UP", "SW_2_DN", 1), ("SW52_OFF", "SW52_ON", 1)),
         *(("VALVE1", "VALVE2", 2), ("SW51_OFF", "SW51_ON", 2), ("SW53_UP", "SW53_DN", 2)),
@@ -139,7 +139,7 @@ class _Hexen(Game):
     text_lumps = ("MAPINFO", "SNDINFO", "SNDSEQ", "ANIMDEFS")
     table_sizes = {"TINTTAB": 0x10000, "AUTOPAGE": 320 * 158}
     startup_lumps = (
-        *(*TABLES_AND_MARKERS, *text_lumps, *numbered("TRANTBL", 8, first=0)),
+        *(*TABLES_AND_MARKERS, *text_lumps, "TRANTBL0"),
         *("TITLE", "TINTTAB", "SNDCURVE", "FONTA_S", "FONTB_S", "CHESS"),
     )
     startup_graphics = tuple(_GRAPHICS.split())

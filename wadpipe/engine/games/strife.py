@@ -126,7 +126,8 @@ class _Strife(Game):
     startup_lumps = (*TABLES_AND_MARKERS, "XLATAB")
 
     sprites, things = _SPRITES, _THINGS
-    marker_things = range(5, 9)  # the starts of players 5 to 8
+    # The starts of players 5 to 8, and the two sets of spots where a player arrives.
+    marker_things = (*range(5, 9), *range(118, 128), *range(9001, 9011))
     flat_names = r"F_[A-Z]{4}\w\w?|F_SKY001"
     line_specials = (*(x for x in range(236) if x not in (78, 85, 218, 222)), 666)
     sector_specials = (*range(6), *range(7, 19))

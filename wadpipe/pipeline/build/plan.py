@@ -100,6 +100,10 @@ def plan_build(
     if strays:
         found += untaken(strays, [*taken, *inputs.record.files, *_handed_out(recipe)])
     target = recipe.target or VANILLA
+    if game.family != "doom":
+        from wadpipe.sources.songs import place_songs
+
+        found += place_songs(plans, base, target, game)
     originals = {(x.kind == "sprites", x.name): x.data for x in base.resources} if base else {}
     jobs = {
         entry: _job(entry, plan.source.deutex, target, game, originals)

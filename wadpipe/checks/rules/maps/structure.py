@@ -5,7 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import Findings, Maps, checks_in, rule
 from wadpipe.checks.rules.game import MAP_LUMPS, is_other_games
-from wadpipe.checks.rules.maps import boom, geometry, nodes, rendering, surfaces, things
+from wadpipe.checks.rules.maps import (
+    boom,
+    geometry,
+    nodes,
+    polyobjects,
+    rendering,
+    siblings,
+    surfaces,
+    things,
+)
 from wadpipe.checks.rules.maps.levels import Level, Levels
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, MapFormat, map_format
@@ -16,6 +25,7 @@ from wadpipe.model.wording import listed
 MAP_FORMAT = rule("map-format", "EEE-")
 
 _MODULES = [each.__name__ for each in (geometry, boom, things, surfaces, nodes, rendering)]
+_MODULES += [siblings.__name__, polyobjects.__name__]
 _DSDA_NAMESPACES = ("doom", "dsda", "zdoom")
 _BATCH_BYTES = 2**26
 _FORMATS = {"doom": "Doom's format", "hexen": "Hexen's format", "udmf": "UDMF"}

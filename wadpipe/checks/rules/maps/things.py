@@ -21,7 +21,7 @@ DOOM2_THING = rule("doom2-thing", "WWW-")
 MISSING_START = rule("missing-start", "EEEE")
 MULTIPLAYER_STARTS = rule("multiplayer-starts", "WWW-")
 
-_STARTS = {*stock.PLAYER_STARTS, stock.DEATHMATCH_START}
+STARTS = {*stock.PLAYER_STARTS, stock.DEATHMATCH_START}
 
 
 @check(reads.levels, EVERY_FAMILY, maps="own")
@@ -32,7 +32,7 @@ def placed_things(mod: CheckedMod, levels: Levels) -> Findings:
         yield from doom2_things(mod, levels, loaded)
     yield from starts(mod, levels, loaded)
     spawned = loaded & levels.spawns
-    types = set(levels.things["type"][spawned].tolist()) - _STARTS  # np.unique imports numpy.ma
+    types = set(levels.things["type"][spawned].tolist()) - STARTS  # np.unique imports numpy.ma
     types.difference_update(mod.game.marker_things)
     if not mod.has_actors:
         yield from unknown(mod, levels, spawned, types - set(sprites.actors.map_numbers()))
@@ -84,7 +84,7 @@ def doom2_things(mod: CheckedMod, levels: Levels, loaded: Mask) -> Findings:
 
 def starts(mod: CheckedMod, levels: Levels, loaded: Mask) -> Findings:
     things = levels.things
-    is_start = loaded & _of(levels, _STARTS)
+    is_start = loaded & _of(levels, STARTS)
     for level, start, end in zip(levels.levels, things.starts, things.ends, strict=True):
         types = things["type"][start:end][is_start[start:end]].tolist()
         absent = [player for player in stock.PLAYER_STARTS if player not in types]
