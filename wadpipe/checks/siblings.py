@@ -27,7 +27,7 @@ def graded_for(mod: CheckedMod, rule: Rule, found: Diagnostic) -> Diagnostic | N
     graded = rule.graded(found, mod.target)
     if rule.name not in _FORGIVEN or found.level != "error" or mod.target.forgives_absences:
         return graded
-    if not mod.game.has_lenient_port:
+    if not mod.game.has_lenient_port or rule.name == "missing-patch":
         return found
     if graded and graded.level != "error" and rule.name != "unknown-flat":
         why = f"{graded.why}; so does Crispy {mod.game.title} 5.12, though not its latest version"
