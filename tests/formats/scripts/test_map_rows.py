@@ -88,14 +88,22 @@ def test_a_patchs_names_pars_and_songs_move_and_the_rest_stays(end):
     rows += [b"[PARS]", b"par 1 90", b"par 2 30", b"", b"[STRINGS]", b"HUSTR_5 = not here", b""]
     text = renamed("DEHACKED", end.join(kept + rows))
     assert text.startswith(end.join(kept))
-    assert b"*allow-extended-strings*" in text
     assert SCRIPTS["DEHACKED"].syntax.facts(SCRIPTS["DEHACKED"].syntax.decode(text)) == {
         "`Speed` of Thing 1": ("2", True),
         "par time for MAP02": ("30", False),
         "par time for MAP05": ("90", False),
-        "HUSTR_5 in [STRINGS]": ("level 5: Pit", False),
+        "text `level 5: the waste tunnels`": ("level 5: Pit", False),
         "text `doom`": ("pit", False),
     }
+
+
+def test_a_moved_name_too_long_for_its_slot_goes_under_strings():
+    patch = b"Text 26 25\nlevel 5: the waste tunnelslevel 5: The Long Way Out\n"
+    text = renamed("DEHACKED", patch, {"maps": {"MAP05": "MAP09"}})
+    assert text.endswith(
+        b"*allow-extended-strings*\n[STRINGS]\nHUSTR_9 = level 9: The Long Way Out\n\n"
+    )
+    assert b"Text" not in text
 
 
 @pytest.mark.parametrize(

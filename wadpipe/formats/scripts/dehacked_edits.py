@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from wadpipe.engine.games import DOOM2
+from wadpipe.engine.games.doom_titles import automap_title, longest_replacement
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.scripts.dehacked import Field, Section, as_read, decode_patch, encode_patch
 from wadpipe.formats.scripts.tokens import Fact, Renames
@@ -12,6 +13,7 @@ from wadpipe.formats.scripts.tokens import Fact, Renames
 _EXTENDED_STRINGS = b"# *allow-extended-strings*"  # without which Chocolate Doom skips [STRINGS]
 _TITLE_KEY = r"([PT]?HUSTR_)(?:(\d\d?)|(E\dM\d))"
 _NUMBERED_TITLE = r"(?i)(?:level (\d\d?)|(MAP\d\d|E\dM\d))(?=\s*[:-])"
+_IWADS = {"": "doom2", "P": "plutonia", "T": "tnt"}  # by the letter before HUSTR
 _SONG_SLOTS = {song[2:]: slot for slot, song in reversed(list(DOOM2.songs.items()))}
 
 
@@ -155,11 +157,16 @@ def _moved(row: Row, slot: str) -> Row | None:
         return Row("text", len(song), Field(song.lower(), value)) if is_own else None
     if row.kind == "[pars]":
         return row._replace(field=Field(f"{episode} {number}" if episode else str(number), value))
-    if row.kind == "text":  # [STRINGS] has room for a title of any length, in any slot
-        value = value.replace("\n", "\\n")
     if match := re.match(_NUMBERED_TITLE, value):
         label = f"{value[:5]} {number}" if match[1] and not episode else slot
         value = label + value[match.end() :]
-    game = re.match("[PT]?", row.field.key.upper()) if row.kind != "text" and not episode else None
-    key = f"{game[0] if game else ''}HUSTR_{slot if episode else number}"
+    letter = row.field.key.upper().partition("HUSTR")[0]
+    if row.kind == "text":
+        stock = (k for k, x in _IWADS.items() if automap_title(DOOM2, x, row.slot) == row.field.key)
+        letter = next(stock, "")
+        old = automap_title(DOOM2, _IWADS[letter], slot) or ""
+        if len(value) <= longest_replacement(old):
+            return Row("text", len(old), Field(old, value))
+        value = value.replace("\n", "\\n")  # [STRINGS] has room for a title of any length
+    key = f"HUSTR_{slot}" if episode else f"{letter}HUSTR_{number}"
     return Row("[strings]", None, Field(key, value))
