@@ -232,7 +232,9 @@ def test_hexens_format_is_native_on_every_target(target, iwads, tmp_path):
 
 
 def test_a_scripts_fault_has_its_line(iwads, tmp_path):
-    path = write_wad(tmp_path / "a.wad", script("MAPINFO", '; c\r\nmap 1 "A"\r\n\r\nmusic D_X\r\n'))
+    path = write_wad(
+        tmp_path / "a.wad", script("MAPINFO", '; c\r\nmap 1 "A"\r\n\r\nmusic WINNOWR\r\n')
+    )
     (found,) = wadpipe.check(path, iwad=iwads["hexen"])
     assert (found.place.line, "`music`" in found.what) == (4, True)
     assert wadpipe.check(path, iwad=iwads["hexen"], target="zdoom") == []
