@@ -17,10 +17,14 @@ METADATA = "dimgconv.txt"
 
 
 def with_metadata(
-    items: list[Item], inputs: Inputs, game: Game, problems: list[Diagnostic]
+    items: list[Item], inputs: Inputs, game: Game, problems: list[Diagnostic], *, is_whole: bool
 ) -> list[Item]:
-    """The items as their folders' metadata makes them, without the metadata files."""
-    folders = {item.origin.file.rpartition(os.sep)[0] for item in items}
+    """The items as their folders' metadata makes them, without the metadata files.
+
+    If they are `is_whole` folders, any metadata is among them, and need not be looked for.
+    """
+    signs = [x for x in items if x.name == "DIMGCONV"] if is_whole else items
+    folders = {item.origin.file.rpartition(os.sep)[0] for item in signs}
     for folder in sorted(folders):
         for name in inputs.scan(folder, METADATA):
             file = os.path.join(folder, name)

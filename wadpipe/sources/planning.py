@@ -196,7 +196,10 @@ class SourceReader:
                 self._entries.append(adjusted(each, options))
 
     def _add_files(self, items: list[Item]) -> None:
-        self._add_items(with_metadata(items, self._inputs, self._game, self.problems))
+        is_whole = self._source.folder is not None
+        self._add_items(
+            with_metadata(items, self._inputs, self._game, self.problems, is_whole=is_whole)
+        )
 
     def _add_items(self, items: Iterable[Item]) -> None:
         for item in items:

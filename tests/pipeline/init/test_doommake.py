@@ -114,6 +114,7 @@ def test_assets_keep_their_bytes_and_get_doommakes_names(migrate):
     files = {
         "_global/COMPLVL": ("COMPLVL", b"mbf21"),
         "_global/deep/playpal.pal": ("PLAYPAL", bytes(range(256)) * 42),
+        "_global/readme.txt": ("README", b"hello"),
         "_global/extra.deh": ("EXTRA", b"Patch File for DeHackEd v3.0\n"),
         "graphics/m_doom_final.v2.lmp": ("M_DOOM_F", noise(1)),
         "graphics/a.b.lmp": ("A-B", noise(2)),
@@ -125,7 +126,10 @@ def test_assets_keep_their_bytes_and_get_doommakes_names(migrate):
         "sprites/boss.old/BOSSA0": ("BOSSA0", noise(4)),
         "acslib/lib.o": ("LIB", b"ACS\0"),
     }
-    built, _ = migrate({f"src/assets/{path}": data for path, (_, data) in files.items()})
+    wad = {"src/assets/_global/more.wad": [("INSIDE", b"x")]}
+    built, _ = migrate(wad | {f"src/assets/{path}": data for path, (_, data) in files.items()})
+    assert "INSIDE" in names(built)
+    assert "MORE" not in names(built)
     assert set(files.values()) <= set(built)
     assert sorted(between(built, "SS_START", "SS_END")) == ["BOSSA0", "VILE\\0"]
     assert between(built, "A_START", "A_END") == ["LIB"]
@@ -182,7 +186,7 @@ def test_a_projects_own_textures_build_without_its_iwad(migrate):
     files = {
         "scripts/merge-textures.txt": TEXTURES,
         "src/maps/a.wad": wads.room("MAP01", "RUST", "GOO1", "MUD"),
-        "src/textures/texture1.txt": "AASHITTY 8 8\n* P0 0 0\nSKY1 8 8\n* P1 0 0\n",
+        "src/textures/texture1.txt": "AASHITTY 8 8\n* P0 0 0\nSKY1 8 8\n* RUST 0 0\n",
         "src/textures/texture2.txt": "; nothing yet",
         "src/textures/defswani.txt": "[FLATS]\n8 GOO2 GOO1",
         "src/textures/animflats.wad": wads.ranged(
@@ -193,7 +197,7 @@ def test_a_projects_own_textures_build_without_its_iwad(migrate):
         "src/convert/texture1/rust.png": png(1),
     }
     lumps, remarks = migrate(files)
-    assert {"GOO1", "GOO2", "MUD"} <= set(names(lumps))
+    assert {"GOO1", "GOO2", "MUD", "RUST"} <= set(names(lumps))
     assert "SPARE" not in names(lumps)
     assert b"GOO2" in dict(lumps)["ANIMATED"]
     assert b"RUST" in dict(lumps)["TEXTURE1"]

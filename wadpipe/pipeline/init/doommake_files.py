@@ -13,9 +13,8 @@ from wadpipe.pipeline.init.doommake_steps import DoomMakeProject
 from wadpipe.recipe.doommake.wadmerge import Step, lump_name
 from wadpipe.sources.content import importer_by_content, is_lump_of
 from wadpipe.sources.dimgconv import METADATA
-from wadpipe.sources.inputs import is_glob
 from wadpipe.sources.items import Item, file_item, split_suffix
-from wadpipe.sources.paths import shelf_of
+from wadpipe.sources.paths import is_junk
 
 Keys = dict[str, Any]  # of one source
 Place = tuple[str, str]  # a space, and a name in it
@@ -34,11 +33,13 @@ class FileSource:
         self._taken: dict[Place, list[tuple[Item, Place | None]]] = {}  # under wadpipe's names
         self._by_hand: set[Place] = set()
         self._kept: set[str] = set()
+        self._patches: set[str] = set()  # those that the definitions use
 
-    def add_definitions(self, step: Step, path: str) -> None:
+    def add_definitions(self, path: str) -> None:
         definitions, mistakes = parse_textures(self._project.text(path))
         if definitions or mistakes:  # the template's texture2.txt is all comments
             self._listed.setdefault("textures", []).append(path)
+        self._patches.update(each.patch for x in definitions for each in x.texture.patches)
         self._last |= {("textures", x.texture.name): ("textures", path) for x in definitions}
 
     def add_file(self, step: Step, kind: Kind, path: str) -> None:
@@ -53,11 +54,14 @@ class FileSource:
     def add_folder(self, step: Step, kind: Kind, folder: str, files: list[str]) -> list[str]:
         """Returns the WADs among its files, which WadMerge opens."""
         wads = [x for x in files if split_suffix(x)[1] == ".wad"]
-        if len(wads) == len(files):
-            return wads
-        self._listed.setdefault(kind, []).append(folder)
+        if any(x not in wads and not is_skipped(x, folder) for x in files):
+            self._listed.setdefault(kind, []).append(folder)
+        else:
+            files = [x for x in files if x not in wads]
         for path in files:
             item = file_item(kind, path, path, DOOM2)
+            if path in wads and is_skipped(path, folder):
+                continue
             if path in wads:
                 self._taken.setdefault((SPACES[kind], item.name), []).append((item, None))
             elif not (step.converted and posixpath.basename(path).lower() == METADATA):
@@ -70,6 +74,7 @@ class FileSource:
         suffix = split_suffix(path)[1]
         importer = item.importer or importer_by_content(kind, data, suffix)
         place: Place | None = space, name
+        is_listed = path == listed or not is_skipped(path, listed)
         if name_fault(name) or parse_marker(name, b"data") or (not importer and space != LOOSE):
             why = f"`{name}` cannot be a lump's name" if importer else f"it is none of the {kind}"
             self._project.remark(path, f"it is left out, as {why}")
@@ -77,9 +82,9 @@ class FileSource:
         elif not importer or (kind == "music" and item.name != name and len(item.name) <= 8):
             kind = "lumps"  # which stores any file, under any name
         elif not step.converted and _would_convert(importer) and not is_lump_of(kind, data, suffix):
-            self._options[listed] = {"format": "keep"}
+            self._options |= {listed: {"format": "keep"}} if is_listed else {}
             self._kept.add(path)
-        elif step.converted and _would_convert(importer):
+        elif step.converted and _would_convert(importer) and is_listed:
             self._options[listed] = {"format": "doom"}
         if (
             step.converted
@@ -89,7 +94,7 @@ class FileSource:
             and not importer.names
         ):
             self._project.remark(path, "it is stored as an image; give its mode in a dimgconv.txt")
-        if not shelf_of(path.removeprefix(f"{listed}/")) or path == listed:
+        if is_listed:
             self._taken.setdefault((space, item.name), []).append((item, place))
         elif place:
             self._by_hand.add(place)
@@ -112,12 +117,20 @@ class FileSource:
         main: Keys = {kind: x[0] if len(x) == 1 else x for kind, x in self._listed.items()}
         named: Keys = {}
         for (_, name), (kind, path) in ((x, y) for x, y in self._last.items() if x in by_hand):
-            file = path.replace("*", "?") if is_glob(path) else path
-            entry = {"file": file, "format": "keep"} if path in self._kept else file
+            entry = {"file": path, "format": "keep"} if path in self._kept else path
             named.setdefault(kind, {})[name] = entry
+        # WadMerge names the patch of a texture's image after it, so a definition can use that too.
+        for name in sorted(self._patches):
+            if ("textures", name) in self._taken and (LOOSE, name) not in self._last:
+                named.setdefault("patches", {})[name] = self._taken["textures", name][-1][0].label
         more = {"exclude": excluded, "options": options}
         sources = [main and main | {key: x for key, x in more.items() if x}, named]
         return [each | self._shared for each in sources if each]
+
+
+def is_skipped(path: str, folder: str) -> bool:
+    """Whether listing the folder would pass over this file, as a README or a backup."""
+    return any(map(is_junk, path.removeprefix(f"{folder}/").split("/")))
 
 
 def loose_kind(step: Step) -> Kind:

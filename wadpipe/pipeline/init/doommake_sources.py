@@ -2,15 +2,13 @@
 
 import re
 
-from wadpipe.formats.sniff import signature
 from wadpipe.loaded.archive import Archive
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.resource import Kind
-from wadpipe.pipeline.init.doommake_files import FileSource, Keys, loose_kind
+from wadpipe.pipeline.init.doommake_files import FileSource, Keys, is_skipped, loose_kind
 from wadpipe.pipeline.init.doommake_steps import DoomMakeProject
 from wadpipe.recipe.doommake.wadmerge import Step
 from wadpipe.sources.items import split_suffix
-from wadpipe.sources.paths import shelf_of
 
 _RANGES: dict[str, Kind] = {"S": "sprites", "F": "flats", "P": "patches", "C": "colormaps"}
 _MARKER = re.compile(r"([A-Z][A-Z0-9]?)_(START|END)")
@@ -70,7 +68,7 @@ class Sources:
         elif step.what == "defswani":
             self._parts.append({"textures": path})
         elif step.what == "definitions":
-            self._files(step, "").add_definitions(step, path)
+            self._files(step, "").add_definitions(path)
         elif step.what == "file":
             self._files(step, self._range).add_file(step, kind or "lumps", path)
         elif step.what == "wads":
@@ -96,7 +94,7 @@ class Sources:
         files = [x for x in self._project.files(folder) if split_suffix(x)[1] == ".wad"]
         sources = [keys for path in files for keys in self._wad(step, path)]
         usable = [keys["wad"] for keys in sources]
-        is_shelved = any(shelf_of(x.removeprefix(f"{folder}/")) for x in files)
+        is_shelved = any(is_skipped(x, folder) for x in files)
         by_path = sorted(files, key=lambda path: path.split("/"))
         if usable:
             # A glob finds the maps that are added later, if it can say the same.
@@ -112,7 +110,7 @@ class Sources:
             resources = Archive.of(project.inputs.wad(found), found).resources
         except WadpipeError as failure:
             head = project.inputs.read(found) if project.inputs.probe(found) == "file" else b""
-            is_pointer = head.startswith(b"version https://git-lfs") and not signature(head)
+            is_pointer = head.startswith(b"version https://git-lfs")
             why = "git-lfs has not fetched it" if is_pointer else failure.diagnostics[0].what
             project.remark(path, f"it is left out: {why}")
             return []

@@ -20,7 +20,7 @@ from wadpipe.recipe.doommake.script import (
 )
 from wadpipe.recipe.doommake.wadmerge import Step, plain_path, read_wadmerge
 from wadpipe.sources.inputs import Inputs, fold
-from wadpipe.sources.paths import DOOMMAKE_SCRIPT, join, locate, relative, walk
+from wadpipe.sources.paths import DOOMMAKE_SCRIPT, is_junk, is_litter, join, locate, relative, walk
 from wadpipe.sources.project import read_text
 
 
@@ -60,7 +60,8 @@ class DoomMakeProject:
             *folders, name = file.split("/")
             return [*((True, each) for each in folders), (False, name)]
 
-        return [f"{self.spelled(found)}/{x}" for x in sorted(walk(self.inputs, found), key=order)]
+        files = sorted(walk(self.inputs, found, is_litter), key=order)
+        return [f"{self.spelled(found)}/{x}" for x in files]
 
     def remark(self, where: Origin | str, what: str) -> None:
         self.remarks.append(f"{where}: {what}")
@@ -125,7 +126,7 @@ class DoomMakeProject:
             files = [
                 x for x in self.files(f"{source}/{folder}") if not fold(f"{x}/").startswith(taken)
             ]
-            if files:
+            if files := [x for x in files if not is_junk(x.rpartition("/")[2])]:
                 what = f"{files[0]}{others(len(files) - 1)}"
                 self.remark(what, "left out, as no merge script names that folder")
 
