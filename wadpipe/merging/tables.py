@@ -73,7 +73,10 @@ def open_tables(layer: Layer, mod: Draft, earlier: Sequence[Layer]) -> Layer:
 def _defines_whole_table(layer: Layer, mod: Draft) -> bool:
     """Whether its definitions repeat a game's table, as DoomMake's texture1.txt does."""
     names = [each.name for each in layer.resources if each.texture]
-    return bool(names) and names[0] in NULL_TEXTURES and mod.game.sky_textures[0] in names
+    # A mod's own list may have the null texture and a sky, but hardly every built-in switch too.
+    switches = (name for off, on, tier in mod.game.switches if tier == 1 for name in (off, on))
+    needed = {mod.game.sky_textures[0], *switches}
+    return bool(names) and names[0] in NULL_TEXTURES and needed.issubset(names)
 
 
 def read_lump(lump: Resource, decode: Callable[[bytes], T]) -> T:

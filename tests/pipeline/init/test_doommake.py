@@ -22,6 +22,7 @@ from support.projects import (
     whole,
     write,
 )
+from wadpipe.engine.games import DOOM2
 from wadpipe.pipeline.init.project import init_project
 from wadpipe.recipe.doommake.script import parse_properties
 
@@ -182,11 +183,28 @@ def test_maps_keep_their_slots_and_the_first_pack_gives_what_they_use(migrate):
     assert [noise(seed) in dict(built).values() for seed in (20, 21, 22)] == [True, False, False]
 
 
+FEW_TEXTURES = "AASHITTY 8 8\n* P0 0 0\nSKY1 8 8\n* RUST 0 0\n"
+
+
+def test_freedoom_stands_in_for_textures_that_are_not_a_whole_table(migrate, tmp_path):
+    wads.write_wad(tmp_path / "freedoom2.wad", GAME, b"IWAD")
+    files = {
+        "doommake.properties": "doommake.iwad=doom-absent.wad",
+        "scripts/merge-textures.txt": TEXTURES,
+        "src/textures/texture1.txt": FEW_TEXTURES,
+        "src/convert/texture1/rust.png": png(1),
+    }
+    lumps, remarks = migrate(files)
+    assert "freedoom2.wad stands in" in remarks
+    assert b"WALL2" in dict(lumps)["TEXTURE1"]
+
+
 def test_a_projects_own_textures_build_without_its_iwad(migrate):
     files = {
         "scripts/merge-textures.txt": TEXTURES,
         "src/maps/a.wad": wads.room("MAP01", "RUST", "GOO1", "MUD"),
-        "src/textures/texture1.txt": "AASHITTY 8 8\n* P0 0 0\nSKY1 8 8\n* RUST 0 0\n",
+        "src/textures/texture1.txt": FEW_TEXTURES
+        + "".join(f"{x} 8 8\n* P0 0 0\n" for row in DOOM2.switches for x in row[:2]),
         "src/textures/texture2.txt": "; nothing yet",
         "src/textures/defswani.txt": "[FLATS]\n8 GOO2 GOO1",
         "src/textures/animflats.wad": wads.ranged(
