@@ -9,7 +9,7 @@ from support.projects import errors_of, png, write
 
 GUESSED = {"sprites/trooa0.png": png(1)}  # it has no offset
 SHORT = [("COLORMAP", b"short")]  # an error
-OLD_PATCH = [("DEHACKED", b"Patch File for nobody\n")]  # a warning
+OLD_PATCH = [("DEHACKED", b"Patch File for DeHackEd v3.0\n\n[CODEPTR]\n")]  # a warning
 
 
 def test_a_warning_fails_a_strict_build_even_if_it_is_up_to_date(project):

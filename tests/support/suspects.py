@@ -534,7 +534,10 @@ def mus(score):
 
 def midi(size):
     head = b"MThd" + struct.pack(">I3H", 6, 0, 1, 96) + b"MTrk" + struct.pack(">I", size - 22)
-    return head.ljust(size, b"\0")
+    # One long text event, which has a length of three bytes, and the end of the track.
+    length = size - 32
+    event = bytes([0, 0xFF, 1, length >> 14 | 0x80, length >> 7 & 0x7F | 0x80, length & 0x7F])
+    return head + event + bytes(length) + b"\0\xff\x2f\0"
 
 
 def animated(first, last, tics=8):

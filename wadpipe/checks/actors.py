@@ -42,11 +42,11 @@ class Actors:
         for number, fields in patch.frames.items():
             if extensible or number in self.states:
                 sprite, frame, lasts, following = self.states.get(number, _UNKNOWN)
-                self.states[number] = (
+                self.states[number] = (  # one that lasts for ever never reaches its next
                     fields.get("sprite number", sprite),
                     fields.get("sprite subnumber", frame) & _FRAME_BITS,
                     fields.get("duration", lasts) != 0,
-                    fields.get("next frame", following),
+                    0 if fields.get("duration") == -1 else fields.get("next frame", following),
                 )
 
     def map_numbers(self) -> dict[int, int]:
@@ -76,6 +76,11 @@ class Actors:
         later = {n for sprite, n in shown if n and self.sprites.get(sprite) == stock.INVISIBLE}
         return {stock.INVISIBLE + chr(65 + frame) for frame in later}
 
+    def reached(self) -> set[int]:
+        """The states that any thing or weapon comes to, without the jumps that actions make."""
+        starts = [each.get(name, 0) for each in self.things.values() for name in stock.THING_STATES]
+        return set(self._following([*starts, *self._all_states()]))
+
     def _all_states(self) -> list[int]:
         weapons = self._weapon_states(len(self.weapons))
         return [*self._thing_states(self.things), *weapons, *stock.CODED_STATES]
@@ -96,13 +101,16 @@ class Actors:
 
     def _shown(self, starts: Iterable[int]) -> Iterator[tuple[int, int]]:
         """The sprite and frame numbers of each state that these lead to, if it lasts any time."""
+        states = (self.states.get(state, _UNKNOWN) for state in self._following(starts))
+        return ((sprite, frame) for sprite, frame, lasts, _ in states if lasts)
+
+    def _following(self, starts: Iterable[int]) -> Iterator[int]:
         seen = {0}
         for state in starts:
             while state not in seen:
                 seen.add(state)
-                sprite, frame, lasts, state = self.states.get(state, _UNKNOWN)
-                if lasts:
-                    yield sprite, frame
+                yield state
+                state = self.states.get(state, _UNKNOWN)[3]
 
 
 class FixedActors:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Self, TypeVar, cast
 
+from wadpipe.engine.dehacked import DIALECTS, Dialect
 from wadpipe.engine.games import DOOM2, Game
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.scripts.dehacked import Dehacked
+from wadpipe.formats.scripts.dehacked import Dehacked, Section, as_read, decode_patch
 from wadpipe.formats.scripts.table import ACTOR_SCRIPTS, SCRIPTS
 from wadpipe.formats.sniff import FLAT_BYTES
 from wadpipe.loaded.archive import Archive
@@ -31,6 +32,7 @@ class CheckedMod(Archive):
         base = type(self)([iwad], None, target, built=False) if iwad else None
         super().__init__(files, base, target, replaces_base=built)
         self.built = built
+        self._patches: dict[int, list[Section]] = {}
         self._derived: dict[object, Any] = {}
         self._apart = {MAP, FILES, *(ENGINE_RANGES - {PATCHES} if target.namespaces else [SPRITES])}
 
@@ -91,12 +93,31 @@ class CheckedMod(Archive):
     def dehacked_lumps(self) -> list[int]:
         return self.every("DEHACKED") if self.game.dehacked else []
 
+    def patch(self, at: int) -> list[Section]:
+        """A DEHACKED lump as it was written."""
+        if at not in self._patches:
+            self._patches[at] = decode_patch(self.entries[at].data)
+        return self._patches[at]
+
+    def readable_patch(self, at: int) -> list[Section]:
+        try:
+            return self.patch(at)
+        except FormatError:
+            return []  # the rule that reads each lump reports it
+
+    def sections_in(self, dialect: Dialect) -> list[tuple[int, Section]]:
+        """What some engines take from every DEHACKED, in order, each with its lump."""
+        found = []
+        for at in self.dehacked_lumps:
+            written = self.readable_patch(at)
+            read = written if dialect.is_free else as_read(written)
+            found += [(at, x) for x in read if not x.is_bex or x.kind in dialect.sections]
+        return found
+
     @cached_property
     def dehacked(self) -> Dehacked:
-        try:
-            return Dehacked.decode(*(self.entries[at].data for at in self.dehacked_lumps))
-        except FormatError:
-            return Dehacked()  # the rule that reads each lump reports it
+        sections = self.sections_in(DIALECTS[self.target.dehacked_dialect])
+        return Dehacked.of(section for _, section in sections)
 
     @cached_property
     def scripts(self) -> list[int]:

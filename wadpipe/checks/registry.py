@@ -34,7 +34,8 @@ _MODULES = [
     f"wadpipe.checks.rules.{name}"
     for name in (
         *("directory", "game", "textures", "sprites", "flats", "pictures", "animations"),
-        *("sounds", "lumps", "complevel", "pk3", "siblings", "hexen", "maps"),
+        *("sounds", "lumps", "dehacked.levels", "dehacked.patches"),
+        *("mapinfo", "demos", "complevel", "pk3", "siblings", "hexen", "maps"),
     )
 ]
 _MAP_RULES = "wadpipe.checks.rules.maps.structure"  # it imports the others, and with them NumPy

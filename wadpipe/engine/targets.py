@@ -80,9 +80,14 @@ class Target(Profile):
     extra_slots = False  # MAP33 and E5M1 can be played
     any_map_name = False
 
+    # The title screen's demos
+    demo_versions: Spans = ((109, 109), (111, 111))  # the first byte; 111 has finer turning
+    skips_demos = False  # those that it cannot play
+
     # Text lumps
     dehacked_lump = False  # it needs no .deh file beside the WAD
     extended_dehacked = False  # more things, frames and sprites than Doom has
+    dehacked_dialect = "dehacked"  # one of DIALECTS, in dehacked.py
     umapinfo = False
     musinfo = False
     port_scripts = False  # SKYDEFS and the like, each in at least one of its engines
@@ -114,6 +119,7 @@ class _LimitRemoving(Target):
     extended_nodes = extended_dehacked = musinfo = True
     # The dog, two beta items and music changers.
     added_things: Spans = ((888, 888), (2016, 2017), (14100, 14164))
+    dehacked_dialect, skips_demos = "bex", True
 
 
 class _Boom(_LimitRemoving):
@@ -139,6 +145,8 @@ class _Boom(_LimitRemoving):
     added_things: Spans = (*_LimitRemoving.added_things, (5001, 5002))  # pushers
     doom2_things: Literal["end the list", "are skipped", "spawn"] = "are skipped"
     dehacked_lump = umapinfo = port_scripts = True
+    dehacked_dialect = "mbf21"
+    demo_versions: Spans = ((0, 4), (104, 111), (200, 203), (210, 214), (221, 221), (255, 255))
 
 
 class _ZDoom(_Boom):
@@ -160,6 +168,7 @@ class _ZDoom(_Boom):
         *((5001, 5065), (9001, 9999), (14001, 14165), (32000, 32000)),
     )
     doom2_things = "spawn"
+    dehacked_dialect = "zdoom"
 
 
 VANILLA: Target = Target()

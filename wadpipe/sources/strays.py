@@ -8,7 +8,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from wadpipe.convert.importers import IMAGES, IMPORTERS, importer_for
-from wadpipe.engine.games import DOOM2, doom_lumps
+from wadpipe.engine.games import DOOM2
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, warning
@@ -34,7 +34,7 @@ _PRIVATE = re.compile(
 # Narrower than the names that a sprite may have, as those include image1 and cover2.
 _SPRITE = re.compile(r"\w{4}(A[1-8]|[A-Z]0|[A-Z][1-8][A-Z][1-8])")
 _GRAPHIC = re.compile(r"M_\w+|CWILV\d\d|WILV\d\d")
-_GRAPHICS = {*doom_lumps.FULL_SCREENS, *doom_lumps.screen_graphics(DOOM2)}
+_GRAPHICS = {*DOOM2.screen_graphics()}
 
 
 class Stray(Struct, frozen=True):

@@ -144,8 +144,6 @@ FAULTS = [
     ("lump-size", "WWW-", lambda: [("GENMIDI", b"#OPL_II#" + bytes(5000))]),
     ("bad-instruments", "WW--", lambda: [("GENMIDI", bytes(11908))]),
     ("bad-instruments", "WW--", lambda: [("DMXGUSC", b"# nothing\n")]),
-    ("port-dehacked", "W---", lambda: dehacked("[CODEPTR]\nFrame 5 = Chase\n")),
-    ("port-dehacked", "W---", lambda: [("DEHACKED", b"Thing 1\nSpeed = 1\n")]),
     ("map-format", "EWW-", s.hexen_room),
     ("map-format", "EEW-", lambda: [*s.udmf_room()[:2], ("ZNODES", b"XGLN"), ("ENDMAP", b"")]),
     ("map-lumps", "EEE-", lambda: room()[:9]),

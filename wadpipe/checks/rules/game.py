@@ -2,6 +2,7 @@
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
+from wadpipe.checks.lines import line_of
 from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.slots import parse_slot
@@ -150,9 +151,13 @@ def renamed_lumps(mod: CheckedMod) -> Findings:
         named_in_code = (*game.screen_graphics(), *game.engine_flats, game.sky_flat)
         pairs += [(name, texts[name]) for name in named_in_code if name in texts]
     if absent := [new for old, new in pairs if old in mod.last and new[:8] not in mod.last]:
+        stems = {*absent, *(name[2:] for name in absent)}
+        fields = [field for section in mod.readable_patch(patch) for field in section.fields]
+        lines = [field.line for field in fields if field.key and field.value.upper() in stems]
         yield MISSING_LUMP(
-            f"DEHACKED makes the game ask for {listed(absent)}, which no file has",
-            mod.where(patch),
+            f"DEHACKED makes the game ask for {listed(absent)}, which no file has"
+            + (f" ({named('line', lines)})" if lines else ""),
+            line_of(mod, patch, min(lines, default=0)),
             why="vanilla Doom quits when it first needs one; ports may do without, or use another",
             fix="add them, or undo the renaming",
             mild=mod.target.forgives_absences

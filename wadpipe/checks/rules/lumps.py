@@ -1,18 +1,13 @@
-"""Rules about the palette, the light tables, the instrument banks and DEHACKED."""
+"""Rules about the palette, the light tables and the instrument banks."""
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
-from wadpipe.engine.games.doom_things import STATE_COUNT, THING_COUNT
-from wadpipe.formats.errors import FormatError
-from wadpipe.formats.scripts.dehacked import Dehacked
 from wadpipe.loaded.ranges import COLORMAPS
-from wadpipe.model.diagnostic import Remedy, softened, unreadable
-from wadpipe.model.wording import listed
+from wadpipe.model.diagnostic import softened
 
 LUMP_SIZE = rule("lump-size", "EEEE")
 BAD_INSTRUMENTS = rule("bad-instruments", "WW--")
-PORT_DEHACKED = rule("port-dehacked", "W---")
 
 # The usual size; the least that is all read; the least that the game can start with; the symptom.
 _SIZES = {
@@ -21,7 +16,6 @@ _SIZES = {
     "ENDOOM": (4000, 4000, 0, "the closing screen shows garbage"),
     "GENMIDI": (11908, 6308, 0, "OPL music plays with garbage for instruments"),
 }
-_SIGNATURES = (b"Patch File for DeHackEd v3.0", b"Patch File for DeHackEd v2.3")
 
 
 @check(reads.others, EVERY_FAMILY)
@@ -68,34 +62,3 @@ def instruments(mod: CheckedMod) -> Findings:
 
 def _is_gus_row(line: bytes) -> bool:
     return line.lstrip()[:1].isdigit() and line.count(b",") >= 5
-
-
-@check(reads.others)
-def dehacked_lumps(mod: CheckedMod) -> Findings:
-    for at in mod.dehacked_lumps:
-        if mod.own[at]:
-            yield from dehacked(mod, at)
-
-
-def dehacked(mod: CheckedMod, at: int) -> Findings:
-    data = mod.entries[at].data
-    try:
-        is_alone = len(mod.dehacked_lumps) == 1 and mod.dehacked != Dehacked()
-        patch = mod.dehacked if is_alone else Dehacked.decode(data)
-    except FormatError as fault:
-        yield unreadable("DEHACKED", fault, mod.where(at), fix="save it again")
-        return
-    # Chocolate Doom can read [STRINGS], and nothing breaks without [PARS].
-    extras = [f"[{name}]" for name in patch.sections if name not in ("STRINGS", "PARS")]
-    extras += [f"Thing {number}" for number in patch.things if number > THING_COUNT]
-    extras += [f"Frame {number}" for number in patch.frames if number >= STATE_COUNT]
-    if extras:
-        what = f"the patch uses extensions: {listed(extras, 4)}"
-        why, fix = "vanilla Doom has no such thing, so those parts do nothing", "leave them out"
-    elif data.strip() and not data.startswith(_SIGNATURES):
-        what = "the patch does not begin with DeHackEd's signature"
-        why, fix = "Chocolate Doom refuses it", f"begin it with '{_SIGNATURES[0].decode()}'"
-    else:
-        return
-    port = Remedy("choose boom", "target", "boom")
-    yield PORT_DEHACKED(what, mod.where(at), why=why, fix=(fix, port))

@@ -10,8 +10,14 @@ from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import DOOM
 from wadpipe.engine.games.doom_lumps import SCREEN
-from wadpipe.engine.games.game import Place
-from wadpipe.formats.sniff import PORT_IMAGES, picture_header, picture_size, signature
+from wadpipe.engine.games.game import Drawing, Game
+from wadpipe.formats.sniff import (
+    PORT_IMAGES,
+    PictureHeader,
+    picture_header,
+    picture_size,
+    signature,
+)
 from wadpipe.loaded.ranges import FLATS
 from wadpipe.model.diagnostic import Diagnostic
 
@@ -43,13 +49,12 @@ def wall_patches(mod: CheckedMod) -> Findings:
 
 @check(reads.others, EVERY_FAMILY)
 def other_pictures(mod: CheckedMod) -> Findings:
-    places = mod.game.screen_graphics()
-    if mod.known_game is None:
-        places = DOOM.screen_graphics() | places
-    graphics = {at: place for name, place in places.items() if (at := mod.plain(name)) is not None}
+    games = [mod.game] if mod.known_game else [DOOM, mod.game]
+    names = dict.fromkeys(name for game in games for name in game.screen_graphics())
+    graphics = [at for name in names if (at := mod.plain(name)) is not None]
     yield from contents(mod, graphics, "graphic")
-    for at, place in graphics.items():
-        yield from off_screen(mod, at, place)
+    if graphics and OFF_SCREEN.levels[mod.target]:
+        yield from off_screen(mod, graphics, games)
     if mod.built:  # also the patches that no texture uses yet
         patches = [at for at, x in enumerate(mod.entries) if x.kind == "patches" and x.origin.lump]
         merged = [at for at in patches if not signature(mod.entries[at].data)]
@@ -136,20 +141,47 @@ def _port_format(mod: CheckedMod, at: int, role: str) -> Findings:
         )
 
 
-def off_screen(mod: CheckedMod, at: int, place: Place) -> Findings:
-    if not (header := picture_header(mod.entries[at].data)):
-        return
-    width, height, left, top = header
-    if place is None:
-        x = y = 0  # the best that it could be
-    else:
-        x = ((SCREEN[0] - width) // 2 if place[0] is None else place[0]) - left
-        y = place[1] - top
-    if x < 0 or y < 0 or x + width > SCREEN[0] or y + height > SCREEN[1]:
-        drawn = f", drawn at {x}, {y}," if x or y else ""
-        yield OFF_SCREEN(
-            f"the {width} x {height} graphic{drawn} does not fit on the 320 x 200 screen",
-            mod.where(at),
-            why="the engine quits when it comes to draw it, with 'Bad V_DrawPatch'",
-            fix="make it smaller" + (", or change its offset" if x or y else ""),
-        )
+def off_screen(mod: CheckedMod, graphics: list[int], games: list[Game]) -> Findings:
+    def size(name: str) -> tuple[int, int]:
+        return picture_size(mod.data(name) or b"") or (0, 0)
+
+    # Where two games differ and nothing tells which it is, the later one counts.
+    places: dict[str, list[Drawing]] = {}
+    for game in games:
+        drawn: dict[str, list[Drawing]] = {}
+        for each in game.drawings(size):
+            drawn.setdefault(each.name, []).append(each)
+        places |= drawn
+    mine = {mod.names[at]: at for at in graphics}
+    for name in dict.fromkeys([*mine, *places]):
+        if not (header := picture_header(mod.data(name) or b"")):
+            continue
+        # Without a known place, the best that it could have.
+        spots = places.get(name, [Drawing(name, header.left, header.top)])
+        spots = [x for x in spots if (name in mine or x.after in mine) and not _fits(header, x)]
+        if spots:
+            spot = min(spots, key=lambda x: x.is_rare)
+            yield _off_screen(mod, mine[name if name in mine else spot.after], header, spot)
+
+
+def _fits(header: PictureHeader, spot: Drawing) -> bool:
+    x, y = spot.x - header.left, spot.y - header.top
+    return 0 <= x <= SCREEN[0] - header.width and spot.top <= y <= SCREEN[1] - header.height
+
+
+def _off_screen(mod: CheckedMod, at: int, header: PictureHeader, spot: Drawing) -> Diagnostic:
+    x, y = spot.x - header.left, spot.y - header.top
+    drawn = f", drawn at {x}, {y}," if x or y else ""
+    subject = f"the {header.width} x {header.height} graphic"
+    fix = "make it smaller" + (", or change its offset" if x or y else "")
+    if mod.names[at] != spot.name:
+        subject, fix = f"this graphic's size moves {spot.name}, which", "make it smaller"
+    area = "the status bar" if 0 <= y < spot.top else "the 320 x 200 screen"
+    return OFF_SCREEN(
+        f"{subject}{drawn} does not fit on {area}",
+        mod.where(at),
+        why="the engine quits when it comes to draw it"
+        + ("" if 0 <= y < spot.top else ", with 'Bad V_DrawPatch'"),
+        fix=fix,
+        mild=spot.is_rare,
+    )

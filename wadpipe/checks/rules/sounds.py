@@ -9,6 +9,7 @@ from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
 from wadpipe.checks.rules.sprites import UNUSED_NAME
 from wadpipe.engine.games import doom_lumps
 from wadpipe.engine.slots import parse_slot
+from wadpipe.formats.audio.midi_loader import loader_fault
 from wadpipe.formats.audio.sound import MIN_SAMPLES, Sound
 from wadpipe.formats.audio.speaker import SpeakerSound
 from wadpipe.formats.errors import FormatError
@@ -21,6 +22,7 @@ BAD_SOUND = rule("bad-sound", "WWWW")
 SHORT_SOUND = rule("short-sound", "WW--")
 PORT_MUSIC = rule("port-music", "W---", feature=True)
 BAD_MUSIC = rule("bad-music", "WWWW")
+OPL_INTRO = rule("opl-intro", "W---")
 LONG_MUSIC = rule("long-music", "W---", feature=True)
 
 _PREFIXES = ("DS", "D_", "MUS_")
@@ -53,6 +55,18 @@ def audio(mod: CheckedMod) -> Findings:
             yield from song(mod, at)
         elif is_listed or (is_loose and loose_kind(name, entry.data) in ("sounds", "music")):
             yield from unused(mod, at)
+
+
+@check(reads.others)
+def opl_intro(mod: CheckedMod) -> Findings:
+    at, other = mod.plain("D_INTRO"), mod.last.get("D_INTROA")
+    if at is not None and (not mod.whole if other is None else not mod.own[other]):
+        yield OPL_INTRO(
+            "the mod replaces D_INTRO, but not D_INTROA",
+            mod.where(at),
+            why="with OPL music, Chocolate Doom's default, the title plays the IWAD's song",
+            fix="add the song again as D_INTROA",
+        )
 
 
 def digital(mod: CheckedMod, at: int) -> Findings:
@@ -112,7 +126,7 @@ def song(mod: CheckedMod, at: int) -> Findings:
         )
         return
     limit = mod.target.max_mus_bytes if kind == "mus" else mod.target.max_midi_bytes
-    if fault := _mus_fault(data) if kind == "mus" else _midi_fault(data):
+    if fault := _mus_fault(data) if kind == "mus" else _midi_fault(mod, data):
         yield BAD_MUSIC(
             f"cannot read the song: {fault}",
             where,
@@ -140,8 +154,10 @@ def _mus_fault(data: bytes) -> str | None:
     return None
 
 
-def _midi_fault(data: bytes) -> str | None:
-    """Only the chunks are looked at: players differ too much in what else they forgive."""
+def _midi_fault(mod: CheckedMod, data: bytes) -> str | None:
+    if not mod.target.prefers_midi:
+        return loader_fault(data)
+    # ZDoom forgives all but missing chunks.
     tracks = int.from_bytes(data[10:12])
     if len(data) < 14 or not tracks:
         return "it has no tracks"

@@ -1,9 +1,9 @@
 """Doom and Doom II. One program plays both, so each knows the other's slots."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from wadpipe.engine.games import doom_lumps
-from wadpipe.engine.games.game import TABLES_AND_MARKERS, Cycles, Game, Place, numbered
+from wadpipe.engine.games import doom_lumps, doom_screens
+from wadpipe.engine.games.game import TABLES_AND_MARKERS, Cycles, Drawing, Game, Size, numbered
 from wadpipe.engine.slots import parse_slot
 
 DOOM2_SONGS = (
@@ -81,8 +81,12 @@ class _Doom2(Game):
         levels = [f"E{episode}M{number}" for episode in (1, 2, 3) for number in range(1, 10)]
         return [*levels, "INTER", "INTRO", "INTROA", "BUNNY", "VICTOR"]
 
-    def screen_graphics(self) -> dict[str, Place]:
-        return doom_lumps.screen_graphics(self)
+    def screen_graphics(self) -> Sequence[str]:
+        placed = (each.name for each in self.drawings(lambda _: (0, 0)))
+        return list(dict.fromkeys([*placed, *doom_screens.MOVING]))
+
+    def drawings(self, size: Size) -> Iterable[Drawing]:
+        return doom_screens.drawings(size, episodic=self.episodic)
 
     def switch_tier(self, names: Container[str]) -> int:
         return 3

@@ -1,6 +1,6 @@
 """What a game's profile holds. The defaults claim nothing, or what is usual."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from wadpipe.engine.animations import Surface
@@ -11,11 +11,22 @@ from wadpipe.engine.targets import Target
 
 AUTOMAP = (320, 158)  # the screen above the status bar, in Heretic and Hexen
 Cycles = Mapping[Surface, tuple[tuple[str, ...], ...]]
-Place = tuple[int | None, int] | None  # on the screen; x is None for a centred picture
+Size = Callable[[str], tuple[int, int]]  # of a picture, by its name
 # What no game can start without.
 TABLES_AND_MARKERS = (
     *("PLAYPAL", "COLORMAP", "PNAMES", "TEXTURE1", "S_START", "S_END", "F_START", "F_END"),
 )
+
+
+class Drawing(NamedTuple):
+    """A picture on the screen. Of one that moves, there is one for each outermost place."""
+
+    name: str
+    x: int
+    y: int
+    after: str = ""  # the picture whose size decides the place
+    top: int = 0  # the engine quits if the picture starts above this row
+    is_rare: bool = False  # only in multiplayer, or after a choice that few players make
 
 
 class ThingLimit(NamedTuple):
@@ -112,9 +123,13 @@ class Game(Profile):
         """Those that its program names, without the prefix."""
         return ()
 
-    def screen_graphics(self) -> dict[str, Place]:
-        """The pictures drawn straight on the screen, each with its place where that is fixed."""
-        return dict.fromkeys(self.startup_graphics)
+    def screen_graphics(self) -> Sequence[str]:
+        """The pictures that it draws straight on the screen."""
+        return self.startup_graphics
+
+    def drawings(self, size: Size) -> Iterable[Drawing]:
+        """Where it draws those whose place is known."""
+        return ()
 
     def plays(self, slot: str) -> bool:
         return slot in self.songs

@@ -59,6 +59,7 @@ class Section(Struct, frozen=True):
     fields: list[Field]
     line: int = 0
     is_joined: bool = False  # no blank line parts it from the section before
+    is_cut: bool = False  # the lump ends before a Text does
 
     @property
     def is_bex(self) -> bool:
@@ -111,16 +112,17 @@ def _section(line: str, lines: _Lines, *, is_joined: bool) -> Section | None:
         return Section(line.partition("]")[0].lower() + "]", None, line, [], start, is_joined)
     if "=" in line.partition("(")[0] or not (match := re.match(_HEADING, line)):
         return None
-    kind, fields = match[1].lower(), []
+    kind, fields, is_cut = match[1].lower(), [], False
     number, second = _number(match[2] or ""), _number(match[3] or "")
     if kind == "pointer":
         number = second
     elif kind == "text" and number is not None and second is not None and min(number, second) >= 0:
         # The two texts follow with nothing between them, and may span lines.
         fields.append(Field(lines.take(number), lines.take(second), start))
+        is_cut = lines.at > len(lines.text)
     elif kind == "text":
         number = None
-    return Section(kind, number, line, fields, start, is_joined)
+    return Section(kind, number, line, fields, start, is_joined, is_cut)
 
 
 def _field(line: str, lines: _Lines, kind: str, *, is_detached: bool) -> Field:

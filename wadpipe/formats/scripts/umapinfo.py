@@ -46,6 +46,7 @@ _SHAPES = {
     "episode": ("c|s{1,3}", "`clear`, or a picture, a name and a key in double quotes"),
     "bossaction": ("c|wnn", "`clear`, or a monster, a line special and a tag"),
 }
+KEYS = (*_SHAPES, "bossactionednum", "endfinale")
 _KINDS = {
     "s": r'".*"',
     "c": "clear",
