@@ -101,6 +101,12 @@ def test_boom_gets_doom_formats(tmp_path):
     assert {path: len(data) for path, data in files.items()} == {"flats/goo.lmp": 4096}
 
 
+def test_compress_is_of_no_use(tmp_path):
+    result = build(tmp_path, MOD, compress=True)
+    assert [each.rule for each in result.diagnostics] == ["unused-option"]
+    assert (unzipped(result.output), result.report.compressed) == (MOD, [])
+
+
 def test_exclude_takes_paths(tmp_path):
     result = build(tmp_path, MOD, ", exclude: [Actors, '*.md', sounds/two/*, music]")
     gone = {"Actors/a very long name.zs", "README.md", "sounds/two/fire.wav", "music/map01.mid"}

@@ -126,7 +126,7 @@ def test_a_wad_gets_the_includes_in_their_scripts(project):
         "a/c.txt": "three // no line end",
         "zscript.zs": 'version "4"\n#include "z/a.zs"\n#include "z/b.zs"\nroot',
         "z/a.zs": '#include "./b.zs"\nfirst',
-        "z/b.zs": "second",
+        "z/b.zs": '#include "z/a.zs" second',
     }
     lumps = {name: data.decode().split() for name, data in to_wad(project, files)}
     assert " ".join(lumps["DECORATE"]).startswith("one two three // no line end four //")

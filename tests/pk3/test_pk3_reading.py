@@ -85,6 +85,7 @@ def test_diff_sees_content_and_paths(tmp_path):
             "t/a.png",
         ),
         ({"lumps/dehacked.txt": "x"}, "unread-folder", "lumps/dehacked.txt"),
+        ({"music/map01.mid": "MThd"}, "unread-folder", "rename it d_runnin.mid"),
         ({"Actors/Imp.txt": "x"}, "path-case", "Actors/Imp.txt"),
         ({"maps/cut.wad": b"PWAD"}, "bad-file", "maps/cut.wad"),
     ],

@@ -16,7 +16,7 @@ from wadpipe.pipeline.build.flags import make_flags
 
 @click.command("build")
 @click.argument("recipes", nargs=-1, type=PATH, metavar="[RECIPE]...")
-@click.option("-o", "--output", type=PATH, help="The WAD to write.")
+@click.option("-o", "--output", type=PATH, help="The WAD or PK3 to write.")
 @recipe_overrides
 @click.option(
     "--resources",
@@ -38,7 +38,7 @@ def command(
     as_json: bool,
     **overrides: Any,
 ) -> None:
-    """Build a recipe, a wadinfo.txt or a folder into a WAD.
+    """Build a recipe, a wadinfo.txt or a folder into a WAD or PK3.
 
     With no RECIPE, build this folder.
     """

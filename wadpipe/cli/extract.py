@@ -12,7 +12,7 @@ from wadpipe.model.wording import count
 @output_option("The folder to fill. It must be new or empty.", metavar="DIR")
 @iwad_option
 def command(wad: str, output: str, iwad: str | None) -> None:
-    """Unpack a WAD into editable files, with a recipe that rebuilds it."""
+    """Unpack a WAD or PK3 into editable files, with a recipe."""
     from wadpipe.pipeline.extract.job import extract
 
     done = extract(wad, output, iwad=iwad, jobs=None)

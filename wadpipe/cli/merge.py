@@ -11,11 +11,11 @@ from wadpipe.pipeline.build.builder import merge
 
 @click.command("merge")
 @click.argument("wads", nargs=-1, required=True, type=PATH, metavar="WAD...")
-@output_option("The WAD to write.")
+@output_option("The WAD or PK3 to write.")
 @recipe_overrides
 @json_option
 def command(wads: tuple[str, ...], output: str, as_json: bool, **overrides: Any) -> None:
-    """Merge WADs, PK3s and ZIPs into one WAD.
+    """Merge WADs, PK3s and ZIPs into one WAD or PK3.
 
     With --iwad, the result holds that game's sprites and flats where it must, so that DOS Doom
     loads it with plain -file.

@@ -49,7 +49,7 @@ class Flattened:
         self._included: set[str] = set()
         scripts = [path for path in members if script_name(path)]
         for path in scripts:
-            self.members[path] = self._inlined(path, script_name(path), (), set())
+            self.members[path] = self._inlined(path, script_name(path), (), {path})
         for path in self._included.difference(scripts):
             del self.members[path]
         self._wads = dict(self._opened_wads())
@@ -61,8 +61,8 @@ class Flattened:
         pieces, later, done = list[bytes](), list[str](), 0
         for include in includes(data, language):
             found = self._paths.get(resolved(include.path, path))
-            if not found or found == path or found in above:
-                continue  # a lump, or missing: the checks tell
+            if not found or (language != "ZSCRIPT" and found in (path, *above)):
+                continue  # a lump, or missing, or a loop that the engine refuses too
             if len(above) >= MAX_RECIPE_DEPTH or sum(map(len, pieces)) > MAX_TEXT_BYTES:
                 what, why = "its includes are too deep or too large", "they cannot be made one lump"
                 where, fix = f"{self._file}/{path}", "write a PK3, with `-o NAME.pk3`"

@@ -78,7 +78,7 @@ def contents(mod: CheckedMod, lumps: Iterable[int], role: Role) -> Findings:
         elif picture_size(data):
             walked.append(at)
         elif signature(data) in PORT_IMAGES:
-            yield from _port_format(mod, at, role)
+            yield from () if mod.target.image_files else _port_format(mod, at, role)
         elif data or role != "sprite" or not mod.target.skips_empty_sprites:
             found = f"{kind.upper()} data" if (kind := signature(data)) else "no valid header"
             yield _damaged(mod, at, f"the {role} is not a picture: it has {found}")

@@ -28,6 +28,7 @@ from wadpipe.formats.pk3.references import (
     resolved,
     tokens,
 )
+from wadpipe.formats.scripts.table import MAP_LISTS
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.ranges import OUTSIDE
 from wadpipe.model.diagnostic import Origin, unreadable
@@ -174,6 +175,19 @@ def unread_folders(mod: CheckedMod) -> Findings:
                     why=f"a PK3 keeps its paths, and engines do not look in {top}/",
                     fix=f"move them to {_UNREAD[top]}",
                 )
+
+
+@check(reads.scripts, EVERY_FAMILY)
+def songs_named_for_maps(mod: CheckedMod) -> Findings:
+    """A WAD's source folder makes music/map01.mid that map's song. A PK3 does not."""
+    for at, entry in enumerate(mod.entries) if mod.last.keys().isdisjoint(MAP_LISTS) else ():
+        if path_key(entry.path).startswith("music/") and (song := mod.game.song(mod.names[at])):
+            yield UNREAD_FOLDER(
+                f"no map plays {entry.path}",
+                entry.origin,
+                why="in a PK3 a song keeps its file's name, and there is no MAPINFO to choose it",
+                fix=f"rename it {song.lower()}{split_path(entry.path)[2]}",
+            )
 
 
 @check(reads.scripts, EVERY_FAMILY)

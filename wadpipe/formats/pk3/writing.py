@@ -22,7 +22,7 @@ _READABLE_FILE = 0o100644 << 16
 _UTF8, _DEFLATED, _FIRST_DAY = 0x800, 8, 0x21
 _MAX_COUNT, _MAX_BYTES = 0xFFFF, 0xFFFFFFFE
 _COMPRESSED = ("png", "jpeg", "gif", "ogg", "flac", "mp3", "zip")
-_LEVEL = 6
+_LEVEL = 4  # half the time of the usual 6, for 2% more bytes
 
 
 def is_worth_deflating(data: bytes) -> bool:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from msgspec import structs
 
+from wadpipe.formats.pk3 import is_pk3
 from wadpipe.model.diagnostic import Origin, WadpipeError
 from wadpipe.model.recipe import PathRef, Recipe, Source
 from wadpipe.model.report import BuildResult
@@ -98,7 +99,9 @@ class Builder:
         if stamp and stamp.request == request and self._is_current(stamp):
             self._planned = None  # it may be of an edit that has been undone
             return structs.replace(stamp.result, up_to_date=True)
-        with self._standby() as standby:
+        # A PK3 seldom has anything to convert.
+        output = self._flags.output or (stamp.result.output if stamp else "")
+        with nullcontext() if is_pk3(output) else self._standby() as standby:
             plan = self.plan()
             built = self.compile(plan, progress, standby)
         self._before_writing()

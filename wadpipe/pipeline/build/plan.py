@@ -184,6 +184,9 @@ def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
         why = "an IWAD has no other file to complete its sprites and flats"
         what = "an IWAD cannot have partial ranges"
         yield error("bad-recipe", what, recipe.file, why=why, fix="remove `ranges`, or `type`")
+    if recipe.compress and is_pk3(output):
+        what, why = "`compress` does nothing to a PK3", "its files are compressed already"
+        yield warning("unused-option", what, recipe.file, why=why, fix="remove `compress`")
     if (ref := recipe.output) and ref.text.replace("\\", "/").rpartition("/")[2] in ("", ".", ".."):
         what, why = f"the output `{ref.text}` is a folder", "one recipe makes one file"
         yield error("bad-recipe", what, ref.origin, why=why, fix="add a name that ends in .wad")

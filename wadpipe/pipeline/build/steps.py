@@ -87,7 +87,7 @@ def compile_plan(
     if strict and (refusal := strict_errors(problems, allowed)):
         raise WadpipeError(*problems, *refusal)
     built = structs.replace(built, diagnostics=problems)
-    return _compressed(built) if plan.recipe.compress else built
+    return _compressed(built) if plan.recipe.compress and built.directory.files is None else built
 
 
 def _compressed(built: Assembled) -> Assembled:
