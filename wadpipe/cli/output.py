@@ -28,11 +28,19 @@ def show(diagnostics: Iterable[Diagnostic]) -> None:
         for each in (each for each in group if each in shown):
             label = click.style(each.label, fg=_COLOURS[level], bold=True)
             click.echo(label + str(each).removeprefix(each.label), err=True)
-        if rest := [each for each in group if each not in shown]:
+        rest = [each for each in group if each not in shown]
+        for each in filter(_is_of_one_map, rest):
+            click.echo(printable(f"  also: {each.what}"), err=True)
+        if rest := [each for each in rest if not _is_of_one_map(each)]:
             places = list(dict.fromkeys(each.where for each in rest))
             more = ", ..." if len(places) > _PLACES_SHOWN else ""
             line = f"  and {len(rest):,} more like it: {', '.join(places[:_PLACES_SHOWN])}{more}"
             click.echo(printable(line), err=True)
+
+
+def _is_of_one_map(found: Diagnostic) -> bool:
+    """What a map loses or gains differs for each, so no other's warning can stand for it."""
+    return found.rule.endswith("-changed") or (found.rule == "left-out" and bool(found.subjects))
 
 
 def _most_varied(errors: list[Diagnostic]) -> list[Diagnostic]:

@@ -126,6 +126,7 @@ class Draft(Mod, frozen=True):
         default_factory=set
     )  # wadpipe moved a map or wrote rows there
     listed_slots: set[str] = field(default_factory=set)  # those that entries will take
+    repeated_slots: set[str] = field(default_factory=set)  # MAPINFO says what their UMAPINFO does
     included: set[str] = field(default_factory=set)  # lumps that scripts read as part of themselves
     facts: dict[tuple[str, bytes], dict[str, Fact]] = field(default_factory=dict)  # by text lump
     report: Report = field(default_factory=Report)

@@ -120,7 +120,7 @@ def warn_of_skipped_scripts(layers: Sequence[Layer], mod: Draft) -> None:
         rival = next((x for x in rivals if x in present), None)
         if name not in present or not rival:
             continue
-        told: set[str] = set()
+        told = set(mod.repeated_slots if name == "UMAPINFO" else ())
         for layer in layers:
             theirs = _slots(x for x in layer.resources if x.name == rival)
             for lump in (x for x in layer.resources if x.name == name and x.space == LOOSE):

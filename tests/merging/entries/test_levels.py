@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from support import wads
+from support.cli import wadpipe as command
 from support.projects import GAME, PALETTE, errors_of, names, noise, png, whole
 from support.scenes import animated, flats, look_of, pack, read_switches, switches, wall_of
 
@@ -279,3 +280,44 @@ def test_a_mistake_in_an_entrys_rows_is_refused_with_its_line(project):
     [found] = errors_of(build, project, ["MAP01: {wad: a.wad}"], a=entry)
     assert re.search(r"line 3|:3", f"{found.what} {found.where}")
     assert re.search(r"a\.wad.*UMAPINFO", found.where)
+
+
+@pytest.mark.parametrize(
+    ("block", "added"),
+    [
+        (b'map MAP01 "Old" { next = "MAP09" nojump }', '{ next = "MAP09" nojump next = "MAP03" '),
+        (b"map MAP01 lookup HUSTR_1\nnext MAP09\nnojump", 'next MAP09 nojump next "MAP03" '),
+    ],
+)
+def test_a_mapinfo_would_hide_umapinfo_from_zdoom_so_it_gets_the_list_too(project, block, added):
+    lines = ["MAP02: {wad: a.wad, title: New}", "MAP03: {wad: b.wad, title: Last, par: 5}"]
+    lumps = build(project, lines, target="zdoom", a=[*room(), ("MAPINFO", block)], b=room("MAP07"))
+    first, second = (" ".join(data.decode().split()) for name, data in lumps if name == "MAPINFO")
+    assert first.startswith(f'map MAP02 "New" {added}')
+    assert second.startswith('map MAP03 "Last" { next = "EndGameC"')
+    assert 'par = 5 specialaction = "Fatso", "Floor_LowerToLowest", 666, 8' in second
+    assert project.rules() == []
+
+
+def test_each_episode_ends_by_itself_and_slots_that_share_a_song_keep_theirs(project):
+    wads.write_wad(project.iwad, [("E1M1", b""), *GAME[1:]], b"IWAD")
+    lines = ["E3M4: {wad: a.wad}", "E4M1: {wad: b.wad}", "E4M2: {wad: a.wad}"]
+    a, b = ([*room("E1M1", "WALL2"), ("D_E1M1", song(x))] for x in (1, 2))
+    lumps = build(project, lines, a=a, b=b)
+    assert exits(lumps) == {"E3M4": "end", "E4M1": "E4M2", "E4M2": "end"}
+    own = rows(lumps)["E4M1"]["music"].strip('"')
+    assert (dict(lumps)["D_E3M4"], dict(lumps)[own]) == (song(1), song(2))
+    build(project, lines, target="vanilla")
+    assert said(project, "song-changed") == ["E4M1 will play D_E3M4, and not its own song"]
+
+
+def test_the_command_says_what_each_entry_leaves_out(project):
+    entries = {name: [*room(), (name.upper() * 3, b"text")] for name in "ab"}
+    build(project, ["MAP01: {wad: a.wad}", "MAP02: {wad: b.wad}"], **entries)
+    printed = command("build", "--iwad", "game.wad", "--no-check", cwd=project.folder).stderr
+    assert ("lumps AAA" in printed, "lumps BBB" in printed) == (True, True)
+
+
+def test_resources_have_the_entries_art_but_not_their_rows(project):
+    build(project, ["MAP01: {wad: a.wad, title: A}"], a=room("MAP07", floor="TILE") + flats(TILE=1))
+    assert names(project.build(resources=True)) == ["FF_START", "TILE", "F_END"]

@@ -5,6 +5,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import wadpipe
 from support import engine, wads
@@ -12,6 +13,7 @@ from support.cli import wadpipe as command
 from support.levels import box, drawn
 from support.projects import noise, write
 from support.scenes import flats
+from support.zdoom import zdoom
 
 EXIT, MANCUBUS = 11, 67
 HEAD = "iwad: freedoom2.wad\nranges: partial\noutput: out.wad\n"
@@ -125,3 +127,19 @@ def test_the_release_lists_the_maps_in_order_with_their_authors(tmp_path, freedo
         assert b"level 1: entryway" in archive.read("out.deh")
     assert 'MAP01 : The "Kiln", by Mapper Ö MAP02 : Sluice' in text
     assert "verified" in command("verify", "dist/out.zip", ".", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("block", [b'map MAP01 "A" { nojump }', b'map MAP01 "A"\nnojump'])
+def test_zdoom_gives_each_level_its_sky_beside_an_entrys_mapinfo(tmp_path, block):
+    recipe = f"""{HEAD}target: zdoom
+levels:
+  MAP01: {{wad: b.wad, title: 'The "Kiln"', sky: sky.png, par: 9}}
+  MAP02: {{wad: a.wad, title: Sluice, sky: sky.png, par: 9}}
+"""
+    a, b = (wads.room(slot, ceiling="F_SKY1") for slot in ("MAP01", "MAP07"))
+    write(tmp_path, {"a.wad": [*a, ("MAPINFO", block)], "b.wad": b, "wadpipe.yaml": recipe})
+    Image.new("RGB", (256, 128), (0, 0, 255)).save(tmp_path / "sky.png")
+    with zdoom(wadpipe.build(tmp_path).output) as play:
+        for slot in ("MAP01", "MAP02"):
+            red, green, blue = play(slot, 3).screen_buffer[:, 20, 160]
+            assert max(red, green) < 30 < 200 < blue

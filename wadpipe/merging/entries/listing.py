@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from wadpipe.engine.animations import SURFACES
+from wadpipe.engine.lumps import ENGINE_DATA
 from wadpipe.formats.scripts.umapinfo import WAYS_OUT, encode_umapinfo, name_in
 from wadpipe.merging.animations import settle_runs
 from wadpipe.merging.belongings import split_rows
@@ -20,6 +21,7 @@ from wadpipe.merging.entries.choosing import Files, has_map, is_playable, sky_of
 from wadpipe.merging.entries.names import write_titles
 from wadpipe.merging.entries.songs import write_songs
 from wadpipe.merging.entries.trimming import Entry, Trimmer
+from wadpipe.merging.entries.zdoom import repeat_in_mapinfo
 from wadpipe.merging.equality import same
 from wadpipe.merging.inheriting import own_work
 from wadpipe.merging.isolation.naming import Namer, is_misread
@@ -60,6 +62,7 @@ def apply_levels(
     if not recipe.for_editor:  # a mapper's own MAP01 must not get an entry's sky or boss actions
         levels = [each for each in levels if has_map(each, mod)]
         _write_rows(levels, entries, files, mod, Origin(recipe.file))
+        repeat_in_mapinfo(levels, mod)
         settle_built_ins(placed, mod)
     return [each.layer for each in entries.values()]
 
@@ -81,6 +84,7 @@ def _bring(entry: Entry, shared: Mod, mod: Draft, placed: list[Placed]) -> Entry
         for k, x in umapinfo_of(layer).items()
     }
     resources = [x for x in layer.resources if x.name != "UMAPINFO" or x.space != LOOSE]
+    layer = structs.replace(layer, resources=resources)
     place(layer, resources, mod, stuck)
     place_rows(layer, mod, stuck)
     settle_runs(mod)
@@ -95,15 +99,18 @@ def _with_private_lumps(layer: Layer, entry: Entry, mod: Draft) -> Layer:
     for each in layer.resources:
         if (each.space, each.name) in entry.named and kind_of(each) not in ("patches", *SURFACES):
             held = mod.find(each.space, each.name)
-            is_slots = each.space == LOOSE and _belongs_to_a_slot(each, mod)
-            if is_slots or is_misread(each, mod) or (held and not same(held, each)):
+            is_known = each.space == LOOSE and _is_found_by_name(each, mod)
+            if is_known or is_misread(each, mod) or (held and not same(held, each)):
                 renames.setdefault(each.space, {})[each.name] = namer.name(each, each.data)
     return rename_layer(layer, renames, mod, "other maps use that name for something else")
 
 
-def _belongs_to_a_slot(lump: Resource, mod: Draft) -> bool:
+def _is_found_by_name(lump: Resource, mod: Draft) -> bool:
+    """Whether the engine would use it for other maps, though the IWAD may have none."""
     game = mod.game
-    return any(lump.name in (game.song(slot), game.title_patch(slot)) for slot in game.songs)
+    return lump.name in ENGINE_DATA or any(
+        lump.name in (game.song(slot), game.title_patch(slot)) for slot in game.songs
+    )
 
 
 def _write_rows(

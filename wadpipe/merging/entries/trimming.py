@@ -13,7 +13,7 @@ from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.scripts.dehacked_edits import Row, decode_rows
 from wadpipe.formats.scripts.umapinfo import Umapinfo
 from wadpipe.merging.animations import seen_by
-from wadpipe.merging.belongings import can_split, has_other_rows, named_by, only_rows
+from wadpipe.merging.belongings import can_split, has_other_rows, named_by, named_in_rows, only_rows
 from wadpipe.merging.draft import Draft, Key, Layer
 from wadpipe.merging.entries.choosing import chosen_map
 from wadpipe.merging.equality import same
@@ -73,29 +73,16 @@ class Trimmer:
         patch = _patch_rows(layer)
         sky = _own_sky(level, layer)
         layer = _with_rows_overridden(layer, slot, level, sky)
-        named = {(space, x) for space, names in named_by(layer, slot, mod).items() for x in names}
         song, title_patch = _slot_lumps(level, layer, slot, patch, mod)
         rows = [x for x in layer.resources if can_split(x) and x.name != "DEHACKED"]
-        words = {word for x in rows if (find := script_of(x).names) for word in find(x.data)}
-        named -= {
-            (LOOSE, x)
-            for x in (mod.game.song(slot), mod.game.title_patch(slot))
-            if x and x not in words
-        }
-        if "skytexture" in umapinfo_of(layer).get(slot, {}):
-            unused = (
-                {mod.game.sky(slot) or ""}
-                - words
-                - map_names(whole.of("maps")[slot].members)["textures"]
-            )
-            named -= {("textures", x) for x in unused}
+        named = _named(layer, slot, rows, mod)
         taken += [x for x in _surface_scripts(whole, named, mod) if x not in taken]
         needed = self._with_needs(whole, named | _wanted_by(taken))
-        kept = [x for x in whole.resources if (x.space, x.name) in needed and not x.members]
-        kept = [x for x in kept if x.name not in TABLES or x.space != LOOSE]
         taken = [x for x in taken if kind_of(x) not in _SCENERY]
         held = {(x.space, x.name) for x in taken}
-        kept = [x for x in [*kept, *rows] if (x.space, x.name) not in held]
+        needed -= held | {(LOOSE, name) for name in TABLES}
+        kept = [x for x in whole.resources if (x.space, x.name) in needed and not x.members]
+        kept += [x for x in rows if (x.space, x.name) not in held]
         lent = [
             x for x in kept if x.kind in ("sprites", "graphics") and (LOOSE, x.name) not in named
         ]
@@ -109,7 +96,7 @@ class Trimmer:
         )
         layer = with_private_patches(complete_maps(layer, [], mod, ())[0], lent, mod)
         title, par = _title_and_par(patch)
-        return Entry(level, layer, slot, named, song, title_patch, title, par, bool(sky))
+        return Entry(level, layer, slot, named - held, song, title_patch, title, par, bool(sky))
 
     def _open(self, given: Layer) -> Layer:
         """Several levels may come from one file, which is opened once."""
@@ -170,6 +157,18 @@ class Trimmer:
             mod.diagnostics.append(
                 warning("left-out", what, level.wad.origin, why=why, fix=fix, subjects=subjects)
             )
+
+
+def _named(layer: Layer, slot: str, rows: Sequence[Resource], mod: Draft) -> set[Key]:
+    """All that the map asks for, but for what it has by its slot alone and is given another way."""
+    game, level = mod.game, layer.of("maps")[slot]
+    tied = [(LOOSE, game.song(slot)), (LOOSE, game.title_patch(slot))]
+    if "skytexture" in umapinfo_of(layer).get(slot, {}):
+        tied.append(("textures", game.sky(slot)))
+    asked = {key for each in rows for key in named_in_rows(each)}
+    asked |= {("textures", name) for name in map_names(level.members)["textures"]}
+    named = ((space, x) for space, names in named_by(layer, slot, mod).items() for x in names)
+    return {key for key in named if key in asked or key not in tied}
 
 
 def _taken(level: Level, layer: Layer, mod: Draft) -> list[Resource]:
