@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.engine.games import GAMES, doom_lumps
-from wadpipe.formats.scripts.hexen import read_sndinfo
 
 
 class AudioNames(NamedTuple):
@@ -24,6 +23,8 @@ def audio_names(mod: CheckedMod) -> AudioNames:
     if game.voice_prefixes:
         found.sounds.update(name for name in mod.last if name.startswith(game.voice_prefixes))
     if "SNDINFO" in game.text_lumps:
+        from wadpipe.formats.scripts.hexen import read_sndinfo
+
         script = read_sndinfo(mod.data("SNDINFO") or b"")
         found.sounds.update(word.name for word in script.sounds.values())
         found.songs.update(word.name for word in script.songs.values())

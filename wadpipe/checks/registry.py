@@ -35,10 +35,14 @@ _MODULES = [
     for name in (
         *("directory", "game", "textures", "sprites", "flats", "pictures", "animations"),
         *("sounds", "lumps", "dehacked.levels", "dehacked.patches"),
-        *("mapinfo", "demos", "complevel", "pk3", "siblings", "hexen", "maps"),
+        *("mapinfo", "demos", "complevel", "pk3", "maps"),
     )
 ]
 _MAP_RULES = "wadpipe.checks.rules.maps.structure"  # it imports the others, and with them NumPy
+# Those that Doom has no need to import.
+_SIBLING_MODULES = ["wadpipe.checks.rules.siblings", "wadpipe.checks.rules.hexen"]
+SIBLING_MAP_MODULES = [f"wadpipe.checks.rules.maps.{x}" for x in ("siblings", "polyobjects")]
+_EVERY_MODULE = [*_MODULES, _MAP_RULES, *_SIBLING_MODULES, *SIBLING_MAP_MODULES]
 # No check finds these, but they can be allowed.
 _MERGE_ERRORS = ("unrenamable", "lossy-map", "unmergeable-script", "skin-with-maps", "needs-pk3")
 
@@ -121,22 +125,25 @@ def choose(can: Callable[[Target], object]) -> Remedy:
     return Remedy(f"choose the target {target}", "target", target.name)
 
 
-def checks_in(game: Game, modules: Iterable[str] = _MODULES) -> list[Check]:
+def checks_in(
+    game: Game, modules: Sequence[str] = _MODULES, siblings: Sequence[str] = _SIBLING_MODULES
+) -> list[Check]:
     """Those that apply to a game, in the order of their modules."""
+    modules = modules if game.family == "doom" else [*siblings, *modules]
     names = [import_module(module).__name__ for module in modules]
     found = (x for name in names for x in CHECKS if x.find.__module__ == name)
     return [each for each in found if game.family in each.families]
 
 
 def find_rule(name: str) -> Rule | None:
-    for module in [*_MODULES, _MAP_RULES]:
+    for module in _EVERY_MODULE:
         if name not in RULES:
             import_module(module)
     return RULES.get(name)
 
 
 def all_rules() -> dict[str, Rule]:
-    for module in [*_MODULES, _MAP_RULES]:
+    for module in _EVERY_MODULE:
         import_module(module)
     return RULES
 

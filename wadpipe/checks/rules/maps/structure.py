@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, Maps, checks_in, rule
+from wadpipe.checks.registry import SIBLING_MAP_MODULES, Findings, Maps, checks_in, rule
 from wadpipe.checks.rules.game import MAP_LUMPS, is_other_games
 from wadpipe.checks.rules.maps import (
     boom,
     geometry,
     nodes,
-    polyobjects,
     rendering,
-    siblings,
     surfaces,
     things,
 )
@@ -25,7 +23,6 @@ from wadpipe.model.wording import listed
 MAP_FORMAT = rule("map-format", "EEE-")
 
 _MODULES = [each.__name__ for each in (geometry, boom, things, surfaces, nodes, rendering)]
-_MODULES += [siblings.__name__, polyobjects.__name__]
 _DSDA_NAMESPACES = ("doom", "dsda", "zdoom")
 _BATCH_BYTES = 2**26
 _FORMATS = {"doom": "Doom's format", "hexen": "Hexen's format", "udmf": "UDMF"}
@@ -67,7 +64,7 @@ def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Findings:
 
 
 def _run(maps: Maps, mod: CheckedMod, levels: Levels) -> Findings:
-    for check in checks_in(mod.game, _MODULES):
+    for check in checks_in(mod.game, _MODULES, SIBLING_MAP_MODULES):
         if check.maps == maps:
             yield from check.find(mod, levels)
 
