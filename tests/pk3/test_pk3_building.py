@@ -114,6 +114,16 @@ def test_exclude_takes_paths(tmp_path):
     assert result.diagnostics == ()
 
 
+def test_only_takes_a_folder_with_its_namesakes(tmp_path):
+    walls = {"textures/a/wall.png": png(1), "textures/b/wall.png": png(2)}
+    assert unzipped(build(tmp_path, walls | {"a/b.txt": "1"}, only="textures").output) == walls
+
+
+def test_a_target_that_loads_no_pk3_gets_one_warning(tmp_path):
+    result = build(tmp_path, {"flats/goo.png": flat_png(4)}, target="vanilla", check=True)
+    assert [x.rule for x in result.diagnostics if x.level != "note"] == ["pk3-target"]
+
+
 def test_a_wad_of_several_maps_is_split(tmp_path):
     result = build(tmp_path, {"maps/all.wad": [*wads.room("MAP01"), *wads.room("MAP02")]})
     assert list(unzipped(result.output)) == ["maps/MAP01.wad", "maps/MAP02.wad"]

@@ -152,6 +152,16 @@ def test_a_zip_of_wads_reads_as_its_wads(tmp_path, count):
     assert [(each.name, each.status) for each in changes] == [("PACK.TXT", "removed")]
 
 
+def test_a_zip_may_have_its_wad_in_a_folder_and_a_patch_beside_it(tmp_path):
+    patch = b"Patch File for DeHackEd v3.0\nDoom version = 19\nPatch format = 6\n"
+    path = write_zip(tmp_path / "a.zip", {"wads/a.wad": wads.room(walls="NOPE"), "a.deh": patch})
+    assert "unknown-texture" in [each.rule for each in wadpipe.check(path, iwad=judges.iwad())]
+    wadpipe.extract(path, tmp_path / "out")
+    assert wadpipe.diff(path, wadpipe.build(tmp_path / "out").output).same
+    files = unzipped(wadpipe.merge([path], tmp_path / "b.pk3").output)
+    assert (files["DEHACKED.001"], "maps/MAP01.wad" in files) == (patch, True)
+
+
 def with_field(data, offset, form, value):
     """A one-file zip, with a field changed in both of its headers."""
     data = bytearray(data)

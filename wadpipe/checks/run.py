@@ -7,7 +7,7 @@ from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import RULES, Findings, checks_in
 from wadpipe.checks.siblings import graded_for
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import Target, first_target
 from wadpipe.model.diagnostic import Diagnostic, softened
 from wadpipe.model.directory import Directory, Memo
 
@@ -27,6 +27,12 @@ def run_checks(
     """
     if not files:
         return []
+    if not target.archives and (pk3s := [x.file for x in files if x.type == "PK3"]):
+        from wadpipe.checks.rules.pk3 import unloadable
+
+        # Such an engine sees nothing of it, so the rest is judged for the first that does.
+        rest = run_checks(files, base, first_target(lambda x: x.archives), memo, built=built)
+        return [*(unloadable(file, target, built=built) for file in pk3s), *rest]
     mod = CheckedMod(files, base, target, built=built)
     shared = reads.shared(mod) if memo else []
     found: list[Diagnostic] = []

@@ -31,7 +31,7 @@ def classify(
         if inside != MAP and inside != MARKER:
             kind, prefix = _kind(name, data, inside, at not in outline.doubtful)
             if entry.path and not inside and "/" in entry.path:
-                kind = KIND_FOLDERS[entry.path.partition("/")[0].lower()]
+                kind = KIND_FOLDERS.get(entry.path.partition("/")[0].lower(), kind)
             found[at] = Resource(kind, name, data, origin, prefix, path=entry.path)
         elif at in maps:
             members = tuple(Lump(names[i], entries[i].data) for i in maps[at])

@@ -43,7 +43,21 @@ def is_cumulative(place: Place) -> bool:
 def is_bundle(file: str, paths: Sequence[str]) -> bool:
     """Whether it is WADs and the files that came with them, to be unpacked rather than loaded."""
     loaded = (path for path in paths if "/" in path and is_mod_file(path))
-    return not is_pk3(file) and any(map(is_embedded, paths)) and not any(loaded)
+    return not is_pk3(file) and any(map(_is_wad, paths)) and not any(loaded)
+
+
+def wads_in(file: str, paths: Sequence[str]) -> list[str]:
+    """Those that load as files of their own."""
+    return sorted(filter(_is_wad if is_bundle(file, paths) else is_embedded, paths), key=path_key)
+
+
+def is_patch(path: str) -> bool:
+    """Whether a file that came with a WAD is its DEHACKED."""
+    return path.lower().endswith((".deh", ".bex"))
+
+
+def _is_wad(path: str) -> bool:
+    return path.lower().endswith(".wad")
 
 
 def map_spans(lumps: Sequence[Lump]) -> list[range]:
@@ -58,7 +72,7 @@ def map_spans(lumps: Sequence[Lump]) -> list[range]:
 def pk3_directory(file: str, files: Sequence[Entry], wrapper: str = "") -> Directory:
     """`files` are named by their paths. What is no lump keeps its path as its name."""
     by_path = {each.name.removeprefix(wrapper): each for each in files}
-    bundle = is_bundle(file, list(by_path))
+    bundle, inner = is_bundle(file, list(by_path)), set(wads_in(file, list(by_path)))
     entries, ranges, wads = list[Entry](), list[str](), list[Directory]()
     for path, place in places(by_path).items():
         each = by_path[path]
@@ -68,7 +82,7 @@ def pk3_directory(file: str, files: Sequence[Entry], wrapper: str = "") -> Direc
             continue
         lumps, inside = [Lump(upper_name(path), each.data)], FILES
         with suppress(FormatError):  # it stays a plain file, which a check reports
-            if is_embedded(path):
+            if path in inner:
                 wads.append(Directory.of(Wad.decode(each.data), f"{file}/{each.name}"))
                 continue
             if place and place.folder == MAPS:
@@ -76,6 +90,8 @@ def pk3_directory(file: str, files: Sequence[Entry], wrapper: str = "") -> Direc
                 for span in map_spans(held)[:1]:
                     marker = Lump(place.name, held[span.start].data)
                     lumps, inside = [marker, *held[span.start + 1 : span.stop]], MAP
+            elif bundle and is_patch(path):
+                lumps, inside = [Lump("DEHACKED", each.data)], OUTSIDE
             elif place and (not bundle or place.name in DATA_LUMPS):
                 lumps, inside = [Lump(place.name, each.data)], OUTSIDE
         entries += [structs.replace(each, name=x.name, data=x.data, path=path) for x in lumps]

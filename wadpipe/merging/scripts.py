@@ -152,7 +152,7 @@ def refuse_skins(mod: Draft) -> None:
     """ZDoom hides every lump of a WAD that has a skin from all but that skin (SkinHack)."""
     if not mod.own("maps") or not reading("S_SKIN", mod.target, mod.game):
         return
-    if skins := [each for each in mod.own(LOOSE).values() if each.name.startswith("S_SKIN")]:
+    if skins := [x for x in mod.own(LOOSE).values() if x.name.startswith("S_SKIN") and not x.path]:
         mod.error(
             "skin-with-maps",
             f"{skins[0].name} would be in one WAD with maps{others(len(skins))}",

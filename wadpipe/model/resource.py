@@ -79,6 +79,8 @@ def plain_kind(resource: Resource) -> Kind:
     What lies in a range such as DS_START, or is audio with no signature, is also one of `lumps`.
     """
     kind, data = kind_of(resource), resource.data
+    if resource.range == FILES:
+        return KIND_FOLDERS.get(resource.path.partition("/")[0].lower(), kind)
     if kind not in ("sounds", "music", "graphics") or not resource.origin.lump:
         return kind
     is_guess = kind != "graphics" and resource.name[:2] != "D_" and not signature(data)

@@ -10,7 +10,6 @@ from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem
 from wadpipe.formats.pk3.paths import (
     NAMESPACES,
     Place,
-    is_embedded,
     path_key,
     place_of,
     split_path,
@@ -20,7 +19,7 @@ from wadpipe.formats.pk3.reading import Members
 from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
-from wadpipe.loaded.pk3 import map_spans
+from wadpipe.loaded.pk3 import is_bundle, is_patch, map_spans, wads_in
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.options import Options
 from wadpipe.model.resource import KIND_FOLDERS, KINDS, SPACES
@@ -45,11 +44,14 @@ def _is_litter(path: str) -> bool:
     return is_junk(path.rpartition("/")[2]) or bool(shelf_of(path, is_hidden))
 
 
-def without_wrapper(members: Members) -> Members:
+def for_pk3(members: Members, file: str) -> Members:
     """For a PK3, which takes READMEs and backups too, but not what a Mac adds to a zip."""
     members = {x: data for x, data in members.items() if not x.lower().startswith("__macosx/")}
     wrapper = wrapper_of(members)
-    return {path.removeprefix(wrapper): data for path, data in members.items()}
+    members = {path.removeprefix(wrapper): data for path, data in members.items()}
+    patches = sorted(filter(is_patch, members)) if is_bundle(file, list(members)) else []
+    lumps = {path: f"DEHACKED.{number:03}" for number, path in enumerate(patches, 1)}
+    return {lumps.get(path, path): data for path, data in members.items()}
 
 
 def flattened(members: Members, file: str, notes: list[Diagnostic]) -> Flattened:
@@ -68,12 +70,8 @@ def _unwrapped(members: Members, file: str, notes: list[Diagnostic]) -> Members:
     return members
 
 
-def embedded_wads(members: Members) -> list[str]:
-    return sorted(filter(is_embedded, members))
-
-
 def archive_items(flat: Flattened, file: str, game: Game, notes: list[Diagnostic]) -> list[Item]:
-    members, wads = flat.members, embedded_wads(flat.members)
+    members, wads = flat.members, wads_in(file, list(flat.members))
     items: dict[tuple[str, str], Item] = {}
     for path in sorted(members.keys() - wads, key=lambda x: (path_key(x), x)):
         data, place = members[path], flat.lumps.get(path)

@@ -138,15 +138,16 @@ class SourceReader:
         if isinstance(found, Wad):
             self._add_wad(found, path)
             return
+        from wadpipe.loaded.pk3 import wads_in
         from wadpipe.sources import archives
 
         self.problems += archives.replaced(path, twice)
         if self._pk3:
-            members = archives.without_wrapper(found)
+            members = archives.for_pk3(found, path)
         else:
             flat = archives.flattened(found, path, self.problems)
             members = flat.members
-        wads = archives.embedded_wads(members)
+        wads = wads_in(path, list(members))
         if self._pk3:
             files = {name: f"{path}/{name}" for name in members if name not in wads}
             held = {file: members[name] for name, file in files.items()}

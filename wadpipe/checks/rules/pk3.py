@@ -8,6 +8,7 @@ from itertools import pairwise
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
+from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.names import map_names
 from wadpipe.formats.names import NAME_LENGTH, upper_name
@@ -31,13 +32,13 @@ from wadpipe.formats.pk3.references import (
 from wadpipe.formats.scripts.table import MAP_LISTS
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.ranges import OUTSIDE
-from wadpipe.model.diagnostic import Origin, unreadable
+from wadpipe.model.diagnostic import Diagnostic, Origin, unreadable
 from wadpipe.model.directory import Directory, Entry
 from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import FILES
 from wadpipe.model.wording import listed, nearest
 
-PK3_TARGET = rule("pk3-target", "WW--", feature=True)
+PK3_TARGET = rule("pk3-target", "EE--", feature=True)
 NESTED_FOLDER = rule("nested-folder", "--WW")
 UNREAD_FOLDER = rule("unread-folder", "--WW")
 PATH_CASE = rule("path-case", "--EE")
@@ -136,15 +137,16 @@ def _archives(mod: CheckedMod) -> Iterator[tuple[Directory, list[str]]]:
             yield file, [each.name for each in file.files]
 
 
+def unloadable(file: str, target: Target, *, built: bool) -> Diagnostic:
+    """A build only warns, as ports still play what it makes."""
+    why = f"engines of the target {target} load only WADs"
+    fix = choose(lambda x: x.actor_scripts), "write a .wad"
+    return PK3_TARGET("the mod is a PK3", file, why=why, fix=fix, mild=built)
+
+
 @check(reads.directory, EVERY_FAMILY)
 def layout(mod: CheckedMod) -> Findings:
     for file, paths in _archives(mod):
-        yield PK3_TARGET(
-            "the mod is a PK3",
-            file.file,
-            why=f"engines of the target {mod.target} load only WADs",
-            fix=(choose(lambda x: x.actor_scripts), "write a .wad"),
-        )
         if wrapper := wrapper_of(paths):
             yield NESTED_FOLDER(
                 f"the whole mod is inside the folder {wrapper}",

@@ -12,13 +12,14 @@ from wadpipe.formats.pk3.paths import wrapper_of
 from wadpipe.formats.pk3.writing import zip_chunks
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.pk3 import is_patch
 from wadpipe.model.diagnostic import Diagnostic, note, warning
 from wadpipe.model.directory import Directory, Entry
 from wadpipe.model.wording import listed
 from wadpipe.pipeline.extract.recipe import keys_text
 from wadpipe.pipeline.extract.staging import RECIPE
 from wadpipe.pipeline.writing import windows_fault
-from wadpipe.recipe.writing import Value
+from wadpipe.recipe.writing import Value, scalar
 from wadpipe.sources.inputs import fold
 from wadpipe.sources.pk3 import is_kept_from_folder, is_sound_path
 
@@ -129,8 +130,10 @@ def write_bundle(
                 folder.save(path, file.data)
             else:
                 notes.append(folder.set_aside(file))
+    patches = [x for x in folder.written if x.startswith("docs/") and is_patch(x)]
+    sources = "".join(f"  - lumps: [{scalar(path)}]\n" for path in patches)
     if "." in recipes:
-        return folder.written, recipes["."], notes
+        return folder.written, recipes["."] + sources.encode(), notes
     for name, recipe in recipes.items():
         folder.save(f"{name}/{RECIPE}", recipe)
     each = [yaml.safe_load(recipe) for recipe in recipes.values()]
@@ -141,7 +144,7 @@ def write_bundle(
     }
     if allow := sorted({rule for x in each for rule in x.get("allow", ())}):
         keys["allow"] = allow
-    return folder.written, keys_text(keys).encode(), notes
+    return folder.written, (keys_text(keys) + (sources and f"sources:\n{sources}")).encode(), notes
 
 
 def _stem(directory: Directory) -> str:
