@@ -46,8 +46,3 @@ def automap_title(game: Game, iwad: str, slot: str) -> str | None:
     if episode:
         return f"{slot}: {_DOOM.split(';')[9 * episode + number - 10].strip()}"
     return f"level {number}: {_FINAL_DOOM.get(iwad, _DOOM2).split(';')[number - 1].strip()}"
-
-
-def longest_replacement(text: str) -> int:
-    """The program's texts start at multiples of four, and each ends with a NUL."""
-    return len(text) // 4 * 4 + 3

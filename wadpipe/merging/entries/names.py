@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import structs
 
-from wadpipe.engine.games.doom_titles import automap_title, longest_replacement
+from wadpipe.engine.dehacked import text_room
+from wadpipe.engine.games.doom_titles import automap_title
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
@@ -134,7 +135,7 @@ def _automap_text(level: Level, title: str, stock: str, mod: Draft) -> str:
     plain = "".join(x if " " <= x <= "~" else "?" for x in letters if not unicodedata.combining(x))
     label = stock.partition(":")[0]
     spellings = [f"{label}: {plain}", f"{label.removeprefix('level ')}: {plain}", plain]
-    room = len(spellings[0]) if mod.target.extended_dehacked else longest_replacement(stock)
+    room = len(spellings[0]) if mod.target.extended_dehacked else text_room(len(stock))
     text = next((x for x in spellings if len(x) <= room), plain[:room].rstrip())
     if len(plain) > room:
         why = f"{mod.target} has room for {room} characters in this slot"
