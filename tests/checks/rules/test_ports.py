@@ -4,7 +4,7 @@ import pytest
 
 from support import engine, judges
 from support import suspects as s
-from support.levels import compiled, stripped, write_map
+from support.levels import attempt, compiled, stripped, write_map
 from support.suspects_ports import cycle, line, sideless, sixteen, udmf
 from support.wads import ranged, read_textures, room, solid, texture_lumps, write_wad
 from wadpipe.pipeline.check import check
@@ -135,6 +135,11 @@ def test_a_line_without_sides_takes_new_nodes(found, tmp_path):
     assert rules(found([("MAP01", b""), *level.items()])) == ["W bad-index"]
     path = write_map(tmp_path / "built.wad", level)
     assert all(play("-file", path).ok for play in engine.JUDGES["boom"].values())
+
+
+def test_for_vanilla_it_takes_them_with_a_warning():
+    level, notes = attempt(stripped(dict(sideless()[1:])))
+    assert (len(level["SEGS"]), rules(notes)) == (4 * 12, ["W bad-map-index"])
 
 
 def test_a_marker_among_the_colormaps_is_no_colormap(found):

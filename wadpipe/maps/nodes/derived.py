@@ -13,6 +13,7 @@ from wadpipe.maps.nodes.geometry import Geometry
 from wadpipe.maps.nodes.reject import MOST_SECTORS, build_reject
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, setting, warning
 from wadpipe.model.options import Spec
+from wadpipe.model.wording import others
 
 
 def to_build(lumps: Mapping[str, bytes], spec: Spec) -> set[str]:
@@ -31,20 +32,28 @@ def build(lumps: dict[str, bytes], parts: set[str], spec: Spec) -> list[Diagnost
     """Put the named parts into `lumps`. Raises WadpipeError."""
     if not parts:
         return []
-    geometry = Geometry.read(lumps, frontless=spec.target.mends_lines)
+    geometry = Geometry.read(lumps)
     counts = {"linedefs": geometry.ends.shape[1], "sectors": geometry.sector_count}
     check_counts(counts, spec.target, SIZE_FIX)
     if plan.node_mode(spec) == "zdbsp":
         lumps |= _zdbsp_nodes(lumps, spec.target)
-        geometry = Geometry.read(lumps, frontless=True)  # it deletes lines that have no length
+        geometry = Geometry.read(lumps)  # it deletes lines that have no length
     elif "NODES" in parts:
         lumps |= build_nodes(geometry, lumps, spec.target, spec.game)
-    notes: list[Diagnostic] = []
+    notes = [] if spec.target.mends_lines else list(_frontless(geometry))
     if "BLOCKMAP" in parts:
         notes += _add_blockmap(lumps, geometry, spec.target)
     if "REJECT" in parts:
         notes += _add_reject(lumps, geometry)
     return notes
+
+
+def _frontless(geometry: Geometry) -> Iterator[Diagnostic]:
+    if lines := (geometry.sectors[0] < 0).nonzero()[0].tolist():
+        what = f"linedef {lines[0]} has no front sidedef{others(len(lines))}"
+        why = "ports play such a map, but vanilla Doom crashes as it loads it"
+        fix = f"open the map in an editor, and redraw or delete linedef {lines[0]}"
+        yield warning("bad-map-index", what, why=why, fix=fix)
 
 
 def _zdbsp_nodes(lumps: Mapping[str, bytes], target: Target) -> dict[str, bytes]:

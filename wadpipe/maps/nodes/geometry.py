@@ -26,7 +26,7 @@ class Geometry(Struct, frozen=True):
     sector_count: int
 
     @classmethod
-    def read(cls, lumps: Mapping[str, bytes], *, frontless: bool = False) -> Self:
+    def read(cls, lumps: Mapping[str, bytes]) -> Self:
         """Raises WadpipeError for a bad index, and for a map with nothing in it."""
         layout = layout_of("LINEDEFS", "hexen" if "BEHAVIOR" in lumps else "doom")
         lines = records(lumps["LINEDEFS"], layout)
@@ -36,9 +36,7 @@ class Geometry(Struct, frozen=True):
         ends = np.array([lines["v1"], lines["v2"]], np.int64)
         sides = np.array([lines["front"], lines["back"]], np.int64)
         sides[sides == NO_SIDE] = -1
-        check_indices(
-            np.vstack([ends, sides]), side_sectors, len(stored), count, frontless=frontless
-        )
+        check_indices(np.vstack([ends, sides]), side_sectors, len(stored), count, frontless=True)
         vertices = np.array([stored["x"], stored["y"]], np.int64)[:, : ends.max(initial=-1) + 1]
         points = np.vstack([vertices[:, ends[0]], vertices[:, ends[1]]])
         walls = points[:, (sides >= 0).any(axis=0)]
