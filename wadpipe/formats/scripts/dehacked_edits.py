@@ -4,8 +4,9 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
+from wadpipe.engine.dehacked import text_room
 from wadpipe.engine.games import DOOM2
-from wadpipe.engine.games.doom_titles import automap_title, longest_replacement
+from wadpipe.engine.games.doom_titles import automap_title
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.scripts.dehacked import Field, Section, as_read, decode_patch, encode_patch
 from wadpipe.formats.scripts.tokens import Fact, Renames
@@ -165,7 +166,7 @@ def _moved(row: Row, slot: str) -> Row | None:
         stock = (k for k, x in _IWADS.items() if automap_title(DOOM2, x, row.slot) == row.field.key)
         letter = next(stock, "")
         old = automap_title(DOOM2, _IWADS[letter], slot) or ""
-        if len(value) <= longest_replacement(old):
+        if len(value) <= text_room(len(old)):
             return Row("text", len(old), Field(old, value))
         value = value.replace("\n", "\\n")  # [STRINGS] has room for a title of any length
     key = f"HUSTR_{slot}" if episode else f"{letter}HUSTR_{number}"
