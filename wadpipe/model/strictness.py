@@ -11,6 +11,7 @@ WARNINGS = frozenset(
     {
         "animated-image",
         "animation-changed",
+        "bad-map-index",
         "blockmap-left-empty",
         "boss-changed",
         "changes-every-map",
