@@ -105,12 +105,13 @@ def test_rename_moves_a_file_and_what_names_it(project):
 
 def test_pruning_follows_paths_and_includes(project):
     pack = {
-        f"textures/{name}.png": png(n) for n, name in enumerate(["map", "text", "word", "idle"])
+        f"textures/{name}.png": png(n)
+        for n, name in enumerate(["map", "text", "word", "goo1", "icon1", "idle"])
     }
     mod = {
         "maps/a.wad": udmf_room("MAP01", ["textures/map.png"], "FLOOR1", "CEIL1"),
         "zscript": '#include "z/a.zs"',
-        "z/a.zs": 'Draw("Textures/Text.png"); Draw("word");',
+        "z/a.zs": 'Draw("Textures/Text.png"); Draw("word"); "textures/goo%d.png"; "ICON" .. n',
     }
     assert {*pack, *mod} - merged(project, pack, mod, prune=True).keys() == {"textures/idle.png"}
 

@@ -71,6 +71,9 @@ def keep_named_paths(layers: Sequence[Layer], mod: Draft) -> None:
         return
     held = [each for space in mod.spaces.values() for each in space.values()]
     paths, files = _named_paths(held), mod.own(FILES)
+    # A script may finish a path as it runs: "textures/goo" .. n, or "textures/goo%d.png".
+    starts = tuple(x.partition("%")[0] for x in paths if x.startswith(_PRUNED_FOLDERS))
+    paths |= {key for each in given if (key := path_key(each.path)).startswith(starts)}
     present = {path_key(x.path) for x in held if x.range == FILES or _is_in_place(x)}
     for each in given if mod.policy == "first" else reversed(given):
         if (key := path_key(each.path)) in paths and key not in present and _folder(each):

@@ -69,6 +69,8 @@ def _roots(
     for each in mod.own(FILES).values():
         if each.kind == "lumps":  # perhaps a script that another includes
             yield from _named_in(words_in(each.data), each.path)
+            stems, reason = tuple(stems_in(each.data)), f"{each.path} may put its name together"
+            yield from ((key, reason) for key in candidates if stems and key[1].startswith(stems))
     yield from _not_for_pruning(mod, candidates)
 
 
