@@ -111,7 +111,7 @@ def test_each_error_level_is_shown_by_an_engine_or_is_an_exception_in_the_manual
             wanted = (case.rule, target) in unshown
             if wanted and case.rule in errors(case, written(case, tmp_path), target):
                 unshown.remove((case.rule, target))
-    assert sorted(unshown) == []
+    assert not unshown, f"add a suspect, or a row to the manual, for {sorted(unshown)}"
 
 
 @pytest.mark.parametrize(

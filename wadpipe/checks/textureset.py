@@ -58,14 +58,17 @@ class TextureSet:
         patches = self.repainted.items()
         return self.changed_by({x for x, old in patches if picture_size(old) != self.size(x)})
 
-    def is_restated(self, number: int) -> bool:
+    def is_restated(self, number: int, *, any_size: bool = False) -> bool:
         """Whether a texture has one of the IWAD's names, and is made of the IWAD's patches.
 
         Packs repeat Doom II's definitions, warts and all, and those differ from Freedoom's.
+        With `any_size`, the mod may also have put patches of another size in their place.
         """
         texture, stock = self.defined[number], self.stock
         if not stock or texture.name not in stock.numbers:
             return False
+        if any_size:
+            return all(each.patch in stock.mod.last for each in texture.patches)
         return all(stock.size(each.patch) == self.size(each.patch) for each in texture.patches)
 
     def changed_by(self, patches: Collection[str]) -> list[int]:

@@ -156,6 +156,7 @@ def test_a_mod_answers_for_an_offset_unless_it_only_repeats_one_of_the_iwads_tex
         return rules(found([*s.textures({name: (64, 128, [(patch, 0, 8)])}), *more], "vanilla"))
 
     assert offset("GRAY1", "RW1_4") == []
+    assert offset("GRAY1", "RW1_4", ("RW1_4", solid(1, 80, 144))) == []
     assert offset("MINE", "RW1_4") == ["W patch-offset"]
     assert offset("GRAY1", "MINE", ("MINE", solid(1))) == ["W patch-offset"]
 

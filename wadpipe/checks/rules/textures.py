@@ -149,7 +149,7 @@ def looks(mod: CheckedMod, textures: TextureSet, number: int) -> Findings:
         )
     if mod.target.exact_textures:
         return
-    if any(each.y for each in texture.patches):
+    if any(each.y for each in texture.patches) and not textures.is_restated(number, any_size=True):
         yield from _offsets(textures, number, width)
     for span in textures.spans(number):
         if not span.sole or span.start >= width:
