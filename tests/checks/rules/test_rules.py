@@ -80,7 +80,7 @@ FAULTS = [
     ("ignored-range", "WW--", lambda: ranged("C", [("FOG", bytes(8704))])),
     ("too-many-lumps", "E---", lambda: s.padding(4047)),
     ("lower-case-name", "E---", lambda: [("titlepic", solid(1))]),
-    ("name-clash", "EE--", lambda: flats("DEMO1")),
+    ("name-clash", "EE--", lambda: flats("FREEDOOM")),
     ("name-clash", "WW--", lambda: ranged("PP", [("BAR1C0", solid(1))]) + s.sprites(["BAR1C0"])),
     ("unmarked-lump", "EWWW", lambda: [("BAR1A0", SPRITE)]),
     ("unmarked-lump", "EWWW", lambda: [("FLAT1", flat(1))]),
