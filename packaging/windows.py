@@ -43,12 +43,14 @@ LICENCE_NAMES = ("*licen[cs]*", "*copying*", "*notice*", "*/sboms/*")
 README = """\
 wadpipe {version}, a compiler and linker for Doom mods
 
-Keep this folder whole, and put it on your PATH. Then, in a Command Prompt:
+Keep this folder whole. Click its address bar, type cmd and press Enter. Then type:
 
     wadpipe init mymod
     wadpipe build mymod
 
-It needs 64-bit Windows 10 or later. The manual starts at manual\\README.md.
+To use it from any folder, put this one on your PATH. It needs 64-bit Windows 10 or later.
+A first lesson is in manual\\docs\\tutorial.md, which Notepad opens, and the manual starts at
+manual\\README.md.
 The licences folder has wadpipe's licence and those of everything that comes with it.
 """
 INDEX = """\

@@ -1,11 +1,13 @@
 # Emberwell: a map, sprites, flats, a title picture, sounds and a song. It needs no IWAD to build.
 #
 #   wadpipe build recipes/sample.yaml
-#   chocolate-doom -iwad freedoom2.wad -merge build/sample.wad
+#   wadpipe play recipes/sample.yaml
 #
-# Boom and later ports load it with -file. For plain -file in any engine, see vanilla.yaml.
+# Crispy Doom and later ports load it with -file, and Chocolate Doom with -merge. For plain -file
+# in any engine, see vanilla.yaml.
 wadpipe: 1
 output: ../build/sample.wad
+target: limit-removing
 sources:
   - folder: ../samples/emberwell
 release:

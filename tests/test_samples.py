@@ -142,7 +142,7 @@ def test_both_layouts_draw_the_picture_in_the_readme(vanilla, partial):
 
 
 def test_the_sample_builds_with_no_iwad_and_can_be_finished(checkout):
-    assert len(build(checkout, "sample")) == 1  # how to load sprites in vanilla
+    assert build(checkout, "sample") == []
     tics = (bytes([25, 0, 0, 0]) * 90 + engine.USE) * 3 + engine.IDLE * 2
     flags = ["-merge", checkout / "build/sample.wad", "-statdump", "-"]
     run = engine.chocolate(*flags, tics=tics, monsters=False)

@@ -1,6 +1,7 @@
 """Draw and synthesise the samples: `python samples/generator`."""
 
 import ground
+import lesson
 import masonry
 import packs
 import props
@@ -72,8 +73,18 @@ def starter_project():
     save_sound(f"{folder}/sounds/dspistol.wav", sounds.shot, 11025, "PCM_U8")
 
 
+def tutorial():
+    folder = "../docs/tutorial"
+    for letter, recoil in zip("abc", (0, 4, 12), strict=True):
+        save_image(f"{folder}/pisg{letter}0.png", lesson.wand(recoil))
+    save_image(f"{folder}/pisfa0.png", lesson.flash())
+    save_image(f"{folder}/bstone1.png", masonry.ashlar())
+    save_sound(f"{folder}/dspistol.wav", sounds.chime, 11025, "PCM_U8")
+
+
 if __name__ == "__main__":
     emberwell()
     walls()
     merging_samples()
     starter_project()
+    tutorial()

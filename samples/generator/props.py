@@ -21,7 +21,7 @@ from paint import (
 FRAMES = 4
 
 
-def _turned(x, y, profile):
+def turned(x, y, profile):
     """(where it is, its light, the angle round it) for a profile of (y, radius) pairs."""
     rows, radii = zip(*profile, strict=True)
     radius = np.interp(y, rows, radii, left=0, right=0)
@@ -46,11 +46,11 @@ def brazier(frame, scale=1):
     heat = 1.12 - 0.95 * rise - ((x - lean) / (13.5 - 6 * rise)) ** 2 + 0.2 * licks * (0.3 + rise)
     lay(picture, (heat > 0.2 + ramp_up(y, 5, 0)) & (y < 40), FIRE, 0.3 + 0.68 * heat)
     stand = [(52, 6), (55, 4.5), (74, 5.5), (77, 8), (79, 8), (80, 7), (82, 11), (88, 11)]
-    inside, light, turn = _turned(x, y, stand)
+    inside, light, turn = turned(x, y, stand)
     flutes = 0.1 * np.cos(turn * 7) * (y > 56) * (y < 74) + 0.03 * noise(rng, x.shape, 0.8 * scale)
     lay(picture, inside, SAND, light + flutes - 0.3 * ramp_up(y, 60, 53))
     bowl = [(38, 15), (39, 16.5), (41, 16), (42, 14), (46, 12), (50, 5), (52, 4), (53, 7), (55, 6)]
-    inside, light, turn = _turned(x, y, bowl)
+    inside, light, turn = turned(x, y, bowl)
     lay(picture, inside, GOLD, light + 0.12 + 0.1 * np.cos(turn * 11) * (y > 42) * (y < 50))
     return picture
 
@@ -59,7 +59,7 @@ def urn():
     x, y = grid(32, 44)
     x = x - 16
     body = [(0, 8), (2, 8.5), (4, 5), (8, 5), (11, 10), (15, 13), (20, 13.5), (27, 11.5)]
-    inside, light, turn = _turned(x, y, [*body, (38, 5), (40, 5), (42, 8), (44, 8)])
+    inside, light, turn = turned(x, y, [*body, (38, 5), (40, 5), (42, 8), (44, 8)])
     picture = blank(32, 44)
     handle = np.hypot(np.abs(x) - 9, y - 9)
     lay(picture, np.abs(handle - 4.3) < 1.1, CLAY, 0.42 - x / 90 - (y - 9) / 50)
@@ -76,7 +76,7 @@ def cypress():
     x, y = grid(44, 148)
     x = x - 22
     picture = blank(44, 148)
-    inside, light, _ = _turned(x, y, [(120, 2.5), (143, 3), (148, 6)])
+    inside, light, _ = turned(x, y, [(120, 2.5), (143, 3), (148, 6)])
     lay(picture, inside, CLAY, 0.45 * light + 0.04 * noise(rng, x.shape, 0.6, 4))
     for down in np.sort(rng.uniform(5, 128, 520))[::-1]:
         reach = 16 * np.sin(np.pi * (down / 134) ** 1.35) ** 0.8

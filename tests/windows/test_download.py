@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from support import judges
+from support import judges, tutorial
 from support.cli import ROOT, wadpipe
 from support.projects import flat_png, write
 from support.wine import windows_path
@@ -116,3 +116,17 @@ def test_every_library_and_wheel_has_its_licence(download):
         texts = [name for name in names if name.startswith(f"wadpipe/licences/{part}/")]
         assert sum(download.getinfo(name).file_size for name in texts) > 500, part
     assert b"LESSER GENERAL" in download.read("wadpipe/licences/soundfile/_soundfile_data/COPYING")
+
+
+def test_the_tutorial_runs_in_a_command_prompt(wine, unpacked, tmp_path, freedoom2):
+    for name in ("wadpipe.exe", "manual"):
+        (shutil.copy if "." in name else shutil.copytree)(unpacked / name, tmp_path / name)
+    (tmp_path / "python").symlink_to(unpacked / "python")
+
+    def run(line):
+        # There is no engine for Windows here, so `play` is only its build.
+        line = re.sub(r"wadpipe play (\S+).*", r"wadpipe build \1", line)
+        return wine.run("cmd", "/c", *line.split(), cwd=tmp_path)
+
+    tutorial.follow(tmp_path, freedoom2, run)
+    assert (tmp_path / "dist/mymod.zip").is_file()

@@ -1,0 +1,102 @@
+"""The tutorial and the README's first commands, typed as they are written."""
+
+import os
+import re
+import shutil
+import subprocess
+import zipfile
+
+import numpy as np
+import pytest
+import soundfile
+from PIL import Image
+
+from support import engine, judges, tutorial
+from support.cli import COMMAND, ROOT
+
+# What the player does before each picture in the tutorial is taken.
+PICTURES = {
+    "before": (0, engine.IDLE * 20),
+    "after": (1, engine.IDLE * 20),
+    "firing": (1, engine.IDLE * 20 + engine.FIRE * 6),
+}
+
+
+def typed(words, folder):
+    """All that a terminal would show, in its order."""
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    env = os.environ | {"PYTHONUNBUFFERED": "1"}
+    done = subprocess.run([*COMMAND, *words], cwd=folder, env=env, text=True, **streams)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def follow_tutorial(folder, iwad):
+    """Gives the engine's arguments for each `play`, with the WAD as it was then."""
+    (program := folder / "engine/chocolate-doom.exe").parent.mkdir()
+    program.write_text('#!/bin/sh\nprintf "%s\\n" "$@" > arguments\n')
+    program.chmod(0o755)
+    plays = []
+
+    def run(line):
+        name, *words = (x.replace("\\", "/") for x in line.split() if x != "/y")
+        if name != "wadpipe":
+            sources = list(folder.glob(words[0]))
+            assert sources, line
+            assert (folder / words[1]).is_dir(), line
+            for source in sources:
+                {"copy": shutil.copy, "move": shutil.move}[name](source, folder / words[1])
+            return ""
+        said = typed(words, folder)
+        if words[0] == "play":
+            _, game, flag, wad, *rest = (folder / "arguments").read_text().splitlines()
+            plays.append(
+                ["-iwad", game, flag, shutil.copy(wad, folder / f"{len(plays)}.wad"), *rest]
+            )
+        return said.replace("/", "\\")
+
+    tutorial.follow(folder, iwad, run)
+    return plays
+
+
+@pytest.fixture(scope="module")
+def lesson(tmp_path_factory):
+    if os.name == "nt":
+        pytest.skip("the engine's stand-in is a shell script")
+    folder = tmp_path_factory.mktemp("wadpipe")
+    return folder, follow_tutorial(folder, judges.iwad())
+
+
+@pytest.mark.parametrize("name", PICTURES)
+def test_the_engine_draws_the_tutorials_pictures(lesson, name):
+    play, tics = PICTURES[name]
+    run = engine.chocolate(*lesson[1][play], tics=tics, frames=1)
+    shown = np.asarray(Image.open(ROOT / f"docs/images/tutorial-{name}.png").convert("RGB"))
+    assert run.ok, run.output
+    # With room for another version of Freedoom's art.
+    same = (run.frame == shown[::2, ::2]).all(-1)
+    view, weapon = same[:168], same[100:168, 145:175]
+    assert view.mean() > 0.9
+    assert weapon.mean() > 0.9
+
+
+def test_the_tutorials_release_has_the_weapon_wall_and_sound(lesson, tmp_path):
+    with zipfile.ZipFile(lesson[0] / "dist/mymod.zip") as archive:
+        wad = archive.extract("mymod.wad", tmp_path)
+        assert b"-merge" in archive.read("mymod.txt")
+    frame = engine.chocolate("-merge", wad, tics=engine.IDLE * 20, frames=1).frame
+    assert (frame == engine.chocolate(*lesson[1][1], tics=engine.IDLE * 20, frames=1).frame).all()
+    chime, _ = soundfile.read(ROOT / "docs/tutorial/dspistol.wav", dtype="int16")
+    assert ((chime >> 8) + 128).astype(np.uint8).tobytes() in (tmp_path / "mymod.wad").read_bytes()
+
+
+def test_the_readmes_first_build_and_its_page_have_no_warning(tmp_path):
+    for name in ("recipes", "samples"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns(".wadpipe"))
+    lines = re.findall(r"^wadpipe ([^#\n]*)", (ROOT / "README.md").read_text("utf-8"), re.M)
+    build, preview = (line.split() for line in lines[:2])
+    assert (build[0], preview[0]) == ("build", "preview")
+    assert "warning" not in typed(build, tmp_path) + typed(preview, tmp_path)
+    # The page lists what `check` finds.
+    checked = typed(["check", *preview[1 : preview.index("-o")]], tmp_path)
+    assert not re.search(r"^(error|warning)\[", checked, re.M)
