@@ -95,6 +95,7 @@ def recipe_overrides(command: F) -> F:
             default=None,
             help="Drop textures, patches and flats that nothing needs.",
         ),
+        click.option("--repair/--no-repair", default=None, help="Mend what vanilla cannot draw."),
         click.option("--compress/--no-compress", default=None, help="Make the WAD smaller."),
         allow_option,
         strict_option,

@@ -71,6 +71,9 @@ def _story(result: BuildResult) -> Iterator[str]:
         yield f"renamed {what} in {change.source}: {change.reason}"
     yield from _grouped("dropped", report.dropped)
     yield from _grouped("borrowed", report.borrowed)
+    repairs = grouped((f"{row.rule}, {row.action}", row.name) for row in report.repaired)
+    for action, names in repairs.items():
+        yield f"repaired {action}: {_some(names)}"
     for method, saved in grouped((row.method, row.size) for row in report.compressed).items():
         yield f"{method}: {count(sum(saved), 'byte')} saved in {count(len(saved), 'lump')}"
     if report.kept:

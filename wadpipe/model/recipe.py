@@ -119,6 +119,7 @@ class Recipe(Struct, frozen=True):
     conflicts: Policy | None = None
     palette: PathRef | None = None
     prune: bool | None = None
+    repair: tuple[str, ...] | None = None  # the rules to mend
     compress: bool | None = None
     keep: tuple[Word, ...] | None = None
     animations: tuple[Cycle, ...] | None = None

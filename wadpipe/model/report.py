@@ -49,12 +49,19 @@ class Saved(_Row, frozen=True):
     size: int  # in bytes
 
 
+class Mended(_Row, frozen=True):
+    PUBLIC = ("kind", "name", "origin", "rule", "action")
+    rule: str
+    action: str
+
+
 class Report(Struct):
     resources: list[Placed] = field(default_factory=list)
     renamed: list[Renamed] = field(default_factory=list)
     dropped: list[Explained] = field(default_factory=list)
     kept: list[Explained] = field(default_factory=list)  # by pruning
     borrowed: list[Explained] = field(default_factory=list)  # from the IWAD, into a partial range
+    repaired: list[Mended] = field(default_factory=list)
     compressed: list[Saved] = field(default_factory=list)
 
 

@@ -58,6 +58,7 @@ WARNINGS = frozenset(
         "turned-image",
         "unheard-song",
         "unreachable-map",
+        "unrepaired",
         "unused-option",
         "wide-pitch-bend",
         "wolf-dead-door",

@@ -22,6 +22,7 @@ from wadpipe.model.recipe import (
     SwitchPair,
     WadType,
 )
+from wadpipe.model.repairs import REPAIRABLE
 from wadpipe.model.resource import KIND_FOLDERS, Kind
 from wadpipe.recipe.levels import LEVELS
 from wadpipe.recipe.nodes import Node, parse_yaml, recipe_error
@@ -202,6 +203,9 @@ _RECIPE = fields(
         "conflicts": words(*get_args(Policy)).about("What to do when sources clash."),
         "palette": PATH.about("A PLAYPAL, .pal, .gpl or image to match colours against."),
         "prune": FLAG.about("The default for every source."),
+        "repair": either(
+            FLAG.then(lambda on, *_: REPAIRABLE if on else ()), list_of(words(*REPAIRABLE), least=0)
+        ).about("Mend what the target cannot draw: true, or a list of rules."),
         "compress": FLAG.about("Make the WAD smaller, in ways that no engine can tell."),
         "keep": one_or_more(WORD, least=0).about("Names or globs that pruning must leave."),
         "animations": either(list_of(_CYCLE, least=0), PATH).about(

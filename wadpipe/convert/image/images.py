@@ -26,9 +26,8 @@ from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.games.game import AUTOMAP
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.picture.columns import MAX_PATCH_BYTES
 from wadpipe.formats.picture.grid import Grid, batches
-from wadpipe.formats.picture.pack_posts import pack_pictures
+from wadpipe.formats.picture.pack_posts import pack_pictures, pack_strips
 from wadpipe.formats.picture.png import with_offset
 from wadpipe.formats.sniff import FLAT_WIDTH
 from wadpipe.formats.wad import Lump
@@ -182,8 +181,8 @@ def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
         if whole.tall and not job.spec.target.tall_pictures:
             job.notes += (image_notes.tall(len(grid.pixels), job.spec),)
         is_cut = job.spec.task == "texture" and not job.spec.target.large_patches
-        patches = _cut_to_fit(grid, whole.lump) if is_cut else [whole.lump]
-        job.lumps = tuple(Lump("", patch) for patch in patches)
+        patches = pack_strips(grid, whole) if is_cut else [whole]
+        job.lumps = tuple(Lump("", patch.lump) for patch in patches)
 
 
 def _quantize(job: _Job, matcher: Matcher) -> Grid:
@@ -211,18 +210,6 @@ def _corner_is_cyan(raster: Raster) -> bool:
     if isinstance(raster, Direct):
         return bool(raster.pixels.item(0) & COLOUR == int.from_bytes(CYAN, "little"))
     return raster.colours.startswith(CYAN, 3 * raster.data[raster.start])
-
-
-def _cut_to_fit(grid: Grid, whole: bytes) -> list[bytes]:
-    """Side-by-side patches that vanilla can read, as wide as a power of two allows."""
-    width = grid.pixels.shape[1]
-    patches, step = [whole], 1 << (width - 1).bit_length()
-    while step > 1 and (largest := max(map(len, patches))) > MAX_PATCH_BYTES:
-        step = max(1, step >> max(1, (largest // MAX_PATCH_BYTES).bit_length() - 1))
-        patches.clear()
-        for x in range(0, width, step):
-            patches.append(pack_pictures([grid.columns(x, x + step)])[0].lump)
-    return patches
 
 
 def _finish_rows(job: _Job, grid: Grid, palette: bytes) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.picture.columns import END, HEADER, LAST_START, WRAP
+from wadpipe.formats.picture.columns import END, HEADER, LAST_START, MAX_PATCH_BYTES, WRAP
 from wadpipe.formats.picture.grid import Array, Grid, batches, running_total
 
 _GROUP_PIXELS = 2**19  # enough to hide NumPy's cost per call, few enough to stay in the cache
@@ -46,6 +46,16 @@ def pack_pictures(grids: Sequence[Grid]) -> list[Packed]:
     for group in batches(rest, lambda number: grids[number].pixels.size, _GROUP_PIXELS):
         done.update(zip(group, _pack_group([grids[number] for number in group]), strict=True))
     return [done[number] for number in range(len(grids))]
+
+
+def pack_strips(grid: Grid, whole: Packed | None = None) -> list[Packed]:
+    """Side-by-side patches that vanilla can read, as wide as a power of two allows."""
+    width = grid.pixels.shape[1]
+    strips, step = [whole] if whole else pack_pictures([grid]), 1 << (width - 1).bit_length()
+    while step > 1 and (largest := max(len(each.lump) for each in strips)) > MAX_PATCH_BYTES:
+        step = max(1, step >> max(1, (largest // MAX_PATCH_BYTES).bit_length() - 1))
+        strips = [pack_pictures([grid.columns(x, x + step)])[0] for x in range(0, width, step)]
+    return strips
 
 
 def _header(grid: Grid) -> bytes:

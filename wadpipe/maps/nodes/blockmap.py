@@ -68,9 +68,11 @@ def is_current(lump: bytes, lists: Sequence[bytes], geometry: Geometry) -> bool:
     pairs = np.arange(len(lists)).repeat([len(x) // 2 for x in lists]) * (_END + 1) + listed
     is_listed = np.zeros((2, count), np.bool_)
     for dx, dy in itertools.product((-1, 1), repeat=2):  # builders differ on a block's edges
-        column = ((geometry.points[::2] + dx - left) // BLOCK).clip(0, columns - 1)
-        row = ((geometry.points[1::2] + dy - bottom) // BLOCK).clip(0, rows - 1)
-        is_listed |= np.isin((row * columns + column) * (_END + 1) + np.arange(count), pairs)
+        column = (geometry.points[::2] + dx - left) // BLOCK
+        row = (geometry.points[1::2] + dy - bottom) // BLOCK
+        is_inside = (column >= 0) & (column < columns) & (row < rows)
+        block = np.where(is_inside, row * columns + column, -1)
+        is_listed |= np.isin(block * (_END + 1) + np.arange(count), pairs)
     is_idle = geometry.sectors[0] == geometry.sectors[1]
     return bool(
         (is_listed.all(axis=0) | is_idle).all() and listed[listed != _END].max(initial=0) < count

@@ -15,6 +15,7 @@ from wadpipe.maps.nodes.geometry import Bools, Floats, Geometry, Ints, component
 from wadpipe.maps.plan import has_extended_nodes
 
 _ROUNDING = 2  # how far from its line, in map units, old builders leave the end of a split seg
+_SLIP = 7  # more than any builder's error
 _LINES_AT_ONCE = 32
 
 
@@ -129,6 +130,33 @@ class OldTree(Struct, frozen=True):
             agree = ((line[2:] - line[:2]) * (exact[2:, nodes] - exact[:2, nodes])).sum(axis=0) > 0
             exact[:, nodes] = np.where(agree, line, line[[2, 3, 0, 1]])
         return exact
+
+
+def is_stale(lumps: Mapping[str, bytes], geometry: Geometry) -> bool:
+    """Whether lines were drawn or moved after the nodes were built. Damage is another question."""
+    nodes, segs = records(lumps["NODES"], NODE), records(lumps["SEGS"], SEG)
+    subsectors, stored = records(lumps["SSECTORS"], SUBSECTOR), records(lumps["VERTEXES"], VERTEX)
+    first, count = (subsectors[field].astype(np.int64) for field in ("first", "count"))
+    if has_extended_nodes(lumps) or not len(count) or count.sum() > len(segs):
+        return False
+    if (first + count).max() > len(segs) or not len(segs := segs[ranges(first, count)]):
+        return False
+    line, ends = segs["line"].astype(np.int64), np.array([segs["v1"], segs["v2"]])
+    if line.max() >= geometry.points.shape[1] or ends.max() >= len(stored):
+        return False
+    x, y = stored["x"][ends], stored["y"][ends]
+    length = abs(geometry.points[2:] - geometry.points[:2]).sum(axis=0)
+    bare = (length > _SLIP) & (geometry.sectors[0] != geometry.sectors[1])
+    bare[line] = False
+    if bare.any() or abs(_ahead(geometry.points[:, line], x, y)).max() > _SLIP:
+        return True
+    # A seg moves with its vertex, and then lies outside its subsector's box.
+    children = np.hstack([nodes["right"], nodes["left"]]).astype(np.int64) - SUBSECTOR_BIT
+    is_leaf = (children >= 0) & (children < len(count))
+    boxes = np.tile([0x8000, -0x8000, -0x8000, 0x8000], (len(count), 1))
+    boxes[children[is_leaf]] = np.vstack([nodes["right_box"], nodes["left_box"]])[is_leaf]
+    top, bottom, left, right = boxes.repeat(count, axis=0).T
+    return bool(np.max([y - top, bottom - y, left - x, x - right]) > _SLIP)
 
 
 def _fit(geometry: Geometry, side: Ints, ends: Ints, vertices: bytes) -> bool:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from wadpipe.engine.targets import TARGETS
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.recipe import Policy, Ranges, WadType
+from wadpipe.model.repairs import REPAIRABLE
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.model.wording import suggestion
 from wadpipe.sources.inputs import AnyPath
@@ -19,6 +20,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "ranges": get_args(Ranges),
     "conflicts": get_args(Policy),
     "only": tuple(KIND_FOLDERS),
+    "repair": REPAIRABLE,
 }
 
 
@@ -36,6 +38,7 @@ class Overrides(TypedDict, total=False):
     conflicts: str | None
     only: Iterable[str]
     prune: bool | None
+    repair: bool | Iterable[str] | None
     compress: bool | None
     allow: Iterable[str]
     check: bool
@@ -52,6 +55,7 @@ class Flags(Struct, frozen=True):
     conflicts: Policy | None = None
     only: tuple[str, ...] = ()
     prune: bool | None = None
+    repair: tuple[str, ...] | None = None
     compress: bool | None = None
     allow: tuple[str, ...] = ()
     check: bool = True
@@ -65,10 +69,12 @@ def make_flags(output: AnyPath | None, overrides: Mapping[str, Any]) -> Flags:
     }
     for key in {"output", "iwad"} & values.keys():
         values[key] = os.fspath(values[key])
-    for key in {"only", "allow"} & values.keys():
+    if isinstance(values.get("repair"), bool):
+        values["repair"] = REPAIRABLE if values["repair"] else ()
+    for key in {"only", "allow", "repair"} & values.keys():
         values[key] = (values[key],) if isinstance(values[key], str) else tuple(values[key])
     for key in filter(values.__contains__, CHOICES):
-        for value in values[key] if key == "only" else [values[key]]:
+        for value in values[key] if key in ("only", "repair") else [values[key]]:
             require_choice(key, value)
     return Flags(**values)
 

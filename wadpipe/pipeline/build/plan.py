@@ -162,6 +162,7 @@ def _with_flags(recipe: Recipe, flags: Flags) -> Recipe:
         prune=prune,
         levels=recipe.levels if wants_maps else (),
         for_editor=flags.resources,
+        repair=flags.repair,
         compress=flags.compress,
         allow=(*(recipe.allow or ()), *(Word(rule, Origin("--allow")) for rule in flags.allow)),
     )

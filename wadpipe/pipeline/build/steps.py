@@ -21,6 +21,7 @@ from wadpipe.model.directory import Directory, Memo
 from wadpipe.model.mod import Mod
 from wadpipe.model.options import Spec
 from wadpipe.model.recipe import Recipe, Word
+from wadpipe.model.repairs import without_offer
 from wadpipe.model.report import Report
 from wadpipe.model.resource import Resource, is_song
 from wadpipe.model.strictness import WARNINGS, strict_errors
@@ -55,22 +56,26 @@ def compile_plan(
     unknown = converter.cache.memo(key, lambda: _unknown_rules(words)) if words else ()
     allowed = {word.text for word in words}.difference(*(each.subjects for each in unknown))
 
-    lenient = allowed - WARNINGS
+    lenient, repairs = allowed - WARNINGS, plan.recipe.repair or ()
 
     def judged(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         graded = [softened(x) if x.rule in lenient else x for x in dict.fromkeys(diagnostics)]
+        graded = [without_offer(x) if x.rule in repairs else x for x in graded]
         if has_errors(graded):
             raise WadpipeError(*graded)
         return graded
 
     layers, problems = load_layers(plan, converter)
     problems[:0] = [*unknown, *plan.diagnostics]
-    judged(problems)  # linking what is left would only report the holes
+    if has_errors(x for x in problems if x.rule not in repairs):
+        judged(problems)  # linking what is left would only report the holes
     try:
         built = assemble(layers, plan.base, plan.recipe, plan.output, converter)
     except WadpipeError as failure:
         judged([*problems, *failure.diagnostics])
         raise
+    mended = {(row.rule, row.place.naming(row.name)) for row in built.report.repaired}
+    problems = [x for x in problems if (x.rule, x.where) not in mended]
     problems += built.diagnostics
     if check and not has_errors(x for x in problems if x.rule not in _BYSTANDERS):
         with _packing(built.directory, converter):
@@ -116,7 +121,14 @@ def assemble(
         for transform in TRANSFORMS:
             mod, found = transform(mod, recipe, converter)
             problems += found
-    directory, layout, report.borrowed = _container(file).lay_out(mod, recipe, file)
+    lay_out = _container(file).lay_out
+    if converter and recipe.repair:
+        from wadpipe.pipeline.build.repairing import repair
+
+        mender = repair(mod, recipe.repair, base, lambda mod: lay_out(mod, recipe, file)[0])
+        mod, report.repaired = mender.mod, mender.mended
+        problems += mender.failures
+    directory, layout, report.borrowed = lay_out(mod, recipe, file)
     return Assembled(recipe, base, directory, report, [*problems, *layout])
 
 

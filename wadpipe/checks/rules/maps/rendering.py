@@ -36,7 +36,7 @@ class _Faces(NamedTuple):
     height: Ints
 
 
-class _Scene:
+class Scene:
     def __init__(self, textures: TextureSet, levels: Levels) -> None:
         self.textures, self.levels, self.stock = textures, levels, levels.is_stock
         wanted = set(textures.reshaped) if self.stock else range(len(textures.defined))
@@ -99,16 +99,19 @@ class _Scene:
             groups.setdefault(key, []).append(at)
         return ((number, group) for (_, number), group in groups.items())
 
+    def length(self, line: int) -> float:
+        """0 for a line with a bad vertex."""
+        lines, vertices = self.levels.lines, self.levels.vertices
+        owner = lines.owners(np.array(line))
+        ends = [int(lines[end][line]) for end in ("v1", "v2")]
+        if max(ends) >= vertices.counts[owner]:
+            return 0
+        return math.dist(*(vertices.rows[vertices.starts[owner] + end].item() for end in ends))
+
     def shown(self, columns: bytes, faces: _Faces, at: int) -> bytes:
         """Of a byte for each drawn column of a texture, those that one face shows."""
-        levels, line = self.levels, int(faces.line[at])
-        owner = levels.lines.owners(faces.line[at])
-        ends = [int(levels.lines[end][line]) for end in ("v1", "v2")]
-        if max(ends) >= levels.vertices.counts[owner]:
-            return b""
-        points = [levels.vertices.rows[levels.vertices.starts[owner] + end].item() for end in ends]
-        length = min(math.ceil(math.dist(*points)), len(columns))
-        start = int(levels.sides["x"][faces.side[at]]) % len(columns)
+        length = min(math.ceil(self.length(int(faces.line[at]))), len(columns))
+        start = int(self.levels.sides["x"][faces.side[at]]) % len(columns)
         return (columns * 2)[start : start + length]
 
     def place(self, faces: _Faces, at: int, number: int) -> tuple[str, Origin]:
@@ -127,7 +130,7 @@ def drawn_walls(mod: CheckedMod, levels: Levels) -> Findings:
     textures = mod.derive(TextureSet)
     if mod.target.masked_composites or not textures.defined or not len(levels.sectors.rows):
         return
-    scene = _Scene(textures, levels)
+    scene = Scene(textures, levels)
     yield from medusa(scene)
     if not mod.target.exact_textures and not levels.is_stock:
         yield from solid_walls(scene)
@@ -137,7 +140,7 @@ def _pick(faces: _Faces, mask: Mask) -> _Faces:
     return _Faces(*(field[mask] for field in faces))
 
 
-def medusa(scene: _Scene) -> Findings:
+def medusa(scene: Scene) -> Findings:
     textures = scene.textures
     risky = [n > 0 and any(span.depth > 1 for span in textures.spans(n)) for n in scene.numbers]
     faces = scene.faces(MIDDLE, np.array(risky), masked=True)
@@ -157,7 +160,7 @@ def medusa(scene: _Scene) -> Findings:
             )
 
 
-def solid_walls(scene: _Scene) -> Findings:
+def solid_walls(scene: Scene) -> Findings:
     textures = scene.textures
     rows = _good_rows(textures, set(scene.numbers) - {0})
     least = np.array([_least(rows[number]) if number else WRAP for number in scene.numbers])
@@ -234,7 +237,7 @@ def _painted_rows(textures: TextureSet, texture: Texture, column: int) -> int:
     return WRAP if painted >= min(texture.height, WRAP) or len(extents) < 2 else painted
 
 
-def _tutti_frutti(scene: _Scene, faces: _Faces, at: int, number: int, good: int) -> Diagnostic:
+def _tutti_frutti(scene: Scene, faces: _Faces, at: int, number: int, good: int) -> Diagnostic:
     texture = scene.textures.defined[number]
     place, where = scene.place(faces, at, number)
     if good >= min(texture.height, WRAP):

@@ -63,6 +63,18 @@ def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Findings:
         yield from _run("stock", mod, levels)
 
 
+def own_levels(mod: CheckedMod) -> Iterator[Levels]:
+    """The mod's maps that are in the game's own format."""
+    binary = mod.game.map_format
+    members = {name: _members(mod, span) for name, span in mod.maps.items() if mod.own[span.start]}
+    levels = [
+        Level(name, mod.where(mod.maps[name].start), {x.name: x.data for x in lumps})
+        for name, lumps in members.items()
+        if map_format(lumps) == binary
+    ]
+    return _batches(levels, binary, is_stock=False)
+
+
 def _run(maps: Maps, mod: CheckedMod, levels: Levels) -> Findings:
     for check in checks_in(mod.game, _MODULES, SIBLING_MAP_MODULES):
         if check.maps == maps:

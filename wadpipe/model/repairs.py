@@ -1,0 +1,34 @@
+"""Which rules `repair` can mend, and what the checks tell it of the walls."""
+
+from typing import NamedTuple
+
+from wadpipe.model.diagnostic import Diagnostic, Remedy
+
+FLATTENING_RULES = ("medusa", "bare-column", "large-composite", "large-patch", "patch-offset")
+NODE_RULES = ("missing-nodes", "bad-nodes")
+BLOCKMAP_RULES = ("missing-blockmap", "bad-blockmap", "large-blockmap")
+REPAIRABLE = (
+    *FLATTENING_RULES,
+    *("tutti-frutti", "tall-picture", "texture-width"),
+    *NODE_RULES,
+    *BLOCKMAP_RULES,
+)
+OFFER = Remedy("have it mended with `repair: true` or --repair", "repair", "true")
+
+
+def without_offer(found: Diagnostic) -> Diagnostic:
+    """For what is still wrong after `repair` has had its try."""
+    others = tuple(each for each in found.remedies if each != OFFER)
+    return found.with_fix(others) if OFFER in found.remedies else found
+
+
+class Face(NamedTuple):
+    """One texture on one side of a line, and the part of it that shows. Both ranges may wrap."""
+
+    level: str
+    line: int
+    side: str  # the linedef's field: "front" or "back"
+    part: str  # the sidedef's field: "upper", "lower" or "middle"
+    masked: bool  # it hangs between two sectors, and so is drawn once, with its holes
+    rows: range
+    columns: range | None  # None where the texture scrolls

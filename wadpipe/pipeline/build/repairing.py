@@ -1,0 +1,124 @@
+"""Check a mod, mend what the checks find, and check again until nothing more can be mended.
+
+One repair can call for another: a flattened texture that is short shows junk where the composite
+did not.
+"""
+
+from collections.abc import Callable, Collection
+
+from wadpipe.checks.checked import CheckedMod
+from wadpipe.checks.rules.maps.faces import faces_of
+from wadpipe.checks.run import run_checks
+from wadpipe.formats.picture.posts import Fault, find_faults
+from wadpipe.formats.sniff import picture_size
+from wadpipe.loaded.archive import Archive
+from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.directory import Directory
+from wadpipe.model.grouping import grouped
+from wadpipe.model.mod import Mod
+from wadpipe.model.repairs import BLOCKMAP_RULES, FLATTENING_RULES, NODE_RULES
+from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.transforms.repair import maps, pictures, textures
+from wadpipe.transforms.repair.mender import BeyondRepair, Mender
+
+LayOut = Callable[[Mod], Directory]
+
+
+def repair(mod: Mod, rules: Collection[str], base: Archive | None, lay_out: LayOut) -> Mender:
+    repairs = _Repairs(mod, rules, base, lay_out)
+    for step in (repairs.maps, repairs.pictures, repairs.flatten, repairs.widen, repairs.tile):
+        step()
+    return repairs.mender
+
+
+class _Repairs:
+    def __init__(
+        self, mod: Mod, rules: Collection[str], base: Archive | None, lay_out: LayOut
+    ) -> None:
+        self._rules, self._base, self._lay_out = rules, base.directory if base else None, lay_out
+        self._mod, self._directory = mod, lay_out(mod)
+        self._findings: list[Diagnostic] | None = None
+        self.mender = Mender(mod, Archive([self._directory], base, replaces_base=True).palette)
+
+    def maps(self) -> None:
+        found = self._found(*NODE_RULES, *BLOCKMAP_RULES)
+        by_place = grouped((each.place, each.rule) for each in found)
+        mod = self.mender.mod
+        for level in () if mod.target.builds_nodes else mod.own("maps").values():
+            rules = [*by_place.get(level.origin.of_lump(level.name), ()), *maps.stale_parts(level)]
+            if rules := [rule for rule in dict.fromkeys(rules) if rule in self._rules]:
+                self._attempt(level, rules[0], maps.rebuild, level, rules)
+
+    def pictures(self) -> None:
+        mod = self.mender.mod
+        if mod.target.tall_pictures or "tall-picture" not in self._rules:
+            return
+        named = self._subjects("tall-picture")
+        for each in [*mod.own("sprites").values(), *mod.own(LOOSE).values()]:
+            # The checks do not look inside what wadpipe has just converted.
+            is_fresh = each.converted and (picture_size(each.data) or (0, 0))[1] > 255
+            if each.name in named or (is_fresh and find_faults([each.data])[0] & Fault.RELATIVE):
+                self._attempt(each, "tall-picture", pictures.repack, each)
+
+    def flatten(self) -> None:
+        done = set()
+        for name, rule in self._subjects(*FLATTENING_RULES).items():
+            # Medusa is seen only in the frame that a map names, but strikes in all of them.
+            for each in self.mender.with_partners([name])[: None if rule == "medusa" else 1]:
+                is_at_fault = each.name == name or (each.texture and len(each.texture.patches) > 1)
+                if is_at_fault and each.name not in done:
+                    done.add(each.name)
+                    self._attempt(each, rule, textures.flatten, each, rule)
+
+    def widen(self) -> None:
+        names = self._subjects("texture-width")
+        faces = self._faces(names)
+        for group in map(self.mender.with_partners, ([name] for name in names)):
+            uses = [face for each in group for face in faces.get(each.name, ())]
+            self._attempt(group[0], "texture-width", textures.widen, group[0], uses)
+
+    def tile(self) -> None:
+        redrawn = {row.name for row in self.mender.mended if row.kind == "textures"}
+        found = (x for x in self._checked() if x.rule == "tutti-frutti")
+        asked = "tutti-frutti" in self._rules
+        names = [x for each in found for x in each.subjects if asked or x in redrawn]
+        faces, done = self._faces(names), set[str]()
+        for name in names:
+            if name not in done:
+                group = self.mender.with_partners([name])
+                done.update(each.name for each in group)
+                self._attempt(group[0], "tutti-frutti", textures.tile, name, faces)
+
+    def _attempt(
+        self, resource: Resource, rule: str, step: Callable[..., None], *arguments: object
+    ) -> None:
+        """A repair that fails half way leaves nothing of itself."""
+        mender = self.mender
+        mod, count = mender.mod, len(mender.mended)
+        try:
+            step(mender, *arguments)
+        except BeyondRepair as cause:
+            mender.undo(mod, count)
+            mender.failed(resource, rule, str(cause))
+
+    def _checked(self) -> list[Diagnostic]:
+        if self._mod is not self.mender.mod:
+            self._mod, self._findings = self.mender.mod, None
+            self._directory = self._lay_out(self._mod)
+        if self._findings is None:
+            self._findings = run_checks([self._directory], self._base, self._mod.target, built=True)
+        return self._findings
+
+    def _found(self, *rules: str) -> list[Diagnostic]:
+        wanted = set(rules).intersection(self._rules)
+        return [each for each in self._checked() if each.rule in wanted] if wanted else []
+
+    def _subjects(self, *rules: str) -> dict[str, str]:
+        """Each name at fault, with one of the rules that it breaks."""
+        return {name: each.rule for each in self._found(*rules) for name in each.subjects}
+
+    def _faces(self, names: Collection[str]) -> textures.Faces:
+        if not names:
+            return {}
+        checked = CheckedMod([self._directory], self._base, self._mod.target, built=True)
+        return faces_of(checked, {each.name for each in self.mender.with_partners(names)})
