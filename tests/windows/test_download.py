@@ -122,10 +122,12 @@ def test_the_tutorial_runs_in_a_command_prompt(wine, unpacked, tmp_path, freedoo
     for name in ("wadpipe.exe", "manual"):
         (shutil.copy if "." in name else shutil.copytree)(unpacked / name, tmp_path / name)
     (tmp_path / "python").symlink_to(unpacked / "python")
+    # There is no engine for Windows here, so `play` starts a program that ends at once.
+    (tmp_path / "engine").mkdir()
+    stand_in = wine.folder / "prefix/drive_c/windows/system32/cmd.exe"
+    shutil.copy(stand_in, tmp_path / "engine/chocolate-doom.exe")
 
     def run(line):
-        # There is no engine for Windows here, so `play` is only its build.
-        line = re.sub(r"wadpipe play (\S+).*", r"wadpipe build \1", line)
         return wine.run("cmd", "/c", *line.split(), cwd=tmp_path)
 
     tutorial.follow(tmp_path, freedoom2, run)
