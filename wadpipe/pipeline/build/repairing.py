@@ -73,7 +73,7 @@ class _Repairs:
     def widen(self) -> None:
         names = self._subjects("texture-width")
         faces = self._faces(names)
-        for group in map(self.mender.with_partners, ([name] for name in names)):
+        for group in filter(None, (self.mender.with_partners([name]) for name in names)):
             uses = [face for each in group for face in faces.get(each.name, ())]
             self._attempt(group[0], "texture-width", textures.widen, group[0], uses)
 
@@ -84,8 +84,7 @@ class _Repairs:
         names = [x for each in found for x in each.subjects if asked or x in redrawn]
         faces, done = self._faces(names), set[str]()
         for name in names:
-            if name not in done:
-                group = self.mender.with_partners([name])
+            if name not in done and (group := self.mender.with_partners([name])):
                 done.update(each.name for each in group)
                 self._attempt(group[0], "tutti-frutti", textures.tile, name, faces)
 
