@@ -177,3 +177,22 @@ def test_what_a_wad_cannot_carry_is_an_error_that_can_be_allowed(project, files)
     [problem] = errors_of(to_wad, project, files)
     assert (problem.rule, ".pk3" in problem.fix) == ("needs-pk3", True)
     assert to_wad(project, files, allow=["needs-pk3"])
+
+
+def test_a_renamed_map_is_followed_into_included_and_filtered_scripts(project):
+    second = {
+        "maps/map01.wad": wads.wad_bytes(wads.room("MAP01", SEGS=b"")),
+        "mapinfo.txt": 'include "info/all.txt"',
+        "info/all.txt": 'include "info/maps.txt"',
+        "info/maps.txt": 'map MAP01 "Two" { par = 9 } // ours',
+        "filter/doom/mapinfo.txt": "episode MAP01 { }",
+        "zscript.zs": '#include "zs/a.zs"',
+        "zs/a.zs": 'Level.ChangeLevel("MAP01");',
+        "notes/todo.txt": "map MAP01",
+    }
+    files = merged(project, wads.room("MAP01"), second, conflicts="rename")
+    assert files["info/maps.txt"] == b'map MAP02 "Two" { par = 9 } // ours'
+    assert files["filter/doom/mapinfo.txt"] == b"episode MAP02 { }"
+    assert files["notes/todo.txt"] == b"map MAP01"
+    stale = [x.what for x in project.result.diagnostics if x.rule == "stale-reference"]
+    assert stale == ["a script in zs/a.zs still names MAP01"]

@@ -17,7 +17,15 @@ from wadpipe.merging.draft import Draft, Layer, Row
 from wadpipe.merging.tables import read_lump, read_script
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.report import Renamed
-from wadpipe.model.resource import LOOSE, TEXTURE_IMAGES, Resource, named, script_of
+from wadpipe.model.resource import (
+    ACS_LIBRARIES,
+    FILES,
+    LOOSE,
+    TEXTURE_IMAGES,
+    Resource,
+    named,
+    script_of,
+)
 from wadpipe.model.wording import some
 
 Names = Mapping[str, str]  # old to new
@@ -43,7 +51,12 @@ def rename_layer(layer: Layer, renames: Renames, mod: Draft, reason: str) -> Lay
     def new(surface: Surface, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(renames[surface].get(name, name) for name in names)
 
-    resources = [_rewritten(each, in_scripts, mod) for each in layer.resources]
+    resources = [
+        each
+        if (data := _rewritten(script, in_scripts, mod)) is each.data
+        else structs.replace(each, data=data)
+        for each, script in _with_scripts(layer)
+    ]
     if any(on_lines.values()):
         resources = [_with_lines_following(each, on_lines) for each in resources]
     return structs.replace(
@@ -52,6 +65,13 @@ def rename_layer(layer: Layer, renames: Renames, mod: Draft, reason: str) -> Lay
         rows=[_with_ends(row, *new(row.surface, row.ends)) for row in layer.rows],
         runs={(s, new(s, [first])[0]): new(s, run) for (s, first), run in layer.runs.items()},
     )
+
+
+def _with_scripts(layer: Layer) -> Iterable[tuple[Resource, Resource]]:
+    """Each resource, and the same as the script that it is part of, if any."""
+    from wadpipe.merging.parts import as_scripts
+
+    return zip(layer.resources, as_scripts(layer.resources), strict=True)
 
 
 def _with_lines_following(resource: Resource, names: Renames) -> Resource:
@@ -148,18 +168,18 @@ def _with_skies_named(layer: Layer, renamed: Container[str], mod: Draft) -> Laye
     return edit_umapinfo(layer, maps)
 
 
-def _rewritten(resource: Resource, names: Renames, mod: Draft) -> Resource:
+def _rewritten(resource: Resource, names: Renames, mod: Draft) -> bytes:
     """A text lump with the new names in it. If it has none of them, its comments survive."""
     if not (syntax := script_of(resource).syntax) or not syntax.rename:
-        return resource
+        return resource.data
     words = set() if names.get("maps") else words_in(resource.data)
     if not names.get("maps") and all(words.isdisjoint(each) for each in names.values()):
-        return resource
+        return resource.data
     is_needed = resource.name == "UMAPINFO"  # no build can go on without reading it
     old = read_lump(resource, syntax.decode) if is_needed else read_script(resource, mod)
     if old is None or (new := syntax.rename(old, names)) == old:
-        return resource
-    return structs.replace(resource, data=syntax.encode(new))
+        return resource.data
+    return syntax.encode(new)
 
 
 def _unfollowed(lump: Resource, maps: Names) -> set[str]:
@@ -178,13 +198,15 @@ def _unfollowed(lump: Resource, maps: Names) -> set[str]:
 
 def _warn_of_unfollowed(layer: Layer, renames: Renames, mod: Draft) -> None:
     new_names = {old: new for names in renames.values() for old, new in names.items()}
-    for each in layer.resources:
+    for each, script in _with_scripts(layer):
         code = [x.data for x in each.members if x.name in ("BEHAVIOR", "SCRIPTS")]
-        words = words_in(b" ".join(code)) if code else _unfollowed(each, renames["maps"])
+        code += [each.data] if each.space == ACS_LIBRARIES else []
+        words = words_in(b" ".join(code)) if code else _unfollowed(script, renames["maps"])
         if stale := sorted(word for word in words if word in new_names):
+            label = each.path if each.space == FILES else each.name
             mod.warning(
                 "stale-reference",
-                f"a script in {each.name} still names {some(stale)}",
+                f"a script in {label} still names {some(stale)}",
                 each.where,
                 why="wadpipe follows renames in maps, tables and maps' rows, but nowhere else",
                 fix=f"rename it in the source itself; {stale[0]} has become {new_names[stale[0]]}",

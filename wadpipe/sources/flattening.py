@@ -15,8 +15,10 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem, upper_name
 from wadpipe.formats.pk3.paths import NAMESPACES, Place, path_key, place_of, split_path
 from wadpipe.formats.pk3.reading import Members
-from wadpipe.formats.pk3.references import includes, mentions, resolved, tokens, with_paths
+from wadpipe.formats.pk3.references import mentions, resolved, with_paths
+from wadpipe.formats.scripts.includes import includes
 from wadpipe.formats.scripts.table import DATA_LUMPS, SCRIPTS, words_in
+from wadpipe.formats.scripts.tokens import BOM, zdoom_words
 from wadpipe.formats.sniff import loose_kind
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
@@ -57,7 +59,7 @@ class Flattened:
 
     def _inlined(self, path: str, language: str, above: tuple[str, ...], seen: set[str]) -> bytes:
         """ZScript reads a file once, after the one that includes it; the others, on the spot."""
-        data = self._given[path].removeprefix(b"\xef\xbb\xbf") if above else self._given[path]
+        data = self._given[path].removeprefix(BOM) if above else self._given[path]
         pieces, later, done = list[bytes](), list[str](), 0
         for include in includes(data, language):
             found = self._paths.get(resolved(include.path, path))
@@ -105,7 +107,9 @@ class Flattened:
         for path, language, data in texts:
             is_text = b"\0" not in data and language != "TEXTMAP"  # in which comments do not count
             found = (
-                {path_key(x.text) for x in tokens(data, language)} if is_text else mentions(data)
+                {path_key(x.text) for x in zdoom_words(data, language)}
+                if is_text
+                else mentions(data)
             )
             found = {x for x in found if "/" in x or "." in x or language == "MODELDEF"}
             lost = [x for x in stranded if language == "MODELDEF" and _lies_in(x, found)]

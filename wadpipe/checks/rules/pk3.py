@@ -21,15 +21,10 @@ from wadpipe.formats.pk3.paths import (
     split_path,
     wrapper_of,
 )
-from wadpipe.formats.pk3.references import (
-    INCLUDES,
-    includes,
-    mentions,
-    named_files,
-    resolved,
-    tokens,
-)
+from wadpipe.formats.pk3.references import mentions, named_files, resolved
+from wadpipe.formats.scripts.includes import INCLUDES, includes
 from wadpipe.formats.scripts.table import MAP_LISTS
+from wadpipe.formats.scripts.tokens import zdoom_words
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.ranges import OUTSIDE
 from wadpipe.model.diagnostic import Diagnostic, Origin, unreadable
@@ -70,7 +65,7 @@ class _Files:
     def _names(self) -> set[str]:
         places = filter(None, map(place_of, self.by_path))
         mod = self._mod
-        defined = (tokens(x.data) for x, language in self.scripts if language == "TEXTURES")
+        defined = (zdoom_words(x.data) for x, language in self.scripts if language == "TEXTURES")
         textures = {
             y.text.upper()
             for words in map(list, defined)
@@ -214,10 +209,9 @@ def named_in_scripts(mod: CheckedMod) -> Findings:
             if not files.script(include.path, entry) and not re.fullmatch(
                 _STOCK_SCRIPTS, path_key(include.path)
             ):
-                line = entry.data.count(b"\n", 0, include.start) + 1
                 yield MISSING_INCLUDE(
                     f"it includes {include.path}, which the mod does not have",
-                    Origin(where.file, line, where.lump),
+                    Origin(where.file, include.line, where.lump),
                     why="the engine stops as it starts, unless another file that is loaded has it",
                     fix=files.advice(include.path),
                     mild=not entry.path,

@@ -4,54 +4,15 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
-from typing import NamedTuple
 
 from wadpipe.formats.pk3.paths import path_key, split_filter
+from wadpipe.formats.scripts.tokens import zdoom_words
 
-_COMMENT = rb"//[^\n]*+|/\*.*?(?:\*/|\Z)"
-_STRING = rb'"(?:[^"\\\n\0]|\\[^\n])*+"'
-_TOKEN = re.compile(
-    rb"|".join([_COMMENT, _STRING, rb'(?:[^\s\0"\',;=(){}/]|/(?![/*]))++|[{};]']), re.S
-)
-_BOM = b"\xef\xbb\xbf"
-# The word that reads another file, in each script that has one.
-INCLUDES = {
-    **dict.fromkeys(("DECORATE", "ZSCRIPT", "GLDEFS", "DOOMDEFS", "TEXTURES"), "#include"),
-    **dict.fromkeys(("MODELDEF", "SBARINFO", "MENUDEF"), "#include"),
-    **dict.fromkeys(("MAPINFO", "ZMAPINFO"), "include"),
-    "SNDINFO": "$include",
-}
-_SEMICOLON_COMMENTS = ("SNDINFO", "MAPINFO", "ZMAPINFO")
 _MAPINFO_FILES = {
     *("music", "intermusic", "titlemusic", "finalemusic", "intermissionmusic", "titlepatch"),
     *("sky1", "sky2", "skybox", "enterpic", "exitpic", "picname", "titlepage", "background"),
     *("pic", "flat", "borderflat", "finaleflat", "bordertexture", "translator"),
 }
-
-
-class Token(NamedTuple):
-    text: str  # without its quotes
-    start: int
-    end: int
-    is_quoted: bool
-
-
-class Include(NamedTuple):
-    path: str
-    start: int  # of the whole directive
-    end: int
-
-
-def tokens(script: bytes, language: str = "") -> Iterator[Token]:
-    at = len(_BOM) if script.startswith(_BOM) else 0
-    while match := _TOKEN.search(script, at):
-        word, at = match[0], match.end()
-        if word == b";" and language in _SEMICOLON_COMMENTS:
-            at = script.find(b"\n", at) % (len(script) + 1)
-        elif not word.startswith((b"//", b"/*")):
-            is_quoted = word.startswith(b'"')
-            text = word[1:-1].replace(b"\\\\", b"\\") if is_quoted else word
-            yield Token(text.decode(errors="replace"), match.start(), at, is_quoted)
 
 
 def resolved(path: str, script: str = "") -> str:
@@ -71,23 +32,12 @@ def mentions(data: bytes, script: str = "") -> set[str]:
 def with_paths(data: bytes, new: Mapping[str, str], script: str = "", language: str = "") -> bytes:
     """The text with each path that has a key in `new` replaced."""
     pieces, done = [], 0
-    for token in tokens(data, language):
+    for token in zdoom_words(data, language):
         if path := new.get(resolved(token.text, script)):
             spelled = path.replace("\\", "\\\\").encode()
             pieces += [data[done : token.start], b'"%s"' % spelled if token.is_quoted else spelled]
             done = token.end
     return b"".join([*pieces, data[done:]])
-
-
-def includes(script: bytes, language: str) -> list[Include]:
-    if not (word := INCLUDES.get(language)) or word.encode() not in script.lower():
-        return []
-    found = list(tokens(script, language))
-    return [
-        Include(path.text, first.start, path.end)
-        for first, path in pairwise(found)
-        if not first.is_quoted and first.text.lower() == word
-    ]
 
 
 def named_files(script: bytes, language: str) -> list[str]:
@@ -99,12 +49,12 @@ def _in_sndinfo(script: bytes) -> Iterator[str]:
     """Each line is `sound file`, but for commands and what lies between their braces."""
     lines: dict[int, list[str]] = {}
     depth, is_for_one_game = 0, False
-    for token in tokens(script, "SNDINFO"):
+    for token in zdoom_words(script, "SNDINFO"):
         depth += (token.text == "{") - (token.text == "}")
         if token.text.lower().startswith(("$if", "$endif")):
             is_for_one_game = token.text.lower() != "$endif"
         elif not depth and not is_for_one_game and token.text != "}":
-            lines.setdefault(script.rfind(b"\n", 0, token.start), []).append(token.text)
+            lines.setdefault(token.line, []).append(token.text)
     for words in lines.values():
         if len(words) == (
             5 if words[0].lower() == "$playersound" else 0 if words[0][:1] == "$" else 2
@@ -115,7 +65,7 @@ def _in_sndinfo(script: bytes) -> Iterator[str]:
 def _in_textures(script: bytes) -> Iterator[str]:
     """The patches, but for those that are definitions of this same script."""
     depth, defined, used = 0, set(), list[str]()
-    words = list(tokens(script))
+    words = list(zdoom_words(script))
     for word, name in pairwise(words):
         depth += (word.text == "{") - (word.text == "}")
         if depth == 0:
@@ -130,7 +80,7 @@ def _in_textures(script: bytes) -> Iterator[str]:
 
 
 def _in_mapinfo(script: bytes) -> Iterator[str]:
-    words = list(tokens(script, "MAPINFO"))
+    words = list(zdoom_words(script, "MAPINFO"))
     for key, value in pairwise(words):
         if not key.is_quoted and key.text.lower() in _MAPINFO_FILES and value.text[:1] not in "${":
             yield re.sub(r":\d+$", "", value.text)  # a module's starting order

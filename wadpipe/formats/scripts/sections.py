@@ -9,10 +9,18 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wadpipe.formats.names import upper_name
-from wadpipe.formats.scripts.tokens import Fact, Renames, Token, text_of, tokens_in, unquoted
+from wadpipe.formats.scripts.tokens import (
+    C_COMMENTS,
+    Fact,
+    Renames,
+    Token,
+    text_of,
+    tokens_in,
+    unquoted,
+)
 
 TOKEN = (
-    r";[^\r\n]*|//[^\r\n]*|/\*.*?(?:\*/|\Z)"
+    rf";[^\r\n]*|{C_COMMENTS}"
     r'|("(?:[^"\\]|\\.)*+"|[{}=,"]|(?:[^\s\0{}=,;"/]|/(?![/*]))++)'
 )
 DEFAULTS = "*"  # the slot of a section that applies to the maps after it
