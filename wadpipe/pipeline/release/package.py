@@ -5,7 +5,7 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import metadata
@@ -42,6 +42,7 @@ class Package(Struct, frozen=True):
     diagnostics: Sequence[Diagnostic]
     inputs: Inputs
     paths: dict[str, str]  # where each of the manifest's inputs is
+    first_text: Callable[[], bytes] | None  # wadpipe's text file as the first release wrote it
 
 
 class Released(Struct, frozen=True):
@@ -93,7 +94,8 @@ def package(
     strays: list[Stray] = []
     extras = _extras(settings, builder.inputs, [wad, MANIFEST], patches, strays)
     own_text = next((name for name in extras if fold(name) == fold(f"{stem}.txt")), "")
-    text = extras.pop(own_text) if own_text else text_file(built, wad, [*patches], [*extras])
+    write_text = partial(text_file, built, wad, [*patches], [*extras])
+    text = extras.pop(own_text) if own_text else write_text()
     files = {wad: b"".join(encode(built)), f"{stem}.txt": text, **patches, **extras}
     manifest, paths = _manifest(built, builder.inputs, files)
     found = [*built.diagnostics, *untaken(strays, builder.inputs.record.files)]
@@ -101,7 +103,8 @@ def package(
     if flags.strict and (refusals := strict_errors(found, allowed)):
         raise WadpipeError(*found, *refusals)
     manifest = structs.replace(manifest, allow=tuple(sorted(set(flags.allow))))
-    return Package(stem, files, manifest, found, builder.inputs, paths)
+    first_text = None if own_text else partial(write_text, first_form=True)
+    return Package(stem, files, manifest, found, builder.inputs, paths, first_text)
 
 
 def _for_handing_out(name: str, recipe: Recipe) -> Recipe:

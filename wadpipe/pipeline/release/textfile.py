@@ -19,12 +19,23 @@ _RULE = "=" * 75
 _LABEL = 24
 
 
-def text_file(built: Assembled, wad: str, patches: Sequence[str], others: Sequence[str]) -> bytes:
+def text_file(
+    built: Assembled,
+    wad: str,
+    patches: Sequence[str],
+    others: Sequence[str],
+    *,
+    first_form: bool = False,
+) -> bytes:
+    """Stored releases may have the `first_form`: maps unsorted, and plain lumps not looked into."""
     release = built.recipe.release or Release()
     entries = built.directory.entries
     names = [each.name for each in entries]
-    kinds = {loose_kind(x.name, x.data) if x.kind == "lumps" else x.kind for x in entries}
-    maps = dict(sorted(_maps(entries, names), key=lambda each: slot_order(each[0])))
+    kinds = {each.kind for each in entries}
+    maps = dict(_maps(entries, names))
+    if not first_form:
+        kinds |= {loose_kind(each.name, each.data) for each in entries if each.kind == "lumps"}
+        maps = {slot: maps[slot] for slot in sorted(maps, key=slot_order)}
     starts = [kind for level in maps.values() for kind in level]
     game = built.base.game if built.base else DOOM if any(x[0] == "E" for x in maps) else DOOM2
 

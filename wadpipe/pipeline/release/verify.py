@@ -65,6 +65,9 @@ def verify(
         inner = (_pk3_differences if is_pk3(wad) else _lump_differences)(released[wad], built)
         if not inner:
             released[wad] = built
+    text = f"{rebuilt.stem}.txt"
+    if rebuilt.first_text and released.get(text) == rebuilt.first_text():
+        released[text] = rebuilt.files[text]
     outputs = [*_differences("file", released, rebuilt.files, _is_same_text), *inner]
     return Verdict(not outputs, tuple(outputs), tuple(_causes(then, rebuilt)))
 
