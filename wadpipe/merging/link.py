@@ -24,6 +24,7 @@ from wadpipe.merging.conflicts import warn_of_shared_colours
 from wadpipe.merging.draft import Draft, Layer
 from wadpipe.merging.exits import finish_exits
 from wadpipe.merging.inheriting import is_original, own_work
+from wadpipe.merging.isolation import built_ins
 from wadpipe.merging.isolation.lumps import separate_lumps
 from wadpipe.merging.isolation.patches import (
     keep_patches_private,
@@ -70,8 +71,11 @@ def link(layers: Sequence[Layer], base: Archive | None, recipe: Recipe) -> Linke
             layers = paths.separate_paths(layers, draft)
             by_path = tuple(layers)
         # One source has nobody to clash with.
-        apart = draft.policy == "rename" and len(layers) + len(parts) > 1
-        layers = _place_apart(layers, draft) if apart else [_place_over(x, draft) for x in layers]
+        if draft.policy == "rename" and len(layers) + len(parts) > 1:
+            last_wins = any(word.text == "unrenamable" for word in recipe.allow or ())
+            layers = _place_apart(layers, draft, last_wins=last_wins)
+        else:
+            layers = [_place_over(each, draft) for each in layers]
         if recipe.levels:
             layers += apply_levels(recipe, layers, parts, draft)
     except WadpipeError as failure:
@@ -123,11 +127,12 @@ def _is_scenery(resource: Resource) -> bool:
     return kind_of(resource) in ("patches", *SURFACES)
 
 
-def _place_apart(given: Sequence[Layer], mod: Draft) -> list[Layer]:
+def _place_apart(given: Sequence[Layer], mod: Draft, *, last_wins: bool) -> list[Layer]:
     """`conflicts: rename`. Sources without maps go first, as every map is built over them."""
     layers = list(given)
     has_maps = [_has_own_maps(layer, mod) for layer in layers]
     shared = None  # the IWAD and the sources without maps
+    placed: list[built_ins.Placed] = []
     for at in sorted(range(len(layers)), key=lambda at: has_maps[at]):
         if has_maps[at]:
             shared = shared or mod.surfaces_so_far()
@@ -136,13 +141,17 @@ def _place_apart(given: Sequence[Layer], mod: Draft) -> list[Layer]:
         else:
             layer = own_work(layers[at], mod, mod.animations)
             layer = separate_patches(layer, mod, from_flats=True)
-        layers[at], stuck = separate_surfaces(layer, mod, shared)
+        earlier = len(mod.report.renamed)
+        layers[at], stuck = separate_surfaces(layer, mod, shared, last_wins=last_wins)
+        placed.append(built_ins.Placed(layers[at], mod.report.renamed[earlier:]))
         place(layers[at], filter(_is_scenery, layers[at].resources), mod, stuck)
         place_rows(layers[at], mod, stuck)
         settle_runs(mod)
     layers = separate_lumps(separate_maps(layers, mod), mod)
     for layer in layers:
         place(layer, (each for each in layer.resources if not _is_scenery(each)), mod)
+    if not last_wins and any(each.renamed for each in placed):
+        built_ins.settle_sources(placed, mod)
     return layers
 
 

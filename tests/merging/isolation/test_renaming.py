@@ -161,7 +161,10 @@ def test_a_map_moves_to_a_slot_that_nobody_wants_with_its_luggage(project):
     ids=["switch", "animation"],
 )
 def test_what_the_engine_knows_by_name_can_be_renamed_only_from_boom_up(project, own):
-    sources = wads.room("MAP01", "SW1BRN1", "NUKAGE1", "CEIL1") + own, wads.room("MAP02")
+    sources = (
+        wads.room("MAP01", "SW1BRN1", "NUKAGE1", "CEIL1") + own,
+        wads.room("MAP02", "SW2BRN1", "NUKAGE3", "CEIL1"),
+    )
     [problem] = errors_of(project.merge, *sources, conflicts="rename")
     assert (problem.rule, "target: boom" in problem.fix) == ("unrenamable", True)
     allowed = project.merge(*sources, conflicts="rename", allow=["unrenamable"])
@@ -172,6 +175,39 @@ def test_what_the_engine_knows_by_name_can_be_renamed_only_from_boom_up(project,
     assert not set(names(lumps)) & {"P5", "NUKAGE2"}
     assert wads.read_textures(GAME + lumps).items() >= GAME_TEXTURES.items()
     assert read_animated(lumps) or "SWITCHES" in names(lumps)
+
+
+@pytest.mark.parametrize(
+    "own", [pack({"SW2BRN1": whole("P1")}), flats(NUKAGE2=9)], ids=["switch", "animation"]
+)
+def test_a_switch_or_animation_that_no_other_map_uses_is_no_clash(project, own):
+    user, other = wads.room("MAP01", "SW1BRN1", "NUKAGE1", "CEIL1"), wads.room("MAP02")
+    lumps = project.merge(user + own, other, conflicts="rename")
+    assert project.rules() == ["animation-changed"]
+    assert used_by(lumps, "MAP01") == used_by(user, "MAP01")
+    alone = project.merge(user + own)
+    assert look_of(GAME[11:] + lumps, "MAP01") == look_of(GAME[11:] + alone, "MAP01")
+    # The source that brings it has no use for it, so the other's map keeps the game's.
+    lumps = project.merge(user, other + own, conflicts="rename")
+    assert project.rules() == ["animation-changed"]
+    assert look_of(GAME[11:] + lumps, "MAP01") == look_of(GAME[11:] + user, "MAP01")
+
+
+def test_between_packs_the_first_keeps_an_animation(project):
+    lumps = project.merge(flats(NUKAGE2=8), flats(NUKAGE2=9), conflicts="rename")
+    assert project.rules() == ["animation-changed"]
+    assert dict(lumps)["NUKAGE2"] == wads.flat(8)
+    assert wads.flat(9) in dict(lumps).values()
+
+
+def test_a_switch_in_another_editions_table_gives_way(project, monkeypatch):
+    monkeypatch.setattr("wadpipe.merging.isolation.built_ins._ANOTHER_EDITION", 3)
+    table = pack({name: whole("P3") for name in ("SW1BRN1", "SW2BRN1", "WALL1")})
+    sources = wads.room("MAP01", "SW1BRN1") + table, wads.room("MAP02", "SW1BRN1")
+    lumps = project.merge(*sources, conflicts="rename")
+    assert project.rules() == ["animation-changed"]
+    assert used_by(lumps, "MAP01")[0][0] == "SW1BRN1"
+    assert wads.read_textures(GAME + lumps)["SW1BRN1"] == GAME_TEXTURES["SW1BRN1"]
 
 
 def test_a_flat_and_a_patch_of_one_name_are_parted(project):

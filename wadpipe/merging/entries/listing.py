@@ -15,7 +15,7 @@ from wadpipe.formats.scripts.umapinfo import WAYS_OUT, encode_umapinfo, name_in
 from wadpipe.merging.animations import settle_runs
 from wadpipe.merging.belongings import split_rows
 from wadpipe.merging.draft import Draft, Layer
-from wadpipe.merging.entries.built_ins import Placed, settle_built_ins
+from wadpipe.merging.entries.built_ins import settle_built_ins
 from wadpipe.merging.entries.chain import write_exits
 from wadpipe.merging.entries.choosing import Files, has_map, is_playable, sky_of
 from wadpipe.merging.entries.names import write_titles
@@ -24,6 +24,7 @@ from wadpipe.merging.entries.trimming import Entry, Trimmer
 from wadpipe.merging.entries.zdoom import repeat_in_mapinfo
 from wadpipe.merging.equality import same
 from wadpipe.merging.inheriting import own_work
+from wadpipe.merging.isolation.built_ins import Placed
 from wadpipe.merging.isolation.naming import Namer, is_misread
 from wadpipe.merging.isolation.patches import keep_patches_private
 from wadpipe.merging.isolation.surfaces import separate_surfaces
@@ -47,7 +48,7 @@ def apply_levels(
     shared = mod.surfaces_so_far()
     trimmer = Trimmer(sources, parts, shared, mod)
     entries: dict[str, Entry] = {}
-    placed: list[Placed] = []
+    placed: dict[str, Placed] = {}
     failures: list[Diagnostic] = []
     for level in levels:
         if sky := files.get((level.slot, "sky")):
@@ -67,13 +68,13 @@ def apply_levels(
     return [each.layer for each in entries.values()]
 
 
-def _bring(entry: Entry, shared: Mod, mod: Draft, placed: list[Placed]) -> Entry:
+def _bring(entry: Entry, shared: Mod, mod: Draft, placed: dict[str, Placed]) -> Entry:
     layer, slot = entry.layer, entry.level.slot
     layer = keep_patches_private(own_work(layer, mod, shared.animations), mod, shared)
     if not layer.of("maps"):  # a copy of the IWAD's, which is still the map that is asked for
         layer = layer.plus([entry.layer.of("maps")[entry.saved_as]])
     earlier = len(mod.report.renamed)
-    layer, stuck = separate_surfaces(layer, mod, shared)
+    layer, _ = separate_surfaces(layer, mod, shared)
     renamed = mod.report.renamed[earlier:]
     layer = _with_private_lumps(layer, entry, mod)
     if entry.saved_as != slot:
@@ -85,10 +86,10 @@ def _bring(entry: Entry, shared: Mod, mod: Draft, placed: list[Placed]) -> Entry
     }
     resources = [x for x in layer.resources if x.name != "UMAPINFO" or x.space != LOOSE]
     layer = structs.replace(layer, resources=resources)
-    place(layer, resources, mod, stuck)
-    place_rows(layer, mod, stuck)
+    place(layer, resources, mod)
+    place_rows(layer, mod)
     settle_runs(mod)
-    placed.append(Placed(slot, layer, [x for x in renamed if x.kind in SURFACES]))
+    placed[slot] = Placed(layer, renamed)
     return structs.replace(entry, layer=layer, rows=rows)
 
 

@@ -32,10 +32,13 @@ class _Group(Struct, frozen=True):
         return msgspec.msgpack.encode([self.links, [(x.data, x.texture) for x in self.members]])
 
 
-def separate_surfaces(layer: Layer, mod: Draft, shared: Mod | None) -> tuple[Layer, set[Key]]:
+def separate_surfaces(
+    layer: Layer, mod: Draft, shared: Mod | None, *, last_wins: bool = False
+) -> tuple[Layer, set[Key]]:
     """Rename contested flats and textures. Also returns those reported as unrenamable.
 
-    With `shared`, the layer has maps, and may not even override the IWAD.
+    With `shared`, the layer has maps, and may not even override the IWAD. With `last_wins`,
+    what the engine switches or animates by name keeps its names; otherwise see built_ins.py.
     """
     animations = seen_by(layer, (shared or mod).animations)
     namer = Namer(layer, mod)
@@ -46,9 +49,7 @@ def separate_surfaces(layer: Layer, mod: Draft, shared: Mod | None) -> tuple[Lay
         names = renames[surface] = {}
         for group in comparison.contested():
             is_sky = surface == "textures" and group.names[0] in mod.game.sky_textures
-            # `levels` keeps an entry's pixels, and settles afterwards what can move.
-            is_tied = group.links and not mod.target.animation_tables and not layer.part
-            if is_tied:
+            if last_wins and group.links and not mod.target.animation_tables:
                 comparison.refuse(group)
                 stuck |= {(surface, name) for name in group.names}
             elif not is_sky or shared or mod.target.umapinfo:  # or else the last pack's sky wins
