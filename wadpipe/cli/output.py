@@ -32,7 +32,7 @@ def show(diagnostics: Iterable[Diagnostic]) -> None:
         for each in filter(_is_of_one_map, rest):
             click.echo(printable(f"  also: {each.what}"), err=True)
         if rest := [each for each in rest if not _is_of_one_map(each)]:
-            places = list(dict.fromkeys(each.where for each in rest))
+            places = list(dict.fromkeys(map(_place, rest)))
             more = ", ..." if len(places) > _PLACES_SHOWN else ""
             line = f"  and {len(rest):,} more like it: {', '.join(places[:_PLACES_SHOWN])}{more}"
             click.echo(printable(line), err=True)
@@ -41,6 +41,10 @@ def show(diagnostics: Iterable[Diagnostic]) -> None:
 def _is_of_one_map(found: Diagnostic) -> bool:
     """What a map loses or gains differs for each, so no other's warning can stand for it."""
     return found.rule.endswith("-changed") or (found.rule == "left-out" and bool(found.subjects))
+
+
+def _place(found: Diagnostic) -> str:
+    return f"{found.where} at {found.spots[0]}" if found.spots else found.where
 
 
 def _most_varied(errors: list[Diagnostic]) -> list[Diagnostic]:
@@ -63,5 +67,9 @@ def say_json(value: object) -> None:
 
 
 def json_rows(rows: Iterable[Any]) -> list[dict[str, object]]:
-    """Each with the fields that its class lists as `PUBLIC`."""
-    return [{name: getattr(each, name) for name in each.PUBLIC} for each in rows]
+    """Each with the fields that its class lists as `PUBLIC`, and the `OPTIONAL` that it has."""
+    return [
+        {name: getattr(each, name) for name in each.PUBLIC}
+        | {name: value for name in getattr(each, "OPTIONAL", ()) if (value := getattr(each, name))}
+        for each in rows
+    ]

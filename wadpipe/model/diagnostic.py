@@ -11,8 +11,10 @@ from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.formats.errors import FormatError, LimitError, UnsupportedError
 from wadpipe.formats.names import NAME_LENGTH, upper_name
 from wadpipe.formats.text import printable
+from wadpipe.model.wording import listed
 
 Level = Literal["error", "warning", "note"]
+_SPOTS_SHOWN = 4
 
 
 class Origin(Struct, frozen=True, gc=False):
@@ -34,6 +36,25 @@ class Origin(Struct, frozen=True, gc=False):
         return str(self.of_lump(lump))
 
 
+class Spot(Struct, frozen=True, gc=False):
+    """Where a record lies on its map, in the units that a map editor shows."""
+
+    map: str
+    record: str  # "thing", "linedef", "sidedef" or "sector"
+    number: int
+    x: int
+    y: int
+
+    def __str__(self) -> str:
+        return f"{self.record} {self.number} ({self.x}, {self.y})"
+
+
+class MapOrigin(Origin, frozen=True, gc=False):
+    """A map's origin, with the points on it that a finding is about."""
+
+    spots: tuple[Spot, ...] = ()
+
+
 class Remedy(Struct, frozen=True, gc=False):
     """One way to mend a fault."""
 
@@ -51,16 +72,18 @@ def setting(option: str, value: object, purpose: str = "") -> Remedy:
 
 class Diagnostic(Struct, frozen=True, gc=False):
     PUBLIC = ("rule", "what", "where", "why", "fix", "level")
+    OPTIONAL = ("spots",)  # in --json only where there are some
     rule: str
     what: str  # the fact, with the offending value
     where: str  # empty until a caller that knows the file fills it in
     why: str
     fix: str  # one thing to do, as an order
     level: Level = "warning"
-    # What the words say, for wadpipe's own code. These are left out of comparisons and --json.
+    # What the words say, for wadpipe's own code. These are left out of comparisons.
     place: Origin | None = None
     remedies: tuple[Remedy, ...] = ()
     subjects: tuple[str, ...] = ()  # the names of the textures, flats or lumps at fault
+    spots: tuple[Spot, ...] = ()
 
     @property
     def label(self) -> str:
@@ -70,6 +93,7 @@ class Diagnostic(Struct, frozen=True, gc=False):
         lines = (
             f"{self.label}: {self.what}",
             f"  --> {self.where}",
+            *([f"  at: {listed(self.spots, _SPOTS_SHOWN)}"] if self.spots else []),
             f"  note: {self.why}",
             f"  help: {self.fix}",
         )
@@ -86,6 +110,9 @@ class Diagnostic(Struct, frozen=True, gc=False):
     def at(self, where: str | Origin) -> Self:
         if self.where:
             return self
+        if isinstance(where, MapOrigin):
+            plain = Origin(where.file, where.line, where.lump)
+            return structs.replace(self.at(plain), spots=where.spots)
         place = where if isinstance(where, Origin) else None
         return structs.replace(self, where=str(where), place=place)
 

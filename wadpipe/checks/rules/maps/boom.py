@@ -7,7 +7,7 @@ import numpy as np
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import Findings, check, rule
-from wadpipe.checks.rules.maps.levels import PARTS, Ints, Levels, Mask, Table
+from wadpipe.checks.rules.maps.levels import PARTS, Case, Ints, Levels, Mask, Table
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine import specials
 from wadpipe.engine.complevels import COMPLEVELS, complvl_word
@@ -81,7 +81,7 @@ def named_lumps(mod: CheckedMod, levels: Levels) -> Findings:
             yield UNKNOWN_COLORMAP(
                 f"there is no {noun} or texture {listed(found)}, as on the front of "
                 f"linedef {case.number}, which has special {number}{case.more}",
-                case.level.where,
+                case.where,
                 why="dsda-doom quits as it loads the map",
                 fix="correct the name, or load the resource WAD that has it"
                 + ("; a colormap lies between C_START and C_END" if noun == "colormap" else ""),
@@ -97,7 +97,7 @@ def scrollers(levels: Levels) -> Findings:
         yield UNTAGGED_SCROLLER(
             f"linedef {case.number} has special {lines['special'][case.rows[0]]}, but no tag"
             + case.more,
-            case.level.where,
+            case.where,
             why="the engine quits as it loads the map, with 'is missing a tag'",
             fix="give it the tag of the lines that it is to scroll",
         )
@@ -110,7 +110,7 @@ def unknown_specials(mod: CheckedMod, levels: Levels) -> Findings:
         found = sorted(set(special[case.rows].tolist()))
         yield IDLE_SPECIAL(
             f"MBF21 has no line special {listed(found)}, as on linedef {case.number}{case.more}",
-            case.level.where,
+            case.where,
             why="it is ID24's, and does nothing unless in a Woof later than 15.2"
             if all(x in specials.ID24_SPECIALS for x in found)
             else "such a line does nothing",
@@ -120,7 +120,7 @@ def unknown_specials(mod: CheckedMod, levels: Levels) -> Findings:
     for case in levels.sectors.cases(~np.isin(special & _LIGHT_BITS, mod.game.sector_specials)):
         yield IDLE_SPECIAL(
             f"sector {case.number} has the unknown special {special[case.rows[0]]}{case.more}",
-            case.level.where,
+            case.where,
             why="the ports ignore the part of it below 32",
             fix="give it one of Doom's specials, with Boom's damage, secret and other bits added",
         )
@@ -142,7 +142,7 @@ def generalised(levels: Levels) -> Findings:
             yield IDLE_SPECIAL(
                 f"linedef {case.number} has the generalised special {special[case.rows[0]]}, "
                 f"but no {lack}{case.more}",
-                case.level.where,
+                case.where,
                 why="such a line does nothing",
                 fix=fix,
             )
@@ -152,16 +152,18 @@ def compatibility(mod: CheckedMod, levels: Levels) -> Findings:
     if not (asked := complvl_word(mod.data("COMPLVL") or b"")):
         return
     needs: dict[int, list[tuple[str, str]]] = {}
+    firsts: dict[int, Case] = {}
     for least, table, mask, words in _later_features(mod, levels):
         for case in table.cases(mask) if COMPLEVELS[least] > COMPLEVELS[asked] else ():
             needs.setdefault(case.owner, []).append((least, words.format(case.number)))
+            firsts.setdefault(case.owner, case)
     for owner, found in sorted(needs.items()):
         level = levels.levels[owner]
         least = max((name for name, _ in found), key=COMPLEVELS.__getitem__)
         yield LOW_COMPLVL(
             f"COMPLVL says {asked}, but {level.name} needs {least}: "
             + listed([words for _, words in found]),
-            level.where,
+            firsts[owner].where,
             why="the ports play by the older rules, under which these do nothing or misbehave",
             fix=f"make COMPLVL say {least}",
         )

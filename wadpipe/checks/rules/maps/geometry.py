@@ -39,7 +39,7 @@ def indices(mod: CheckedMod, levels: Levels) -> Findings:
     for case in lines.cases(front == levels.no_side):
         yield BAD_INDEX(
             f"linedef {case.number} has no front side{case.more}",
-            case.level.where,
+            case.where,
             why="vanilla Doom crashes as it loads the map; ports lend the line another's side",
             fix="give the line a front side in a map editor, or delete it",
             mild=mod.target.mends_lines,
@@ -47,7 +47,7 @@ def indices(mod: CheckedMod, levels: Levels) -> Findings:
     for case in lines.cases((back == levels.no_side) & (lines["flags"] & TWO_SIDED != 0)):
         yield ONE_SIDED_LINE(
             f"linedef {case.number} is marked two-sided, but has no back side{case.more}",
-            case.level.where,
+            case.where,
             why="vanilla Doom reads stray memory for the far sector, and draws garbage or crashes",
             fix="clear its two-sided flag, or give it a back side",
         )
@@ -73,7 +73,7 @@ def references(
     for case in table.cases(beyond & counted):
         used, count = index[case.rows[0]], into.counts[case.owner]
         what = f"{holder} {case.number} uses {noun} {used}, but the map has only {count:,}"
-        yield report(what + case.more, case.level.where)
+        yield report(what + case.more, case.where)
     if into.counts.max() > MAX_INDEX + 1:
         for case in table.cases((index > MAX_INDEX) & ~beyond & counted):
             yield LARGE_MAP(
@@ -93,7 +93,7 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
     for case in sectors.cases(~np.isin(special, mod.game.sector_specials)):
         yield SECTOR_SPECIAL(
             f"sector {case.number} has the unknown special {special[case.rows[0]]}{case.more}",
-            case.level.where,
+            case.where,
             why="vanilla Doom quits once a player stands on that floor; ports ignore it",
             fix=f"give it one of {mod.game.title}'s specials: {runs(mod.game.sector_specials)}",
         )
@@ -105,7 +105,7 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
         yield LINE_SPECIAL(
             f"{mod.game.title} has no line special {listed(found)}, "
             f"as on linedef {case.number}{case.more}",
-            case.level.where,
+            case.where,
             why=f"{who} obeys it, but in other engines of this target such a line may do nothing"
             if who and {*found} <= {*CRISPY_SPECIALS}
             else "such a line does nothing",
@@ -129,7 +129,7 @@ def doors(_mod: CheckedMod, levels: Levels) -> Findings:
         yield ONE_SIDED_DOOR(
             f"linedef {case.number} has the door special {special[case.rows[0]]}, but no back side"
             + case.more,
-            case.level.where,
+            case.where,
             why="there is no sector behind it to open, so the engine quits when the line is used",
             fix="move the special to the door's two-sided line, or use a switch's with a tag",
         )

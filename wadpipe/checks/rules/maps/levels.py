@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wadpipe.checks.rules.maps.points import Points, points_of
 from wadpipe.engine.specials import BOOM_NAMING_SPECIALS
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, MapFormat
 from wadpipe.formats.maps.records import NO_SIDE, Records, layout_of, records
 from wadpipe.formats.names import lookup_name
-from wadpipe.model.diagnostic import Origin
+from wadpipe.model.diagnostic import MapOrigin, Origin, Spot
 from wadpipe.model.wording import others
 
 Ints = NDArray[Any]
@@ -28,6 +29,12 @@ class Level(NamedTuple):
     where: Origin
     lumps: Mapping[str, bytes]
 
+    def at(self, record: str, points: Points, file: Origin | None = None) -> Origin:
+        """Its origin with some points. `file` is what to edit, if that is not the map."""
+        where = file or self.where
+        spots = tuple(Spot(self.name, record, at, x, y) for at, (x, y) in points.items())
+        return MapOrigin(where.file, where.line, where.lump, spots)
+
 
 class Case(NamedTuple):
     """The records of one map that a rule objects to."""
@@ -36,6 +43,12 @@ class Case(NamedTuple):
     owner: int  # the map's number
     number: int  # the first record's, within its map
     rows: Ints  # within the table
+    table: "Table"
+
+    @property
+    def where(self) -> Origin:
+        """The map, and where on it the records lie."""
+        return self.table.where(self.owner, self.rows - self.table.starts[self.owner])
 
     @property
     def more(self) -> str:
@@ -44,6 +57,9 @@ class Case(NamedTuple):
 
 class Table:
     """One kind of record, map after map."""
+
+    record = ""  # what a map editor calls one, if it shows them
+    placed_by: "Table | None" = None  # the table through which its records get their places
 
     def __init__(self, levels: Sequence[Level], parts: Sequence[Records]) -> None:
         self.levels = levels
@@ -55,6 +71,17 @@ class Table:
 
     def __getitem__(self, field: str) -> Ints:
         return self.rows[field]
+
+    def where(
+        self, owner: int, numbers: Sequence[int] | Ints, file: Origin | None = None
+    ) -> Origin:
+        """A map's origin, with the places of some of its records."""
+        chain = [self]
+        while following := chain[-1].placed_by:
+            chain.append(following)
+        parts = [x.rows[x.starts[owner] : x.ends[owner]] for x in chain]
+        points = points_of(parts, np.asarray(numbers)) if self.record else {}
+        return self.levels[owner].at(self.record, points, file)
 
     def spread(self, by_map: Ints) -> Ints:
         """A value for each map, as a value for each record."""
@@ -72,7 +99,8 @@ class Table:
         if len(rows := np.flatnonzero(mask)):
             for owner, found in enumerate(np.split(rows, rows.searchsorted(self.ends[:-1]))):
                 if len(found):
-                    yield Case(self.levels[owner], owner, int(found[0] - self.starts[owner]), found)
+                    number = int(found[0] - self.starts[owner])
+                    yield Case(self.levels[owner], owner, number, found, self)
 
 
 class Names(NamedTuple):
@@ -98,6 +126,14 @@ class Levels:
             )
             for lump in GEOMETRY_LUMPS
         )
+        self._link()
+
+    def _link(self) -> None:
+        self.things.record, self.lines.record = "thing", "linedef"
+        self.sides.record, self.sectors.record = "sidedef", "sector"
+        self.sectors.placed_by = self.sides
+        self.sides.placed_by = self.lines
+        self.lines.placed_by = self.vertices
 
     @property
     def spawns(self) -> Mask:

@@ -112,7 +112,7 @@ def _tree(tree: Table, subsectors: Table) -> Findings:
         yield _stale(what, case.level.where)
     # Builders write children before their parents, and such a tree cannot loop.
     own_number = np.arange(len(tree.rows)) - tree.spread(tree.starts)
-    for level, owner, _, _ in tree.cases((~is_leaf & (children >= own_number)).any(axis=0)):
+    for level, owner, *_ in tree.cases((~is_leaf & (children >= own_number)).any(axis=0)):
         if level.name not in broken and _loops(children[:, tree.starts[owner] : tree.ends[owner]]):
             yield _stale(f"the node tree of {level.name} leads round in a circle", level.where)
 

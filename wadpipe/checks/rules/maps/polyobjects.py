@@ -7,6 +7,7 @@ from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import Findings, check, rule
 from wadpipe.checks.rules.maps.levels import Level, Levels
+from wadpipe.checks.rules.maps.points import Point
 from wadpipe.engine.games import hexen
 from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR_BIT, layout_of
 from wadpipe.maps.plan import has_extended_nodes
@@ -14,7 +15,6 @@ from wadpipe.model.wording import named
 
 BAD_POLYOBJECT = rule("bad-polyobject", "EEE-")
 
-Point = tuple[int, int]
 Fault = tuple[str, str]  # what, and the fix
 
 
@@ -28,6 +28,7 @@ class _Spot(NamedTuple):
     x: int
     y: int
     number: int  # the thing's angle
+    thing: int
 
 
 def _rows(level: Level, lump: str, *fields: str) -> list[tuple[int, ...]]:
@@ -39,8 +40,16 @@ def _rows(level: Level, lump: str, *fields: str) -> list[tuple[int, ...]]:
 class _Map:
     def __init__(self, level: Level) -> None:
         things = _rows(level, "THINGS", "x", "y", "angle", "type")
-        self.spots = [_Spot(*x[:3]) for x in things if x[3] in hexen.POLYOBJECT_SPOTS]
-        self.anchors = [_Spot(*x[:3]) for x in things if x[3] == hexen.POLYOBJECT_ANCHOR]
+        self.spots = [
+            _Spot(x, y, angle, at)
+            for at, (x, y, angle, kind) in enumerate(things)
+            if kind in hexen.POLYOBJECT_SPOTS
+        ]
+        self.anchors = [
+            _Spot(x, y, angle, at)
+            for at, (x, y, angle, kind) in enumerate(things)
+            if kind == hexen.POLYOBJECT_ANCHOR
+        ]
         lines = layout_of("LINEDEFS", "hexen").values(level.lumps["LINEDEFS"], "special", "args")
         self.lines: list[tuple[int, bytes]] = list(zip(lines[::2], lines[1::2], strict=True))
         self._level = level
@@ -70,11 +79,11 @@ class _Map:
 
 @check(reads.levels, ("hexen",), maps="binary")
 def polyobjects(_mod: CheckedMod, levels: Levels) -> Findings:
-    for level in levels.levels:
+    for owner, level in enumerate(levels.levels):
         found = _Map(level)
-        for what, fix in _faults(found) if found.spots or found.anchors else ():
+        for spot, what, fix in _faults(found) if found.spots or found.anchors else ():
             why = "the engine quits or crashes as it loads the map"
-            yield BAD_POLYOBJECT(what, level.where, why=why, fix=fix)
+            yield BAD_POLYOBJECT(what, levels.things.where(owner, [spot.thing]), why=why, fix=fix)
         numbers = {spot.number for spot in found.spots}
         moved = {
             args[0]: line
@@ -85,38 +94,46 @@ def polyobjects(_mod: CheckedMod, levels: Levels) -> Findings:
             yield BAD_POLYOBJECT(
                 f"the map has no {named('polyobject', sorted(moved))}, "
                 f"as linedef {min(moved.values())} expects",
-                level.where,
+                levels.lines.where(owner, [*moved.values()]),
                 why="the engine quits if that line is ever set off, with 'Invalid polyobj num'",
                 fix="correct the line's first argument, or add the polyobject",
                 mild=True,
             )
 
 
-def _faults(found: _Map) -> Iterator[Fault]:
+def _faults(found: _Map) -> Iterator[tuple[_Spot, str, str]]:
     spots = {spot.number: spot for spot in reversed(found.spots)}
     anchors = {anchor.number: anchor for anchor in found.anchors}
     for number in sorted(anchors.keys() - spots.keys()):
         what = f"polyobject {number} has an anchor, but no start spot"
-        yield what, f"place a thing of type {hexen.POLYOBJECT_SPOTS[0]} whose angle is {number}"
+        yield (
+            anchors[number],
+            what,
+            f"place a thing of type {hexen.POLYOBJECT_SPOTS[0]} whose angle is {number}",
+        )
     segs, homes = found.segs(), dict[int, int]()
     for number, spot in sorted(spots.items()):
         if any(sum(x.number == number for x in each) > 1 for each in (found.spots, found.anchors)):
             if sum(x.number == number for x in found.spots) > 1:
-                yield f"polyobject {number} has two start spots", "remove one, or renumber it"
+                yield spot, f"polyobject {number} has two start spots", "remove one, or renumber it"
             continue  # each anchor moves it again, and where it ends up is anyone's guess
         if (anchor := anchors.get(number)) is None:
             what = f"polyobject {number} has a start spot, but no anchor"
-            yield what, f"place a thing of type {hexen.POLYOBJECT_ANCHOR} whose angle is {number}"
+            yield (
+                spot,
+                what,
+                f"place a thing of type {hexen.POLYOBJECT_ANCHOR} whose angle is {number}",
+            )
         elif segs is not None:
             walls = _walls(found, segs, number)
             if isinstance(walls, tuple):
-                yield walls
+                yield spot, *walls
                 continue
             x = int(sum(seg.start[0] + spot.x - anchor.x for seg in walls) / len(walls))
             y = int(sum(seg.start[1] + spot.y - anchor.y for seg in walls) / len(walls))
             if (other := homes.setdefault(found.subsector(x, y), number)) != number:
                 what = f"polyobjects {other} and {number} start in the same subsector"
-                yield what, "draw a line between their start spots, and rebuild the nodes"
+                yield spot, what, "draw a line between their start spots, and rebuild the nodes"
 
 
 def _walls(found: _Map, segs: list[_Seg], number: int) -> list[_Seg] | Fault:

@@ -21,7 +21,11 @@ class PortLevels(Levels):
         things, lines, sides, sectors = found.things, found.linedefs, found.sidedefs, found.sectors
         skills = [things.flags(f"skill{number}") for number in range(1, 6)]
         spawns = [7 * any(flags) for flags in zip(*skills, strict=True)]
-        self.things = self._table(type=_numbers(things.ints("type")), flags=_numbers(spawns))
+        self.things = self._table(
+            type=_numbers(things.ints("type")),
+            flags=_numbers(spawns),
+            **{axis: _places(things.numbers(axis)) for axis in "xy"},
+        )
         if found.specials != "doom":
             self.naming_specials = ZDOOM_NAMING_SPECIALS
         self.lines = self._table(
@@ -36,11 +40,14 @@ class PortLevels(Levels):
             sector=_indices(sides.ints("sector")),
             **{p: _names(sides.strings(f)) for p, f in zip(PARTS, _TEXTURE_FIELDS, strict=True)},
         )
-        self.vertices = self._table(x=np.zeros(len(found.vertices), np.int32))
+        self.vertices = self._table(
+            **{axis: _places(found.vertices.numbers(axis)) for axis in "xy"}
+        )
         self.sectors = self._table(
             floor_flat=_names(sectors.strings("texturefloor")),
             ceiling_flat=_names(sectors.strings("textureceiling")),
         )
+        self._link()
 
     def _table(self, **columns: Records) -> Table:
         size = len(next(iter(columns.values())))
@@ -52,6 +59,10 @@ class PortLevels(Levels):
 
 def _numbers(values: Sequence[int]) -> Records:
     return np.array([max(-_NONE, min(value, _NONE)) for value in values], np.int32)
+
+
+def _places(values: Sequence[float]) -> Records:
+    return _numbers([round(max(-_NONE, min(_NONE, value))) for value in values])
 
 
 def _indices(values: Sequence[int]) -> Records:

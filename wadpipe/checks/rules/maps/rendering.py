@@ -120,8 +120,9 @@ class Scene:
         owner = int(lines.owners(faces.line[at]))
         level, line = self.levels.levels[owner], faces.line[at] - lines.starts[owner]
         if self.stock:
-            return f"linedef {line} of the IWAD's {level.name}", self.textures.where(number)
-        return f"linedef {line}", level.where
+            where = lines.where(owner, [line], self.textures.where(number))
+            return f"linedef {line} of the IWAD's {level.name}", where
+        return f"linedef {line}", lines.where(owner, [line])
 
 
 @check(reads.levels, EVERY_FAMILY, maps="stock")

@@ -91,7 +91,7 @@ def light_sequences(_mod: CheckedMod, levels: Levels) -> Findings:
     for case in levels.sectors.cases((is_step & ~reached)[:-1]):
         yield SECTOR_SPECIAL(
             f"sector {case.number} is a step of a light sequence that has no start{case.more}",
-            case.level.where,
+            case.where,
             why="the engine quits once a player stands on that floor, with 'unknown special'",
             fix=f"give a sector beside the first step special {hexen.LIGHT_SEQUENCE_START}, "
             f"or take off {named('special', hexen.LIGHT_SEQUENCE_STEPS)}",

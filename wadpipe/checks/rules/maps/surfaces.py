@@ -66,7 +66,7 @@ def patchless(mod: CheckedMod, levels: Levels) -> Findings:
     for case, names in _matching(levels.sides, levels.textures, broken.__contains__):
         yield MISSING_PATCH(
             f"{case.level.name} uses {named('texture', names)}, for which a patch is missing",
-            textures.where(textures.numbers[names[0]]) if levels.is_stock else case.level.where,
+            textures.where(textures.numbers[names[0]]) if levels.is_stock else case.where,
             why="the engine takes another lump for the patch, and crashes or draws garbage",
             fix="add the patch, correct its name, or name the IWAD that has it",
         )
@@ -116,7 +116,7 @@ def _uses(
     for case, names in _matching(table, coded, wanted):
         first_name, *rest = dict.fromkeys(name or '""' for name in names)
         more = f", {joiner} {listed(rest, _NAMES_SHOWN)}" if rest else ""
-        yield case.level.where, f"{noun} {first_name}, as on {record} {case.number}{more}"
+        yield case.where, f"{noun} {first_name}, as on {record} {case.number}{more}"
 
 
 def first_texture(textures: TextureSet, levels: Levels) -> Findings:

@@ -76,7 +76,7 @@ def doom2_things(mod: CheckedMod, levels: Levels, loaded: Mask) -> Findings:
         yield DOOM2_THING(
             f"thing {case.number} is of type {things['type'][case.rows[0]]}, which only Doom II has"
             + case.more,
-            case.level.where,
+            case.where,
             why=why,
             fix="remove it, or make the map for Doom II",
         )
@@ -120,7 +120,7 @@ def unknown(mod: CheckedMod, levels: Levels, spawned: Mask, types: set[int]) -> 
         found = sorted(set(levels.things["type"][case.rows].tolist()))
         yield UNKNOWN_THING(
             f"the game has no {named('thing type', found)}, as on thing {case.number}{case.more}",
-            case.level.where,
+            case.where,
             why="vanilla Doom quits as it loads the map, with 'Unknown type'; ports leave it out",
             fix=_remove_or_choose(found) if mod.game.dehacked else "remove it, or change its type",
         )
@@ -153,7 +153,7 @@ def undrawable(
         yield MISSING_FRAME(
             f"the game lacks {named('sprite', prefixes)} for {named('thing type', found)}, "
             f"as on thing {case.number}",
-            case.level.where,
+            case.where,
             why="the engine quits when it comes to draw one, with 'invalid sprite frame'",
             fix="remove those things, add the sprites, or name an IWAD that has them",
         )
