@@ -165,3 +165,19 @@ def test_watch_sees_a_new_file_in_a_new_folder(tmp_path):
             assert "(2 files," in watcher.stdout.readline()
         finally:
             watcher.kill()
+
+
+@pytest.mark.parametrize("own", [{}, {"dist/table.csv": b"1"}])
+def test_an_unpacked_release_is_not_packed_again(tmp_path, own):
+    old = {"dist/.gitkeep": "", "dist/mod.pk3": "x"} | (own or {"dist/mod.txt": "x"})
+    assert unzipped(build(tmp_path, MOD | old).output) == MOD | own
+
+
+def test_a_graphic_that_one_textures_script_defines_is_a_patch_for_another(tmp_path):
+    files = {
+        "textures.a": "Graphic FRAME_OF_A_FACE, 8, 8 { Patch BAR, 0, 0 }",
+        "textures.b": "Graphic HUD, 8, 8 { Patch FRAME_OF_A_FACE, 0, 0 Sprite GONE, 0, 0 }",
+        "graphics/bar.png": png(1),
+    }
+    result = build(tmp_path, files, check=True, iwad=judges.iwad("freedoom2.wad"))
+    assert [x.subjects for x in result.diagnostics] == [("GONE",)]

@@ -196,3 +196,33 @@ def test_a_renamed_map_is_followed_into_included_and_filtered_scripts(project):
     assert files["notes/todo.txt"] == b"map MAP01"
     stale = [x.what for x in project.result.diagnostics if x.rule == "stale-reference"]
     assert stale == ["a script in zs/a.zs still names MAP01"]
+
+
+def test_every_source_keeps_its_readme_and_licence(project):
+    first = {"README.md": b"1", "LICENSE": b"MIT", "credits.txt": b"us"}
+    second = {"readme.txt": b"2", "LICENSE": b"GPL", "credits.txt": b"us"}
+    files = merged(project, first, second, conflicts="error")
+    assert files == first | {"readme.txt": b"2", "LICENSE-2": b"GPL"}
+
+
+def test_one_source_may_name_a_sound_by_path_and_another_its_namesake_by_name(project):
+    first = {"sndinfo": "a DRYFIRE", "sounds/a/dryfire.wav": wav(11025)}
+    second = {"sndinfo": "b sounds/b/dryfire.wav", "sounds/b/dryfire.wav": wav(22050)}
+    files = merged(project, first, second, conflicts="rename")
+    assert files["sounds/b/dryfire.wav"] == wav(22050)
+    assert lumps_called(files, "sounds/", "DRYFIRE")[-1] == wav(11025)
+
+
+def test_a_sound_that_is_named_by_path_leaves_its_short_name_to_a_song(project):
+    files = {"music/die.mid": MIDI, "sounds/die.wav": wav()}
+    lumps = dict(to_wad(project, files | {"sndinfo": "a sounds/die.wav"}))
+    assert (lumps["DIE"], lumps[lumps["SNDINFO"].split()[1].decode()]) == (MIDI, wav())
+    [problem] = errors_of(to_wad, project, files | {"sndinfo": "a sounds/die.wav\nb die"})
+    assert problem.rule == "needs-pk3"
+
+
+def test_a_wad_inside_a_pk3_does_not_cost_it_its_own_lumps(project):
+    project.write({"in.pk3": zipped({"test.wad": wads.room(), "bludtype.txt": "Blood"})})
+    output = project.folder / "out.wad"
+    wadpipe.merge([project.folder / "in.pk3"], output, target="zdoom", check=False)
+    assert wadpipe.Wad.decode(output.read_bytes()).find("BLUDTYPE").data == b"Blood"

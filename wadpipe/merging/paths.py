@@ -25,10 +25,11 @@ from wadpipe.formats.scripts.table import DATA_LUMPS, words_in
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.pk3 import is_cumulative
+from wadpipe.merging.documents import with_every_document
 from wadpipe.merging.draft import Draft, Layer
 from wadpipe.model.grouping import grouped
 from wadpipe.model.report import Explained, Renamed
-from wadpipe.model.resource import ACS_LIBRARIES, FILES, LOOSE, Resource, patches_of
+from wadpipe.model.resource import ACS_LIBRARIES, FILES, LOOSE, Resource, as_file, patches_of
 
 _PRUNED_FOLDERS = ("textures/", "flats/", "patches/")
 
@@ -41,26 +42,29 @@ def separate_paths(given: Sequence[Layer], mod: Draft) -> list[Layer]:
     if mod.policy == "rename":
         layers = _moved_apart(layers, mod)
     every = [each for layer in layers for each in layer.resources]
-    paths, names = _named_paths(every), _named_lumps(every)
+    own_names = [_named_lumps(layer.resources) for layer in layers]
+    paths, names = _named_paths(every), set[str]().union(*own_names)
     folders = grouped((x.name, _folder(x)) for x in every if x.space == LOOSE and x.path)
     plain = {path_key(each.path) for each in every if each.range == FILES}
 
-    def as_merged(x: Resource) -> Iterator[Resource]:
+    def as_merged(x: Resource, own: Set[str]) -> Iterator[Resource]:
         if not x.path or x.range == FILES or x.kind == "maps" or not _folder(x):
             yield x
             return
         is_shared = x.space == LOOSE and x.kind != "patches" and len(set(folders[x.name])) > 1
-        by_path = path_key(x.path) in paths and x.name not in names and x.kind != "sprites"
+        # Under `rename` no source is meant to use or replace another's files.
+        is_named = x.name in (own if mod.policy == "rename" else names)
+        by_path = path_key(x.path) in paths and not is_named and x.kind != "sprites"
         if not by_path and not is_shared:
             yield x
         if by_path or is_shared or path_key(x.path) in plain:
-            yield _as_file(x)
+            yield as_file(x)
 
     layers = [
-        structs.replace(x, resources=[y for each in x.resources for y in as_merged(each)])
-        for x in layers
+        structs.replace(x, resources=[y for each in x.resources for y in as_merged(each, own)])
+        for x, own in zip(layers, own_names, strict=True)
     ]
-    return _with_every_script(layers, names, mod)
+    return _with_every_script(with_every_document(layers, mod), names, mod)
 
 
 def keep_named_paths(layers: Sequence[Layer], mod: Draft) -> None:
@@ -78,7 +82,7 @@ def keep_named_paths(layers: Sequence[Layer], mod: Draft) -> None:
     for each in given if mod.policy == "first" else reversed(given):
         if (key := path_key(each.path)) in paths and key not in present and _folder(each):
             present.add(key)
-            files[upper_name(each.path)] = _as_file(each)
+            files[upper_name(each.path)] = as_file(each)
     if any(layer.prune for layer in layers):
         _prune_files(paths, _named_lumps(held), mod)
     for space in mod.spaces.values():
@@ -106,11 +110,6 @@ def _is_in_place(x: Resource) -> bool:
 
 def _folder(x: Resource) -> str:
     return path_key(x.path).partition("/")[0] if "/" in x.path else TOP
-
-
-def _as_file(x: Resource, path: str = "") -> Resource:
-    path = path or x.path
-    return structs.replace(x, name=upper_name(path), range=FILES, path=path)
 
 
 def _is_script(x: Resource) -> bool:
@@ -158,7 +157,7 @@ def _with_every_script(layers: Sequence[Layer], names: Set[str], mod: Draft) -> 
                 if any(x.data == each.data for x in others):
                     continue
                 path = path_after(each.path, (x.path for x in others))
-                others.append(each := _as_file(each, path))
+                others.append(each := as_file(each, path))
             resources.append(each)
         result.append(structs.replace(layer, resources=resources))
     return result
@@ -201,7 +200,7 @@ def _following(x: Resource, moves: dict[str, str]) -> Resource:
     )
     x = structs.replace(x, members=tuple(members))
     if path := moves.get(path_key(x.path)):
-        return _as_file(x, path) if x.range == FILES else structs.replace(x, path=path)
+        return as_file(x, path) if x.range == FILES else structs.replace(x, path=path)
     return x
 
 

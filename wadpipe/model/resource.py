@@ -5,6 +5,7 @@ from typing import Literal, get_args
 from msgspec import Struct, structs
 
 from wadpipe.formats.maps.lumps import gl_marker
+from wadpipe.formats.names import upper_name
 from wadpipe.formats.scripts.table import NO_SCRIPT, SCRIPTS, Script
 from wadpipe.formats.sniff import audio_format, loose_kind, signature
 from wadpipe.formats.textures import Texture
@@ -66,6 +67,12 @@ class Resource(Struct, frozen=True, gc=False):
 def script_of(resource: Resource) -> Script:
     """Its row in the script table. A flat may be called TERRAIN, and is no script."""
     return SCRIPTS.get(resource.name, NO_SCRIPT) if resource.space == LOOSE else NO_SCRIPT
+
+
+def as_file(resource: Resource, path: str = "") -> Resource:
+    """The same file of a PK3, known only by its path, or by this new one."""
+    path = path or resource.path
+    return structs.replace(resource, name=upper_name(path), range=FILES, path=path)
 
 
 def kind_of(resource: Resource) -> Kind:

@@ -7,6 +7,7 @@ from wadpipe.convert.importers import stored, usual
 from wadpipe.engine.games import Game
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem
+from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import (
     NAMESPACES,
     Place,
@@ -75,7 +76,7 @@ def archive_items(flat: Flattened, file: str, game: Game, notes: list[Diagnostic
     items: dict[tuple[str, str], Item] = {}
     for path in sorted(members.keys() - wads, key=lambda x: (path_key(x), x)):
         data, place = members[path], flat.lumps.get(path)
-        made = [_item(path, data, game, beside_wad=bool(wads))]
+        made = [_item(path, data, game, beside_wad=bool(wads) and not is_pk3(file))]
         if place and (place != place_of(path) or isinstance(made[0], str)):
             made = [*(x for x in made if isinstance(x, Item)), _named_item(path, data, place, game)]
         for item in made:
@@ -100,6 +101,8 @@ def archive_items(flat: Flattened, file: str, game: Game, notes: list[Diagnostic
                 item.importer and item.importer.holds_many and not place_of(path)
             )
             if not is_one_of_many and (rival := items.get(key)) and rival.data != data:
+                if item.kind == "sounds" != rival.kind and flat.is_sound_by_path(path, item.name):
+                    continue
                 notes += _hidden(rival, item, flat)
             items[(path, item.name) if is_one_of_many else key] = item
     return [x for kind in KINDS for x in by_name([x for x in items.values() if x.kind == kind])]

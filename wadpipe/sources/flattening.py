@@ -57,6 +57,12 @@ class Flattened:
         self._wads = dict(self._opened_wads())
         self._follow_paths(scripts)
 
+    def is_sound_by_path(self, path: str, name: str) -> bool:
+        """Whether a sound goes in under a new name, and SNDINFO has no use for its short one."""
+        scripts = (data for x, data in self.members.items() if script_name(x) == "SNDINFO")
+        is_renamed = path in self.lumps and self.lumps[path].name != name
+        return is_renamed and not any(name in words_in(script) for script in scripts)
+
     def _inlined(self, path: str, language: str, above: tuple[str, ...], seen: set[str]) -> bytes:
         """ZScript reads a file once, after the one that includes it; the others, on the spot."""
         data = self._given[path].removeprefix(BOM) if above else self._given[path]

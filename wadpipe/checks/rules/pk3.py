@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
@@ -21,10 +20,9 @@ from wadpipe.formats.pk3.paths import (
     split_path,
     wrapper_of,
 )
-from wadpipe.formats.pk3.references import mentions, named_files, resolved
+from wadpipe.formats.pk3.references import mentions, named_files, resolved, textures_in
 from wadpipe.formats.scripts.includes import INCLUDES, includes
 from wadpipe.formats.scripts.table import MAP_LISTS
-from wadpipe.formats.scripts.tokens import zdoom_words
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.ranges import OUTSIDE
 from wadpipe.model.diagnostic import Diagnostic, Origin, unreadable
@@ -65,13 +63,8 @@ class _Files:
     def _names(self) -> set[str]:
         places = filter(None, map(place_of, self.by_path))
         mod = self._mod
-        defined = (zdoom_words(x.data) for x, language in self.scripts if language == "TEXTURES")
-        textures = {
-            y.text.upper()
-            for words in map(list, defined)
-            for x, y in pairwise(words)
-            if x.text.lower() not in ("patch", "graphic")
-        }
+        scripts = (x.data for x, language in self.scripts if language == "TEXTURES")
+        textures = {name for script in scripts for name in textures_in(script)[0]}
         stock = mod.base.names if mod.base else ()
         return {
             *mod.names,

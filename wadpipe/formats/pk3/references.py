@@ -62,11 +62,10 @@ def _in_sndinfo(script: bytes) -> Iterator[str]:
             yield words[-1]
 
 
-def _in_textures(script: bytes) -> Iterator[str]:
-    """The patches, but for those that are definitions of this same script."""
-    depth, defined, used = 0, set(), list[str]()
-    words = list(zdoom_words(script))
-    for word, name in pairwise(words):
+def textures_in(script: bytes) -> tuple[set[str], list[str]]:
+    """The names that a TEXTURES script defines, in upper case, and the patches that it uses."""
+    depth, defined, used = 0, set[str](), list[str]()
+    for word, name in pairwise(zdoom_words(script)):
         depth += (word.text == "{") - (word.text == "}")
         if depth == 0:
             defined.add(name.text.upper())
@@ -76,6 +75,11 @@ def _in_textures(script: bytes) -> Iterator[str]:
             and word.text.lower() in ("patch", "graphic", "sprite")
         ):
             used.append(name.text)
+    return defined, used
+
+
+def _in_textures(script: bytes) -> Iterator[str]:
+    defined, used = textures_in(script)
     return (name for name in used if name.upper() not in defined)
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from threading import Thread
 
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.writing import deflate, is_worth_deflating, zip_chunks
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
@@ -17,6 +18,7 @@ from wadpipe.pipeline.build.cache import Cache
 from wadpipe.pipeline.build.workers import default_jobs
 from wadpipe.sources.folders import path_of
 from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.paths import is_litter
 
 _OUTPUTS = (".wad", ".pk3", ".ipk3", ".zip", ".deh", ".html", ".tmp")
 
@@ -31,8 +33,13 @@ def project_files(recipe: Recipe, output: str, base: Archive | None, inputs: Inp
     # Where a build and a release go by default, unless the mod has folders of those names.
     for folder in (os.path.join(recipe.folder, name) for name in ("build", "dist")):
         with suppress(WadpipeError):
-            if all(name.lower().endswith(_OUTPUTS) for name in Inputs().scan(folder)):
+            names = [name for name in Inputs().scan(folder) if not is_litter(name)]
+            outputs = [name for name in names if name.lower().endswith(_OUTPUTS)]
+            stems = {name.rpartition(".")[0] for name in outputs}  # mod.txt comes with mod.pk3
+            if all(x.rpartition(".")[0] in stems or x == "manifest.json" for x in names):
                 found.append(folder)
+            else:
+                found += [os.path.join(folder, name) for name in outputs if is_pk3(name)]
     return found
 
 
