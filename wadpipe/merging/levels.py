@@ -23,7 +23,7 @@ from wadpipe.merging.renaming import edit_umapinfo, rename_layer, umapinfo_of
 from wadpipe.model.diagnostic import setting
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.resource import LOOSE, Resource, named
-from wadpipe.model.wording import listed
+from wadpipe.model.wording import listed, some
 
 
 def _lacking(level: Resource) -> list[str]:
@@ -206,7 +206,17 @@ def _without_strangers_rows(layer: Layer, arrivals: set[str], mod: Draft) -> Lay
     return structs.replace(layer, resources=resources)
 
 
-def separate_maps(layers: Sequence[Layer], mod: Draft) -> list[Layer]:
+def _refuse_homeless(layer: Layer, slots: Sequence[str], mod: Draft) -> Layer:
+    """One error for a source, and the layer without those maps so that none is told of twice."""
+    what = f"there is no slot left for {some(slots, shown=6)} of {layer.name}"
+    why = f"other maps have every slot that {mod.target} can load"
+    fix = "`exclude` some maps, choose among them with `levels`, or set `target: boom`"
+    mod.error("unrenamable", what, layer.name, why=why, fix=fix)
+    kept = [each for each in layer.resources if each.kind != "maps" or each.name not in slots]
+    return structs.replace(layer, resources=kept)
+
+
+def separate_maps(layers: Sequence[Layer], mod: Draft, *, last_wins: bool) -> list[Layer]:
     """The first to want a slot keeps it. The others take the next slots that nobody wants."""
     wanted = {slot for layer in layers for slot in layer.of("maps")} | mod.listed_slots
     brought = {name for layer in layers for name in layer.of(LOOSE)}
@@ -215,6 +225,7 @@ def separate_maps(layers: Sequence[Layer], mod: Draft) -> list[Layer]:
     result, arrivals = [], set[str]()
     for layer in layers:
         moves, game, loose = {}, _game_of(layer, mod), layer.of(LOOSE)
+        homeless = []
         for slot, level in layer.of("maps").items():
             names = [lump_of(slot) or "" for lump_of in _slot_lumps(game).values()]
             whole = [level, *(loose[name] for name in names if name in loose)]
@@ -229,6 +240,10 @@ def separate_maps(layers: Sequence[Layer], mod: Draft) -> list[Layer]:
             if free:
                 moves[slot] = free[0]
                 wanted.add(free[0])
+            elif not last_wins:
+                homeless.append(slot)
+        if homeless:
+            layer = _refuse_homeless(layer, homeless, mod)
         result.append(move_maps(layer, moves, mod, "an earlier source has that slot"))
         arrivals.update(moves.values())
     return [

@@ -147,7 +147,7 @@ def _place_apart(given: Sequence[Layer], mod: Draft, *, last_wins: bool) -> list
         place(layers[at], filter(_is_scenery, layers[at].resources), mod, stuck)
         place_rows(layers[at], mod, stuck)
         settle_runs(mod)
-    layers = separate_lumps(separate_maps(layers, mod), mod)
+    layers = separate_lumps(separate_maps(layers, mod, last_wins=last_wins), mod)
     for layer in layers:
         place(layer, (each for each in layer.resources if not _is_scenery(each)), mod)
     if not last_wins and any(each.renamed for each in placed):

@@ -193,6 +193,16 @@ def test_a_switch_or_animation_that_no_other_map_uses_is_no_clash(project, own):
     assert look_of(GAME[11:] + lumps, "MAP01") == look_of(GAME[11:] + user, "MAP01")
 
 
+def test_maps_with_no_slot_left_are_one_error_that_says_so(project):
+    sources = [
+        [x for n in range(1, 18) for x in wads.room(f"MAP{n:02}", walls)]
+        for walls in ("WALL1", "WALL2")
+    ]
+    [problem] = errors_of(project.merge, *sources, conflicts="rename")
+    assert problem.rule == "unrenamable"
+    assert "no slot left for MAP16, MAP17" in problem.what
+
+
 def test_between_packs_the_first_keeps_an_animation(project):
     lumps = project.merge(flats(NUKAGE2=8), flats(NUKAGE2=9), conflicts="rename")
     assert project.rules() == ["animation-changed"]
