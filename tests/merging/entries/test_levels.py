@@ -210,6 +210,17 @@ def test_titles_stay_text(project):
     )
 
 
+def test_the_games_font_gets_plain_letters_and_a_lost_one_is_told_at_its_line(project):
+    lines = ["MAP01: {wad: a.wad, title: Café Straße, author: Søren}", "MAP02: {wad: a.wad}"]
+    row = rows(build(project, lines, a=room()))["MAP01"]
+    assert (row["levelname"], row["author"]) == ('"Cafe Strasse"', '"Soren"')
+    assert not {"ignored-umapinfo", "title-changed"} & set(project.rules())
+    build(project, [lines[1], "MAP01: {wad: a.wad, author: Ад}"], a=room())
+    [problem] = [x for x in project.result.diagnostics if "`Ад` as `??`" in x.what]
+    assert re.search(r"\.yaml:3\b", problem.where)
+    assert rows(build(project, lines, target="zdoom", a=room()))["MAP01"]["author"] == '"Søren"'
+
+
 @pytest.mark.parametrize(
     ("target", "title", "shown", "warnings"),
     [

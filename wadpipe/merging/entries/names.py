@@ -24,6 +24,12 @@ from wadpipe.model.recipe import Level
 from wadpipe.model.resource import LOOSE, Resource, named
 from wadpipe.model.wording import listed
 
+_ONLY_ASCII = "the game's font has only the letters from A to Z"
+# Latin letters that Unicode does not split into a plain one and an accent.
+_PLAIN_LETTERS = str.maketrans("ØøŁłĐđ", "OoLlDd") | str.maketrans(
+    {"ß": "ss", "Æ": "AE", "æ": "ae", "Œ": "OE", "œ": "oe"}
+)
+
 
 def write_titles(
     levels: Sequence[Level], entries: Mapping[str, Entry], rows: Umapinfo, mod: Draft
@@ -40,6 +46,26 @@ def write_titles(
         _place_title_patch(level, entry, rows, mod)
     if not mod.target.umapinfo:
         _place_dehacked(levels, rows, mod)
+    for level in levels if not mod.target.any_map_name else ():
+        _respell(level, rows, mod)
+
+
+def _respell(level: Level, rows: Umapinfo, mod: Draft) -> None:
+    """The game prints UMAPINFO's text in its own font, which leaves a gap for any other letter."""
+    for key, word in (("levelname", level.title), ("author", level.author)):
+        if not word:
+            continue
+        plain = _in_ascii(word.text)
+        rows[level.slot][key] = [as_value(plain)]
+        is_told = key == "levelname" and not mod.target.umapinfo  # as the automap's title
+        if plain.count("?") > word.text.count("?") and not is_told:
+            what = f"the game will print {level.slot}'s `{word.text}` as `{plain}`"
+            mod.warning("title-changed", what, word.origin, why=_ONLY_ASCII, fix="respell it")
+
+
+def _in_ascii(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", plain_punctuation(text).translate(_PLAIN_LETTERS))
+    return "".join(x if x.isascii() else "?" for x in letters if not unicodedata.combining(x))
 
 
 def _where(level: Level) -> Origin:
@@ -131,8 +157,7 @@ def _patch(added: Sequence[Row], origin: Origin, mod: Draft) -> None:
 
 def _automap_text(level: Level, title: str, stock: str, mod: Draft) -> str:
     """DOS Doom keeps the new text where the old was, so the slot's number gives way first."""
-    letters = unicodedata.normalize("NFKD", plain_punctuation(title))
-    plain = "".join(x if " " <= x <= "~" else "?" for x in letters if not unicodedata.combining(x))
+    plain = "".join(x if x.isprintable() else "?" for x in _in_ascii(title))
     label = stock.partition(":")[0]
     spellings = [f"{label}: {plain}", f"{label.removeprefix('level ')}: {plain}", plain]
     room = len(spellings[0]) if mod.target.extended_dehacked else text_room(len(stock))
@@ -141,7 +166,7 @@ def _automap_text(level: Level, title: str, stock: str, mod: Draft) -> str:
         why = f"{mod.target} has room for {room} characters in this slot"
         fix = "shorten the title, or set `target: limit-removing`"
     elif plain.count("?") > title.count("?"):
-        why, fix = "the game's font has only the letters from A to Z", "respell the title"
+        why, fix = _ONLY_ASCII, "respell the title"
     else:
         return text
     what = f"the automap will call {level.slot} `{text}`"

@@ -89,8 +89,14 @@ def _levels(built: Assembled, slots: Iterable[str]) -> dict[str, str | None]:
     lumps = [each.data for each in built.directory.entries if each.name == "UMAPINFO"]
     rows = decode_umapinfo(lumps[-1]) if lumps else {}
     credits: dict[str, str | None] = {}
+    given = {each.slot: (each.title, each.author) for each in built.recipe.levels}
     for slot in slots:
-        title, author = (text_in(rows.get(slot, {}), key) for key in ("levelname", "author"))
+        # The recipe's spelling has the accents that the game's font lacks.
+        words = zip(given.get(slot, (None, None)), ("levelname", "author"), strict=True)
+        title, author = (
+            " ".join(word.text.split()) if word else text_in(rows.get(slot, {}), key)
+            for word, key in words
+        )
         credits[slot] = (title or "Untitled") + (f", by {author}" if author else "")
     return credits
 
