@@ -178,6 +178,7 @@ def test_a_graphic_that_one_textures_script_defines_is_a_patch_for_another(tmp_p
         "textures.a": "Graphic FRAME_OF_A_FACE, 8, 8 { Patch BAR, 0, 0 }",
         "textures.b": "Graphic HUD, 8, 8 { Patch FRAME_OF_A_FACE, 0, 0 Sprite GONE, 0, 0 }",
         "graphics/bar.png": png(1),
+        "filter/hexen/textures": "Graphic KEYS, 8, 8 { Patch KEYBAR, 0, 0 }",
     }
     result = build(tmp_path, files, check=True, iwad=judges.iwad("freedoom2.wad"))
     assert [x.subjects for x in result.diagnostics] == [("GONE",)]

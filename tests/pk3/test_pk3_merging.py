@@ -226,3 +226,12 @@ def test_a_wad_inside_a_pk3_does_not_cost_it_its_own_lumps(project):
     output = project.folder / "out.wad"
     wadpipe.merge([project.folder / "in.pk3"], output, target="zdoom", check=False)
     assert wadpipe.Wad.decode(output.read_bytes()).find("BLUDTYPE").data == b"Blood"
+
+
+@pytest.mark.parametrize(("policy", "kept"), [("first", b""), ("last", b"bang B\n")])
+def test_the_policy_settles_what_included_files_define(project, policy, kept):
+    second = {"sndinfo": '$include "snd/b.txt"', "snd/b.txt": "bang B\nown C\n"}
+    files = merged(project, {"sndinfo": "bang A"}, second, conflicts=policy)
+    assert files["snd/b.txt"] == kept + b"own C\n"
+    [problem] = errors_of(merged, project, {"sndinfo": "bang A"}, second, conflicts="error")
+    assert (problem.rule, "sound bang" in problem.what) == ("conflict", True)

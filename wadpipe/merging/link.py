@@ -93,6 +93,10 @@ def link(layers: Sequence[Layer], base: Archive | None, recipe: Recipe) -> Linke
         prune(draft, recipe.keep or ())
     if has_paths:
         paths.keep_named_paths(by_path, draft)
+        if len(layers) > 1:
+            from wadpipe.merging.included import settle_included
+
+            settle_included(layers, draft)
     warn_of_borrowed_names(layers, draft)
     _list_resources(draft)
     mod = draft.finished(starts_table=any(layer.starts_table for layer in layers))

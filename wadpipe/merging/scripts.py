@@ -51,7 +51,7 @@ def _settled(new: Resource, keys: Sequence[str], mod: Draft) -> Resource | None:
         joined = _combined(held[keys[-1]], new, syntax, mod)
     else:
         for key in keys[-1:] if read == "last" else keys:
-            held[key], new = _reconciled(held[key], new, syntax, mod, joins=read == "last")
+            held[key], new = reconciled(held[key], new, syntax, mod, joins=read == "last")
         if read == "last":
             joined = held[keys[-1]].data.rstrip(b"\0\x1a") + b"\n" + new.data.removeprefix(BOM)
     if joined is None:
@@ -83,7 +83,7 @@ def _games_facts(name: str, syntax: Syntax, mod: Draft) -> dict[str, Fact]:
     return {}
 
 
-def _reconciled(
+def reconciled(
     held: Resource, new: Resource, syntax: Syntax, mod: Draft, *, joins: bool
 ) -> tuple[Resource, Resource]:
     """The two lumps, to be read in this order, without what each has lost to the other."""

@@ -209,7 +209,10 @@ def named_in_scripts(mod: CheckedMod) -> Findings:
                     fix=files.advice(include.path),
                     mild=not entry.path,
                 )
-        yield from _missing(named_files(entry.data, language), where, files)
+        names = named_files(entry.data, language)
+        if split_filter(entry.path)[0]:  # a short name may be a lump of that other game
+            names = list(filter(_is_path, names))
+        yield from _missing(names, where, files)
 
 
 @check(reads.scripts, EVERY_FAMILY)

@@ -77,6 +77,8 @@ class FileSource:
         is_listed = path == listed or not is_skipped(path, listed)
         if name_fault(name) or parse_marker(name, b"data") or (not importer and space != LOOSE):
             why = f"`{name}` cannot be a lump's name" if importer else f"it is none of the {kind}"
+            if importer and not data and not name_fault(name):
+                why = "wadpipe writes the markers itself"
             self._project.remark(path, f"it is left out, as {why}")
             place = None
         elif not importer or (kind == "music" and item.name != name and len(item.name) <= 8):
