@@ -84,6 +84,33 @@ class Browser:
         if text:
             self.call("Input.insertText", text=text)
 
+    def until(self, condition):
+        poll = f"const t = setInterval(() => ({condition}) && done(clearInterval(t)), 10)"
+        late = f"setTimeout(() => fail(new Error({json.dumps(condition)})), 60000)"
+        self.run(f"new Promise((done, fail) => {{ {poll}; {late} }})")
+
+    def settle(self):
+        """Wait for the frames in which a page adjusts to a change."""
+        self.run(
+            "(async () => { for (const _ of Array(5)) await new Promise(requestAnimationFrame) })()"
+        )
+
+    def click(self, selector):
+        assert self.each(selector, "e.click() ?? 1") == [1], selector
+
+    def box(self, selector):
+        """The left, top, width and height of the first match, in the window."""
+        return self.each(
+            selector, "(r => [r.x, r.y, r.width, r.height])(e.getBoundingClientRect())"
+        )[0]
+
+    def mouse(self, kind, x, y, **more):
+        self.call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=x, y=y, **more)
+
+    def tab(self):
+        for kind in ("rawKeyDown", "keyUp"):
+            self.call("Input.dispatchKeyEvent", type=kind, key="Tab", windowsVirtualKeyCode=9)
+
     def screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])
 

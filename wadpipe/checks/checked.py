@@ -31,7 +31,7 @@ class CheckedMod(Archive):
     ) -> None:
         base = type(self)([iwad], None, target, built=False) if iwad else None
         super().__init__(files, base, target, replaces_base=built)
-        self.built = built
+        self.built = self.may_merge = built
         self._patches: dict[int, list[Section]] = {}
         self._derived: dict[object, Any] = {}
         self._apart = {MAP, FILES, *(ENGINE_RANGES - {PATCHES} if target.namespaces else [SPRITES])}

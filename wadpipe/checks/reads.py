@@ -26,7 +26,7 @@ def shared(mod: CheckedMod) -> list[bytes]:
     """The directory, DEHACKED, PNAMES and ports' scripts."""
     files = [*mod.files, *mod.base.files] if mod.base and not mod.first else mod.files
     shape = (
-        (mod.target.name, mod.game.name, mod.built, mod.first, mod.whole),
+        (mod.target.name, mod.game.name, mod.built, mod.may_merge, mod.first, mod.whole),
         [(file.file, file.magic, dict(file.texture_origins)) for file in files],
         [list(map(_ALL_BUT_DATA, file.entries)) for file in files],
     )

@@ -19,11 +19,12 @@ def run_checks(
     memo: Memo | None = None,
     *,
     built: bool = False,
+    may_merge: bool = False,
 ) -> list[Diagnostic]:
     """What the engine will make of `files`, loaded in order over `base` as with -file.
 
     `built` says that the pipeline laid them out: partial ranges are then on purpose, and an IWAD
-    has `base` folded into it rather than loaded beneath it.
+    has `base` folded into it rather than loaded beneath it. `may_merge` says only the former.
     """
     if not files:
         return []
@@ -31,9 +32,12 @@ def run_checks(
         from wadpipe.checks.rules.pk3 import unloadable
 
         # Such an engine sees nothing of it, so the rest is judged for the first that does.
-        rest = run_checks(files, base, first_target(lambda x: x.archives), memo, built=built)
+        rest = run_checks(
+            files, base, first_target(lambda x: x.archives), memo, built=built, may_merge=may_merge
+        )
         return [*(unloadable(file, target, built=built) for file in pk3s), *rest]
     mod = CheckedMod(files, base, target, built=built)
+    mod.may_merge = built or may_merge
     shared = reads.shared(mod) if memo else []
     found: list[Diagnostic] = []
     for read in reads.ALL:

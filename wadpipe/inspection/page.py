@@ -12,6 +12,11 @@ from wadpipe.version import VERSION
 
 # From this many items on, a page starts unzoomed and lays out only what is on screen.
 _LARGE = 600
+_SCRIPTS = (
+    *("common", "place", "search", "navigation", "controls", "animations"),
+    *("midi", "synthesiser", "players", "camera", "viewer", "start"),
+)
+_STYLES = ("frame", "pictures", "sprites", "plans", "sounds", "findings", "diff", "viewer", "phone")
 
 
 def render(template: str, items: int, **page: object) -> bytes:
@@ -23,7 +28,7 @@ def render(template: str, items: int, **page: object) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    script = _read("page.js")
+    script = "\n".join(_read(f"scripts/{name}.js") for name in _SCRIPTS)
     # The page's policy lets only this script run, whatever else might get into the markup.
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     text = environment.get_template(template).render(
@@ -31,7 +36,7 @@ def render(template: str, items: int, **page: object) -> bytes:
         large=items >= _LARGE,
         zoom=1 if items >= _LARGE else 2,
         version=VERSION,
-        style=Markup(_read("page.css")),
+        style=Markup("\n".join(_read(f"styles/{name}.css") for name in _STYLES)),
         script=Markup(script),
         script_hash=digest,
     )
@@ -39,7 +44,7 @@ def render(template: str, items: int, **page: object) -> bytes:
 
 
 def _read(name: str) -> str:
-    return (resources.files(__package__) / "templates" / name).read_text("utf-8")
+    return resources.files(__package__).joinpath("templates", *name.split("/")).read_text("utf-8")
 
 
 def _visible(value: object) -> object:

@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 
 from support import wads
-from support.browser import chromium
 from support.cli import wadpipe
 from support.tiny_mod import ANGLES, RAMP, TEXTURES, tiny_mod
 from wadpipe.engine.palette import DOOM_PALETTE
@@ -19,12 +18,6 @@ LOADED = (
     "{ e.scrollIntoView(); await e.decode(); return e.naturalWidth == e.getAttribute('width') }"
 )
 SHOWN = "section:not([hidden]) .item:not([hidden])"
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("profile")) as running:
-        yield running
 
 
 def preview(folder, lumps, *options):
@@ -49,11 +42,6 @@ def drawn(browser, name):
 def coloured(rows):
     colours = [[*DOOM_PALETTE[at : at + 3], 255] for at in range(0, 768, 3)]
     return np.array([*colours, [0, 0, 0, 0]])[rows].tolist()
-
-
-def until(browser, condition):
-    poll = f"const t = setInterval(() => ({condition}) && done(clearInterval(t)), 10)"
-    browser.run(f"new Promise((done, fail) => {{ {poll}; setTimeout(fail, 60000) }})")
 
 
 def test_every_image_loads_with_no_network_and_no_complaint(browser, page):
@@ -114,11 +102,10 @@ def test_textures_are_composed(browser, tmp_path):
 
 @pytest.mark.parametrize("names", [("NUKAGE1", "NUKAGE2", "NUKAGE3"), ("FIREBLU1", "FIREBLU2")])
 def test_animations_run_through_their_frames(browser, page, names):
-    browser.open(page)
+    browser.open(page).each(f"[alt='{names[0]}..{names[-1]}']", "e.scrollIntoView()")
     for name in (*names, names[0]):
         moving, frame = (f"[alt='{alt}']" for alt in (f"{names[0]}..{names[-1]}", name))
-        until(
-            browser,
+        browser.until(
             f'document.querySelector("{moving}").src == document.querySelector("{frame}").src',
         )
 
@@ -128,10 +115,10 @@ def test_sounds_play_to_their_end(browser, page):
     for name in ("DSPISTOL", "DPPISTOL"):
         button = f"[aria-label='Play {name}']"
         assert browser.each(button, "{ e.click(); return e.ariaPressed }") == ["true"]
-        until(browser, f'document.querySelector("{button}").ariaPressed == "false"')
+        browser.until(f'document.querySelector("{button}").ariaPressed == "false"')
     captions = browser.each("#sounds small", "e.textContent")
     assert captions == ["0.46 s, 11025 Hz", "PC speaker, 0.50 s"]
-    digital, speaker = (wave.open(payload(x)) for x in browser.each(".play", "e.dataset.src"))  # noqa: SIM115
+    digital, speaker = map(wave.open, map(payload, browser.each("[data-src]", "e.dataset.src")))
     assert digital.readframes(9999) == bytes(range(256)) * 20
     rises = np.diff(np.frombuffer(speaker.readframes(99999), np.uint8).astype(int)) > 0
     assert abs(rises.sum() - 440 / 2) <= 1  # tone 33 is the A above middle C
@@ -233,8 +220,8 @@ def test_names_stay_text(browser, tmp_path):
         assert browser.each("u, xmp, body script", "e.outerHTML") == []
         assert set(browser.each("#flats b", "e.textContent")) == {*names[:-1], "\\x1b[1M\\x85"}
         assert script.decode() in browser.each("pre", "e.textContent")[-1]
-        browser.each("#flats img[alt='<XMP>']", "e.click()")
-        assert browser.each("#viewer-name", "e.textContent") == ["<XMP>"]
+        browser.run("document.querySelector(`#flats img[alt='<XMP>']`).click()")
+        assert browser.each("#viewer-name", "e.textContent")[0].partition(",")[0] == "<XMP>"
         assert browser.complaints() == []
 
 
@@ -275,5 +262,5 @@ def test_a_whole_iwad(browser, tmp_path, freedoom2):
     assert drawn(browser, "BIGDOOR7") == coloured(door)
     browser.type("#search", "titlepic")
     assert browser.each(f"{SHOWN} img", "e.alt") == ["TITLEPIC"]
-    until(browser, "document.querySelector('[alt=TITLEPIC]').getBoundingClientRect().top < 800")
+    browser.until("document.querySelector('[alt=TITLEPIC]').getBoundingClientRect().top < 800")
     assert browser.complaints() == []

@@ -51,7 +51,7 @@ def layout(mod: CheckedMod) -> Findings:
         return
     file = mod.file(at).file
     cure = f"load it with -merge, or complete it with {merge_cure(file, mod.iwad_name)}"
-    if mod.built and not sprites.stretched and not sprites.hidden:
+    if mod.may_merge and not sprites.stretched and not sprites.hidden:
         what = "the sprites are a partial set, which vanilla Doom cannot load with plain -file"
         why = "it needs the IWAD's sprites and the mod's together in one range"
         yield NEEDS_MERGE(what, file, why=why, fix=cure)

@@ -1,9 +1,10 @@
 """A page that shows each change with before and after side by side."""
 
-import difflib
 import os
+from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby, islice
+from itertools import groupby, zip_longest
+from pathlib import Path
 
 import numpy as np
 from msgspec import Struct, structs
@@ -12,16 +13,17 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.textures import Texture
 from wadpipe.inspection.details import as_text, is_art, prepare_art
 from wadpipe.inspection.diff.changes import Change, tally
+from wadpipe.inspection.diff.lines import changed_lines
 from wadpipe.inspection.page import render
 from wadpipe.inspection.preview.plans import compared_plans
 from wadpipe.inspection.preview.rendering import bitmap_tile, view_of
+from wadpipe.inspection.preview.stages import ground_of, staged
 from wadpipe.inspection.preview.views import Other, Tile, View
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.compose import Bitmap
 from wadpipe.model.resource import Resource
 from wadpipe.model.wording import count
 
-_MAX_LINES = 5000  # difflib's time grows with the square of this
 _HIGHLIGHT = 0xFF3CA3F2  # RGBA, last byte first
 _FADED = 0x38000000
 
@@ -41,8 +43,23 @@ def diff_page(before: Archive, after: Archive, changes: Sequence[Change]) -> byt
         (kind, [_row(change, before, after) for change in group])
         for kind, group in groupby(changes, key=lambda change: change.kind)
     ]
-    title = " → ".join(os.path.basename(side.directory.file) for side in (before, after))
-    return render("diff.html", len(changes), title=title, facts=tally(changes), sections=sections)
+    names = _names(before.directory.file, after.directory.file)
+    facts = [
+        f"{label}: {name}, {count(len(side.directory.entries), 'lump')}"
+        for label, name, side in zip(("before", "after"), names, (before, after), strict=True)
+    ]
+    page = {"facts": facts + tally(changes), "statuses": Counter(x.status for x in changes)}
+    return render("diff.html", len(changes), title=" → ".join(names), sections=sections, **page)
+
+
+def _names(*files: str) -> list[str]:
+    """Two files of one name each get the nearest folder that tells them apart, and no more."""
+    paths = [Path(os.path.abspath(file)).parts[::-1] for file in files]
+    for depth, folders in enumerate(zip_longest(*paths, fillvalue="")):
+        if len(set(folders)) > 1:
+            rest = "" if not depth else ("/…/" if depth > 1 else "/") + paths[0][0]
+            return [folder.rstrip("/\\") + rest for folder in folders]
+    return [path[0] for path in paths]
 
 
 def _row(change: Change, old: Archive, new: Archive) -> Row:
@@ -54,11 +71,29 @@ def _row(change: Change, old: Archive, new: Archive) -> Row:
         panels: list[tuple[str, View]] = [("before", plans[0]), ("after", plans[1])]
     else:
         panels = [(label, view_of(side, x)) for label, side, x in sides if x is not None]
+    if (tiles := _by_offsets(change.kind, [view for _, view in panels])) is not None:
+        panels = [(label, tile) for (label, _), tile in zip(panels, tiles, strict=True)]
     if all(isinstance(view, Other) for _, view in panels):
         panels, lines = [], _text_lines(a, b)
     elif a is not None and b is not None and (tile := _highlight(change.name, (old, a), (new, b))):
+        last = panels[-1][1]
+        if isinstance(last, Tile) and last.stage:
+            tile = structs.replace(tile, stage=last.stage, offset=last.offset)
         panels.append(("difference", tile))
     return Row(change.name, change.status, change.details, panels, lines)
+
+
+def _by_offsets(kind: str, views: Sequence[View]) -> list[Tile] | None:
+    """Sprites, and any picture whose offset changed, on stages that match."""
+    tiles = [view for view in views if isinstance(view, Tile)]
+    has_moved = len({tile.offset for tile in tiles if tile.src}) > 1
+    if not tiles or len(tiles) < len(views) or not (kind == "sprites" or has_moved):
+        return None
+    tiles = staged(tiles, ground_of(tiles[:1]) if kind == "sprites" else "origin", alike=True)
+    old, new = tiles[0].stage, tiles[-1].stage
+    if has_moved and old and new:
+        tiles[-1] = structs.replace(tiles[-1], stage=structs.replace(new, ghost=old.picture))
+    return tiles
 
 
 def _highlight(name: str, *sides: tuple[Archive, Resource | Texture]) -> Tile | None:
@@ -85,7 +120,4 @@ def _text_lines(*sides: Resource | Texture | None) -> list[str]:
     if None in texts:
         return []
     old, new = ((text or "").splitlines() for text in texts)
-    lines = list(islice(difflib.unified_diff(old[:_MAX_LINES], new[:_MAX_LINES]), 2, None))
-    if max(len(old), len(new)) > _MAX_LINES:
-        lines.append(f"@@ only the first {_MAX_LINES:,} lines are shown @@")
-    return [line.rstrip("\n") for line in lines]
+    return list(changed_lines(old, new))

@@ -15,8 +15,9 @@ from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.inspection.details import is_art, prepare_art
 from wadpipe.inspection.page import render
-from wadpipe.inspection.preview.rendering import picture_tile, sprite_sheets, texture_tile, view_of
-from wadpipe.inspection.preview.views import Other, Tile, View
+from wadpipe.inspection.preview.rendering import picture_tile, texture_tile, view_of
+from wadpipe.inspection.preview.sheets import sprite_sheets
+from wadpipe.inspection.preview.views import Other, Plan, Tile, View
 from wadpipe.inspection.tables import animated, built_in_animations, texture_problem
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.textures import first_of_each
@@ -48,13 +49,19 @@ def preview_page(archive: Archive, target: Target) -> bytes:
     name = os.path.basename(archive.directory.file)
     directory = _without_folders(archive.directory)
     iwad = _without_folders(base.directory) if base else None
-    findings = list(dict.fromkeys(run_checks([directory], iwad, target)))
+    findings = list(dict.fromkeys(run_checks([directory], iwad, target, may_merge=True)))
     sections = _Gallery(archive).sections()
     facts = [archive.directory.type, count(len(archive.entries) - archive.first, "lump")]
     facts += [f"on {iwad.file}"] if iwad else []
     facts += [] if archive.stated_palette else ["in Doom's colours, as it has no palette"]
     size = sum(section.count for section in sections)
-    report = {"verdict": _verdict(findings, target), "findings": _by_rule(findings)}
+    views = (view for section in sections for _, run in section.runs for view in run)
+    plans = {view.name: view for view in views if isinstance(view, Plan)}
+    report = {
+        "plans": {name for name, plan in plans.items() if plan.layers},
+        "verdict": _verdict(findings, target),
+        "findings": _by_rule(findings),
+    }
     return render("preview.html", size, title=name, facts=facts, sections=sections, **report)
 
 
@@ -144,7 +151,7 @@ class _Gallery:
         if blank:
             caption = f"{count(len(blank), 'texture')} whose patches are all elsewhere: give --iwad"
             rows = (f"{x:8}  lacks {some(p.patch for p in t.patches)}" for x, t in blank.items())
-            views.append(Other("Not drawn", caption, "\n".join(rows)))
+            views.append(Other("Not drawn", caption, rows=tuple(rows)))
         has_table = any(at >= archive.first for at in archive.textures.sources)
         left_out = len(every) - len(own) if has_table else 0
         return _section("textures", views, len(own) + len(hidden), left_out)
