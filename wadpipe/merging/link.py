@@ -70,14 +70,16 @@ def link(layers: Sequence[Layer], base: Archive | None, recipe: Recipe) -> Linke
 
             layers = paths.separate_paths(layers, draft)
             by_path = tuple(layers)
+        placed: list[built_ins.Placed] = []
         # One source has nobody to clash with.
         if draft.policy == "rename" and len(layers) + len(parts) > 1:
             last_wins = any(word.text == "unrenamable" for word in recipe.allow or ())
-            layers = _place_apart(layers, draft, last_wins=last_wins)
+            layers = _place_apart(layers, draft, placed, last_wins=last_wins)
         else:
             layers = [_place_over(each, draft) for each in layers]
         if recipe.levels:
             layers += apply_levels(recipe, layers, parts, draft)
+        built_ins.settle_sources(placed, draft)  # only now is every map in
     except WadpipeError as failure:
         raise WadpipeError(*draft.diagnostics, *failure.diagnostics) from None
     share_skies(draft)
@@ -131,12 +133,13 @@ def _is_scenery(resource: Resource) -> bool:
     return kind_of(resource) in ("patches", *SURFACES)
 
 
-def _place_apart(given: Sequence[Layer], mod: Draft, *, last_wins: bool) -> list[Layer]:
+def _place_apart(
+    given: Sequence[Layer], mod: Draft, placed: list[built_ins.Placed], *, last_wins: bool
+) -> list[Layer]:
     """`conflicts: rename`. Sources without maps go first, as every map is built over them."""
     layers = list(given)
     has_maps = [_has_own_maps(layer, mod) for layer in layers]
     shared = None  # the IWAD and the sources without maps
-    placed: list[built_ins.Placed] = []
     for at in sorted(range(len(layers)), key=lambda at: has_maps[at]):
         if has_maps[at]:
             shared = shared or mod.surfaces_so_far()
@@ -147,15 +150,14 @@ def _place_apart(given: Sequence[Layer], mod: Draft, *, last_wins: bool) -> list
             layer = separate_patches(layer, mod, from_flats=True)
         earlier = len(mod.report.renamed)
         layers[at], stuck = separate_surfaces(layer, mod, shared, last_wins=last_wins)
-        placed.append(built_ins.Placed(layers[at], mod.report.renamed[earlier:]))
+        if not last_wins and (renamed := mod.report.renamed[earlier:]):
+            placed.append(built_ins.Placed(layers[at], renamed))
         place(layers[at], filter(_is_scenery, layers[at].resources), mod, stuck)
         place_rows(layers[at], mod, stuck)
         settle_runs(mod)
     layers = separate_lumps(separate_maps(layers, mod, last_wins=last_wins), mod)
     for layer in layers:
         place(layer, (each for each in layer.resources if not _is_scenery(each)), mod)
-    if not last_wins and any(each.renamed for each in placed):
-        built_ins.settle_sources(placed, mod)
     return layers
 
 

@@ -210,6 +210,16 @@ def test_titles_stay_text(project):
     )
 
 
+def test_a_sources_own_animation_does_not_reach_an_entry_under_rename(project):
+    head = "conflicts: rename\nsources: [{wad: s.wad}]\n"
+    source, lines = room(floor="NUKAGE1") + flats(NUKAGE2=9), ["MAP02: {wad: a.wad}"]
+    options = {"target": "vanilla", "head": head, "s": source}
+    [problem] = errors_of(build, project, lines, a=room(floor="NUKAGE1"), **options)
+    assert problem.what.endswith("NUKAGE1/NUKAGE3 in MAP01, and other art has that name in MAP02")
+    assert dict(build(project, lines, a=source, **options))["NUKAGE2"] == wads.flat(9)
+    assert not any("stand still" in each for each in said(project, "animation-changed"))
+
+
 def test_the_games_font_gets_plain_letters_and_a_lost_one_is_told_at_its_line(project):
     lines = ["MAP01: {wad: a.wad, title: Café Straße, author: Søren}", "MAP02: {wad: a.wad}"]
     row = rows(build(project, lines, a=room()))["MAP01"]

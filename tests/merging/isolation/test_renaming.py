@@ -191,6 +191,7 @@ def test_a_switch_or_animation_that_no_other_map_uses_is_no_clash(project, own):
     lumps = project.merge(user, other + own, conflicts="rename")
     assert project.rules() == ["animation-changed"]
     assert look_of(GAME[11:] + lumps, "MAP01") == look_of(GAME[11:] + user, "MAP01")
+    assert not {"ANIMATED", "SWITCHES"} & set(names(lumps))
 
 
 def test_maps_with_no_slot_left_are_one_error_that_says_so(project):

@@ -108,13 +108,18 @@ def _give_way(group: Private, mod: Draft) -> None:
     _use_old_names(group, mod)
 
 
-def _use_old_names(group: Private, mod: Draft) -> None:
-    surface, names, maps, now = group.surface, group.names, mod.own("maps"), mod.animations
-    for new in (new for new, old in names.items() if new != old):
+def _drop_rows(group: Private, mod: Draft) -> None:
+    surface, now = group.surface, mod.animations
+    for new in (new for new, old in group.names.items() if new != old):
         now.cycles.pop((surface, new), None)
         now.runs.pop((surface, new), None)
         if surface == "textures":
             now.switches.pop(new, None)
+
+
+def _use_old_names(group: Private, mod: Draft) -> None:
+    _drop_rows(group, mod)
+    surface, names, maps = group.surface, group.names, mod.own("maps")
     renames = {each: names if each == surface else {} for each in SURFACES}
     for slot in group.slots:
         maps[slot] = structs.replace(maps[slot], members=rename_in_map(maps[slot].members, renames))
@@ -129,7 +134,12 @@ def needs_tables() -> Fix:
 
 def settle_sources(placed: Sequence[Placed], mod: Draft) -> None:
     """`conflicts: rename`. It is a clash only if two maps show different art under one name."""
-    groups = [x for x in private_groups(placed, mod) if any(a != b for a, b in x.names.items())]
+    groups = [
+        x
+        for x in private_groups(placed, mod)
+        # An entry of `levels` that has the same one may have had the names back already.
+        if any(new != old and new in mod.own(x.surface) for new, old in x.names.items())
+    ]
     stale = {(x.surface, name) for x in groups if _is_other_edition(x, mod) for name in x.names}
     notes: list[tuple[tuple[str, str], str]] = []
     for group in groups:
@@ -139,9 +149,11 @@ def settle_sources(placed: Sequence[Placed], mod: Draft) -> None:
             for name, slot in group.rivals
             if slot in mod.own("maps") and (is_stale or (group.surface, name) not in stale)
         }
-        if not group.slots or not group.is_built_in:
+        if not group.is_built_in:
             what = "{source}'s own {labels} got new names, and will stand still"
-            what += "" if group.slots else "; no map uses them"
+        elif not group.slots:
+            _drop_rows(group, mod)  # or else the mod would get a table that its target ignores
+            what = "no map uses {source}'s own {labels}, which got new names and will stand still"
         elif not rivals:
             give_back(group, mod)
             what = "{source}'s own {labels} replace the game's, which no other map of the mod uses"
