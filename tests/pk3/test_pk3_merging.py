@@ -235,3 +235,18 @@ def test_the_policy_settles_what_included_files_define(project, policy, kept):
     assert files["snd/b.txt"] == kept + b"own C\n"
     [problem] = errors_of(merged, project, {"sndinfo": "bang A"}, second, conflicts="error")
     assert (problem.rule, "sound bang" in problem.what) == ("conflict", True)
+
+
+@pytest.mark.parametrize("policy", ["error", "rename"])
+@pytest.mark.parametrize("paths", [("zscript_guns.zs", "zscript_imps.zs"), ("a.zs", "a.txt")])
+def test_included_files_at_the_top_may_share_a_short_name(project, policy, paths):
+    sources = [{"zscript": f'#include "{x}"\nclass A', x: x} for x in paths]
+    files = merged(project, *sources, conflicts=policy)
+    assert [files[x].decode() for x in paths] == list(paths)
+
+
+def test_an_included_file_at_the_top_moves_if_its_path_is_taken(project):
+    sources = [{"zscript": '#include "guns.zs"\nclass Guns', "guns.zs": x} for x in "12"]
+    files = merged(project, *sources, conflicts="rename")
+    named = [x.split(b'"')[1].decode() for x in lumps_called(files, "", "ZSCRIPT")]
+    assert [files[x] for x in named] == [b"1", b"2"]

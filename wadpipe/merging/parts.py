@@ -33,7 +33,7 @@ def as_scripts(resources: Sequence[Resource]) -> list[Resource]:
 
 
 def _unfiltered(resource: Resource) -> Resource:
-    place = place_of(split_filter(resource.path)[1]) if resource.space != LOOSE else None
+    place = place_of(split_filter(resource.path)[1]) if split_filter(resource.path)[0] else None
     is_script = place and place.folder == TOP and place.name in SCRIPTS
     return _as_lump(resource, place.name) if place and is_script else resource
 

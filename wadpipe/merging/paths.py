@@ -27,6 +27,7 @@ from wadpipe.formats.wad import Lump
 from wadpipe.loaded.pk3 import is_cumulative
 from wadpipe.merging.documents import with_every_document
 from wadpipe.merging.draft import Draft, Layer
+from wadpipe.merging.parts import as_scripts
 from wadpipe.model.grouping import grouped
 from wadpipe.model.report import Explained, Renamed
 from wadpipe.model.resource import ACS_LIBRARIES, FILES, LOOSE, Resource, as_file, patches_of
@@ -39,6 +40,7 @@ def separate_paths(given: Sequence[Layer], mod: Draft) -> list[Layer]:
     layers = list(given)
     if len(layers) == 1 and not layers[0].prune:
         return layers
+    layers = [_with_includes_by_path(layer) for layer in layers]
     if mod.policy == "rename":
         layers = _moved_apart(layers, mod)
     every = [each for layer in layers for each in layer.resources]
@@ -80,7 +82,7 @@ def keep_named_paths(layers: Sequence[Layer], mod: Draft) -> None:
     paths |= {key for each in given if (key := path_key(each.path)).startswith(starts)}
     present = {path_key(x.path) for x in held if x.range == FILES or _is_in_place(x)}
     for each in given if mod.policy == "first" else reversed(given):
-        if (key := path_key(each.path)) in paths and key not in present and _folder(each):
+        if (key := path_key(each.path)) in paths and key not in present and _has_own_path(each):
             present.add(key)
             files[upper_name(each.path)] = as_file(each)
     if any(layer.prune for layer in layers):
@@ -110,6 +112,26 @@ def _is_in_place(x: Resource) -> bool:
 
 def _folder(x: Resource) -> str:
     return path_key(x.path).partition("/")[0] if "/" in x.path else TOP
+
+
+def _has_own_path(x: Resource) -> bool:
+    """The engine's own lumps at the top are merged by name alone."""
+    return bool(_folder(x)) or x.name not in DATA_LUMPS
+
+
+def _included_at_top(layer: Layer) -> set[str]:
+    """The paths of the files at the top that scripts include, as in "zscript_guns.zs"."""
+    pairs = zip(layer.resources, as_scripts(layer.resources), strict=True)
+    return {x.path for x, script in pairs if script is not x and "." in x.path and not _folder(x)}
+
+
+def _with_includes_by_path(layer: Layer) -> Layer:
+    if not (included := _included_at_top(layer)):
+        return layer
+    paths = _named_paths(layer.resources)
+    by_path = {path for path in included if path_key(path) in paths}
+    resources = [as_file(x) if x.path in by_path else x for x in layer.resources]
+    return structs.replace(layer, resources=resources)
 
 
 def _is_script(x: Resource) -> bool:
@@ -147,10 +169,10 @@ def _with_every_script(layers: Sequence[Layer], names: Set[str], mod: Draft) -> 
     earlier: dict[tuple[str, Place], list[Resource]] = {}
     result = []
     for layer in layers:
-        resources = []
+        resources, included = [], _included_at_top(layer)
         for each in layer.resources:
             prefix, inner = split_filter(each.path)
-            place = place_of(inner) if _is_script(each) else None
+            place = place_of(inner) if _is_script(each) and each.path not in included else None
             is_own_kind = place and place.name in names and place.name not in DATA_LUMPS
             if place and place.folder == TOP and (is_own_kind or (prefix and is_cumulative(place))):
                 others = earlier.setdefault((path_key(prefix), place), [])
