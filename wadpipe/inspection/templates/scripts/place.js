@@ -31,9 +31,6 @@ function returnTo(place, frames = 3) {
 }
 
 function setUpPlace() {
-  const bar = document.querySelector(".bar");
-  const measure = () => document.documentElement.style.setProperty("--bar", `${bar.offsetHeight}px`);
-  new ResizeObserver(measure).observe(bar);
   onClick("nav a", (link) => {
     const place = { element: document.querySelector(link.hash), top: barBottom() + 16 };
     requestAnimationFrame(() => returnTo(place));
