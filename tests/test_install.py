@@ -20,7 +20,7 @@ def run(*args, cwd):
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_a_new_project_builds(tmp_path, way):
-    litter = shutil.ignore_patterns(".git", ".venv", "build", "__pycache__", ".*_cache")
+    litter = shutil.ignore_patterns(".git", ".venv", "__pycache__", ".*_cache")
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=litter)
     if way == "wheel":
         run(sys.executable, "-m", "pip", "wheel", "--no-deps", source, cwd=tmp_path)

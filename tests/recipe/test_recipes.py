@@ -114,7 +114,7 @@ def test_an_output_is_a_file_and_should_end_in_wad(project):
     project.write({"wadpipe.yaml": "output: build/\nsources: [{lumps: a}]", "a": "a"})
     [problem] = errors_of(wadpipe.build, project.folder)
     assert (problem.what, problem.where[-6:]) == ("the output `build/` is a folder", "yaml:1")
-    result = wadpipe.build(project.folder, project.folder / "a.pk3", check=False)
+    result = wadpipe.build(project.folder, project.folder / "a.txt", check=False)
     assert [each.rule for each in result.diagnostics] == ["output-name"]
 
 

@@ -105,18 +105,20 @@ def test_nodes_never_start_like_another_format(signature):
     assert bsp.sectors_at(level, [(x - 9, y + 9), (x + 9, y + 9)]).tolist() == [0, 1]
 
 
-def one_list(level, count):
-    """A blockmap of one block, which lists the first `count` lines."""
-    words = struct.pack(f"<4hH{count + 2}H", 0, 0, 1, 1, 5, 0, *range(count), 0xFFFF)
-    return level | {"BLOCKMAP": words}
+def one_list(count):
+    """A huge map of 404 lines, whose 180 x 180 blocks all share a list of the first `count`."""
+    pillars = [line for at in range(100) for line in pillar(300 + 200 * at, 300 + 200 * at, 32)]
+    words = [0, 0, 180, 180, *[4 + 180 * 180] * (180 * 180), 0, *range(count), 0xFFFF]
+    level = drawn([*box(0, 0, 23_000), *pillars])
+    return level | {"BLOCKMAP": struct.pack(f"<{len(words)}H", *words)}
 
 
 @pytest.mark.parametrize("target", ["vanilla", "boom"])
 def test_a_blockmap_that_fits_vanilla_stays_where_ours_would_not(target):
-    level = one_list(drawn(box(0, 0, 24_000)), 4)
+    level = one_list(404)
     assert compiled(level, nodes="always", target=target)["BLOCKMAP"] == level["BLOCKMAP"]
 
 
 def test_but_not_one_that_lacks_a_wall():
-    _, [refusal] = attempt(one_list(drawn(box(0, 0, 24_000)), 3), nodes="always")
+    _, [refusal] = attempt(one_list(403), nodes="always")
     assert refusal.rule == "map-too-large"

@@ -93,7 +93,8 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(tmp_path):
 @posix_only
 def test_ctrl_c_stops_every_process_cleanly(tmp_path):
     script = (
-        "import time, wadpipe.pipeline.build.jobs as j, wadpipe.cli as c\n"
+        "import signal, time, wadpipe.pipeline.build.jobs as j, wadpipe.cli as c\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job ignores it
         "def slow(*_): print(flush=True); time.sleep(60)\n"
         "j._work = slow; c.run()"
     )
