@@ -63,16 +63,18 @@ def stack(header: bytes, lists: Sequence[bytes]) -> tuple[bytes, int]:
 def is_current(lump: bytes, lists: Sequence[bytes], geometry: Geometry) -> bool:
     """Whether a stored blockmap has every wall and step in a block at each of its ends."""
     left, bottom, columns, rows = np.frombuffer(lump, "<i2", _HEADER_WORDS).tolist()
-    listed = np.frombuffer(b"".join(lists), "<u2").astype(np.int64)
+    numbers: dict[bytes, int] = {}  # every block may share one long list
+    list_of = np.array([*(numbers.setdefault(each, len(numbers)) for each in lists), -1])
+    listed = np.frombuffer(b"".join(numbers), "<u2").astype(np.int64)
     count = geometry.points.shape[1]
-    pairs = np.arange(len(lists)).repeat([len(x) // 2 for x in lists]) * (_END + 1) + listed
+    pairs = np.arange(len(numbers)).repeat([len(x) // 2 for x in numbers]) * (_END + 1) + listed
     is_listed = np.zeros((2, count), np.bool_)
     for dx, dy in itertools.product((-1, 1), repeat=2):  # builders differ on a block's edges
         column = (geometry.points[::2] + dx - left) // BLOCK
         row = (geometry.points[1::2] + dy - bottom) // BLOCK
-        is_inside = (column >= 0) & (column < columns) & (row < rows)
-        block = np.where(is_inside, row * columns + column, -1)
-        is_listed |= np.isin(block * (_END + 1) + np.arange(count), pairs)
+        is_inside = (column >= 0) & (column < columns) & (row >= 0) & (row < rows)
+        number = list_of[np.where(is_inside, row * columns + column, -1)]
+        is_listed |= np.isin(number * (_END + 1) + np.arange(count), pairs)
     is_idle = geometry.sectors[0] == geometry.sectors[1]
     return bool(
         (is_listed.all(axis=0) | is_idle).all() and listed[listed != _END].max(initial=0) < count
