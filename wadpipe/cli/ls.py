@@ -15,10 +15,10 @@ def command(wad: str, as_json: bool) -> None:
     """List a WAD's lumps, with each one's kind and details."""
     from wadpipe.inspection.ls import list_entries
     from wadpipe.loaded.archive import Archive
-    from wadpipe.sources.inputs import Inputs
+    from wadpipe.sources.inputs import Unhashed
     from wadpipe.sources.packed import read_directory
 
-    archive = Archive([read_directory(wad, Inputs())])
+    archive = Archive([read_directory(wad, Unhashed())])
     rows = list_entries(archive)
     if as_json:
         say_json({"type": archive.directory.type, "lumps": msgspec.to_builtins(list(rows))})

@@ -27,10 +27,10 @@ def command(wad: str, output: str, iwad: str | None, target: str) -> None:
     from wadpipe.loaded.archive import Archive
     from wadpipe.pipeline.writing import write_atomically
     from wadpipe.sources.base import load_base
-    from wadpipe.sources.inputs import Inputs
+    from wadpipe.sources.inputs import Unhashed
     from wadpipe.sources.packed import read_directory
 
-    inputs = Inputs()
+    inputs = Unhashed()
     subject = read_directory(wad, inputs)
     base = None if iwad is None else load_base(iwad, ".", inputs)
     if base and os.path.samefile(base.directory.file, wad):

@@ -11,7 +11,7 @@ from wadpipe.model.directory import Directory
 from wadpipe.model.recipe import Word
 from wadpipe.model.strictness import strict_errors
 from wadpipe.pipeline.build.flags import ArgumentError, make_flags, path_list, require_choice
-from wadpipe.sources.inputs import AnyPath, Inputs
+from wadpipe.sources.inputs import AnyPath, Unhashed
 from wadpipe.sources.iwads import find_iwad
 from wadpipe.sources.packed import UNNAMED, read_directory, target_for
 
@@ -37,7 +37,7 @@ def check(
     allowed = make_flags(None, {"allow": allow}).allow
     if unknown := list(unknown_rules([Word(rule, Origin("allow")) for rule in allowed])):
         raise ArgumentError(*unknown)
-    inputs = Inputs()
+    inputs = Unhashed()
     problems: list[Diagnostic] = []
 
     def read(path: str, *, look_up: bool = False) -> Directory | None:

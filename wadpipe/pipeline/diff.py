@@ -10,7 +10,7 @@ from wadpipe.loaded.archive import Archive
 from wadpipe.model.directory import Directory
 from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
 from wadpipe.sources.base import load_base
-from wadpipe.sources.inputs import AnyPath, Inputs
+from wadpipe.sources.inputs import AnyPath, Unhashed
 from wadpipe.sources.packed import read_directory
 
 
@@ -23,7 +23,7 @@ def diff(
     before: AnyPath, after: AnyPath, *, iwad: AnyPath | None = None, html: AnyPath | None = None
 ) -> Difference:
     """What differs, whatever the encoding. `html` names a side-by-side page to write."""
-    inputs = Inputs()
+    inputs = Unhashed()
     base = None if iwad is None else load_base(iwad, ".", inputs)
     # git names the null device as the other side of a file that is new or deleted.
     old, new = (

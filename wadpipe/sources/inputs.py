@@ -223,6 +223,13 @@ class Inputs:
         self.saw(path, seen)
 
 
+class Unhashed(Inputs):
+    """For a command that keeps no record. Hashing an IWAD takes longer than reading it."""
+
+    def _note(self, path: str, status: Status, hashed: Callable[[], bytes]) -> None:
+        self.saw(path, _UNSETTLED)
+
+
 def is_glob(path: str) -> bool:
     return "*" in path or "?" in path
 

@@ -9,7 +9,7 @@ from wadpipe.engine.targets import VANILLA, ZDOOM
 from wadpipe.formats.wad import Wad, read_lumps
 from wadpipe.model.diagnostic import Origin, WadpipeError
 from wadpipe.model.directory import Directory, Entry
-from wadpipe.sources.inputs import AnyPath, Inputs
+from wadpipe.sources.inputs import AnyPath, Inputs, Unhashed
 
 
 def read_packed(
@@ -67,5 +67,5 @@ def _is_loaded_as_zip(file: str) -> bool:
         return not is_bundle(file, [path.removeprefix(wrapper) for path in paths])
 
     with suppress(WadpipeError):  # reading it reports that
-        return Inputs().parse(file, "", parse)
+        return Unhashed().parse(file, "", parse)
     return False

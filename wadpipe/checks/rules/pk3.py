@@ -171,7 +171,8 @@ def unread_folders(mod: CheckedMod) -> Findings:
 def songs_named_for_maps(mod: CheckedMod) -> Findings:
     """A WAD's source folder makes music/map01.mid that map's song. A PK3 does not."""
     for at, entry in enumerate(mod.entries) if mod.last.keys().isdisjoint(MAP_LISTS) else ():
-        if path_key(entry.path).startswith("music/") and (song := mod.game.song(mod.names[at])):
+        is_song = entry.path and path_key(entry.path).startswith("music/")
+        if is_song and (song := mod.game.song(mod.names[at])):
             yield UNREAD_FOLDER(
                 f"no map plays {entry.path}",
                 entry.origin,
