@@ -42,13 +42,17 @@ class Layout:
         """Like the engine, it ignores a partial record at the end."""
         return len(lump) // self.itemsize
 
-    def values(self, lump: bytes, *fields: str) -> tuple[Any, ...]:
-        """Those fields of each record in turn, without NumPy."""
+    def reader(self, *fields: str) -> struct.Struct:
+        """For those fields of one record, in their stored order."""
         one = "".join(
             _CODES[kind] if name in fields else f"{struct.calcsize(_CODES[kind])}x"
             for name, kind in self._types.items()
         )
-        rows = struct.iter_unpack(f"<{one}", lump[: self.count(lump) * self.itemsize])
+        return struct.Struct(f"<{one}")
+
+    def values(self, lump: bytes, *fields: str) -> tuple[Any, ...]:
+        """Those fields of each record in turn, without NumPy."""
+        rows = self.reader(*fields).iter_unpack(lump[: self.count(lump) * self.itemsize])
         return tuple(chain.from_iterable(rows))
 
 

@@ -12,6 +12,7 @@ from wadpipe.checks.rules.maps import (
     rendering,
     surfaces,
     things,
+    visplanes,
 )
 from wadpipe.checks.rules.maps.levels import Level, Levels
 from wadpipe.formats.errors import FormatError
@@ -22,7 +23,9 @@ from wadpipe.model.wording import listed
 
 MAP_FORMAT = rule("map-format", "EEE-")
 
-_MODULES = [each.__name__ for each in (geometry, boom, things, surfaces, nodes, rendering)]
+_MODULES = [
+    each.__name__ for each in (geometry, boom, things, surfaces, nodes, rendering, visplanes)
+]
 _DSDA_NAMESPACES = ("doom", "dsda", "zdoom")
 _BATCH_BYTES = 2**26
 _FORMATS = {"doom": "Doom's format", "hexen": "Hexen's format", "udmf": "UDMF"}
