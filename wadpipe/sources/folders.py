@@ -120,7 +120,11 @@ def _no_kind_folders(root: str, ref: PathRef) -> Diagnostic:
         f"{root} is not a folder with any of {', '.join(f'{kind}/' for kind in KINDS)}",
         ref.origin,
         why="a source folder's files are found, and told apart, by those subfolders",
-        fix="move the files into such subfolders, or start a project with `wadpipe init`",
+        fix=(
+            "move the files into such subfolders",
+            "start a project with `wadpipe init`",
+            "build a .pk3, which keeps any path",
+        ),
     )
 
 
