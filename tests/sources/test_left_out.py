@@ -59,7 +59,7 @@ def test_a_link_to_nothing_is_named(project):
 
 
 def test_a_link_that_git_made_a_file_is_named(project):
-    project.write(GOO | {"sprites": "../shared/sprites"}).build()
+    project.write(GOO | {"sprites": "../art/sprites"}).build()
     assert left_out(project) == {"sprites": "left out: sprites is a file, not a folder"}
 
 

@@ -19,7 +19,7 @@ from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.engine.targets import TARGETS, VANILLA, Target, first_target, targets_from
 from wadpipe.model.diagnostic import Diagnostic, Fix, Level, Origin, Remedy, error, finding
 from wadpipe.model.recipe import Word
-from wadpipe.model.repairs import OFFER, REPAIRABLE
+from wadpipe.model.repairs import REPAIRABLE, with_offer
 from wadpipe.model.strictness import WARNINGS
 from wadpipe.model.wording import suggestion
 
@@ -67,7 +67,7 @@ class Rule(NamedTuple):
         """A finding, yet to be graded. A `mild` case is no more than a warning on any target."""
         level: Level = "warning" if mild else "error"
         if self.name in REPAIRABLE:
-            fix = (*fix, OFFER) if isinstance(fix, tuple) else (fix, OFFER)
+            fix = with_offer(fix)
         return finding(level, self.name, what, where, why=why, fix=fix, subjects=subjects)
 
     def graded(self, found: Diagnostic, target: Target) -> Diagnostic | None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from wadpipe.model.diagnostic import Diagnostic, Remedy
+from wadpipe.model.diagnostic import Diagnostic, Fix, Remedy
 
 FLATTENING_RULES = ("medusa", "bare-column", "large-composite", "large-patch", "patch-offset")
 NODE_RULES = ("missing-nodes", "bad-nodes")
@@ -13,13 +13,17 @@ REPAIRABLE = (
     *NODE_RULES,
     *BLOCKMAP_RULES,
 )
-OFFER = Remedy("have it mended with `repair: true` or --repair", "repair", "true")
+_OFFER = Remedy("have it mended with `repair: true` or --repair", "repair", "true")
+
+
+def with_offer(fix: Fix) -> Fix:
+    return (*fix, _OFFER) if isinstance(fix, tuple) else (fix, _OFFER)
 
 
 def without_offer(found: Diagnostic) -> Diagnostic:
     """For what is still wrong after `repair` has had its try."""
-    others = tuple(each for each in found.remedies if each != OFFER)
-    return found.with_fix(others) if OFFER in found.remedies else found
+    others = tuple(each for each in found.remedies if each != _OFFER)
+    return found.with_fix(others) if _OFFER in found.remedies else found
 
 
 class Face(NamedTuple):

@@ -6,7 +6,7 @@ from wadpipe.engine.targets import LIMIT_REMOVING, ZDOOM, Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.model.diagnostic import Diagnostic, Fix, error, setting, unreadable, warning
 from wadpipe.model.options import Spec
-from wadpipe.model.repairs import OFFER
+from wadpipe.model.repairs import with_offer
 
 
 def bad_image(cause: FormatError) -> Diagnostic:
@@ -59,7 +59,7 @@ def tall(height: int, spec: Spec) -> Diagnostic:
         fix = "make it {} x {}, like the game's own: the engine does not scale it".format(*original)
         fix = (fix, setting("target", LIMIT_REMOVING)) if spec.task == "sprite" else fix
     if spec.task == "patch":
-        fix = (*fix, OFFER) if isinstance(fix, tuple) else (fix, OFFER)
+        fix = with_offer(fix)
     return error(
         "tall-picture",
         f"the image is {height} rows high, and needs a post that starts below row 254",

@@ -1,4 +1,4 @@
-"""Check a mod, mend what the checks find, and check again until nothing more can be mended.
+"""Mend what the checks find, a kind at a time, and check again after each change.
 
 One repair can call for another: a flattened texture that is short shows junk where the composite
 did not.

@@ -2,8 +2,6 @@
 
 import struct
 
-import numpy as np
-
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import Findings, check, rule
@@ -23,8 +21,8 @@ def first_view(mod: CheckedMod, levels: Levels) -> Findings:
         return
     things, sky = levels.things, mod.game.sky_flat.encode()
     for case in things.cases(things["type"] == 1):
-        level, start = case.level, case.rows[-1:]  # earlier starts leave dolls
-        x, y, angle = (int(things[field][start[0]]) for field in ("x", "y", "angle"))
+        level, start = case.level, case.rows[-1]  # earlier starts leave dolls
+        x, y, angle = (int(things[field][start]) for field in ("x", "y", "angle"))
         if has_extended_nodes(level.lumps):
             continue
         try:
@@ -34,7 +32,7 @@ def first_view(mod: CheckedMod, levels: Levels) -> Findings:
         if count > _LIMIT - _DOUBT:
             yield VISPLANES(
                 f"the view from the start of {level.name} needs about {count} visplanes",
-                things.where(case.owner, np.subtract(start, things.starts[case.owner])),
+                things.where(case.owner, [start - things.starts[case.owner]]),
                 why=f"vanilla Doom has room for {_LIMIT} pieces of floor and ceiling, and crashes",
                 fix="put fewer heights, flats and light levels in sight, or turn the start",
                 mild=count <= _LIMIT + _DOUBT,
