@@ -13,11 +13,13 @@ Key = TypeVar("Key")
 
 def built_in(game: Game, renamed: Mapping[str, str] = {}) -> dict[Animation, tuple[str, ...]]:
     """The engine's animations, with the stock IWAD's frames. A DeHackEd patch may rename ends."""
-    return {
-        Animation(surface, renamed.get(run[0], run[0]), renamed.get(run[-1], run[-1])): run
-        for surface in SURFACES
-        for run in game.cycles[surface]
-    }
+    runs = {}
+    for surface in SURFACES:
+        for frames, tics in game.cycles[surface].items():
+            first, last = frames[0], frames[-1]
+            row = Animation(surface, renamed.get(first, first), renamed.get(last, last), tics)
+            runs[row] = frames
+    return runs
 
 
 def scripted(script: bytes, resources: Sequence[Resource]) -> dict[Animation, tuple[str, ...]]:

@@ -1,5 +1,7 @@
 """What a build makes of songs and animations over Heretic, Hexen and Strife."""
 
+import struct
+
 import pytest
 
 import wadpipe
@@ -65,3 +67,26 @@ def test_one_frame_of_a_hexen_animation_brings_the_rest_and_plays(tmp_path):
     wads = (tmp_path / "hexen.wad", "-file", tmp_path / "out.wad")
     run = raven.play("hexen", *wads, tics=8, frames=6)
     assert {frame[190, 160, 0] // 8 * 8 for frame in run.frames} >= {40, 128, 144}
+
+
+def speeds(lumps):
+    """Each row of ANIMATED, as its first frame and its tics."""
+    rows = struct.iter_unpack("<b9s9si", dict(lumps)["ANIMATED"])
+    return {first.rstrip(b"\0").decode(): tics for _, _, first, tics in rows}
+
+
+def frames(*names):
+    return {f"flats/{name}.lmp": flat(8 * number) for number, name in enumerate(names, 1)}
+
+
+@pytest.mark.parametrize(
+    ("game", "expected"),
+    [
+        ("heretic", {"FLTWAWA1": 8, "FLTTELE1": 6, "FLTFLWW1": 9, "LAVAFL1": 6, "WATRWAL1": 4}),
+        ("strife", {"F_PWATR1": 11, "F_FAN1": 4, "COMP05": 6, "COMP42": 10, "WALPMP01": 16}),
+    ],
+)
+def test_a_new_animation_leaves_the_games_own_at_their_speeds(game, expected, tmp_path):
+    keys = "target: zdoom\nanimations: [{flat: [MUD1, MUD2], tics: 3}]"
+    lumps, _ = built(tmp_path, game, frames("mud1", "mud2"), keys)
+    assert speeds(lumps).items() >= (expected | {"MUD1": 3}).items()

@@ -15,32 +15,32 @@ DOOM2_SONGS = (
 # The fourth episode has no songs of its own (S_Start).
 _EPISODE4_SONGS = ("E3M4", "E3M2", "E3M3", "E1M5", "E2M7", "E2M4", "E2M6", "E2M5", "E1M9")
 _CYCLES: Cycles = {
-    "flats": (
-        numbered("NUKAGE", 3),
-        numbered("FWATER", 4),
-        numbered("SWATER", 4),
-        numbered("LAVA", 4),
-        numbered("BLOOD", 3),
-        ("RROCK05", "RROCK06", "RROCK07", "RROCK08"),
-        ("SLIME01", "SLIME02", "SLIME03", "SLIME04"),
-        ("SLIME05", "SLIME06", "SLIME07", "SLIME08"),
-        ("SLIME09", "SLIME10", "SLIME11", "SLIME12"),
-    ),
-    "textures": (
-        numbered("BLODGR", 4),
-        numbered("SLADRIP", 3),
-        numbered("BLODRIP", 4),
-        ("FIREWALA", "FIREWALB", "FIREWALL"),
-        numbered("GSTFONT", 3),
-        ("FIRELAV3", "FIRELAVA"),
-        numbered("FIREMAG", 3),
-        numbered("FIREBLU", 2),
-        numbered("ROCKRED", 3),
-        numbered("BFALL", 4),
-        numbered("SFALL", 4),
-        numbered("WFALL", 4),
-        numbered("DBRAIN", 4),
-    ),
+    "flats": {
+        numbered("NUKAGE", 3): 8,
+        numbered("FWATER", 4): 8,
+        numbered("SWATER", 4): 8,
+        numbered("LAVA", 4): 8,
+        numbered("BLOOD", 3): 8,
+        ("RROCK05", "RROCK06", "RROCK07", "RROCK08"): 8,
+        ("SLIME01", "SLIME02", "SLIME03", "SLIME04"): 8,
+        ("SLIME05", "SLIME06", "SLIME07", "SLIME08"): 8,
+        ("SLIME09", "SLIME10", "SLIME11", "SLIME12"): 8,
+    },
+    "textures": {
+        numbered("BLODGR", 4): 8,
+        numbered("SLADRIP", 3): 8,
+        numbered("BLODRIP", 4): 8,
+        ("FIREWALA", "FIREWALB", "FIREWALL"): 8,
+        numbered("GSTFONT", 3): 8,
+        ("FIRELAV3", "FIRELAVA"): 8,
+        numbered("FIREMAG", 3): 8,
+        numbered("FIREBLU", 2): 8,
+        numbered("ROCKRED", 3): 8,
+        numbered("BFALL", 4): 8,
+        numbered("SFALL", 4): 8,
+        numbered("WFALL", 4): 8,
+        numbered("DBRAIN", 4): 8,
+    },
 }
 # Tier 1 is in every game, 2 from registered Doom on, 3 in Doom II.
 _SWITCH_TIERS = {

@@ -10,7 +10,7 @@ from wadpipe.engine.sprites import FRAMES
 from wadpipe.engine.targets import Target
 
 AUTOMAP = (320, 158)  # the screen above the status bar, in Heretic and Hexen
-Cycles = Mapping[Surface, tuple[tuple[str, ...], ...]]
+Cycles = Mapping[Surface, Mapping[tuple[str, ...], int]]  # the frames, and the tics that each lasts
 Size = Callable[[str], tuple[int, int]]  # of a picture, by its name
 # What no game can start without.
 TABLES_AND_MARKERS = (
@@ -51,7 +51,7 @@ class Game(Profile):
 
     # The engine knows only each cycle's two ends and plays whatever lies between them. The middle
     # names are those of the stock IWADs, for builds that have no IWAD to look in.
-    cycles: Cycles = {"flats": (), "textures": ()}
+    cycles: Cycles = {"flats": {}, "textures": {}}
     switches: tuple[tuple[str, str, int], ...] = ()  # off, on, and the tier of game that has it
     knows_animations = True  # False where a script has them
 

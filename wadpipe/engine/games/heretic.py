@@ -16,15 +16,15 @@ _SONGS = (
 )
 _SKIES = {"E1": "SKY1", "E2": "SKY2", "E3": "SKY3", "E4": "SKY1", "E5": "SKY3", "E6": "SKY1"}
 _CYCLES: Cycles = {
-    "flats": (
-        numbered("FLTWAWA", 3),
-        numbered("FLTSLUD", 3),
-        numbered("FLTTELE", 4),
-        numbered("FLTFLWW", 3),
-        numbered("FLTLAVA", 4),
-        numbered("FLATHUH", 4),
-    ),
-    "textures": (numbered("LAVAFL", 3), numbered("WATRWAL", 3)),
+    "flats": {
+        numbered("FLTWAWA", 3): 8,
+        numbered("FLTSLUD", 3): 8,
+        numbered("FLTTELE", 4): 6,
+        numbered("FLTFLWW", 3): 9,
+        numbered("FLTLAVA", 4): 8,
+        numbered("FLATHUH", 4): 8,
+    },
+    "textures": {numbered("LAVAFL", 3): 6, numbered("WATRWAL", 3): 4},
 }
 _SPRITES = """
 IMPXW ACLOE PTN1C SHLDA SHD2A BAGHA SPMPA INVSA PTN2C SOARC INVUD PWBKA EGGCC EGGME FX01H SPHLA

@@ -11,20 +11,44 @@ ACTION TAVERN DANGER FAST INTRO DARKER STRIKE SLIDE TRIBAL MARCH DANGER MOOD CAS
 FIGHT SPENSE SLIDE STRIKE DARK TECH SLIDE DRONE PANTHR SAD INSTRY TECH ACTION INSTRY DRONE FIGHT
 ACTION TAVERN DANGER
 """
-_COMPUTERS = ((1, 4), (5, 8), (9, 12), (13, 16), (17, 20), (21, 24), (25, 28), (29, 32), (33, 37))
+# The engine also lists P_VWATR1 to F_VWATR3. The first is a misspelling, so that one never plays.
 _CYCLES: Cycles = {
-    "flats": (
-        *(numbered("F_SCANR", 4), numbered("F_SCANR", 8, 5), numbered("F_WATR0", 3)),
-        *(numbered("F_PWATR", 3), numbered("F_HWATR", 3), numbered("F_TELE", 2)),
-        *(numbered("F_FAN", 2), numbered("F_CONVY", 2), numbered("F_RDALN", 4)),
-    ),
-    "textures": (
-        *(numbered("COMP", last, first, 2) for first, last in (*_COMPUTERS, (38, 41), (42, 49))),
-        *(numbered("SCAN0", 4), numbered("SCAN0", 8, 5), numbered("SWTRMG0", 3)),
-        *(numbered("BRKGRY", 16, 13), numbered("BRNSCN0", 4), numbered("WALPMP0", 2)),
-        *(numbered("CONCRT", 12, 9, 2), numbered("CONCRT", 25, 22), numbered("WALTEK", 17, 16)),
-        *(numbered("FORCE0", 4), numbered("FORCE0", 8, 5), numbered("FAN0", 2)),
-    ),
+    "flats": {
+        numbered("F_CONVY", 2): 4,
+        numbered("F_FAN", 2): 4,
+        numbered("F_HWATR", 3): 4,
+        numbered("F_PWATR", 3): 11,
+        numbered("F_RDALN", 4): 4,
+        numbered("F_SCANR", 4): 4,
+        numbered("F_SCANR", 8, first=5): 4,
+        numbered("F_TELE", 2): 4,
+        numbered("F_WATR", 3, digits=2): 8,
+    },
+    "textures": {
+        numbered("BRKGRY", 16, first=13): 10,
+        numbered("BRNSCN", 4, digits=2): 10,
+        numbered("COMP", 4, digits=2): 4,
+        numbered("COMP", 8, first=5, digits=2): 6,
+        numbered("COMP", 12, first=9, digits=2): 11,
+        numbered("COMP", 16, first=13): 12,
+        numbered("COMP", 20, first=17): 12,
+        numbered("COMP", 24, first=21): 12,
+        numbered("COMP", 28, first=25): 12,
+        numbered("COMP", 32, first=29): 12,
+        numbered("COMP", 37, first=33): 12,
+        numbered("COMP", 41, first=38): 12,
+        numbered("COMP", 49, first=42): 10,
+        numbered("CONCRT", 12, first=9, digits=2): 11,
+        numbered("CONCRT", 25, first=22): 11,
+        numbered("FAN", 2, digits=2): 4,
+        numbered("FORCE", 4, digits=2): 4,
+        numbered("FORCE", 8, first=5, digits=2): 4,
+        numbered("SCAN", 4, digits=2): 4,
+        numbered("SCAN", 8, first=5, digits=2): 4,
+        numbered("SWTRMG", 3, digits=2): 4,
+        numbered("WALPMP", 2, digits=2): 16,
+        numbered("WALTEK", 17, first=16): 8,
+    },
 }
 _DEMO_SWITCHES = """
 GLASS01:GLASS02 GLASS03:GLASS04 GLASS05:GLASS06 GLASS07:GLASS08 GLASS17:GLASS18 GLASS19:GLASS20
