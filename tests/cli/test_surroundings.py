@@ -102,14 +102,15 @@ def test_latin_1_names_are_released_and_verified(tmp_path):
 
 @posix_only
 def test_a_rebuild_keeps_the_outputs_mode(mod):
-    write(mod, {"out.wad": b"old"})
+    write(mod, {"out.wad": []})
     (mod / "out.wad").chmod(0o604)
     wadpipe("build", "-o", "out.wad", cwd=mod)
     assert (mod / "out.wad").stat().st_mode & 0o7777 == 0o604
 
 
-@pytest.mark.parametrize("output", ["x" * 300 + ".wad", "lumps/a/b.wad"], ids=["long", "blocked"])
+@pytest.mark.parametrize("output", ["x" * 300 + ".wad", "file/b.wad"], ids=["long", "blocked"])
 def test_a_bad_place_is_not_blamed_on_a_full_disk(mod, output):
+    write(mod, {"file": "in the way"})
     said = wadpipe("build", "-o", output, cwd=mod, status=1).stderr
     assert "error[cannot-write]" in said
     assert "full" not in said

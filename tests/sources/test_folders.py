@@ -177,6 +177,7 @@ def test_textures_need_a_table_to_go_in(project):
     project.write({"textures/wall.png": png(1)})
     assert [each.rule for each in errors_of(project.build, iwad=None)] == ["needs-iwad"]
     assert "WALL" in wads.read_textures(project.build(iwad=None, type="iwad", ranges=None))
+    project.output.unlink()  # an IWAD is not replaced by a mod
     assert names(project.build(iwad=None, target="zdoom")) == ["TX_START", "WALL", "TX_END"]
 
 

@@ -28,7 +28,7 @@ def linked(project, monkeypatch):
     """link/ is real/recipes/, and beside each lie files of the same names."""
     for home in "real/", "":
         files = dict.fromkeys(("src/lumps/a.txt", "b.txt", "more/c.txt"), home or "decoy")
-        files |= {"base.yaml": "target: boom" if home else "decoy", "mod.wad": "precious"}
+        files |= {"base.yaml": "target: boom" if home else "decoy", "mod.wad": "PWAD precious"}
         project.write({home + name: text for name, text in files.items()})
     project.write({"real/recipes/r.yaml": RECIPE, "real/game.wad": wads.wad_bytes(GAME, b"IWAD")})
     link(project.folder / "link", project.folder / "real/recipes")
@@ -49,7 +49,7 @@ def test_dots_lead_out_of_the_real_folder(linked, monkeypatch, way):
     result = wadpipe.build(ways.get(way, linked / "link/r.yaml"), check=False)
     assert wads.read_wad(linked / "real/mod.wad") == [(name, b"real/") for name in "ABC"]
     assert os.path.samefile(result.iwad, linked / "real/game.wad")
-    assert (linked / "mod.wad").read_text() == "precious"
+    assert (linked / "mod.wad").read_text() == "PWAD precious"
 
 
 def test_a_typed_path_means_what_it_means_to_the_system(linked, monkeypatch):

@@ -5,7 +5,7 @@ from typing import get_args
 
 import click
 
-from wadpipe.cli.options import PATH, output_option
+from wadpipe.cli.options import PATH, force_option, output_option
 from wadpipe.cli.output import say, show
 from wadpipe.model.options import Nodes
 
@@ -37,8 +37,14 @@ _ALLOWABLE = ("lossy-map", "tall-picture", "flat-size")
     type=click.Choice(_ALLOWABLE),
     help=f"Write the file despite this error: {', '.join(_ALLOWABLE)}.",
 )
+@force_option
 def command(
-    source: str, output: str, form: str | None, nodes: Nodes | None, allow: tuple[str, ...]
+    source: str,
+    output: str,
+    form: str | None,
+    nodes: Nodes | None,
+    allow: tuple[str, ...],
+    force: bool,
 ) -> None:
     """Convert one file to or from a lump, or every map of a WAD.
 
@@ -51,6 +57,6 @@ def command(
     """
     from wadpipe.pipeline.convert.job import convert_file
 
-    made = convert_file(source, output, format=form, nodes=nodes, allow=allow)
+    made = convert_file(source, output, format=form, nodes=nodes, allow=allow, force=force)
     show(made.diagnostics)
     say(f"wrote {Path(output)}: {made.result}, {len(made.data):,} bytes")

@@ -2,7 +2,7 @@
 
 import click
 
-from wadpipe.cli.options import PATH, iwad_option, page_path
+from wadpipe.cli.options import PATH, force_option, iwad_option
 from wadpipe.cli.output import json_option, json_rows, say, say_json
 from wadpipe.formats.text import printable
 
@@ -13,14 +13,17 @@ _SIGNS = {"added": "+", "removed": "-", "changed": "~"}
 @click.argument("before", type=PATH)
 @click.argument("after", type=PATH)
 @iwad_option
-@click.option("--html", type=PATH, callback=page_path, help="Also write a side-by-side page.")
+@click.option("--html", type=PATH, help="Also write a side-by-side page.")
+@force_option
 @json_option
-def command(before: str, after: str, iwad: str | None, html: str | None, as_json: bool) -> None:
+def command(
+    before: str, after: str, iwad: str | None, html: str | None, force: bool, as_json: bool
+) -> None:
     """Compare two WADs by meaning. Exits with 1 if they differ."""
     from wadpipe.inspection.diff.changes import tally
     from wadpipe.pipeline.diff import diff
 
-    changes = diff(before, after, iwad=iwad, html=html).changes
+    changes = diff(before, after, iwad=iwad, html=html, force=force).changes
     if as_json:
         say_json({"same": not changes, "changes": json_rows(changes)})
     else:

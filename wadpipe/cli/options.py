@@ -7,7 +7,6 @@ import click
 
 from wadpipe.model.wording import suggestion
 from wadpipe.pipeline.build.flags import CHOICES
-from wadpipe.pipeline.writing import is_wad
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(readable=False)  # a file that cannot be read gets our own error
@@ -45,13 +44,6 @@ def _choice(name: str, about: str, **more: Any) -> Callable[[F], F]:
     return click.option(f"--{name}", type=choices, help=about, **more)
 
 
-def page_path(_context: object, _flag: object, path: str | None) -> str | None:
-    """A slip in the order of the arguments must not put a page in place of a WAD."""
-    if path and is_wad(path):
-        raise click.BadParameter("that file is a WAD; name an .html file")
-    return path
-
-
 def output_option(about: str, **more: Any) -> Callable[[F], F]:
     return click.option("-o", "--output", required=True, type=PATH, help=about, **more)
 
@@ -69,6 +61,11 @@ def chosen_target(target: str, files: Sequence[str]) -> str:
 
 iwad_option = click.option(
     "--iwad", type=PATH, metavar="IWAD", help="The base game: a path, or a name to look up."
+)
+force_option = click.option(
+    "--force",
+    is_flag=True,
+    help="Replace an output that is read-only, an IWAD or another type of file.",
 )
 strict_option = click.option(
     "--strict", is_flag=True, help="Fail on any warning that is not allowed."
@@ -88,7 +85,11 @@ def recipe_overrides(command: F) -> F:
         _choice("target", "The oldest engine family that must run it.  [default: vanilla]"),
         _choice("type", "A mod, or a whole game with the mod folded in."),
         _choice("ranges", "Whether the IWAD's sprites and flats go in too."),
-        _choice("conflicts", "What to do when two sources clash.  [default: last]"),
+        _choice(
+            "conflicts",
+            "What to do when two sources clash.  [default: stop if two WADs or PK3s differ over a "
+            "map, art or a sound; else last]",
+        ),
         _repeatable("--only", "KIND,...", _kinds, "Take just these kinds."),
         click.option(
             "--prune/--no-prune",
@@ -99,6 +100,7 @@ def recipe_overrides(command: F) -> F:
         click.option("--compress/--no-compress", default=None, help="Make the WAD smaller."),
         allow_option,
         strict_option,
+        force_option,
         click.option(
             "--no-check",
             "check",

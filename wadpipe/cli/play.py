@@ -3,7 +3,7 @@ import subprocess
 import click
 
 from wadpipe.cli.build import run
-from wadpipe.cli.options import PATH, iwad_option
+from wadpipe.cli.options import PATH, force_option, iwad_option
 from wadpipe.cli.output import say
 from wadpipe.cli.reporting import present
 from wadpipe.model.diagnostic import WadpipeError, error
@@ -29,8 +29,14 @@ class _Command(click.Command):
 @click.option("--map", "slot", metavar="SLOT", help="Such as MAP07.  [default: the mod's first]")
 @iwad_option
 @click.option("--skill", type=click.IntRange(1, 5), metavar="1-5", help="4 is Ultra-Violence.")
+@force_option
 def command(
-    recipe: str, engine: str | None, slot: str | None, iwad: str | None, skill: int | None
+    recipe: str,
+    engine: str | None,
+    slot: str | None,
+    iwad: str | None,
+    skill: int | None,
+    force: bool,
 ) -> None:
     """Build a recipe, and start an engine on the result.
 
@@ -38,7 +44,7 @@ def command(
     """
     from wadpipe.pipeline.play import play_command
 
-    outcome = run(Builder(recipe, Flags(iwad=iwad)))
+    outcome = run(Builder(recipe, Flags(iwad=iwad, force=force)))
     if isinstance(outcome, WadpipeError):
         raise outcome
     present(outcome)

@@ -1,6 +1,6 @@
 import click
 
-from wadpipe.cli.options import PATH, allow_option, iwad_option, strict_option
+from wadpipe.cli.options import PATH, allow_option, force_option, iwad_option, strict_option
 from wadpipe.cli.output import say, show
 from wadpipe.cli.progress import progress_bar
 
@@ -18,8 +18,9 @@ from wadpipe.cli.progress import progress_bar
 @iwad_option
 @allow_option
 @strict_option
+@force_option
 def command(
-    recipe: str, output: str, iwad: str | None, allow: tuple[str, ...], strict: bool
+    recipe: str, output: str, iwad: str | None, allow: tuple[str, ...], strict: bool, force: bool
 ) -> None:
     """Make a zip to hand out: the WAD, its text file and a manifest.
 
@@ -29,7 +30,14 @@ def command(
 
     with progress_bar("converting") as progress:
         made = release(
-            recipe, output, iwad=iwad, allow=allow, strict=strict, jobs=None, progress=progress
+            recipe,
+            output,
+            iwad=iwad,
+            allow=allow,
+            strict=strict,
+            force=force,
+            jobs=None,
+            progress=progress,
         )
     show(made.diagnostics)
     say(f"wrote {made.output} ({', '.join(made.files)} and its manifest)")

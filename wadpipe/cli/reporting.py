@@ -1,5 +1,6 @@
 """A build's result, as text or JSON."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
@@ -31,6 +32,7 @@ def as_json(outcome: BuildResult | WadpipeError) -> dict[str, object]:
         "lumps": outcome.lumps,
         "size": outcome.size,
         "up_to_date": outcome.up_to_date,
+        "iwad_lumps": outcome.iwad_lumps,
         "diagnostics": json_rows(outcome.diagnostics),
         **{name: json_rows(rows) for name, rows in structs.asdict(outcome.report).items()},
     }
@@ -41,8 +43,12 @@ def present(outcome: BuildResult | WadpipeError, *, json: bool = False) -> None:
     if json:
         say_json(as_json(outcome))
     elif isinstance(outcome, BuildResult):
-        for line in () if outcome.up_to_date else _story(outcome):
-            say(line)
+        if not outcome.up_to_date:
+            for line in _story(outcome):
+                say(line)
+        if outcome.iwad and outcome.iwad_lumps:
+            art = f"{count(outcome.iwad_lumps, 'lump')} of {os.path.basename(outcome.iwad)}"
+            say(f"it holds the game's own art ({art}); to hand it out, use `wadpipe release`")
         verb = "up to date:" if outcome.up_to_date else "wrote"
         noun = "file" if is_pk3(outcome.output) else "lump"
         size = f"{count(outcome.lumps, noun)}, {count(outcome.size, 'byte')}"

@@ -128,5 +128,6 @@ class Recipe(Struct, frozen=True):
     allow: tuple[Word, ...] | None = None
     release: Release | None = None
     levels: tuple[Level, ...] = ()
+    as_written: "Recipe | None" = None  # before the flags applied, and its globs were expanded
     for_editor: bool | None = None  # --resources: no maps and no songs
     folder: str = ""  # where it is; `file` is that folder too, if the folder has no recipe in it

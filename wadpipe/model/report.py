@@ -75,3 +75,4 @@ class BuildResult(Struct, frozen=True):
     iwad: str | None  # the file that was used
     wads: tuple[str, ...]  # the files of the `wad:` sources
     up_to_date: bool = False  # nothing had changed, so nothing was written
+    iwad_lumps: int = 0  # how many of its lumps are the IWAD's, there to complete a range

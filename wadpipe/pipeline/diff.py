@@ -8,7 +8,7 @@ from wadpipe.inspection.diff.changes import Change
 from wadpipe.inspection.diff.compare import compare
 from wadpipe.loaded.archive import Archive
 from wadpipe.model.directory import Directory
-from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
+from wadpipe.pipeline.writing import PAGE, guard_output, write_atomically
 from wadpipe.sources.base import load_base
 from wadpipe.sources.inputs import AnyPath, Unhashed
 from wadpipe.sources.packed import read_directory
@@ -20,7 +20,12 @@ class Difference(Struct, frozen=True):
 
 
 def diff(
-    before: AnyPath, after: AnyPath, *, iwad: AnyPath | None = None, html: AnyPath | None = None
+    before: AnyPath,
+    after: AnyPath,
+    *,
+    iwad: AnyPath | None = None,
+    html: AnyPath | None = None,
+    force: bool = False,
 ) -> Difference:
     """What differs, whatever the encoding. `html` names a side-by-side page to write."""
     inputs = Unhashed()
@@ -33,10 +38,11 @@ def diff(
         )
         for x in (os.fspath(before), os.fspath(after))
     )
+    if html is not None:
+        guard_output(html, PAGE, inputs, force=force)
     changes = compare(old, new)
     if html is not None:
         from wadpipe.inspection.diff.page import diff_page
 
-        refuse_overwriting(html, inputs)
-        write_atomically(html, [diff_page(old, new, changes)])
+        write_atomically(html, [diff_page(old, new, changes)], PAGE, inputs, force=force)
     return Difference(not changes, tuple(changes))

@@ -1,4 +1,8 @@
-"""Replace a file so that a failed or killed run leaves the old one whole."""
+"""Every output goes through here, so that none takes the place of a file that matters.
+
+`guard_output` says what may be replaced. A command asks it before the work, and `write_atomically`
+asks again, then replaces the file so that a failed or killed run leaves the old one whole.
+"""
 
 import errno
 import os
@@ -10,12 +14,20 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from wadpipe.engine.limits import MAX_OUTPUT_DEPTH
+from wadpipe.formats.sniff import signature
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.sources.inputs import AnyPath, Inputs
+from wadpipe.sources.iwads import is_iwad
 
+# The types of file, as messages name them.
+WAD, IWAD, ZIP, RELEASE = "a WAD", "an IWAD", "a PK3 or ZIP", "a release"
+PAGE, PLAIN = "an HTML page", "text or raw data"
+_ALSO_REPLACES = {IWAD: WAD, ZIP: RELEASE}
+_HEAD = 4096  # bytes, which are enough to tell a type
 _ABANDONED_AFTER = 600  # seconds
 _DEVICE = r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?"
 _NOT_A_FILE = 0  # in place of an errno
+_NO_FILE = "it is a folder or a device, not a file"
 _IN_THE_WAY = "a file has the name of a folder in this path", "move that file, or write elsewhere"
 _REASONS = {
     _NOT_A_FILE: ("an output is one ordinary file", "add a file name, or choose another"),
@@ -35,9 +47,93 @@ class WriteError(WadpipeError):
     """The output cannot be written. It may be only locked, so `--watch` tries again."""
 
 
-def write_atomically(path: AnyPath, chunks: Iterable[bytes]) -> os.stat_result:
-    """The status of the file as written, which another process may have replaced already."""
+def guard_output(
+    path: AnyPath, file_type: str | None, inputs: Inputs | None = None, *, force: bool = False
+) -> None:
+    """Stop unless a file of this type may be written there. The type is None until it is known."""
+    path = os.fspath(path)
     refuse_bad_name(path)
+    try:
+        status = os.stat(os.path.realpath(path))
+    except OSError:
+        return  # nothing is there, or writing will say what is wrong
+    if not stat.S_ISREG(status.st_mode):
+        raise _cannot_write(path, _NO_FILE, *_REASONS[_NOT_A_FILE])
+    if inputs:
+        _refuse_input(path, status, inputs)
+    if force:
+        return
+    old = _type_on_disk(path) if status.st_size else None
+    if old == IWAD and file_type != IWAD:
+        raise _in_the_way(path, "is an IWAD", "a game would be lost")
+    # The system lets root write anything, and lets anyone rename over a read-only file.
+    if not status.st_mode & stat.S_IWUSR or not os.access(path, os.W_OK):
+        raise _in_the_way(path, "is read-only", "someone has marked it as a file to keep")
+    if old and file_type and old not in (file_type, _ALSO_REPLACES.get(file_type)):
+        why = "it is not an earlier output of this kind, and would be lost"
+        raise _in_the_way(path, f"is {old}, not {file_type}", why)
+
+
+def _refuse_input(path: str, status: os.stat_result, inputs: Inputs) -> None:
+    """Under any name, or through any link."""
+    files = inputs.record.files.items()
+    likely = (name for name, x in files if not x.signature or x.signature[-1] == status.st_ino)
+    if name := find_same_file(path, likely):
+        raise output_is_input(path, name)
+
+
+def output_is_input(path: str, name: str) -> WadpipeError:
+    what = f"the output is also an input, {name}"
+    why, fix = "wadpipe never changes a file that it reads", "write to another file"
+    return WadpipeError(error("output-is-input", what, path, why=why, fix=fix))
+
+
+def _in_the_way(path: str, fault: str, why: str) -> WadpipeError:
+    fix = "write to another file", "pass --force to replace it"
+    what = f"the output exists, and {fault}"
+    return WriteError(error("output-exists", what, path, why=why, fix=fix))
+
+
+def type_of(data: bytes) -> str:
+    """A file's type, by its first bytes. An IWAD is a WAD here, and a release a ZIP."""
+    found = signature(data[:_HEAD])
+    if found == "wad":
+        return WAD
+    if found == "zip":
+        return ZIP
+    if found:
+        return f"{found.upper()} data"
+    return PAGE if data[:_HEAD].lstrip().lower().startswith(b"<!doctype html") else PLAIN
+
+
+def _type_on_disk(path: str) -> str:
+    try:
+        with open(path, "rb") as stream:
+            found = type_of(stream.read(_HEAD))
+            if found == WAD and is_iwad(path, stream):
+                return IWAD
+            if found == ZIP:
+                from wadpipe.formats.pk3.reading import is_release
+
+                return RELEASE if is_release(stream) else ZIP
+            return found
+    except OSError as cause:
+        raise _cannot_write(path, cause.strerror or str(cause), *_USUAL_REASON) from None
+
+
+def write_atomically(
+    path: AnyPath,
+    chunks: Iterable[bytes],
+    file_type: str = PLAIN,
+    inputs: Inputs | None = None,
+    *,
+    force: bool = False,
+) -> os.stat_result:
+    """The status of the file as written, which another process may have replaced already."""
+    guard_output(path, file_type, inputs, force=force)
+    if force:
+        with suppress(OSError):  # Windows replaces no read-only file
+            os.chmod(path, os.stat(path).st_mode | stat.S_IWUSR)
     try:
         return replace_file(os.fspath(path), chunks)
     except OSError as cause:
@@ -101,27 +197,14 @@ def find_same_file(path: AnyPath, names: Iterable[str]) -> str | None:
     return None
 
 
-def refuse_overwriting(path: AnyPath, inputs: Inputs) -> None:
-    """Stop if the output is one of the inputs, under any name or through any link."""
-    with suppress(OSError, ValueError):
-        inode = os.stat(os.path.realpath(path)).st_ino
-        files = inputs.record.files.items()
-        likely = (name for name, x in files if not x.signature or x.signature[-1] == inode)
-        if name := find_same_file(path, likely):
-            what = f"the output is also an input, {name}"
-            why, fix = "wadpipe never changes a file that it reads", "write to another file"
-            raise WadpipeError(error("output-is-input", what, os.fspath(path), why=why, fix=fix))
-
-
 def replace_file(path: str, chunks: Iterable[bytes]) -> os.stat_result:
     path = os.path.realpath(path)  # write through a link, not over it
     folder, name = os.path.split(path)
     if os.path.exists(path) and not os.path.isfile(path):
-        raise OSError(_NOT_A_FILE, "it is a folder or a device, not a file")
+        raise OSError(_NOT_A_FILE, _NO_FILE)
     os.makedirs(folder, exist_ok=True)
-    prefix = f".{name[:100]}."
-    _sweep(folder, prefix)
-    temporary = os.path.join(folder, f"{prefix}{os.urandom(4).hex()}.tmp")
+    remove_leftovers(path, older_than=_ABANDONED_AFTER)  # a recent one may be a live run's
+    temporary = os.path.join(folder, f"{_prefix(name)}{os.urandom(4).hex()}.tmp")
     try:
         with open(temporary, "xb", buffering=2**18) as stream:
             _copy_permissions(path, stream.fileno())
@@ -162,10 +245,16 @@ def _overwrite(path: str, temporary: str) -> None:
             raise
 
 
-def _sweep(folder: str, prefix: str) -> None:
-    """Remove what killed runs left behind. A recent file may belong to a run still going."""
-    with suppress(OSError), os.scandir(folder) as entries:
+def _prefix(name: str) -> str:
+    return f".{name[:100]}."
+
+
+def remove_leftovers(path: AnyPath, older_than: float) -> None:
+    """Remove what runs left behind that were killed while writing this file. The age is seconds."""
+    folder, name = os.path.split(path)
+    prefix = _prefix(name)
+    with suppress(OSError), os.scandir(folder or ".") as entries:
         for entry in entries:
             ours = entry.name.startswith(prefix) and entry.name[len(prefix) + 8 :] == ".tmp"
-            if ours and time.time() - entry.stat().st_mtime > _ABANDONED_AFTER:
+            if ours and time.time() - entry.stat().st_mtime >= older_than:
                 os.unlink(entry.path)

@@ -85,22 +85,28 @@ def _under(root: str, file: str) -> str:
     return os.path.normpath(os.path.join(root, file))
 
 
-def _expand(ref: PathRef, inputs: Inputs, skip: Skip, strays: list[Stray]) -> list[str]:
-    """The files that a glob matches. Wildcards in the recipe's own folder are not wildcards."""
+def split_glob(ref: PathRef) -> tuple[PathRef, str]:
+    """The folder where a glob starts, and its pattern from there."""
     parts = ref.text.replace("\\", "/").split("/")
     first = next(at for at, part in enumerate(parts) if is_glob(part))
     start = "/".join([*parts[:first], ""]) if first else "."
-    root = locate(inputs, path_of(PathRef(start, ref.folder, ref.origin), inputs))
+    return PathRef(start, ref.folder, ref.origin), "/".join(parts[first:])
+
+
+def _expand(ref: PathRef, inputs: Inputs, skip: Skip, strays: list[Stray]) -> list[str]:
+    """The files that a glob matches. Wildcards in the recipe's own folder are not wildcards."""
+    start, pattern = split_glob(ref)
+    root = locate(inputs, path_of(start, inputs))
     if root is None:
         return []
-    if first == len(parts) - 1 and "**" not in parts[-1]:
-        found = inputs.scan(root, parts[-1])
+    if "/" not in pattern and "**" not in pattern:
+        found = inputs.scan(root, pattern)
         return [_under(root, x) for x, is_folder in found.items() if not is_folder and not skip(x)]
-    matches = wildcard(fold("/".join(parts[first:]))).fullmatch
+    matches = wildcard(fold(pattern)).fullmatch
     found = walk(inputs, root, skip)
     for link in (x for x in found if found[x] is None and not matches(fold(x))):
         # A folder that is gone may have held matches.
-        head = fold("/".join(parts[first:][: link.count("/") + 1]))
+        head = fold("/".join(pattern.split("/")[: link.count("/") + 1]))
         if wildcard(head.partition("**")[0] + "**" * ("**" in head)).fullmatch(fold(link)):
             strays.append(dangling(_under(root, link)))
     found = {file: False for file in found if matches(fold(file))}

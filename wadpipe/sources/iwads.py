@@ -6,7 +6,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
+from typing import BinaryIO
 
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.wad import read_lumps
 from wadpipe.model.diagnostic import Origin, WadpipeError, error
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.paths import join, locate, normal
@@ -35,6 +38,39 @@ _INSIDE_A_GAME = (
 )
 _CD_GAMES = ("Ultimate Doom", "Doom II", "Final Doom", "Doom Shareware")
 _DOS_GAMES = "doom2 plutonia tnt doom_se doom dooms doomsw heretic hrtic_se hexen hexendk strife"
+_GAME_FILES = (
+    *("doom.wad", "doom1.wad", "doomu.wad", "doom2.wad", "doom2f.wad", "plutonia.wad", "tnt.wad"),
+    *("heretic.wad", "heretic1.wad", "hexen.wad", "hexdd.wad", "strife0.wad", "strife1.wad"),
+    *("chex.wad", "chex3.wad", "hacx.wad", "freedoom1.wad", "freedoom2.wad", "freedm.wad"),
+)
+_IN_EVERY_GAME = {"PLAYPAL", "COLORMAP", "TEXTURE1", "PNAMES", "GENMIDI", "S_START", "F_START"}
+
+
+def is_iwad(path: str, stream: BinaryIO) -> bool:
+    """Chex Quest and the BFG Edition's games start with PWAD, so those are told by their names."""
+    stream.seek(0)
+    if stream.read(4) == b"IWAD":
+        return True
+    if os.path.basename(path).lower() not in _GAME_FILES:
+        return False
+    try:
+        lumps, _ = read_lumps(stream)
+    except FormatError:
+        return False
+    return {lump.name for lump in lumps} >= _IN_EVERY_GAME
+
+
+def installed_iwads(beside: str) -> list[str]:
+    """Every game in that folder, or where `find_iwad` looks."""
+    inputs = Inputs()
+    found: dict[str, str] = {}
+    for folder in chain([beside], _search_folders(inputs)):
+        with suppress(WadpipeError):  # a folder that this user may not list
+            for name, is_folder in inputs.scan(folder, "*.wad").items():
+                if name.lower() in _GAME_FILES and is_folder is False:
+                    path = os.path.join(folder, name)
+                    found.setdefault(os.path.realpath(path), path)
+    return list(found.values())
 
 
 def find_iwad(name: str, beside: str, inputs: Inputs, named_at: Origin | str = "--iwad") -> str:

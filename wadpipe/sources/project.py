@@ -52,7 +52,8 @@ def completed(recipe: Recipe, inputs: Inputs) -> Recipe:
     else:
         stem = os.path.splitext(name)[0]
     output = recipe.output or PathRef(f"build/{stem}.wad", folder, Origin(recipe.file))
-    return structs.replace(recipe, output=output, folder=folder)
+    recipe = structs.replace(recipe, output=output, folder=folder)
+    return structs.replace(recipe, as_written=recipe)
 
 
 def overlay(earlier: S, later: S) -> S:

@@ -414,7 +414,7 @@ def test_the_command(tmp_path):
         "status": "removed",
         "details": ["64 x 64"],
     }
-    assert "that file is a WAD" in wadpipe("diff", a, b, "--html", same, status=2).stderr
+    assert "is a WAD, not an HTML" in wadpipe("diff", a, b, "--html", same, status=1).stderr
     assert wads.read_wad(same) == tiny_mod(RED=RED_AGAIN)
 
 

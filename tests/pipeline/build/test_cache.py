@@ -131,7 +131,7 @@ def random_edit(rng, folder, iwad):
         case "swap" if (folder / "flats/a.png").exists():
             (folder / "flats/a.png").replace(folder / "flats/b.png")
         case "output":
-            (folder / "out.wad").write_bytes(b"by hand")
+            (folder / "out.wad").write_bytes(b"PWAD by hand")
         case "damage" if cache_files():
             victim = rng.choice(cache_files())
             data = bytearray(victim.read_bytes())

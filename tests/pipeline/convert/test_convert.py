@@ -191,11 +191,11 @@ def test_a_lossy_map_is_an_error_until_allowed(chain, tmp_path):
         for name, data in [(slot, b""), ("TEXTMAP", text), ("ENDMAP", b"")]
     ]
     write_wad(tmp_path / "b.wad", maps)
-    (tmp_path / "c.wad").write_bytes(b"old")
+    (tmp_path / "c.wad").write_bytes(b"PWAD old")
     command = ("convert", "b.wad", "-o", "c.wad", "--format", "doom")
     said = wadpipe(*command, cwd=tmp_path, status=1).stderr
     assert said.count("error[lossy-map]") == said.count("--allow lossy-map") == 2
-    assert (tmp_path / "c.wad").read_bytes() == b"old"
+    assert (tmp_path / "c.wad").read_bytes() == b"PWAD old"
     assert "warning[lossy-map]" in wadpipe(*command, "--allow", "lossy-map", cwd=tmp_path).stderr
     assert len(dict(read_wad(tmp_path / "c.wad"))["THINGS"]) == 20
 

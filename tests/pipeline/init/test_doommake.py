@@ -272,7 +272,8 @@ def test_decohack_becomes_a_source_and_tells_the_target(tmp_path, monkeypatch):
     write(tmp_path, TEMPLATE | files | {"src/decohack/main.dh": "#include <mbf21>\n"})
     assert any("needs DECOHack" in each for each in init_project(tmp_path).remarks)
     recipe = (tmp_path / "wadpipe.yaml").read_text()
-    assert recipe.endswith("target: boom\n\nsources:\n  - decohack: src/decohack/main.dh\n")
+    assert "\ntarget: boom\nconflicts: last" in recipe
+    assert recipe.endswith("\nsources:\n  - decohack: src/decohack/main.dh\n")
 
 
 def test_init_adds_two_files_and_build_asks_for_it(tmp_path):

@@ -11,6 +11,7 @@ from wadpipe.formats.errors import FormatError, LimitError, UnsupportedError
 
 Members = dict[str, bytes]
 
+MANIFEST = "manifest.json"
 _ZIP_FAULTS = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, OverflowError),
     *(RuntimeError, ValueError),  # newer features, undecodable names
@@ -63,6 +64,11 @@ def list_zip(stream: BinaryIO) -> list[str]:
     with suppress(*_ZIP_FAULTS), zipfile.ZipFile(stream) as archive:
         return [x.replace("\\", "/") for x in archive.namelist() if not x.endswith(("/", "\\"))]
     return []
+
+
+def is_release(stream: BinaryIO) -> bool:
+    """Whether it is a zip that `wadpipe release` made, which lists its manifest last."""
+    return list_zip(stream)[-1:] == [MANIFEST]
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

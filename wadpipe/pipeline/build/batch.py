@@ -36,10 +36,11 @@ class _Member(Builder):
         self._refusal = None
         return super().run(progress)
 
-    def _before_writing(self) -> None:
+    def _before_building(self, plan: "BuildPlan") -> None:
         self._refusal = self._clash()
         if self._refusal:
             raise WadpipeError(self._refusal)
+        super()._before_building(plan)
 
     def _latest(self) -> "tuple[BuildPlan, list[str]] | None":
         """Its latest plan and the files that it reads, even if it has not been built yet."""

@@ -13,13 +13,21 @@ from typing import TYPE_CHECKING, Unpack
 from msgspec import structs
 
 from wadpipe.formats.pk3 import is_pk3
-from wadpipe.model.diagnostic import Origin, WadpipeError
+from wadpipe.model.diagnostic import Origin, WadpipeError, has_errors
 from wadpipe.model.recipe import PathRef, Recipe, Source
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.build.cache import Cache, Stamp
 from wadpipe.pipeline.build.flags import Flags, Overrides, make_flags, path_list
 from wadpipe.pipeline.build.workers import Progress, can_fork, default_jobs
-from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
+from wadpipe.pipeline.writing import (
+    IWAD,
+    WAD,
+    ZIP,
+    find_same_file,
+    guard_output,
+    output_is_input,
+    write_atomically,
+)
 from wadpipe.sources.inputs import AnyPath, Inputs, Record, Seen
 from wadpipe.sources.iwads import ENVIRONMENT
 from wadpipe.sources.signatures import status_of
@@ -60,10 +68,11 @@ def merge(
     sources = tuple(Source(Origin(x), wad=PathRef(x, "", named_at)) for x in path_list(wads))
     flags, inputs = make_flags(output, overrides), Inputs()
     plan = plan_build(Recipe(os.path.basename(output), sources=sources), flags, inputs)
+    _guard(plan, inputs, flags.force)
     built = compile_plan(
         plan, Converter(inputs, Cache(None), jobs), check=flags.check, strict=flags.strict
     )
-    return _write(plan, built, inputs)[0]
+    return _write(plan, built, inputs, flags.force)[0]
 
 
 class Builder:
@@ -92,7 +101,8 @@ class Builder:
 
     def run(self, progress: Progress | None = None) -> BuildResult:
         places = [os.getcwd(), *map(os.environ.get, ENVIRONMENT)]
-        request = ascii((self.recipe, self._flags, places)).encode()
+        flags = structs.replace(self._flags, force=False)  # it changes no byte of the output
+        request = ascii((self.recipe, flags, places)).encode()
         stamp = self._cache.stamp()
         self.inputs = self._glance or Inputs(stamp.record.files if stamp else {})
         self._glance = None
@@ -103,9 +113,9 @@ class Builder:
         output = self._flags.output or (stamp.result.output if stamp else "")
         with nullcontext() if is_pk3(output) else self._standby() as standby:
             plan = self.plan()
+            self._before_building(plan)
             built = self.compile(plan, progress, standby)
-        self._before_writing()
-        result, written = _write(plan, built, self.inputs)
+        result, written = _write(plan, built, self.inputs, self._flags.force)
         self._written = {result.output: written}
         if self._is_repeatable:
             self._cache.save_stamp(Stamp(request, self.inputs.record, written, result))
@@ -151,8 +161,12 @@ class Builder:
         is_spare = (self._jobs or default_jobs()) > 1
         return closing(Standby()) if is_cold and is_spare and can_fork() else nullcontext()
 
-    def _before_writing(self) -> None:
-        """A subclass's chance to refuse."""
+    def _before_building(self, plan: "BuildPlan") -> None:
+        """Refuse an output that may not be written."""
+        from wadpipe.sources.several import refuse_read_back
+
+        _guard(plan, self.inputs, self._flags.force)
+        refuse_read_back(plan.output, plan.recipe)
 
     def _wrote(self, path: str) -> bool:
         """Whether the file is known to be what this recipe last built."""
@@ -192,12 +206,32 @@ def _still_sees(inputs: Inputs, record: Record) -> bool:
         return False
 
 
-def _write(plan: "BuildPlan", built: "Assembled", inputs: Inputs) -> tuple[BuildResult, Seen]:
+def _file_type(plan: "BuildPlan") -> str:
+    if is_pk3(plan.output):
+        return ZIP
+    return IWAD if plan.recipe.type == "iwad" else WAD
+
+
+def _guard(plan: "BuildPlan", inputs: Inputs, force: bool) -> None:
+    """Before the work. A faulty plan may have the wrong output, and fails soon by itself."""
+    if has_errors(plan.diagnostics):
+        return
+    try:
+        guard_output(plan.output, _file_type(plan), inputs, force=force)
+    except WadpipeError:
+        # The files to convert have not been read yet, and --force is no way out for those.
+        if name := find_same_file(plan.output, (job.path for job in plan.jobs.values())):
+            raise output_is_input(plan.output, name) from None
+        raise
+
+
+def _write(
+    plan: "BuildPlan", built: "Assembled", inputs: Inputs, force: bool
+) -> tuple[BuildResult, Seen]:
     from wadpipe.pipeline.build.steps import encode
 
     path, chunks = plan.output, encode(built)
-    refuse_overwriting(path, inputs)
-    written = write_atomically(path, chunks)
+    written = write_atomically(path, chunks, _file_type(plan), inputs, force=force)
     size = sum(map(len, chunks))
     result = BuildResult(
         path,
@@ -208,6 +242,7 @@ def _write(plan: "BuildPlan", built: "Assembled", inputs: Inputs) -> tuple[Build
         str(built.target),
         built.base.directory.file if built.base else None,
         tuple(each.name for each in plan.sources if each.source.wad),
+        iwad_lumps=0 if plan.recipe.type == "iwad" else _count_inherited(built),
     )
     # Hashing a large output takes longer than the rest of a rebuild. Without a hash, any change
     # of its signature just means writing it again.
@@ -220,3 +255,7 @@ def _write(plan: "BuildPlan", built: "Assembled", inputs: Inputs) -> tuple[Build
     for chunk in chunks:
         digest.update(chunk)
     return result, Seen(digest.digest())
+
+
+def _count_inherited(built: "Assembled") -> int:
+    return sum(entry.inherited for entry in built.directory.files or built.directory.entries)

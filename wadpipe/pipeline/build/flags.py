@@ -44,6 +44,7 @@ class Overrides(TypedDict, total=False):
     check: bool
     strict: bool
     resources: bool
+    force: bool
 
 
 class Flags(Struct, frozen=True):
@@ -61,6 +62,7 @@ class Flags(Struct, frozen=True):
     check: bool = True
     strict: bool = False
     resources: bool = False
+    force: bool = False
 
 
 def make_flags(output: AnyPath | None, overrides: Mapping[str, Any]) -> Flags:

@@ -24,7 +24,7 @@ from wadpipe.model.options import Format, Nodes, Options, Spec
 from wadpipe.model.wording import suggestion
 from wadpipe.pipeline.convert.files import CONVERSIONS, LUMP, Conversion, Source
 from wadpipe.pipeline.convert.identify import identify
-from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
+from wadpipe.pipeline.writing import guard_output, type_of, write_atomically
 from wadpipe.sources.inputs import AnyPath, Inputs
 
 _MAP_FORMATS: dict[str, Format] = {"doom": "doom", "hexen": "hexen", "udmf": "udmf"}
@@ -46,6 +46,7 @@ def convert_file(
     format: str | None = None,
     nodes: Nodes | None = None,
     allow: Collection[str] = (),
+    force: bool = False,
 ) -> Converted:
     """Write `output`, or raise WadpipeError and leave it as it was."""
     source, output = Path(source), Path(output)
@@ -54,7 +55,7 @@ def convert_file(
             fix = suggestion(nodes, get_args(Nodes))
             raise _cannot(f"`{nodes}` is not a way to build nodes", fix)
         data = (inputs := Inputs()).read(source)
-        refuse_overwriting(output, inputs)
+        guard_output(output, None, inputs, force=force)
         made = _convert(data, source, output, format, nodes)
     except WadpipeError as failure:
         notes = [_for_command(x).at(str(source)) for x in failure.diagnostics]
@@ -62,7 +63,7 @@ def convert_file(
     notes = [_for_command(_judged(note, allow)).at(str(source)) for note in made.diagnostics]
     if has_errors(notes):
         raise WadpipeError(*notes)
-    write_atomically(output, [made.data])
+    write_atomically(output, [made.data], type_of(made.data), inputs, force=force)
     return structs.replace(made, diagnostics=notes)
 
 

@@ -97,6 +97,8 @@ def write_pk3(archive: Archive, root: str, iwad: str | None) -> Written:
         "output": f"{output}/{_stem(directory)}{suffix}",
         "target": str(ZDOOM),
     }
+    if others:
+        keys["conflicts"] = "last"
     if iwad:
         keys["iwad"] = iwad
     found = run_checks(
@@ -141,6 +143,7 @@ def write_bundle(
         "output": f"build/{_stem(directory)}.wad",
         "extends": list(recipes),
         "target": str(targets_from(*(TARGETS[x["target"]] for x in each))[0]),
+        "conflicts": "last",  # as when an engine loads them in this order
     }
     if allow := sorted({rule for x in each for rule in x.get("allow", ())}):
         keys["allow"] = allow

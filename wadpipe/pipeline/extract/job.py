@@ -133,6 +133,8 @@ def _write(
                 _write_other(item, folder, settings.target, palette, stock)
             written.append(item.path)
     keys = _keys(archive, settings, folder)
+    if any(part.wad for part in parts):
+        keys["conflicts"] = "last"  # as among the lumps of one WAD
     default = archive.base.palette if archive.base and settings.names_iwad else DOOM_PALETTE
     playpals = [x.data for x in archive.resources if x.name == "PLAYPAL" and x.space == LOOSE]
     if palette != (playpals[-1][:768] if playpals else default):  # what a build would take

@@ -156,7 +156,11 @@ def _rehearse(
         layers.append(Layer(f"source {number}", [*added, *own], packed=bool(part.wad)))
     kind: WadType = "iwad" if archive.is_iwad else "pwad"
     recipe = Recipe(
-        archive.directory.file, target=settings.target, type=kind, ranges=settings.ranges
+        archive.directory.file,
+        target=settings.target,
+        type=kind,
+        ranges=settings.ranges,
+        conflicts="last",
     )
     built = assemble(layers, archive.base if settings.names_iwad else None, recipe, "rebuilt.wad")
     if fatal := [x for x in built.diagnostics if x.level == "error" and not is_allowable(x.rule)]:

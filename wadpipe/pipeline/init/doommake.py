@@ -164,6 +164,7 @@ class _Writer:
         yield f"output: {scalar(settings['dir.build'] + '/' + settings['project.name'] + '.wad')}"
         yield f"iwad: {scalar(choices.iwad)}" if choices.iwad else f"# iwad: {scalar(self._usual)}"
         yield f"target: {choices.target}"
+        yield "conflicts: last  # as in WadMerge, a later source replaces an earlier one"
         if sources.defswani:
             yield f"animations: {scalar(sources.defswani)}"
         if choices.allow:

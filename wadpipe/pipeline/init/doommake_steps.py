@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
+from wadpipe.engine.limits import MAX_RECIPE_DEPTH
 from wadpipe.model.diagnostic import Origin, WadpipeError, error
 from wadpipe.model.wording import others
 from wadpipe.recipe.doommake.script import (
@@ -18,7 +19,7 @@ from wadpipe.recipe.doommake.script import (
     parse_properties,
     without_comments,
 )
-from wadpipe.recipe.doommake.wadmerge import Step, plain_path, read_wadmerge
+from wadpipe.recipe.doommake.wadmerge import Budget, Step, plain_path, read_wadmerge
 from wadpipe.sources.inputs import Inputs, fold
 from wadpipe.sources.paths import DOOMMAKE_SCRIPT, is_junk, is_litter, join, locate, relative, walk
 from wadpipe.sources.project import read_text
@@ -40,6 +41,7 @@ class DoomMakeProject:
         self._all_code = "\n".join([*map(without_comments, included), self._code])
         self.settings = Settings(properties, find_defines(self._all_code))
         self._products: dict[str, list[Step]] = {}
+        self._budget = Budget()
 
     def find(self, path: str) -> str | None:
         """Where a path of the project is on the disk, in any letter case."""
@@ -146,8 +148,13 @@ class DoomMakeProject:
         def is_built(key: str) -> bool:
             return path == fold(plain_path(self.settings.built(key)))
 
+        if len(above) > MAX_RECIPE_DEPTH:
+            what = f"the merge scripts put one WAD into another over {MAX_RECIPE_DEPTH} times"
+            why, fix = "that is far beyond real use", "merge the files directly"
+            raise WadpipeError(error("too-large", what, above[-1], why=why, fix=fix))
         build = fold(plain_path(self.settings["dir.build"]))
         for step in steps:
+            self._budget.spend(1, step.origin)
             path = fold(step.path)
             if is_built("file.maptex"):
                 yield from self._used_textures(step, above)

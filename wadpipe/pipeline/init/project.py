@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 from collections.abc import Iterator
 from importlib import resources
@@ -12,9 +13,9 @@ from msgspec import Struct
 
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.resource import KIND_FOLDERS
-from wadpipe.pipeline.writing import refuse_bad_name
+from wadpipe.pipeline.writing import refuse_bad_name, remove_leftovers, replace_file
 from wadpipe.recipe.schema import json_schema
-from wadpipe.sources.paths import DOOMMAKE_SCRIPT, RECIPE_NAMES
+from wadpipe.sources.paths import DOOMMAKE_SCRIPT, RECIPE_NAMES, is_hidden
 
 _RECIPE = "wadpipe.yaml"
 _SOURCES = "src"
@@ -28,7 +29,10 @@ class Started(Struct, frozen=True):
 
 
 def init_project(folder: Path) -> Started:
-    """Never overwrites a file. A folder that already has art gets a recipe for that art."""
+    """Never overwrites a file. A folder that already has art gets a recipe for that art.
+
+    Each file appears whole, and the recipe last, so running it again finishes a killed run.
+    """
     refuse_bad_name(folder)
     started = Started([], [], [])
     try:
@@ -42,10 +46,10 @@ def init_project(folder: Path) -> Started:
             files, empty_folders = _with_schema(recipe), tuple[str, ...]()
         else:
             files, empty_folders = _plan(present, folder.resolve().name or "mod")
-        for name, data in files.items():
-            _create(folder / name, data, started)
         for name in empty_folders:
-            (folder / _SOURCES / name).mkdir(exist_ok=True)
+            (folder / _SOURCES / name).mkdir(parents=True, exist_ok=True)
+        for name in sorted(files, key=lambda name: name == _RECIPE):
+            _create(folder / name, files[name], started)
     except OSError as cause:
         for path in started.created:
             with contextlib.suppress(OSError):
@@ -72,7 +76,8 @@ def _plan(present: dict[str, Path], name: str) -> tuple[dict[str, bytes], tuple[
     """The files to write, and the empty folders that show where other art goes."""
     starter = resources.files("wadpipe.pipeline.init") / "starter"
     recipe = (starter / _RECIPE).read_text("utf-8")
-    own = _own_sources(present)
+    art = dict(_walk(starter / _SOURCES, _SOURCES))
+    own = _own_sources(present, art)
     recipe = recipe.replace(f"folder: {_SOURCES}", f"folder: {own or _SOURCES}")
     # Spelled out, so that a copy in a folder of another name makes the same release.
     stem = re.sub(r"[^\w.-]+", "-", name)
@@ -84,7 +89,7 @@ def _plan(present: dict[str, Path], name: str) -> tuple[dict[str, bytes], tuple[
     }
     if own:
         return files, ()
-    return files | dict(_walk(starter / _SOURCES, _SOURCES)), _EMPTY_FOLDERS
+    return files | art, _EMPTY_FOLDERS
 
 
 def _with_schema(recipe: str) -> dict[str, bytes]:
@@ -92,15 +97,25 @@ def _with_schema(recipe: str) -> dict[str, bytes]:
     return {_RECIPE: recipe.encode(), "wadpipe.schema.json": schema.encode()}
 
 
-def _own_sources(present: dict[str, Path]) -> str | None:
+def _own_sources(present: dict[str, Path], starter_art: dict[str, bytes]) -> str | None:
     """Where the folder's own kind folders are, if it has any."""
     if any(present[name].is_dir() for name in present.keys() & KIND_FOLDERS.keys()):
         return "."
-    if (sources := present.get(_SOURCES)) and sources.is_dir():
-        kinds = (x for x in sources.iterdir() if x.name.lower() in KIND_FOLDERS and x.is_dir())
-        if any(any(kind.iterdir()) for kind in kinds):
+    sources = present.get(_SOURCES)
+    if not sources or not sources.is_dir():
+        return None
+    for kind in sources.iterdir():
+        if kind.name.lower() not in KIND_FOLDERS or not kind.is_dir():
+            continue
+        if not all(_is_starters(file, starter_art) for file in kind.iterdir()):
             return sources.name
     return None
+
+
+def _is_starters(file: Path, starter_art: dict[str, bytes]) -> bool:
+    """Whether a killed run could have left it."""
+    data = starter_art.get("/".join(file.parts[-3:]))
+    return is_hidden(file.name) or (data is not None and file.read_bytes() == data)
 
 
 def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:
@@ -112,10 +127,9 @@ def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:
 
 
 def _create(path: Path, data: bytes, started: Started) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with path.open("xb") as file:
-            started.created.append(path)
-            file.write(data)
-    except FileExistsError:
+    remove_leftovers(path, older_than=0)
+    if os.path.lexists(path):
         started.kept.append(path)
+    else:
+        replace_file(str(path), [data])
+        started.created.append(path)

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from wadpipe.formats.errors import FormatError
 
-MANIFEST = "manifest.json"
 FORMAT = 1
 
 

@@ -12,6 +12,7 @@ from importlib import metadata
 
 from msgspec import Struct, structs
 
+from wadpipe.formats.pk3.reading import MANIFEST
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Recipe, Release
@@ -21,9 +22,9 @@ from wadpipe.pipeline.build.builder import Builder
 from wadpipe.pipeline.build.flags import Flags, make_flags
 from wadpipe.pipeline.build.steps import Assembled, encode
 from wadpipe.pipeline.build.workers import Progress
-from wadpipe.pipeline.release.manifest import FORMAT, MANIFEST, Iwad, Manifest
+from wadpipe.pipeline.release.manifest import FORMAT, Iwad, Manifest
 from wadpipe.pipeline.release.textfile import text_file
-from wadpipe.pipeline.writing import refuse_overwriting, write_atomically
+from wadpipe.pipeline.writing import RELEASE, write_atomically
 from wadpipe.sources.folders import listed_paths
 from wadpipe.sources.inputs import AnyPath, Inputs, fold
 from wadpipe.sources.paths import absolute, is_litter, relative
@@ -58,6 +59,7 @@ def release(
     iwad: AnyPath | None = None,
     allow: Iterable[str] = (),
     strict: bool = False,
+    force: bool = False,
     jobs: int | None = 1,
     progress: Progress | None = None,
 ) -> Released:
@@ -65,8 +67,13 @@ def release(
     flags = make_flags(None, {"iwad": iwad, "allow": allow, "strict": strict})
     made = package(recipe, flags, jobs, progress, cache=True)
     path = os.path.join(output, f"{made.stem}.zip")
-    refuse_overwriting(path, made.inputs)
-    write_atomically(path, [_zipped(made.files | {MANIFEST: made.manifest.encode()})])
+    write_atomically(
+        path,
+        [_zipped(made.files | {MANIFEST: made.manifest.encode()})],
+        RELEASE,
+        made.inputs,
+        force=force,
+    )
     return Released(path, tuple(made.files), tuple(made.diagnostics))
 
 

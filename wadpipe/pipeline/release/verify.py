@@ -13,12 +13,12 @@ from wadpipe.engine.limits import MAX_WAD_BYTES
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_end
 from wadpipe.formats.pk3 import SUFFIXES, is_pk3
-from wadpipe.formats.pk3.reading import read_zip
+from wadpipe.formats.pk3.reading import MANIFEST, read_zip
 from wadpipe.formats.wad import Wad
 from wadpipe.model.diagnostic import WadpipeError, unreadable
 from wadpipe.pipeline.build.flags import make_flags
 from wadpipe.pipeline.build.workers import Progress
-from wadpipe.pipeline.release.manifest import MANIFEST, Manifest
+from wadpipe.pipeline.release.manifest import Manifest
 from wadpipe.pipeline.release.package import Package, package
 from wadpipe.sources.inputs import AnyPath, Inputs
 

@@ -8,9 +8,10 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from wadpipe.engine.limits import MAX_MERGE_STEPS
 from wadpipe.formats.names import NAME_LENGTH, upper_name
 from wadpipe.formats.text import quoted_words
-from wadpipe.model.diagnostic import Origin
+from wadpipe.model.diagnostic import Origin, WadpipeError, error
 
 What = Literal[
     "file", "folder", "wad", "wads", "definitions", "texture folder", "defswani", "decohack",
@@ -71,12 +72,28 @@ def read_wadmerge(text: str, file: str, arguments: Sequence[str]) -> dict[str, l
     return merger.written
 
 
+class Budget:
+    """Merging a buffer into itself doubles it, so a short script can ask for billions of steps."""
+
+    def __init__(self) -> None:
+        self._left = MAX_MERGE_STEPS
+
+    def spend(self, steps: int, origin: Origin) -> None:
+        self._left -= steps
+        if self._left < 0:
+            what = f"the merge scripts copy more than {MAX_MERGE_STEPS:,} entries"
+            why = "a buffer or a WAD that is merged into itself doubles each time"
+            fix = "remove the repeated merges"
+            raise WadpipeError(error("too-large", what, origin, why=why, fix=fix))
+
+
 class _Merger:
     def __init__(self) -> None:
         self.written: dict[str, list[Step]] = {}
         self._buffers: dict[str, list[Step]] = {}
         self._letters: dict[str, str] = {}
         self._unknown: list[Step] = []  # waiting for a WAD to be reported with
+        self._budget = Budget()
 
     def run(self, words: list[str], origin: Origin) -> None:
         command, symbol, rest = words[0].lower(), "".join(words[1:2]).lower(), words[2:]
@@ -91,6 +108,7 @@ class _Merger:
             case "createfile", [path, *_]:
                 self.written[plain_path(path)] = steps
             case (("save" | "finish"), [path, *_]):
+                self._budget.spend(len(steps), origin)
                 self.written[plain_path(path)] = [*steps, *self._unknown]
                 self._unknown.clear()
                 if command == "finish":
@@ -109,7 +127,9 @@ class _Merger:
             case "load", [path, *_]:
                 return [Step("wad", plain_path(path), origin)]
             case "merge", [source, *_]:
-                return list(self._buffers.get(source.lower(), ()))
+                merged = list(self._buffers.get(source.lower(), ()))
+                self._budget.spend(len(merged), origin)
+                return merged
             case "mergefile", [path, name, *_]:
                 return [Step("file", plain_path(path), origin, lump_name(name))]
             case (("mergenamespace" | "mergenamespacefile"), [source, prefix, *_]):
