@@ -171,5 +171,5 @@ def test_lumps_among_a_maps_own_are_moved_out(project, at):
 
 @pytest.mark.parametrize(("target", "size"), [("limit-removing", 1), ("boom", 0)])
 def test_from_boom_up_an_empty_reject_stays_empty(project, target, size):
-    lumps = project.merge(wads.room("MAP02", REJECT=b"", BLOCKMAP=b""), target=target)
+    lumps = project.merge(wads.room("MAP02", REJECT=b"", SEGS=b""), target=target)
     assert len(dict(lumps)["REJECT"]) == size

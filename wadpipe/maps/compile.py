@@ -127,9 +127,9 @@ def _to_binary(members: list[Lump], spec: Spec) -> _Result:
 
 def _finish_binary(members: list[Lump], spec: Spec) -> _Result:
     order = plan.lump_order(map_format(members))
-    lumps = dict.fromkeys(order, b"") | {x.name: x.data for x in members if x.name in order}
-    has_reject = any(lump.name == "REJECT" for lump in members)  # an empty one may be meant
-    parts = derived.to_build({k: x for k, x in lumps.items() if has_reject or k != "REJECT"}, spec)
+    given = {lump.name: lump.data for lump in members if lump.name in order}
+    parts = derived.to_build(given, spec)
+    lumps = dict.fromkeys(order, b"") | given
     notes = derived.build(lumps, parts, spec)
     rest = [lump for lump in members if lump.name not in order]
     if "NODES" in parts:

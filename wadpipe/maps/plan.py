@@ -43,22 +43,30 @@ def lump_order(binary: MapFormat) -> tuple[str, ...]:
 
 
 def lacking(lumps: Mapping[str, bytes], target: Target) -> set[str]:
-    """Which of NODES, BLOCKMAP and REJECT the target needs and a binary map does not have."""
+    """Which of NODES, BLOCKMAP and REJECT a binary map must be given before the target runs it.
+
+    A map that has nodes may have been played, and its demos depend on what the engine makes up:
+    the end of a short REJECT, or a port's own blockmap for an empty one. So those stay as they are.
+    """
     if target.builds_nodes:
         return set()
-    sectors = SECTOR.count(lumps["SECTORS"])
-    usable = {
-        "NODES": _has_nodes(lumps, target),
-        "BLOCKMAP": len(lumps["BLOCKMAP"]) >= _SMALLEST_BLOCKMAP,
-        "REJECT": len(lumps.get("REJECT", b"")) >= reject_size(sectors)
-        or keeps_empty_reject(lumps, target),
-    }
-    return {name for name, good in usable.items() if not good}
+    parts = {name for name in ("BLOCKMAP", "REJECT") if name not in lumps}
+    has_nodes = _has_nodes(lumps, target)
+    has_blockmap = len(lumps.get("BLOCKMAP", b"")) >= _SMALLEST_BLOCKMAP
+    if not has_blockmap and not (has_nodes and target.builds_blockmap):
+        parts.add("BLOCKMAP")
+    if not has_nodes:
+        parts.add("NODES")
+        if needs_reject(lumps, target):
+            parts.add("REJECT")
+    return parts
 
 
-def keeps_empty_reject(lumps: Mapping[str, bytes], target: Target) -> bool:
-    """A full one grows with the square of the sectors, to megabytes."""
-    return target.pads_reject and lumps.get("REJECT") == b""
+def needs_reject(lumps: Mapping[str, bytes], target: Target) -> bool:
+    """Whether a map that is given new nodes should have its REJECT made whole too."""
+    if target.pads_reject and lumps.get("REJECT") == b"":
+        return False  # a full one grows with the square of the sectors, to megabytes
+    return len(lumps.get("REJECT", b"")) < reject_size(SECTOR.count(lumps["SECTORS"]))
 
 
 def reject_size(sectors: int) -> int:
@@ -70,6 +78,7 @@ def has_extended_nodes(lumps: Mapping[str, bytes]) -> bool:
 
 
 def _has_nodes(lumps: Mapping[str, bytes], target: Target) -> bool:
+    lumps = dict.fromkeys(NODE_LUMPS, b"") | dict(lumps)
     if has_extended_nodes(lumps):
         return target.extended_nodes
     if lumps["SSECTORS"].startswith(EXTENDED_GL_NODES) or not SEG.count(lumps["SEGS"]):

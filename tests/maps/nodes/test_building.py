@@ -53,6 +53,11 @@ def reject_rows(level):
         (ROOM, {}),
         (ROOM | GL, {"format": "doom"}),
         (ROOM | {"REJECT": b"\0too long"}, {}),
+        (ROOM | {"REJECT": b""}, {}),
+        (ROOM | {"SECTORS": ROOM["SECTORS"] * 5, "REJECT": b"abc"}, {}),
+        (ROOM | {"SECTORS": ROOM["SECTORS"] * 9, "REJECT": b"a"}, {"target": "boom"}),
+        (ROOM | {"BLOCKMAP": b""}, {"target": "boom"}),
+        (ROOM | {"THINGS": ROOM["THINGS"] + b"odd"}, {}),
         (ROOM | {"NODES": b"XNOD", "SEGS": b"", "SSECTORS": b""}, {"target": "boom"}),
         (stripped(ROOM), {"target": "zdoom"}),
         (stripped(ROOM), {"nodes": "never"}),
@@ -90,11 +95,18 @@ def test_a_square_room_gets_its_known_nodes(level):
 def test_only_what_is_missing_is_built():
     level = ROOM | {"SEGS": ROOM["SEGS"][::-1]} | GL
     for name in ("BLOCKMAP", "REJECT"):
-        result = compiled(level | {name: b""})
+        result = compiled(without(level, name))
         assert result[name]
         assert without(result, name) == without(level, name)
     several = compiled(TWO_ROOMS)
     assert compiled(several | {"NODES": b""}) == several
+
+
+def test_a_new_blockmap_leaves_a_short_reject_alone():
+    level = ROOM | {"SECTORS": ROOM["SECTORS"] * 5, "REJECT": b"abc"}
+    result = compiled(level | {"BLOCKMAP": b""})
+    assert result["BLOCKMAP"]
+    assert without(result, "BLOCKMAP") == without(level, "BLOCKMAP")
 
 
 def test_zdoom_gets_the_order_but_no_nodes():
@@ -232,7 +244,7 @@ def test_an_authors_reject_is_kept():
         assert compiled(TWO_ROOMS | {"REJECT": table}, nodes="always")["REJECT"] == table
 
 
-def test_a_short_reject_is_made_the_right_size():
+def test_new_nodes_come_with_a_reject_of_the_right_size():
     level = TWO_ROOMS | {"SECTORS": TWO_ROOMS["SECTORS"][:26] * 5}
     assert compiled(level | {"REJECT": b"abc"})["REJECT"] == b"abc\0"
     result, [note] = attempt(level | {"REJECT": b"a"})

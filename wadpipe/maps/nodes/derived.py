@@ -24,8 +24,9 @@ def to_build(lumps: Mapping[str, bytes], spec: Spec) -> set[str]:
     if mode == "auto":
         return plan.lacking(lumps, spec.target)
     # An author's REJECT may be the work of hours, or hold special effects.
-    spared = {"REJECT"} if plan.keeps_empty_reject(lumps, spec.target) else set()
-    return {"NODES", "BLOCKMAP"} | (plan.lacking(lumps, VANILLA) - spared)
+    if plan.needs_reject(lumps, spec.target):
+        return {"NODES", "BLOCKMAP", "REJECT"}
+    return {"NODES", "BLOCKMAP"}
 
 
 def build(lumps: dict[str, bytes], parts: set[str], spec: Spec) -> list[Diagnostic]:

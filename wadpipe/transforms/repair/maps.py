@@ -54,7 +54,9 @@ def rebuild(mender: Mender, level: Resource, rules: Collection[str]) -> None:
         stacked, last = stack(old, lists) if lists else (b"", 0)
         changes["BLOCKMAP"] = stacked if last <= target.max_blockmap_offset else b""
         actions[rule] = f"given a {'stacked' if changes['BLOCKMAP'] else 'new'} blockmap"
-    lumps = [Lump(level.name, level.data), *_changed(level, changes).members]
+    # An absent lump is built, where an empty one could be left for the port to make.
+    kept = [x for x in _changed(level, changes).members if x.data or x.name not in changes]
+    lumps = [Lump(level.name, level.data), *kept]
     product = compile_map(lumps, Spec("map", target, Options(nodes="auto"), mender.mod.game))
     if not product.lumps:
         raise BeyondRepair(product.notes[0].what)

@@ -170,6 +170,7 @@ def reject(level: Level, sectors: int) -> Findings:
         yield SHORT_REJECT(
             f"REJECT has {size:,} bytes, and the map's sectors need {needed:,}",
             level.where,
-            why="vanilla Doom takes the rest from stray memory, which can blind monsters",
+            why="vanilla Doom takes the rest from stray memory, which can blind monsters; "
+            "demos that were recorded on the map depend on that",
             fix=_REBUILD,
         )
