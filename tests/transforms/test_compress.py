@@ -11,6 +11,7 @@ import wadpipe
 from support import bsp, engine, judges, levels, wads
 from support.cli import wadpipe as command
 from support.levels import box, compiled, drawn
+from wadpipe.engine.games import DOOM2, STRIFE
 from wadpipe.formats.picture.sharing import share_columns
 from wadpipe.maps.binary.sidedefs import share_sidedefs, unshare_sidedefs
 
@@ -57,6 +58,34 @@ def test_a_script_can_change_both_sides_of_a_hexen_line():
     rows = [struct.pack("<3H6B2H", 0, 1, 4, x, 9, 0, 0, 0, 0, x, x + 1) for x in (121, 0)]
     packed = share_sidedefs({"LINEDEFS": b"".join(rows), "SIDEDEFS": side() * 123, "BEHAVIOR": b""})
     assert bsp.words(packed["LINEDEFS"], 8)[:, 6:].tolist() == [[0, 1], [2, 2]]
+
+
+def strife_faces(*rows, game=STRIFE):
+    """Each row is a line's special, tag, front sector and back sector. Sector 2 has the tag 5."""
+    level = {
+        "LINEDEFS": lines(*((*row[:2], 2 * n, 2 * n + 1) for n, row in enumerate(rows))),
+        "SIDEDEFS": b"".join(side(sector=sector) for row in rows for sector in row[2:]),
+        "SECTORS": b"".join(bytes(24) + struct.pack("<H", tag) for tag in (0, 0, 5, 0)),
+    }
+    return faces(level | share_sidedefs(level, game))
+
+
+def test_strife_changes_both_sides_of_a_switch_or_a_force_field():
+    rows = [(182, 0, 0, 1), (148, 0, 0, 1), (63, 9, 0, 1), (0, 0, 0, 1), (0, 0, 0, 1)]
+    spared = [[0, 1], [2, 3], [4, 5], [6, 7], [6, 7]]
+    assert strife_faces(*rows) == strife_faces(*rows, game=None) == spared
+    assert strife_faces(*rows, game=DOOM2) == [[0, 1], [2, 1], [3, 1], [4, 1], [4, 1]]
+
+
+@pytest.mark.parametrize("opener", [(144, 0, 0, 2), (207, 5, 0, 1), (229, 5, 0, 1)])
+def test_a_sliding_door_changes_lines_that_have_no_special(opener):
+    door, wall = (0, 0, 0, 2), (0, 0, 0, 3)
+    assert strife_faces(opener, door, door, wall, wall)[1:] == [[2, 3], [4, 5], [6, 7], [6, 7]]
+
+
+def test_a_map_that_shares_a_few_sidedefs_by_hand_is_not_unpacked():
+    rows = lines(*((0, 0, number, 0xFFFF) for number in (0, 0, 1, 2, 3, 4)))
+    assert unshare_sidedefs({"LINEDEFS": rows, "SIDEDEFS": side() * 5}) == {}
 
 
 def test_scrollers_that_share_on_purpose_go_on_sharing():

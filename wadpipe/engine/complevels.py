@@ -7,7 +7,6 @@ COMPLEVELS = {"vanilla": 2, "boom": 9, "mbf": 11, "mbf21": 21, "id24": 24}  # by
 # How each program's name starts, and the highest level that every release of it in use knows.
 _HIGHEST = {"dsda": 21, "nyan": 21, "woof": 21, "nugget": 21, "cherry": 21}
 _HIGHEST |= {"prboom": 17, "glboom": 17}
-_FINAL_DOOM = ("tnt.wad", "plutonia.wad")  # engines too tell them by name
 
 
 def complvl_word(data: bytes) -> str | None:
@@ -24,7 +23,7 @@ def complevel(program: str, target: Target, game: Game, iwad: str, complvl: byte
     if game.family != "doom" or not word:
         return None
     level = 3 if word == "vanilla" and game.episodic else COMPLEVELS[word]
-    if level == 2 and iwad.lower() in _FINAL_DOOM:
+    if level == 2 and game.version(iwad, ()) == "final":
         level = 4
     highest = next((x for start, x in _HIGHEST.items() if program.startswith(start)), 0)
     return level if level <= highest else None

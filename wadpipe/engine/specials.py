@@ -15,6 +15,9 @@ HEXEN_SCROLLERS = frozenset({52, 100, 101, 102, 103, 221, 222, 225})
 # Boom's, MBF21's and ID24's that move the sides of the lines with their tag.
 TAG_SCROLLERS = frozenset({218, 249, 254, *MBF21_SCROLLERS, 2084, 2085, 2086})
 TWO_SIDED_SCROLLERS = (2082, 2083)  # ID24's; any other Doom special changes only its line's front
+# Strife's. A door's frames go on both sides of two of its sector's lines, which need no special.
+SLIDING_DOOR = 144  # the sector behind the line
+REMOTE_SLIDING_DOORS = (207, 229)  # the sectors with the line's tag
 
 # Specials whose front sidedef names a colour, a colormap or a table, rather than textures.
 COLORMAP_SPECIAL, TRANMAP_SPECIAL = 242, 260

@@ -46,7 +46,7 @@ def _maps(wad: Archive, target: Target) -> Iterator[_Change]:
     for span in wad.maps.values():
         places = {wad.names[at]: at for at in span[1:] if at >= wad.first}
         lumps = {name: wad.entries[at].data for name, at in places.items()}
-        for name, data in share_sidedefs(lumps).items():
+        for name, data in share_sidedefs(lumps, wad.game if wad.whole else None).items():
             yield places[name], data, "sidedefs packed"
         old = lumps.get("BLOCKMAP", b"")
         # One that the target cannot read is left for the checks to name, and `repair` to mend.

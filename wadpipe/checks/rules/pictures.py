@@ -1,5 +1,6 @@
 """Rules about pictures: sprites, wall patches, and the graphics drawn on the screen."""
 
+import os
 from collections.abc import Iterable
 from typing import Literal
 
@@ -149,7 +150,12 @@ def off_screen(mod: CheckedMod, graphics: list[int], games: list[Game]) -> Findi
     places: dict[str, list[Drawing]] = {}
     for game in games:
         drawn: dict[str, list[Drawing]] = {}
+        version = game.version(os.path.basename(mod.files[0].file), mod.last)
         for each in game.drawings(size):
+            if each.version and not mod.whole:  # it may be played with any version
+                each = each._replace(is_rare=True)
+            elif each.version and each.version != version:
+                continue
             drawn.setdefault(each.name, []).append(each)
         places |= drawn
     mine = {mod.names[at]: at for at in graphics}
@@ -177,11 +183,15 @@ def _off_screen(mod: CheckedMod, at: int, header: PictureHeader, spot: Drawing) 
     if mod.names[at] != spot.name:
         subject, fix = f"this graphic's size moves {spot.name}, which", "make it smaller"
     area = "the status bar" if 0 <= y < spot.top else "the 320 x 200 screen"
+    why = "the engine quits when it comes to draw it"
+    if mod.game.skips_off_screen:
+        why = "the engine leaves it out"
+    elif not 0 <= y < spot.top:
+        why += ", with 'Bad V_DrawPatch'"
     return OFF_SCREEN(
         f"{subject}{drawn} does not fit on {area}",
         mod.where(at),
-        why="the engine quits when it comes to draw it"
-        + ("" if 0 <= y < spot.top else ", with 'Bad V_DrawPatch'"),
+        why=why,
         fix=fix,
-        mild=spot.is_rare,
+        mild=spot.is_rare or mod.game.skips_off_screen,
     )

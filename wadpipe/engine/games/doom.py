@@ -88,6 +88,9 @@ class _Doom2(Game):
     def drawings(self, size: Size) -> Iterable[Drawing]:
         return doom_screens.drawings(size, episodic=self.episodic)
 
+    def version(self, iwad: str, names: Container[str]) -> str:
+        return "final" if iwad.lower() in ("tnt.wad", "plutonia.wad") else "1.9"
+
     def switch_tier(self, names: Container[str]) -> int:
         return 3
 
@@ -123,6 +126,9 @@ class _Doom(_Doom2):
     def is_shareware(self, names: Container[str]) -> bool:
         # Chocolate Doom makes an exception for Freedoom.
         return self.switch_tier(names) == 1 and "FREEDOOM" not in names
+
+    def version(self, iwad: str, names: Container[str]) -> str:
+        return "ultimate" if "E4M1" in names else "1.9"
 
     def switch_tier(self, names: Container[str]) -> int:
         return 2 if "E3M1" in names or "E4M1" in names else 1

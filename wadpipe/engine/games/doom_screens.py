@@ -19,6 +19,7 @@ _ANIMATIONS = (
 
 def drawings(size: Size, *, episodic: bool) -> Iterator[Drawing]:
     yield from _menus(episodic)
+    yield from _skulls(episodic)
     yield from _status_bar(size)
     yield from _intermission(size, episodic)
     yield from (Drawing(f"END{number}", 108, 68) for number in range(7 * episodic))
@@ -47,7 +48,6 @@ def _menus(episodic: bool) -> Iterator[Drawing]:
         rows = enumerate(items.split())
         yield from (Drawing(name, x, y + _MENU_ROW * row) for row, name in rows if name != "-")
     spans = {
-        **dict.fromkeys(("M_SKULL1", "M_SKULL2"), ((16, 32), (65, 144))),
         "M_THERML": ((60, 80), (80, 133)),
         "M_THERMM": ((68, 80), (208, 133)),
         "M_THERMR": ((140, 80), (216, 133)),
@@ -57,6 +57,19 @@ def _menus(episodic: bool) -> Iterator[Drawing]:
         "M_LSRGHT": ((272, 61), (272, 141)),
     }
     yield from (Drawing(name, x, y) for name, corners in spans.items() for x, y in corners)
+
+
+def _skulls(episodic: bool) -> Iterator[Drawing]:
+    for name in ("M_SKULL1", "M_SKULL2"):
+        yield Drawing(name, 16, 32)
+        yield Drawing(name, 65, 144)
+        # The help screens are menus too, with the skull in a corner (ReadDef1 and ReadDef2).
+        if episodic:
+            yield Drawing(name, 298, 170)
+            yield Drawing(name, 248, 180, version="1.9")
+        else:
+            yield Drawing(name, 298, 160)
+            yield Drawing(name, 298, 170, version="final")
 
 
 def _status_bar(size: Size) -> Iterator[Drawing]:

@@ -27,6 +27,7 @@ class Drawing(NamedTuple):
     after: str = ""  # the picture whose size decides the place
     top: int = 0  # the engine quits if the picture starts above this row
     is_rare: bool = False  # only in multiplayer, or after a choice that few players make
+    version: str = ""  # of the program, if only one draws it here
 
 
 class ThingLimit(NamedTuple):
@@ -63,6 +64,7 @@ class Game(Profile):
     raw_screens: tuple[str, ...] = ()  # full-screen pictures that are bare rows of indices
     automap_page = ""  # the parchment behind the automap, also bare rows
     tints = DOOM_TINTS  # of its PLAYPAL
+    skips_off_screen = False  # it leaves out a picture that does not fit, rather than quit
     numbered_fonts = False  # a letter is found by counting lumps from a marker
     table_sizes: Mapping[str, int] = {}  # of the lumps that only this game's program reads
     startup_lumps: tuple[str, ...] = TABLES_AND_MARKERS
@@ -88,6 +90,7 @@ class Game(Profile):
     sector_specials: tuple[int, ...] = ()
     unspawned_things: tuple[int, ...] = ()  # its program knows them, but only for another game
     scrollers = frozenset({48})  # line specials that move a wall's texture
+    changes_back_sides = False  # any switch changes both sides of its line, and doors can slide
     polyobject_spots: tuple[int, ...] = (9301, 9302, 9303)
 
     def is_iwad(self, names: Container[str]) -> bool:
@@ -105,6 +108,10 @@ class Game(Profile):
     def is_demo(self, names: Container[str]) -> bool:
         """Whether its program takes these lumps for the free demo, and so asks for less."""
         return False
+
+    def version(self, iwad: str, names: Container[str]) -> str:
+        """Which of its programs plays an IWAD with this file name and these lumps."""
+        return ""
 
     def switch_tier(self, names: Container[str]) -> int:
         """The highest tier of switches that it loads, given these lumps."""
@@ -125,7 +132,8 @@ class Game(Profile):
 
     def screen_graphics(self) -> Sequence[str]:
         """The pictures that it draws straight on the screen."""
-        return self.startup_graphics
+        placed = (each.name for each in self.drawings(lambda _: (0, 0)))
+        return list(dict.fromkeys([*self.startup_graphics, *placed]))
 
     def drawings(self, size: Size) -> Iterable[Drawing]:
         """Where it draws those whose place is known."""
@@ -147,3 +155,7 @@ class Game(Profile):
 
 def numbered(stem: str, last: int, first: int = 1, digits: int = 1) -> tuple[str, ...]:
     return tuple(f"{stem}{number:0{digits}}" for number in range(first, last + 1))
+
+
+def at_each(names: Iterable[str], *places: tuple[int, int]) -> list[Drawing]:
+    return [Drawing(name, x, y) for name in names for x, y in places]

@@ -1,8 +1,17 @@
 """Heretic."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from wadpipe.engine.games.game import TABLES_AND_MARKERS, Cycles, Game, ThingLimit, numbered
+from wadpipe.engine.games.game import (
+    TABLES_AND_MARKERS,
+    Cycles,
+    Drawing,
+    Game,
+    Size,
+    ThingLimit,
+    at_each,
+    numbered,
+)
 from wadpipe.engine.sprites import FRAMES
 
 # Each episode's songs, as episode and map. Many slots share one (S_music).
@@ -109,6 +118,10 @@ class _Heretic(Game):
     def all_songs(self) -> Sequence[str]:
         levels = (song.removeprefix(self.song_prefix) for song in self.songs.values())
         return [*dict.fromkeys(levels), "TITL", "INTR", "CPTD"]
+
+    def drawings(self, size: Size) -> Iterable[Drawing]:
+        yield from at_each(("M_SLCTR1", "M_SLCTR2"), (10, 19), (82, 135))
+        yield from at_each(numbered("M_SKL", 17, first=0, digits=2), (40, 10), (232, 10))
 
     def sky(self, slot: str) -> str | None:
         return _SKIES[slot[:2]] if slot in self.songs else None

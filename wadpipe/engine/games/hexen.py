@@ -1,8 +1,8 @@
 """Hexen. Its scripts, not its program, tie songs and skies to maps."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from wadpipe.engine.games.game import TABLES_AND_MARKERS, Game
+from wadpipe.engine.games.game import TABLES_AND_MARKERS, Drawing, Game, Size, at_each
 from wadpipe.engine.palette import HEXEN_TINTS
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.specials import HEXEN_SPECIALS
@@ -165,6 +165,11 @@ class _Hexen(Game):
 
     def all_songs(self) -> Sequence[str]:
         return ("HEXEN", "HUB", "HALL", "ORB", "CHESS")
+
+    def drawings(self, size: Size) -> Iterable[Drawing]:
+        yield from at_each(("M_SLCTR1", "M_SLCTR2"), (38, 19), (92, 135))
+        # Where Heretic has its skulls, the main menu has two burning bulls.
+        yield from at_each((f"FBUL{frame}0" for frame in "ABCDEFG"), (37, 80), (278, 80))
 
     def plays(self, slot: str) -> bool:
         episode, number = parse_slot(slot) or (0, 0)

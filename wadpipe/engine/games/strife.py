@@ -1,8 +1,16 @@
 """Strife."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from wadpipe.engine.games.game import TABLES_AND_MARKERS, Cycles, Game, numbered
+from wadpipe.engine.games.game import (
+    TABLES_AND_MARKERS,
+    Cycles,
+    Drawing,
+    Game,
+    Size,
+    at_each,
+    numbered,
+)
 from wadpipe.engine.slots import parse_slot
 
 # From MAP01 on. The demo's three maps come last, and play the first three again.
@@ -146,6 +154,7 @@ class _Strife(Game):
     sky_textures = ("SKYMNT01", "SKYMNT02")
     sky_flat = "F_SKY001"
     engine_flats = ("F_PAVE01", "F_PAVE02")
+    skips_off_screen = True
     table_sizes = {"XLATAB": 0x10000, "ENDSTRF": 4000}
     startup_lumps = (*TABLES_AND_MARKERS, "XLATAB")
 
@@ -156,6 +165,7 @@ class _Strife(Game):
     line_specials = (*(x for x in range(236) if x not in (78, 85, 218, 222)), 666)
     sector_specials = (*range(6), *range(7, 19))
     scrollers = frozenset({48, 142, 143, 149})
+    changes_back_sides = True
 
     def is_iwad(self, names: Container[str]) -> bool:
         return "ENDSTRF" in names
@@ -171,6 +181,10 @@ class _Strife(Game):
 
     def all_songs(self) -> Sequence[str]:
         return [*dict.fromkeys(_SONGS.split()), "LOGO", "HAPPY", "END"]
+
+    def drawings(self, size: Size) -> Iterable[Drawing]:
+        # Its cursor is on the help screens too, where nobody would miss it.
+        return at_each(numbered("M_CURS", 8), (14, 30), (69, 144))
 
     def sky(self, slot: str) -> str | None:
         _, number = parse_slot(slot) or (0, 0)

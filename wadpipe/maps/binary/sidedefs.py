@@ -9,15 +9,24 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from wadpipe.engine.specials import TAG_SCROLLERS, TWO_SIDED_SCROLLERS
-from wadpipe.formats.maps.records import NO_SIDE, SIDEDEF, Records, layout_of, records
+from wadpipe.engine.games import DOOM2, Game
+from wadpipe.engine.specials import (
+    REMOTE_SLIDING_DOORS,
+    SLIDING_DOOR,
+    TAG_SCROLLERS,
+    TWO_SIDED_SCROLLERS,
+)
+from wadpipe.formats.maps.records import NO_SIDE, SECTOR, SIDEDEF, Records, layout_of, records
 from wadpipe.formats.names import NAME_LENGTH
 
 _NAMES = ("upper", "lower", "middle")
 
 
-def share_sidedefs(lumps: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The new LINEDEFS and SIDEDEFS, or nothing if there is no room to save."""
+def share_sidedefs(lumps: Mapping[str, bytes], game: Game | None = DOOM2) -> dict[str, bytes]:
+    """The new LINEDEFS and SIDEDEFS, or nothing if there is no room to save.
+
+    With no `game`, it spares the sidedefs that any game could change.
+    """
     lines, sides, faces = _read(lumps)
     if not len(faces):
         return {}
@@ -27,21 +36,27 @@ def share_sidedefs(lumps: Mapping[str, bytes]) -> dict[str, bytes]:
         name = keys[:, SIDEDEF.offsets[field] :][:, :NAME_LENGTH]
         name[np.logical_or.accumulate(name == 0, axis=1)] = 0
         name[(name >= ord("a")) & (name <= ord("z"))] -= ord("a") - ord("A")
-    changing = _changing(lines, faces)
+    changing = _changing(lumps, game)
     keys[changing, -2:] = (changing + 1).astype("<u2").view(np.uint8).reshape(-1, 2)
     found = _rewritten(lines, sides, faces, keys.view(f"V{keys.shape[1]}")[:, 0][faces[faces >= 0]])
     return found if len(found["SIDEDEFS"]) < len(lumps["SIDEDEFS"]) else {}
 
 
 def unshare_sidedefs(lumps: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The new LINEDEFS and SIDEDEFS, or nothing if no more lines can have their own.
+    """The new LINEDEFS and SIDEDEFS, or nothing if the map was not packed.
 
     There may be more than the map's format can number.
     """
     lines, sides, faces = _read(lumps)
     used = faces[faces >= 0]
-    keys = np.where(np.isin(used, _changing(lines, faces)), ~used, np.arange(len(used)))
-    if len(np.unique(keys)) == len(np.unique(used)):
+    keys = np.where(np.isin(used, _changing(lumps, DOOM2)), ~used, np.arange(len(used)))
+    in_use = len(np.unique(used))
+    saved = len(np.unique(keys)) - in_use
+    if not saved:
+        return {}
+    # A few that are shared among many that could be are the author's own doing.
+    packed = share_sidedefs(lumps)
+    if packed and saved < in_use - SIDEDEF.count(packed["SIDEDEFS"]):
         return {}
     return _rewritten(lines, sides, faces, keys)
 
@@ -60,14 +75,32 @@ def _read(lumps: Mapping[str, bytes]) -> tuple[Records, Records, NDArray[np.int6
     return lines, sides, faces
 
 
-def _changing(lines: Records, faces: NDArray[np.int64]) -> NDArray[np.int64]:
+def _changing(lumps: Mapping[str, bytes], game: Game | None) -> NDArray[np.int64]:
     """The sidedefs that some special could move or retexture."""
+    lines, sides, faces = _read(lumps)
     special = lines["special"]
-    both = special != 0  # a script can reach either side of a line that a special gives an id
-    if "tag" in (lines.dtype.names or ()):
+    if "BEHAVIOR" in lumps:  # a script can reach either side of a line that a special gives an id
+        both = special != 0
+    else:
         scrolled = lines["tag"][np.isin(special, list(TAG_SCROLLERS))]
         both = np.isin(lines["tag"], scrolled) | np.isin(special, TWO_SIDED_SCROLLERS)
+        if game is None or game.changes_back_sides:
+            facing = np.append(sides["sector"].astype(np.int64), -1)[faces]
+            doors = _sliding_doors(lines, facing, records(lumps.get("SECTORS", b""), SECTOR))
+            both |= (special != 0) | np.isin(facing, doors).any(axis=1)
     return np.setdiff1d(np.hstack([faces[special != 0, 0], faces[both].ravel()]), [-1])
+
+
+def _sliding_doors(
+    lines: Records, facing: NDArray[np.int64], sectors: Records
+) -> NDArray[np.int64]:
+    """Their sectors. `facing` has each line's front and back sector, or -1."""
+    tags = lines["tag"][np.isin(lines["special"], REMOTE_SLIDING_DOORS)]
+    tagged = np.flatnonzero(np.isin(sectors["tag"], tags))
+    # A remote switch works each line of the tagged sector as if it had been pushed.
+    pushed = (lines["special"] == SLIDING_DOOR) | np.isin(facing, tagged).any(axis=1)
+    pushed &= facing[:, 1] >= 0
+    return np.union1d(tagged, facing[pushed, 1])
 
 
 def _rewritten(
