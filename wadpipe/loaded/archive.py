@@ -20,12 +20,13 @@ from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.animations import Numbering
 from wadpipe.loaded.kinds import classify
-from wadpipe.loaded.ranges import FLATS, MARKER, OUTSIDE, PATCHES, SPRITES, Outline
+from wadpipe.loaded.ranges import FLATS, MAP, MARKER, OUTSIDE, PATCHES, SPRITES, Outline
 from wadpipe.loaded.sprites import Claims, by_frame
 from wadpipe.loaded.textures import TextureTables
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.directory import Directory, Entry
 from wadpipe.model.resource import FILES, Resource
+from wadpipe.model.wording import listed
 
 if TYPE_CHECKING:
     from wadpipe.loaded.compose import Painter
@@ -166,7 +167,7 @@ class Archive:
     @property
     def warnings(self) -> list[Diagnostic]:
         """What had to be guessed in reading it. The base game's warts are not the user's to fix."""
-        return [
+        found = [
             warning(
                 "unclosed-range",
                 f"{self.names[at]} has no end marker",
@@ -177,6 +178,21 @@ class Archive:
             for at in self.unclosed
             if at >= self.first
         ]
+        for name, span in self.maps.items():
+            if span.start < self.first:
+                continue
+            if intruders := self.intruders(span):
+                what = f"moved out of {name}: {listed(self.names[at] for at in intruders)}"
+                why = "the engine reads a map's lumps by position, so nothing may lie among them"
+                fix = f"move it after the last lump of {name}"
+                found.append(
+                    warning("split-map", what, self.where(intruders[-1]), why=why, fix=fix)
+                )
+        return found
+
+    def intruders(self, span: range) -> list[int]:
+        """The other lumps that lie among a map's own."""
+        return [at for at in span if self.ranges[at] != MAP]
 
     @cached_property
     def game(self) -> Game:

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from wadpipe.engine.lumps import TABLES
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.maps.lumps import names_by_position
 from wadpipe.formats.maps.names import map_names
 from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.formats.sniff import FLAT_BYTES, looks_like, loose_kind
@@ -34,7 +35,9 @@ def classify(
                 kind = KIND_FOLDERS.get(entry.path.partition("/")[0].lower(), kind)
             found[at] = Resource(kind, name, data, origin, prefix, path=entry.path)
         elif at in maps:
-            members = tuple(Lump(names[i], entries[i].data) for i in maps[at])
+            places = [i for i in maps[at] if outline.ranges[i] == MAP]
+            usual = names_by_position([names[i] for i in places])
+            members = tuple(Lump(x, entries[i].data) for x, i in zip(usual, places, strict=True))
             found[at] = Resource("maps", name, data, origin, members=members, path=entry.path)
         elif ended := outline.lone_ends.get(at):
             if ended in RANGE_KINDS:

@@ -10,8 +10,10 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple, Self
 
+from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import TARGETS, Target
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, map_end
+from wadpipe.formats.sniff import picture_size, signature
 from wadpipe.formats.wad import Named
 from wadpipe.model.directory import Entry
 from wadpipe.model.resource import Kind
@@ -25,6 +27,7 @@ ENGINE_RANGES = frozenset(prefix for target in TARGETS.values() for prefix in ta
 
 _MARKER = re.compile(r"(?:([SFPC])\1?(\d*)|([A-Z][A-Z0-9]?))_(START|END)")
 _OPENS_MAP = frozenset({*DOOM_LUMPS, "TEXTMAP"})
+_MOST_INTRUDERS = 16  # in a row; with more between them, two parts are not one map
 _LOOKAHEAD = 64  # markers of one prefix, so that a file of nothing else takes no quadratic time
 
 
@@ -49,7 +52,9 @@ class Outline:
 
     def __init__(self, names: Sequence[str], lumps: Sequence[Named], target: Target | None) -> None:
         self.ranges = [OUTSIDE] * len(names)
-        self.maps: list[range] = []  # each with its marker
+        # Each with its marker, and with any other lumps that a careless paste left among its own.
+        # The range of those is not MAP.
+        self.maps: list[range] = []
         self.unclosed: list[int] = []  # start markers with no end
         self.lone_ends: dict[int, str] = {}  # end markers with no start, and their prefixes
         self.doubtful: set[int] = set()  # the lumps in a range that has no end
@@ -74,12 +79,10 @@ class Outline:
                 self._pass_marker(at)
                 done = at + 1
             elif end := map_end(names, at):
-                if target and not target.map_lumps_by_name:
-                    end = max(end, _by_position(names, at + 1))
-                self._fill(done, at)
-                self._interrupt()
-                self.maps.append(range(at, end))
-                self.ranges[at:end] = [MAP] * (end - at)
+                whole = _by_position(names, at + 1)
+                if whole > end and _takes_misnamed(lumps[end:whole], target):
+                    end = whole
+                self._add_map(names, lumps, range(at, end), done)
                 done = end
         self._fill(done, len(names))
 
@@ -94,6 +97,34 @@ class Outline:
             places = list(run)
             outline.maps.append(range(places[0], places[-1] + 1))
         return outline
+
+    def _add_map(
+        self, names: Sequence[str], lumps: Sequence[Named], span: range, done: int
+    ) -> None:
+        self._fill(done, span.start + 1)
+        start = self._first_part(names, lumps, span)
+        if start is None:
+            self._interrupt()
+            start = span.start
+        elif self.maps and self.maps[-1].start == start:
+            self.maps.pop()
+        self.maps.append(range(start, span.stop))
+        self.ranges[start] = MAP
+        self.ranges[span.start + 1 : span.stop] = [MAP] * (len(span) - 1)
+
+    def _first_part(self, names: Sequence[str], lumps: Sequence[Named], span: range) -> int | None:
+        """The real marker, if what looks like this map's is only the last lump that split one."""
+        if parse_slot(names[span.start]) or names[span.start + 1] not in DOOM_LUMPS:
+            return None
+        for at in reversed(range(max(0, span.start - _MOST_INTRUDERS), span.start)):
+            if self.ranges[at] == MAP:
+                before = self.maps[-1]
+                held = {names[each] for each in before}
+                goes_on = held.isdisjoint(("TEXTMAP", *names[span.start + 1 : span.stop]))
+                return before.start if goes_on else None
+            if parse_slot(names[at]) and self.ranges[at] == OUTSIDE and lumps[span.start].data:
+                return at  # the marker alone
+        return None
 
     def _fill(self, start: int, stop: int) -> None:
         if self._open:
@@ -147,3 +178,11 @@ def _by_position(names: Sequence[str], at: int) -> int:
     pairs = list(zip(names[at : at + len(DOOM_LUMPS)], DOOM_LUMPS, strict=False))
     fits = all(found == usual or found not in _OPENS_MAP for found, usual in pairs)
     return at + len(pairs) if fits and pairs[-1] == ("BLOCKMAP", "BLOCKMAP") else 0
+
+
+def _takes_misnamed(lumps: Sequence[Named], target: Target | None) -> bool:
+    """Whether the lumps that fill a map's last places are part of it, whatever their names."""
+    if target:
+        return not target.map_lumps_by_name
+    strangers = (lump.data for lump in lumps if lump.name not in DOOM_LUMPS)
+    return not any(picture_size(data) or signature(data) for data in strangers)

@@ -53,6 +53,15 @@ def map_spans(names: Sequence[str]) -> Iterator[tuple[int, int]]:
         at = end or at + 1
 
 
+def names_by_position(names: Sequence[str]) -> list[str]:
+    """What the engine takes a map's lumps for, if all ten are in place but some are misnamed."""
+    count = len(DOOM_LUMPS)
+    if list(names[count - 1 : count]) != ["BLOCKMAP"] or "TEXTMAP" in names:
+        return list(names)
+    pairs = zip(names, DOOM_LUMPS, strict=False)
+    return [name if name in DOOM_LUMPS else usual for name, usual in pairs] + list(names[count:])
+
+
 def map_format(members: Sequence[Named]) -> MapFormat:
     """The format of the lumps that follow a map's marker."""
     names = {lump.name for lump in members}

@@ -6,9 +6,10 @@ from msgspec import structs
 
 from wadpipe.engine.games import detect_game
 from wadpipe.engine.targets import LIMIT_REMOVING, VANILLA, Target, targets_from
-from wadpipe.formats.maps.lumps import map_format, map_spans
+from wadpipe.formats.maps.lumps import map_format, names_by_position
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.wad import Lump, Wad
+from wadpipe.loaded.ranges import MAP, Outline
 from wadpipe.maps.compile import compile_map, verify_map
 from wadpipe.maps.plan import has_extended_nodes, needs_work, wanted_format
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, warning
@@ -20,11 +21,16 @@ from wadpipe.pipeline.build.workers import run_batches
 def convert_maps(wad: Wad, options: Options) -> tuple[Wad, str, list[Diagnostic]]:
     """The new WAD, a summary and the findings. Raises WadpipeError if a map cannot be made."""
     names = [upper_name(lump.name) for lump in wad.lumps]
-    if not (spans := list(map_spans(names))):
+    outline = Outline(names, wad.lumps, None)
+    spans = [(span.start, span.stop) for span in outline.maps]
+    if not spans:
         why = "only maps are converted inside a WAD"
         fix = "use `wadpipe extract` to turn its other lumps into files"
         raise WadpipeError(error("no-maps", "this WAD has no maps", why=why, fix=fix))
     spec = Spec("map", options=options, game=detect_game(set(names)))
+    for start, end in spans:
+        if set(outline.ranges[start:end]) == {MAP}:
+            names[start + 1 : end] = names_by_position(names[start + 1 : end])
     maps = {(a, z): [Lump(names[at], wad.lumps[at].data) for at in range(a, z)] for a, z in spans}
     # Largest first, so that no worker is left with a big map at the end.
     order = sorted(spans, key=lambda span: -sum(len(lump.data) for lump in maps[span]))

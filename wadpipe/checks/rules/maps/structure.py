@@ -16,9 +16,15 @@ from wadpipe.checks.rules.maps import (
 )
 from wadpipe.checks.rules.maps.levels import Level, Levels
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, MapFormat, map_format
+from wadpipe.formats.maps.lumps import (
+    DOOM_LUMPS,
+    GEOMETRY_LUMPS,
+    MapFormat,
+    map_format,
+    names_by_position,
+)
 from wadpipe.formats.wad import Lump
-from wadpipe.model.diagnostic import softened, unreadable
+from wadpipe.model.diagnostic import has_errors, softened, unreadable
 from wadpipe.model.wording import listed
 
 MAP_FORMAT = rule("map-format", "EEE-")
@@ -50,9 +56,11 @@ def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Findings:
         if not mod.own[span.start]:
             inherited += [level] if stock and is_binary else []
             continue
-        faults = list(_shape(mod, level, members))
+        faults = list(_split(mod, level, span))
+        if not has_errors(faults):
+            faults += _shape(mod, level, members)
         yield from faults
-        if any(each.level == "error" for each in faults):
+        if has_errors(faults):
             continue
         if is_binary:
             own.append(level)
@@ -86,9 +94,32 @@ def _run(maps: Maps, mod: CheckedMod, levels: Levels) -> Findings:
 
 def _members(mod: CheckedMod, span: range) -> list[Lump]:
     names = mod.names[span.start + 1 : span.stop]
-    if names[9:10] == ["BLOCKMAP"] and "TEXTMAP" not in names:  # misnamed lumps go by position
-        names[:10] = [x if x in DOOM_LUMPS else DOOM_LUMPS[n] for n, x in enumerate(names[:10])]
-    return [Lump(name, mod.entries[at].data) for name, at in zip(names, span[1:], strict=True)]
+    if mod.intruders(span) and not mod.target.map_lumps_by_name and _loads_anyway(mod, span):
+        names = list(DOOM_LUMPS)  # each place is read for what belongs there
+    pairs = zip(names_by_position(names), span[1:], strict=False)
+    return [Lump(name, mod.entries[at].data) for name, at in pairs]
+
+
+def _loads_anyway(mod: CheckedMod, span: range) -> bool:
+    """Whether all that other lumps have pushed out of place is REJECT and BLOCKMAP."""
+    before = mod.names[span.start + 1 : mod.intruders(span)[0]]
+    needed = GEOMETRY_LUMPS if mod.target.map_lumps_by_name else DOOM_LUMPS[:-2]
+    in_order = [name for name in before if name in needed] == list(needed)
+    return in_order and "BEHAVIOR" not in mod.names[span.start : span.stop]
+
+
+def _split(mod: CheckedMod, level: Level, span: range) -> Findings:
+    if not (intruders := mod.intruders(span)):
+        return
+    loads = _loads_anyway(mod, span)
+    outcome = "goes without the map's REJECT or BLOCKMAP" if loads else "quits or crashes"
+    yield MAP_LUMPS(
+        f"{level.name} has {listed(mod.names[at] for at in intruders)} among its lumps",
+        level.where,
+        why=f"the engine reads the lumps after a map's name by position, so it {outcome}",
+        fix="move what does not belong to after the map, as `wadpipe merge` does",
+        mild=loads,
+    )
 
 
 def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Findings:
