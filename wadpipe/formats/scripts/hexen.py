@@ -107,6 +107,7 @@ def _reading(data: bytes, script: Script) -> Iterator[_Words]:
 class MapInfo(Script):
     maps: dict[int, dict[str, Word]] = {}  # each map's sky1, sky2 and fadetable, where given
     named: list[tuple[str, Word]] = []  # all of those, even if a later line overrides them
+    warps: dict[int, int] = {}  # for each map, the number that -warp knows it by
 
 
 def read_mapinfo(data: bytes) -> MapInfo:
@@ -118,12 +119,15 @@ def read_mapinfo(data: bytes) -> MapInfo:
                 raise words.refuse(f"the map number {number} is not from 1 to 99")
             words.word("the map's title")
             fields = script.maps[number] = {}
+            script.warps[number] = number
             while words and not words.is_next("map"):
                 key = words.keyword(*_MAP_KEYS)
                 if key in ("sky1", "sky2", "fadetable"):
                     fields[key] = words.word()
                     script.named.append((key, fields[key]))
-                if key in ("sky1", "sky2", *_MAP_NUMBERS):
+                if key == "warptrans":
+                    script.warps[number] = words.number()
+                elif key in ("sky1", "sky2", *_MAP_NUMBERS):
                     words.number()
     return script
 
