@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from wadpipe.engine.animations import SURFACES
+from wadpipe.engine.animations import SURFACES, TICS
 from wadpipe.engine.targets import BOOM
 from wadpipe.formats.animated import Animation, Switch
 from wadpipe.loaded.animations import find_runs
@@ -43,10 +43,12 @@ def settle_runs(mod: Draft) -> None:
         now.runs.update(find_runs(surfaces, open_ended))
 
 
-def _declared(recipe: Recipe) -> Iterator[tuple[Row, tuple[str, ...], Origin]]:
+def _declared(recipe: Recipe, stock: Animations) -> Iterator[tuple[Row, tuple[str, ...], Origin]]:
     """Each of the recipe's own rows, with the names that it gives."""
     for x in recipe.animations or ():
-        yield Animation(x.surface, x.names[0], x.names[-1], x.tics), x.names, x.origin
+        built_in = stock.cycles.get((x.surface, x.names[0]))
+        tics = x.tics or (built_in.tics if built_in else TICS)
+        yield Animation(x.surface, x.names[0], x.names[-1], tics), x.names, x.origin
     for pair in recipe.switches or ():
         yield Switch(pair.off, pair.on), (pair.off, pair.on), pair.origin
 
@@ -59,7 +61,7 @@ def _is_stock(row: Row, mod: Draft) -> bool:
 
 def declare(mod: Draft, recipe: Recipe) -> None:
     """Put the recipe's own rows in force."""
-    for row, names, _ in _declared(recipe):
+    for row, names, _ in _declared(recipe, mod.stock):
         if isinstance(row, Animation) or not _is_stock(row, mod):
             mod.animations.add([row])
         if len(names) > 2:
@@ -68,8 +70,19 @@ def declare(mod: Draft, recipe: Recipe) -> None:
             mod.rewritten.add(table_of(row))
 
 
+def _nearest_built_in(row: Animation, stock: Animations) -> str:
+    """How to turn the row into one that the game has."""
+    same = stock.cycles.get(key_of(row))
+    if same and same.ends == row.ends:
+        return f"leave out `tics`, as the game plays it at {same.tics}"
+    for each in stock.cycles.values():
+        if each.surface == row.surface:
+            return f"use built-in ends, such as {each.first} and {each.last}"
+    return "remove the animation"
+
+
 def verify_declared(mod: Draft, recipe: Recipe) -> None:
-    for row, _, origin in _declared(recipe):
+    for row, _, origin in _declared(recipe, mod.stock):
         if mod.target.animation_tables or _is_stock(row, mod):
             continue
         if isinstance(row, Switch):
@@ -77,10 +90,10 @@ def verify_declared(mod: Draft, recipe: Recipe) -> None:
             instead = "replace a built-in pair, such as SW1BRN1 and SW2BRN1"
         else:
             what = f"{row.first} to {row.last} at {row.tics} tics is not a built-in animation"
-            instead = "use built-in ends, such as NUKAGE1 and NUKAGE3, at 8 tics"
+            instead = _nearest_built_in(row, mod.stock)
         why = f"{mod.target} has only the animations and switches that are built into it"
         mod.error("needs-boom", what, origin, why=why, fix=(setting("target", BOOM), instead))
-    for row, names, origin in _declared(recipe):
+    for row, names, origin in _declared(recipe, mod.stock):
         spaces = (row.surface, TEXTURE_IMAGES)
         lacking = [x for x in names if not any(mod.find(space, x) for space in spaces)]
         # With no IWAD to look in, names that are all absent may be the game's.

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wadpipe.engine.animations import TICS, Surface
+from wadpipe.engine.animations import Surface
 from wadpipe.engine.targets import Target
 from wadpipe.formats.textures import Texture
 from wadpipe.model.diagnostic import Origin
@@ -87,7 +87,7 @@ class Cycle(Struct, frozen=True):
     surface: Surface
     names: tuple[str, ...]
     origin: Origin
-    tics: int = TICS
+    tics: int | None = None  # by default, the speed that the game gives it
 
 
 class SwitchPair(Struct, frozen=True):

@@ -90,3 +90,12 @@ def test_a_new_animation_leaves_the_games_own_at_their_speeds(game, expected, tm
     keys = "target: zdoom\nanimations: [{flat: [MUD1, MUD2], tics: 3}]"
     lumps, _ = built(tmp_path, game, frames("mud1", "mud2"), keys)
     assert speeds(lumps).items() >= (expected | {"MUD1": 3}).items()
+
+
+def test_a_built_in_animation_with_no_tics_keeps_the_games_speed(tmp_path):
+    files = frames("fltflww1", "fltflww2", "fltflww3")
+    keys = "animations: [{flat: [FLTFLWW1, FLTFLWW3]}]\n"
+    assert "ANIMATED" not in dict(built(tmp_path, "heretic", files, keys)[0])
+    assert speeds(built(tmp_path, "heretic", files, keys + "target: zdoom")[0])["FLTFLWW1"] == 9
+    with pytest.raises(wadpipe.WadpipeError, match="the game plays it at 9"):
+        built(tmp_path, "heretic", files, keys.replace("]}", "], tics: 8}"))
