@@ -1,5 +1,6 @@
 """`repair` makes vanilla draw what the author meant. Chocolate Doom judges."""
 
+import random
 import struct
 from typing import NamedTuple
 
@@ -326,3 +327,36 @@ def test_the_command_lists_what_it_did(tmp_path):
         "repaired medusa, flattened into patches that lie side by side: ART"
         in done.stdout + done.stderr
     )
+
+
+def random_mod(seed):
+    """A hall whose walls have textures of awkward sizes, with offsets, holes and scrollers."""
+    rng = random.Random(seed)
+    names = rng.choice([["ART"], ["ART", "ODD"], ["ART", "SW1BRN1"], ["BFALL1", "ODD"]])
+    level = hall(height=rng.choice([64, 128, 200]))
+    lines, sides = bytearray(level["LINEDEFS"]), bytearray(level["SIDEDEFS"])
+    for number in range(7):
+        if rng.random() < (0.3 if number == 6 else 0.6):
+            x, y = rng.choice([0, 0, 8, 40]), rng.choice([0, 0, 56, 9])
+            name = rng.choice([*names, *names, "STEP1", "MIDGRATE", "DOOR3"])
+            struct.pack_into("<2h8s8s8s", sides, 30 * number, x, y, b"-", b"-", name8(name))
+            struct.pack_into("<h", lines, 14 * number + 6, rng.choice([0, 0, 0, 48]))
+    partners = {"SW1BRN1": ["SW2BRN1"], "BFALL1": ["BFALL2", "BFALL3", "BFALL4"]}
+    textures, patches = {}, {}
+    for name in [each for first in names for each in (first, *partners.get(first, ()))]:
+        width, height = rng.choice([24, 48, 64, 96, 200]), rng.choice([16, 56, 72, 128, 160])
+        rows = patches[f"P{name}"] = noise(height, width - rng.choice([0, 0, 0, 5]), seed)
+        rows[rng.randrange(height) :][:5, 2:7] = rng.choice([-1, 80, 80])
+        if rng.random() < 0.1:
+            patches[f"P{name}"] = tall_picture(noise(400, width, seed))
+        places = [(f"P{name}", 0, rng.choice([0, 0, -4])), (f"P{name}", 8, 8)]
+        textures[name] = (width, height, places[: rng.choice([1, 1, 2])])
+    return Mod(level | {"LINEDEFS": bytes(lines), "SIDEDEFS": bytes(sides)}, textures, patches)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_second_repair_changes_nothing(seed, tmp_path):
+    source, once, twice = (tmp_path / f"{name}.wad" for name in ("source", "once", "twice"))
+    repaired(random_mod(seed).write(source), once)
+    assert repaired(once, twice).report.repaired == []
+    assert twice.read_bytes() == once.read_bytes()

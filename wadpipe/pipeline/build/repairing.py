@@ -1,7 +1,8 @@
 """Mend what the checks find, a kind at a time, and check again after each change.
 
 One repair can call for another: a flattened texture that is short shows junk where the composite
-did not.
+did not. One can also clear the way for another, as when a copy takes over the wall that kept a
+texture from being widened. So the textures are gone over until nothing changes.
 """
 
 from collections.abc import Callable, Collection
@@ -22,12 +23,16 @@ from wadpipe.transforms.repair import maps, pictures, textures
 from wadpipe.transforms.repair.mender import BeyondRepair, Mender
 
 LayOut = Callable[[Mod], Directory]
+_MOST_ROUNDS = 8  # a guard; two or three are enough
 
 
 def repair(mod: Mod, rules: Collection[str], base: Archive | None, lay_out: LayOut) -> Mender:
     repairs = _Repairs(mod, rules, base, lay_out)
-    for step in (repairs.maps, repairs.pictures, repairs.flatten, repairs.widen, repairs.tile):
-        step()
+    repairs.maps()
+    repairs.pictures()
+    repairs.walls()
+    for resource, rule, why in repairs.refusals:
+        repairs.mender.failed(resource, rule, why)
     return repairs.mender
 
 
@@ -38,6 +43,7 @@ class _Repairs:
         self._rules, self._base, self._lay_out = rules, base.directory if base else None, lay_out
         self._mod, self._directory = mod, lay_out(mod)
         self._findings: list[Diagnostic] | None = None
+        self.refusals: list[tuple[Resource, str, str]] = []  # with the rule, and why
         self.mender = Mender(mod, Archive([self._directory], base, replaces_base=True).palette)
 
     def maps(self) -> None:
@@ -59,6 +65,17 @@ class _Repairs:
             is_fresh = each.converted and (picture_size(each.data) or (0, 0))[1] > 255
             if each.name in named or (is_fresh and find_faults([each.data])[0] & Fault.RELATIVE):
                 self._attempt(each, "tall-picture", pictures.repack, each)
+
+    def walls(self) -> None:
+        mender, earlier = self.mender, len(self.refusals)
+        for _ in range(_MOST_ROUNDS):
+            del self.refusals[earlier:]  # each is about to be tried again
+            before = mender.mod
+            self.flatten()
+            self.widen()
+            self.tile()
+            if mender.mod is before:
+                break
 
     def flatten(self) -> None:
         done = set()
@@ -98,7 +115,7 @@ class _Repairs:
             step(mender, *arguments)
         except BeyondRepair as cause:
             mender.undo(mod, count)
-            mender.failed(resource, rule, str(cause))
+            self.refusals.append((resource, rule, str(cause)))
 
     def _checked(self) -> list[Diagnostic]:
         if self._mod is not self.mender.mod:
