@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import engine, judges, wads
+from support import engine, judges, raven, wads
 from support.cli import wadpipe as command
 from support.projects import PALETTE, flat_png, png, write
 
@@ -108,3 +108,38 @@ def test_heretic_is_played_in_its_own_engine(tmp_path):
     write(tmp_path, {"h.wad": wads.wad_bytes(game, b"IWAD"), "a": "a", "wadpipe.yaml": recipe})
     engines = ("chocolate-doom", "chocolate-heretic")
     assert play(tmp_path, engines=engines) == "chocolate-heretic -iwad h.wad -file m.wad"
+
+
+def hexen_project(folder, mapinfo):
+    maps = [*raven.hexen_map("MAP07", floor="F_002"), *raven.hexen_map("MAP09")]
+    wads.write_wad(folder / "a.wad", [*maps, ("MAPINFO", mapinfo.encode())])
+    wads.write_wad(folder / "hexen.wad", raven.iwad("hexen"), b"IWAD")
+    write(folder, {"wadpipe.yaml": "output: m.wad\niwad: hexen.wad\nsources: [{wad: a.wad}]"})
+
+
+@pytest.mark.parametrize(
+    ("program", "slot", "expected"),
+    [
+        ("chocolate-hexen", [], "-warp 9"),
+        ("crispy-hexen", ["--map", "9"], "-warp 2"),
+        ("dsda-doom", ["--map", "MAP01"], "-warp 1"),
+        ("gzdoom", ["--map", "9"], "+map MAP09"),
+    ],
+)
+def test_hexen_warps_by_the_numbers_in_mapinfo(tmp_path, program, slot, expected):
+    hexen_project(tmp_path, 'map 1 "A"\nmap 7 "B"\nwarptrans 9\nmap 9 "C"\nwarptrans 2\n')
+    assert play(tmp_path, "--engine", program, *slot, engines=[program]).endswith(expected)
+
+
+@pytest.mark.parametrize("row", ["", 'map 9 "C"\nwarptrans 7\n'])
+def test_a_hexen_map_that_no_number_leads_to_is_refused(tmp_path, row):
+    hexen_project(tmp_path, 'map 1 "A"\nmap 7 "B"\n' + row)
+    said = command("play", "--engine", sys.executable, "--map", "9", cwd=tmp_path, status=1).stderr
+    assert "`warptrans` of its own" in said
+
+
+def test_a_map_of_the_other_doom_is_not_started_as_one_of_this(tmp_path, freedoom2):
+    recipe = "output: m.wad\niwad: freedoom2\nsources: [{folder: .}]"
+    maps = {"maps/e1m2.wad": wads.room("E1M2"), "maps/map07.wad": wads.room("MAP07")}
+    write(tmp_path, maps | {"wadpipe.yaml": recipe})
+    assert play(tmp_path).endswith("-warp 7")

@@ -1,7 +1,7 @@
 """The command line that plays a built WAD."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from wadpipe.engine.complevels import complevel
@@ -9,6 +9,8 @@ from wadpipe.engine.games import Game, detect_game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import TARGETS, VANILLA, ZDOOM, Target, targets_from
 from wadpipe.formats.maps.lumps import map_end
+from wadpipe.formats.names import upper_name
+from wadpipe.formats.scripts.hexen import read_mapinfo
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.maps.programs import find_program
 from wadpipe.model.diagnostic import WadpipeError, error
@@ -41,12 +43,12 @@ def play_command(
     wad = Wad(tuple(lumps), "IWAD" if output.lower().endswith(".ipk3") else directory.magic)
     names = [lump.name for lump in wad.lumps]
     own_maps = [row.name for row in result.report.resources if row.kind == "maps"]
-    start = slot or min(own_maps, key=lambda name: (not parse_slot(name), name), default=None)
+    own_maps.sort(key=lambda name: (not parse_slot(name), name))
     iwad = output
     if wad.magic != "IWAD":
-        iwad = os.path.abspath(result.iwad or _any_iwad(start, recipe))
-    game_names = names if iwad == output else [lump.name for lump in Inputs().wad(iwad).lumps]
-    game = detect_game(set(game_names))
+        iwad = os.path.abspath(result.iwad or _any_iwad(slot or next(iter(own_maps), None), recipe))
+    base = wad if iwad == output else Inputs().wad(iwad)
+    game = detect_game({lump.name for lump in base.lumps})
     program = _engine(engine, target, game)
     name = os.path.splitext(os.path.basename(program))[0].lower()
     # An engine that we do not know is taken to be of the kind that the recipe aims at.
@@ -56,8 +58,10 @@ def play_command(
         what, why = f"{name} cannot load a PK3", "it would take the whole file for one lump"
         fix = "name a port such as GZDoom with --engine, or write a .wad"
         raise WadpipeError(error("pk3-target", what, output, why=why, fix=fix))
+    starts = _starts(Wad((*base.lumps, *wad.lumps)), game, level)
     if slot:
-        _check_map(slot, [*game_names, *names], level)
+        _check_map(slot, starts, game)
+    start = slot or next((name for name in own_maps if name in starts), "")
     command = [program, "-iwad", iwad]
     if iwad != output:
         command += ["-merge" if not level.namespaces and "SS_START" in names else "-file", output]
@@ -68,7 +72,7 @@ def play_command(
     choices = [
         ["-complevel", str(number)] if number else [],
         ["-skill", str(skill)] if skill else [],
-        _warp(start, level),
+        starts.get(start, []),
     ]
     # An engine obeys the first of two, so the user's own must replace these.
     theirs = {_SYNONYMS.get(word.lower(), word.lower()) for word in extra}
@@ -92,15 +96,16 @@ def _joined(command: list[str], extra: Sequence[str]) -> list[str]:
     return command
 
 
-def _check_map(slot: str, names: Sequence[str], level: Target) -> None:
+def _check_map(slot: str, starts: Mapping[str, list[str]], game: Game) -> None:
     """Engines answer a map that they cannot start with a crash, or with another map."""
-    maps = sorted({name for at, name in enumerate(names) if map_end(names, at)})
-    maps = [name for name in maps if _warp(name, level)]
-    if slot not in maps:
-        what = f"there is no map {slot} that this engine can start"
-        why = "it must be in the mod or the IWAD, and only the ZDoom family takes any name"
-        fix = suggestion(slot, maps)
-        raise WadpipeError(error("missing-map", what, "--map", why=why, fix=fix))
+    if slot in starts:
+        return
+    what = f"there is no map {slot} that this engine can start"
+    why = "it must be in the mod or the IWAD, and only the ZDoom family takes any name"
+    if "MAPINFO" in game.text_lumps:
+        why += f"; {game.title} also needs it in MAPINFO, with a `warptrans` of its own"
+    fix = suggestion(slot, sorted(starts))
+    raise WadpipeError(error("missing-map", what, "--map", why=why, fix=fix))
 
 
 def _engine(asked: str | None, target: Target, game: Game) -> str:
@@ -152,9 +157,27 @@ def _loose_patches(wad: Wad, output: str) -> Iterator[str]:
         yield path
 
 
-def _warp(slot: str | None, level: Target) -> Sequence[str]:
-    if slot is None:
-        return ()
-    if not (place := parse_slot(slot)):
-        return ("+map", slot) if level.any_map_name else ()
-    return ["-warp", *(str(number) for number in place[0 if place[0] else 1 :])]
+def _starts(loaded: Wad, game: Game, level: Target) -> dict[str, list[str]]:
+    """Each map that the engine can start, with the arguments that start it."""
+    names = [upper_name(lump.name) for lump in loaded.lumps]
+    maps = [name for at, name in enumerate(names) if map_end(names, at)]
+    starts = {name: ["+map", name] for name in maps} if level.any_map_name else {}
+    if "MAPINFO" in game.text_lumps:
+        return starts or _hexen_starts(loaded, maps)
+    for name in maps:
+        episode, number = parse_slot(name) or (0, 0)
+        if number and game.episodic and episode:
+            starts[name] = ["-warp", str(episode), str(number)]
+        elif number and not game.episodic and not episode:
+            starts[name] = ["-warp", str(number)]
+    return starts
+
+
+def _hexen_starts(loaded: Wad, maps: Sequence[str]) -> dict[str, list[str]]:
+    """Hexen's -warp goes to the lowest map that has that `warptrans` number (P_TranslateMap)."""
+    mapinfo = loaded.find("MAPINFO")
+    warps = read_mapinfo(mapinfo.data if mapinfo else b"").warps
+    reached: dict[int, str] = {}
+    for number in range(1, 99):  # the engine's search stops short of MAP99
+        reached.setdefault(warps.get(number, 0), f"MAP{number:02}")  # 0, if MAPINFO lacks the map
+    return {name: ["-warp", str(warp)] for warp, name in reached.items() if name in maps}
