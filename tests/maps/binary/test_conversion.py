@@ -133,10 +133,20 @@ def test_flags_that_ports_ignore_do_not_come_to_life():
     assert "passuse" not in level.linedefs.rows[0]
     assert level.things.flags("friend") == [False]
     assert level.things.flags("coop") == level.things.flags("dm") == [True]
-    _, notes = attempt(doom((0x1001, 0, 0)), format="udmf")
+    _, notes = attempt(doom((0x4001, 0, 0)), format="udmf")
     assert [(each.rule, "linedef 0" in each.what) for each in notes] == [
         ("unknown-map-flags", True)
     ]
+
+
+@pytest.mark.parametrize(
+    ("bit", "field"), [(0x400, "midtex3d"), (0x1000, "blocklandmonsters"), (0x2000, "blockplayers")]
+)
+def test_a_ports_line_flags_go_on_working_in_udmf(bit, field):
+    level = via_udmf(doom((bit | 1, 0, 0)))
+    assert level.namespace == "zdoomtranslated"
+    assert level.linedefs.rows[0][field] is True
+    assert via_udmf(doom((bit | 0x801, 0, 0))).namespace == "doom"
 
 
 def test_strife_has_its_own_flags():

@@ -1,6 +1,6 @@
 """The flag bits of each game's binary maps, and the UDMF fields that they stand for."""
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wadpipe.engine.games import Game
 from wadpipe.formats.maps.lumps import MapFormat
@@ -69,6 +69,13 @@ DOOM = Dialect(
     FlagBits(_SKILLS | {"ambush": 8, "friend": 0x80}, _run("single dm coop", 0x10), 0x100, 0xFFE0),
     FlagBits(_LINES | {"passuse": 0x200}, reserved=0x800, extended=0xFE00),
 )
+# Eternity's and MBF21's line flags. ZDoom reads their fields only in a namespace of its own.
+PORT_LINES = {"midtex3d": 0x400, "blocklandmonsters": 0x1000, "blockplayers": 0x2000}
+TRANSLATED = Dialect(
+    "ZDoomTranslated",
+    DOOM.things,
+    structs.replace(DOOM.lines, when_set=DOOM.lines.when_set | PORT_LINES),
+)
 HERETIC = Dialect("Heretic", FlagBits(_SKILLS | {"ambush": 8}, _MULTIPLAYER), FlagBits(_LINES))
 STRIFE = Dialect(
     "Strife",
@@ -101,5 +108,7 @@ def dialect(binary: MapFormat, game: Game, namespace: str = "") -> Dialect:
     """The dialect for a game, unless the map's own lower-case namespace says otherwise."""
     if binary == "hexen":
         return HEXEN if (namespace or game.family) == "hexen" else ZDOOM
+    if namespace == "zdoomtranslated" and game.family == "doom":
+        return TRANSLATED
     known = {"doom": DOOM, "heretic": HERETIC, "strife": STRIFE}
     return known.get(namespace) or known.get(game.family, DOOM)

@@ -48,6 +48,10 @@ def unpack_map(lumps: Mapping[str, bytes], binary: MapFormat, game: Game) -> Map
     used = (special for table in (things, lines) for special in table["special"].tolist())
     if dialect is flags.HEXEN and not HEXEN_SPECIALS.issuperset(used):
         dialect = flags.ZDOOM
+    if dialect is flags.DOOM:
+        obeyed = lines["flags"][lines["flags"] & dialect.lines.reserved == 0]
+        if (obeyed & sum(flags.PORT_LINES.values())).any():
+            dialect = flags.TRANSLATED
     return Map(
         {"namespace": dialect.namespace},
         _things(things, dialect),
