@@ -97,9 +97,9 @@ def test_a_loop_point_is_kept_for_ports_or_lost_with_a_warning(cue):
     assert (lump[:3], notes) == (b"MUS", [])
 
 
-def test_other_losses_are_a_warning_where_a_port_would_have_played_them():
+def test_events_that_mus_lacks_are_kept_where_a_port_would_play_them():
     song = midi_file("00 b04a10" + NOTE)
-    assert made(song, "music", BOOM)[1] == ["warning midi-events-dropped"]
+    assert made(song, "music", BOOM) == (song, [])
     assert made(song, "music")[1] == ["note midi-events-dropped"]
 
 

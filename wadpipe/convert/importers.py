@@ -22,6 +22,8 @@ _RARE_RECORDINGS = (
     *(".sf", ".ircam", ".avr", ".paf", ".pvf", ".sds", ".wve", ".xi", ".mat", ".htk", ".mpc"),
 )
 _SONGS = (".mid", ".midi", ".mus", ".rmi", ".rmid", ".smf", ".kar", ".mod", ".xm", ".it", ".s3m")
+# Other modules are taken by their content, whatever their suffix. These have too weak a mark.
+_RARE_MODULES = (".fnk", ".liq", ".sfx")
 PALETTES = (".gpl", ".pal", ".act")
 _LUMP = (".lmp",)
 _COLOURS = ("format", "transparent", "match", "dither", "avoid")
@@ -82,7 +84,7 @@ _ROWS = (
     Importer(
         "music",
         ("music",),
-        (*_SONGS, *_RECORDINGS),
+        (*_SONGS, *_RARE_MODULES, *_RECORDINGS),
         ("format",),
         "convert.audio.music:convert_music",
         cost=30,

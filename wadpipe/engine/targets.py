@@ -56,6 +56,7 @@ class Target(Profile):
 
     # Sounds and music
     sound_files: Literal["never", "some ports", "always"] = "never"  # whether WAV and Ogg play
+    sound_loops = False  # it obeys loop points in a FLAC or Ogg sound
     max_rate = 22050  # a higher one is of no use to it
     music_files = False  # it plays songs other than MUS and MIDI
     max_midi_bytes: int | None = 96 * 1024 - 1  # Chocolate Doom takes a larger lump for MUS
@@ -159,7 +160,7 @@ class _ZDoom(_Boom):
     pads_tables = image_files = any_texture_shape = mixes_surfaces = True
     max_loaded_lumps, invisible_frames = NO_LIMIT, True
     every_texture_table = mends_animations = True
-    sound_files, prefers_midi = "always", True
+    sound_files, sound_loops, prefers_midi = "always", True, True
     map_formats = ("doom", "hexen", "udmf")
     map_lumps_by_name = builds_nodes = any_map_name = actor_scripts = True
     added_things = (

@@ -34,10 +34,26 @@ _CONTAINERS = {b"RIFFWAVE": "wav", b"RIFFRMID": "rmid", b"FORMAIFF": "aiff", b"F
 _AUDIO_MARKS = (
     (0, (b".snd",), "au"),
     (128, (b"MThd",), "midi"),  # behind a MacBinary header
+    # The trackers that libxmp, DUMB, libmodplug and libopenmpt play for the ports.
+    (0, (b"MTM\x10", b"OKTASONG", b"DBM0", b"PSM ", b"PSM\xfe", b"MO3", b"MT20"), "module"),
+    (0, (b"MMD0", b"MMD1", b"MMD2", b"MMD3", b"MMDC", b"MED\2", b"MED\3", b"MED\4"), "module"),
+    (0, (b"AMF\1", b"AMF\x08", b"AMF\t", b"AMF\n", b"AMF\v", b"AMF\f", b"AMF\r"), "module"),
+    (0, (b"AMF\x0e", b"FAR\xfe", b"GDM\xfe", b"DMDL", b"DDMF", b"RTMM ", b"D.T."), "module"),
+    (0, (b"ASYLUM Music", b"DIGI Booster", b"Liquid Module:", b"MAS_UTrack_V00"), "module"),
+    (0, (b"MUSE\xde\xad", b"MUSX", b"STIM\0", b"AmBk", b"AMShdr\x1a", b"Extreme0\1"), "module"),
+    (0, (b"\xc1\x83\x2a\x9e", b"\2\1\x13\x13\x14\x12\1\v"), "module"),  # Unreal, Symphony
+    (4, (b"\xbdMCS",), "module"),
+    (8, (b"DSMF", b"AMFFMAIN", b"AM  INIT", b"EMODEMIC", b"MODLVERS"), "module"),
+    (20, (b"!Scream!", b"BMOD2STM", b"WUZAMOD!", b"SWavePro"), "module"),
     (44, (b"SCRM", b"PTMF"), "module"),
-    (0, (b"MTM\x10", b"OKTASONG", b"DBM0", b"PSM ", b"MO3"), "module"),
-    (1080, (b"M.K.", b"M!K!", b"M&K!", b"FLT4", b"FLT8", b"CD81", b"OKTA", b"OCTA"), "module"),
+    (60, (b"IM10",), "module"),
+    (952, (b"KRIS",), "module"),
+    (1080, (b"M.K.", b"M!K!", b"M&K!", b"N.T.", b"FEST", b"NSMS", b"LARD", b"OKTA"), "module"),
+    (1080, (b"OCTA", b"FLT4", b"FLT8", b"FLTM", b"EXO4", b"EXO8", b"CD61", b"CD81"), "module"),
+    (1080, (b"TDZ1", b"TDZ2", b"TDZ3", b"TDZ4", b"FA04", b"FA06", b"FA08"), "module"),
+    (1464, (b"MTN\0", b"IT10"), "module"),
     (0, (b"Vgm ", b"SNES-SPC700", b"NESM\x1a", b"NSFE", b"GBS\x01"), "chiptune"),
+    (0, (b"ZXAYEMUL", b"GYMX", b"HESM", b"KSCC", b"KSSX", b"SAP\r\n"), "chiptune"),
     (0, (b"DBRAWOPL", b"RAWADATA", b"ADLIB\x01"), "chiptune"),
     (0, (b"HMI-MIDISONG", b"HMIMIDIP"), "sequence"),
     (8, (b"XDIR", b"XMID", b"MIDS"), "sequence"),
@@ -76,9 +92,35 @@ def audio_format(data: bytes) -> str | None:
         if data.startswith(marks, at):
             return name
     tag = data[1080:1084]
-    if tag[:1].isdigit() and tag.lstrip(b"0123456789") in (b"CH", b"CHN"):
+    if tag[:1].isdigit() and tag.lstrip(b"0123456789") in (b"CH", b"CHN", b"CN"):
+        return "module"
+    if _is_soundtracker(data) or _is_669(data):
         return "module"
     return "mp3" if is_mp3_frame(data[:4]) else None
+
+
+def _is_soundtracker(data: bytes) -> bool:
+    """The first MODs have no mark: a title, 15 samples, the order of the patterns, and those."""
+    if len(data) < 600 + 1024 or not 0 < data[470] <= 128 or max(data[472:600]) >= 64:
+        return False
+    if any(byte < 32 for byte in data[:20].partition(b"\0")[0]):
+        return False
+    samples = list(struct.iter_unpack(">22xHBB4x", data[20:470]))
+    if any(words > 0x8000 or tuning > 15 or volume > 64 for words, tuning, volume in samples):
+        return False
+    end = 600 + 1024 * (max(data[472 : 472 + data[470]]) + 1)
+    if len(data) < end or not any(words for words, _, _ in samples):
+        return False
+    # A note starts with its period, from 113 to 856, or 0 for none.
+    periods = [period for (period,) in struct.iter_unpack(">H2x", data[600:end]) if period]
+    return 10 * sum(113 <= period <= 856 for period in periods) > 9 * len(periods)
+
+
+def _is_669(data: bytes) -> bool:
+    """Its mark is two letters that a script may start with, but no text ends a list with 255."""
+    if not data.startswith((b"if", b"JN")) or len(data) < 497:
+        return False
+    return data[110] <= 64 and data[111] <= 128 and data[240] == 255
 
 
 def after_id3(data: bytes) -> int:

@@ -49,6 +49,7 @@ WARNINGS = frozenset(
         "song-changed",
         "song-stays-midi",
         "sound-clipped",
+        "sound-loop-lost",
         "sound-lost",
         "split-map",
         "stale-reference",

@@ -252,7 +252,8 @@ def test_a_song_too_large_for_mus():
     assert convert(long_song(9000)).lumps[0].data.startswith(b"MUS")
     for data, target in (long_song(10_000), VANILLA), (long_song(17_000), BOOM):
         product = convert(data, target)
-        assert (product.lumps[0].data, rules(product)) == (data, [("warning", "song-stays-midi")])
+        assert product.lumps[0].data == data
+        assert rules(product) == [("warning", "song-stays-midi")] * (target is VANILLA)
     for keep in None, "keep":
         (note,) = convert(long_song(17_000), format=keep).notes
         assert (note.level, note.rule) == ("error", "song-too-large")
@@ -303,3 +304,54 @@ def test_chocolate_doom_plays_the_notes_at_their_pitch_and_time(tmp_path):
     first, second = pitch(heard[2000:20000], 44100), pitch(heard[25000:43000], 44100)
     assert first == pytest.approx(440, rel=0.015)
     assert second == pytest.approx(466.2, rel=0.015)
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        "00 b06500 00 b06400 00 b0060c 00 e07f7f",  # a bend of an octave
+        "00 d040",  # aftertouch
+        "00 b00008",  # a bank
+        "00 b04a00",  # the least brightness
+        "00 f007 7f7f04010040f7",  # SysEx
+    ],
+)
+def test_a_song_that_mus_would_change_stays_midi_above_vanilla(events):
+    song = midi_file(events + "00 903c40 0a 803c00")
+    for target in LIMIT_REMOVING, BOOM:
+        product = convert(song, target)
+        assert (product.lumps[0].data, product.notes) == (song, ())
+        assert convert(song, target, format="doom").lumps[0].data.startswith(b"MUS")
+    assert convert(song).lumps[0].data.startswith(b"MUS")
+    assert convert(midi_file("00 b04a40 00 903c40 0a 803c00"), BOOM).lumps[0].data[:3] == b"MUS"
+
+
+def soundtracker():
+    samples = struct.pack(">22sHBBHH", b"saw", 32, 0, 64, 0, 32) + bytes(30 * 14)
+    pattern = bytes.fromhex("00d61000").ljust(1024, b"\0")
+    return b"old".ljust(20, b"\0") + samples + b"\1\x78" + bytes(128) + pattern + bytes(range(64))
+
+
+MODULES = {
+    "mod": soundtracker(),
+    "669": b"if".ljust(110) + b"\1\1\0\0".ljust(131, b"\xff") + bytes(2000),
+    "stm": b"tune".ljust(20, b"\0") + b"!Scream!\x1a\2" + bytes(2000),
+    "med": b"MMD1" + bytes(2000),
+    "dsm": b"RIFF\0\1\0\0DSMF" + bytes(2000),
+    "ult": b"MAS_UTrack_V004" + bytes(2000),
+    "sfx": bytes(60) + b"SONG" + bytes(2000),
+}
+
+
+@pytest.mark.parametrize("suffix", MODULES)
+def test_a_tracker_module_is_stored_as_it_is(project, suffix):
+    project.write({f"music/map01.{suffix}": MODULES[suffix]})
+    assert dict(project.build(target="boom"))["D_RUNNIN"] == MODULES[suffix]
+    assert [x.rule for x in convert(MODULES[suffix]).notes] == ["song-format"]
+
+
+@pytest.mark.parametrize(
+    "data", [bytes(3000), b"\1" * 3000, b"if so\n" * 500, soundtracker()[:900]], ids=range(4)
+)
+def test_what_only_resembles_a_module_is_refused(data):
+    assert [x.rule for x in convert(data, BOOM).notes] == ["bad-file"]

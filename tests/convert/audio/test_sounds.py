@@ -1,9 +1,12 @@
+import io
+import re
 import struct
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+import soundfile
 
 from support import engine, judges
 from support.audio import chunk, damaged, midi_file, pitch, read_sound, recording, sine, wav8
@@ -313,3 +316,68 @@ def test_chocolate_doom_plays_a_96_khz_recording_at_its_pitch(tmp_path):
     assert run.ok, run.output
     heard = np.trim_zeros(run.audio.mean(axis=1))
     assert pitch(heard, 44100) == pytest.approx(1500, abs=10)
+
+
+def tagged(container, *tags):
+    """One second at 44,100 Hz. libsndfile writes no loop tags, so others are written over."""
+    file = io.BytesIO()
+    fields = dict(zip(("title", "artist"), tags, strict=False))
+    with soundfile.SoundFile(file, "w", 44100, 1, format=container) as out:
+        for field, tag in fields.items():
+            setattr(out, field, "x" * (len(tag) - len(field) - 1))
+        out.write(sine(440, 44100, 1))
+    data = file.getvalue()
+    for field, tag in fields.items():
+        data = re.sub(f"(?i){field}=x+".encode(), tag.encode(), data)
+    if container == "OGG":
+        start = data.index(b"OggS", 4)
+        end = data.index(b"OggS", start + 4)
+        page, crc = data[start : start + 22] + bytes(4) + data[start + 26 : end], 0
+        for byte in page:
+            crc ^= byte << 24
+            for _ in range(8):
+                crc = crc << 1 ^ (0x104C11DB7 if crc >> 31 else 0)
+        data = data[: start + 22] + struct.pack("<I", crc) + data[start + 26 :]
+    return data
+
+
+def loop_tags(flac):
+    """The comments of the block after STREAMINFO, where ZDoom's search finds them."""
+    assert (flac[:4], flac[42]) == (b"fLaC", 0x84)
+    stream = io.BytesIO(flac[46:])
+
+    def number():
+        return int.from_bytes(stream.read(4), "little")
+
+    stream.read(number())
+    return [stream.read(number()).decode() for _ in range(number())]
+
+
+@pytest.mark.parametrize("container", ["FLAC", "OGG"])
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        (("LOOP_START=4000", "LOOP_END=40000"), ["LOOP_START=1000", "LOOP_END=10000"]),
+        (("loopstart=4000", "LoopLength=800"), ["LOOP_START=1000", "LOOP_END=1200"]),
+        (("LOOP=0:00.2",), ["LOOP_START=2205"]),
+    ],
+)
+def test_loop_points_move_with_the_rate(container, tags, expected):
+    data = tagged(container, *tags)
+    made = lump(data, ZDOOM, rate=11025)
+    samples, rate = soundfile.read(io.BytesIO(made))
+    assert (loop_tags(made), rate, len(samples)) == (expected, 11025, 11025)
+    assert pitch(samples, rate) == pytest.approx(440, abs=3)
+    assert lump(data, BOOM).startswith(b"\3\0")
+    assert rules(convert(data, ZDOOM, format="doom")) == [("warning", "sound-loop-lost")]
+
+
+def test_the_loop_of_a_wav_or_a_voc_becomes_tags():
+    sampler = chunk(b"smpl", struct.pack("<28xI12xII8x", 1, 10, 89))
+    made = lump(wav8(RAMP, after=sampler), ZDOOM, normalize=False)
+    assert loop_tags(made) == ["LOOP_START=10", "LOOP_END=90"]
+    assert bytes((soundfile.read(io.BytesIO(made))[0] * 128 + 128).astype(np.uint8)) == RAMP
+    blocks = bytes.fromhex("01 040000 9c00 1020  06 020000 ffff  02 030000 304050  07 000000  00")
+    voc = b"Creative Voice File\x1a\x1a\x00\x0a\x01\x29\x22" + blocks
+    assert loop_tags(lump(voc, ZDOOM)) == ["LOOP_START=2", "LOOP_END=5"]
+    assert rules(convert(voc)) == [("error", "bad-file")]

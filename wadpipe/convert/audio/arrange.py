@@ -13,6 +13,8 @@ _SYSTEM = {controller: number for number, controller in mus.SYSTEM.items()}
 _INSTRUMENT, _SUSTAIN, _NOTES_OFF, _RESET = 0, 8, 11, 14
 _BEND = -1  # in place of a controller's number
 _GLIDING = frozenset({_BEND, 2, 3, 4, 5, 6, 7})  # only their last value in a tic is heard
+_BANK = 0
+_CENTRED = (8, *range(70, 80))  # controllers that do nothing at 64, as the rest do at 0
 _DRUMS = range(35, 82)
 _MUS_BEND_CENTS = 200
 _DATA, _DATA_FINE, _OMNI_OFF, _OMNI_ON = 6, 38, 124, 125
@@ -29,6 +31,11 @@ class Arrangement(Struct, frozen=True):
     held: int  # melodic notes that the MIDI file never ends
     last_sound: int  # the tic at which the last note stops
     loops: bool  # it repeats only a part, which MUS cannot say
+    selects_banks: bool  # Chocolate Doom's MUS player, which ports borrow, sends the wrong half
+
+    @property
+    def sounds_different(self) -> bool:
+        return bool(self.dropped or self.widest_bend or self.loops or self.selects_banks)
 
 
 class _Channel:
@@ -155,7 +162,7 @@ class _Arranger:
             channel.parameter = list(_NO_PARAMETER)
         elif controller in (_DATA, _DATA_FINE):
             self.enter(channel, controller, value)
-        elif value:
+        elif value != (64 if controller in _CENTRED else 0):
             self.dropped[f"controller {controller}"] += 1
 
     def enter(self, channel: _Channel, controller: int, value: int) -> None:
@@ -229,4 +236,9 @@ def arrange(performance: midi.Performance) -> Arrangement:
     instruments = tuple(sorted(arranger.instruments))
     song = Mus(tuple(arranger.score), arranger.tic, instruments, len(melodic))
     loops = bool(arranger.loop_points - {0, performance.length})
-    return Arrangement(song, dict(arranger.dropped), arranger.widest_bend, held, last_sound, loops)
+    banks = any(
+        x.kind == "control" and x.number == _CONTROLLERS[_BANK] and x.value for x in arranger.score
+    )
+    return Arrangement(
+        song, dict(arranger.dropped), arranger.widest_bend, held, last_sound, loops, banks
+    )

@@ -1,4 +1,4 @@
-"""Songs to music lumps: MIDI becomes MUS, and the rest passes through where it can be played."""
+"""Songs to music lumps: MIDI becomes MUS if that loses nothing, and the rest passes through."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ from wadpipe.convert.audio.sounds import check_recording
 from wadpipe.engine.targets import first_target
 from wadpipe.formats.audio import midi
 from wadpipe.formats.audio.files import describe, recording_format
+from wadpipe.formats.audio.midi_loader import loader_fault
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, error, note, setting, unreadable, warning
@@ -67,15 +68,20 @@ def _from_midi(data: bytes, spec: Spec) -> Product:
         lump = arrangement.song.encode()
     except LimitError as cause:
         return _as_midi(data, performance.flaws, spec, str(cause))
-    is_for_ports = spec.target.music_files and asked != "doom"
-    if arrangement.loops and is_for_ports:
+    # A file that the engines' strict loader refuses is better off as MUS than silent.
+    if arrangement.sounds_different and _may_stay_midi(spec) and not loader_fault(data):
         return _as_midi(data, performance.flaws, spec)
     why = "it was read as a player would read it, but part of it may be missing or wrong"
     notes = (
         *_flaw_notes(performance.flaws, why),
-        *_losses(arrangement, TICS_PER_SECOND, is_for_ports),
+        *_losses(arrangement, TICS_PER_SECOND),
     )
     return Product((Lump("", lump),), notes)
+
+
+def _may_stay_midi(spec: Spec) -> bool:
+    """Vanilla's usual synthesiser, the OPL chip, ignores all that MUS leaves out."""
+    return spec.target.music_files and spec.options.format != "doom"
 
 
 def _as_midi(data: bytes, flaws: Sequence[str], spec: Spec, overflow: str = "") -> Product:
@@ -95,7 +101,7 @@ def _as_midi(data: bytes, flaws: Sequence[str], spec: Spec, overflow: str = "") 
                 ),
             )
         )
-    elif overflow:
+    elif overflow and not _may_stay_midi(spec):
         notes.append(
             warning(
                 "song-stays-midi",
@@ -114,7 +120,7 @@ def _flaw_notes(flaws: Sequence[str], why: str) -> Iterator[Diagnostic]:
         yield warning("malformed-midi", what, why=why, fix="save it again from a sequencer")
 
 
-def _losses(arrangement: "Arrangement", clock: int, is_for_ports: bool) -> Iterator[Diagnostic]:
+def _losses(arrangement: "Arrangement", clock: int) -> Iterator[Diagnostic]:
     keep = setting("format", "keep", "to store the song as MIDI")
     if arrangement.loops:
         why = "MUS cannot hold them, so the whole song repeats, even in ports that would obey them"
@@ -122,8 +128,7 @@ def _losses(arrangement: "Arrangement", clock: int, is_for_ports: bool) -> Itera
     if arrangement.dropped:
         listed = ", ".join(f"{name} ({n:,})" for name, n in sorted(arrangement.dropped.items()))
         why = "these events were left out; every note is kept"
-        say = warning if is_for_ports else note  # their synthesisers would have played them
-        yield say("midi-events-dropped", f"MUS cannot hold {listed}", why=why, fix=keep)
+        yield note("midi-events-dropped", f"MUS cannot hold {listed}", why=why, fix=keep)
     if arrangement.widest_bend:
         yield warning(
             "wide-pitch-bend",

@@ -1,6 +1,7 @@
 """Decode, mix, resample and quantise recorded audio. The only module that needs soundfile."""
 
 import io
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -10,6 +11,7 @@ import soundfile
 from numpy.typing import NDArray
 
 from wadpipe.formats.audio.sound import SILENCE, check_length
+from wadpipe.formats.audio.wave import require_whole
 from wadpipe.formats.errors import FormatError
 from wadpipe.model.diagnostic import Diagnostic, Remedy, setting, warning
 
@@ -19,6 +21,7 @@ Parts = Sequence[bytes | memoryview]  # of one file
 _BLOCK = 2**18
 _UNKNOWN_FRAMES = 2**62
 _RATES = range(100, 1_000_001)  # beyond these, the resampler's filters grow without bound
+_SHORT_CHUNK = r"(?:SSND|BODY|data|Data Size|riff|Riff size) *: (\d+) \(should be (\d+)\)"
 _LOUDEST = 127 / 128
 _HEADROOM = 1.25  # lossy decoders overshoot a loud master by about this much
 
@@ -75,13 +78,29 @@ def can_open(data: bytes) -> bool:
         return False
 
 
-def check_flac(data: bytes) -> None:
+def check_not_cut(data: bytes) -> None:
     """Raise FormatError unless the last sample is there."""
     with _opened([data]) as file:
-        if 0 < file.frames < _UNKNOWN_FRAMES:
+        # libsndfile reads what there is of a cut file, and only its log tells.
+        for promised, found in re.findall(_SHORT_CHUNK, file.extra_info):
+            require_whole(int(promised), int(found))
+        if file.format == "FLAC" and 0 < file.frames < _UNKNOWN_FRAMES:
             file.seek(file.frames - 1)
             if not len(file.read(1)):
                 raise FormatError("it is cut short")
+
+
+def rate_of(parts: Parts) -> int:
+    with _opened(parts) as file:
+        return int(file.samplerate)
+
+
+def encode_flac(rate: int, audio: bytes) -> bytes:
+    """From unsigned 8-bit samples."""
+    file = io.BytesIO()
+    samples = (np.frombuffer(audio, np.uint8).astype(np.int16) - 128) << 8
+    soundfile.write(file, samples, rate, "PCM_S8", format="FLAC")
+    return file.getvalue()
 
 
 class _Recording:

@@ -52,10 +52,10 @@ def convert_speaker(data: bytes, spec: Spec) -> Product:
 def check_recording(data: bytes, kind: str) -> None:
     """Raise FormatError for a cut file that is about to be stored without being decoded."""
     check_whole(data, kind)
-    if kind == "flac":
-        from wadpipe.convert.audio.recordings import check_flac
+    if kind in ("flac", "aiff", "au"):
+        from wadpipe.convert.audio.recordings import check_not_cut
 
-        check_flac(data)
+        check_not_cut(data)
 
 
 def _convert(data: bytes, spec: Spec) -> Product:
@@ -78,20 +78,59 @@ def _convert(data: bytes, spec: Spec) -> Product:
         check_recording(data, kind)
         return Product((Lump("", wave.encode() if wave and wave.streamed else data),))
     if wave:
-        return _from_wave(wave, spec)
-    check_whole(data, kind)
-    return _decode([with_length(data) if kind == "mp3" else data], spec)
+        product = _from_wave(wave, spec)
+    else:
+        check_recording(data, kind)
+        product = _decode([with_length(data) if kind == "mp3" else data], spec)
+    if spec.target.sound_loops:
+        return _looped(product, data, kind, wave, spec)
+    if wave and wave.repeat:
+        raise FormatError("this VOC file repeats a passage, which a Doom sound cannot")
+    return product
+
+
+def _looped(product: Product, data: bytes, kind: str, wave: Wave | None, spec: Spec) -> Product:
+    """A sound with loop points becomes FLAC, as a DS lump has no place for them."""
+    from wadpipe.formats.audio.loops import Loop, sampler_loop, tagged_loop, with_loop
+
+    if wave:
+        own_rate, loop = wave.rate, Loop(*wave.repeat) if wave.repeat else None
+        if kind == "wav" and not spec.deutex:
+            loop = sampler_loop(data)
+    elif kind in ("flac", "ogg"):
+        from wadpipe.convert.audio.recordings import rate_of
+
+        own_rate = rate_of([data])
+        loop = tagged_loop(data, own_rate)
+    else:
+        return product
+    sound = Sound.decode(product.lumps[0].data)
+    if loop is None or not sound.samples:
+        return product
+    if spec.options.format == "doom":
+        lost = warning(
+            "sound-loop-lost",
+            "this sound has loop points, and `format: doom` drops them",
+            why="Doom's own sound format cannot hold them, so the whole sound repeats",
+            fix="remove `format: doom`",
+        )
+        return Product(product.lumps, (*product.notes, lost))
+    from wadpipe.convert.audio.recordings import encode_flac
+
+    audio = sound.audio if _is_padded(spec) else sound.samples
+    flac = with_loop(encode_flac(sound.rate, audio), loop.resampled(own_rate, sound.rate))
+    return Product((Lump("", flac),), product.notes)
 
 
 def _from_rare(data: bytes, spec: Spec) -> Product:
     """RF64, Wave64, CAF and the rest, which no port can be relied on to play."""
-    from wadpipe.convert.audio.recordings import can_open
+    from wadpipe.convert.audio.recordings import can_open, check_not_cut
 
     if data.startswith(b"BW64"):  # RF64 by its broadcasters' name, which libsndfile lacks
         data = b"RF64" + data[4:]
     if not can_open(data):
         raise FormatError(describe(data))
-    check_whole(data, "")
+    check_not_cut(data)
     if spec.options.format == "keep":
         what, why = "`format: keep` leaves this sound in a rare format", "ports may not play it"
         fix = "remove `format: keep`"
@@ -152,6 +191,9 @@ def _decode(parts: list[bytes | memoryview], spec: Spec) -> Product:
     return Product((_lump(rate, audio, spec),), tuple(notes))
 
 
+def _is_padded(spec: Spec) -> bool:
+    return not spec.deutex if spec.options.pad is None else spec.options.pad
+
+
 def _lump(rate: int, audio: bytes, spec: Spec) -> Lump:
-    pad = not spec.deutex if spec.options.pad is None else spec.options.pad
-    return Lump("", (Sound.pad(rate, audio) if pad else Sound(rate, audio)).encode())
+    return Lump("", (Sound.pad(rate, audio) if _is_padded(spec) else Sound(rate, audio)).encode())

@@ -1,13 +1,13 @@
 """Notice an audio file that is cut short, and have all of a whole one decoded.
 
-Decoders play as much of a cut file as they find and say nothing, so the containers are
-checked here.
+Decoders play as much of a cut file as they find and say nothing. These are the containers
+that libsndfile cannot judge, or that are stored without loading it.
 """
 
 import re
 from itertools import islice
 
-from wadpipe.formats.audio.wave import Wave, chunks, decode_voc, require_whole
+from wadpipe.formats.audio.wave import Wave, decode_voc, require_whole
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import after_id3, audio_format, is_mp3_frame
 
@@ -16,6 +16,8 @@ _RATES = (44100, 48000, 32000)  # MPEG-2 halves them, and MPEG-2.5 halves them a
 _SMALLEST_FRAME = 24
 _SYNC = re.compile(rb"\xff(?=[\xe0-\xfe])")
 _MOST_FALSE_STARTS = 1000
+# Funktracker, old Liquid Tracker, and SoundFX with 15 or 30 samples.
+_WEAK_MODULE_MARKS = ((0, b"Funk"), (0, b"NO\0\0"), (60, b"SONG"), (124, b"SONG"), (124, b"SO31"))
 
 
 def describe(data: bytes) -> str:
@@ -28,53 +30,27 @@ def describe(data: bytes) -> str:
 
 
 def recording_format(data: bytes) -> str | None:
-    """As `audio_format`, and also an MP3 behind padding that no tag accounts for."""
-    found = audio_format(data)
-    if not found and data.startswith(bytes(4)) and is_mp3_frame(data.lstrip(b"\0")[:4]):
-        return "mp3"
-    return found
+    """As `audio_format`, and also by marks that are too weak for data that may be anything."""
+    if found := audio_format(data):
+        return found
+    if data.startswith(bytes(4)) and is_mp3_frame(data.lstrip(b"\0")[:4]):
+        return "mp3"  # behind padding that no tag accounts for
+    if any(data.startswith(mark, at) for at, mark in _WEAK_MODULE_MARKS) and b"\0" in data:
+        return "module"
+    return None
 
 
 def check_whole(data: bytes, kind: str) -> None:
-    """Raise FormatError for a file that ends too soon. Only a decoder can tell for FLAC."""
+    """Raise FormatError for a file that ends too soon, where libsndfile would not notice."""
     match kind:
         case "wav":
             Wave.decode(data)
         case "voc":
             decode_voc(data)
-        case "aiff":
-            _check_aiff(data)
-        case "au":
-            start, size = int.from_bytes(data[4:8]), int.from_bytes(data[8:12])
-            require_whole(0 if size == 0xFFFFFFFF else size, len(data) - max(start, 24))
         case "ogg":
             _check_ogg(data)
         case "mp3":
             _check_mp3(data)
-        case _:
-            require_whole(_stated_size(data), len(data))
-
-
-def _stated_size(data: bytes) -> int:
-    """The least that a file in one of the rarer containers says it holds; 0 if it does not."""
-    match data[:4]:
-        case b"RF64" | b"BW64" if data.startswith(b"ds64", 12):
-            return int.from_bytes(data[20:28], "little") + 8
-        case b"riff":  # Wave64
-            return int.from_bytes(data[16:24], "little")
-        case b"RIFX" | b"FORM":
-            return int.from_bytes(data[4:8]) + 8
-        case b"caff" if (at := data.find(b"data")) >= 0:
-            return at + 12 + int.from_bytes(data[at + 4 : at + 12], signed=True)
-    return 0
-
-
-def _check_aiff(data: bytes) -> None:
-    for name, start, size in chunks(data, "big"):
-        if name == b"SSND":
-            require_whole(size, len(data) - start)
-            return
-    raise FormatError("this AIFF ends before its 'SSND' chunk")
 
 
 def _check_ogg(data: bytes) -> None:

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator
 from typing import Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
@@ -53,6 +53,7 @@ class Wave(Struct, frozen=True):
     format: bytes
     body: bytes | memoryview  # a view of the file, which may be 160 MiB
     streamed: bool = False  # its header gave no length, which not every reader forgives
+    repeat: tuple[int, int] | None = None  # a VOC's repeated passage, in frames
 
     @classmethod
     def of(
@@ -133,6 +134,7 @@ def decode_voc(data: bytes) -> Wave:
     layouts: list[tuple[int, int, int]] = []  # rate, channels, coding
     stereo: tuple[int, int] | None = None
     parts: list[memoryview | int] = []  # samples, or a count of silent ones
+    repeat: dict[int, int] = {}  # the parts at which it starts and ends
     for kind, block in _voc_blocks(data):
         if len(block) < {1: 2, 3: 3, 8: 4, 9: 12}.get(kind, 0):
             raise FormatError(f"a VOC block of type {kind} has only {len(block)} bytes")
@@ -143,15 +145,20 @@ def decode_voc(data: bytes) -> Wave:
             parts.append(block)
         elif kind == 3:
             parts.append(int.from_bytes(block[:2], "little") + 1)
-        elif kind == 6:
-            raise FormatError("this VOC file repeats a passage, which a Doom sound cannot")
+        elif kind in (6, 7):
+            repeat.setdefault(kind, len(parts))
         elif kind == 8:
             divisor, _, extra = struct.unpack_from("<HBB", block)
             stereo = 256_000_000 // ((extra + 1) * (65536 - divisor)), extra + 1
         elif kind == 9:
             layouts.append(struct.unpack_from("<IxBH", block))
             parts.append(block[12:])
-    return _join_voc(set(layouts), parts)
+    wave = _join_voc(set(layouts), parts)
+    if 6 not in repeat:
+        return wave
+    frame = _FORMAT.unpack(wave.format)[4]
+    frames = [x if isinstance(x, int) else len(x) // frame for x in parts]
+    return structs.replace(wave, repeat=(sum(frames[: repeat[6]]), sum(frames[: repeat.get(7)])))
 
 
 def _join_voc(layouts: set[tuple[int, int, int]], parts: list[memoryview | int]) -> Wave:
