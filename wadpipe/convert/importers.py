@@ -113,8 +113,8 @@ _ROWS = (
     _image("rows", ()),
     Importer("lump of wad"),
     Importer("repeat", makes="copy"),
-    # The COLORMAP that goes with a palette file.
-    Importer("lighting", function="convert.palette.tables:convert_lighting"),
+    # The COLORMAP and the other tables that go with a palette file.
+    Importer("palette table", function="convert.palette.tables:make_table", takes="files"),
     # Only a `decohack` source asks for this.
     Importer(
         "decohack",

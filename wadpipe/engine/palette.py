@@ -1,4 +1,4 @@
-"""The games' tints, and the colours used when neither the mod nor an IWAD has a palette."""
+"""The games' tints and tables, and the colours used when nothing else gives a palette."""
 
 # How far each palette after the first leans towards a colour: (colour, numerator, denominator).
 Tint = tuple[tuple[int, int, int], int, int]
@@ -14,6 +14,12 @@ HEXEN_TINTS: tuple[Tint, ...] = (
     *(((grey, grey, grey), 1, 2) for grey in (130, 100, 70)),  # Wraithverge
     *((orange, 1, 2) for orange in ((150, 110, 0), (125, 92, 0), (100, 73, 0))),  # Bloodscourge
 )
+
+# The tables that mix two colours, each with the percentage of its row's colour in the mix. Raven's
+# games index them both ways round, for their two strengths of translucency, and so does Strife.
+MIXING_TABLES = {"TINTTAB": 60, "XLATAB": 75, "TRANMAP": 34}
+# Every table that holds the results of sums on colours, and so is wrong for another palette.
+PALETTE_TABLES = ("COLORMAP", "FOGMAP", *MIXING_TABLES)
 
 # Palette 0 of Freedoom 0.12.1, by the contributors to the Freedoom project: see NOTICE.
 DOOM_PALETTE = bytes.fromhex(

@@ -1,12 +1,15 @@
-"""Which colours a build's images are matched to, and the COLORMAP that a new palette needs."""
+"""Which colours a build's images are matched to, and the tables that a new palette needs."""
 
 from collections.abc import Sequence
 
 from wadpipe.convert.importers import IMPORTERS
-from wadpipe.engine.palette import DOOM_PALETTE
+from wadpipe.engine.games import Game
+from wadpipe.engine.palette import DOOM_PALETTE, PALETTE_TABLES
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.palette.colormap import LIGHT_LEVELS, TABLE_BYTES
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
 from wadpipe.formats.sniff import signature
+from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
 from wadpipe.model.diagnostic import WadpipeError, error, unreadable
 from wadpipe.model.recipe import Recipe
@@ -44,17 +47,31 @@ def choose_palette(
     return data[:PALETTE_BYTES]
 
 
-def add_colormap(recipe: Recipe, plans: Sequence[SourcePlan], base: Archive | None) -> None:
-    """Follow a PLAYPAL that was made from a palette file with its COLORMAP, if the mod has none.
+def add_tables(
+    recipe: Recipe, plans: Sequence[SourcePlan], base: Archive | None, game: Game
+) -> None:
+    """Follow a PLAYPAL that was made from a palette file with the tables that the mod lacks.
 
-    The game's own would darken each index as if it still had its old colour.
+    The game's own would darken and mix each index as if it still had its old colour.
     """
     found = _playpal(recipe, plans, base)
-    if found and found[1].converted and not _own("COLORMAP", plans, base):
-        plan, playpal = found
-        colours = playpal.data[:PALETTE_BYTES]
-        item = Item("lumps", "COLORMAP", IMPORTERS["lighting"], playpal.origin, "", data=colours)
-        plan.entries.insert(plan.entries.index(playpal) + 1, item)
+    if not found or not found[1].converted:
+        return
+    plan, playpal = found
+    colours = playpal.data[:PALETTE_BYTES]
+    old_colours = base.palette if base else DOOM_PALETTE
+    items = []
+    for name in PALETTE_TABLES:
+        old = (base.data(name) if base else None) or b""
+        # Boom's ports work a TRANMAP out for themselves, unless the IWAD has one.
+        is_read = name in game.startup_lumps or len(old) >= LIGHT_LEVELS * TABLE_BYTES
+        is_still_right = name != "COLORMAP" and old and colours == old_colours
+        if is_read and not is_still_right and not _own(name, plans, base):
+            files = Lump("", colours), Lump("", old_colours), Lump(name, old)
+            importer = IMPORTERS["palette table"]
+            items.append(Item("lumps", name, importer, playpal.origin, "", files=files))
+    at = plan.entries.index(playpal) + 1
+    plan.entries[at:at] = items
 
 
 def _playpal(

@@ -30,7 +30,7 @@ from wadpipe.model.recipe import PathRef, Recipe, Word
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.pipeline.build.flags import Flags
 from wadpipe.pipeline.build.jobs import Job, program_version
-from wadpipe.pipeline.build.palette import add_colormap, choose_palette
+from wadpipe.pipeline.build.palette import add_tables, choose_palette
 from wadpipe.sources.base import game_of, load_base
 from wadpipe.sources.folders import listed_paths, path_of
 from wadpipe.sources.inputs import Inputs
@@ -94,7 +94,7 @@ def plan_build(
             break
     try:
         palette = choose_palette(recipe, plans, base, inputs)
-        add_colormap(recipe, plans, base)
+        add_tables(recipe, plans, base, game)
     except WadpipeError as failure:
         found += failure.diagnostics
     if strays:
