@@ -10,10 +10,8 @@ from support import wads
 from support.audio import midi_file, pitch, read_sound, recording, sine
 from support.pngs import grab, png
 from support.projects import PALETTE, errors_of
-from wadpipe.convert.image.read_image import read_image
 from wadpipe.convert.importers import convert
 from wadpipe.engine.targets import BOOM, VANILLA, ZDOOM
-from wadpipe.formats.errors import FormatError
 from wadpipe.model.options import Options, Spec
 
 
@@ -31,26 +29,11 @@ def test_a_grab_chunk_counts_whatever_its_checksum():
     assert (wads.read_picture(lump)[1], notes) == ((5, -6), [])
 
 
-def bmp(bits, masks, pixels, height=2):
-    """One pixel a row."""
-    header = struct.pack("<IiiHHI20x", 40, 1, height, 1, bits, 3 if len(masks) == 3 else 6)
-    header += struct.pack(f"<{len(masks)}I", *masks)
-    return b"BM" + struct.pack("<8xI", 14 + len(header)) + header + struct.pack("<2I", *pixels)
-
-
-@pytest.mark.parametrize(
-    ("data", "expected"),
-    [
-        (bmp(32, (0x3FF00000, 0xFFC00, 0x3FF), (0x3FF00000, 0x200)), [0xFF800000, 0xFF0000FF]),
-        (bmp(32, (0xFF, 0xFF00, 0xFF0000), (0x030201, 0), -2), [0xFF030201, 0xFF000000]),
-        (bmp(16, (0xF00, 0xF0, 0xF, 0xF000), (0xF123, 0x0FFF)), [0x00FFFFFF, 0xFF332211]),
-    ],
-    ids=["10 bits", "top down", "alpha"],
-)
-def test_a_bmp_may_lay_its_channels_out_in_any_way(data, expected):
-    assert read_image(data).raster.pixels.ravel().tolist() == expected
-    with pytest.raises(FormatError, match="cut short"):
-        read_image(data[:-3])
+def test_a_bmp_with_a_rare_layout_of_channels_is_refused_with_a_way_out():
+    header = struct.pack("<IiiHHI20x3I", 40, 1, 1, 1, 32, 3, 0x3FF00000, 0xFFC00, 0x3FF)
+    data = b"BM" + struct.pack("<8xI", 14 + len(header)) + header + bytes(4)
+    [problem] = convert(data, Spec("sprite")).notes
+    assert (problem.rule, "as a PNG" in problem.fix) == ("bad-file", True)
 
 
 TONE = sine(440, 11025)

@@ -42,6 +42,8 @@ class Target(Profile):
     skips_empty_sprites = False
     invisible_frames = True  # TNT1, if it knows that sprite, is empty in every frame
     tall_pictures = False  # posts may start below row 254
+    wide_screens = False  # it centres a full-screen picture that is wider than 320
+    mirrors_offsets = False  # a mirrored sprite turns about its origin, not within its own box
     image_files = False  # it draws PNG and JPEG lumps, so a flat may have any size
     exact_textures = False  # it obeys every patch offset, and tiles a texture at any height
     large_patches = False  # a column may lie past the first 64 KiB of its patch
@@ -111,7 +113,7 @@ class _LimitRemoving(Target):
             "gl nodes": "a Crispy Doom later than 7.1",
         }
     )
-    joins_ranges = tall_pictures = exact_textures = True
+    joins_ranges = tall_pictures = exact_textures = wide_screens = mirrors_offsets = True
     forgives_sounds_and_flats = forgives_textures = skips_broken_animations = mends_lines = True
     sound_files: Literal["never", "some ports", "always"] = "some ports"
     music_files, max_midi_bytes, max_mus_bytes = True, None, None

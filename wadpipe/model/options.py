@@ -1,11 +1,14 @@
 """How one file is converted, and what comes of it."""
 
+import zlib
 from typing import Literal, Self
 
 from msgspec import Struct, structs
 
 from wadpipe.engine.games import DOOM2, Game
+from wadpipe.engine.pictures import Role
 from wadpipe.engine.targets import VANILLA, Target
+from wadpipe.formats.sniff import PictureHeader
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic
 
@@ -56,6 +59,19 @@ class Options(Struct, frozen=True, omit_defaults=True, gc=False):
 NO_OPTIONS = Options()
 
 
+class Original:
+    """The game's picture that an image replaces. It is no Struct, so a cache key gets its `str`."""
+
+    def __init__(self, name: str, lump: bytes, header: PictureHeader, is_mirrored: bool) -> None:
+        self.name = name
+        self.lump = lump
+        self.header = header
+        self.is_mirrored = is_mirrored  # at the angle that is being replaced
+
+    def __str__(self) -> str:
+        return f"{self.name} {zlib.crc32(self.lump)} {self.is_mirrored}"
+
+
 class Spec(Struct, frozen=True, array_like=True, gc=False):
     """All that decides a conversion, save the input and the palette. It is the cache's key."""
 
@@ -63,11 +79,12 @@ class Spec(Struct, frozen=True, array_like=True, gc=False):
     target: Target = VANILLA
     options: Options = NO_OPTIONS
     game: Game = DOOM2
-    # A picture's offset is `options.offset`, else its grAb chunk, else that of the picture that
-    # it `replaces` (width, height, left, top) if the size is the same, else `fallback`.
-    replaces: tuple[int, int, int, int] | None = None
+    # A picture's offset is `options.offset`, else its grAb chunk, else the one that keeps the
+    # place of the picture that it `replaces`, else `fallback`.
+    replaces: Original | None = None
     fallback: Offset = (0, 0)
     deutex: bool = False  # listed in a wadinfo.txt, whose defaults differ
+    role: Role = "plain"
 
 
 class Product(Struct, frozen=True, array_like=True, gc=False):

@@ -56,6 +56,7 @@ WARNINGS = frozenset(
         "stale-reject",
         "tangled-animation",
         "title-changed",
+        "translucent-image",
         "turned-image",
         "unheard-song",
         "unreachable-map",

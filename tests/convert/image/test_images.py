@@ -19,7 +19,8 @@ from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, TARGETS, ZDOOM
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.lump import Picture
-from wadpipe.model.options import Options, Spec
+from wadpipe.formats.sniff import picture_header
+from wadpipe.model.options import Options, Original, Spec
 
 COLOURS = np.frombuffer(DOOM_PALETTE, np.uint8).reshape(256, 3).astype(int)
 PLTE = chunk(b"PLTE", DOOM_PALETTE)
@@ -138,7 +139,7 @@ def paletted(pixels):
 @pytest.mark.parametrize(
     ("alphas", "transparent", "holes"),
     [
-        ((255, 255), None, [0, 1]),
+        ((255, 255), None, [1]),
         ((127, 128), None, [2]),
         ((127, 128), "none", []),
         ((255, 255), "none", []),
@@ -176,6 +177,11 @@ def test_a_wadinfo_gets_the_masks_that_deutex_gives(tmp_path, freedoom2):
     assert notes(convert(saved([[CYAN, RED]]), deutex=True)) == ["warning solid-cyan"]
 
 
+def original(width, height):
+    lump = picture(np.ones((height, width), int), 8, 9)
+    return Original("OLD", lump, picture_header(lump), is_mirrored=False)
+
+
 @pytest.mark.parametrize(
     ("chunks", "keys", "offset", "warned"),
     [
@@ -183,9 +189,14 @@ def test_a_wadinfo_gets_the_masks_that_deutex_gives(tmp_path, freedoom2):
         (grab(1, 2), {"offset": "monster"}, (2, 2), False),
         (b"", {"offset": "projectile"}, (2, 3), False),
         (b"", {"offset": "weapon"}, (-158, -161), False),
-        (grab(0, 0), {"replaces": (5, 7, 8, 9)}, (0, 0), False),
-        (b"", {"replaces": (5, 7, 8, 9)}, (8, 9), False),
-        (b"", {"replaces": (5, 8, 8, 9)}, (2, 2), True),
+        (grab(0, 0), {"replaces": original(5, 7)}, (0, 0), False),
+        (b"", {"replaces": original(5, 7), "role": "standing"}, (8, 9), False),
+        (b"", {"replaces": original(9, 11), "role": "standing"}, (6, 5), False),
+        (b"", {"replaces": original(9, 11), "role": "hanging"}, (6, 9), False),
+        (b"", {"replaces": original(9, 11), "role": "flying"}, (6, 7), False),
+        (b"", {"replaces": original(9, 11), "role": "glyph"}, (8, 5), False),
+        (b"", {"replaces": original(9, 11), "role": "plain"}, (8, 9), False),
+        (b"", {}, (2, 2), True),
         (b"", {"deutex": True}, (2, 2), False),
     ],
 )
@@ -291,14 +302,14 @@ def test_zdoom_keeps_what_it_reads():
 
 
 @pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
-def test_a_key_colour_that_zdoom_would_draw_is_reported(mode):
-    data = saved(Image.fromarray(np.uint8([[RED, CYAN, CYAN]])).convert(mode))
-    (found,) = convert(data, target=ZDOOM).notes
-    assert (found.rule, "in 2 of" in found.what) == ("solid-cyan", True)
-    assert notes(convert(data, target=ZDOOM, format="keep")) == []
-    assert notes(convert(data, "flat", target=ZDOOM)) == []
-    assert (rows(data, target=ZDOOM, format="doom") < 0).tolist() == [[False, True, True]]
-    assert notes(convert(saved([[(*CYAN, 255), (*RED, 0)]]), target=ZDOOM)) == []
+def test_zdoom_gets_a_cyan_background_as_alpha_with_every_colour_kept(mode):
+    data = saved(Image.fromarray(np.uint8([[CYAN, (51, 102, 0), CYAN]])).convert(mode))
+    product = convert(data, target=ZDOOM)
+    shown = np.asarray(Image.open(io.BytesIO(product.lumps[0].data)))
+    assert shown.tolist() == [[[0, 0, 0, 0], [51, 102, 0, 255], [0, 0, 0, 0]]]
+    assert notes(product) == []
+    assert convert(data, target=ZDOOM, format="keep").lumps[0].data == data
+    assert convert(data, "flat", target=ZDOOM).lumps[0].data == data
 
 
 def test_keeping_is_checked():

@@ -1,11 +1,202 @@
-"""Notice a solid background that the artist meant to be see-through."""
+"""Which pixels of an image are holes: by alpha, or as a background of a key colour."""
 
-from wadpipe.convert.image.raster import COLOUR, Direct, Raster
+from itertools import product
+
+import numpy as np
+from msgspec import Struct
+
+from wadpipe.convert.image.placing import painted_box
+from wadpipe.convert.image.quantize import CYAN, DEUTEX_KEY, find_mask
+from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Raster, bands, channels, rgba
+from wadpipe.formats.picture.grid import Array
+from wadpipe.model.options import Spec
+
+HALF_OPAQUE = 128
+_JPEG_BITS = 0xE0E0E0  # those of a flat colour that survive compression
+_FRINGE = 4  # pixels; the widest soft edge
+_NEIGHBOURS = list(product((-1, 0, 1), repeat=2))
+_NEARBY = list(product(range(-3, 4), repeat=2))
 
 _LOW, _HIGH = 24, 231  # JPEG and scaling leave a key colour a little off
 # Which of red, green and blue are full: magenta, green, blue, cyan and white.
 _MAGENTA = (True, False, True)
 _SPRITE_KEYS = ((False, True, False), (False, False, True), (False, True, True), (True, True, True))
+
+
+class Cutout(Struct, gc=False):
+    raster: Raster  # with the background's tint taken out of its edges
+    mask: Array | None  # true for each solid pixel, or None if all are
+    is_keyed: bool = False  # some holes come from a colour, which no engine would know
+    is_faint: bool = False  # most of it is under half opaque, and was made solid
+    has_cyan_paint: bool = False  # and no holes, so the artist may have meant it for them
+
+
+def cut_out(raster: Raster, file_format: str, spec: Spec) -> Cutout:
+    transparent = spec.options.transparent
+    if transparent == "none":
+        return Cutout(raster, None)
+    if spec.deutex and not transparent:
+        # It reads transparency only from a PNG, and there only full transparency.
+        return Cutout(raster, find_mask(raster, 1 if file_format == "PNG" else 0, DEUTEX_KEY))
+    least = _least_alpha(raster)
+    key = bytes.fromhex(transparent) if transparent else b""
+    cutout = Cutout(raster, find_mask(raster, least, key), is_faint=least < HALF_OPAQUE)
+    if not transparent:
+        _remove_keys(cutout, file_format, spec)
+    return cutout
+
+
+def _least_alpha(raster: Raster) -> int:
+    """The alpha that counts as solid: a half, unless most of the art would vanish by that."""
+    if isinstance(raster, Direct):
+        alphas = raster.pixels.view(np.uint8)[:, 3::4]
+    elif raster.alphas.translate(None, b"\0\xff"):
+        alphas = raster.rows(raster.alphas.ljust(256, b"\xff"))
+    else:
+        return HALF_OPAQUE
+    if not (alphas - 1 < HALF_OPAQUE - 1).any():  # 0 wraps round
+        return HALF_OPAQUE
+    counts = np.zeros(256, np.int64)
+    for band in bands(raster.width, raster.height):
+        counts += np.bincount(alphas[band].ravel(), minlength=256)
+    # An eraser leaves traces, far fainter than the art, that nobody sees.
+    counts[: int(alphas.max()) // 16 + 1] = 0
+    faint = counts[:HALF_OPAQUE].cumsum()
+    if faint[-1] <= counts[HALF_OPAQUE:].sum():
+        return HALF_OPAQUE
+    median = int(faint.searchsorted(faint[-1] / 2))
+    return max(1, median // 2)
+
+
+def _remove_keys(cutout: Cutout, file_format: str, spec: Spec) -> None:
+    raster, solid = cutout.raster, cutout.mask
+    holes = _pixels_of(raster, DEUTEX_KEY, COLOUR, solid)
+    if holes is not None and solid is not None and not _surrounds(holes, solid, spec):
+        holes = None
+    is_jpeg = file_format == "JPEG"
+    cyan = _pixels_of(raster, CYAN, _JPEG_BITS if is_jpeg else COLOUR, solid)
+    if cyan is not None and spec.task != "flat":
+        if _surrounds(cyan, solid, spec):
+            cutout.raster, cyan = _without_fringe(raster, cyan, solid, is_jpeg)
+            holes = cyan if holes is None else holes | cyan
+        else:
+            cutout.has_cyan_paint = solid is None and not is_jpeg
+    if holes is not None:
+        cutout.mask = ~holes if solid is None else solid & ~holes
+        cutout.is_keyed = True
+
+
+def _pixels_of(raster: Raster, colour: bytes, bits: int, solid: Array | None) -> Array | None:
+    """The solid pixels that have that colour, or None if there are none."""
+    found: Array
+    if isinstance(raster, Direct):
+        found = np.empty(raster.pixels.shape, np.bool_)
+        for band in bands(raster.width, raster.height):
+            found[band] = raster.pixels[band] & bits == int.from_bytes(colour, "little") & bits
+    elif colour in raster.colours and (others := find_mask(raster, 0, colour)) is not None:
+        found = ~others
+    else:
+        return None
+    if solid is not None:
+        found &= solid
+    return found if found.any() else None
+
+
+def _surrounds(key: Array, solid: Array | None, spec: Spec) -> bool:
+    """Whether these pixels lie round the rest. Cropped art touches each side."""
+    height, width = key.shape
+    if solid is None and (spec.role == "glyph" or key.all()):
+        return True  # a letter can fill its cell but for a notch or an eye
+    if solid is not None:
+        if np.array_equal(key, solid):
+            return False  # there is nothing else, so it is the art
+        # What was erased round the outside does not count.
+        left, top, right, bottom = painted_box(solid, width, height)
+        key, solid = key[top:bottom, left:right], solid[top:bottom, left:right]
+    corners = np.count_nonzero(key[[0, 0, -1, -1], [0, -1, 0, -1]])
+    border = _border(key)
+    erased = 0 if solid is None else np.count_nonzero(~_border(solid))
+    # On an erased background, a cyan blade may reach a corner, or a glow each side.
+    if erased and (not corners or 2 * np.count_nonzero(border) < erased):
+        return False
+    if spec.role in ("screen", "automap"):
+        return bool(corners == 4)  # anything less is a sky or a sea
+    if spec.task == "sprite":
+        return bool(corners or border.mean() >= 1 / 4)
+    left, top, right, bottom = painted_box(key, width, height)
+    is_stripe = key[top:bottom, left:right].all()
+    return bool(not is_stripe and (corners >= 2 or border.mean() >= 1 / 6))
+
+
+def _border(pixels: Array) -> Array:
+    return np.concatenate([pixels[0], pixels[-1], pixels[1:-1, 0], pixels[1:-1, -1]])
+
+
+def _without_fringe(
+    raster: Raster, cyan: Array, solid: Array | None, is_jpeg: bool
+) -> tuple[Raster, Array]:
+    """Undo a soft edge, from the outside in. Gives the mended image and its whole background.
+
+    A pixel that is mostly cyan joins the background, and one that is mostly art gets the art's
+    colour back. Hard-edged art is left as it is.
+    """
+    original = rgba(raster)
+    pixels, background = original.copy(), cyan.copy()
+    unseen = ~cyan if solid is None else solid & ~cyan
+    art = unseen.copy()
+    layer = cyan
+    for depth in range(_FRINGE):
+        ys, xs = np.nonzero(_grown(layer) & unseen)
+        unseen[ys, xs] = False
+        share, pure = _unmixed(original, art, ys, xs)
+        # Some are all but cyan. A JPEG smears colour further than it does brightness.
+        distance = np.abs(_from_cyan(original[ys, xs])).max(axis=1, initial=0)
+        share[distance < (140 if is_jpeg else 40)] = 0
+        is_mixed = share < 0.92
+        if depth == 0:
+            red, green, blue = channels(original[ys, xs]).astype(np.int16).T
+            is_tinted = np.minimum(green, blue) > red + 16
+            # In hard-edged art, only the odd pixel looks mixed by chance.
+            if 8 * np.count_nonzero(is_mixed & is_tinted) <= len(ys):
+                return raster, cyan
+        ys, xs = ys[is_mixed], xs[is_mixed]
+        background[ys, xs] = share[is_mixed] < 0.5
+        pixels[ys, xs] = pure[is_mixed] | OPAQUE
+        layer = np.zeros_like(cyan)
+        layer[ys, xs] = True
+    return Direct(raster.width, raster.height, pixels), background
+
+
+def _grown(area: Array) -> Array:
+    height, width = area.shape
+    padded, grown = np.pad(area, 1), area.copy()
+    for down, across in _NEIGHBOURS:
+        grown |= padded[1 + down : 1 + down + height, 1 + across : 1 + across + width]
+    return grown
+
+
+def _unmixed(pixels: Array, art: Array, ys: Array, xs: Array) -> tuple[Array, Array]:
+    """Take each of these pixels as cyan mixed with the purest colour nearby that would give it.
+
+    Gives that colour's share of the mix, and the colour.
+    """
+    height, width = pixels.shape
+    pure = pixels[ys, xs]
+    own = _from_cyan(pure)
+    share = np.ones(len(own))
+    for down, across in _NEARBY:
+        place = (ys + down).clip(0, height - 1), (xs + across).clip(0, width - 1)
+        other = _from_cyan(pixels[place])
+        part = (own * other).sum(axis=1) / np.maximum((other * other).sum(axis=1), 1)
+        error = np.abs(own - part[:, None] * other).max(axis=1, initial=0)
+        is_purer = art[place] & (error <= 24) & (part < share)
+        share = np.where(is_purer, part, share)
+        pure = np.where(is_purer, pixels[place], pure)
+    return share, pure
+
+
+def _from_cyan(codes: Array) -> Array:
+    return channels(codes).astype(np.int32) - np.array(list(CYAN), np.int32)
 
 
 def solid_background(raster: Raster, *, is_sprite: bool) -> str | None:

@@ -21,8 +21,14 @@ def picture_png(picture: Picture, palette: bytes) -> bytes:
     if png := indexed_png(grid, palette):
         return png
     colours = np.where(grid.mask, colour_codes(palette)[grid.pixels] | OPAQUE, 0)  # type: ignore[arg-type]
-    stream = _stream(np.ascontiguousarray(colours, "<u4").view(np.uint8))
-    return write_png((picture.width, picture.height), stream, None, offset=(grid.left, grid.top))
+    return rgba_png(colours, (grid.left, grid.top))
+
+
+def rgba_png(pixels: Array, offset: tuple[int, int] | None = None) -> bytes:
+    """From rows of 0xAABBGGRR."""
+    height, width = pixels.shape
+    stream = _stream(np.ascontiguousarray(pixels, "<u4").view(np.uint8))
+    return write_png((width, height), stream, None, offset=offset)
 
 
 def rows_png(lump: bytes, width: int, palette: bytes) -> bytes:

@@ -51,7 +51,7 @@ def ignored_offset(left: int, top: int) -> Diagnostic:
 
 def tall(height: int, spec: Spec) -> Diagnostic:
     fix: Fix = ("make it at most 255 rows high", setting("target", LIMIT_REMOVING))
-    original = spec.replaces[:2] if spec.replaces else None
+    original = spec.replaces.header[:2] if spec.replaces else None
     if spec.task == "graphic":  # drawn pixel for pixel, so a later target would only crop it
         as_wall = setting("target", LIMIT_REMOVING, "if it is only for a texture")
         fix = ("make it {} x {}, the size of the screen, or less".format(*SCREEN), as_wall)
@@ -137,15 +137,24 @@ def solid_background(colour: str, *, deutex: bool) -> Diagnostic:
     )
 
 
-def kept_keys(count: int) -> Diagnostic:
+def cyan_paint() -> Diagnostic:
     return warning(
         "solid-cyan",
-        f"this image has a key colour (00ffff or 002f2f) in {count:,} of its pixels",
-        why=f"on {ZDOOM} the file is stored as it is, so they are drawn, and make no holes",
+        "this image has cyan (00ffff) that does not surround it, so the cyan is drawn",
+        why="cyan makes holes only as a background",
         fix=(
-            "erase them",
-            setting("format", "doom", "to make them holes; `format: keep` accepts them"),
+            setting("transparent", "00ffff", "if it is meant as holes"),
+            setting("transparent", "none", "if it is meant to show"),
         ),
+    )
+
+
+def made_solid() -> Diagnostic:
+    return warning(
+        "translucent-image",
+        "most of this image is under half opaque, and is drawn solid so that it does not vanish",
+        why="in Doom's picture format a pixel is either solid or a hole",
+        fix=("paint it solid, and erase the rest", setting("target", ZDOOM, "and keep it a PNG")),
     )
 
 

@@ -8,17 +8,11 @@ import numpy as np
 from msgspec import Struct, structs
 
 from wadpipe.convert.image import image_notes
-from wadpipe.convert.image.background import solid_background
-from wadpipe.convert.image.export_image import rows_png
-from wadpipe.convert.image.quantize import (
-    CYAN,
-    USUAL_HOLES,
-    Holes,
-    find_indices,
-    find_mask,
-    holes_for,
-)
-from wadpipe.convert.image.raster import COLOUR, Direct, Paletted, Raster
+from wadpipe.convert.image.background import HALF_OPAQUE, Cutout, cut_out, solid_background
+from wadpipe.convert.image.export_image import rgba_png, rows_png
+from wadpipe.convert.image.placing import fitted_to_screen, inherited_offset
+from wadpipe.convert.image.quantize import CYAN, find_indices, find_mask
+from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Paletted, Raster, rgba
 from wadpipe.convert.image.read_image import ImageFile, read_image
 from wadpipe.convert.palette.matching import Matcher, matcher_for
 from wadpipe.engine.games import HERETIC
@@ -26,7 +20,7 @@ from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.games.game import AUTOMAP
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.picture.grid import Grid, batches
+from wadpipe.formats.picture.grid import Array, Grid, batches
 from wadpipe.formats.picture.pack_posts import pack_pictures, pack_strips
 from wadpipe.formats.picture.png import with_offset
 from wadpipe.formats.sniff import FLAT_WIDTH
@@ -47,7 +41,7 @@ class _Job(Struct, gc=False):
 
     spec: Spec
     notes: tuple[Diagnostic, ...] = ()
-    image: ImageFile | None = None
+    cutout: Cutout | None = None
     offset: tuple[int, int] = (0, 0)
     lumps: tuple[Lump, ...] = ()
 
@@ -78,25 +72,53 @@ def _start(job: _Job, data: bytes) -> int:
     except FormatError as fault:
         job.notes = (image_notes.bad_image(fault),)
         return 0
-    spec, width, height = job.spec, image.raster.width, image.raster.height
+    spec = job.spec
     if image.animated:
         job.notes += (image_notes.animated(),)
-    left, top = job.offset = _find_offset(job, image)
+    cutout = cut_out(image.raster, image.format, spec)
+    if _is_fitted(spec):
+        image, cutout = _fit(spec, image, cutout)
+    width, height = image.raster.width, image.raster.height
+    left, top = job.offset = _find_offset(job, image, cutout.mask)
     if not (-MAX_SIDE - 1 <= left <= MAX_SIDE and -MAX_SIDE - 1 <= top <= MAX_SIDE):
         job.notes += (image_notes.bad_offset(left, top),)
     elif _is_kept(spec, image, job.offset):
-        _keep(job, image, data)
+        _keep(job, image, cutout, data)
     elif width * height > _MAX_RAW_PIXELS and (misfit := _hopeless(spec, width, height)):
         job.notes += (misfit,)
     elif spec.options.avoid and len(set(spec.options.avoid)) == 256:
         job.notes += (image_notes.no_colours(),)
     else:
-        job.image = image
+        job.cutout = cutout
         return width * height
     return 0
 
 
-def _find_offset(job: _Job, image: ImageFile) -> tuple[int, int]:
+def _is_fitted(spec: Spec) -> bool:
+    """ZDoom scales a full-screen picture by itself, and DeuTex never does."""
+    if spec.role != "screen" or spec.target.image_files:
+        return False
+    return not spec.deutex and spec.options.format != "keep"
+
+
+def _fit(spec: Spec, image: ImageFile, cutout: Cutout) -> tuple[ImageFile, Cutout]:
+    may_be_wide = spec.target.wide_screens and spec.task not in _RAW_TASKS
+    raster = image.raster
+    if raster.height <= SCREEN[1] and (raster.width <= SCREEN[0] or may_be_wide):
+        return image, cutout
+    if cutout.mask is not None or isinstance(raster, Direct) or raster.height > SCREEN[1]:
+        # The holes go along as alpha, so that their colour does not bleed into the art.
+        pixels = rgba(cutout.raster) | OPAQUE
+        if cutout.mask is not None:
+            pixels[~cutout.mask] = 0
+        raster = Direct(raster.width, raster.height, pixels)
+    raster = fitted_to_screen(raster, may_be_wide=may_be_wide)
+    mask = None if cutout.mask is None else find_mask(raster, HALF_OPAQUE)
+    image = structs.replace(image, raster=raster, offset=(0, 0))  # its own was for the old size
+    return image, structs.replace(cutout, raster=raster, mask=mask)
+
+
+def _find_offset(job: _Job, image: ImageFile, mask: Array | None) -> tuple[int, int]:
     spec, width, height = job.spec, image.raster.width, image.raster.height
     if spec.task in _RAW_TASKS or spec.task == "texture":  # the engine uses no offset for these
         return 0, 0
@@ -109,8 +131,8 @@ def _find_offset(job: _Job, image: ImageFile) -> tuple[int, int]:
         return offset
     if image.offset is not None:
         return image.offset
-    if spec.replaces and spec.replaces[:2] == (width, height):
-        return spec.replaces[2:]
+    if spec.replaces:
+        return inherited_offset(spec, spec.replaces, image.raster, mask)
     offset = resolve_offset(spec.fallback, width, height)
     if spec.task == "sprite":
         job.notes += (image_notes.guessed_offset(*offset),)
@@ -131,33 +153,24 @@ def _is_kept(spec: Spec, image: ImageFile, offset: tuple[int, int]) -> bool:
     return image.format == "PNG"
 
 
-def _keep(job: _Job, image: ImageFile, data: bytes) -> None:
+def _keep(job: _Job, image: ImageFile, cutout: Cutout, data: bytes) -> None:
     spec = job.spec
     job.notes += tuple(kept_ignores("an image", x) for x in _converting_options(spec.options))
     if not spec.target.image_files:
         job.notes += (image_notes.kept_too_low(image.format, spec.target),)
     if image.turned:
         job.notes += (image_notes.kept_turned(),)
-    if spec.options.format is None and (count := _keyed_pixels(image, spec)):
-        job.notes += (image_notes.kept_keys(count),)
-    elif spec.options.format is None and spec.task not in _RAW_TASKS:
-        _mind_background(job, image.raster)
+    if spec.options.format is None and spec.task not in _RAW_TASKS:
+        _mind_background(job, cutout)
+        if cutout.is_keyed:  # the engine knows no key colour, so the holes are written as alpha
+            data = rgba_png(np.where(cutout.mask, rgba(cutout.raster), 0), image.offset)  # type: ignore[arg-type]
+            image = structs.replace(image, format="PNG")
     if spec.task in ("sprite", "patch", "graphic") and job.offset != (image.offset or (0, 0)):
         if image.format != "PNG":
             job.notes += (image_notes.kept_without_offset(image.format, *job.offset),)
             return
         data = with_offset(data, *job.offset)
     job.lumps = (Lump("", data),)
-
-
-def _keyed_pixels(image: ImageFile, spec: Spec) -> int:
-    """How many pixels converting would turn into holes, where the file has none of its own."""
-    if spec.task in _RAW_TASKS or image.format != "PNG":
-        return 0
-    mask = find_mask(image.raster, USUAL_HOLES)
-    if mask is None or find_mask(image.raster, Holes(USUAL_HOLES.least_alpha)) is not None:
-        return 0
-    return mask.size - int(np.count_nonzero(mask))
 
 
 def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
@@ -168,7 +181,7 @@ def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
     pictures: list[tuple[_Job, Grid]] = []
     for key, group in by_matcher.items():
         matcher = matcher_for(palette, *key)
-        rasters = [job.image.raster for job in group if job.image]
+        rasters = [job.cutout.raster for job in group if job.cutout]
         matcher.prepare([(x.colours, x.chosen) for x in rasters if isinstance(x, Paletted)])
         for job in group:
             grid = _quantize(job, matcher)
@@ -186,24 +199,28 @@ def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
 
 
 def _quantize(job: _Job, matcher: Matcher) -> Grid:
-    image, job.image = job.image, None
-    assert image is not None
-    spec, options, raster = job.spec, job.spec.options, image.raster
-    mask = find_mask(raster, holes_for(options.transparent, spec.deutex, image.format))
-    if mask is None and spec.deutex and spec.task not in _RAW_TASKS and _corner_is_cyan(raster):
-        job.notes += (image_notes.solid_cyan(),)
-    elif mask is None and spec.task not in _RAW_TASKS:
-        _mind_background(job, raster)
+    cutout, job.cutout = job.cutout, None
+    assert cutout is not None
+    spec, options, raster, mask = job.spec, job.spec.options, cutout.raster, cutout.mask
+    if spec.task not in _RAW_TASKS:
+        _mind_background(job, cutout)
+        if cutout.is_faint:
+            job.notes += (image_notes.made_solid(),)
     pixels = find_indices(raster, mask, matcher, options.dither)
     return Grid(pixels, mask, *job.offset, options.split is not False)
 
 
-def _mind_background(job: _Job, raster: Raster) -> None:
-    spec = job.spec
-    if spec.options.transparent is None:
-        colour = solid_background(raster, is_sprite=spec.task == "sprite")
-        if colour and find_mask(raster, Holes(USUAL_HOLES.least_alpha)) is None:
-            job.notes += (image_notes.solid_background(colour, deutex=spec.deutex),)
+def _mind_background(job: _Job, cutout: Cutout) -> None:
+    """Speak up about a colour that is drawn, and may have been meant as holes."""
+    spec, raster = job.spec, cutout.raster
+    if cutout.mask is not None or spec.options.transparent is not None:
+        return
+    if spec.deutex and _corner_is_cyan(raster):
+        job.notes += (image_notes.solid_cyan(),)
+    elif cutout.has_cyan_paint:
+        job.notes += (image_notes.cyan_paint(),)
+    elif colour := solid_background(raster, is_sprite=spec.task == "sprite"):
+        job.notes += (image_notes.solid_background(colour, deutex=spec.deutex),)
 
 
 def _corner_is_cyan(raster: Raster) -> bool:
@@ -233,7 +250,7 @@ def _finish_rows(job: _Job, grid: Grid, palette: bytes) -> None:
 def _misfit(spec: Spec, width: int, height: int) -> Diagnostic | None:
     if spec.task == "screen":
         # Which screen it is may be unknown. The engine reads no more rows than it needs.
-        sizes = (spec.replaces[:2], _SCREENS[0]) if spec.replaces else _SCREENS
+        sizes = {"screen": (SCREEN,), "automap": (AUTOMAP, SCREEN)}.get(spec.role, _SCREENS)
         return (
             None if (width, height) in sizes else image_notes.screen_size(width, height, sizes[0])
         )

@@ -1,9 +1,6 @@
 """An image's colours to palette indices, and its transparency to a mask."""
 
-from functools import lru_cache
-
 import numpy as np
-from msgspec import Struct
 
 from wadpipe.convert.image import dithering
 from wadpipe.convert.image.raster import COLOUR, Direct, Paletted, Raster, bands, colour_codes
@@ -14,62 +11,25 @@ CYAN = bytes.fromhex("00ffff")
 DEUTEX_KEY = bytes.fromhex("002f2f")
 
 
-class Holes(Struct, frozen=True, gc=False):
-    """What makes a pixel see-through."""
-
-    least_alpha: int  # that still counts as opaque
-    keys: tuple[bytes, ...] = ()
-    keys_always: bool = True  # or only in an image that has no transparency of its own
-
-
-USUAL_HOLES = Holes(128, (CYAN, DEUTEX_KEY), keys_always=False)
-
-
-@lru_cache(maxsize=64)
-def holes_for(transparent: str | None, deutex: bool, file_format: str) -> Holes:
-    if transparent == "none":
-        return Holes(0)
-    if transparent:
-        return Holes(128, (bytes.fromhex(transparent),))
-    if deutex:  # it reads transparency only from a PNG, and there only full transparency
-        return Holes(1 if file_format == "PNG" else 0, (DEUTEX_KEY,))
-    return USUAL_HOLES
-
-
-def find_mask(raster: Raster, holes: Holes) -> Array | None:
-    """True for each opaque pixel, or None if all are."""
+def find_mask(raster: Raster, least_alpha: int, key: bytes = b"") -> Array | None:
+    """True for each pixel that has that much alpha and is not the key colour; None if all are."""
+    mask: Array
     if isinstance(raster, Direct):
-        return _direct_mask(raster, holes)
-    opaque = raster.alphas.translate(bytes(holes.least_alpha).ljust(256, b"\1"))
-    if 0 in opaque:
-        mask = _paletted_mask(raster, opaque, holes.keys if holes.keys_always else ())
-        if mask is not None or holes.keys_always:
-            return mask
-    return _paletted_mask(raster, b"", holes.keys)
-
-
-def _paletted_mask(raster: Paletted, opaque: bytes, keys: tuple[bytes, ...]) -> Array | None:
-    table = opaque.ljust(256, b"\1")
-    for key in keys:
-        at = raster.colours.find(key)
+        mask = raster.pixels >= least_alpha << 24
+        if key:
+            for band in bands(raster.width, raster.height):
+                mask[band] &= raster.pixels[band] & COLOUR != int.from_bytes(key, "little")
+    else:
+        table = raster.alphas.translate(bytes(least_alpha).ljust(256, b"\1")).ljust(256, b"\1")
+        at = raster.colours.find(key) if key else -1
         while at >= 0:
             if at % 3 == 0:
                 table = table[: at // 3] + b"\0" + table[at // 3 + 1 :]
             at = raster.colours.find(key, at + 1)
-    if 0 not in table:
-        return None
-    mask = raster.rows(table).view(np.bool_)
+        if 0 not in table:
+            return None
+        mask = raster.rows(table).view(np.bool_)
     # A sprite's corner usually settles it.
-    return None if mask[0, 0] and mask.all() else mask
-
-
-def _direct_mask(raster: Direct, holes: Holes) -> Array | None:
-    mask: Array = raster.pixels >= holes.least_alpha << 24
-    if holes.keys_always or mask.all():
-        for band in bands(raster.width, raster.height):
-            codes = raster.pixels[band] & COLOUR
-            for key in holes.keys:
-                mask[band] &= codes != int.from_bytes(key, "little")
     return None if mask[0, 0] and mask.all() else mask
 
 

@@ -52,6 +52,16 @@ def colour_codes(colours: bytes) -> Array:
     return overlapping & COLOUR
 
 
+def rgba(raster: Raster) -> Array:
+    """Rows of 0xAABBGGRR."""
+    if isinstance(raster, Direct):
+        return raster.pixels
+    alphas = np.frombuffer(raster.alphas.ljust(256, b"\xff"), np.uint8).astype(np.uint32)
+    table = colour_codes(raster.colours.ljust(768, b"\0")) | alphas << 24
+    pixels: Array = table[raster.rows()]
+    return pixels
+
+
 def channels(codes: Array) -> Array:
     """0xBBGGRR as rows of red, green and blue."""
     return np.ascontiguousarray(codes, "<u4").view(np.uint8).reshape(-1, 4)[:, :3]

@@ -67,11 +67,9 @@ def read_image(data: bytes) -> ImageFile:
     except Image.DecompressionBombError:
         raise LimitError(f"the image has over {limits.MAX_IMAGE_PIXELS:,} pixels") from None
     except Exception as fault:  # Pillow's plugins raise many kinds for a damaged file
-        from wadpipe.convert.image.read_bmp import read_bit_fields
-
-        if raster := read_bit_fields(data):
-            return ImageFile("BMP", raster)
-        raise FormatError(f"the image is damaged or cut short ({fault})") from None
+        raise FormatError(
+            f"the image is damaged, cut short or in a rare encoding ({fault})"
+        ) from None
 
 
 def _not_an_image(data: bytes) -> str:
@@ -106,7 +104,9 @@ def _decode(image: "PillowFile", data: bytes) -> ImageFile:
         pixels = pixels.T if turn > 4 else pixels
         pixels = pixels[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
     height, width = pixels.shape
-    return ImageFile(kind, Direct(width, height, pixels), None, animated, turned)
+    return ImageFile(
+        kind, Direct(width, height, np.ascontiguousarray(pixels)), None, animated, turned
+    )
 
 
 def _paletted(image: "Image") -> Paletted:

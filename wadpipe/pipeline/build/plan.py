@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from msgspec import Struct, structs
 
 from wadpipe.engine.games import Game
-from wadpipe.engine.games.doom_lumps import SCREEN
-from wadpipe.engine.games.game import AUTOMAP
 from wadpipe.engine.palette import DOOM_PALETTE
-from wadpipe.engine.sprites import WEAPON_PREFIXES
+from wadpipe.engine.pictures import Role, graphic_role, sprite_role
+from wadpipe.engine.sprites import WEAPON_PREFIXES, sprite_halves
 from wadpipe.engine.targets import TARGETS, VANILLA, ZDOOM, Target
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.sniff import picture_header
@@ -25,7 +25,7 @@ from wadpipe.model.diagnostic import (
     has_errors,
     warning,
 )
-from wadpipe.model.options import Offset, Spec
+from wadpipe.model.options import Offset, Original, Spec
 from wadpipe.model.recipe import PathRef, Recipe, Word
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.pipeline.build.flags import Flags
@@ -104,7 +104,7 @@ def plan_build(
         from wadpipe.sources.songs import place_songs
 
         found += place_songs(plans, base, target, game)
-    originals = {(x.kind == "sprites", x.name): x.data for x in base.resources} if base else {}
+    originals = _Originals(base)
     jobs = {
         entry: _job(entry, plan.source.deutex, target, game, originals)
         for plan in plans
@@ -197,21 +197,63 @@ def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
         yield warning("output-name", what, output, why=why, fix="rename it")
 
 
-def _job(
-    item: Item,
-    deutex: bool,
-    target: Target,
-    game: Game,
-    originals: Mapping[tuple[bool, str], bytes],
-) -> Job:
+class _Originals:
+    """Finds the game's picture that a file replaces."""
+
+    def __init__(self, base: Archive | None) -> None:
+        resources = base.resources if base else ()
+        self._lumps = {(x.kind == "sprites", x.name): x.data for x in resources}
+
+    def find(self, name: str, is_sprite: bool) -> Original | None:
+        is_mirrored = False
+        if is_sprite and (True, name) not in self._lumps:
+            name, is_mirrored = self._same_view(name)
+        lump = self._lumps.get((is_sprite, name), b"")
+        header = picture_header(lump)
+        return Original(name, lump, header, is_mirrored) if header else None
+
+    def _same_view(self, name: str) -> tuple[str, bool]:
+        """The lump that shows this frame from the same angle, or failing that from the front."""
+        for frame, rotation in sprite_halves(name)[:1]:
+            for angle in (rotation, "0", "1"):
+                if view := self._views.get(name[:4] + frame + angle):
+                    return view
+        return "", False
+
+    @cached_property
+    def _views(self) -> dict[str, tuple[str, bool]]:
+        views = {}
+        for is_sprite, name in self._lumps:
+            if is_sprite:
+                for half, (frame, rotation) in enumerate(sprite_halves(name)):
+                    views[name[:4] + frame + rotation] = name, half == 1
+        return views
+
+
+def _role(item: Item, game: Game) -> Role:
+    if item.kind == "sprites":
+        return sprite_role(game, item.name)
+    if item.kind in ("graphics", "lumps"):
+        return graphic_role(game, item.name)
+    return "plain"
+
+
+def _fallback(item: Item, role: Role, deutex: bool) -> Offset:
+    if deutex:
+        return "monster" if item.kind in ("sprites", "patches") else (0, 0)
+    if item.kind != "sprites":
+        return 0, 0
+    if item.name[:4] in WEAPON_PREFIXES:
+        return "weapon"
+    return "projectile" if role == "flying" else "monster"
+
+
+def _job(item: Item, deutex: bool, target: Target, game: Game, originals: _Originals) -> Job:
     assert item.importer
-    kind, options = item.kind, item.options
-    fallback: Offset = (0, 0)
-    replaces: tuple[int, int, int, int] | None = None
-    if kind == "sprites" or (deutex and kind == "patches"):
-        fallback = "weapon" if not deutex and item.name[:4] in WEAPON_PREFIXES else "monster"
-    if originals and not deutex and "offset" in item.importer.options:
-        replaces = picture_header(originals.get((kind == "sprites", item.name), b""))
+    options, role = item.options, _role(item, game)
+    replaces = None
+    if not deutex and "offset" in item.importer.options:
+        replaces = originals.find(item.name, item.kind == "sprites")
     # Heretic draws its 200-row skies straight from the first post.
     if game.whole_skies and item.name in game.sky_textures and options.split is None:
         options = structs.replace(options, split=False)
@@ -219,9 +261,7 @@ def _job(
     # The ZDoom family draws a picture there too.
     if task == "graphic" and game.is_raw(item.name) and not target.image_files:
         task = "screen"
-    if task == "screen" and game.is_raw(item.name):
-        replaces = (*(AUTOMAP if item.name == game.automap_page else SCREEN), 0, 0)
-    spec = Spec(task, target, options, game, replaces, fallback, deutex)
+    spec = Spec(task, target, options, game, replaces, _fallback(item, role, deutex), deutex, role)
     program = item.importer.program
     files = item.files or (() if item.data is None else (Lump("", item.data),))
     return Job(spec, "" if files else item.origin.file, files, program and program_version(program))

@@ -7,7 +7,9 @@ from msgspec import Struct
 from wadpipe.convert.audio.export_audio import mus_to_midi, sound_to_wav, speaker_to_text
 from wadpipe.convert.importers import convert
 from wadpipe.convert.palette.palettes import make_playpal, read_palette
+from wadpipe.engine.games import DOOM2
 from wadpipe.engine.palette import DOOM_PALETTE
+from wadpipe.engine.pictures import graphic_role
 from wadpipe.engine.targets import BOOM, ZDOOM
 from wadpipe.formats.palette.colormap import TABLE_BYTES, TABLES, Colormap
 from wadpipe.formats.palette.files import encode_gimp, encode_jasc
@@ -24,6 +26,7 @@ LUMP = ".lmp"
 class Source(Struct, frozen=True):
     data: bytes
     suffix: str
+    lump: str = ""  # the name that the result is given
 
     @property
     def colours(self) -> bytes:
@@ -41,6 +44,10 @@ def _made(data: bytes, *notes: Diagnostic) -> Product:
 
 def _imported(spec: Spec) -> Callable[[Source], Product]:
     return lambda source: convert(source.data, spec)
+
+
+def _picture(source: Source) -> Product:
+    return convert(source.data, Spec("graphic", role=graphic_role(DOOM2, source.lump)))
 
 
 def _mus(source: Source) -> Product:
@@ -145,7 +152,7 @@ _MUS = Conversion("a MUS song", _mus)
 # By kind of input, then by output suffix and `--format`. A suffix's first is its default.
 CONVERSIONS: Mapping[str, Mapping[tuple[str, str | None], Conversion]] = {
     "image": {
-        (LUMP, "picture"): Conversion("a picture", _imported(Spec("graphic"))),
+        (LUMP, "picture"): Conversion("a picture", _picture),
         (LUMP, "flat"): Conversion("a flat", _imported(Spec("flat"))),
         **_PALETTES,
         (LUMP, "colormap"): Conversion("a COLORMAP", _colormap_from_image),

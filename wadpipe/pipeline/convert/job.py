@@ -114,7 +114,7 @@ def _convert(
     if nodes:
         raise _cannot(f"--nodes is for maps, and this makes {chosen.result}", "leave it out")
     try:
-        product = chosen.run(Source(data, source.suffix))
+        product = chosen.run(Source(data, source.suffix, output.stem.upper()))
     except FormatError as cause:
         fix = "save or export it again; if it is something else, say what with --format"
         raise WadpipeError(unreadable(f"this {kind}", cause, fix=fix)) from None

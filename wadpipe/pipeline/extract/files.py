@@ -10,6 +10,9 @@ from wadpipe.convert.audio.export_audio import sound_to_wav, speaker_to_text
 from wadpipe.convert.image.export_image import indexed_png, rows_png
 from wadpipe.convert.image.quantize import CYAN, DEUTEX_KEY
 from wadpipe.convert.importers import convert, usual
+from wadpipe.engine.games import GAMES
+from wadpipe.engine.games.doom_lumps import SCREEN
+from wadpipe.engine.pictures import graphic_role
 from wadpipe.engine.targets import Target
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.errors import FormatError
@@ -19,7 +22,7 @@ from wadpipe.formats.picture.pack_posts import pack_pictures
 from wadpipe.formats.picture.png import read_png
 from wadpipe.formats.picture.unpack_posts import Unpacked, unpack_pictures
 from wadpipe.formats.scripts.table import SCRIPTS
-from wadpipe.formats.sniff import FLAT_BYTES, FLAT_WIDTH, audio_format, signature
+from wadpipe.formats.sniff import FLAT_BYTES, FLAT_WIDTH, audio_format, picture_size, signature
 from wadpipe.formats.wad import Lump
 from wadpipe.maps.binary.sidedefs import unshare_sidedefs
 from wadpipe.model.diagnostic import has_errors
@@ -62,6 +65,14 @@ def _picture_file(lump: bytes, found: Unpacked, palette: bytes) -> Editable | No
     if png is None:
         return None
     return Editable(".png", png, NO_OPTIONS if found.grid.split else Options(split=False), tall)
+
+
+def would_be_scaled(resource: Resource) -> bool:
+    """A build fits an image to the screen, so only the lump itself comes back the same."""
+    size = picture_size(resource.data)
+    if resource.kind != "graphics" or not size or size[1] <= SCREEN[1]:
+        return False
+    return any(graphic_role(game, resource.name) == "screen" for game in GAMES.values())
 
 
 def flat_file(lump: bytes, palette: bytes) -> Editable | None:

@@ -170,6 +170,8 @@ def _write_images(items: Sequence[Item], folder: str, palette: bytes) -> list[Ed
     for item in items:
         each = item.resource
         made = files.flat_file(each.data, palette) if each.kind == "flats" else next(pictures)
+        if files.would_be_scaled(each):
+            made = None
         if made:
             _save(folder, f"{item.folder}/{item.stem}{made.suffix}", made.data)
         outcomes.append(made and made._replace(data=b""))

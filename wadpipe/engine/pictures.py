@@ -1,0 +1,104 @@
+"""What a picture is to the game, which decides the point of it that must stay in place."""
+
+import re
+from functools import cache
+from typing import Literal, NamedTuple
+
+from wadpipe.engine.games import Game
+from wadpipe.engine.games.doom_lumps import FULL_SCREENS, SCREEN
+
+Role = Literal[
+    "standing",  # on the floor, or for a weapon on the foot of the screen
+    "hanging",
+    "flying",
+    "centred",  # a graphic that is set in the middle of its place
+    "glyph",
+    "plain",  # one that starts at its place, or that the engine centres by itself
+    "screen",
+    "automap",
+]
+
+# By family: the sprites of things with MF_SPAWNCEILING, then of missiles, puffs and blasts.
+_HANGING = {
+    "doom": "GOR1 GOR2 GOR3 GOR4 GOR5 HDB1 HDB2 HDB3 HDB4 HDB5 HDB6 KEEN",
+    "heretic": "CHDL HCOR MOS1 MOS2 SKH1 SKH2 SKH3 SKH4 STCL STCS",
+    "hexen": "BBLL BCKT CDLR CHNS CPS3 CPS4 CPS5 ICT1 ICT2 ICT3 ICT4 MSS1 MSS2 SLC1 SLC2 SLC3",
+    "strife": "BALL CAGE CDRP CHAN CRAB KLAX SEWR SPID TURT",
+}
+_FLYING = {
+    "doom": """APBX APLS BAL1 BAL2 BAL7 BFE1 BFE2 BFS1 BLUD BOSF FATB FBXP MANF MISL PLSE PLSS
+        PUFF""",
+    "heretic": """BLOD EGGM FRB1 FX00 FX01 FX02 FX03 FX04 FX05 FX06 FX08 FX10 FX11 FX12 FX14 FX15
+        FX16 FX17 FX18 PUF1 PUF2 PUF3 PUF4 RAXE SNFX SPAX VFBL VTFB""",
+    "hexen": """ARRW BLAD BLOD BPFX CFFX CTFX D2FX DART DMFX DRFX EGGM FBL1 FDMB FHFX FSFX FX12
+        ICPR MSP1 MSP2 RIPP SBS1 SBS2 SBS3 SBS4 SHEX SHRD SPIR SSFX WRBL""",
+    "strife": """AROW ARWP BLOD FRBL GRAP GRIN MICR MISL MISS POW1 POW3 PUFY SHT1 SHT2 THIT TORP
+        ZAP6 ZAP7""",
+}
+# Besides the raw screens. Doom's two PFUBs are the halves of the bunny's scroll.
+_SCREENS = {
+    "doom": "|".join((*FULL_SCREENS, "PFUB[12]")),
+    "strife": r"TITLEPIC|CREDIT|HELP[0-3]|PANEL[0-7]|SS[2-6]F[1-4]|VELLOGO",
+}
+_GLYPHS = (
+    r"(STCFN|STBFN|FONTA|FONTAY|FONTB|STTNUM|STYSNUM|STGNUM|WINUM|AMMNUM|IN|SMALLIN|INVFON[GY])\d+"
+    r"|STTPRCNT|STTMINUS|WIPCNT|WIMINUS|WICOLON|NEGNUM"
+)
+# The faces, the menus' headings and cursors, and the words that are laid over a whole screen.
+_CENTRED = (
+    r"STF(ST|TL|TR|OUCH|EVL|KILL|GOD|DEAD)\d+|M_(DOOM|HTIC|STRIFE|NEWG|SKILL|EPISOD|OPTTTL|PAUSE)"
+    r"|M_SKULL[12]|M_SKL\d\d|PAUSED|END[0-6]|WISPLAT"
+)
+
+
+class Room(NamedTuple):
+    """How far a graphic may reach from the point where it is drawn."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+def sprite_role(game: Game, name: str) -> Role:
+    return _sprite_roles(game.family).get(name[:4], "standing")
+
+
+@cache
+def _sprite_roles(family: str) -> dict[str, Role]:
+    roles: dict[str, Role] = dict.fromkeys(_HANGING[family].split(), "hanging")
+    roles.update(dict.fromkeys(_FLYING[family].split(), "flying"))
+    return roles
+
+
+def graphic_role(game: Game, name: str) -> Role:
+    if game.is_raw(name):
+        return "automap" if name == game.automap_page else "screen"
+    for role, pattern in _graphic_patterns(game.family):
+        if pattern.fullmatch(name):
+            return role
+    return "plain"
+
+
+@cache
+def _graphic_patterns(family: str) -> list[tuple[Role, re.Pattern[str]]]:
+    patterns: list[tuple[Role, re.Pattern[str]]] = [
+        ("glyph", re.compile(_GLYPHS)),
+        ("centred", re.compile(_CENTRED)),
+    ]
+    if family in _SCREENS:
+        patterns.append(("screen", re.compile(_SCREENS[family])))
+    return patterns
+
+
+def room_for(game: Game, name: str) -> Room | None:
+    """Vanilla quits over a graphic that leaves the screen, or a face that leaves the status bar."""
+    places = [each for each in game.drawings(lambda _: (0, 0)) if each.name == name]
+    if not places:
+        return None
+    return Room(
+        left=max(-each.x for each in places),
+        top=max(each.top - each.y for each in places),
+        right=min(SCREEN[0] - each.x for each in places),
+        bottom=min(SCREEN[1] - each.y for each in places),
+    )
