@@ -1,12 +1,23 @@
 import pytest
 from hypothesis import settings
 
-from support import judges
+from support import judges, tiers
 from support.projects import Project
 
 # Seeded, so that a failure repeats; no deadline, because speed belongs in the benchmarks.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m chooses
+def pytest_collection_modifyitems(items):
+    for test in items:
+        tiers.mark(test)
+
+
+@pytest.hookimpl(tryfirst=True)  # before the fixtures
+def pytest_runtest_setup(item):
+    judges.running = item
 
 
 @pytest.fixture(autouse=True)

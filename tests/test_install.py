@@ -10,7 +10,10 @@ import pytest
 from support import judges
 from support.cli import ROOT
 
-pytestmark = pytest.mark.skipif(not os.environ.get("CI"), reason="slow and online, so only in CI")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not os.environ.get("CI"), reason="online, so only in CI"),
+]
 
 
 def run(*args, cwd):

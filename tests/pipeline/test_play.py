@@ -85,6 +85,7 @@ def test_a_missing_or_failing_engine_is_an_error(tmp_path, freedoom2):
     assert play(tmp_path, status=1).startswith("chocolate-doom")
 
 
+@pytest.mark.engine
 def test_chocolate_doom_accepts_those_arguments(tmp_path, freedoom2):
     write(tmp_path, MOD | {"lumps/a.deh": "Patch File for DeHackEd v3.0\n"})
     (tmp_path / "t.lmp").write_bytes(engine.demo(engine.IDLE * 4, level=7))

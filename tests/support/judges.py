@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+_ENGINES = ("chocolate-", "crispy-", "dsda-", "woof")
+running = None  # the test, which conftest.py sets
+
 
 def missing(what):
     if os.environ.get("CI"):
@@ -14,6 +17,8 @@ def missing(what):
 
 
 def program(name):
+    if name.startswith(_ENGINES) and running and not running.get_closest_marker("engine"):
+        pytest.fail(f"this test runs {name}, so give it @pytest.mark.engine")
     search = os.pathsep.join([os.environ.get("PATH", ""), "/usr/games"])
     return shutil.which(name, path=search) or missing(name)
 

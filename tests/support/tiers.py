@@ -1,0 +1,67 @@
+"""Mark the tests that start an engine, the browser or Wine, by what their code calls."""
+
+import inspect
+from functools import cache, partial
+from types import CodeType
+
+from support import engine, zdoom
+
+MARKS = ("engine", "browser", "wine")
+_STARTS_AN_ENGINE = {engine._run, zdoom._vizdoom}
+_FIXTURES = {"browser": "browser", "wine": "wine", "packager": "wine"}
+
+
+def mark(test):
+    for name in _FIXTURES.keys() & test.fixturenames:
+        test.add_marker(_FIXTURES[name])
+    parameters = test.callspec.params if hasattr(test, "callspec") else {}
+    fixtures = [getattr(test.module, name, None) for name in test.fixturenames]
+    if _starts_an_engine(_functions([test.function, fixtures, parameters])):
+        test.add_marker("engine")
+    if any(test.get_closest_marker(name) for name in MARKS):
+        test.add_marker("slow")
+
+
+def _starts_an_engine(functions):
+    waiting = list(functions)
+    seen = set(waiting)
+    while waiting:
+        new = _named_by(waiting.pop()) - seen
+        seen |= new
+        waiting += new
+    return bool(seen & _STARTS_AN_ENGINE)
+
+
+@cache
+def _named_by(function):
+    """The tests' functions that this one names, such as `helper` or `engine.chocolate`."""
+    names = _names(function.__code__)
+    values = [function.__globals__.get(name) for name in names]
+    for module in filter(inspect.ismodule, values.copy()):
+        if module.__name__.startswith("support."):
+            values += [getattr(module, name, None) for name in names]
+    return set(_functions([values, function.__defaults__, function.__kwdefaults__]))
+
+
+def _names(code):
+    inner = [each for each in code.co_consts if isinstance(each, CodeType)]
+    return set(code.co_names).union(*map(_names, inner))
+
+
+def _functions(value):
+    """The tests' own functions in a value, which may be a table of them."""
+    if isinstance(value, dict):
+        yield from _functions(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for each in value:
+            yield from _functions(each)
+    elif isinstance(value, partial):
+        yield from _functions(value.func)
+    elif callable(value):
+        function = inspect.unwrap(value)
+        if inspect.isfunction(function) and _is_ours(function.__module__ or ""):
+            yield function
+
+
+def _is_ours(module):
+    return module.startswith("support.") or module.rpartition(".")[2].startswith("test_")
