@@ -1,5 +1,6 @@
 """Maps for tests, as dicts of lumps by name: Freedoom's, and ones drawn from polygons."""
 
+import hashlib
 import struct
 import subprocess
 from functools import cache
@@ -62,6 +63,13 @@ def compiled(level, **settings):
 
 def write_map(path, level, name="MAP01", before=()):
     return write_wad(path, [*before, (name, b""), *level.items()])
+
+
+def checksum(path):
+    """The start of the sum by which ports know the WAD's one map."""
+    lumps = dict(read_wad(path))
+    data = lumps["THINGS"] + lumps["LINEDEFS"] + lumps["SIDEDEFS"] + lumps["SECTORS"]
+    return hashlib.md5(data).hexdigest()[:8]
 
 
 def zdbsp(level, folder):

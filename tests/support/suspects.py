@@ -109,7 +109,7 @@ def hall(face=None, flags=4, near=None, far=None, length=512, **swap):
 
 
 def scrollers(count):
-    return extended(room(), "LINEDEFS", struct.pack("<7h", 0, 1, 1, 48, 0, 0, -1) * count)
+    return extended(room(), "LINEDEFS", struct.pack("<7h", 0, 0, 1, 48, 0, 0, -1) * count)
 
 
 def far_sidedef(index):

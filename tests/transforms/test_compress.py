@@ -11,6 +11,7 @@ import wadpipe
 from support import bsp, engine, judges, levels, wads
 from support.cli import wadpipe as command
 from support.levels import box, compiled, drawn
+from wadpipe.engine import known_maps
 from wadpipe.engine.games import DOOM2, STRIFE
 from wadpipe.formats.picture.sharing import share_columns
 from wadpipe.maps.binary.sidedefs import share_sidedefs, unshare_sidedefs
@@ -181,6 +182,7 @@ def test_chocolate_doom_draws_the_same_frames(game):
     assert np.array_equal(before.frames, after.frames)
 
 
+@pytest.mark.engine
 def test_the_iwads_own_demo_ends_the_same(game, tmp_path):
     (tmp_path / "demo1.lmp").write_bytes(dict(wads.read_wad(game[1]))["DEMO1"])
 
@@ -207,3 +209,16 @@ def test_extract_gives_each_side_its_own_sidedef_again(tmp_path):
     assert counts[0] > 500
     assert counts[1] == 0
     assert wadpipe.diff(source, wadpipe.build(tmp_path / "x").output).same
+
+
+def test_a_map_that_ports_know_keeps_its_checksum(tmp_path, monkeypatch):
+    source = levels.write_map(tmp_path / "a.wad", levels.freedoom_map("MAP01"))
+    packed = wadpipe.merge([source], tmp_path / "packed.wad", compress=True).output
+    known = {levels.checksum(source), levels.checksum(packed)}
+    assert len(known) == 2
+    monkeypatch.setattr(known_maps, "CHECKSUMS", known)
+
+    small = wadpipe.merge([source], tmp_path / "small.wad", compress=True).output
+    assert levels.checksum(small) == levels.checksum(source)
+    wadpipe.extract(packed, tmp_path / "x")
+    assert levels.checksum(tmp_path / "x/maps/map01.wad") == levels.checksum(packed)

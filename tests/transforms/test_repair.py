@@ -11,9 +11,10 @@ from PIL import Image
 import wadpipe
 from support import bsp, engine, judges, wads
 from support.cli import wadpipe as command
-from support.levels import box, compiled, drawn, pillar, unstacked
+from support.levels import box, checksum, compiled, drawn, pillar, unstacked
 from support.projects import errors_of
 from support.wads import name8, picture
+from wadpipe.engine import known_maps
 
 
 def noise(height, width, seed=0):
@@ -282,6 +283,17 @@ def test_pixels_from_the_iwad_count_as_its_art_in_a_release(tmp_path):
     assert "ART" in found.what
 
 
+def test_a_map_that_ports_know_keeps_its_checksum(tmp_path, monkeypatch):
+    source = short_wall_that_also_hangs()[0].write(tmp_path / "a.wad")
+    assert checksum(repaired(source, tmp_path / "unknown.wad").output) != checksum(source)
+
+    monkeypatch.setattr(known_maps, "CHECKSUMS", {checksum(source)})
+    result = repaired(source, tmp_path / "known.wad")
+    assert checksum(result.output) == checksum(source)
+    [found] = [each for each in result.diagnostics if each.rule == "unrepaired"]
+    assert "MAP01" in found.why
+
+
 def moved_wall():
     level = hall()
     return level | {"VERTEXES": level["VERTEXES"].replace(b"\0\1\0\1", b"\0\2\0\2", 1)}
@@ -293,6 +305,12 @@ def mended_map(level, tmp_path):
     assert rules_of(tmp_path / "out.wad") == {}
     assert not repaired(tmp_path / "out.wad", tmp_path / "again.wad").report.repaired
     return dict(wads.read_wad(tmp_path / "out.wad")[1:]), [x.rule for x in result.report.repaired]
+
+
+def test_nodes_that_are_older_than_the_lines_are_a_warning(tmp_path):
+    source = wads.write_wad(tmp_path / "a.wad", [("MAP01", b""), *moved_wall().items()])
+    found = rules_of(source)["bad-nodes"]
+    assert (found.level, found.what) == ("warning", "the nodes of MAP01 are older than its lines")
 
 
 def test_nodes_and_a_blockmap_that_are_older_than_the_lines_are_rebuilt(tmp_path):

@@ -1,5 +1,6 @@
 """A map as its author saved it, made into one that the target can run."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import structs
@@ -14,7 +15,15 @@ from wadpipe.maps.indices import check_map_indices
 from wadpipe.maps.model import Map
 from wadpipe.maps.nodes import derived
 from wadpipe.maps.reading import check_sizes, read_map
-from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, note, setting, unreadable
+from wadpipe.model.diagnostic import (
+    Diagnostic,
+    Remedy,
+    WadpipeError,
+    error,
+    note,
+    setting,
+    unreadable,
+)
 from wadpipe.model.options import Product, Spec
 from wadpipe.model.wording import some
 
@@ -69,8 +78,23 @@ def _compile(members: list[Lump], spec: Spec) -> _Result:
         check_sizes(members)
     convert, finish = (_to_udmf, _finish_udmf) if wanted == "udmf" else (_to_binary, _finish_binary)
     members, notes = (members, []) if wanted == found else convert(members, spec)
-    members, more = finish(members, spec)
-    return members, notes + more
+    finished, more = finish(members, spec)
+    if plan.node_mode(spec) == "zdbsp":
+        more += _deleted_specials(members, finished, spec)
+    return finished, notes + more
+
+
+def _deleted_specials(before: list[Lump], after: list[Lump], spec: Spec) -> Iterator[Diagnostic]:
+    """ZDBSP deletes lines of no length, though one can still light, scroll or set a sky."""
+    old, new = (
+        Counter(line.get("special", 0) for line in read_map(members, spec.game).linedefs.rows)
+        for members in (before, after)
+    )
+    if lost := [str(special) for special in old - new if special]:
+        what = f"zdbsp would delete a line of no length that has special {some(lost)}"
+        why = "a special that acts as the map loads would be lost with it"
+        fix = ("give the line some length", Remedy("allow lossy-map", "allow", "lossy-map"))
+        yield error("lossy-map", what, why=why, fix=fix)
 
 
 def _require_geometry(members: Sequence[Lump]) -> None:

@@ -8,6 +8,7 @@ from itertools import repeat
 
 from msgspec import structs
 
+from wadpipe.engine.known_maps import is_known_to_ports
 from wadpipe.engine.targets import Target
 from wadpipe.formats.picture.sharing import Drawing, share_columns
 from wadpipe.formats.sniff import picture_header
@@ -46,8 +47,9 @@ def _maps(wad: Archive, target: Target) -> Iterator[_Change]:
     for span in wad.maps.values():
         places = {wad.names[at]: at for at in span[1:] if at >= wad.first}
         lumps = {name: wad.entries[at].data for name, at in places.items()}
-        for name, data in share_sidedefs(lumps, wad.game if wad.whole else None).items():
-            yield places[name], data, "sidedefs packed"
+        if not is_known_to_ports(lumps, wad.entries[span.start].data):
+            for name, data in share_sidedefs(lumps, wad.game if wad.whole else None).items():
+                yield places[name], data, "sidedefs packed"
         old = lumps.get("BLOCKMAP", b"")
         # One that the target cannot read is left for the checks to name, and `repair` to mend.
         if lists := read_lists(old, target.max_blockmap_offset):

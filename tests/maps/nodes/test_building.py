@@ -319,6 +319,17 @@ def test_zdbsp_builds_binary_maps(tmp_path):
     assert engine.chocolate("-file", write_map(tmp_path / "a.wad", level)).ok
 
 
+@pytest.mark.parametrize("form", ["doom", "udmf"])
+def test_zdbsp_may_not_delete_a_line_that_has_a_special(form):
+    judges.program("zdbsp")
+    source = drawn([((9, 9), (9, 9), 0, 0), *box(0, 0, 512)])
+    lines = bytearray(source["LINEDEFS"])
+    lines[6:8] = (242).to_bytes(2, "little")
+    _, [found] = attempt(source | {"LINEDEFS": bytes(lines)}, format=form, nodes="zdbsp")
+    assert (found.rule, found.level) == ("lossy-map", "error")
+    assert "special 242" in found.what
+
+
 def test_zdbsp_builds_udmf_maps(tmp_path):
     judges.program("zdbsp")
     level = compiled(TWO_ROOMS | {"SCRIPTS": b"text"}, format="udmf", nodes="zdbsp")

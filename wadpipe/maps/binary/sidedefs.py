@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wadpipe.engine.games import DOOM2, Game
+from wadpipe.engine.known_maps import is_known_to_ports
 from wadpipe.engine.specials import (
     REMOTE_SLIDING_DOORS,
     SLIDING_DOOR,
@@ -43,7 +44,7 @@ def share_sidedefs(lumps: Mapping[str, bytes], game: Game | None = DOOM2) -> dic
 
 
 def unshare_sidedefs(lumps: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The new LINEDEFS and SIDEDEFS, or nothing if the map was not packed.
+    """The new LINEDEFS and SIDEDEFS, or nothing if the map was not packed, or must stay so.
 
     There may be more than the map's format can number.
     """
@@ -52,7 +53,7 @@ def unshare_sidedefs(lumps: Mapping[str, bytes]) -> dict[str, bytes]:
     keys = np.where(np.isin(used, _changing(lumps, DOOM2)), ~used, np.arange(len(used)))
     in_use = len(np.unique(used))
     saved = len(np.unique(keys)) - in_use
-    if not saved:
+    if not saved or is_known_to_ports(lumps):
         return {}
     # A few that are shared among many that could be are the author's own doing.
     packed = share_sidedefs(lumps)

@@ -13,6 +13,7 @@ from msgspec import Struct
 from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, SUBSECTOR_BIT, VERTEX, records
 from wadpipe.maps.nodes.geometry import Bools, Floats, Geometry, Ints, components, ranges
 from wadpipe.maps.plan import has_extended_nodes
+from wadpipe.model.diagnostic import WadpipeError
 
 _ROUNDING = 2  # how far from its line, in map units, old builders leave the end of a split seg
 _SLIP = 7  # more than any builder's error
@@ -132,22 +133,27 @@ class OldTree(Struct, frozen=True):
         return exact
 
 
-def is_stale(lumps: Mapping[str, bytes], geometry: Geometry) -> bool:
+def are_older_than_lines(lumps: Mapping[str, bytes]) -> bool:
     """Whether lines were drawn or moved after the nodes were built. Damage is another question."""
+    try:
+        geometry = Geometry.read(lumps)
+    except WadpipeError:
+        return False
     nodes, segs = records(lumps["NODES"], NODE), records(lumps["SEGS"], SEG)
     subsectors, stored = records(lumps["SSECTORS"], SUBSECTOR), records(lumps["VERTEXES"], VERTEX)
     first, count = (subsectors[field].astype(np.int64) for field in ("first", "count"))
     if has_extended_nodes(lumps) or not len(count) or count.sum() > len(segs):
         return False
-    if (first + count).max() > len(segs) or not len(segs := segs[ranges(first, count)]):
+    if (first + count).max() > len(segs) or not count.sum():
         return False
-    line, ends = segs["line"].astype(np.int64), np.array([segs["v1"], segs["v2"]])
+    drawn = segs[ranges(first, count)]
+    line, ends = drawn["line"].astype(np.int64), np.array([drawn["v1"], drawn["v2"]])
     if line.max() >= geometry.points.shape[1] or ends.max() >= len(stored):
         return False
     x, y = stored["x"][ends], stored["y"][ends]
     length = abs(geometry.points[2:] - geometry.points[:2]).sum(axis=0)
     bare = (length > _SLIP) & (geometry.sectors[0] != geometry.sectors[1])
-    bare[line] = False
+    bare[segs["line"][segs["line"] < len(bare)]] = False  # a polyobject's need no subsector
     if bare.any() or abs(_ahead(geometry.points[:, line], x, y)).max() > _SLIP:
         return True
     # A seg moves with its vertex, and then lies outside its subsector's box.

@@ -51,7 +51,9 @@ class _Repairs:
         by_place = grouped((each.place, each.rule) for each in found)
         mod = self.mender.mod
         for level in () if mod.target.builds_nodes else mod.own("maps").values():
-            rules = [*by_place.get(level.origin.of_lump(level.name), ()), *maps.stale_parts(level)]
+            rules = list(by_place.get(level.origin.of_lump(level.name), ()))
+            if maps.has_stale_blockmap(level):
+                rules.append("bad-blockmap")
             if rules := [rule for rule in dict.fromkeys(rules) if rule in self._rules]:
                 self._attempt(level, rules[0], maps.rebuild, level, rules)
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 from msgspec import structs
 
+from wadpipe.engine.known_maps import is_known_to_ports
 from wadpipe.formats.maps.lumps import GEOMETRY_LUMPS, map_format
 from wadpipe.formats.maps.records import NO_SIDE, SIDEDEF, layout_of, records
 from wadpipe.formats.names import encode_name
@@ -12,9 +13,8 @@ from wadpipe.formats.wad import Lump
 from wadpipe.maps.compile import compile_map
 from wadpipe.maps.nodes.blockmap import is_current, read_lists, stack
 from wadpipe.maps.nodes.geometry import Geometry
-from wadpipe.maps.nodes.tricks import is_stale
+from wadpipe.maps.nodes.tricks import are_older_than_lines
 from wadpipe.maps.plan import NODE_LUMPS
-from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.grouping import grouped
 from wadpipe.model.options import Options, Spec
 from wadpipe.model.repairs import NODE_RULES, Face
@@ -22,21 +22,13 @@ from wadpipe.model.resource import Resource
 from wadpipe.transforms.repair.mender import BeyondRepair, Mender
 
 
-def stale_parts(level: Resource) -> list[str]:
-    """The rules of what is older than the lines. Its numbers may be sound, so no check says."""
+def has_stale_blockmap(level: Resource) -> bool:
+    """Some builders leave lines out of the blockmap on purpose, so only the nodes can tell."""
     lumps = _lumps(level)
-    if map_format(level.members) == "udmf" or not lumps.keys() >= {*GEOMETRY_LUMPS, *NODE_LUMPS}:
-        return []
-    try:
-        geometry = Geometry.read(lumps)
-    except WadpipeError:
-        return []  # the checks name the fault
-    # Some builders leave lines out of the blockmap on purpose, so only the nodes can tell.
-    if not is_stale(lumps, geometry):
-        return []
+    if not lumps.keys() >= {*GEOMETRY_LUMPS, *NODE_LUMPS} or not are_older_than_lines(lumps):
+        return False
     lists = read_lists(lumps.get("BLOCKMAP", b""), NO_SIDE)
-    is_kept = not lists or is_current(lumps["BLOCKMAP"], lists, geometry)
-    return ["bad-nodes"] if is_kept else ["bad-nodes", "bad-blockmap"]
+    return bool(lists and not is_current(lumps["BLOCKMAP"], lists, Geometry.read(lumps)))
 
 
 def rebuild(mender: Mender, level: Resource, rules: Collection[str]) -> None:
@@ -64,6 +56,12 @@ def rebuild(mender: Mender, level: Resource, rules: Collection[str]) -> None:
     mender.failures += [each.at(level.where) for each in product.notes]
     for rule, action in actions.items():
         mender.done(level, rule, action)
+
+
+def known_to_ports(mender: Mender, faces: Iterable[Face]) -> set[str]:
+    """Those of the walls' maps whose sidedefs must keep their bytes."""
+    levels = filter(None, (mender.mod.find("maps", name) for name in {x.level for x in faces}))
+    return {level.name for level in levels if is_known_to_ports(_lumps(level), level.data)}
 
 
 def retexture(mender: Mender, faces: Iterable[Face], texture: str) -> None:

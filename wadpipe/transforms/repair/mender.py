@@ -47,7 +47,9 @@ class Mender:
     def failed(self, resource: Resource, rule: str, why: str) -> None:
         what, fix = f"`repair` could not mend {rule} in {resource.name}", "mend it in its source"
         where = resource.origin.of_lump(resource.name)
-        self.failures.append(warning("unrepaired", what, where, why=why, fix=fix))
+        failure = warning("unrepaired", what, where, why=why, fix=fix)
+        if failure not in self.failures:  # each round tries it again
+            self.failures.append(failure)
 
     def with_partners(self, textures: Iterable[str]) -> list[Resource]:
         """An animation's frames and a switch's two faces show in each other's places."""

@@ -9,7 +9,8 @@ from wadpipe.formats.picture.grid import Array
 from wadpipe.loaded.compose import HOLE
 from wadpipe.model.repairs import Face
 from wadpipe.model.resource import Resource
-from wadpipe.transforms.repair.maps import retexture
+from wadpipe.model.wording import some
+from wadpipe.transforms.repair.maps import known_to_ports, retexture
 from wadpipe.transforms.repair.mender import BeyondRepair, Mender
 
 Faces = Mapping[str, Sequence[Face]]  # by texture
@@ -72,11 +73,21 @@ def tile(mender: Mender, name: str, faces: Faces) -> None:
             mender.redraw(texture, rows)
             mender.done(texture, "tutti-frutti", f"made solid for {WRAP} rows")
         else:
-            copy = mender.fresh_name(name, rows.tobytes())
-            mender.redraw(texture, rows, copy)
-            retexture(mender, group_of_walls, copy)
-            action = f"copied as {copy}, solid for {WRAP} rows, for the walls that need that"
-            mender.done(texture, "tutti-frutti", action)
+            _tile_a_copy(mender, texture, rows, group_of_walls)
+
+
+def _tile_a_copy(mender: Mender, texture: Resource, rows: Array, walls: Sequence[Face]) -> None:
+    known = known_to_ports(mender, walls)
+    if known:
+        why = f"a copy would change {some(sorted(known))}, whose checksum ports use to apply fixes"
+        mender.failed(texture, "tutti-frutti", why)
+    walls = [face for face in walls if face.level not in known]
+    if walls:
+        copy = mender.fresh_name(texture.name, rows.tobytes())
+        mender.redraw(texture, rows, copy)
+        retexture(mender, walls, copy)
+        action = f"copied as {copy}, solid for {WRAP} rows, for the walls that need that"
+        mender.done(texture, "tutti-frutti", action)
 
 
 def _tile_in_place(mender: Mender, texture: Resource, uses: Sequence[Face]) -> None:

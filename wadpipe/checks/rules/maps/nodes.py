@@ -10,6 +10,7 @@ from wadpipe.checks.rules.maps.geometry import MAX_INDEX, references
 from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table
 from wadpipe.engine.targets import Target
 from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, SUBSECTOR_BIT, WORD, records
+from wadpipe.maps.nodes.tricks import are_older_than_lines
 from wadpipe.maps.plan import EXTENDED_GL_NODES, has_extended_nodes, reject_size
 from wadpipe.model.diagnostic import Diagnostic, Origin, Remedy, setting
 
@@ -46,8 +47,14 @@ def built_lumps(mod: CheckedMod, levels: Levels) -> Findings:
         Table(levels.levels, [records(lumps.get(name, b""), layout) for lumps in plain])
         for name, layout in (("SEGS", SEG), ("SSECTORS", SUBSECTOR), ("NODES", NODE))
     )
-    yield from _segs(levels, segs, subsectors)
-    yield from _tree(tree, subsectors)
+    damage = [*_segs(levels, segs, subsectors), *_tree(tree, subsectors)]
+    yield from damage
+    damaged = {each.place for each in damage}
+    for level, lumps in zip(levels.levels, plain, strict=True):
+        if lumps and level.where not in damaged and are_older_than_lines(lumps):
+            what = f"the nodes of {level.name} are older than its lines"
+            why = "walls that were drawn or moved since are missing, or show in the wrong place"
+            yield BAD_NODES(what, level.where, why=why, fix=_REBUILD, mild=True)
 
 
 def _tree_format(target: Target, level: Level) -> Findings:

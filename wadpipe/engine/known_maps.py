@@ -1,0 +1,61 @@
+"""The published maps that ports know by a checksum, and mend or play by older rules.
+
+A change to such a map's things, lines, sides or sectors loses those fixes, which some maps need if
+they are to be finished.
+"""
+
+import hashlib
+from collections.abc import Mapping
+
+_SUMMED = ("THINGS", "LINEDEFS", "SIDEDEFS", "SECTORS", "BEHAVIOR")
+
+# The first eight digits of each MD5 sum in UZDoom's compatibility.txt and level_compatibility.zs,
+# dsda-doom's compatibility.c and Woof's compdb.json.
+_SUMS = """
+00641da2 01592acf 01899825 022206a6 040f8302 04800b1f 04f3d083 0599f0d0 05aa32f1 0667da83 09645d19
+0ae745a3 0b14a4c8 0c0513a9 0d3a1510 0d491365 0e186784 0e379eeb 0e72254c 0eecbf37 0ef86635 0f6afe40
+0f898f06 100106c7 10373660 104415dd 10e1e2b3 110f84de 11ea5b83 1437b40f 145c4dfc 14978949 14fe46ed
+156fa31f 1624ad80 16569bb1 16a2ed29 16e621e4 17314071 1760e2f0 178605d8 1891e029 19094aeb 19d03ffc
+19e1cfd7 1a1ab641 1a3d2981 1a540ba7 1af4dec2 1b0af528 1b27e04f 1bc04d64 1c35384b 1c795660 1c9d1306
+1ca60de4 1ce29478 1d37cbd3 1d3c6d45 1d9e4398 1d9f3afd 1e785e84 1e998262 1ec0af1e 1ed32985 1ef7deae
+1fb559c4 20251eda 24470190 2499cf9a 25a16c30 25e178c9 261e6489 2742d556 279bb504 2903faab 291f2441
+2a2af2cd 2b65cb04 2c4a3356 2dab6e4b 2dc939e5 2e8211ea 2ea635c6 2eeb1e12 2f1a1863 2f1f8e27 2f49c296
+2fe901f6 305275e5 30d1480a 3253b280 32fadd80 32fc3115 3345d12a 35f80c96 361734ac 37325c08 37853c2d
+3838ab29 397a0e17 39c594ca 3abb618a 3b1f6372 3b4aad34 3b4bad71 3b68019e 3b9caa02 3c10b1b0 3ca5493f
+3d1e36e5 3d3fe412 3d8ed20b 3dee4efe 3f0965ad 3f249edd 3f84580a 3ffaf2f6 40ee423e 41bec1f6 41c12f74
+41efe032 42b4d294 42b68b84 46e0f452 4aa9b3ce 4ace0644 4cb7aac5 4e7286b7 4f032ea6 4fddbeed 5084755c
+50e39423 5138c108 51960f3e 52f532f9 5366dd37 5379c080 5397c3b7 53a6369c 54f4b897 55192065 551d6b41
+5592ea1c 55a741f9 55bf5bfa 55c8da7b 566e9ccd 56d40606 57386aef 5a24fc83 5a2fd43d 5a4f8186 5ac51ca9
+5b26545f 5b3f118b 5b862477 5b868991 5bda34da 5c419e58 5c594c67 5e3fcfde 5e9af879 5f36d758 5faa25f5
+60733bdd 60c9d10d 60d362ba 61373587 62958b31 62c72364 62ca7409 63bdd083 64b6ce3c 65a1eb4c 65a53a09
+65c15557 661d3c92 66a8310a 66b931b0 66c46385 68ffa69f 6941bdc2 696203e7 6b60f37b 6b9d3110 6bc4d6b7
+6be0908b 6c620f43 6cda2721 6d4156ee 6da6fcba 6db1af71 6dc9f6cc 6dd76422 6ea4d5ca 712bb4cf 718d80a7
+71c2e6d9 72e9e0f4 7483d7bd 748edaeb 74af92e9 74c68d18 75e2685c 76393c84 76da7242 77109281 775cbc35
+7837b533 795fde3c 7b1eb6c1 7b82b12a 7c1913de 7c550870 7da47b04 7dab2e8b 7dc65d50 7ed98002 7f24bfc1
+7fb847b5 80098ca7 801304da 811a0c97 82577209 835052b4 836e0955 84b499c6 84bb2c8e 850ac6d6 8570aa0d
+8590f489 859662ad 86587e4f 8a6399fa 8b15f89e 8b2ac8d4 8b55842d 8d7a24b1 8e961fa7 8f844b27 8fa29398
+8ff30d57 91341ef9 915409a8 916318d8 9191658a 91e17390 920f8d87 941e4cb5 94893a0d 94d4c869 94f2cfda
+9527dd08 952cc8d0 95ce0ea3 96039718 96368eb9 969b9691 97088f28 984a24a8 988dff5b 99c580ad 9a461549
+9aa5aa30 9b966da8 9bc9e127 9c14350a 9c69328d 9d50ebe1 9d7288f7 9d7893d0 9d84b423 9e061ad7 9e54f706
+9e5724bc 9f2be080 9f66b079 9fb4164a 9fd0c47c a066b0b4 a139b45a a24fe135 a2634c46 a3165c53 a318d631
+a40a4472 a4d63216 a4e01929 a50ac05c a53ae580 a75099ac a7898e72 a7acb57a a7c4fc8c a80e7ee4 a81e2734
+a8fbf360 a979225d a9a9a728 aad7502c aaecadd4 ab1a6c1d ab24ae6e ab24ccf8 abc4eb5a add0fac4 addf57b8
+af40d0e4 af9a6370 b02aca32 b2d8da03 b3fa4a18 b5506b1e b57f6841 b68eb7cf b6bb8a17 b6e841ec b7e98c1e
+b9dff132 ba1288df ba2247ed ba4860c7 ba530202 bb93ea15 bbdc4253 bc969ed0 bfc69170 c104e740 c17a9d13
+c1db8e3b c2e09ab0 c43b99f3 c4850382 c4c2cbac c58aa89a c7a2fafb c8de798a c8e727ff c98f7970 ca267398
+ca3773ed cb6cf6be cbbff61a cbdfefac cc391109 cc4d0c83 ccf69995 cd31793d cec79113 cecedae3 cfb05468
+cfedb7fa d0139194 d04e3892 d08c3fed d36e7d12 d5f64e02 d5fd90fa d62dca9e d67cece3 d7f6e9f0 d9458762
+d99ad22f da0c8281 dabc3033 db31d71b dc962280 dcc92553 dce86239 dd660c6e dea5e9c6 deabadc0 dfc18b92
+e0d747b9 e0e5517b e1cfd5c6 e26c1b6f e2819f69 e2b5d140 e3a1ee2a e4d05765 e5b43791 e6386d98 e89ccc7e
+e9eb4d16 ea96f1d6 ead27c50 eb61e33d ebd9bb5e ebdac00e eca0559e ed740248 eda5ce7c eebdd9ca eefb83ab
+ef251b8f ef8aa935 f0c95c76 f0e6f30f f1a9938c f1ead555 f1eb6927 f481922f f50c91a0 f52d8b17 f55fb2a8
+f5da2aa0 f6ee16f7 f73a74bd f7658930 f84ab455 fa23e72f fa25a78b faa0550b fb613b36 fba6547b fcca97fc
+fd031167 fdfb3d20 fe97dcb9 ff635fb9
+"""
+CHECKSUMS = frozenset(_SUMS.split())
+
+
+def is_known_to_ports(lumps: Mapping[str, bytes], marker: bytes = b"") -> bool:
+    """Of a binary map, summed as in ZDoom's MapData::GetChecksum. `marker` is its first lump."""
+    data = b"".join([marker, *(lumps.get(name, b"") for name in _SUMMED)])
+    return hashlib.md5(data, usedforsecurity=False).hexdigest()[:8] in CHECKSUMS
