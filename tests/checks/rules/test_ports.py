@@ -2,11 +2,12 @@
 
 import pytest
 
+import wadpipe
 from support import engine, judges
 from support import suspects as s
 from support.levels import attempt, compiled, stripped, write_map
 from support.suspects_ports import cycle, line, sideless, sixteen, udmf
-from support.wads import ranged, read_textures, room, solid, texture_lumps, write_wad
+from support.wads import ranged, read_textures, read_wad, room, solid, texture_lumps, write_wad
 from wadpipe.pipeline.check import check
 
 
@@ -168,3 +169,10 @@ def test_lost_texture_knows_a_mod_for_doom_ii(found):
     assert result.what.startswith("the mod is made for Doom II, and the IWAD is Freedoom")
     (result,) = found(s.textures(drop=["DOORTRAK"]))
     assert "Doom II" not in result.what
+
+
+def test_a_mod_may_put_its_own_frames_between_an_animations_ends(tmp_path):
+    source = write_wad(tmp_path / "a.wad", s.flats("SLIME05", "MINE1", "MINE2", "SLIME08"))
+    result = wadpipe.merge([source], tmp_path / "b.wad", iwad=judges.iwad())
+    assert "SLIME06" in dict(read_wad(result.output))
+    assert rules(result.diagnostics) == []

@@ -133,7 +133,9 @@ def flat_cycle(mod: CheckedMod, flats: Mapping[str, int], cycle: Animation) -> F
     if first is None and (mod.whole or len(names) == 2):
         return  # the engine skips the animation
     run = range(first, last) if first is not None and last is not None else range(0)
-    if apart := [mod.names[at] for at in mine if at not in run and at != last]:
+    # A mod may put frames of its own between the ends, and leave the game's out.
+    apart = [mod.names[at] for at in mine if mod.own[at] and at not in run and at != last]
+    if apart:
         what = f"{listed(apart)} will not play in the animation {cycle.first}..{cycle.last}"
     elif mine and (not run or any(mod.ranges[at] not in (FLATS, MARKER) for at in run)):
         what = f"{cycle.last} is far from {cycle.first}, so all that lies between will play"
