@@ -326,6 +326,31 @@ def test_a_song_that_mus_would_change_stays_midi_above_vanilla(events):
     assert convert(midi_file("00 b04a40 00 903c40 0a 803c00"), BOOM).lumps[0].data[:3] == b"MUS"
 
 
+BENT = "00 d040" + NOTE
+
+
+@pytest.mark.parametrize("target", [BOOM, ZDOOM])
+def test_a_song_that_stays_midi_is_mended_where_the_engine_would_refuse_it(target):
+    clean = midi_file(BENT, NOTE)
+    miscounted = clean[:10] + b"\0\3" + clean[12:]
+    unended = midi_file(BENT, NOTE, end=b"")
+    for data in miscounted, unended[:10] + miscounted[10:12] + unended[12:]:
+        product = convert(data, target)
+        assert (product.lumps[0].data, product.notes) == (clean, ())
+
+
+def test_a_song_that_plays_neither_as_mus_nor_as_midi_is_an_error():
+    long = long_song(17_000)
+    patterns = long[:8] + b"\0\2\0\2" + long[12:] + long[14:]
+    (problem,) = convert(patterns, BOOM).notes
+    assert (problem.level, "type 2" in problem.what) == ("error", True)
+
+
+def test_a_streamed_wav_is_a_whole_song():
+    whole = recording(sine(440, 11025), 11025, "WAV", "PCM_16")
+    assert convert(whole[:40] + b"\xff" * 4 + whole[44:], BOOM).notes == ()
+
+
 def soundtracker():
     samples = struct.pack(">22sHBBHH", b"saw", 32, 0, 64, 0, 32) + bytes(30 * 14)
     pattern = bytes.fromhex("00d61000").ljust(1024, b"\0")

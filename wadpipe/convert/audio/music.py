@@ -55,10 +55,12 @@ def _port_format_notes(data: bytes, spec: Spec) -> Iterator[Diagnostic]:
 def _from_midi(data: bytes, spec: Spec) -> Product:
     file = midi.MidiFile.decode(data)
     asked = spec.options.format
-    if asked == "keep" or (asked != "doom" and (spec.deutex or spec.target.prefers_midi)):
+    if asked == "keep" or (asked != "doom" and spec.deutex):
         return _as_midi(data, file.flaws, spec)
+    if asked != "doom" and spec.target.prefers_midi:
+        return _as_midi(file.encode() if file.flaws else data, (), spec)
     if len(data) > _HOPELESS_BYTES:
-        return _as_midi(data, file.flaws, spec, "it is many times the size that fits")
+        return _too_large_for_mus(data, file, spec, "it is many times the size that fits")
     from wadpipe.convert.audio.arrange import arrange
     from wadpipe.formats.audio.mus import TICS_PER_SECOND
 
@@ -67,10 +69,11 @@ def _from_midi(data: bytes, spec: Spec) -> Product:
         arrangement = arrange(performance)
         lump = arrangement.song.encode()
     except LimitError as cause:
-        return _as_midi(data, performance.flaws, spec, str(cause))
-    # A file that the engines' strict loader refuses is better off as MUS than silent.
-    if arrangement.sounds_different and _may_stay_midi(spec) and not loader_fault(data):
-        return _as_midi(data, performance.flaws, spec)
+        return _too_large_for_mus(data, file, spec, str(cause))
+    if arrangement.sounds_different and _may_stay_midi(spec):
+        loadable = _loadable(data, file)
+        if not loader_fault(loadable):  # or it is better off as MUS than silent
+            return _as_midi(loadable, (), spec)
     why = "it was read as a player would read it, but part of it may be missing or wrong"
     notes = (
         *_flaw_notes(performance.flaws, why),
@@ -82,6 +85,19 @@ def _from_midi(data: bytes, spec: Spec) -> Product:
 def _may_stay_midi(spec: Spec) -> bool:
     """Vanilla's usual synthesiser, the OPL chip, ignores all that MUS leaves out."""
     return spec.target.music_files and spec.options.format != "doom"
+
+
+def _loadable(data: bytes, file: midi.MidiFile) -> bytes:
+    """Mended as far as it can be, if the strict loader of the engines below ZDoom refuses it."""
+    return file.encode() if loader_fault(data) else data
+
+
+def _too_large_for_mus(data: bytes, file: midi.MidiFile, spec: Spec, overflow: str) -> Product:
+    data = _loadable(data, file)
+    fault = loader_fault(data)
+    if fault and not spec.target.prefers_midi:
+        raise FormatError(f"it is too large for MUS, and the engine refuses it as MIDI: {fault}")
+    return _as_midi(data, (), spec, overflow)
 
 
 def _as_midi(data: bytes, flaws: Sequence[str], spec: Spec, overflow: str = "") -> Product:

@@ -69,6 +69,15 @@ class MidiFile(Struct, frozen=True):
             flaws.append(f"its header counts {promised} tracks, but it has {len(tracks)}")
         return cls(kind, division, tuple(tracks[: promised or None]), tuple(flaws))
 
+    def encode(self) -> bytes:
+        """With true counts and lengths, an end to each track, and nothing between them."""
+        kind = self.type if len(self.tracks) > 1 else 0
+        parts = [_HEADER.pack(b"MThd", 6, kind, len(self.tracks), self.division)]
+        for track in self.tracks:
+            end = b"" if track.endswith(_END_OF_TRACK) else b"\0" + _END_OF_TRACK
+            parts += [b"MTrk", (len(track) + len(end)).to_bytes(4), track, end]
+        return b"".join(parts)
+
 
 def _split_tracks(data: bytes, flaws: list[str]) -> tuple[list[bytes], int]:
     tracks: list[bytes] = []
