@@ -63,7 +63,7 @@ def test_a_cut_one_is_refused(name):
 
 def test_a_rare_format_is_found_in_a_folder_and_converted_even_for_zdoom(project):
     lumps = project.write({"sounds/dsa.caf": SOUNDS["CAF"]}).build(target="zdoom")
-    assert read_sound(dict(lumps)["DSA"])[0] == 11025
+    assert dict(lumps)["DSA"] == recording(TONE, 11025, "WAV", "PCM_16")
 
 
 NOTE = "00 903c40 0a 803c00 "

@@ -88,8 +88,8 @@ def test_options_convert_where_they_ask(tmp_path):
     options = "{sprites: {offset: [3, 4]}, sounds: {rate: 11025}, maps: {nodes: always}}"
     files = unzipped(build(tmp_path, MOD, f", options: {options}").output)
     assert b"grAb" + struct.pack(">ii", 3, 4) in files["sprites/imp/vile^0.png"]
-    for path in ("sounds/one/fire.wav", "sounds/two/fire.lmp"):  # a script names the first
-        assert files[path].startswith(struct.pack("<HH", 3, 11025))
+    for path in ("sounds/one/fire.wav", "sounds/two/fire.wav"):
+        assert files[path][20:28] == struct.pack("<HHI", 1, 1, 11025)
     level = wadpipe.Wad.decode(files["maps/thehubmap01.wad"])
     assert level.lumps[0].name == "MAP01"
     assert level.find("SEGS").data

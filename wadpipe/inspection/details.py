@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from wadpipe.formats.animated import decode_animated, decode_switches
 from wadpipe.formats.audio import midi, mus
+from wadpipe.formats.audio.files import whole_wav
 from wadpipe.formats.audio.sound import MIN_SAMPLES, PAD, Sound
 from wadpipe.formats.audio.speaker import TONES_PER_SECOND, SpeakerSound
-from wadpipe.formats.audio.wave import Wave
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.palette.playpal import Playpal
@@ -129,9 +129,10 @@ def _audio(resource: Resource) -> Details:
             song = midi.perform(midi.MidiFile.decode(midi.unwrap(data)), 1000)
             return _timed("midi", "MIDI", song.length / 1000)
         case "wav":
-            wave = Wave.decode(data)
-            speed = int.from_bytes(wave.format[8:12], "little")
-            return _timed("wav", "WAV", len(wave.body) / speed if speed else 0, wave.rate)
+            from wadpipe.convert.audio.recordings import rate_and_frames
+
+            rate, frames = rate_and_frames(whole_wav(data))
+            return _timed("wav", "WAV", frames / rate, rate)
     return Details(found, format_name(found)) if found else Details("data", "unknown format")
 
 

@@ -21,6 +21,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.model.options import Options, Spec
 
 RAMP = bytes(range(40, 141))
+VOC = b"Creative Voice File\x1a\x1a\x00\x0a\x01\x29\x11"
 CONTAINERS = [
     *(("WAV", kind) for kind in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "ULAW")),
     *[("WAV", "IMA_ADPCM"), ("WAV", "MS_ADPCM"), ("WAVEX", "PCM_24"), ("FLAC", "PCM_16")],
@@ -114,9 +115,31 @@ def test_a_streamed_wav_runs_to_the_end_of_the_file(size):
 def test_au_and_voc_of_8_bits_pass_sample_for_sample():
     au = b".snd" + struct.pack(">5I4x", 28, len(RAMP), 2, 11025, 1) + bytes(x ^ 128 for x in RAMP)
     assert lump(au) == lump(wav8(RAMP))
-    blocks = bytes.fromhex("01 040000 9c00 1020  03 030000 02009c  02 010000 30  00")
-    voc = b"Creative Voice File\x1a\x1a\x00\x0a\x01\x29\x22" + blocks
-    assert lump(voc, pad=False) == bytes.fromhex("0300 1027 06000000 1020 808080 30")
+    voc = VOC + bytes.fromhex("01 050000 9c00 102030  00")
+    assert lump(voc, pad=False) == bytes.fromhex("0300 1027 03000000 102030")
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        "01 040000 9c00 1020  06 020000 ffff  02 030000 304050  07 000000  00",
+        "09 100000 10270000 10 01 0400 00000000 10203040  02 040000 50607080  00",
+    ],
+    ids=["a repeat", "two blocks"],
+)
+def test_a_voc_of_several_blocks_is_kept_for_zdoom_and_never_misread(blocks):
+    voc = VOC + bytes.fromhex(blocks)
+    assert lump(voc, ZDOOM) == voc
+    (problem,) = convert(voc).notes
+    assert (problem.rule, "as WAV" in problem.fix) == ("bad-file", True)
+
+
+@pytest.mark.parametrize("subtype", ["PCM_U8", "PCM_16"])
+def test_a_wav_with_a_careless_header_gives_the_same_sound(subtype):
+    clean = recording(sine(440, 11025), 11025, "WAV", subtype)
+    wrong_sizes = [clean[:4] + struct.pack("<I", size) + clean[8:] for size in (0, 36, 900, 10**6)]
+    for data in *wrong_sizes, clean + bytes(7):
+        assert lump(data) == lump(clean)
 
 
 @pytest.mark.parametrize(
@@ -143,8 +166,7 @@ def test_a_rate_that_cannot_be_resampled_is_an_error():
 
 
 def test_a_voc_of_endless_blocks_is_refused():
-    data = b"Creative Voice File\x1a\x1a\0\x0a\x01\x29\x11" + b"\2\1\0\0x" * 2**19
-    assert rules(convert(data)) == [("error", "too-large")]
+    assert rules(convert(VOC + b"\2\1\0\0x" * 2**19)) == [("error", "bad-file")]
 
 
 def test_padding_a_kept_sound_is_an_unused_option():
@@ -195,10 +217,31 @@ def test_unexpected_losses_are_reported():
         return rules(convert(recording(samples, 11025, "WAV", "FLOAT")))
 
     tone = sine(440, 11025)
-    assert said(np.c_[tone, -tone]) == [("warning", "sound-lost")]
     assert said(tone / 1000) == [("warning", "sound-lost")]
-    assert said(tone * 6) == [("warning", "sound-clipped")]
+    assert said(tone * 6) == [("note", "sound-clipped")]
     assert said(tone * np.nan) == [("error", "bad-file")]
+
+
+def test_channels_that_cancel_out_give_the_loudest_alone():
+    tone = sine(440, 11025)
+    made = lump(recording(np.c_[-0.9 * tone, tone], 11025))
+    assert made == lump(recording(tone, 11025))
+
+
+def test_a_sound_past_full_scale_is_turned_down_and_keeps_its_shape():
+    product = convert(recording(sine(441, 11025, level=3), 11025, "WAV", "FLOAT"))
+    _, samples = read_sound(product.lumps[0].data)
+    assert np.abs(samples - sine(441, 11025, level=1)).max() < 0.02
+
+
+@pytest.mark.parametrize(("container", "options"), [("AIFF", {}), ("FLAC", {"normalize": False})])
+def test_zdoom_loses_neither_depth_nor_stereo(container, options):
+    samples = np.random.default_rng(2).integers(-9000, 9000, (500, 2), np.int16)
+    file = io.BytesIO()
+    soundfile.write(file, samples, 44100, "PCM_16", format=container)
+    made = lump(file.getvalue(), ZDOOM, **options)
+    assert (made[8:12], made[44:]) == (b"WAVE", samples.tobytes())
+    assert soundfile.read(io.BytesIO(lump(made, ZDOOM, rate=22050)))[0].shape == (250, 2)
 
 
 def test_a_sound_beyond_the_limit_is_refused(monkeypatch):
@@ -211,7 +254,7 @@ def test_a_sound_beyond_the_limit_is_refused(monkeypatch):
 def test_zdoom_keeps_files_unless_asked_to_change_them():
     data = recording(sine(440, 44100), 44100, "FLAC")
     assert lump(data, ZDOOM) == data
-    asks = {"rate": 11025, "normalize": True, "pad": False, "format": "doom", "deutex": True}
+    asks = {"pad": False, "format": "doom", "deutex": True}
     for key, value in asks.items():
         assert lump(data, ZDOOM, **{key: value}).startswith(b"\x03\x00")
     assert rules(convert(data, ZDOOM, format="keep", rate=11025)) == [("warning", "unused-option")]
@@ -261,8 +304,8 @@ def test_damaged_speaker_text_gives_a_lump_or_an_error():
 
 
 def test_export_strips_pads_and_only_pads():
-    assert sound_to_wav(lump(wav8(RAMP))) == wav8(RAMP)
-    assert sound_to_wav(lump(wav8(RAMP), pad=False)) == wav8(RAMP)
+    wav = wav8(RAMP[1:])
+    assert sound_to_wav(lump(wav)) == sound_to_wav(lump(wav, pad=False)) == wav
     with pytest.raises(FormatError, match="0 Hz"):
         sound_to_wav(Sound(0, RAMP).encode())
 
@@ -372,12 +415,8 @@ def test_loop_points_move_with_the_rate(container, tags, expected):
     assert rules(convert(data, ZDOOM, format="doom")) == [("warning", "sound-loop-lost")]
 
 
-def test_the_loop_of_a_wav_or_a_voc_becomes_tags():
+def test_the_loop_of_a_wav_becomes_tags():
     sampler = chunk(b"smpl", struct.pack("<28xI12xII8x", 1, 10, 89))
     made = lump(wav8(RAMP, after=sampler), ZDOOM, normalize=False)
     assert loop_tags(made) == ["LOOP_START=10", "LOOP_END=90"]
     assert bytes((soundfile.read(io.BytesIO(made))[0] * 128 + 128).astype(np.uint8)) == RAMP
-    blocks = bytes.fromhex("01 040000 9c00 1020  06 020000 ffff  02 030000 304050  07 000000  00")
-    voc = b"Creative Voice File\x1a\x1a\x00\x0a\x01\x29\x22" + blocks
-    assert loop_tags(lump(voc, ZDOOM)) == ["LOOP_START=2", "LOOP_END=5"]
-    assert rules(convert(voc)) == [("error", "bad-file")]

@@ -7,7 +7,7 @@ from wadpipe.formats.audio import midi, mus
 from wadpipe.formats.audio.mus import Mus, MusEvent
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.audio.speaker import SpeakerSound
-from wadpipe.formats.audio.wave import Wave
+from wadpipe.formats.audio.wave import encode_wav
 
 _NOTES_OFF = 123
 
@@ -18,7 +18,7 @@ def sound_to_wav(lump: bytes) -> bytes:
     Unless `Sound.padded`, every sample is kept, and `pad: false` gives the same lump back.
     """
     sound = Sound.decode(lump)
-    return Wave.of(sound.audio, sound.rate).encode()
+    return encode_wav(sound.rate, sound.audio)
 
 
 def speaker_to_text(lump: bytes) -> str:

@@ -2,21 +2,20 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
+from wadpipe.formats.audio.files import require_whole
 from wadpipe.formats.audio.sound import SILENCE, check_length
-from wadpipe.formats.audio.wave import require_whole
 from wadpipe.formats.errors import FormatError
-from wadpipe.model.diagnostic import Diagnostic, Remedy, setting, warning
+from wadpipe.model.diagnostic import Diagnostic, Remedy, note, setting, warning
 
-Samples = NDArray[np.float64]
-Parts = Sequence[bytes | memoryview]  # of one file
+Samples = NDArray[np.float64]  # a row for each frame, and a column for each channel
 
 _BLOCK = 2**18
 _UNKNOWN_FRAMES = 2**62
@@ -26,31 +25,22 @@ _LOUDEST = 127 / 128
 _HEADROOM = 1.25  # lossy decoders overshoot a loud master by about this much
 
 
-class _Memory:
-    """Reads as the parts would if they were joined."""
+class Pcm(NamedTuple):
+    """Samples as a WAV holds them: unsigned at 8 bits, and signed at 16."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts, self._at = [memoryview(part) for part in parts], 0
+    rate: int
+    samples: bytes
+    channels: int
+    bits: Literal[8, 16]
 
-    def tell(self) -> int:
-        return self._at
 
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+class _Memory(io.BytesIO):
+    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
         # A damaged header can ask for any position, and an exception inside libsndfile's
         # callback would be printed rather than raised.
-        at = offset + (0, self._at, sum(map(len, self._parts)))[whence]
-        if at < 2**63 and (at >= 0 or whence != io.SEEK_SET):
-            self._at = max(at, 0)
-        return self._at
-
-    def readinto(self, buffer: memoryview) -> int:
-        skip, done = self._at, 0
-        for part in self._parts:
-            piece = part[skip:][: len(buffer) - done]
-            buffer[done : done + len(piece)] = piece
-            skip, done = max(0, skip - len(part)), done + len(piece)
-        self._at += done
-        return done
+        with suppress(ValueError, OverflowError):
+            super().seek(offset, whence)
+        return self.tell()
 
 
 class _Stream(soundfile.SoundFile):  # type: ignore[misc]
@@ -60,9 +50,9 @@ class _Stream(soundfile.SoundFile):  # type: ignore[misc]
 
 
 @contextmanager
-def _opened(parts: Parts) -> Iterator[soundfile.SoundFile]:
+def _opened(data: bytes) -> Iterator[soundfile.SoundFile]:
     try:
-        with _Stream(_Memory(parts)) as file:
+        with _Stream(_Memory(data)) as file:
             yield file
     except soundfile.LibsndfileError as cause:
         reason = cause.error_string.removeprefix("Error").strip(" :.")
@@ -72,77 +62,101 @@ def _opened(parts: Parts) -> Iterator[soundfile.SoundFile]:
 def can_open(data: bytes) -> bool:
     """Whether libsndfile knows the format. It reads some twenty that the sniffer does not."""
     try:
-        with _opened([data]):
+        with _opened(data):
             return True
     except FormatError:
         return False
 
 
-def check_not_cut(data: bytes) -> None:
-    """Raise FormatError unless the last sample is there."""
-    with _opened([data]) as file:
-        # libsndfile reads what there is of a cut file, and only its log tells.
+def check_readable(data: bytes) -> None:
+    """Raise FormatError unless the header is sound and the last sample is there."""
+    with _opened(data) as file:
+        # libsndfile reads on past these faults, and only its log tells.
         for promised, found in re.findall(_SHORT_CHUNK, file.extra_info):
             require_whole(int(promised), int(found))
+        if file.format == "VOC" and "multi-segment" in file.extra_info:
+            raise FormatError("this VOC file is in several blocks")
         if file.format == "FLAC" and 0 < file.frames < _UNKNOWN_FRAMES:
             file.seek(file.frames - 1)
             if not len(file.read(1)):
                 raise FormatError("it is cut short")
 
 
-def rate_of(parts: Parts) -> int:
-    with _opened(parts) as file:
-        return int(file.samplerate)
+def rate_and_frames(data: bytes) -> tuple[int, int]:
+    with _opened(data) as file:
+        return file.samplerate, file.frames
 
 
-def encode_flac(rate: int, audio: bytes) -> bytes:
-    """From unsigned 8-bit samples."""
+def encode_flac(pcm: Pcm) -> bytes:
+    """From 16-bit samples."""
     file = io.BytesIO()
-    samples = (np.frombuffer(audio, np.uint8).astype(np.int16) - 128) << 8
-    soundfile.write(file, samples, rate, "PCM_S8", format="FLAC")
+    samples = np.frombuffer(pcm.samples, "<i2").reshape(-1, pcm.channels)
+    soundfile.write(file, samples, pcm.rate, "PCM_16", format="FLAC")
     return file.getvalue()
 
 
 class _Recording:
     """Decoded a block at a time, since samples in flight take eight bytes each."""
 
-    def __init__(self, parts: Parts, rate_for: Callable[[int], int]) -> None:
-        self._parts, self._rate_for = parts, rate_for
-        # Known once `blocks` has run.
-        self.rate = 0
-        self.peak = 0.0  # of any one channel
-        self.mixed = 0.0  # the peak after mixing
+    def __init__(self, data: bytes, rate: int, bits: Literal[8, 16]) -> None:
+        self._data, self._rate, self._bits = data, rate, bits
+        self.only_channel: int | None = None  # to take alone, in place of a mix
+        # Known once `pcm` has run.
+        self.own_peak = 0.0  # of any one channel
+        self.loudest_channel = 0
+        self.mixed_peak = 0.0
+        self.peak = 0.0  # after resampling
 
-    def blocks(self) -> Iterator[Samples]:
-        """Mono samples at the new rate."""
-        with _opened(self._parts) as file:
-            old, frames, stream = file.samplerate, 0, None
-            self.rate = new = self._rate_for(old)
+    def pcm(self, gain: float = 1) -> Pcm:
+        parts, channels = [], 1
+        for block in self._blocks():
+            self.peak, channels = max(self.peak, _peak(block)), block.shape[1]
+            if self._bits == 8:
+                parts.append((np.rint(block * gain * 128) + 128).clip(0, 255).astype("u1").data)
+            else:
+                parts.append(np.rint(block * gain * 32768).clip(-32768, 32767).astype("<i2").data)
+        return Pcm(self._rate, b"".join(parts), channels, self._bits)
+
+    def _blocks(self) -> Iterator[Samples]:
+        with _opened(self._data) as file:
+            old, new, frames, stream = file.samplerate, self._rate, 0, None
             if file.subtype.startswith("PCM") and file.format != "FLAC":
                 check_length(file.frames * file.channels)  # any other count may be wrong
             size = max(1, _BLOCK // max(file.channels, new // old))
             while len(block := file.read(size, "float64", always_2d=True)):
+                mix = self._mix(block)
+                channels = mix.shape[1]
                 if not frames and old != new:
-                    stream = _resampler(old, new)
+                    stream = _resampler(old, new, channels)
                 frames += len(block)
-                check_length(max(frames * file.channels, frames * new // old))
-                if not (loudest := _peak(block)) < 1e12:
-                    raise FormatError("some of its samples are not numbers, or are absurdly large")
-                mono = block.mean(axis=1)
-                self.peak, self.mixed = max(self.peak, loudest), max(self.mixed, _peak(mono))
-                yield stream.resample_chunk(mono) if stream else mono
+                check_length(max(frames * file.channels, frames * channels * new // old))
+                yield stream.resample_chunk(mix) if stream else mix
             if file.format in ("FLAC", "OGG") and frames < file.frames < _UNKNOWN_FRAMES:
                 raise FormatError(f"only {frames:,} of its {file.frames:,} samples can be decoded")
             if stream:
-                yield stream.resample_chunk(np.zeros(0), last=True)
+                yield stream.resample_chunk(np.zeros((0, channels)), last=True)
+
+    def _mix(self, block: Samples) -> Samples:
+        """Mono, save that 16-bit stereo stays so."""
+        peak, channels = _peak(block), block.shape[1]
+        if not peak < 1e12:
+            raise FormatError("some of its samples are not numbers, or are absurdly large")
+        if peak > self.own_peak:
+            self.own_peak, self.loudest_channel = peak, int(np.abs(block).argmax()) % channels
+        if self.only_channel is not None:
+            block = block[:, [self.only_channel]]
+        elif (channels, self._bits) != (2, 16):
+            block = block.mean(axis=1, keepdims=True)
+        self.mixed_peak = max(self.mixed_peak, _peak(block))
+        return block
 
 
-def _resampler(old: int, new: int) -> Any:
+def _resampler(old: int, new: int, channels: int) -> Any:
     if old not in _RATES or new not in _RATES:
         raise FormatError(f"{old:,} Hz cannot be resampled to {new:,} Hz")
     import soxr
 
-    return soxr.ResampleStream(old, new, 1, "float64", "HQ")
+    return soxr.ResampleStream(old, new, channels, "float64", "HQ")
 
 
 def _peak(samples: Samples) -> float:
@@ -150,39 +164,37 @@ def _peak(samples: Samples) -> float:
 
 
 def render(
-    parts: Parts, rate_for: Callable[[int], int], normalize: bool
-) -> tuple[int, bytes, list[Diagnostic]]:
-    """The new rate, unsigned 8-bit samples at that rate, and what was lost beyond the expected."""
-    recording, gain = _Recording(parts, rate_for), 1.0
-    if normalize and (peak := max(map(_peak, recording.blocks()), default=0)) > 1e-9:
-        gain = _LOUDEST / peak
-    audio = b"".join(
-        (np.rint(block * gain * 128) + 128).clip(0, 255).astype(np.uint8).tobytes()
-        for block in recording.blocks()
+    data: bytes, rate: int, bits: Literal[8, 16], normalize: bool
+) -> tuple[Pcm, tuple[Diagnostic, ...]]:
+    """The samples at that rate, and what happened to them beyond the expected."""
+    recording = _Recording(data, rate, bits)
+    pcm = recording.pcm()
+    if recording.mixed_peak < recording.own_peak / 4:  # the channels cancel out
+        recording.only_channel = recording.loudest_channel
+        pcm = recording.pcm()
+    is_too_loud = recording.mixed_peak > _HEADROOM
+    if (normalize or is_too_loud) and recording.peak > 1e-9:
+        pcm = recording.pcm(_LOUDEST / recording.peak)
+    if is_too_loud and not normalize:
+        return pcm, (_turned_down(recording.mixed_peak),)
+    if recording.mixed_peak and bits == 8 and not pcm.samples.strip(SILENCE):
+        return pcm, (_lost(recording.mixed_peak),)
+    return pcm, ()
+
+
+def _turned_down(peak: float) -> Diagnostic:
+    return note(
+        "sound-clipped",
+        f"this sound peaks at {peak:.0%} of full scale, and is turned down to fit",
+        why="its peaks would be cut off, which distorts it",
+        fix="export it quieter, to set its level yourself",
     )
-    return recording.rate, audio, list(_losses(recording, audio, normalize))
 
 
-def _losses(recording: _Recording, audio: bytes, normalize: bool) -> Iterator[Diagnostic]:
-    mixed = recording.mixed
-    if mixed < recording.peak / 20:
-        yield warning(
-            "sound-lost",
-            "this sound's channels cancel out when mixed",
-            why="Doom's sounds are mono, and one channel is the other upside down",
-            fix="save one channel of it as a mono file",
-        )
-    elif mixed and not audio.strip(SILENCE):
-        yield warning(
-            "sound-lost",
-            f"nothing is left of this sound, which peaks at {mixed:.2%} of full scale",
-            why="it is too quiet for 8 bits, or too high for the sample rate",
-            fix=(setting("normalize", "true"), Remedy("a higher `rate`", "rate")),
-        )
-    elif mixed > _HEADROOM and not normalize:
-        yield warning(
-            "sound-clipped",
-            f"this sound peaks at {mixed:.0%} of full scale",
-            why="the peaks are cut off, which distorts it",
-            fix=(setting("normalize", "true"), "make it quieter"),
-        )
+def _lost(peak: float) -> Diagnostic:
+    return warning(
+        "sound-lost",
+        f"nothing is left of this sound, which peaks at {peak:.2%} of full scale",
+        why="it is too quiet for 8 bits, or too high for the sample rate",
+        fix=(setting("normalize", "true"), Remedy("a higher `rate`", "rate")),
+    )

@@ -1,19 +1,26 @@
-"""Audio files to DS lumps, and tone lists to DP lumps."""
+"""Audio files to sound lumps, and tone lists to DP lumps."""
 
 from collections.abc import Iterator
 
 from wadpipe.engine.targets import ZDOOM, Target
-from wadpipe.formats.audio.files import check_whole, describe, recording_format, with_length
-from wadpipe.formats.audio.sound import MAX_RATE, Sound, check_length
+from wadpipe.formats.audio.files import (
+    check_whole,
+    describe,
+    recording_format,
+    whole_mp3,
+    whole_wav,
+)
+from wadpipe.formats.audio.loops import Loop, sampler_loop, tagged_loop, with_loop
+from wadpipe.formats.audio.sound import MAX_RATE, Sound
 from wadpipe.formats.audio.speaker import HIGHEST_TONE, parse_tones
-from wadpipe.formats.audio.wave import Wave, decode_voc
+from wadpipe.formats.audio.wave import doom_samples, encode_wav
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import RECORDINGS
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic, error, kept_ignores, setting, unreadable, warning
 from wadpipe.model.options import Product, Spec
 
-_ZDOOM_READS = ("wav", "flac", "ogg", "mp3")
+_ZDOOM_READS = ("wav", "flac", "ogg", "mp3", "voc")
 _TUNING = ("rate", "normalize", "pad")
 
 
@@ -50,12 +57,12 @@ def convert_speaker(data: bytes, spec: Spec) -> Product:
 
 
 def check_recording(data: bytes, kind: str) -> None:
-    """Raise FormatError for a cut file that is about to be stored without being decoded."""
+    """Raise FormatError for a cut or damaged file."""
     check_whole(data, kind)
-    if kind in ("flac", "aiff", "au"):
-        from wadpipe.convert.audio.recordings import check_not_cut
+    if kind in ("wav", "flac", "aiff", "au", "voc"):
+        from wadpipe.convert.audio.recordings import check_readable
 
-        check_not_cut(data)
+        check_readable(whole_wav(data) if kind == "wav" else data)
 
 
 def _convert(data: bytes, spec: Spec) -> Product:
@@ -67,76 +74,46 @@ def _convert(data: bytes, spec: Spec) -> Product:
         return _from_rare(data, spec)
     if kind not in RECORDINGS:
         raise FormatError(describe(data))
+    whole = whole_wav(data) if kind == "wav" else data
+    plain = doom_samples(whole) if kind == "wav" else None
+    is_kept = _is_kept(kind, spec)
+    if is_kept and kind == "voc":
+        check_whole(data, kind)  # ZDoom plays blocks and repeats that libsndfile refuses
+    elif not plain:
+        check_recording(whole, kind)
     if spec.options.format == "keep":
-        check_recording(data, kind)
-        return Product(
-            (Lump("", data),), (*_keeping_notes(kind, spec.target), *_unused_options(spec))
-        )
-    wave = Wave.decode(data) if kind == "wav" else decode_voc(data) if kind == "voc" else None
-    must_convert = spec.options.format == "doom" or spec.deutex or _is_tuned(spec)
-    if spec.target.sound_files == "always" and kind in _ZDOOM_READS and not must_convert:
-        check_recording(data, kind)
-        return Product((Lump("", wave.encode() if wave and wave.streamed else data),))
-    if wave:
-        product = _from_wave(wave, spec)
-    else:
-        check_recording(data, kind)
-        product = _decode([with_length(data) if kind == "mp3" else data], spec)
-    if spec.target.sound_loops:
-        return _looped(product, data, kind, wave, spec)
-    if wave and wave.repeat:
-        raise FormatError("this VOC file repeats a passage, which a Doom sound cannot")
-    return product
+        notes = (*_keeping_notes(kind, spec.target), *_unused_options(spec))
+        return Product((Lump("", data),), notes)
+    if is_kept:
+        return Product((Lump("", whole),))
+    is_unchanged = plain and _rate_for(plain[0], spec) == plain[0] and not spec.options.normalize
+    if plain and is_unchanged and not _loop_of(whole, kind, plain[0], spec):
+        return Product((_lump(*plain, spec),))
+    return _decode(whole, kind, spec)
 
 
-def _looped(product: Product, data: bytes, kind: str, wave: Wave | None, spec: Spec) -> Product:
-    """A sound with loop points becomes FLAC, as a DS lump has no place for them."""
-    from wadpipe.formats.audio.loops import Loop, sampler_loop, tagged_loop, with_loop
-
-    if wave:
-        own_rate, loop = wave.rate, Loop(*wave.repeat) if wave.repeat else None
-        if kind == "wav" and not spec.deutex:
-            loop = sampler_loop(data)
-    elif kind in ("flac", "ogg"):
-        from wadpipe.convert.audio.recordings import rate_of
-
-        own_rate = rate_of([data])
-        loop = tagged_loop(data, own_rate)
-    else:
-        return product
-    sound = Sound.decode(product.lumps[0].data)
-    if loop is None or not sound.samples:
-        return product
-    if spec.options.format == "doom":
-        lost = warning(
-            "sound-loop-lost",
-            "this sound has loop points, and `format: doom` drops them",
-            why="Doom's own sound format cannot hold them, so the whole sound repeats",
-            fix="remove `format: doom`",
-        )
-        return Product(product.lumps, (*product.notes, lost))
-    from wadpipe.convert.audio.recordings import encode_flac
-
-    audio = sound.audio if _is_padded(spec) else sound.samples
-    flac = with_loop(encode_flac(sound.rate, audio), loop.resampled(own_rate, sound.rate))
-    return Product((Lump("", flac),), product.notes)
+def _is_kept(kind: str, spec: Spec) -> bool:
+    if spec.options.format in ("keep", "doom"):
+        return spec.options.format == "keep"
+    is_played = spec.target.sound_files == "always" and kind in _ZDOOM_READS
+    return is_played and not spec.deutex and not _is_tuned(spec)
 
 
 def _from_rare(data: bytes, spec: Spec) -> Product:
     """RF64, Wave64, CAF and the rest, which no port can be relied on to play."""
-    from wadpipe.convert.audio.recordings import can_open, check_not_cut
+    from wadpipe.convert.audio.recordings import can_open, check_readable
 
     if data.startswith(b"BW64"):  # RF64 by its broadcasters' name, which libsndfile lacks
         data = b"RF64" + data[4:]
     if not can_open(data):
         raise FormatError(describe(data))
-    check_not_cut(data)
+    check_readable(data)
     if spec.options.format == "keep":
         what, why = "`format: keep` leaves this sound in a rare format", "ports may not play it"
         fix = "remove `format: keep`"
         kept = error if spec.target.sound_files == "never" else warning
         return Product((Lump("", data),), (kept("kept-sound", what, why=why, fix=fix),))
-    return _decode([data], spec)
+    return _decode(data, "", spec)
 
 
 def _is_tuned(spec: Spec) -> bool:
@@ -164,7 +141,7 @@ def _from_lump(data: bytes, spec: Spec) -> Product:
     sound = Sound.decode(data)
     if spec.options.format == "keep" or not _is_tuned(spec):
         return Product((Lump("", data),), tuple(_unused_options(spec)))
-    return _from_wave(Wave.of(sound.audio, sound.rate), spec)
+    return _convert(encode_wav(sound.rate, sound.audio), spec)
 
 
 def _rate_for(own: int, spec: Spec) -> int:
@@ -175,25 +152,43 @@ def _rate_for(own: int, spec: Spec) -> int:
     return min(own, spec.target.max_rate)
 
 
-def _from_wave(wave: Wave, spec: Spec) -> Product:
-    untouched = _rate_for(wave.rate, spec) == wave.rate and not spec.options.normalize
-    if not (wave.is_doom_pcm and untouched):
-        return _decode(wave.parts(), spec)
-    check_length(len(wave.body))
-    return Product((_lump(wave.rate, bytes(wave.body), spec),))
+def _loop_of(data: bytes, kind: str, rate: int, spec: Spec) -> Loop | None:
+    if not spec.target.sound_loops:
+        return None
+    if kind == "wav" and not spec.deutex:
+        return sampler_loop(data)
+    return tagged_loop(data, rate) if kind in ("flac", "ogg") else None
 
 
-def _decode(parts: list[bytes | memoryview], spec: Spec) -> Product:
-    from wadpipe.convert.audio.recordings import render
+def _decode(data: bytes, kind: str, spec: Spec) -> Product:
+    """A DS lump, unless the target plays something that loses less."""
+    from wadpipe.convert.audio.recordings import encode_flac, rate_and_frames, render
 
-    normalize = bool(spec.options.normalize)
-    rate, audio, notes = render(parts, lambda own: _rate_for(own, spec), normalize)
-    return Product((_lump(rate, audio, spec),), tuple(notes))
+    data = whole_mp3(data) if kind == "mp3" else data
+    own_rate, _ = rate_and_frames(data)
+    rate, loop = _rate_for(own_rate, spec), _loop_of(data, kind, own_rate, spec)
+    is_lump = spec.target.sound_files != "always" or spec.options.format == "doom"
+    if not loop and (spec.deutex or spec.options.pad is not None):
+        is_lump = True
+    pcm, notes = render(data, rate, 8 if is_lump else 16, bool(spec.options.normalize))
+    if is_lump:
+        return Product((_lump(rate, pcm.samples, spec),), (*notes, _loop_lost()) if loop else notes)
+    if loop and pcm.samples:
+        file = with_loop(encode_flac(pcm), loop.resampled(own_rate, rate))
+    else:
+        file = encode_wav(*pcm)
+    return Product((Lump("", file),), notes)
 
 
-def _is_padded(spec: Spec) -> bool:
-    return not spec.deutex if spec.options.pad is None else spec.options.pad
+def _loop_lost() -> Diagnostic:
+    return warning(
+        "sound-loop-lost",
+        "this sound has loop points, and `format: doom` drops them",
+        why="Doom's own sound format cannot hold them, so the whole sound repeats",
+        fix="remove `format: doom`",
+    )
 
 
 def _lump(rate: int, audio: bytes, spec: Spec) -> Lump:
-    return Lump("", (Sound.pad(rate, audio) if _is_padded(spec) else Sound(rate, audio)).encode())
+    pad = not spec.deutex if spec.options.pad is None else spec.options.pad
+    return Lump("", (Sound.pad(rate, audio) if pad else Sound(rate, audio)).encode())

@@ -1,21 +1,25 @@
 """Notice an audio file that is cut short, and have all of a whole one decoded.
 
-Decoders play as much of a cut file as they find and say nothing. These are the containers
-that libsndfile cannot judge, or that are stored without loading it.
+libsndfile reads the containers. This is only what it gets wrong without a word: it plays as much
+of a cut file as it finds, and stops early in one whose header gives no length.
 """
 
 import re
 from itertools import islice
 
-from wadpipe.formats.audio.wave import Wave, decode_voc, require_whole
+from wadpipe.formats.audio.wave import chunks
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import after_id3, audio_format, is_mp3_frame
 
+# A program that writes to a pipe cannot go back to fill in a size. It leaves 0, or a number near
+# the top of the signed or unsigned range.
+_UNKNOWN_SIZE = 0x7F000000
 _MPEG1, _LAYER3, _MONO = 3, 1, 3
 _RATES = (44100, 48000, 32000)  # MPEG-2 halves them, and MPEG-2.5 halves them again
 _SMALLEST_FRAME = 24
 _SYNC = re.compile(rb"\xff(?=[\xe0-\xfe])")
 _MOST_FALSE_STARTS = 1000
+_VOC_HEADER, _MOST_VOC_BLOCKS = 26, 2**18
 # Funktracker, old Liquid Tracker, and SoundFX with 15 or 30 samples.
 _WEAK_MODULE_MARKS = ((0, b"Funk"), (0, b"NO\0\0"), (60, b"SONG"), (124, b"SONG"), (124, b"SO31"))
 
@@ -40,17 +44,53 @@ def recording_format(data: bytes) -> str | None:
     return None
 
 
+def require_whole(promised: int, found: int) -> None:
+    if promised > found:
+        raise FormatError(
+            f"it is cut short: the header promises {promised:,} bytes, but {max(found, 0):,} follow"
+        )
+
+
 def check_whole(data: bytes, kind: str) -> None:
     """Raise FormatError for a file that ends too soon, where libsndfile would not notice."""
     match kind:
-        case "wav":
-            Wave.decode(data)
         case "voc":
-            decode_voc(data)
+            _check_voc(data)
         case "ogg":
             _check_ogg(data)
         case "mp3":
             _check_mp3(data)
+
+
+def whole_wav(data: bytes) -> bytes:
+    """The WAV, with its length filled in if it was streamed."""
+    for name, start, size in chunks(data):
+        if name != b"data":
+            continue
+        rest = len(data) - start
+        if size >= _UNKNOWN_SIZE or (size == 0 and rest and not _is_chunk(data, start)):
+            whole, samples = (x.to_bytes(4, "little") for x in (len(data) - 8, rest))
+            view = memoryview(data)
+            return b"".join((b"RIFF", whole, view[8 : start - 4], samples, view[start:]))
+        require_whole(size, rest)
+        return data
+    raise FormatError("this WAV ends before its 'data' chunk")
+
+
+def _is_chunk(data: bytes, at: int) -> bool:
+    """Whether metadata, rather than samples, starts here."""
+    name, size = data[at : at + 4], int.from_bytes(data[at + 4 : at + 8], "little")
+    return name.rstrip().isalnum() and at + 8 + size <= len(data)
+
+
+def _check_voc(data: bytes) -> None:
+    at = max(int.from_bytes(data[20:22], "little"), _VOC_HEADER)
+    require_whole(at + 1, len(data))
+    for _ in range(_MOST_VOC_BLOCKS):
+        if at >= len(data) or not data[at]:
+            break
+        at += 4 + int.from_bytes(data[at + 1 : at + 4], "little")
+    require_whole(at, len(data))
 
 
 def _check_ogg(data: bytes) -> None:
@@ -86,7 +126,7 @@ def _check_mp3(data: bytes) -> None:
         require_whole(int.from_bytes(data[at : at + 4]), len(data))
 
 
-def with_length(data: bytes) -> bytes:
+def whole_mp3(data: bytes) -> bytes:
     """The MP3's frames, with a length tag, if it had none, that promises no less than it holds.
 
     Without one, libsndfile guesses the length from the first frame's bit rate and stops there.

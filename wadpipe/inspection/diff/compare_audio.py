@@ -8,7 +8,7 @@ from wadpipe.formats.audio import midi
 from wadpipe.formats.audio.mus import TICS_PER_SECOND, Mus
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.audio.speaker import SpeakerSound
-from wadpipe.formats.audio.wave import Wave, chunks
+from wadpipe.formats.audio.wave import chunks, doom_samples
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import signature
 from wadpipe.inspection.details import played
@@ -29,10 +29,10 @@ def sound_changes(before: bytes, after: bytes) -> list[str]:
 
 def _samples(data: bytes) -> tuple[int, bytes]:
     if signature(data) == "wav":
-        wave = Wave.decode(data)
-        if not wave.is_doom_pcm or any(name in (b"smpl", b"cue ") for name, _, _ in chunks(data)):
+        plain = doom_samples(data)
+        if not plain or any(name in (b"smpl", b"cue ") for name, _, _ in chunks(data)):
             raise FormatError("the WAV holds more than a DS lump can")
-        return wave.rate, bytes(wave.body)
+        return plain
     sound = Sound.decode(data)
     if not played(sound):
         raise FormatError("only some ports play a sound this short")

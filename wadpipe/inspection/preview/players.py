@@ -4,7 +4,7 @@ import numpy as np
 
 from wadpipe.formats.audio.sound import Sound
 from wadpipe.formats.audio.speaker import HIGHEST_TONE, TONES_PER_SECOND, SpeakerSound
-from wadpipe.formats.audio.wave import Wave
+from wadpipe.formats.audio.wave import encode_wav
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array
 from wadpipe.inspection.details import describe, played
@@ -55,7 +55,7 @@ def _beeps(tones: Array) -> Array:
 
 
 def _wav(samples: Array, rate: int) -> str:
-    return data_uri("audio/wav", Wave.of(samples.tobytes(), rate).encode())
+    return data_uri("audio/wav", encode_wav(rate, samples.tobytes()))
 
 
 def _bars(levels: Array, full: int) -> str:
