@@ -98,7 +98,7 @@ def test_a_sprite_on_a_solid_key_colour_is_told_of_transparent(colour, target):
     image = figure_on(tuple(bytes.fromhex(colour)))
     [found] = convert(image, Spec("sprite", target)).notes
     assert found.fix.startswith(f"set `transparent: {colour}`, or")
-    lump, notes = made(image, "sprite", target, transparent=colour)
+    lump, notes = made(image, "sprite", target, transparent=colour, format="doom")
     assert ((wads.read_picture(lump)[0] >= 0).sum(), notes) == (4, [])
     assert made(image, "sprite", target, transparent="none")[1] == []
 

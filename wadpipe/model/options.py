@@ -17,6 +17,7 @@ Offset = tuple[int, int] | Preset
 Format = Literal["doom", "keep", "hexen", "udmf"]
 Nodes = Literal["auto", "always", "never", "zdbsp"]
 UNSET = 2**62  # for x or y, where a wadinfo.txt gives only the other
+WEAPON_FOOT = 168  # how far the foot of the screen is below the point where a weapon is drawn
 
 
 def resolve_offset(
@@ -28,7 +29,7 @@ def resolve_offset(
         (x, y), (left, top) = offset, resolve_offset(default, width, height)
         return left if x == UNSET else x, top if y == UNSET else y
     if offset == "weapon":
-        return width // 2 - 160, height - 168
+        return width // 2 - 160, height - WEAPON_FOOT
     return width // 2, height - 5 if offset == "monster" else height // 2
 
 

@@ -109,6 +109,17 @@ def test_a_replacement_of_another_size_keeps_the_place(tmp_path, names, image, s
     assert abs({"bottom": 2 * bottom, "top": 2 * top, "middle": top + bottom}[edge]) <= 3
 
 
+def test_a_short_weapon_does_not_sink_where_the_original_runs_off_the_screen(tmp_path):
+    game = dict(wads.read_wad(judges.iwad()))
+    rows, (_, top) = wads.read_picture(game["SHT2A0"])
+    assert len(rows) - top > 190  # the foot of the screen is at 168
+    lumps = [(x, game["SHT2A0"] if x == "PISGA0" else y) for x, y in wads.read_wad(judges.iwad())]
+    iwad = wads.write_wad(tmp_path / "doom2.wad", lumps, b"IWAD")
+    _, top, _, bottom = box(seen(built(tmp_path, {"sprites/pisga0.png": block(40, 24)}, iwad=iwad)))
+    assert bottom == 168
+    assert top < 168 - 5  # the status bar hides 16 rows of any weapon
+
+
 def test_a_face_as_high_as_the_status_bar_stays_inside_it(tmp_path):
     wad = built(tmp_path, {f"graphics/{x}.png": block(30, 32) for x in FACES})
     assert box(seen(wad)).tolist() == [145, 168, 175, 200]

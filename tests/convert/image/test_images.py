@@ -297,8 +297,22 @@ def test_zdoom_keeps_what_it_reads():
     assert made(plain, "sprite", fallback="monster") == png(NOISE, 2, chunks=grab(35, 55))
     assert made(png(NOISE, 2, chunks=grab(1, 2)), offset=(3, 4)) == png(NOISE, 2, chunks=grab(3, 4))
     converted = [made(plain, **{k: v}) for k, v in [("dither", "none"), ("format", "doom")]]
-    converted += [made(plain, deutex=True), made(jpeg, offset=(1, 1)), made(saved(NOISE, "BMP"))]
+    converted += [made(plain, deutex=True), made(saved(COLOURS[NOISE[..., 0]], "BMP"))]
     assert {read_picture(lump)[0].shape for lump in converted} == {(60, 70)}
+
+
+@pytest.mark.parametrize("task", ["sprite", "texture", "flat"])
+def test_zdoom_gets_every_colour_of_a_file_that_it_cannot_keep(task):
+    def shown(data, **keys):
+        lump = convert(data, task, target=ZDOOM, **keys).lumps[0].data
+        assert (grab(3, 4) in lump) == (task == "sprite")
+        return np.asarray(Image.open(io.BytesIO(lump), formats=["PNG"]))
+
+    assert (shown(saved(NOISE, "BMP"), offset=(3, 4))[..., :3] == NOISE).all()
+    smoke = [[[*RED, 40], [*RED, 200], [9, 9, 9, 255]]]
+    assert shown(saved(smoke, "TGA"), offset=(3, 4)).tolist() == smoke
+    keyed = shown(saved(smoke), offset=(3, 4), transparent="090909")
+    assert keyed[0, :, 3].tolist() == [40, 200, 255 if task == "flat" else 0]
 
 
 @pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])

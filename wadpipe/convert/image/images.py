@@ -12,7 +12,16 @@ from wadpipe.convert.image.background import HALF_OPAQUE, Cutout, cut_out, solid
 from wadpipe.convert.image.export_image import rgba_png, rows_png
 from wadpipe.convert.image.placing import fitted_to_screen, inherited_offset
 from wadpipe.convert.image.quantize import CYAN, find_indices, find_mask
-from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Paletted, Raster, rgba
+from wadpipe.convert.image.raster import (
+    COLOUR,
+    OPAQUE,
+    Direct,
+    Paletted,
+    Raster,
+    bands,
+    colour_codes,
+    rgba,
+)
 from wadpipe.convert.image.read_image import ImageFile, read_image
 from wadpipe.convert.palette.matching import Matcher, matcher_for
 from wadpipe.engine.games import HERETIC
@@ -50,7 +59,9 @@ def convert_images(items: Sequence[tuple[bytes, Spec]], palette: bytes) -> list[
     """A product for each file. None of them depends on what else is in the batch."""
     _keep_freed_memory()
     jobs = [_Job(spec) for _, spec in items]
-    started = ((job, _start(job, data)) for (data, _), job in zip(items, jobs, strict=True))
+    started = (
+        (job, _start(job, data, palette)) for (data, _), job in zip(items, jobs, strict=True)
+    )
     for batch in batches(started, itemgetter(1), _HELD_PIXELS):
         _convert([job for job, pixels in batch if pixels], palette)
     return [Product(job.lumps, job.notes) for job in jobs]
@@ -65,7 +76,7 @@ def _keep_freed_memory() -> None:
     np.empty(2**23, np.uint8)
 
 
-def _start(job: _Job, data: bytes) -> int:
+def _start(job: _Job, data: bytes, palette: bytes) -> int:
     """Read the file. Gives the number of pixels to convert: 0 if it is kept or refused."""
     try:
         image = read_image(data)
@@ -84,6 +95,10 @@ def _start(job: _Job, data: bytes) -> int:
         job.notes += (image_notes.bad_offset(left, top),)
     elif _is_kept(spec, image, job.offset):
         _keep(job, image, cutout, data)
+    elif _may_be_full_colour(spec) and not _fits_palette(cutout, palette):
+        if spec.task not in _RAW_TASKS:
+            _mind_background(job, cutout)
+        job.lumps = (Lump("", _full_colour_png(spec, cutout, job.offset)),)
     elif width * height > _MAX_RAW_PIXELS and (misfit := _hopeless(spec, width, height)):
         job.notes += (misfit,)
     elif spec.options.avoid and len(set(spec.options.avoid)) == 256:
@@ -163,7 +178,7 @@ def _keep(job: _Job, image: ImageFile, cutout: Cutout, data: bytes) -> None:
     if spec.options.format is None and spec.task not in _RAW_TASKS:
         _mind_background(job, cutout)
         if cutout.is_keyed:  # the engine knows no key colour, so the holes are written as alpha
-            data = rgba_png(np.where(cutout.mask, rgba(cutout.raster), 0), image.offset)  # type: ignore[arg-type]
+            data = _full_colour_png(spec, cutout, image.offset)
             image = structs.replace(image, format="PNG")
     if spec.task in ("sprite", "patch", "graphic") and job.offset != (image.offset or (0, 0)):
         if image.format != "PNG":
@@ -171,6 +186,36 @@ def _keep(job: _Job, image: ImageFile, cutout: Cutout, data: bytes) -> None:
             return
         data = with_offset(data, *job.offset)
     job.lumps = (Lump("", data),)
+
+
+def _may_be_full_colour(spec: Spec) -> bool:
+    """Whether the target draws any colour, and nobody asked for the palette's."""
+    if not spec.target.image_files or spec.deutex or spec.options.format == "doom":
+        return False
+    return _converting_options(spec.options) in ([], ["transparent"])
+
+
+def _fits_palette(cutout: Cutout, palette: bytes) -> bool:
+    """Whether Doom's own formats would lose nothing of it."""
+    pixels, exact = rgba(cutout.raster), colour_codes(palette) | OPAQUE
+    for band in bands(cutout.raster.width, cutout.raster.height):
+        part = pixels[band]
+        if cutout.mask is not None:
+            is_translucent = (part > COLOUR) & (part < OPAQUE)
+            part = part[cutout.mask[band] | is_translucent]
+        if not np.isin(part, exact).all():
+            return False
+    return True
+
+
+def _full_colour_png(spec: Spec, cutout: Cutout, offset: tuple[int, int] | None) -> bytes:
+    pixels = rgba(cutout.raster)
+    if spec.options.transparent == "none":
+        pixels = pixels | OPAQUE
+    elif cutout.mask is not None and spec.task not in _RAW_TASKS:
+        is_key = ~cutout.mask & (pixels >= HALF_OPAQUE << 24)  # fainter pixels keep their alpha
+        pixels = np.where(is_key, 0, pixels)
+    return rgba_png(pixels, offset)
 
 
 def _convert(jobs: Sequence[_Job], palette: bytes) -> None:

@@ -12,7 +12,7 @@ from wadpipe.engine.pictures import room_for
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array
 from wadpipe.formats.picture.lump import Picture
-from wadpipe.model.options import Original, Spec
+from wadpipe.model.options import WEAPON_FOOT, Original, Spec
 
 _WIDTH, _HEIGHT = SCREEN
 _SQUARE_ROWS = 240  # the screen's height in square pixels, as Doom's are a fifth taller than wide
@@ -51,7 +51,11 @@ def inherited_offset(
     old, new = _original_box(original), painted_box(mask, raster.width, raster.height)
     left += (new.left + new.right) // 2 - (old.left + old.right) // 2
     if spec.role == "standing":
-        return left, top + new.bottom - old.bottom
+        # A weapon may run off the foot of the screen. A shorter one loses that part first, as it
+        # would otherwise sink out of sight.
+        hidden = max(0, old.bottom - top - WEAPON_FOOT)
+        shortfall = max(0, (old.bottom - old.top) - (new.bottom - new.top))
+        return left, top + new.bottom - old.bottom + min(hidden, shortfall)
     if spec.role == "hanging":
         return left, top + new.top - old.top
     top += (new.top + new.bottom) // 2 - (old.top + old.bottom) // 2
