@@ -1,6 +1,5 @@
 """The table, and that a new importer takes one row and its functions."""
 
-import os
 import sys
 
 import pytest
@@ -15,7 +14,7 @@ from wadpipe.model.options import Options, Product
 
 @pytest.mark.parametrize("row", IMPORTERS.values(), ids=IMPORTERS)
 def test_a_row_names_real_functions_and_options(row):
-    assert all(callable(resolve(x)) for x in (row.function, row.recognises, row.gathers) if x)
+    assert all(callable(resolve(x)) for x in (row.function, row.recognises) if x)
     assert set(row.options) <= set(Options.__struct_fields__)
 
 
@@ -35,16 +34,6 @@ def test_a_row_names_real_functions_and_options(row):
 )
 def test_which_importer_takes_a_file(kind, suffix, is_named, expected):
     assert importer_for(kind, suffix, "NAME", is_named) is IMPORTERS.get(expected)
-
-
-def gather(path, read):
-    """Each line names a file in the folder above."""
-    names = read(path).decode().split()
-    return tuple(Lump(x, read(os.path.join(os.path.dirname(path), "..", x))) for x in names)
-
-
-def shout(files, spec):
-    return Product(tuple(Lump(x.name.upper(), x.data.upper()) for x in files))
 
 
 def is_backwards(data):
@@ -71,14 +60,6 @@ def built(monkeypatch, tmp_path):
 
     yield build
     importers._by_suffix.cache_clear()
-
-
-def test_a_row_may_read_several_files_and_make_several_lumps(built):
-    more = {"takes": "files", "makes": "lumps", "gathers": "added:gather"}
-    row = Importer("list", ("lumps",), (".list",), function="added:shout", **more)
-    files = {"src/lumps/a long name.list": "one two", "src/one": "a", "src/two": "b"}
-    assert built(row, files) == {"ONE": b"A", "TWO": b"B"}
-    assert built(row, {"src/two": "changed"}) == {"ONE": b"A", "TWO": b"CHANGED"}
 
 
 def test_a_row_may_take_only_some_names(built):

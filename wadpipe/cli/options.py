@@ -53,10 +53,10 @@ def target_option(about: str) -> Callable[[F], F]:
 
 
 def chosen_target(target: str, files: Sequence[str]) -> str:
-    from wadpipe.sources.packed import UNNAMED, target_for
+    from wadpipe.sources.packed import target_for
 
     source = click.get_current_context().get_parameter_source("target")
-    return target_for(UNNAMED if source is click.core.ParameterSource.DEFAULT else target, files)
+    return target_for(None if source is click.core.ParameterSource.DEFAULT else target, files)
 
 
 iwad_option = click.option(

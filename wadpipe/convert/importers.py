@@ -45,7 +45,6 @@ class Importer(Struct, frozen=True, gc=False):
     # Of its kinds' files whose suffix no row has, it takes all, or those that a recipe names.
     others: Literal["none", "named", "all"] = "none"
     recognises: str = ""  # (data) -> whether it takes such a file by its content
-    gathers: str = ""  # (path, read) -> the file and those that it includes, as lumps
     program: str = ""  # the outside program that it runs
 
     @property

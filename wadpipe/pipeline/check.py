@@ -13,24 +13,25 @@ from wadpipe.model.strictness import strict_errors
 from wadpipe.pipeline.build.flags import ArgumentError, make_flags, path_list, require_choice
 from wadpipe.sources.inputs import AnyPath, Unhashed
 from wadpipe.sources.iwads import find_iwad
-from wadpipe.sources.packed import UNNAMED, read_directory, target_for
+from wadpipe.sources.packed import read_directory, target_for
 
 
 def check(
     wads: AnyPath | Iterable[AnyPath],
     *,
     iwad: AnyPath | None = None,
-    target: str = UNNAMED,
+    target: str | None = None,
     allow: Iterable[str] = (),
     strict: bool = False,
 ) -> list[Diagnostic]:
     """Predict what an engine does with `wads`, loaded in order over `iwad` as with -file.
 
     With no `iwad`, a first WAD that is an IWAD is the game. With no `target`, a PK3 is checked for
-    `zdoom`. Every problem is returned, not raised,
-    a file that cannot be read included.
+    `zdoom`, and anything else for `vanilla`. Every problem is returned, not raised, a file that
+    cannot be read included.
     """
-    require_choice("target", target)
+    if target is not None:
+        require_choice("target", target)
     if not (paths := path_list(wads)):
         what, why = "there are no WADs to check", "an empty list would pass every check"
         raise ArgumentError(error("missing-file", what, "wads", why=why, fix="name a WAD"))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import structs
 
-from wadpipe.convert.importers import recognise, resolve
+from wadpipe.convert.importers import recognise
 from wadpipe.engine import limits
 from wadpipe.engine.games import Game
 from wadpipe.engine.lumps import TABLES
@@ -50,8 +50,6 @@ class LumpReader:
     def open(self, item: Item) -> Iterable[Resource | Item]:
         """Its resources; or the item itself, if it has yet to be converted."""
         assert item.importer
-        if item.importer.gathers:
-            item.files = resolve(item.importer.gathers)(item.origin.file, self._inputs.read)
         if item.importer.function or item.importer.makes == "copy":
             return (item,)
         return _READERS.get(item.importer.name, LumpReader._stored)(self, item)

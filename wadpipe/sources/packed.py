@@ -42,16 +42,9 @@ def zip_directory(file: str, members: dict[str, bytes]) -> Directory:
     return pk3_directory(file, files, wrapper_of(members))
 
 
-class _Unnamed(str):
-    """A target that nobody asked for."""
-
-
-UNNAMED: str = _Unnamed(VANILLA.name)
-
-
-def target_for(name: str, files: Iterable[str]) -> str:
+def target_for(name: str | None, files: Iterable[str]) -> str:
     """The target that was named. Failing that, a PK3 is for ZDoom and anything else for vanilla."""
-    return ZDOOM.name if name is UNNAMED and any(map(_is_loaded_as_zip, files)) else str(name)
+    return name or (ZDOOM if any(map(_is_loaded_as_zip, files)) else VANILLA).name
 
 
 def _is_loaded_as_zip(file: str) -> bool:
