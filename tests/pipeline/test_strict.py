@@ -7,7 +7,7 @@ from support import wads
 from support.cli import wadpipe as command
 from support.projects import errors_of, png, write
 
-GUESSED = {"sprites/trooa0.png": png(1)}  # it has no offset
+GUESSED = {"sprites/newta0.png": png(1)}  # it has no offset, and replaces nothing
 SHORT = [("COLORMAP", b"short")]  # an error
 OLD_PATCH = [("DEHACKED", b"Patch File for DeHackEd v3.0\n\n[CODEPTR]\n")]  # a warning
 
