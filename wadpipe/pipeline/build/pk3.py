@@ -7,6 +7,7 @@ from threading import Thread
 
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.pk3 import is_pk3
+from wadpipe.formats.pk3.paths import is_mod_file
 from wadpipe.formats.pk3.writing import deflate, is_worth_deflating, zip_chunks
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
@@ -14,11 +15,13 @@ from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.directory import Directory
 from wadpipe.model.options import Product
 from wadpipe.model.recipe import Recipe
+from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.pipeline.build.cache import Cache
 from wadpipe.pipeline.build.workers import default_jobs
 from wadpipe.sources.folders import path_of
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.paths import is_litter
+from wadpipe.sources.several import own_outputs
 
 _OUTPUTS = (".wad", ".pk3", ".ipk3", ".zip", ".deh", ".html", ".tmp")
 
@@ -26,7 +29,11 @@ _OUTPUTS = (".wad", ".pk3", ".ipk3", ".zip", ".deh", ".html", ".tmp")
 def project_files(recipe: Recipe, output: str, base: Archive | None, inputs: Inputs) -> list[str]:
     """What may lie in a source folder without being part of it."""
     refs = [ref for source in recipe.sources for ref in (source.wad, source.folder) if ref]
-    found = [output, os.path.dirname(output), *(path_of(ref, inputs) for ref in refs)]
+    found = [path_of(ref, inputs) for ref in refs]
+    for file in (output, *own_outputs(recipe, inputs)):
+        found.append(file)
+        if not _is_the_mods(os.path.dirname(file), recipe):
+            found.append(os.path.dirname(file))
     found += filter(
         None, [os.environ.get("WADPIPE_CACHE_DIR"), base.directory.file if base else None]
     )
@@ -41,6 +48,12 @@ def project_files(recipe: Recipe, output: str, base: Archive | None, inputs: Inp
             else:
                 found += [os.path.join(folder, name) for name in outputs if is_pk3(name)]
     return found
+
+
+def _is_the_mods(folder: str, recipe: Recipe) -> bool:
+    """Whether an output's folder is one such as sounds/guns/, whose other files are needed."""
+    parts = folder.removeprefix(recipe.folder).lower().split(os.sep)
+    return any(is_mod_file(f"{name}/") or name in KIND_FOLDERS for name in parts)
 
 
 @contextmanager
