@@ -61,6 +61,7 @@ class Source(Struct, frozen=True):
     rename: tuple[tuple[Word, str], ...] = ()
     prune: bool | None = None
     remap: bool = False
+    keep: tuple[Word, ...] = ()  # the recipe's
     part: tuple[str, str] | None = None  # for a file of `levels`, the slot and key that name it
 
 

@@ -21,6 +21,7 @@ from wadpipe.sources.paths import (
     shelf_of,
     walk,
 )
+from wadpipe.sources.private import private_lump
 from wadpipe.sources.strays import Stray, beside_kinds, dangling, shelved, stray
 
 
@@ -54,6 +55,8 @@ def folder_items(
             if is_folder:
                 files = _unshelved(path, walk(inputs, path), is_junk, inside)
                 files += _mac_forks(path, inputs) if kind == "maps" else ()
+                if kind == "lumps":
+                    files = without_private(path, files, inside)
                 labels.setdefault(kind, []).extend(f"{name}/{file}" for file in files)
             elif is_folder is None:
                 inside.append(dangling(path))
@@ -79,6 +82,30 @@ def _unshelved(root: str, files: Listing, skip: Skip, strays: list[Stray]) -> li
     kept = shelves.pop("", [])
     strays += [shelved(_under(root, x), (_under(root, y) for y in shelves[x])) for x in shelves]
     return kept
+
+
+def without_private(root: str, files: list[str], strays: list[Stray]) -> list[str]:
+    """For lumps and a release's extra files, which are handed out whatever they hold."""
+    kept = []
+    for file in files:
+        path = _under(root, file)
+        if reason := private_lump(file.replace(os.sep, "/")):
+            why = "private files stay out of what is handed out"
+            fix = "move it away; or, if it belongs to the mod, list it by its name in the recipe"
+            strays.append(stray(path, [path], f"looks like {reason}", why, fix))
+        else:
+            kept.append(file)
+    return kept
+
+
+def public_paths(ref: PathRef, inputs: Inputs, skip: Skip, strays: list[Stray]) -> list[str]:
+    """`listed_paths`, without the private files that a folder or a glob takes in."""
+    paths = listed_paths(ref, inputs, skip, strays)
+    start = find(split_glob(ref)[0] if is_glob(ref.text) else ref, inputs)
+    if paths == [start]:
+        return paths
+    files = without_private(start, [os.path.relpath(path, start) for path in paths], strays)
+    return [_under(start, file) for file in files]
 
 
 def _under(root: str, file: str) -> str:
@@ -153,7 +180,8 @@ def listed_paths(
 
 def listed_items(entry: Listed, inputs: Inputs, game: Game, strays: list[Stray]) -> list[Item]:
     ref = entry.path
-    paths = listed_paths(ref, inputs, is_junk, strays)
+    find_paths = public_paths if entry.kind == "lumps" else listed_paths
+    paths = find_paths(ref, inputs, is_junk, strays)
     if entry.name and len(paths) > 1:
         what, why = f"{ref.text} matches {len(paths)} files", "a name can be given to only one file"
         fix = f"name one file for {entry.name}, or list the path without a name"

@@ -119,11 +119,16 @@ def locate(inputs: Inputs, path: str) -> str | None:
 
 
 def walk(
-    inputs: Inputs, root: str, skip: Skip = is_junk, without: Set[str] = frozenset()
+    inputs: Inputs,
+    root: str,
+    skip: Skip = is_junk,
+    without: Set[str] = frozenset(),
+    enters: Callable[[str], bool] | None = None,
 ) -> Listing:
     """The files and broken links in and below a folder, by relative paths with forward slashes.
 
-    `without` has the folded paths of files and folders to pass by.
+    `without` has the folded paths of files and folders to pass by. `enters` is asked about each
+    other folder, by its relative path.
     """
     found: Listing = {}
     waiting: list[tuple[str, str, tuple[tuple[int, str], ...]]] = [(root, "", ())]
@@ -144,7 +149,8 @@ def walk(
         above = (*above, (inode, folder))
         for name, is_folder in listing.items():
             if is_folder and not is_hidden(name):
-                waiting.append((os.path.join(folder, name), f"{prefix}{name}/", above))
+                if not enters or enters(prefix + name):
+                    waiting.append((os.path.join(folder, name), f"{prefix}{name}/", above))
             elif not is_folder and not skip(name):
                 found[prefix + name] = is_folder
     return dict(sorted(found.items(), key=lambda each: each[0].split("/")))

@@ -19,6 +19,7 @@ from wadpipe.loaded.ranges import parse_marker
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gives_up
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Inline, Listed, Source
+from wadpipe.model.report import Explained
 from wadpipe.model.resource import SPACES, Kind, Resource, patches_of, plain_kind
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.dimgconv import with_metadata
@@ -41,6 +42,7 @@ class SourcePlan(Struct):
     selection: Selection
     entries: list[Resource | Item]  # an Item has yet to be converted
     keeps_paths: bool = False  # its files go into a PK3 as they are
+    left_out: Sequence[Explained] = ()  # a PK3 folder's private files
 
 
 class Pk3Output(Struct, frozen=True):
@@ -70,6 +72,7 @@ class SourceReader:
         self._rules = OptionRules(source)
         self._lumps = LumpReader(inputs, self.problems, self._game, deutex=source.deutex)
         self._entries: list[Resource | Item] = []
+        self._left_out: list[Explained] = []
         self._names: dict[tuple[str, str], Origin] = {}
 
     def plan(self) -> SourcePlan:
@@ -99,7 +102,9 @@ class SourceReader:
             self.problems += failure.diagnostics
         else:
             self.problems += self._rules.findings()
-        return SourcePlan(source, name, self._selection, self._entries, self._keeps_paths)
+        return SourcePlan(
+            source, name, self._selection, self._entries, self._keeps_paths, self._left_out
+        )
 
     def _wants(self, kind: Kind) -> bool:
         return not self._selection.rules_out(kind, None)
@@ -159,9 +164,11 @@ class SourceReader:
             self._add_items(archives.archive_items(flat, path, self._game, self.problems))
 
     def _add_whole_folder(self, root: str, pk3: Pk3Output) -> None:
-        from wadpipe.sources.pk3 import folder_files
+        from wadpipe.sources.pk3 import Pk3Folder
 
-        files = folder_files(root, pk3.project_files, self._inputs, self.strays)
+        folder = Pk3Folder(root, self._source, self._selection, self._inputs, self.strays)
+        files = folder.files(pk3.project_files)
+        self._left_out = folder.left_out
         self.files += files.values()
         self._add_by_path(files, self._inputs.read, pk3.target)
         self._keeps_paths = True

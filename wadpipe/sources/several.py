@@ -40,6 +40,7 @@ def each_file(
 ) -> Iterator[Source]:
     """The sources, with their globs expanded."""
     for source in recipe.sources:
+        source = structs.replace(source, keep=recipe.keep or ())
         # On a command line, the shell or the command has expanded it already.
         if not ((ref := source.wad) and ref.origin.line and is_glob(ref.text)):
             yield source

@@ -30,6 +30,16 @@ NAMESPACES = {
 # The engine looks in these by itself, with no script to name their files.
 SEARCHED = (FILTER, "fonts", "brightmaps", "materials")
 _RESERVED = {*NAMESPACES, *SEARCHED, MAPS, "models"}
+# The other lumps that GZDoom asks for by name, and the other ports that load a PK3.
+_ALSO_READ = frozenset(
+    {"IWADINFO", "DEFCVARS", "DEFBINDS", "DEHSUPP", "BOTSUPP", "FSGLOBAL", "LMACROS", "PALVERS"}
+    | {"SKYBOXES", "SPROFS", "X11R6RGB", "XHAIRS", "SNDCURVE", "SNDEAX", "BOOTLOGO", "E2PAL"}
+    | {"HTICDEFS", "HEXNDEFS", "STRFDEFS", "CHEXDEFS", "COMPLVL", "OPTIONS", "SBARDEF"}
+    | {"LOADING", "STARTUP", "NOTCH", "NETNOTCH", "ENDTEXT", "ENDSTRF", "ENDBOOM", "DEMOLOOP"}
+    | {"SMALLFNT", "BIGFONT", "DBIGFONT", "HBIGFONT", "SBIGFONT", "BIGUPPER", "CONFONT"}
+    | {"SKININFO", "BOTINFO", "ANCRINFO", "GAMEMODE", "SCORINFO", "VOTEINFO", "MEDALDEF"}
+    | {"CMPGNINF", "SECTINFO", "AUTHINFO"}
+)
 
 
 class Place(NamedTuple):
@@ -75,6 +85,16 @@ def split_filter(path: str) -> tuple[str, str]:
     if len(parts) == 3 and parts[0].lower() == FILTER:
         return f"{parts[0]}/{parts[1]}/", parts[2]
     return "", path
+
+
+def is_read_by_name(path: str) -> bool:
+    """Whether it is at the top, and a lump that engines ask for, such as MAPINFO."""
+    folder, stem, suffix = split_path(path)
+    name = upper_name(stem)[:NAME_LENGTH]
+    if folder or (name == "SECRETS" and suffix.lower() not in ("", ".txt", ".lmp")):
+        return False  # secrets.json is something else
+    is_dialogue = name.startswith("SCRIPT") and name[6:].isdigit()  # Strife's
+    return name in DATA_LUMPS or name in _ALSO_READ or is_dialogue
 
 
 def is_mod_file(path: str) -> bool:

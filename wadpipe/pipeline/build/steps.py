@@ -74,6 +74,7 @@ def compile_plan(
     except WadpipeError as failure:
         judged([*problems, *failure.diagnostics])
         raise
+    built.report.dropped += [row for source in plan.sources for row in source.left_out]
     mended = {(row.rule, row.place.naming(row.name)) for row in built.report.repaired}
     problems = [x for x in problems if (x.rule, x.where) not in mended]
     problems += built.diagnostics
