@@ -1,10 +1,15 @@
 """Read a zip into memory, trusting none of its sizes. Nothing is unpacked to disk."""
 
+import bz2
 import lzma
+import stat
+import struct
 import zipfile
 import zlib
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError, UnsupportedError
@@ -14,7 +19,7 @@ Members = dict[str, bytes]
 MANIFEST = "manifest.json"
 _ZIP_FAULTS = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, OverflowError),
-    *(RuntimeError, ValueError),  # newer features, undecodable names
+    *(RuntimeError, ValueError, struct.error),  # newer features, undecodable names
 )
 _KNOWN = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _METHODS = {
@@ -27,7 +32,10 @@ _METHODS = {
     },
 }
 _ENCRYPTED = 1
-_STEP = 256  # bytes, which LZMA unpacks to at most 2 MB. Only BZip2 can be told a limit.
+_SIZES_FOLLOW = 8  # a flag: the CRC and the sizes come after the data
+# mark | version | flags | method | time | date | CRC | packed size | size | name and extra lengths
+_HEADER = struct.Struct("<4s5H3I2H")
+_LISTED_BYTES, _END_BYTES, _END64_BYTES = 46, 22, 76
 _AGAIN = "unpack it with 7-Zip, then use the files or zip them again"
 
 
@@ -48,7 +56,7 @@ def read_zip(stream: BinaryIO, twice: list[str] | None = None) -> Members:
             for each in files:
                 # zipfile cuts a name short at a NUL, which may leave nothing.
                 path = (each.filename or each.orig_filename).replace("\\", "/").removeprefix("./")
-                data = _unpack(archive, each)
+                data = _unpack(archive, each, stream)
                 if members.get(path, data) != data and twice is not None:
                     twice.append(path)
                 members[path] = data
@@ -71,7 +79,7 @@ def is_release(stream: BinaryIO) -> bool:
     return list_zip(stream)[-1:] == [MANIFEST]
 
 
-def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, stream: BinaryIO) -> bytes:
     name, method = member.filename, member.compress_type
     if member.flag_bits & _ENCRYPTED:
         why = "neither wadpipe nor any engine opens a zip with a password"
@@ -80,34 +88,89 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         how = _METHODS.get(method, "packed in an unknown way")
         why = "wadpipe unpacks Deflate, BZip2 and LZMA, and no older or rarer method"
         raise UnsupportedError(f"{name} is {how} (zip method {method})", why, _AGAIN)
-    with archive.open(member) as stream:
-        if method in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
-            stream._decompressor = _Bounded(stream._decompressor, member)  # type: ignore[attr-defined]
+    if method in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+        return _unpack_bounded(member, _packed(member, stream))
+    with archive.open(member) as file:
         # In small steps: it inflates all that it is asked for before it looks at the stated size.
-        return b"".join(iter(lambda: stream.read(2**16), b""))
+        return b"".join(iter(lambda: file.read(2**16), b""))
 
 
-class _Bounded:
+def _packed(member: zipfile.ZipInfo, stream: BinaryIO) -> bytes:
+    """A file's bytes as the zip stores them."""
+    size = stream.seek(0, 2)
+    stream.seek(member.header_offset)
+    *_, name_length, extra_length = _HEADER.unpack(stream.read(_HEADER.size))
+    stream.seek(name_length + extra_length, 1)
+    return stream.read(min(member.compress_size, size))
+
+
+def _unpack_bounded(member: zipfile.ZipInfo, packed: bytes) -> bytes:
     """zipfile lets BZip2 and LZMA unpack all of each piece that it reads, however much that is."""
+    size = member.file_size
+    if member.compress_type == zipfile.ZIP_BZIP2:
+        data = bz2.BZ2Decompressor().decompress(packed, size)
+    else:
+        # After a version and a length, it is a .lzma file without that format's size field.
+        properties, window = struct.unpack_from("<4xBI", packed)
+        header = struct.pack("<BIq", properties, min(window, size), -1)
+        data = lzma.LZMADecompressor(lzma.FORMAT_ALONE).decompress(header + packed[9:], size)
+    if len(data) != size or zlib.crc32(data) != member.CRC:
+        raise FormatError(f"{member.filename} is damaged, or not of the size that the zip says")
+    return data
 
-    def __init__(self, decompressor: Any, member: zipfile.ZipInfo) -> None:
-        self._decompressor, self._member = decompressor, member
-        self._left = member.file_size
 
-    @property
-    def eof(self) -> bool:
-        return bool(self._decompressor.eof)
+def additions(stream: BinaryIO) -> Iterator[str]:
+    """What a zip holds besides its files, and none of wadpipe's do. `read_zip` must accept it."""
+    with zipfile.ZipFile(stream) as archive:
+        members, comment = archive.infolist(), archive.comment
+    for name, times in Counter(member.filename for member in members).items():
+        if times > 1:
+            yield f"{times} files called {name}"
+    if comment:
+        yield "a comment"
+    if members and (start := min(member.header_offset for member in members)):
+        yield f"{start:,} bytes in front of its first file"
+        return
+    needed = _END_BYTES + len(comment) + (_END64_BYTES if len(members) >= 0xFFFF else 0)
+    for member in members:
+        name = member.orig_filename
+        if name.endswith("/") or name.startswith("./") or "\\" in name or "\0" in name:
+            yield f"an entry called {name}"
+            return
+        if member.extra or member.comment or stat.S_ISLNK(member.external_attr >> 16):
+            yield f"extra fields for {name}"
+            return
+        if not _has_true_header(member, stream):
+            yield f"two headers for {name} that disagree"
+        name_bytes = len(name.encode("utf-8" if member.flag_bits & 0x800 else "cp437"))
+        needed += _HEADER.size + _LISTED_BYTES + 2 * name_bytes + _needed_bytes(member, stream)
+    if (spare := stream.seek(0, 2) - needed) > 0:
+        yield f"{spare:,} bytes that belong to no file"
 
-    def decompress(self, data: bytes) -> bytes:
-        pieces = []
-        for at in range(0, len(data), _STEP):
-            limit = (self._left + 1,) if self._member.compress_type == zipfile.ZIP_BZIP2 else ()
-            piece = data[at : at + _STEP]
-            pieces.append(b"" if self.eof else self._decompressor.decompress(piece, *limit))
-            self._left -= len(pieces[-1])
-            if self._left < 0:
-                raise FormatError(f"{self._member.filename} is larger than the zip says")
-        return b"".join(pieces)
+
+def _has_true_header(member: zipfile.ZipInfo, stream: BinaryIO) -> bool:
+    """Some programs go by the header in front of a file, and others by the list at the end."""
+    stream.seek(member.header_offset)
+    _, _, flags, method, _, _, *sizes, _, _ = _HEADER.unpack(stream.read(_HEADER.size))
+    if (flags, method) != (member.flag_bits, member.compress_type):
+        return False
+    listed = [member.CRC, member.compress_size, member.file_size]
+    return bool(flags & _SIZES_FOLLOW) or sizes == listed
+
+
+def _needed_bytes(member: zipfile.ZipInfo, stream: BinaryIO) -> int:
+    """How many it takes to store the file's data, without any that are hidden behind that."""
+    after = 16 if member.flag_bits & _SIZES_FOLLOW else 0
+    if member.compress_type == zipfile.ZIP_STORED:
+        return member.file_size + after
+    if member.compress_type != zipfile.ZIP_DEFLATED:
+        return member.compress_size + after
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+    with suppress(zlib.error):
+        inflater.decompress(_packed(member, stream), member.file_size + 1)
+        if inflater.eof:
+            return member.compress_size - len(inflater.unused_data) + after
+    return 0
 
 
 def _check_expansion(files: list[zipfile.ZipInfo], size: int) -> None:
