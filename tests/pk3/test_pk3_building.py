@@ -136,7 +136,11 @@ def test_paths_that_differ_only_in_case_are_an_error(tmp_path):
 
 
 def test_a_release_inside_the_folder_verifies_until_a_file_changes(tmp_path):
-    files = {"DECORATE": "", "actors/a.txt": "1", "maps/map01.wad": wads.room()}
+    files = {
+        "DECORATE": '#include "actors/a.txt"',
+        "actors/a.txt": "// 1",
+        "maps/map01.wad": wads.room(),
+    }
     build(tmp_path, files)
     released = wadpipe.release(tmp_path, tmp_path / "out")
     handed = unzipped(released.output)

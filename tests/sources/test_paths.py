@@ -74,7 +74,7 @@ def test_a_folder_that_becomes_a_link_is_noticed(project, monkeypatch):
 
 def test_a_manifest_is_the_same_through_a_link(linked):
     command("release", "link/r.yaml", "-o", "dist", cwd=linked)
-    wanted = ["../b.txt", "../base.yaml", "../more/c.txt", "../src/lumps/a.txt", "r.yaml"]
+    wanted = [".../a.txt", ".../b.txt", ".../base.yaml", ".../c.txt", "r.yaml"]
     assert inputs_of(linked / "dist/mod.zip") == wanted
 
 

@@ -12,6 +12,7 @@ MAX_SOUND_SAMPLES = 2**26  # all channels together: over 11 minutes of 48 kHz st
 MAX_RECIPE_BYTES = 2**22
 MAX_RECIPE_DEPTH = 32
 MAX_RECIPE_VALUES = 500_000  # counted with every alias expanded
+MAX_ARCHIVE_DEPTH = 8  # WADs and zips within each other, as a release is searched
 MAX_MERGE_STEPS = 50_000  # that WadMerge scripts copy from one buffer or WAD to another
 MAX_OUTPUT_DEPTH = 900  # folders in a path: Python makes them by recursion
 MAX_MISTAKES = 1000  # in a recipe or a definition file, after which the rest is not looked at

@@ -22,10 +22,15 @@ from wadpipe.recipe.shapes import (
 _LONGEST_TEXT = 250
 
 
-def _line(text: str, node: Node, reader: Reader) -> Word:
-    text = " ".join(text.split())
-    if any(unicodedata.category(char) in ("Cc", "Cs") for char in text):
+def without_control_codes(text: str, node: Node, reader: Reader) -> str:
+    """Line ends and tabs aside. Others could drive the terminal of whoever reads the text."""
+    if any(unicodedata.category(char) in ("Cc", "Cs") for char in "".join(text.split())):
         raise reader.refuse(node, "this text holds a control character", "type it again")
+    return text
+
+
+def _line(text: str, node: Node, reader: Reader) -> Word:
+    text = " ".join(without_control_codes(text, node, reader).split())
     if len(text) > _LONGEST_TEXT:
         what = f"this text has {len(text):,} characters, and the limit is {_LONGEST_TEXT}"
         raise reader.refuse(node, what, "shorten it")

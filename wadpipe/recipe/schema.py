@@ -24,7 +24,7 @@ from wadpipe.model.recipe import (
 )
 from wadpipe.model.repairs import REPAIRABLE
 from wadpipe.model.resource import KIND_FOLDERS, Kind
-from wadpipe.recipe.levels import LEVELS
+from wadpipe.recipe.levels import LEVELS, without_control_codes
 from wadpipe.recipe.nodes import Node, parse_yaml, recipe_error
 from wadpipe.recipe.shapes import (
     FLAG,
@@ -185,7 +185,9 @@ _CYCLE = fields({"flat": _FRAMES, "texture": _FRAMES, "tics": _TICS}).then(_cycl
 _SWITCH = row("[OFF, ON]", NAME, NAME).then(lambda v, n, r: SwitchPair(v[0], v[1], r.origin(n)))
 _RELEASE = fields(
     {
-        **dict.fromkeys(("title", "version", "author", "description"), TEXT),
+        **dict.fromkeys(
+            ("title", "version", "author", "description"), TEXT.then(without_control_codes)
+        ),
         "files": one_or_more(PATH, least=0).about("More files for the zip."),
         "iwad-data": FLAG.about("Allow the release to hold data from the IWAD."),
     }
@@ -207,7 +209,9 @@ _RECIPE = fields(
             FLAG.then(lambda on, *_: REPAIRABLE if on else ()), list_of(words(*REPAIRABLE), least=0)
         ).about("Mend what the target cannot draw: true, or a list of rules."),
         "compress": FLAG.about("Make the WAD smaller, in ways that no engine can tell."),
-        "keep": one_or_more(WORD, least=0).about("Names or globs that pruning must leave."),
+        "keep": one_or_more(WORD, least=0).about(
+            "Names or globs that pruning must leave, and a PK3's files to hand out."
+        ),
         "animations": either(list_of(_CYCLE, least=0), PATH).about(
             "Animated flats and textures: a list, or a DEFSWANI file."
         ),

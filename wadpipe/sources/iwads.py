@@ -49,8 +49,9 @@ _IN_EVERY_GAME = {"PLAYPAL", "COLORMAP", "TEXTURE1", "PNAMES", "GENMIDI", "S_STA
 def is_iwad(path: str, stream: BinaryIO) -> bool:
     """Chex Quest and the BFG Edition's games start with PWAD, so those are told by their names."""
     stream.seek(0)
-    if stream.read(4) == b"IWAD":
-        return True
+    header = stream.read(12)
+    if header.startswith(b"IWAD"):
+        return b"\0" in header  # or it is text, as a GAMEINFO may start with `IWAD =`
     if os.path.basename(path).lower() not in _GAME_FILES:
         return False
     try:

@@ -132,7 +132,8 @@ FIRST_FORMAT = """{"format": 1, "wadpipe": "0.1.0", "libraries": {"numpy": "0.1"
 
 def test_a_manifest_of_the_first_format_opens(folder):
     repack(folder, release(folder) | {"manifest.json": FIRST_FORMAT})
-    said = verify(folder, 0).stdout
+    said = verify(folder, 1).stdout
+    assert "manifest.json lists a, which is not in the zip" in said
     assert all(words in said for words in ("numpy was 0.1", "old.png", "IWAD was doom2.wad"))
 
 
@@ -210,15 +211,3 @@ def test_the_text_sorts_the_maps_and_counts_a_song_among_the_lumps(folder):
     text = " ".join(release(folder)["goo.txt"].decode().split())
     assert "Map # : MAP01, MAP02, MAP03" in text
     assert "Music : Yes" in text
-
-
-def test_a_stored_text_with_unsorted_maps_and_an_uncounted_song_verifies(folder):
-    write(folder, {"src/maps/z.wad": wads.room("MAP02") + wads.room("MAP01")})
-    write(folder, {"src/lumps/d_runnin.mus": b"MUS\x1a\1\0\x10\0" + bytes(8) + b"\x60"})
-    files = release(folder)
-    text = files["goo.txt"].replace(b"MAP01, MAP02, MAP03", b"MAP03, MAP02, MAP01")
-    text = text.replace(b"Music                   : Yes", b"Music                   : No")
-    repack(folder, files | {"goo.txt": text})
-    verify(folder, 0)
-    repack(folder, files | {"goo.txt": text.replace(b"MAP03, ", b"")})
-    assert "goo.txt differs" in verify(folder, 1).stdout

@@ -1,7 +1,11 @@
 """manifest.json: what a release was made from. Every later wadpipe must read every format here."""
 
+import hashlib
 import json
-from typing import Self
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
@@ -9,6 +13,7 @@ from msgspec import Struct
 from wadpipe.formats.errors import FormatError
 
 FORMAT = 1
+_OUTSIDE = re.compile(r"\.\./|/|[A-Za-z]:")
 
 
 class Iwad(Struct, frozen=True):
@@ -25,12 +30,13 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     wadpipe: str
     libraries: dict[str, str]
     iwad: Iwad | None
-    inputs: dict[str, str]  # SHA-256 by path, relative to the recipe
+    inputs: dict[str, str]  # SHA-256 by path, as `public_names` gives it
     files: dict[str, str]  # SHA-256 of the zip's other members
     allow: tuple[str, ...] = ()  # from --allow, which a rebuild needs too
 
     def encode(self) -> bytes:
-        return (json.dumps(msgspec.to_builtins(self), indent=2) + "\n").encode()
+        fields = msgspec.to_builtins(self)
+        return (json.dumps(fields | {"checksum": _checksum(fields)}, indent=2) + "\n").encode()
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
@@ -41,3 +47,30 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
             return msgspec.convert(fields, cls)
         except (ValueError, RecursionError) as cause:
             raise FormatError(str(cause)) from None
+
+
+def is_edited(manifest: bytes) -> bool:
+    """For one that decodes. A rebuild cannot tell a false hash from an input that has changed."""
+    fields = json.loads(manifest)
+    return "checksum" in fields and bool(fields["checksum"] != _checksum(fields))
+
+
+def _checksum(fields: Mapping[str, Any]) -> str:
+    """Of all but the versions, which `verify` reports anyway."""
+    covered = {k: x for k, x in fields.items() if k not in ("checksum", "wadpipe", "libraries")}
+    return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()
+
+
+def public_names(hashes: Mapping[str, str]) -> dict[str, str]:
+    """The name for each input, given its path from the recipe.
+
+    The folders of one outside the recipe's would give away the builder's, so it is `.../NAME`.
+    """
+    names, counts = {}, Counter[str]()
+    for path in sorted(hashes, key=hashes.__getitem__):
+        names[path] = path
+        if _OUTSIDE.match(path):
+            name = f".../{path.rpartition('/')[2]}"
+            counts[name] += 1
+            names[path] = name if counts[name] == 1 else f"{name} ({counts[name]})"
+    return names

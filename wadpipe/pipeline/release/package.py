@@ -5,45 +5,44 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import metadata
 
 from msgspec import Struct, structs
 
-from wadpipe.formats.pk3.reading import MANIFEST
+from wadpipe.formats.pk3.reading import MANIFEST, is_release
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
-from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Recipe, Release
 from wadpipe.model.strictness import strict_errors
-from wadpipe.model.wording import some
 from wadpipe.pipeline.build.builder import Builder
 from wadpipe.pipeline.build.flags import Flags, make_flags
+from wadpipe.pipeline.build.plan import BuildPlan
 from wadpipe.pipeline.build.steps import Assembled, encode
 from wadpipe.pipeline.build.workers import Progress
-from wadpipe.pipeline.release.manifest import FORMAT, Iwad, Manifest
+from wadpipe.pipeline.release.leaks import find_leaks
+from wadpipe.pipeline.release.manifest import FORMAT, Iwad, Manifest, public_names
 from wadpipe.pipeline.release.textfile import text_file
-from wadpipe.pipeline.writing import RELEASE, write_atomically
-from wadpipe.sources.folders import listed_paths
-from wadpipe.sources.inputs import AnyPath, Inputs, fold
+from wadpipe.pipeline.writing import RELEASE, guard_output, write_atomically
+from wadpipe.sources.folders import public_paths
+from wadpipe.sources.inputs import AnyPath, Inputs, Unhashed, fold, is_glob
 from wadpipe.sources.paths import absolute, is_litter, relative
+from wadpipe.sources.several import refuse_read_back
 from wadpipe.sources.strays import Stray, untaken
 from wadpipe.version import LIBRARIES, VERSION
 
-_ART = ("sprites", "flats", "patches", "graphics", "sounds", "music")
 _EARLIEST_ZIP_DATE = (1980, 1, 1, 0, 0, 0)
 _UNIX, _READABLE_FILE = 3, 0o100644 << 16
 
 
 class Package(Struct, frozen=True):
-    stem: str
+    built: Assembled
     files: dict[str, bytes]  # all but the manifest
+    extras: dict[str, str]  # where each of `release.files` is, by its name in the zip
     manifest: Manifest
-    diagnostics: Sequence[Diagnostic]
-    inputs: Inputs
     paths: dict[str, str]  # where each of the manifest's inputs is
-    first_text: Callable[[], bytes] | None  # wadpipe's text file as the first release wrote it
+    diagnostics: Sequence[Diagnostic]
 
 
 class Released(Struct, frozen=True):
@@ -65,53 +64,56 @@ def release(
 ) -> Released:
     """Build a recipe, and write a zip to hand out into the folder `output`."""
     flags = make_flags(None, {"iwad": iwad, "allow": allow, "strict": strict})
-    made = package(recipe, flags, jobs, progress, cache=True)
-    path = os.path.join(output, f"{made.stem}.zip")
-    write_atomically(
-        path,
-        [_zipped(made.files | {MANIFEST: made.manifest.encode()})],
-        RELEASE,
-        made.inputs,
-        force=force,
-    )
+    builder, plan = plan_release(recipe, flags, jobs, cache=True)
+    path = os.path.join(output, f"{os.path.splitext(_wad_name(plan))[0]}.zip")
+    guard_output(path, RELEASE, builder.inputs, force=force)
+    refuse_read_back(path, plan.recipe)
+    made = package(builder, plan, flags.allow, progress)
+    errors = find_leaks(plan, made.built, made.extras, made.files)
+    if strict:
+        errors += strict_errors(made.diagnostics, [word.text for word in plan.recipe.allow or ()])
+    if errors:
+        raise WadpipeError(*made.diagnostics, *errors)
+    zipped = _zipped(made.files | {MANIFEST: made.manifest.encode()})
+    write_atomically(path, [zipped], RELEASE, builder.inputs, force=force)
     return Released(path, tuple(made.files), tuple(made.diagnostics))
 
 
-def package(
-    recipe: AnyPath,
-    flags: Flags,
-    jobs: int | None,
-    progress: Progress | None,
-    *,
-    cache: bool,
-    name: str = "",
-) -> Package:
+def plan_release(
+    recipe: AnyPath, flags: Flags, jobs: int | None, *, cache: bool, name: str = ""
+) -> tuple[Builder, BuildPlan]:
     """`name` is the WAD's if the recipe gives none, in place of one made from its folder's."""
-    # From a relative path, only what the recipe itself spells as absolute stays absolute.
-    with suppress(ValueError):
+    with suppress(ValueError):  # on another Windows drive
         recipe = os.path.relpath(absolute(os.fspath(recipe)))
     builder = Builder(os.fspath(recipe), flags, jobs, cache=cache)
-    built = builder.compile(builder.plan(partial(_for_handing_out, name)), progress)
-    settings = built.recipe.release or Release()
-    if not settings.iwad_data and (refusal := _refuse_iwad_data(built)):
-        raise WadpipeError(*built.diagnostics, refusal)
-    wad = _unicode_name(os.path.basename(built.directory.file))
+    return builder, builder.plan(partial(_for_handing_out, name))
+
+
+def package(
+    builder: Builder, plan: BuildPlan, allow: Iterable[str], progress: Progress | None
+) -> Package:
+    built, inputs = builder.compile(plan, progress), builder.inputs
+    wad = _wad_name(plan)
     stem = os.path.splitext(wad)[0]
     patches = dict(_loose_patches(built, stem))
     strays: list[Stray] = []
-    extras = _extras(settings, builder.inputs, [wad, MANIFEST], patches, strays)
-    own_text = next((name for name in extras if fold(name) == fold(f"{stem}.txt")), "")
-    write_text = partial(text_file, built, wad, [*patches], [*extras])
-    text = extras.pop(own_text) if own_text else write_text()
-    files = {wad: b"".join(encode(built)), f"{stem}.txt": text, **patches, **extras}
-    manifest, paths = _manifest(built, builder.inputs, files)
-    found = [*built.diagnostics, *untaken(strays, builder.inputs.record.files)]
-    allowed = [word.text for word in built.recipe.allow or ()]
-    if flags.strict and (refusals := strict_errors(found, allowed)):
-        raise WadpipeError(*found, *refusals)
-    manifest = structs.replace(manifest, allow=tuple(sorted(set(flags.allow))))
-    first_text = None if own_text else partial(write_text, first_form=True)
-    return Package(stem, files, manifest, found, builder.inputs, paths, first_text)
+    settings = built.recipe.release or Release()
+    extras = _extras(settings, inputs, [wad, MANIFEST], patches, strays)
+    text_name = f"{stem}.txt"
+    extras = {text_name if fold(x) == fold(text_name) else x: path for x, path in extras.items()}
+    files = {
+        wad: b"".join(encode(built)),
+        text_name: text_file(built, wad, [*patches], [*extras]),  # unless the author has one
+        **patches,
+        **{name: inputs.read(path) for name, path in extras.items()},
+    }
+    manifest, paths = _manifest(built, inputs, files, allow)
+    diagnostics = [*built.diagnostics, *untaken(strays, inputs.record.files)]
+    return Package(built, files, extras, manifest, paths, diagnostics)
+
+
+def _wad_name(plan: BuildPlan) -> str:
+    return _unicode_name(os.path.basename(plan.output))
 
 
 def _for_handing_out(name: str, recipe: Recipe) -> Recipe:
@@ -120,37 +122,6 @@ def _for_handing_out(name: str, recipe: Recipe) -> Recipe:
     if recipe.type == "iwad" or (recipe.release and recipe.release.iwad_data):
         return recipe
     return structs.replace(recipe, ranges="partial")
-
-
-def _refuse_iwad_data(built: Assembled) -> Diagnostic | None:
-    if not built.base:
-        return None
-    # By content too: a renamed frame, or a file extracted from the game, is still its art.
-    theirs = {each.data for each in built.base.resources if each.kind in _ART}
-    walls = {x.data for each in built.base.resources for x in each.members if x.name == "SIDEDEFS"}
-
-    def is_theirs(entry: Entry) -> bool:
-        if entry.kind == "maps":
-            return entry.name == "SIDEDEFS" and entry.data in walls
-        is_copy = len(entry.data) > 64 and entry.data in theirs
-        return is_copy or (entry.kind in _ART and entry.inherited)
-
-    found = [
-        x.origin.lump if x.kind == "maps" else x.name
-        for x in built.directory.entries
-        if is_theirs(x)
-    ]
-    if not found:
-        return None
-    names = some(found, shown=12)
-    game = os.path.basename(built.base.directory.file)
-    return error(
-        "iwad-data",
-        f"the release would hold data from {game}: {names}",
-        built.recipe.file,
-        why="a commercial game's art may not be handed out, even to finish an animation or a frame",
-        fix="replace those too; or, if its licence allows, set `iwad-data: true` under `release`",
-    )
 
 
 def _loose_patches(built: Assembled, stem: str) -> Iterator[tuple[str, bytes]]:
@@ -166,16 +137,21 @@ def _extras(
     reserved: list[str],
     patches: dict[str, bytes],
     strays: list[Stray],
-) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
+) -> dict[str, str]:
+    """Where each of `release.files` is, by its name in the zip."""
+    extras: dict[str, str] = {}
+    held = {fold(name): data for name, data in (dict.fromkeys(reserved) | patches).items()}
     problems: list[Diagnostic] = []
     for ref in settings.files or ():
         try:
-            for path in listed_paths(ref, inputs, is_litter, strays):
-                name, data = _unicode_name(os.path.basename(path)), inputs.read(path)
-                held = {fold(n): x for n, x in (dict.fromkeys(reserved) | patches | files).items()}
+            for path in public_paths(ref, inputs, is_litter, strays):
+                name = _unicode_name(os.path.basename(path))
+                is_named = not is_glob(ref.text) and fold(ref.text).endswith(fold(name))
+                if not is_named and _is_earlier_release(path):
+                    continue
+                data = inputs.read(path)
                 if fold(name) not in held:
-                    files[name] = data
+                    extras[name], held[fold(name)] = path, data
                 elif held[fold(name)] != data:
                     what, why = f"the zip already has a file called {name}", "one would be lost"
                     problems.append(
@@ -185,33 +161,45 @@ def _extras(
             problems += failure.diagnostics
     if problems:
         raise WadpipeError(*problems)
-    return files
+    return extras
+
+
+def _is_earlier_release(path: str) -> bool:
+    return path.lower().endswith(".zip") and Unhashed().parse(path, "this zip", is_release)
 
 
 def _manifest(
-    built: Assembled, inputs: Inputs, files: dict[str, bytes]
+    built: Assembled, inputs: Inputs, files: dict[str, bytes], allow: Iterable[str]
 ) -> tuple[Manifest, dict[str, str]]:
     digests = {path: seen.digest.hex() for path, seen in inputs.record.files.items()}
     iwad = None
     if built.base:
         path = built.base.directory.file
         iwad = Iwad(os.path.basename(path).lower(), digests.pop(path))
+    for row in built.report.dropped:  # a key was read, but only to be left out
+        digests.pop(os.path.normpath(os.path.join(row.place.file, row.name)), None)
     home = built.recipe.folder or "."
-
-    def portable(path: str) -> str:
-        if os.path.isabs(path) and not os.path.isabs(home):
-            return path.replace(os.sep, "/")
-        return relative(inputs, path, home)
-
-    paths = {portable(path): path for path in digests}
-    return Manifest(
+    paths = {_from_recipe(path, home, inputs): path for path in digests}
+    names = public_names({name: digests[path] for name, path in paths.items()})
+    paths = dict(sorted((names[name], path) for name, path in paths.items()))
+    manifest = Manifest(
         FORMAT,
         VERSION,
         {name: metadata.version(name) for name in LIBRARIES},
         iwad,
-        {name: digests[path] for name, path in sorted(paths.items())},
+        {name: digests[path] for name, path in paths.items()},
         {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
-    ), paths
+        tuple(sorted(set(allow))),
+    )
+    return manifest, paths
+
+
+def _from_recipe(path: str, home: str, inputs: Inputs) -> str:
+    name = relative(inputs, path, home)
+    if name.startswith("../"):  # an absolute path may reach the project through a link
+        folder, file = os.path.split(path)
+        return relative(inputs, os.path.join(inputs.real(folder), file), inputs.real(home))
+    return name
 
 
 def _unicode_name(name: str) -> str:

@@ -3,13 +3,16 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from wadpipe.engine.games import DOOM, DOOM2
 from wadpipe.engine.slots import slot_order
+from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_end, map_format
 from wadpipe.formats.maps.records import layout_of
 from wadpipe.formats.scripts.umapinfo import decode_umapinfo, text_in
 from wadpipe.formats.sniff import loose_kind
+from wadpipe.formats.text import printable
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Release
 from wadpipe.model.wording import quoted
@@ -19,23 +22,13 @@ _RULE = "=" * 75
 _LABEL = 24
 
 
-def text_file(
-    built: Assembled,
-    wad: str,
-    patches: Sequence[str],
-    others: Sequence[str],
-    *,
-    first_form: bool = False,
-) -> bytes:
-    """Stored releases may have the `first_form`: maps unsorted, and plain lumps not looked into."""
+def text_file(built: Assembled, wad: str, patches: Sequence[str], others: Sequence[str]) -> bytes:
     release = built.recipe.release or Release()
     entries = built.directory.entries
     names = [each.name for each in entries]
     kinds = {each.kind for each in entries}
-    maps = dict(_maps(entries, names))
-    if not first_form:
-        kinds |= {loose_kind(each.name, each.data) for each in entries if each.kind == "lumps"}
-        maps = {slot: maps[slot] for slot in sorted(maps, key=slot_order)}
+    kinds |= {loose_kind(each.name, each.data) for each in entries if each.kind == "lumps"}
+    maps = dict(sorted(_maps(entries, names), key=lambda pair: slot_order(pair[0])))
     starts = [kind for level in maps.values() for kind in level]
     game = built.base.game if built.base else DOOM if any(x[0] == "E" for x in maps) else DOOM2
 
@@ -83,11 +76,13 @@ def text_file(
 
 
 def _levels(built: Assembled, slots: Iterable[str]) -> dict[str, str | None]:
-    """Only with `levels`, as the text of other recipes' stored releases must still verify."""
-    if not built.recipe.levels:
-        return {}
+    """Each map's title and author, if `levels` or a UMAPINFO gives any."""
     lumps = [each.data for each in built.directory.entries if each.name == "UMAPINFO"]
-    rows = decode_umapinfo(lumps[-1]) if lumps else {}
+    rows = {}
+    with suppress(FormatError):  # the checks report it
+        rows = decode_umapinfo(lumps[-1]) if lumps else {}
+    if not built.recipe.levels and not rows:
+        return {}
     credits: dict[str, str | None] = {}
     given = {each.slot: (each.title, each.author) for each in built.recipe.levels}
     for slot in slots:
@@ -109,7 +104,9 @@ def _field(label: str, value: str) -> Iterator[str]:
         for row in textwrap.wrap(line, width, break_on_hyphens=False) or [""]
     ]
     for number, row in enumerate(rows):
-        yield (f"{'':{_LABEL}}  {row}" if number else f"{label:{_LABEL}}: {row}").rstrip()
+        line = f"{'':{_LABEL}}  {row}" if number else f"{label:{_LABEL}}: {row}"
+        # The recipe's own text has no control codes, but a file's or a map's name may.
+        yield re.sub(r"[\0-\x1f\x7f-\x9f]", lambda code: printable(code[0]), line.rstrip())
 
 
 def _maps(entries: Sequence[Entry], names: Sequence[str]) -> Iterator[tuple[str, list[int]]]:

@@ -5,21 +5,21 @@ import io
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wadpipe.engine.limits import MAX_WAD_BYTES
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_end
 from wadpipe.formats.pk3 import SUFFIXES, is_pk3
-from wadpipe.formats.pk3.reading import MANIFEST, read_zip
+from wadpipe.formats.pk3.reading import MANIFEST, additions, read_zip
 from wadpipe.formats.wad import Wad
 from wadpipe.model.diagnostic import WadpipeError, unreadable
 from wadpipe.pipeline.build.flags import make_flags
 from wadpipe.pipeline.build.workers import Progress
-from wadpipe.pipeline.release.manifest import Manifest
-from wadpipe.pipeline.release.package import Package, package
+from wadpipe.pipeline.release.manifest import Manifest, is_edited, public_names
+from wadpipe.pipeline.release.package import Package, package, plan_release
 from wadpipe.sources.inputs import AnyPath, Inputs
 
 T = TypeVar("T")
@@ -41,35 +41,46 @@ def verify(
 ) -> Verdict:
     """Unpacked contents are compared, as two versions of zlib may pack them differently."""
     archive = os.fspath(archive)
-    released = Inputs().parse(archive, "this release", read_zip)
+    released, differences = Inputs().parse(archive, "this release", _unpack)
     try:
         if MANIFEST not in released:
             raise FormatError("there is none")
-        then = Manifest.decode(released.pop(MANIFEST))
+        manifest = released.pop(MANIFEST)
+        then = Manifest.decode(manifest)
     except FormatError as cause:
         fix = "give a zip that `wadpipe release` made; if a newer wadpipe made it, upgrade"
         raise WadpipeError(unreadable(f"its {MANIFEST}", cause, archive, fix=fix)) from None
     # A download of the sources unpacks into a folder of another name.
     name = next((each for each in then.files if each.lower().endswith((".wad", *SUFFIXES))), "")
-    rebuilt = package(
-        recipe,
-        make_flags(None, {"iwad": iwad, "allow": then.allow}),
-        jobs,
-        progress,
-        cache=False,
-        name=name,
-    )
+    flags = make_flags(None, {"iwad": iwad, "allow": then.allow})
+    builder, plan = plan_release(recipe, flags, jobs, cache=False, name=name)
+    rebuilt = package(builder, plan, then.allow, progress)
+    if is_edited(manifest):
+        differences.append(f"{MANIFEST} has been edited: its checksum is wrong")
+    differences += _false_hashes(then, released)
     wad, built = next(iter(rebuilt.files.items()))
     inner: list[str] = []
     if released.get(wad, built) != built:
         inner = (_pk3_differences if is_pk3(wad) else _lump_differences)(released[wad], built)
         if not inner:
             released[wad] = built
-    text = f"{rebuilt.stem}.txt"
-    if rebuilt.first_text and released.get(text) == rebuilt.first_text():
-        released[text] = rebuilt.files[text]
-    outputs = [*_differences("file", released, rebuilt.files, _is_same_text), *inner]
-    return Verdict(not outputs, tuple(outputs), tuple(_causes(then, rebuilt)))
+    differences += [*_differences("file", released, rebuilt.files, _is_same_text), *inner]
+    return Verdict(not differences, tuple(differences), tuple(_causes(then, rebuilt)))
+
+
+def _unpack(stream: BinaryIO, called: str = "the zip") -> tuple[dict[str, bytes], list[str]]:
+    """A zip's files, and what else it holds."""
+    return read_zip(stream), [f"{called} has {each}" for each in additions(stream)]
+
+
+def _false_hashes(manifest: Manifest, released: Mapping[str, bytes]) -> Iterator[str]:
+    for name in {**manifest.files, **released}:
+        if name not in released:
+            yield f"{MANIFEST} lists {name}, which is not in the zip"
+        elif name not in manifest.files:
+            yield f"{MANIFEST} does not list {name}"
+        elif hashlib.sha256(released[name]).hexdigest() != manifest.files[name]:
+            yield f"{name} does not have the hash that {MANIFEST} gives"
 
 
 def _differences(
@@ -96,6 +107,8 @@ def _is_same_text(then: bytes, now: bytes) -> bool:
 
 def _causes(then: Manifest, rebuilt: Package) -> Iterator[str]:
     now = rebuilt.manifest
+    names = public_names(then.inputs)  # a manifest may spell out the paths outside its project
+    then = structs.replace(then, inputs={names[path]: x for path, x in then.inputs.items()})
     # A manifest has only hashes, so each input that differs is hashed with both kinds of line end.
     respelled = set()
     for name, digest in now.inputs.items():
@@ -117,10 +130,10 @@ def _causes(then: Manifest, rebuilt: Package) -> Iterator[str]:
 
 def _pk3_differences(released: bytes, rebuilt: bytes) -> list[str]:
     try:
-        then, now = (read_zip(io.BytesIO(each)) for each in (released, rebuilt))
+        then, added = _unpack(io.BytesIO(released), "the released PK3")
     except FormatError as cause:
         return [f"the released PK3 cannot be read: {cause}"]
-    return list(_differences("file", then, now, _is_same_text))
+    return [*added, *_differences("file", then, read_zip(io.BytesIO(rebuilt)), _is_same_text)]
 
 
 def _lump_differences(released: bytes, rebuilt: bytes) -> list[str]:
@@ -129,7 +142,7 @@ def _lump_differences(released: bytes, rebuilt: bytes) -> list[str]:
     except FormatError as cause:
         return [f"the released WAD cannot be read: {cause}"]
     return list(_differences("lump", then, now, _is_same_text)) or [
-        "the same lumps are stored in another order"
+        "the WAD has the same lumps, but in another order or with other bytes around them"
     ]
 
 

@@ -1,0 +1,254 @@
+"""A release holds no game, none of a game's art, and nothing of its author's own."""
+
+import gzip
+import io
+import json
+import os
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import wadpipe
+from support import audio, wads
+from support.cli import wadpipe as command
+from support.links import link
+from support.projects import GAME, errors_of, noise, png, write
+from support.zips import unzipped, zipped
+
+PK3 = "output: build/mod.pk3\nsources: [{folder: src}]\n"
+WAD = PK3.replace("pk3", "wad")
+IWAD = wads.wad_bytes(GAME, b"IWAD")
+KEY = "-----BEGIN OPENSSH " + "PRIVATE KEY-----\nnot a real one\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write(tmp_path / "mod", {"wadpipe.yaml": PK3, "src/DECORATE": "// mine"})
+
+
+def released(folder):
+    return unzipped(wadpipe.release(folder, folder / "dist").output)
+
+
+def shipped(folder):
+    return set(unzipped(io.BytesIO(released(folder)["mod.pk3"]))) - {"DECORATE"}
+
+
+def refusals(folder):
+    found = errors_of(wadpipe.release, folder, folder / "dist")
+    assert not (folder / "dist").exists()
+    return {each.rule: each.what for each in found}
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("src/stuff/game.dat", IWAD),
+        ("src/stuff/old.zip", zipped({"inner.zip": zipped({"game.wad": IWAD})})),
+        ("extra/game.wad", IWAD),
+        ("extra/game.gz", gzip.compress(IWAD)),
+        ("extra/box.wad", [("GAME", IWAD)]),
+    ],
+    ids=lambda x: x if isinstance(x, str) else "",
+)
+def test_an_iwad_is_refused_wherever_it_lies(folder, name, data):
+    recipe = PK3 + "keep: ['**']\nrelease: {files: 'extra/*'}"
+    write(folder, {name: data, "extra/a.txt": "a", "wadpipe.yaml": recipe})
+    assert "a whole IWAD" in refusals(folder)["iwad-data"]
+
+
+def test_a_free_game_can_be_handed_out_only_by_its_name(folder):
+    recipe = PK3 + "release: {iwad-data: true, files: %s}"
+    write(folder, {"extra/game.wad": IWAD, "wadpipe.yaml": recipe % "extra"})
+    assert "iwad-data" in refusals(folder)
+    write(folder, {"wadpipe.yaml": recipe % "extra/game.wad"})
+    assert released(folder)["game.wad"] == IWAD
+
+
+def test_a_gameinfo_that_starts_with_the_word_iwad_is_none(folder):
+    write(folder, {"src/gameinfo.txt": 'IWAD = "doom2.wad"\n'})
+    assert shipped(folder) == {"gameinfo.txt"}
+
+
+def test_an_archive_that_cannot_be_searched_needs_keep(folder):
+    recipe = PK3 + "release: {files: more.7z}\n"
+    write(folder, {"more.7z": b"7z\xbc\xaf\x27\x1c" + bytes(30), "wadpipe.yaml": recipe})
+    assert "cannot look inside more.7z" in refusals(folder)["private-file"]
+    write(folder, {"wadpipe.yaml": recipe + "keep: more.7z"})
+    assert "more.7z" in released(folder)
+
+
+@pytest.fixture(scope="module")
+def game(freedoom2):
+    return dict(wads.read_wad(freedoom2))
+
+
+def image_of(game, name):
+    image = Image.frombytes("P", (64, 64), game[name])
+    image.putpalette(game["PLAYPAL"][:768])
+    return image
+
+
+def saved(image, kind="PNG", **options):
+    buffer = io.BytesIO()
+    image.save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def pistol(game, container, rate_times=1):
+    lump = game["DSPISTOL"]
+    samples = (np.frombuffer(lump[24:-16], np.uint8) - 128.0) / 160
+    rate = int.from_bytes(lump[2:4], "little")
+    return audio.recording(samples.repeat(rate_times), rate * rate_times, container)
+
+
+def test_the_games_art_is_known_in_any_encoding_and_with_no_iwad_named(folder, game):
+    floor = image_of(game, "FLOOR7_2")
+    copies = {
+        "graphics/indexed.png": saved(floor),
+        "graphics/direct.bmp": saved(floor.convert("RGB"), "BMP"),
+        "graphics/lossy.jpg": saved(floor.convert("RGB"), "JPEG", quality=90),
+        "graphics/doubled.png": saved(floor.resize((128, 128))),
+        "sprites/minea0.lmp": game["TROOA1"],
+        "sounds/plain.wav": pistol(game, "WAV"),
+        "sounds/faster.flac": pistol(game, "FLAC", 2),
+        "sounds/lossy.ogg": pistol(game, "OGG"),
+        "music/tagged.mid": game["D_RUNNIN"] + bytes(2),
+    }
+    own = {
+        "graphics/own_turned.png": saved(floor.rotate(90)),
+        "graphics/own_plain.png": png(0, (64, 64)),
+        "sounds/own_tone.wav": audio.recording(audio.sine(440, 11025), 11025),
+    }
+    write(folder / "src", copies | own)
+    said = " ".join(x.what for x in errors_of(wadpipe.release, folder, folder / "dist"))
+    assert {path for path in copies | own if path in said} == set(copies)
+
+
+def test_a_repainted_picture_is_the_artists_own(folder, game, freedoom2):
+    floor = image_of(game, "FLOOR7_2").convert("RGB")
+    floor.paste((255, 255, 0), (20, 20, 40, 40))
+    write(folder, {"src/flats/mine.png": saved(floor)})
+    write(folder, {"wadpipe.yaml": PK3 + "iwad: freedoom2.wad"})
+    assert shipped(folder) == {"flats/mine.png"}
+
+
+def test_the_games_art_is_refused_among_the_extra_files(folder):
+    recipe = PK3 + "iwad: game.wad\nrelease: {files: art.zip}"
+    art = zipped({"title.lmp": noise(50)})
+    write(folder, {"game.wad": IWAD, "art.zip": art, "wadpipe.yaml": recipe})
+    with pytest.raises(wadpipe.WadpipeError, match=r"art.zip/title.lmp \(its TITLEPIC\)"):
+        wadpipe.release(folder, folder / "dist")
+
+
+PRIVATE = {
+    "id_ed25519": "x",
+    "sounds/deploy.pem": "x",
+    "notes/innocent.txt": KEY,
+    ".env": "TOKEN=1",
+    "prod.env": "TOKEN=1",
+    "tools/py/pyvenv.cfg": "home = x",
+    "node_modules/a/index.js": "x",
+    "save01.zds": "x",
+    "gzdoom-joe.ini": "x",
+    "models/imp.blend": "x",
+    "sprites/imp.xcf": "x",
+}
+
+
+def test_private_files_stay_out_of_a_pk3_and_the_report_lists_them(folder):
+    write(folder / "src", PRIVATE | {"tools/py/lib/a.py": "x"})
+    report = json.loads(command("build", "--json", cwd=folder).stdout)
+    assert list(unzipped(folder / "build/mod.pk3")) == ["DECORATE"]
+    listed = tuple(row["name"] for row in report["dropped"])
+    assert [path for path in PRIVATE if not path.startswith(listed)] == []
+    assert list(json.loads(released(folder)["manifest.json"])["inputs"]) == [
+        "src/DECORATE",
+        "wadpipe.yaml",
+    ]
+
+
+def test_a_file_that_only_looks_private_stays_if_it_is_used_or_kept(folder):
+    files = {"DECORATE": '#include "actors/red.key"', "actors/red.key": "", "keyconf.key": ""}
+    write(folder / "src", files | {"data/start.sav": "x", "data/other.sav": "x"})
+    write(folder, {"wadpipe.yaml": PK3 + "keep: [data, data/start.sav]"})
+    assert shipped(folder) == {"actors/red.key", "keyconf.key", "data/start.sav"}
+
+
+def test_private_files_become_neither_lumps_nor_extra_files(folder):
+    files = {
+        "src/lumps/note.txt": "a",
+        "src/lumps/id_rsa": "x",
+        "docs/a.md": "a",
+        "docs/a.pem": "x",
+    }
+    write(folder, files | {"wadpipe.yaml": WAD + "release: {files: docs}"})
+    handed = released(folder)
+    assert list(handed) == ["mod.wad", "mod.txt", "a.md", "manifest.json"]
+    assert b"NOTE" in handed["mod.wad"]
+    assert b"ID_RSA" not in handed["mod.wad"]
+
+
+@pytest.mark.parametrize("secret", ["key", "folder"])
+def test_a_lump_that_gives_a_secret_away_stops_the_release(folder, secret):
+    text = KEY if secret == "key" else f"// from {folder / 'art/imp.png'}"
+    write(folder, {"src/lumps/note.txt": text, "wadpipe.yaml": WAD})
+    assert "NOTE" in refusals(folder)["private-file"]
+
+
+def test_a_file_that_nothing_uses_waits_for_a_decision(folder):
+    used = {
+        "DECORATE": '#include "actors/imp.dec"',
+        "actors/imp.dec": "// the imp",
+        "MODELDEF": 'Model Imp { Path "models/imp" Model 0 "imp.md3" }',
+        "models/imp/imp.md3": b"IDP3\0",
+        "README.md": "hello",
+    }
+    write(folder / "src", used | {"todo/rent.txt": "late", "sounds/list.csv": "a,b"})
+    assert refusals(folder)["unused-file"].endswith("2 files: sounds/list.csv, todo/rent.txt")
+    recipe = PK3.replace("src}", "src, exclude: 'todo/*'}") + "keep: 'sounds/*.csv'"
+    write(folder, {"wadpipe.yaml": recipe})
+    assert shipped(folder) == {*used, "sounds/list.csv"} - {"DECORATE"}
+
+
+def test_a_link_out_of_the_project_is_an_error_and_one_inside_is_followed(folder):
+    write(folder.parent, {"elsewhere/a.png": png(1), "mod/art/b.png": png(2)})
+    link(folder / "src/textures", folder / "art")
+    link(folder / "src/graphics", folder.parent / "elsewhere")
+    assert [x.rule for x in errors_of(wadpipe.build, folder)] == ["outside-link"]
+    write(folder, {"wadpipe.yaml": PK3.replace("src}", "src, exclude: 'graphics/*'}")})
+    assert shipped(folder) == {"textures/b.png"}
+    write(folder, {"wadpipe.yaml": PK3 + "keep: graphics"})
+    assert shipped(folder) == {"textures/b.png", "graphics/a.png"}
+
+
+def test_raw_lumps_are_not_released_through_a_link_out_of_the_project(folder):
+    write(folder.parent, {"elsewhere/diary.txt": "dear", "mod/wadpipe.yaml": WAD})
+    link(folder / "src/lumps/more", folder.parent / "elsewhere")
+    assert list(refusals(folder)) == ["outside-link"]
+
+
+@pytest.mark.parametrize("spell", [os.path.abspath, lambda x: f"../joe/packs/{x.name}"])
+def test_a_manifest_names_no_folder_outside_the_project(folder, spell):
+    pack = write(folder.parent, {"joe/packs/a.wad": [("A", b"1")]}) / "joe/packs/a.wad"
+    sources = [{"wad": spell(pack)}, {"lumps": str(folder / "src/DECORATE")}]
+    write(folder, {"wadpipe.yaml": json.dumps({"output": "mod.wad", "sources": sources})})
+    inputs = json.loads(released(folder)["manifest.json"])["inputs"]
+    assert list(inputs) == [".../a.wad", "src/DECORATE", "wadpipe.yaml"]
+    assert wadpipe.verify(folder / "dist/mod.zip", folder).causes == ()
+
+
+@pytest.mark.parametrize("key", ["title", "version", "author", "description"])
+def test_control_codes_in_the_release_text_are_refused(folder, key):
+    write(folder, {"wadpipe.yaml": PK3 + f'release: {{{key}: "a\\e[2Jb"}}'})
+    assert "control character" in " ".join(refusals(folder).values())
+
+
+def test_the_text_credits_a_umapinfos_maps_with_control_codes_spelled_out(folder):
+    umapinfo = 'map MAP01 { levelname = "Kiln\x1b[2J" author = "Ann" }'
+    write(folder, {"src/lumps/umapinfo.txt": umapinfo, "src/maps/map01.wad": wads.room()})
+    write(folder, {"wadpipe.yaml": WAD + "target: boom"})
+    text = released(folder)["mod.txt"]
+    assert b"Kiln\\x1b[2J" in text
+    assert b"Ann" in text
