@@ -107,6 +107,11 @@ QUIRKS = {
     "sections that DeuTex does not build": {
         "wadinfo.txt": "[scripts]\nSCRIPT01\n[sneaps]\nX\n[lumps]\nA\n[to_do]\nB\n[lumps]\nC a\n"
     },
+    "a texture that is defined twice": {
+        "wadinfo.txt": "[texture1]\nONE\nTWO\n",
+        "textures/one.txt": "A 8 8\n* W13_1 0 0\nB 8 8\n* W13_1 0 0\nA 16 8\n* WALL00_2 0 0\n",
+        "textures/two.txt": "C 8 8\n* WALL00_1 0 0\nB 32 8\n* WALL00_2 1 2\n",
+    },
     "repeats": {"wadinfo.txt": "[lumps]\nEMPTY *\nA\nB\t*# again\nC = *\n"},
     "a repeat that starts a range": {
         "wadinfo.txt": "[sprites]\nTROOA0 *\n",

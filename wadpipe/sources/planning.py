@@ -129,6 +129,7 @@ class SourceReader:
         self._lumps.claimed_maps.update(x.name for x in entries if x.kind == "maps")
         self._add_items(tree.items(entries, self.problems))
         used = [name for x in self._entries if isinstance(x, Resource) for name in patches_of(x)]
+        self._entries = _without_redefined(self._entries)
         if used:
             known = {x.name for x in self._entries if x.kind in _PICTURES}
             known.update(x.name for x in (self._base.resources if self._base else ()))
@@ -262,6 +263,21 @@ class SourceReader:
                     self.problems.append(made_twice(entry.name, first, entry.origin))
                 return
         self._entries.append(entry)
+
+
+def _without_redefined(entries: list[Resource | Item]) -> list[Resource | Item]:
+    """DeuTex keeps only a table's last definition of a texture, in that one's place.
+
+    See TXUdefineCurTex. With both in the table, the engine would draw the first.
+    """
+    kept, defined = [], set()
+    for entry in reversed(entries):
+        if isinstance(entry, Resource) and entry.texture:
+            if (entry.table, entry.name) in defined:
+                continue
+            defined.add((entry.table, entry.name))
+        kept.append(entry)
+    return kept[::-1]
 
 
 def made_twice(name: str, first: Origin, second: Origin) -> Diagnostic:
