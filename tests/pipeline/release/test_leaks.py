@@ -252,3 +252,16 @@ def test_the_text_credits_a_umapinfos_maps_with_control_codes_spelled_out(folder
     text = released(folder)["mod.txt"]
     assert b"Kiln\\x1b[2J" in text
     assert b"Ann" in text
+
+
+def test_extract_loses_no_file_of_a_pk3_that_looks_private(tmp_path):
+    files = {"DECORATE": b"// a", "data/start.sav": b"x", "gzdoom.ini": b"y"}
+    done = wadpipe.extract(write(tmp_path, {"a.pk3": zipped(files)}) / "a.pk3", tmp_path / "x")
+    assert "conflicts: last" in (tmp_path / "x/wadpipe.yaml").read_text("utf-8")
+    assert unzipped(wadpipe.build(done.recipe).output) == files
+
+
+def test_a_word_of_keep_that_decides_about_a_file_gets_no_warning(folder):
+    write(folder, {"src/todo/a.txt": "a", "src/b.sav": "b"})
+    write(folder, {"wadpipe.yaml": PK3 + "keep: [todo, b.sav]"})
+    assert [x.rule for x in wadpipe.release(folder, folder / "dist").diagnostics] == ["no-iwad"]
