@@ -1,11 +1,9 @@
 """A DECOHack script, with every file that it includes."""
 
-import codecs
 import os
 import re
 
 from wadpipe.convert.importers import IMPORTERS
-from wadpipe.engine.limits import MAX_TEXT_BYTES
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.recipe import PathRef
@@ -13,7 +11,7 @@ from wadpipe.sources.folders import find
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item
 from wadpipe.sources.paths import join, locate
-from wadpipe.sources.project import as_text
+from wadpipe.sources.project import read_text
 
 _INCLUDE = re.compile(rb'(?im)^([ \t]*#include[ \t]+)(?:"([^"\r\n]*)"|([^\s"<]+))')
 
@@ -39,9 +37,7 @@ def decohack_item(ref: PathRef, inputs: Inputs) -> Item:
 
     files = []
     for path in paths:  # which grows
-        data = inputs.read(path, MAX_TEXT_BYTES).removeprefix(codecs.BOM_UTF8)
-        if b"\0" in data:
-            data = as_text(data, path).encode()
+        data = read_text(inputs, path).encode()
         pieces, at = [], 0
         for include in _INCLUDE.finditer(data):
             pieces += [data[at : include.start()], renumbered(include, os.path.dirname(path))]

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -13,6 +12,7 @@ from importlib import metadata
 from msgspec import Struct, structs
 
 from wadpipe.formats.pk3.reading import MANIFEST, is_release
+from wadpipe.formats.text import decode_text
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.recipe import Recipe, Release
 from wadpipe.model.strictness import strict_errors
@@ -203,10 +203,8 @@ def _from_recipe(path: str, home: str, inputs: Inputs) -> str:
 
 
 def _unicode_name(name: str) -> str:
-    """A zip holds only Unicode names. Bytes that are not UTF-8 are read as Windows-1252."""
-    return re.sub(
-        "[\udc80-\udcff]", lambda x: bytes([ord(x[0]) & 0xFF]).decode("cp1252", "replace"), name
-    )
+    """A zip holds only Unicode names, and a file's name on Linux may be in any encoding."""
+    return decode_text(os.fsencode(name))
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:
