@@ -344,6 +344,7 @@ from wadpipe.convert.audio.music import convert_music
 from wadpipe.convert.audio.sounds import convert_sound
 from wadpipe.model.options import Spec
 assert convert_sound({wav8(RAMP)!r}, Spec("sound")).lumps
+assert convert_sound({b"RIFF" + struct.pack("<I", 90) + wav8(RAMP)[8:]!r}, Spec("sound")).lumps
 assert convert_music({midi_file("00903c40")!r}, Spec("music", deutex=True)).lumps
 print(sorted(set(sys.modules) & {{"numpy", "soundfile", "soxr", "mido", "PIL"}}))
 """

@@ -31,11 +31,6 @@ class Arrangement(Struct, frozen=True):
     held: int  # melodic notes that the MIDI file never ends
     last_sound: int  # the tic at which the last note stops
     loops: bool  # it repeats only a part, which MUS cannot say
-    selects_banks: bool  # Chocolate Doom's MUS player, which ports borrow, sends the wrong half
-
-    @property
-    def sounds_different(self) -> bool:
-        return bool(self.dropped or self.widest_bend or self.loops or self.selects_banks)
 
 
 class _Channel:
@@ -66,6 +61,10 @@ class _Arranger:
         self.loop_points: set[int] = set()
         self.dropped: Counter[str] = Counter()
         self.widest_bend = 0.0
+        self.selects_banks = False  # the MUS player that ports borrow sends the wrong half
+
+    def has_changed_the_sound(self) -> bool:
+        return bool(self.dropped or self.widest_bend or self.selects_banks)
 
     def add(self, channel: _Channel, kind: EventKind, number: int = 0, value: int = 0) -> None:
         self.score.append(MusEvent(self.tic, channel.number, kind, number, value))
@@ -152,6 +151,8 @@ class _Arranger:
     def control(self, channel: _Channel, controller: int, value: int) -> None:
         if controller in _CONTROLLERS:
             self.send(channel, _CONTROLLERS[controller], value)
+            if controller == _BANK and value:
+                self.selects_banks = True
         elif controller in _SYSTEM:
             self.system(channel, _SYSTEM[controller])
         elif controller in (_OMNI_OFF, _OMNI_ON):  # all that they do in a file is end notes
@@ -215,13 +216,18 @@ class _Arranger:
         return last_sound
 
 
-def arrange(performance: midi.Performance) -> Arrangement:
-    """`performance` must be timed in MUS tics. Raises LimitError if it is far too long."""
+def arrange(performance: midi.Performance, *, exactly: bool) -> Arrangement | None:
+    """None if it is wanted `exactly`, and MUS would sound different.
+
+    `performance` must be timed in MUS tics. Raises LimitError if it is far too long.
+    """
     events = performance.events
     playing = {status & 15 for _, status, _, loud in events if status >> 4 == 9 and loud}
     arranger = _Arranger(playing)
     for tic, status, first, second in events:
         if tic != arranger.tic:
+            if exactly and arranger.has_changed_the_sound():
+                return None
             arranger.advance(tic)
         arranger.play(status, first, second)
         if len(arranger.score) > _HOPELESS_EVENTS:
@@ -236,9 +242,6 @@ def arrange(performance: midi.Performance) -> Arrangement:
     instruments = tuple(sorted(arranger.instruments))
     song = Mus(tuple(arranger.score), arranger.tic, instruments, len(melodic))
     loops = bool(arranger.loop_points - {0, performance.length})
-    banks = any(
-        x.kind == "control" and x.number == _CONTROLLERS[_BANK] and x.value for x in arranger.score
-    )
-    return Arrangement(
-        song, dict(arranger.dropped), arranger.widest_bend, held, last_sound, loops, banks
-    )
+    if exactly and (loops or arranger.has_changed_the_sound()):
+        return None
+    return Arrangement(song, dict(arranger.dropped), arranger.widest_bend, held, last_sound, loops)

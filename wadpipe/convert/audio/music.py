@@ -65,15 +65,15 @@ def _from_midi(data: bytes, spec: Spec) -> Product:
     from wadpipe.formats.audio.mus import TICS_PER_SECOND
 
     performance = midi.perform(file, TICS_PER_SECOND)
+    # A song that the engines refuse as MIDI is better off as MUS than silent.
+    as_midi = _loadable(data, file) if _may_stay_midi(spec) else None
     try:
-        arrangement = arrange(performance)
+        arrangement = arrange(performance, exactly=as_midi is not None)
+        if arrangement is None:
+            return _as_midi(as_midi or data, (), spec)
         lump = arrangement.song.encode()
     except LimitError as cause:
         return _too_large_for_mus(data, file, spec, str(cause))
-    if arrangement.sounds_different and _may_stay_midi(spec):
-        loadable = _loadable(data, file)
-        if not loader_fault(loadable):  # or it is better off as MUS than silent
-            return _as_midi(loadable, (), spec)
     why = "it was read as a player would read it, but part of it may be missing or wrong"
     notes = (
         *_flaw_notes(performance.flaws, why),
@@ -87,17 +87,20 @@ def _may_stay_midi(spec: Spec) -> bool:
     return spec.target.music_files and spec.options.format != "doom"
 
 
-def _loadable(data: bytes, file: midi.MidiFile) -> bytes:
-    """Mended as far as it can be, if the strict loader of the engines below ZDoom refuses it."""
-    return file.encode() if loader_fault(data) else data
+def _loadable(data: bytes, file: midi.MidiFile) -> bytes | None:
+    """Mended, if the strict loader of the engines below ZDoom needs that. None if it cannot be."""
+    if not loader_fault(data):
+        return data
+    mended = file.encode()
+    return None if loader_fault(mended) else mended
 
 
 def _too_large_for_mus(data: bytes, file: midi.MidiFile, spec: Spec, overflow: str) -> Product:
-    data = _loadable(data, file)
-    fault = loader_fault(data)
-    if fault and not spec.target.prefers_midi:
+    loadable = _loadable(data, file)
+    if loadable is None and not spec.target.prefers_midi:
+        fault = loader_fault(data)
         raise FormatError(f"it is too large for MUS, and the engine refuses it as MIDI: {fault}")
-    return _as_midi(data, (), spec, overflow)
+    return _as_midi(loadable or data, (), spec, overflow)
 
 
 def _as_midi(data: bytes, flaws: Sequence[str], spec: Spec, overflow: str = "") -> Product:

@@ -41,12 +41,15 @@ def doom_samples(data: bytes) -> tuple[int, bytes] | None:
 
     Most mods have only these, and loading libsndfile would take longer than converting them all.
     """
+    stream = io.BytesIO(data)
     try:
-        with wave.open(io.BytesIO(data)) as file:
-            if (file.getnchannels(), file.getsampwidth()) != (1, 1) or not file.getframerate():
-                return None
-            check_length(min(file.getnframes(), len(data)))
-            samples = file.readframes(file.getnframes())
-            return (file.getframerate(), samples) if len(samples) == file.getnframes() else None
+        with wave.open(stream) as file:
+            channels, width, rate, frames, *_ = file.getparams()
+            start = stream.tell()
     except (wave.Error, EOFError, RuntimeError):  # the last is for a chunk of a wrong size
         return None
+    if (channels, width) != (1, 1) or not rate or start + frames > len(data):
+        return None
+    check_length(frames)
+    # Not `readframes`, which stops at the file's own size field: many writers get that wrong.
+    return rate, data[start : start + frames]
