@@ -41,7 +41,7 @@ def test_a_bad_command_line_exits_2(tmp_path, args):
 def test_json_is_one_document_whatever_happens(tmp_path):
     write(tmp_path, {"good/lumps/a": "a", "bad/flats/a.png": "a"})
     good, bad = json.loads(command("build", "good", "bad", "--json", cwd=tmp_path, status=1).stdout)
-    assert " ".join(good).startswith("ok output lumps size up_to_date diagnostics resources")
+    assert " ".join(good).startswith("ok output lumps size up_to_date iwad_lumps diagnostics")
     assert (good["ok"], bad["ok"]) == (True, False)
     assert " ".join(bad["diagnostics"][0]) == "rule what where why fix level"
 

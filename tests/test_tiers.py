@@ -1,9 +1,11 @@
 """The quick tests leave out whatever starts an engine, however it comes to do so."""
 
 import os
+import re
 import subprocess
 import sys
 
+from support import tiers
 from support.cli import ROOT
 
 SAMPLE = """
@@ -37,3 +39,8 @@ def test_only_the_tests_that_start_nothing_are_quick(tmp_path):
     assert "1 failed, 1 passed, 5 deselected" in said
     assert "PASSED test_sample.py::test_by_a_parameter[none]" in said
     assert "test_unseen - Failed: this test runs woof, so give it @pytest.mark.engine" in said
+
+
+def test_the_slow_list_names_only_what_exists():
+    text = "\n".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("test_*.py"))
+    assert tiers.SLOW - set(re.findall(r"^def (\w+)", text, re.M)) == set()

@@ -124,7 +124,6 @@ class Memo:
         return self.known[key]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(16))
 def test_under_random_damage_remembered_findings_equal_fresh_ones(seed):
     rng, memo = random.Random(seed), Memo()

@@ -1,4 +1,7 @@
-"""Mark the tests that start an engine, the browser or Wine, by what their code calls."""
+"""Mark the tests that start an engine, the browser or Wine, by what their code calls.
+
+Those and the `SLOW` ones are left out of the quick tests.
+"""
 
 import inspect
 from functools import cache, partial
@@ -9,6 +12,22 @@ from support import engine, zdoom
 MARKS = ("engine", "browser", "wine")
 _STARTS_AN_ENGINE = {engine._run, zdoom._vizdoom}
 _FIXTURES = {"browser": "browser", "wine": "wine", "packager": "wine"}
+# These take seconds each: they go through all of Freedoom, many random cases or huge input.
+SLOW = {
+    "test_a_killed_build_leaves_the_old_output_or_the_new",
+    "test_after_any_edit_the_cached_build_equals_a_clean_one",
+    "test_any_scribble_gets_sound_nodes_and_blocks",
+    "test_damage_is_survived_and_a_changed_picture_is_never_called_equal",
+    "test_deutex_and_wadpipe_read_each_other",
+    "test_every_note_of_freedoom_starts_within_half_a_tic",
+    "test_freedoom_comes_back_the_same",
+    "test_freedoom_is_as_small_as_wadptr_makes_it_and_no_different",
+    "test_large_real_input_is_taken",
+    "test_more_pictures_take_no_more_memory",
+    "test_oversized_input_is_refused",
+    "test_rebuilt_map_is_sound",
+    "test_under_random_damage_remembered_findings_equal_fresh_ones",
+}
 
 
 def mark(test):
@@ -18,7 +37,7 @@ def mark(test):
     fixtures = [getattr(test.module, name, None) for name in test.fixturenames]
     if _starts_an_engine(_functions([test.function, fixtures, parameters])):
         test.add_marker("engine")
-    if any(test.get_closest_marker(name) for name in MARKS):
+    if test.originalname in SLOW or any(test.get_closest_marker(name) for name in MARKS):
         test.add_marker("slow")
 
 
