@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from msgspec import structs
+
 from wadpipe.engine.lumps import TEXTURE_TABLES
+from wadpipe.engine.specials import TEXTURE_RAISER_TAG, TEXTURE_RAISERS
 from wadpipe.formats.animated import (
     decode_animated,
     decode_switches,
@@ -12,6 +15,8 @@ from wadpipe.formats.animated import (
     encode_switches,
 )
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.maps.lumps import map_format
+from wadpipe.formats.maps.records import LINEDEF, SECTOR
 from wadpipe.formats.textures import (
     TEXTURE_LUMPS,
     Texture,
@@ -93,7 +98,32 @@ def _final_textures(mod: Mod, found: list[Diagnostic]) -> Tables:
     tables = [numbers.get(firsts.get(name, name), numbers[name]) for name in ordered]
     cut = tables.index(2) if 2 in tables else len(tables)
     textures = [each.texture for each in ordered.values() if each.texture]
+    textures[:1] = [_as_high_as_the_mods(first, mod) for first in textures[:1]]
     return {"TEXTURE1": textures[:cut], "TEXTURE2": textures[cut:]}
+
+
+def _as_high_as_the_mods(first: Texture, mod: Mod) -> Texture:
+    """The game's first texture, which takes the place of the one that a mod's table starts with.
+
+    It is never drawn. But a floor that rises by its shortest lower texture takes a bare wall for
+    that one (EV_DoFloor), and Requiem's MAP21 needs the 128 rows of its own.
+    """
+    table, pnames = mod.own(LOOSE).get("TEXTURE1"), mod.find(LOOSE, "PNAMES")
+    if table and pnames and any(map(_raises_by_texture, mod.own("maps").values())):
+        with suppress(FormatError):
+            listed = read_tables({"TEXTURE1": table.data, "PNAMES": pnames.data})["TEXTURE1"]
+            if listed and listed[0].name != first.name:
+                return structs.replace(first, height=listed[0].height)
+    return first
+
+
+def _raises_by_texture(level: Resource) -> bool:
+    if map_format(level.members) != "doom":
+        return False
+    lumps = {lump.name: lump.data for lump in level.members}
+    specials = LINEDEF.values(lumps.get("LINEDEFS", b""), "special")
+    tags = SECTOR.values(lumps.get("SECTORS", b""), "tag")
+    return TEXTURE_RAISER_TAG in tags or not TEXTURE_RAISERS.isdisjoint(specials)
 
 
 def _already_says(mod: Mod, wanted: Sequence[Texture]) -> bool:
