@@ -183,6 +183,7 @@ def make_zip(output: Path) -> Path:
         version = next(part.version for part in parts if part.name == "wadpipe")
         (top / "README.txt").write_text(README.format(version=version), "utf-8", newline="\r\n")
         copy(ROOT / "README.md", top / "manual/README.md")
+        copy(ROOT / "CHANGELOG.md", top / "manual/CHANGELOG.md")
         shutil.copytree(ROOT / "docs", top / "manual/docs")
         stem = output.resolve() / f"wadpipe-{version}-windows"
         made = shutil.make_archive(str(scratch / "whole"), "zip", scratch, top.name)

@@ -10,7 +10,7 @@ from wadpipe.engine.targets import TARGETS
 from wadpipe.model.strictness import WARNINGS
 
 LAYERS = [
-    *("cli", "pipeline", "inspection", "checks", "layout", "transforms", "merging", "sources"),
+    *("cli", "pipeline", "inspection", "checks", "layout", "transforms", "linking", "sources"),
     *("recipe", "loaded", "convert", "maps", "model", "formats", "engine", "version"),
 ]
 MODULES = {

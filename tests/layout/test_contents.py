@@ -3,8 +3,8 @@ from msgspec import structs
 
 from wadpipe.layout.contents import Contents
 from wadpipe.layout.wad import lay_out
-from wadpipe.merging.draft import Layer
-from wadpipe.merging.link import link
+from wadpipe.linking.draft import Layer
+from wadpipe.linking.link import link
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.recipe import Recipe
 from wadpipe.model.resource import Resource

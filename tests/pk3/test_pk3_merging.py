@@ -85,7 +85,7 @@ def test_files_that_are_named_by_path_or_are_of_two_kinds_are_no_rivals(project)
 def test_a_loser_stays_for_its_path_without_hiding_the_winner(project):
     first = {"textures/z/wall.png": png(1), "TEXTURES": 'patch "textures/z/wall.png"'}
     second = {"textures/wall.png": png(2), "maps/a.wad": wads.room(walls="WALL")}
-    files = merged(project, first, second)
+    files = merged(project, first, second, conflicts="last")
     assert files["textures/z/wall.png"] == png(1)
     assert lumps_called(files, "textures/", "WALL")[-1] == png(2)
 
@@ -190,12 +190,12 @@ def test_a_renamed_map_is_followed_into_included_and_filtered_scripts(project):
         "zs/a.zs": 'Level.ChangeLevel("MAP01");',
         "notes/todo.txt": "map MAP01",
     }
-    files = merged(project, wads.room("MAP01"), second, conflicts="rename")
+    files = merged(project, wads.room("MAP01"), second, conflicts="rename", allow="unrenamable")
     assert files["info/maps.txt"] == b'map MAP02 "Two" { par = 9 } // ours'
     assert files["filter/doom/mapinfo.txt"] == b"episode MAP02 { }"
     assert files["notes/todo.txt"] == b"map MAP01"
-    stale = [x.what for x in project.result.diagnostics if x.rule == "stale-reference"]
-    assert stale == ["a script in zs/a.zs still names MAP01"]
+    stale = [x.what for x in project.result.diagnostics if x.rule == "unrenamable"]
+    assert stale == ["a script in zs/a.zs names MAP01, which has to be renamed"]
 
 
 def test_every_source_keeps_its_readme_and_licence(project):

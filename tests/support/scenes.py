@@ -1,5 +1,6 @@
 """Make resource packs, and work out what an engine would show of them."""
 
+import json
 import re
 import struct
 
@@ -91,3 +92,28 @@ def look_of(lumps, slot):
     return [pixels[x] for x in walls], [
         [found[x] for x in frames(0, name, directory)] for name in floors
     ]
+
+
+def song(number):
+    return b"MUS\x1a\1\0\x10\0" + bytes([number, *bytes(7)]) + b"\x60"
+
+
+def compiled(*strings):
+    """ACS in Hexen's format, with these strings and no code."""
+    body, offsets = b"", []
+    for string in strings:
+        offsets.append(8 + len(body))
+        body += string.encode() + b"\0"
+    directory = struct.pack(f"<{2 + len(offsets)}I", 0, len(offsets), *offsets)
+    return b"ACS\0" + struct.pack("<I", 8 + len(body)) + body + directory
+
+
+def strings_of(acs):
+    [at] = struct.unpack_from("<I", acs, 4)
+    [count] = struct.unpack_from("<I", acs, at + 4)
+    offsets = struct.unpack_from(f"<{count}I", acs, at + 8)
+    return [acs[offset:].partition(b"\0")[0].decode() for offset in offsets]
+
+
+def id24(kind, **data):
+    return json.dumps({"type": kind, "version": "1.0.0", "metadata": {}, "data": data}).encode()

@@ -18,7 +18,7 @@ from wadpipe.model.resource import FILES
 
 T = TypeVar("T")
 # Text in which ports let a mod ask for lumps of its own. DEHACKED is parsed instead.
-_SCRIPTS = {name for name, script in SCRIPTS.items() if script.names} - {"DEHACKED"}
+_SCRIPTS = SCRIPTS.keys() - {"DEHACKED"}
 
 
 class CheckedMod(Archive):

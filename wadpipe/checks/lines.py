@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from msgspec import structs
-
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import Findings, Rule
+from wadpipe.formats.text import decode_text
 from wadpipe.model.diagnostic import Fix, Origin
+from wadpipe.model.resource import place_of_line
 from wadpipe.model.wording import others
 
 _SHOWN = 3  # of each kind: one slip can spoil every line after it
@@ -22,11 +22,13 @@ class LineFault(NamedTuple):
     mild: bool = False
 
 
-def line_of(mod: CheckedMod, at: int, line: int) -> Origin:
-    """The lump's place, with the line if its file is the text itself."""
-    origin, where = mod.entries[at].origin, mod.where(at)
-    is_text = not (origin.lump or origin.line or mod.entries[at].converted) and mod.built
-    return structs.replace(where, line=line) if is_text else where
+def line_of(mod: CheckedMod, at: int, line: int) -> tuple[Origin, int]:
+    """The place that the author edits, and the line's number there."""
+    entry = mod.entries[at]
+    if not entry.excerpts and (entry.converted or not mod.built):
+        return mod.where(at), line
+    place, line = place_of_line(entry.origin, entry.excerpts, line)
+    return place.of_lump(mod.names[at]), line
 
 
 def reported(mod: CheckedMod, at: int, faults: Iterable[LineFault]) -> Findings:
@@ -36,7 +38,7 @@ def reported(mod: CheckedMod, at: int, faults: Iterable[LineFault]) -> Findings:
     for like in kinds.values():
         for place, (rule, line, what, why, fix, mild) in enumerate(like[:_SHOWN], 1):
             more = others(len(like) - _SHOWN + 1) if place == _SHOWN else ""
-            where = line_of(mod, at, line)
+            where, line = line_of(mod, at, line)
             yield rule(f"line {line} {what}{more}", where, why=why, fix=fix, mild=mild)
 
 
@@ -53,11 +55,7 @@ def foreign_letters(text: str) -> str:
     """Those that Doom's font lacks, as the author typed them. `text` was read as Latin-1."""
     if text.isascii():
         return ""
-    data = text.encode("latin-1")
-    try:
-        typed = data.decode()
-    except UnicodeDecodeError:
-        typed = data.decode("cp1252", "replace")
+    typed = decode_text(text.encode("latin-1"))
     return "".join(dict.fromkeys(letter for letter in typed if not letter.isascii()))
 
 

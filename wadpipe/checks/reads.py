@@ -17,7 +17,8 @@ from wadpipe.loaded.ranges import MAP, SPRITES
 
 Reads = Callable[[CheckedMod], list[bytes]]
 _ALL_BUT_DATA = attrgetter(
-    "name", "kind", "inherited", "converted", "origin.file", "origin.line", "origin.lump"
+    *("name", "kind", "inherited", "converted", "excerpts"),
+    *("origin.file", "origin.line", "origin.lump"),
 )
 _HEAD = 64  # all that the rules read of a lump from wadpipe's own encoders
 

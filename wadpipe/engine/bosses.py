@@ -15,10 +15,10 @@ class BossAction(NamedTuple):
 _LOWER_FLOOR, _RAISE_FLOOR, _OPEN_DOOR, _EXIT = 23, 30, 109, 11
 # What ZDoom's `specialaction` says for each, given the tag.
 ZDOOM_SPECIALS = {
-    str(_LOWER_FLOOR): '"Floor_LowerToLowest", {}, 8',
-    str(_RAISE_FLOOR): '"Floor_RaiseByTexture", {}, 8',
-    str(_OPEN_DOOR): '"Door_Open", {}, 64',
-    str(_EXIT): '"Exit_Normal", 0',
+    _LOWER_FLOOR: '"Floor_LowerToLowest", {}, 8',
+    _RAISE_FLOOR: '"Floor_RaiseByTexture", {}, 8',
+    _OPEN_DOOR: '"Door_Open", {}, 64',
+    _EXIT: '"Exit_Normal", 0',
 }
 _LICH = (BossAction("Ironlich", 6, _LOWER_FLOOR, 666),)
 _MAULOTAUR = (BossAction("Minotaur", 9, _LOWER_FLOOR, 666),)

@@ -71,7 +71,7 @@ class _Files:
     def put(self, path: str, x: Resource) -> None:
         data = _map_file(x) if x.kind == "maps" else x.data
         about = x.origin, x.kind, x.origin.file == self._mod.iwad, x.converted
-        self.held[key := path_key(path)] = Entry(path, data, *about)
+        self.held[key := path_key(path)] = Entry(path, data, *about, excerpts=x.excerpts)
         self._namesakes.setdefault(place_of(path), []).append(key)
 
     def put_lumps(self, lumps: Sequence[Resource], paths: list[str]) -> None:

@@ -25,7 +25,7 @@ def lay_out(mod: Mod, recipe: Recipe, file: str) -> LaidOut:
         entries += [Entry(name, b"", origin) for name in starts]
         for x in section.resources:
             about = x.origin, x.kind, x.origin.file == mod.iwad
-            entries.append(Entry(x.name, x.data, *about, x.converted))
+            entries.append(Entry(x.name, x.data, *about, x.converted, excerpts=x.excerpts))
             entries += [Entry(lump.name, lump.data, *about) for lump in x.members]
         entries += [Entry(name, b"", origin) for name in ends]
     texture_origins = {name: each.origin for name, each in mod.own("textures").items()}

@@ -22,19 +22,6 @@ def built_in(game: Game, renamed: Mapping[str, str] = {}) -> dict[Animation, tup
     return runs
 
 
-def scripted(script: bytes, resources: Sequence[Resource]) -> dict[Animation, tuple[str, ...]]:
-    """The same for Hexen's ANIMDEFS, which counts each frame on from the first."""
-    from wadpipe.formats.scripts.hexen import read_animdefs
-
-    runs = {}
-    for surface, first, frames in read_animdefs(script).animations:
-        names = [each.name for each in resources if each.kind == surface]
-        if first.name in names and (count := max([0, *(x.pic for x in frames)])) > 1:
-            run = tuple(names[names.index(first.name) :][:count])
-            runs[Animation(surface, run[0], run[-1])] = run
-    return runs
-
-
 def built_in_switches(game: Game, renamed: Mapping[str, str] = {}) -> list[Switch]:
     return [Switch(renamed.get(a, a), renamed.get(b, b), tier) for a, b, tier in game.switches]
 

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from wadpipe.formats.wad import Magic, Wad
 from wadpipe.model.diagnostic import Diagnostic, Origin
-from wadpipe.model.resource import Kind
+from wadpipe.model.resource import Excerpt, Kind
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -18,6 +18,7 @@ class Entry(Struct, frozen=True, gc=False):
     inherited: bool = False  # copied unchanged from the IWAD, so its warts are not the mod's
     converted: bool = False  # wadpipe's own encoders made the data, so it is well formed
     path: str = ""  # of its file in a PK3
+    excerpts: tuple[Excerpt, ...] = ()
 
 
 class Directory(Struct, frozen=True):

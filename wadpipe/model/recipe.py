@@ -65,7 +65,7 @@ class Source(Struct, frozen=True):
     part: tuple[str, str] | None = None  # for a file of `levels`, the slot and key that name it
 
 
-class Level(Struct, frozen=True):
+class ListedLevel(Struct, frozen=True):
     """One line of `levels`. None means "not said", as in a recipe."""
 
     slot: str
@@ -128,7 +128,7 @@ class Recipe(Struct, frozen=True):
     switches: tuple[SwitchPair, ...] | None = None
     allow: tuple[Word, ...] | None = None
     release: Release | None = None
-    levels: tuple[Level, ...] = ()
+    levels: tuple[ListedLevel, ...] = ()
     as_written: "Recipe | None" = None  # before the flags applied, and its globs were expanded
     for_editor: bool | None = None  # --resources: no maps and no songs
     folder: str = ""  # where it is; `file` is that folder too, if the folder has no recipe in it

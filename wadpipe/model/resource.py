@@ -1,13 +1,15 @@
 """The unit that is merged: one sprite, one texture, one whole map."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from msgspec import Struct, structs
 
 from wadpipe.formats.maps.lumps import gl_marker
 from wadpipe.formats.names import upper_name
-from wadpipe.formats.scripts.table import NO_SCRIPT, SCRIPTS, Script
-from wadpipe.formats.sniff import audio_format, loose_kind, signature
+from wadpipe.formats.pk3.paths import split_filter
+from wadpipe.formats.sniff import loose_kind
 from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Origin
@@ -34,11 +36,35 @@ KIND_FOLDERS: dict[str, Kind] = {kind: kind for kind in KINDS} | {
 
 # Two resources compete for a name only inside one space: their range, or else their kind's.
 LOOSE = "loose"
-TEXTURE_IMAGES, ACS_LIBRARIES = "TX", "A"
+TEXTURE_IMAGES, HIRES, ACS_LIBRARIES = "TX", "HI", "A"
 FILES = "files"  # a PK3's files that are known by their path, which is their name in upper case
 SPACES: dict[Kind, str] = {kind: kind for kind in KINDS} | dict.fromkeys(
     ("lumps", "sounds", "music", "graphics", "patches"), LOOSE
 )
+
+
+class Excerpt(Struct, frozen=True, gc=False):
+    """From its line `start` on, a script that wadpipe put together is this source's text."""
+
+    start: int
+    origin: Origin
+    line: int  # in that source; 0 if wadpipe wrote the text
+
+
+def line_in_source(origin: Origin, excerpts: Sequence[Excerpt], line: int) -> tuple[Origin, int]:
+    at = bisect_right(excerpts, line, key=lambda excerpt: excerpt.start)
+    if not at:
+        return origin, line
+    excerpt = excerpts[at - 1]
+    return excerpt.origin, excerpt.line and excerpt.line + line - excerpt.start
+
+
+def place_of_line(origin: Origin, excerpts: Sequence[Excerpt], line: int) -> tuple[Origin, int]:
+    """What the author must open, and the line to tell of. Only a text file's place has a line."""
+    origin, theirs = line_in_source(origin, excerpts, line)
+    if origin.lump or origin.line or not theirs:
+        return origin, theirs or line
+    return structs.replace(origin, line=theirs), theirs
 
 
 class Resource(Struct, frozen=True, gc=False):
@@ -54,6 +80,9 @@ class Resource(Struct, frozen=True, gc=False):
     converted: bool = False  # wadpipe's own encoders made the data, so it is well formed
     path: str = ""  # where its source has it, if the output is a PK3
     file: bytes = b""  # the WAD that such a map came in
+    came_with: "tuple[Resource, ...]" = ()  # for a map, that map as saved and its WAD's other lumps
+    script: str = ""  # the text lump whose language it is in, if its name does not tell
+    excerpts: tuple[Excerpt, ...] = ()
 
     @property
     def space(self) -> str:
@@ -64,11 +93,6 @@ class Resource(Struct, frozen=True, gc=False):
         return self.origin.naming(self.name)
 
 
-def script_of(resource: Resource) -> Script:
-    """Its row in the script table. A flat may be called TERRAIN, and is no script."""
-    return SCRIPTS.get(resource.name, NO_SCRIPT) if resource.space == LOOSE else NO_SCRIPT
-
-
 def as_file(resource: Resource, path: str = "") -> Resource:
     """The same file of a PK3, known only by its path, or by this new one."""
     path = path or resource.path
@@ -77,21 +101,16 @@ def as_file(resource: Resource, path: str = "") -> Resource:
 
 def kind_of(resource: Resource) -> Kind:
     """The kind as an author thinks of it."""
+    if resource.range == FILES:
+        folder = split_filter(resource.path)[1].partition("/")[0]
+        return KIND_FOLDERS.get(folder.lower(), resource.kind)
     return "textures" if resource.range == TEXTURE_IMAGES else resource.kind
 
 
-def plain_kind(resource: Resource) -> Kind:
-    """A second kind that a recipe may call it by, as stored recipes do.
-
-    What lies in a range such as DS_START, or is audio with no signature, is also one of `lumps`.
-    """
-    kind, data = kind_of(resource), resource.data
-    if resource.range == FILES:
-        return KIND_FOLDERS.get(resource.path.partition("/")[0].lower(), kind)
-    if kind not in ("sounds", "music", "graphics") or not resource.origin.lump:
-        return kind
-    is_guess = kind != "graphics" and resource.name[:2] != "D_" and not signature(data)
-    return "lumps" if resource.range or (is_guess and audio_format(data)) else kind
+def with_companions(level: Resource, resources: Sequence[Resource]) -> Resource:
+    """A map from a WAD with these resources. The linker takes what it needs of them."""
+    others = [each for each in resources if each.kind != "maps"]
+    return structs.replace(level, came_with=(level, *others)) if others else level
 
 
 def is_song(resource: Resource) -> bool:

@@ -4,7 +4,7 @@ import unicodedata
 
 from msgspec import structs
 
-from wadpipe.model.recipe import Level, Word
+from wadpipe.model.recipe import ListedLevel, Word
 from wadpipe.recipe.nodes import Node
 from wadpipe.recipe.shapes import (
     NAME,
@@ -61,13 +61,15 @@ def _keys(node: Node, reader: Reader, slot: str) -> Json:
     return _KEYS.parse(node, reader, slot) if node.pairs else {}
 
 
-def _levels(pairs: tuple[tuple[Word, Json], ...], node: Node, reader: Reader) -> tuple[Level, ...]:
-    levels: dict[str, Level] = {}
+def _levels(
+    pairs: tuple[tuple[Word, Json], ...], node: Node, reader: Reader
+) -> tuple[ListedLevel, ...]:
+    levels: dict[str, ListedLevel] = {}
     for slot, values in pairs:
         if first := levels.get(slot.text):  # in another letter case
             what = f"`{slot.text}` is given twice, first on line {first.origin.line}"
             reader.refuse(Node(slot.origin.line), what, "keep one of them")
-        levels[slot.text] = Level(slot.text, slot.origin, **values)
+        levels[slot.text] = ListedLevel(slot.text, slot.origin, **values)
     return tuple(levels.values())
 
 

@@ -9,7 +9,7 @@ from wadpipe.loaded.archive import Archive
 from wadpipe.model.diagnostic import Diagnostic, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.options import NO_OPTIONS, Options
-from wadpipe.model.recipe import Level, Listed, PathRef, Recipe, Source
+from wadpipe.model.recipe import Listed, ListedLevel, PathRef, Recipe, Source
 from wadpipe.sources.folders import path_of
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.planning import SourcePlan, SourceReader
@@ -57,7 +57,7 @@ def _is_file(ref: PathRef) -> bool:
     return any(each in ref.text for each in "./\\")
 
 
-def _lacking_entry(level: Level) -> Iterator[Diagnostic]:
+def _lacking_entry(level: ListedLevel) -> Iterator[Diagnostic]:
     for key, word in (("map", level.map), ("take", level.take and level.take[0])):
         if word and not level.wad:
             what, why = f"{level.slot} has `{key}`, but no `wad`", f"`{key}` chooses from an entry"

@@ -15,17 +15,16 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem, upper_name
 from wadpipe.formats.pk3.paths import NAMESPACES, Place, path_key, place_of, split_path
 from wadpipe.formats.pk3.reading import Members
-from wadpipe.formats.pk3.references import mentions, resolved, with_paths
+from wadpipe.formats.pk3.references import mentions, resolved, with_paths, words_of
 from wadpipe.formats.scripts.includes import includes
-from wadpipe.formats.scripts.table import DATA_LUMPS, SCRIPTS, words_in
-from wadpipe.formats.scripts.tokens import BOM, zdoom_words
+from wadpipe.formats.scripts.table import DATA_LUMPS, SCRIPTS
+from wadpipe.formats.scripts.tokens import BOM, words_in
 from wadpipe.formats.sniff import loose_kind
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.wording import listed
 
-_ANY_SCRIPT = (*SCRIPTS, "SBARINFO")
 _VERSION = re.compile(rb'\A\s*version\s*"[^"]*"', re.I)
 
 
@@ -37,7 +36,7 @@ def needs_pk3(what: str, where: str, why: str) -> Diagnostic:
 def script_name(path: str) -> str:
     """The script that a file at the top is, such as DECORATE for decorate.imps.txt; or nothing."""
     head = name_from_stem(path.partition(".")[0])[:NAME_LENGTH] if "/" not in path else ""
-    return head if head in _ANY_SCRIPT else ""
+    return head if head in SCRIPTS else ""
 
 
 class Flattened:
@@ -113,9 +112,7 @@ class Flattened:
         for path, language, data in texts:
             is_text = b"\0" not in data and language != "TEXTMAP"  # in which comments do not count
             found = (
-                {path_key(x.text) for x in zdoom_words(data, language)}
-                if is_text
-                else mentions(data)
+                {path_key(x.path) for x in words_of(data, language)} if is_text else mentions(data)
             )
             found = {x for x in found if "/" in x or "." in x or language == "MODELDEF"}
             lost = [x for x in stranded if language == "MODELDEF" and _lies_in(x, found)]
@@ -163,7 +160,7 @@ class Flattened:
 
 
 def _names_files(lump: Lump) -> bool:
-    return lump.name in ("TEXTMAP", "BEHAVIOR", *_ANY_SCRIPT)
+    return lump.name in ("TEXTMAP", "BEHAVIOR", *SCRIPTS)
 
 
 def _lies_in(path: str, folders: set[str]) -> bool:

@@ -29,8 +29,7 @@ from wadpipe.model.diagnostic import (
     warning,
 )
 from wadpipe.model.options import Options, resolve_offset
-from wadpipe.model.resource import Resource, named
-from wadpipe.model.wording import some
+from wadpipe.model.resource import Resource, named, with_companions
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.project import as_text
@@ -73,14 +72,16 @@ class LumpReader:
             yield structs.replace(item, importer=importer, data=data)
             return
         resources = rejoined(Archive.of(decode_wad(data, file), file).resources, self._problems)
-        maps = [structs.replace(x, options=item.options) for x in resources if x.kind == "maps"]
+        maps = [
+            structs.replace(with_companions(each, resources), options=item.options)
+            for each in resources
+            if each.kind == "maps"
+        ]
         if self._deutex and maps:
             yield from self._level(item.name, resources)
             return
         if not maps or (item.is_named and len(maps) > 1):
             raise WadpipeError(_not_one_map(item, len(maps)))
-        if others := [x.name for x in resources if x.kind != "maps"]:
-            self._problems.append(_maps_only(file, others))
         takes_name = len(maps) == 1 and (item.is_named or parse_slot(item.name))
         if takes_name and not item.is_named and maps[0].name != item.name:
             self._problems.append(_renamed(file, maps[0].name, item.name))
@@ -210,7 +211,9 @@ def _not_one_map(item: Item, count: int) -> Diagnostic:
         what, fix = f"it holds {count} maps, but is given one name", "use `wad:` with `rename`"
     else:
         what, fix = "it holds no map", "use it as a `wad:` source, or move it away"
-    return error("bad-file", what, item.origin, why="only maps are taken from it", fix=fix)
+    return error(
+        "bad-file", what, item.origin, why="a WAD among the maps is there for its maps", fix=fix
+    )
 
 
 def _source(item: Item) -> Diagnostic:
@@ -225,14 +228,3 @@ def _renamed(file: str, own: str, slot: str) -> Diagnostic:
     why = "a WAD with one map takes its file's name, if that is a map slot"
     fix = f"rename the file or the map so that they agree, or write `maps: {{{slot}: path}}`"
     return warning("renamed-map", what, file, why=why, fix=fix)
-
-
-def _maps_only(file: str, others: list[str]) -> Diagnostic:
-    names = some(others, shown=6)
-    return warning(
-        "left-out",
-        f"only its maps are taken, not {names}",
-        file,
-        why="a WAD among the maps brings nothing else",
-        fix="to take all of it, list it as a `wad:` source",
-    )

@@ -33,12 +33,13 @@ from wadpipe.formats.scripts.texturetext import parse_textures
 from wadpipe.formats.sniff import loose_kind, signature
 from wadpipe.formats.text import decode_text
 from wadpipe.formats.wad import Lump, Wad
+from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.pk3 import is_cumulative, map_spans, places
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Source
 from wadpipe.model.report import Explained
-from wadpipe.model.resource import FILES, KIND_FOLDERS, Kind, Resource
+from wadpipe.model.resource import FILES, KIND_FOLDERS, Kind, Resource, with_companions
 from wadpipe.sources.inputs import Inputs, Unhashed, fold
 from wadpipe.sources.items import Item
 from wadpipe.sources.opening import adjusted, decode_wad
@@ -313,7 +314,8 @@ class Pk3Reader:
     def _maps(
         self, path: str, name: str, data: bytes, origin: Origin, is_folder: bool
     ) -> Iterator[Resource]:
-        lumps = decode_wad(data, origin.file).lumps
+        wad = decode_wad(data, origin.file)
+        lumps = wad.lumps
         options = self._options(IMPORTERS["map wad"], path, Place(MAPS, name), origin)
         if options == NO_OPTIONS and self._target.builds_nodes:
             options = Options(nodes="never")
@@ -329,6 +331,8 @@ class Pk3Reader:
             level = Resource(
                 "maps", marker.name, marker.data, origin, "", tuple(rest), options=options
             )
+            if is_folder:
+                level = with_companions(level, Archive.of(wad, origin.file).resources)
             yield level if is_split else structs.replace(level, name=name, path=path, file=data)
 
 

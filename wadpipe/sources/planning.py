@@ -20,7 +20,7 @@ from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gi
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Inline, Listed, Source
 from wadpipe.model.report import Explained
-from wadpipe.model.resource import SPACES, Kind, Resource, patches_of, plain_kind
+from wadpipe.model.resource import SPACES, Kind, Resource, patches_of
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.dimgconv import with_metadata
 from wadpipe.sources.folders import find, folder_items, listed_items
@@ -191,7 +191,7 @@ class SourceReader:
             self._entries += resources
             return
         for each in resources:
-            kind = "lumps" if plain_kind(each) == "lumps" else each.kind
+            kind = each.kind
             label = f"{kind}/{each.name}"
             is_media = signature(each.data) not in (None, "mus")
             importer = usual(kind) if is_media or each.members else stored(kind)

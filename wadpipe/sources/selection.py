@@ -74,12 +74,10 @@ class Selection:
         self.exclude = Patterns(exclude)
         self.is_idle = not self.onlys and not self.exclude
 
-    def wants(self, kind: Kind, name: str, also: Kind | None = None, path: str = "") -> bool:
-        def matches(patterns: Patterns) -> bool:
-            # Both are tried, so that each word that matches is noted as used.
-            return True in [patterns.match(each, name, path) for each in {kind, also or kind}]
-
-        return not matches(self.exclude) and all(map(matches, self.onlys))
+    def wants(self, kind: Kind, name: str, path: str = "") -> bool:
+        if self.exclude.match(kind, name, path):
+            return False
+        return all(only.match(kind, name, path) for only in self.onlys)
 
     def rules_out(self, kind: Kind, name: str | None) -> bool:
         """Whether a file need not even be read. `name` is None if only reading it would tell."""

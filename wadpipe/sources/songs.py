@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from wadpipe.engine.games import DOOM2, Game
 from wadpipe.engine.targets import Target
-from wadpipe.formats.scripts.hexen import map_songs
-from wadpipe.formats.scripts.table import SCRIPTS, reading, words_in
+from wadpipe.formats.scripts.sndinfo import map_songs
+from wadpipe.formats.scripts.table import SCRIPTS, reading
+from wadpipe.formats.scripts.tokens import words_in
 from wadpipe.loaded.archive import Archive
 from wadpipe.model.diagnostic import Diagnostic, warning
 from wadpipe.model.resource import Resource
@@ -24,7 +25,7 @@ def place_songs(
     if not waiting:
         return
     lumps = [x for plan in plans for x in plan.entries if isinstance(x, Resource)]
-    scripts = [x for x in lumps if x.name in SCRIPTS and SCRIPTS[x.name].names]
+    scripts = [x for x in lumps if x.name in SCRIPTS]
     songs = _songs(scripts, base, target, game)
     mentioned = set().union(*(words_in(x.data) for x in scripts))
     holders: dict[str, Item] = {}
@@ -64,5 +65,4 @@ def _songs(
     texts = [(base and base.data("SNDINFO")) or b""]
     texts += [x.data for x in scripts if x.name == "SNDINFO"]
     texts = texts if reading("SNDINFO", target, game) == "all" else texts[-1:]
-    rows = (row for text in texts for row in map_songs(text).items())
-    return {f"MAP{number:02}": song for number, song in rows}
+    return {slot: song for text in texts for slot, song in map_songs(text).items()}

@@ -11,12 +11,11 @@ from wadpipe.formats.scripts.musinfo import Song, read_musinfo
 from wadpipe.formats.scripts.table import SCRIPTS
 from wadpipe.formats.scripts.umapinfo import read_umapinfo, umapinfo_faults
 
-MOVE = {"maps": {"MAP01": "MAP05"}, "lumps": {"D_A": "D_B"}, "textures": {"NIGHT": "DUSK"}}
+MOVE = {"map": {"MAP01": "MAP05"}, "lump": {"D_A": "D_B"}, "wall": {"NIGHT": "DUSK"}}
 
 
 def renamed(name, text, names=MOVE):
-    syntax = SCRIPTS[name].syntax
-    return syntax.encode(syntax.rename(syntax.decode(text), names))
+    return SCRIPTS[name].language.rewrite(text, names)
 
 
 @pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
@@ -48,7 +47,7 @@ def test_musinfo_is_read_as_the_engines_read_it():
         (
             "ZMAPINFO",
             'map MAP01 "MAP01" { // mine\n music = "D_A"\n sky1 = "NIGHT", 0 }\n'
-            'map MAP05 "gone" {}\nmap MAP02 "B" { next = "map01" }\nepisode MAP01 {}',
+            'map MAP02 "B" { next = "map01" }\nepisode MAP01 {}',
             'map MAP05 "MAP01" { // mine\n music = "D_B"\n sky1 = "DUSK", 0 }\n'
             'map MAP02 "B" { next = "MAP05" }\nepisode MAP05 {}',
         ),
@@ -64,7 +63,7 @@ def test_musinfo_is_read_as_the_engines_read_it():
             "[MAP05]\nskyname = DUSK\n[MAP02]\nnextlevel = MAP05",
         ),
         ("SNDINFO", "$MAP 1 d_a ; song\nPlop plop1\n", "$MAP 5 D_B ; song\nPlop plop1\n"),
-        ("MUSINFO", "MAP01\n1 D_A\nMAP05\n1 D_C\n", "MAP05\n1 D_B\n"),
+        ("MUSINFO", "MAP01\n1 D_A ; a\nMAP02\n1 D_C\n", "MAP05\n1 D_B ; a\nMAP02\n1 D_C\n"),
     ],
 )
 def test_a_rename_changes_the_names_and_nothing_else(name, before, after):
@@ -77,7 +76,7 @@ def test_a_rename_changes_the_names_and_nothing_else(name, before, after):
 )
 def test_a_mapinfo_mistake_has_its_line(text, line):
     with pytest.raises(ScriptError) as caught:
-        SCRIPTS["MAPINFO"].syntax.decode(text.encode())
+        SCRIPTS["MAPINFO"].language.sections(text.encode())
     assert caught.value.line == line
 
 
@@ -85,10 +84,11 @@ def test_a_mapinfo_mistake_has_its_line(text, line):
 def test_a_patchs_names_pars_and_songs_move_and_the_rest_stays(end):
     kept = [b"# mine", b"Thing 1", b"Speed = 2", b""]
     rows = [b"Text 17 12", b"level 1: entrywaylevel 1: Pit", b"", b"Text 6 3", b"runninpit", b""]
-    rows += [b"[PARS]", b"par 1 90", b"par 2 30", b"", b"[STRINGS]", b"HUSTR_5 = not here", b""]
+    rows += [b"[PARS]", b"par 1 90", b"par 2 30", b""]
     text = renamed("DEHACKED", end.join(kept + rows))
     assert text.startswith(end.join(kept))
-    assert SCRIPTS["DEHACKED"].syntax.facts(SCRIPTS["DEHACKED"].syntax.decode(text)) == {
+    sections = SCRIPTS["DEHACKED"].language.sections(text)
+    assert {each.subject: (each.value, each.changes_play) for each in sections} == {
         "`Speed` of Thing 1": ("2", True),
         "par time for MAP02": ("30", False),
         "par time for MAP05": ("90", False),
@@ -99,7 +99,7 @@ def test_a_patchs_names_pars_and_songs_move_and_the_rest_stays(end):
 
 def test_a_moved_name_too_long_for_its_slot_goes_under_strings():
     patch = b"Text 26 25\nlevel 5: the waste tunnelslevel 5: The Long Way Out\n"
-    text = renamed("DEHACKED", patch, {"maps": {"MAP05": "MAP09"}})
+    text = renamed("DEHACKED", patch, {"map": {"MAP05": "MAP09"}})
     assert text.endswith(
         b"*allow-extended-strings*\n[STRINGS]\nHUSTR_9 = level 9: The Long Way Out\n\n"
     )
@@ -123,17 +123,21 @@ def test_a_demo_of_any_version_follows_its_map(head, tail):
 
 
 WORDS = 'map MAP01 1 { } = " , ; next $map [MAP01] [PARS] [STRINGS] par Text Thing HUSTR_1 flat \\'
+WORDS += " texture patch switch pic range warp remap optional : #include NIGHT"
+LANGUAGES = list({script.language for script in SCRIPTS.values()})
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=200, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from([*WORDS.split(), "\n", "\n", "\r", "\0", "\xb2"]), max_size=12))
 def test_any_text_is_read_or_refused(words):
     text = " ".join(words).encode("latin-1")
-    for syntax in {script.syntax for script in SCRIPTS.values() if script.syntax}:
+    for language in LANGUAGES:
         try:
-            value = syntax.decode(text)
+            sections = language.sections(text)
         except FormatError:
             continue
-        values = [value, syntax.rename(value, MOVE)] if syntax.rename else [value]
-        values += filter(None, syntax.split(value, ["MAP01"])) if syntax.split else []
-        assert all(isinstance(syntax.encode(each), bytes) for each in values)
+        assert language.rewrite(text, {}) == text
+        assert b"".join(piece.text for piece in language.without(text, [])) == text
+        assert all(0 <= each.start <= each.end <= len(text) for each in sections)
+        left = language.references(language.rewrite(text, {"wall": {"NIGHT": "DUSK"}}))
+        assert ("wall", "NIGHT", "exact") not in left

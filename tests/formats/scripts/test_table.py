@@ -22,14 +22,5 @@ def test_which_lumps_the_engines_read(name, target, game, expected):
 
 
 def test_a_dehacked_replacement_is_a_name_though_no_space_sets_it_off():
-    assert "NIGHT" in SCRIPTS["DEHACKED"].names(b"Text 4 5\r\nSKY1NIGHT\r\n")
-
-
-def test_umapinfo_combines_by_key_and_asks_about_each_disagreement():
-    syntax, asked = SCRIPTS["UMAPINFO"].syntax, []
-    earlier = syntax.decode(b'MAP MAP01 { music = "A" partime = 1 }')
-    later = syntax.decode(b'MAP MAP01 { music = "B" partime = 1 next = "MAP03" }')
-    both = syntax.combine(earlier, later, lambda what, _: asked.append(what))
-    assert both == {"MAP01": {"music": ['"A"'], "partime": ["1"], "next": ['"MAP03"']}}
-    assert asked == ["music for MAP01"]
-    assert "next" not in earlier["MAP01"]
+    found = SCRIPTS["DEHACKED"].language.references(b"Text 4 5\r\nSKY1NIGHT\r\n")
+    assert "NIGHT" in [each.name for each in found]

@@ -18,7 +18,7 @@ SONG = b"MThd" + bytes(40)
 
 def test_a_glob_takes_its_files_in_order_whatever_their_case(project):
     project.write({"p/B.wad": flats(B=2, X=2), "p/a.WAD": flats(A=1, X=1), "p/a.wad.bak": b"x"})
-    lumps = project.build("sources: [{wad: p/*}]")
+    lumps = project.build("sources: [{wad: p/*}]", conflicts="last")
     assert wads.between(lumps, "FF_START", "F_END") == flats(A=1, X=2, B=2)[1:-1]
     assert project.rules() == ["conflict"]
 

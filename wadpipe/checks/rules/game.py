@@ -157,7 +157,7 @@ def renamed_lumps(mod: CheckedMod) -> Findings:
         yield MISSING_LUMP(
             f"DEHACKED makes the game ask for {listed(absent)}, which no file has"
             + (f" ({named('line', lines)})" if lines else ""),
-            line_of(mod, patch, min(lines, default=0)),
+            line_of(mod, patch, min(lines, default=0))[0],
             why="vanilla Doom quits when it first needs one; ports may do without, or use another",
             fix="add them, or undo the renaming",
             mild=mod.target.forgives_absences

@@ -23,7 +23,7 @@ from wadpipe.formats.scripts.umapinfo import (
     NAMING_KEYS,
     Block,
     Field,
-    ends_game,
+    ending_is_on,
     read_umapinfo,
     umapinfo_faults,
 )
@@ -123,7 +123,7 @@ def _field(mod: CheckedMod, field: Field) -> Faults:
         if "_" not in key:  # a port's own keys have its name and a _ in front
             what, why = f"has the unknown key {quote(key)}", "the engine passes over it"
             yield LineFault(IGNORED_UMAPINFO, line, what, why, suggestion(key, KEYS))
-    elif NAMING_KEYS.get(key) == "maps":
+    elif NAMING_KEYS.get(key) == ("map",):
         yield from _slot(mod, _name(field), line)
     elif key == "bossaction" and len(values) == 3:
         yield from _boss_action(mod, field)
@@ -180,7 +180,7 @@ def _absences(mod: CheckedMod, block: Block) -> Faults:
 
 
 def _is_there(mod: CheckedMod, key: str, name: str) -> bool:
-    if NAMING_KEYS.get(key) == "maps":
+    if NAMING_KEYS.get(key) == ("map",):
         return name in mod.maps or any(_slot(mod, name, 0))
     if mod.target.mixes_surfaces and (name in mod.last or name.encode() in _textures_text(mod)):
         return True
@@ -201,9 +201,10 @@ def _kills(mod: CheckedMod, block: Block, key: str) -> bool:
         return given.get("nointermission", [""])[0].lower() != "true"
     if key == "enterpic":
         return block.name != mod.game.slot_range[0]
+    endings = [x for x in block.fields if x.key in ENDINGS]
     if key == "endpic":
-        return [x.key for x in block.fields if x.key in ENDINGS][-1] == key
-    return key == "skytexture" or (key == "next" and not ends_game(given))
+        return endings[-1].key == key
+    return key == "skytexture" or (key == "next" and not (endings and ending_is_on(endings[-1])))
 
 
 def _without(key: str) -> str:

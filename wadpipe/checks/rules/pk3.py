@@ -20,15 +20,16 @@ from wadpipe.formats.pk3.paths import (
     split_path,
     wrapper_of,
 )
-from wadpipe.formats.pk3.references import mentions, named_files, resolved, textures_in
-from wadpipe.formats.scripts.includes import INCLUDES, includes
-from wadpipe.formats.scripts.table import MAP_LISTS
+from wadpipe.formats.pk3.references import mentions, named_files, resolved
+from wadpipe.formats.scripts.includes import includes
+from wadpipe.formats.scripts.table import MAP_LISTS, SCRIPTS
+from wadpipe.formats.scripts.textures import defined_names
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.ranges import OUTSIDE
 from wadpipe.model.diagnostic import Diagnostic, Origin, unreadable
 from wadpipe.model.directory import Directory, Entry
 from wadpipe.model.grouping import grouped
-from wadpipe.model.resource import FILES
+from wadpipe.model.resource import FILES, line_in_source
 from wadpipe.model.wording import listed, nearest
 
 PK3_TARGET = rule("pk3-target", "EE--", feature=True)
@@ -64,7 +65,7 @@ class _Files:
         places = filter(None, map(place_of, self.by_path))
         mod = self._mod
         scripts = (x.data for x, language in self.scripts if language == "TEXTURES")
-        textures = {name for script in scripts for name in textures_in(script)[0]}
+        textures = {name for script in scripts for name in defined_names(script)}
         stock = mod.base.names if mod.base else ()
         return {
             *mod.names,
@@ -85,7 +86,7 @@ class _Files:
                 name = place.name if (place := place_of(prefix[1])) and not place.folder else ""
             elif mod.ranges[at] != OUTSIDE or "/" in entry.path:
                 continue
-            if name in INCLUDES and mod.own[at]:
+            if name in SCRIPTS and SCRIPTS[name].language.include and mod.own[at]:
                 found.append((entry, name))
         seen = {id(entry) for entry, _ in found}
         for entry, language in found:
@@ -200,12 +201,13 @@ def named_in_scripts(mod: CheckedMod) -> Findings:
     for entry, language in files.scripts:
         where = entry.origin if entry.path else entry.origin.of_lump(entry.name)
         for include in includes(entry.data, language):
+            source, line = line_in_source(where, entry.excerpts, include.line)
             if not files.script(include.path, entry) and not re.fullmatch(
                 _STOCK_SCRIPTS, path_key(include.path)
             ):
                 yield MISSING_INCLUDE(
                     f"it includes {include.path}, which the mod does not have",
-                    Origin(where.file, include.line, where.lump),
+                    Origin(source.file, line, where.lump),
                     why="the engine stops as it starts, unless another file that is loaded has it",
                     fix=files.advice(include.path),
                     mild=not entry.path,

@@ -8,11 +8,16 @@ from wadpipe.formats.maps.records import HEXEN_LINEDEF, SIDEDEF, layout_of
 from wadpipe.formats.names import NAME_LENGTH, encode_name, lookup_name
 from wadpipe.formats.wad import Lump
 
-# The fields of a front sidedef that may name a lump, by Boom's special (P_LoadSideDefs2), and by
-# ZDoom's in Hexen's format.
+# The fields of a front sidedef that may name a lump: by Boom's special (P_LoadSideDefs2) or
+# ID24's, and by ZDoom's in Hexen's format.
 _COLORMAPS = ("colormaps", ("upper", "lower", "middle"))
 _NAMING: dict[str, dict[int, tuple[str, tuple[str, ...]]]] = {
-    "doom": {242: _COLORMAPS, 260: ("lumps", ("middle",))},
+    "doom": {
+        242: _COLORMAPS,
+        260: ("lumps", ("middle",)),
+        **dict.fromkeys((*range(2057, 2069), *range(2087, 2099)), ("lumps", ("upper", "lower"))),
+        **dict.fromkeys(range(2075, 2082), ("colormaps", ("upper", "lower"))),
+    },
     "hexen": {209: _COLORMAPS},
 }
 _UDMF_FIELD = rb'(?i)(\b(?:(tranmap)|colormap)\s*=\s*")([^"\\]{1,8})(?=")'
@@ -37,7 +42,7 @@ def _naming_fields(members: Sequence[Lump]) -> Iterator[tuple[str, int]]:
 
 
 def lumps_on_lines(members: Sequence[Lump]) -> set[tuple[str, str]]:
-    """The "colormaps" and the translucency tables ("lumps") that a map may name."""
+    """The "colormaps", and the translucency tables and songs ("lumps"), that a map may name."""
     sides = _data(members, "SIDEDEFS")
     found = {(k, lookup_name(sides[at : at + NAME_LENGTH])) for k, at in _naming_fields(members)}
     for match in re.finditer(_UDMF_FIELD, _data(members, "TEXTMAP")):
@@ -79,8 +84,8 @@ def sector_tags(members: Sequence[Lump]) -> set[int]:
 
 
 def has_secret_exit(members: Sequence[Lump]) -> bool:
-    """By Doom's and Boom's specials, or by ZDoom's."""
-    exits = {51, 124, 198} if map_format(members) == "doom" else {244}
+    """By Doom's, Boom's and ID24's specials, or by ZDoom's."""
+    exits = {51, 124, 198, 2072, 2073, 2074} if map_format(members) == "doom" else {244}
     return not exits.isdisjoint(_numbers(members, "LINEDEFS", "special", "special"))
 
 

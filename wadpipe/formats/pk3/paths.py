@@ -5,6 +5,7 @@ is also a lump, named by the first eight letters of its stem. Of two such namesa
 later. Any other file is found only by its path.
 """
 
+import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import count
@@ -95,6 +96,28 @@ def is_read_by_name(path: str) -> bool:
         return False  # secrets.json is something else
     is_dialogue = name.startswith("SCRIPT") and name[6:].isdigit()  # Strife's
     return name in DATA_LUMPS or name in _ALSO_READ or is_dialogue
+
+
+def filters_overlap(first: str, second: str) -> bool:
+    """Whether some game loads from both. `doom` is every `doom.*`, and no filter is every game."""
+    if not first or not second:
+        return True
+    a, b = (path_key(prefix).split("/")[1] + "." for prefix in (first, second))
+    if not a.startswith("game-") and not b.startswith("game-"):
+        return a.startswith(b) or b.startswith(a)
+    return not _families(a).isdisjoint(_families(b))
+
+
+def _families(game: str) -> set[str]:
+    name = game.removeprefix("game-").partition(".")[0].replace("raven", "heretichexen")
+    return {family for family in ("doom", "heretic", "hexen", "strife", "chex") if family in name}
+
+
+def surface_of_material(path: str) -> str:
+    """The picture that a brightmap or a material belongs to by its path alone, if any."""
+    folder, stem, _ = split_path(split_filter(path)[1])
+    is_automatic = re.fullmatch(r"(brightmaps|materials/\w+)/auto/", path_key(folder))
+    return upper_name(stem) if is_automatic else ""
 
 
 def is_mod_file(path: str) -> bool:

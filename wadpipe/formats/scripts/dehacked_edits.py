@@ -1,15 +1,19 @@
 """Compare DeHackEd patches by field, and edit them line by line so that the rest stays as it is."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import accumulate
 from typing import NamedTuple
 
 from wadpipe.engine.dehacked import text_room
 from wadpipe.engine.games import DOOM2
 from wadpipe.engine.games.doom_titles import automap_title
 from wadpipe.engine.slots import parse_slot
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.scripts import language
 from wadpipe.formats.scripts.dehacked import Field, Section, as_read, decode_patch, encode_patch
-from wadpipe.formats.scripts.tokens import Fact, Renames
+from wadpipe.formats.scripts.language import Language, Reference, Renames
 
 _EXTENDED_STRINGS = b"# *allow-extended-strings*"  # without which Chocolate Doom skips [STRINGS]
 _TITLE_KEY = r"([PT]?HUSTR_)(?:(\d\d?)|(E\dM\d))"
@@ -18,7 +22,9 @@ _IWADS = {"": "doom2", "P": "plutonia", "T": "tnt"}  # by the letter before HUST
 _SONG_SLOTS = {song[2:]: slot for slot, song in reversed(list(DOOM2.songs.items()))}
 
 
-class Row(NamedTuple):
+class Change(NamedTuple):
+    """One field of a patch."""
+
     kind: str  # its section's
     number: int | None
     field: Field
@@ -71,43 +77,75 @@ class Row(NamedTuple):
         return range(start, start + 2 + (key + value).removesuffix("\n").count("\n"))
 
 
-class Patch(NamedTuple):
-    data: bytes
-    rows: list[Row]
+class DehackedPatch(Language):
+    """Only a map's name, par time and song follow a rename."""
+
+    has_sections = True
+
+    def references(self, script: bytes) -> list[Reference]:
+        # A text's replacement runs on from the original, after a heading with their lengths.
+        text = script.replace(b"\r", b"")
+        headings = re.finditer(rb"(?im)^TEXT +(\d) +(\d) *\n", text)
+        replacements = [
+            text[x.end() + int(x[1]) : x.end() + int(x[1]) + int(x[2])] for x in headings
+        ]
+        found = super().references(b" ".join([text, *replacements]))
+        with suppress(FormatError):
+            songs = (each.field.value.upper() for each in read_changes(script) if each.is_song)
+            found += [Reference("lump", f"D_{song}", "fixed") for song in songs]
+        return found
+
+    def rewrite(self, script: bytes, renames: Renames) -> bytes:
+        slots = renames.get("map")
+        if not slots:
+            return script
+        old = [each for each in read_changes(script) if each.slot in slots]
+        new = [_moved(each, slots[each.slot]) for each in old]
+        return edit_patch(script, old, filter(None, new)) if old else script
+
+    def sections(self, script: bytes) -> list[language.Section]:
+        starts = [0, *accumulate(len(line) + 1 for line in script.split(b"\n"))]
+        return [
+            language.Section(
+                starts[each.lines.start],
+                min(starts[min(each.lines.stop, len(starts) - 1)], len(script)),
+                each.subject,
+                _comparable(each),
+                each.slot,
+                changes_play=each.changes_play,
+            )
+            for each in read_changes(script)
+        ]
 
 
-def decode_rows(lump: bytes) -> Patch:
-    sections = (each for each in as_read(decode_patch(lump)) if each.kind)
-    return Patch(lump, [Row(s.kind, s.number, x) for s in sections for x in s.fields if x.key])
+def read_changes(patch: bytes) -> list[Change]:
+    sections = (each for each in as_read(decode_patch(patch)) if each.kind)
+    return [Change(s.kind, s.number, x) for s in sections for x in s.fields if x.key]
 
 
-def encode_rows(patch: Patch) -> bytes:
-    return patch.data
+def _comparable(change: Change) -> str:
+    value = change.field.value
+    if change.kind in ("text", "[strings]"):
+        return value
+    if re.fullmatch(r"[-+]?\d{1,10}|0[xX][0-9a-fA-F]{1,8}", value):
+        return str(change.field.number)
+    return " ".join(sorted(re.split(r"[\s+|,]+", value.upper())))  # flags, in any order
 
 
-def facts_in_patch(patch: Patch) -> dict[str, Fact]:
-    def plain(row: Row) -> str:
-        value = row.field.value
-        if row.kind in ("text", "[strings]"):
-            return value
-        if re.fullmatch(r"[-+]?\d{1,10}|0[xX][0-9a-fA-F]{1,8}", value):
-            return str(row.field.number)
-        return " ".join(sorted(re.split(r"[\s+|,]+", value.upper())))  # flags, in any order
-
-    return {row.subject: Fact(plain(row), row.changes_play) for row in patch.rows}
-
-
-def edit_patch(patch: Patch, gone: Iterable[Row], added: Iterable[Row] = ()) -> Patch:
-    skipped = {line for row in gone for line in row.lines}
-    lines = [x for at, x in enumerate(patch.data.split(b"\n")) if at not in skipped]
+def edit_patch(patch: bytes, gone: Iterable[Change], added: Iterable[Change] = ()) -> bytes:
+    """A line that goes leaves an empty one, so that the others keep their numbers."""
+    lines = patch.split(b"\n")
+    for change in gone:
+        for at in change.lines:
+            lines[at : at + 1] = [b"" if change.kind == "text" else b"#"]  # a blank ends a section
     if tail := _written(added).partition(b"\n\n")[2]:
-        if b"[STRINGS]" in tail and _EXTENDED_STRINGS not in patch.data:
+        if b"[STRINGS]" in tail and _EXTENDED_STRINGS not in patch:
             tail = _EXTENDED_STRINGS + b"\n" + tail
         lines = [b"\n".join(lines).rstrip(b"\0\x1a"), b"", tail]
-    return decode_rows(b"\n".join(lines))
+    return b"\n".join(lines)
 
 
-def _written(rows: Iterable[Row]) -> bytes:
+def _written(rows: Iterable[Change]) -> bytes:
     """A patch of rows that belong to maps."""
     sections: list[Section] = []
     for row in sorted(rows, key=lambda row: row.kind):
@@ -117,36 +155,7 @@ def _written(rows: Iterable[Row]) -> bytes:
     return encode_patch(sections)
 
 
-def patch_without(patch: Patch, subjects: Container[str]) -> Patch:
-    return edit_patch(patch, (row for row in patch.rows if row.subject in subjects))
-
-
-def slots_in_patch(patch: Patch) -> list[str]:
-    return [row.slot for row in patch.rows if row.slot]
-
-
-def split_patch(patch: Patch, slots: Container[str]) -> tuple[Patch | None, Patch | None]:
-    mine = [row for row in patch.rows if row.slot in slots]
-    if not mine:
-        return None, patch
-    rest = edit_patch(patch, mine)
-    return decode_rows(_written(mine)), rest if rest.rows else None
-
-
-def names_in_patch(patch: Patch) -> Iterator[tuple[str, str]]:
-    return (("lumps", f"D_{row.field.value.upper()}") for row in patch.rows if row.is_song)
-
-
-def rename_in_patch(patch: Patch, names: Renames) -> Patch:
-    """Only maps are followed."""
-    slots = names.get("maps", {})
-    moved = {row: _moved(row, slots[row.slot]) for row in patch.rows if row.slot in slots}
-    taken = set(slots.values()) - slots.keys()
-    gone = [*moved, *(row for row in patch.rows if row.slot in taken)]
-    return edit_patch(patch, gone, filter(None, moved.values())) if gone else patch
-
-
-def _moved(row: Row, slot: str) -> Row | None:
+def _moved(row: Change, slot: str) -> Change | None:
     """None where the engines have no such row for that slot."""
     episode, number = parse_slot(slot) or (0, 0)
     value = row.field.value
@@ -155,7 +164,7 @@ def _moved(row: Row, slot: str) -> Row | None:
     if row.is_song:
         song = DOOM2.songs[slot][2:]
         is_own = _SONG_SLOTS[song] == slot
-        return Row("text", len(song), Field(song.lower(), value)) if is_own else None
+        return Change("text", len(song), Field(song.lower(), value)) if is_own else None
     if row.kind == "[pars]":
         return row._replace(field=Field(f"{episode} {number}" if episode else str(number), value))
     if match := re.match(_NUMBERED_TITLE, value):
@@ -167,7 +176,7 @@ def _moved(row: Row, slot: str) -> Row | None:
         letter = next(stock, "")
         old = automap_title(DOOM2, _IWADS[letter], slot) or ""
         if len(value) <= text_room(len(old)):
-            return Row("text", len(old), Field(old, value))
+            return Change("text", len(old), Field(old, value))
         value = value.replace("\n", "\\n")  # [STRINGS] has room for a title of any length
     key = f"HUSTR_{slot}" if episode else f"{letter}HUSTR_{number}"
-    return Row("[strings]", None, Field(key, value))
+    return Change("[strings]", None, Field(key, value))

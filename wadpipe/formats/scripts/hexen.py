@@ -153,12 +153,6 @@ def read_sndinfo(data: bytes) -> SndInfo:
     return script
 
 
-def map_songs(data: bytes) -> dict[int, str]:
-    """Only the songs, by map number, from a SNDINFO of Hexen's or with ZDoom's additions."""
-    rows = re.findall(r'(?im)^[ \t]*\$map\s+(\d{1,2})\s+"?([^\s";]+)', data.decode("latin-1"))
-    return {int(number): Word(song, 0).name for number, song in rows}
-
-
 class SndSeq(Script):
     sounds: list[Word] = []  # their tags
 

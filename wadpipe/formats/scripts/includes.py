@@ -1,20 +1,10 @@
-"""What a script reads as part of itself, and the names that it puts together."""
+"""What a script reads as part of itself."""
 
-import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from wadpipe.formats.names import NAME_LENGTH, upper_name
-from wadpipe.formats.scripts.tokens import zdoom_words
-
-# The word that reads another file, in each of ZDoom's scripts that has one.
-INCLUDES = {
-    **dict.fromkeys(("DECORATE", "ZSCRIPT", "GLDEFS", "DOOMDEFS", "TEXTURES"), "#include"),
-    **dict.fromkeys(("MODELDEF", "SBARINFO", "MENUDEF"), "#include"),
-    **dict.fromkeys(("MAPINFO", "ZMAPINFO"), "include"),
-    "SNDINFO": "$include",
-}
+from wadpipe.formats.scripts.table import SCRIPTS
+from wadpipe.formats.scripts.tokens import tokenise
 
 
 class Include(NamedTuple):
@@ -24,28 +14,13 @@ class Include(NamedTuple):
     end: int
 
 
-def includes(script: bytes, language: str) -> list[Include]:
-    return _directives(script, language, {INCLUDES[language]}) if language in INCLUDES else []
-
-
-def includes_in(text: bytes) -> list[str]:
-    """The lumps that a script of any port may include."""
-    paths = (each.path for each in _directives(text, "", set(INCLUDES.values())))
-    stems = (re.split(r"[/\\]", path)[-1].partition(".")[0] for path in paths)
-    return [upper_name(stem)[:NAME_LENGTH] for stem in stems]
-
-
-def _directives(script: bytes, language: str, words: set[str]) -> list[Include]:
-    if b"include" not in script.lower():
+def includes(script: bytes, name: str) -> list[Include]:
+    """`name` is that of the lump whose language it is in."""
+    if name not in SCRIPTS or b"include" not in script.lower():
         return []
+    language = SCRIPTS[name].language
     return [
-        Include(path.text, first.line, first.start, path.end)
-        for first, path in pairwise(zdoom_words(script, language))
-        if not first.is_quoted and first.text.lower() in words
+        Include(path.path, word.line, word.start, path.end)
+        for word, path in pairwise(tokenise(script, language.dialect))
+        if word.keyword == language.include
     ]
-
-
-def stems_in(text: bytes) -> Iterator[str]:
-    """How a name starts that a program completes as it runs: "GOO" .. i, or "GOO%d"."""
-    for match in re.finditer(rb'"(\w{2,7})(?:"\s*\.\.|%)', text):
-        yield match[1].upper().decode("latin-1")

@@ -1,100 +1,164 @@
 """The MAPINFOs: Hexen's, ZDoom's with or without braces, their kin, and Eternity's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from wadpipe.formats.errors import ScriptError
 from wadpipe.formats.names import upper_name
-from wadpipe.formats.scripts.sections import (
-    DEFAULTS,
-    TOKEN,
+from wadpipe.formats.scripts.language import (
+    ALL_MAPS,
+    Language,
     Mention,
     Section,
-    Sections,
-    cut,
-    respelled,
+    Use,
+    end_to_end,
+    section_of,
     slot_of,
-    staying,
+    spelled_as_slot,
+    spliced,
 )
-from wadpipe.formats.scripts.tokens import Renames, Token, text_of, tokens_in, unquoted
+from wadpipe.formats.scripts.tokens import HEXEN_STYLE, Token, text_of, tokenise
 
-_OTHER_HEADINGS = (
-    *("episode", "clearepisodes", "clusterdef", "skill", "clearskills", "gameinfo", "include"),
-    *("gamedefaults", "intermission", "automap", "automap_overlay", "doomednums", "spawnnums"),
-    *("conversationids", "damagetype"),
+_HEADINGS = (
+    *("map", "defaultmap", "adddefaultmap", "episode", "clearepisodes", "clusterdef", "skill"),
+    *("clearskills", "gameinfo", "include", "gamedefaults", "intermission", "automap"),
+    *("automap_overlay", "doomednums", "spawnnums", "conversationids", "damagetype"),
 )
 _EXITS = ("next", "secretnext", "secret", "nextlevel", "nextsecret")
-_PICTURES = "titlepatch levelpic exitpic enterpic interpic pic picname background"
-_NAMING_KEYS = {
-    **dict.fromkeys(("map", "episode", *_EXITS), ("maps",)),
-    **dict.fromkeys(("sky1", "sky2", "skyname", "altskyname", "sky2name"), ("textures",)),
-    **dict.fromkeys(("flat", "bordertexture", "inter-backdrop"), ("flats",)),
-    **dict.fromkeys(("music", "intermusic", *_PICTURES.split()), ("lumps",)),
-    **dict.fromkeys(("fadetable", "colormap"), ("lumps", "colormaps")),
+_SONGS = ("music", "intermusic", "titlemusic", "finalemusic", "intermissionmusic")
+_PICTURES = (
+    *("titlepatch", "levelpic", "exitpic", "enterpic", "interpic", "pic", "picname"),
+    *("background", "titlepage"),
+)
+_KEYS: dict[str, tuple[Use, ...]] = {
+    **dict.fromkeys(("map", "episode", *_EXITS), ("map",)),
+    **dict.fromkeys(("sky1", "sky2", "skybox", "skyname", "altskyname", "sky2name"), ("wall",)),
+    **dict.fromkeys(("flat", "bordertexture", "inter-backdrop"), ("floor",)),
+    **dict.fromkeys(("borderflat", "finaleflat"), ("floor",)),
+    **dict.fromkeys((*_SONGS, *_PICTURES, "exitanim", "enteranim", "translator"), ("lump",)),
+    **dict.fromkeys(("fadetable", "colormap"), ("colormap",)),
 }
 
 
-def decode_mapinfo(lump: bytes) -> Sections:
-    text = text_of(lump)
-    tokens = list(tokens_in(text, TOKEN))
-    starts: list[tuple[int, str, str]] = []
+class MapInfo(Language):
+    dialect, include = HEXEN_STYLE, "include"
+    has_sections = True
+
+    def mentions(self, script: bytes) -> Iterator[Mention]:
+        tokens = [token for token in tokenise(script, self.dialect) if token.text != "="]
+        warps = {slot_of(value) for key, value in pairwise(tokens) if key.keyword == "warptrans"}
+        for key, value in pairwise(tokens):
+            if key.line != value.line or value.text in "{},":
+                continue
+            # An exit's number is a `warptrans`, which is the map's own number only by default.
+            if key.keyword in _EXITS and value.text.isdecimal() and slot_of(value) in warps:
+                continue
+            for use in _KEYS.get(key.keyword, ()):
+                yield Mention(use, slot_of(value) if use == "map" else value.name, value)
+
+    def spelled(self, name: str, old: Token) -> str:
+        return spelled_as_slot(name, old)
+
+    def sections(self, script: bytes) -> list[Section]:
+        sections = []
+        for tokens in _blocks(script):
+            heading = tokens[0].keyword
+            if heading == "map" and len(tokens) == 1:
+                raise ScriptError(tokens[0].line, "has `map` and no map's name")
+            if heading == "map":
+                slot = slot_of(tokens[1])
+                sections.append(section_of(tokens, f"entry for {slot}", slot))
+            else:
+                is_default = heading in ("defaultmap", "adddefaultmap")
+                sections.append(section_of(tokens, slot=ALL_MAPS if is_default else ""))
+        return end_to_end(sections, script)
+
+
+def has_braces(script: bytes) -> bool:
+    """Whether it is in the newer syntax, the only one that a ZMAPINFO may have."""
+    blocks = (x for x in _blocks(script) if not x[0].keyword.startswith(("clear", "include")))
+    return all(any(token.text == "{" for token in block) for block in blocks)
+
+
+def amended(
+    script: bytes,
+    slot: str,
+    title: str | None,
+    keys: Mapping[str, str],
+    defaults: Mapping[str, str],
+) -> bytes:
+    """Give a map a title and more keys. They follow its own on the same line, and so win."""
+    changes: dict[Token, str] = {}
+    for block in _blocks(script):
+        if block[0].keyword != "map" or len(block) < 3 or slot_of(block[1]) != slot:
+            continue
+        words = [token.keyword for token in block]
+        added = dict(keys) | {key: x for key, x in defaults.items() if key not in words}
+        if title and words[2] == "lookup" and len(block) > 3:
+            changes |= {block[2]: title, block[3]: ""}
+        elif title:
+            changes[block[2]] = title
+        last = changes.get(block[-1], block[-1].text)
+        if words[-1] == "}":
+            changes[block[-1]] = "".join(f" {key} = {x} " for key, x in added.items()) + last
+        else:  # without braces there are no commas, and a sky is followed by its speed
+            pairs = (
+                f" {key} {x.replace(',', '')}{' 0' * (key == 'sky1')}" for key, x in added.items()
+            )
+            changes[block[-1]] = last + "".join(pairs)
+    return spliced(script, changes)
+
+
+def _blocks(script: bytes) -> list[list[Token]]:
+    tokens = list(tokenise(script, HEXEN_STYLE))
+    blocks: list[list[Token]] = []
     braces: list[Token] = []
     for at, token in enumerate(tokens):
-        word, following = token.text.lower(), [x.text for x in tokens[at + 1 : at + 3]]
-        if word == '"':
+        if token.is_unclosed:
             raise ScriptError(token.line, "opens a quotation that is never closed")
-        if word == "{":
+        if not blocks or (not braces and _is_heading(tokens, at)):
+            blocks.append([])
+        blocks[-1].append(token)
+        if token.text == "{":
             braces.append(token)
-        elif word == "}" and not braces:
+        elif token.text == "}" and not braces:
             raise ScriptError(token.line, "has a `}` that closes nothing")
-        elif word == "}":
+        elif token.text == "}":
             braces.pop()
-        elif braces or (at and tokens[at - 1].line == token.line and tokens[at - 1].text != "}"):
-            continue
-        elif word == "map" and not following:
-            raise ScriptError(token.line, "has `map` and no map's name")
-        elif word == "map":
-            starts.append(
-                (token.start, f"entry for {slot_of(following[0])}", slot_of(following[0]))
-            )
-        elif word in ("defaultmap", "adddefaultmap"):
-            starts.append((token.start, "", DEFAULTS))
-        elif word in _OTHER_HEADINGS or (word == "cluster" and following[1:] == ["{"]):
-            starts.append((token.start, "", ""))
     if braces:
         raise ScriptError(braces[0].line, "has a `{` that is never closed")
-    return cut(text, starts)
+    return blocks
 
 
-def decode_emapinfo(lump: bytes) -> Sections:
-    text = text_of(lump)
-    heads = ((x.start(), upper_name(x[1])) for x in re.finditer(r"(?m)^[ \t]*\[(\w+)\]", text))
-    return cut(text, ((at, f"entry for {slot}", slot) for at, slot in heads))
+def _is_heading(tokens: list[Token], at: int) -> bool:
+    before, token = tokens[at - 1], tokens[at]
+    if before.line == token.line and before.text != "}":
+        return False
+    if token.keyword == "cluster":  # without braces, it is one of a map's keys
+        return [each.text for each in tokens[at + 2 : at + 3]] == ["{"]
+    return token.keyword in _HEADINGS
 
 
-def _mentions(section: Section, warps: set[str]) -> Iterator[Mention]:
-    tokens = [token for token in section.tokens if token.text != "="]
-    if section.slot and tokens and tokens[0].text[0] == "[":
-        yield Token(section.slot, 1, tokens[0].start + 1), "maps", section.slot
-    for key, value in pairwise(tokens):
-        word = key.text.lower()
-        for kind in _NAMING_KEYS.get(word, ()) if key.line == value.line else ():
-            name = slot_of(value.text) if kind == "maps" else upper_name(unquoted(value.text))
-            # An exit's number is a `warptrans`, which is the map's own number only by default.
-            if not (word in _EXITS and value.text.isdecimal() and name in warps):
-                yield value, kind, name
+class EternityMapInfo(MapInfo):
+    """Each map's keys follow its name in [brackets]."""
+
+    include = ""
+
+    def mentions(self, script: bytes) -> Iterator[Mention]:
+        yield from super().mentions(script)
+        for heading in _bracketed(script):
+            yield Mention("map", upper_name(heading[1]), Token(heading[1], 0, heading.start(1)))
+
+    def sections(self, script: bytes) -> list[Section]:
+        heads = [Section(x.start(), 0, slot=upper_name(x[1])) for x in _bracketed(script)]
+        sections = []
+        for head in end_to_end(heads, script):
+            tokens = list(tokenise(script[head.start : head.end], self.dialect))
+            section = section_of(tokens, f"entry for {head.slot}", head.slot)
+            sections.append(section._replace(start=head.start, end=head.end))
+        return sections
 
 
-def _warps(sections: Sections) -> set[str]:
-    pairs = (pair for each in sections for pair in pairwise(x.text for x in each.tokens))
-    return {slot_of(number) for key, number in pairs if key.lower() == "warptrans"}
-
-
-def names_in_mapinfo(sections: Sections) -> Iterator[tuple[str, str]]:
-    return ((kind, name) for each in sections for _, kind, name in _mentions(each, set()))
-
-
-def rename_in_mapinfo(sections: Sections, names: Renames) -> Sections:
-    warps = _warps(sections)
-    return [respelled(each, _mentions(each, warps), names) for each in staying(sections, names)]
+def _bracketed(script: bytes) -> Iterator[re.Match[str]]:
+    return re.finditer(r"(?m)^[ \t]*+\[(\w+)\]", text_of(script))

@@ -1,18 +1,21 @@
 """MUSINFO: a map's name, then the number and the song of each of its music changers."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wadpipe.formats.errors import ScriptError
-from wadpipe.formats.names import upper_name
-from wadpipe.formats.scripts.tokens import LaterWins, Renames, text_of, tokens_in, unquoted
+from wadpipe.formats.scripts.language import (
+    Language,
+    Mention,
+    Piece,
+    Section,
+    end_to_end,
+    section_of,
+)
+from wadpipe.formats.scripts.tokens import HEXEN_STYLE, Token, tokenise
 
-Musinfo = dict[str, dict[int, str]]  # for each map, the songs by number
 LAST_NUMBER = 64
-
-# Crispy Doom and dsda-doom have the first kind of comment, Woof and ZDoom the others.
-_TOKEN = r';[^\r\n]*|//[^\r\n]*|/\*.*?(?:\*/|\Z)|("[^"\r\n]*"|[^\x00-\x20;]+)'
 
 
 class Song(NamedTuple):
@@ -22,80 +25,84 @@ class Song(NamedTuple):
     line: int
 
 
+class _Row(NamedTuple):
+    """A map's name, or else a number and a song."""
+
+    slot: str
+    tokens: list[Token]
+    song: Song | None = None
+    fault: str = ""
+
+
+class MusInfo(Language):
+    dialect = HEXEN_STYLE
+    has_sections = is_always_joined = True
+
+    def mentions(self, script: bytes) -> Iterator[Mention]:
+        for row in _rows(script):
+            if not _is_number(row.tokens[0]):
+                yield Mention("map", row.slot, row.tokens[0])
+            elif len(row.tokens) == 2:
+                yield Mention("lump", row.tokens[1].name, row.tokens[1])
+
+    def sections(self, script: bytes) -> list[Section]:
+        """Raises for any mistake, as joining two lumps would lose that line."""
+        sections = []
+        for row in _rows(script):
+            if row.fault:
+                raise ScriptError(row.tokens[0].line, row.fault)
+            subject = f"song {row.song.number} for {row.slot}" if row.song else ""
+            sections.append(section_of(row.tokens, subject, row.slot))
+        return end_to_end(sections, script)
+
+    def join(self, scripts: Sequence[bytes]) -> list[Piece]:
+        """The engines read only the first list for a map."""
+        lists: dict[str, list[Piece]] = {}
+        for number, script in enumerate(scripts):
+            for row in _rows(script):
+                text = " ".join(token.text for token in row.tokens) + "\n"
+                if row.song or row.slot not in lists:
+                    piece = Piece(text.encode("latin-1"), row.tokens[0].line, number)
+                    lists.setdefault(row.slot, []).append(piece)
+        return [piece for pieces in lists.values() for piece in pieces]
+
+
 def read_musinfo(lump: bytes) -> tuple[list[Song], list[ScriptError]]:
     """The rows that count, and the mistakes, which the engines pass over (S_ParseMusInfo)."""
-    songs, faults = [], []
-    tokens = list(tokens_in(text_of(lump), _TOKEN))[::-1]
-    slot, seen, is_repeat = "", set(), False
+    rows = list(_rows(lump))
+    faults = [ScriptError(row.tokens[0].line, row.fault) for row in rows if row.fault]
+    return [row.song for row in rows if row.song], faults
+
+
+def _is_number(token: Token) -> bool:
+    return bool(re.fullmatch(r"[-+]?\d{1,9}|0x[0-9a-f]{1,8}", token.keyword, re.ASCII))
+
+
+def _rows(lump: bytes) -> Iterator[_Row]:
+    tokens = list(tokenise(lump, HEXEN_STYLE))[::-1]
+    slot, seen, is_repeat = "", set[str](), False
     while tokens:
-        word, line, _ = tokens.pop()
-        if not re.fullmatch(r"[-+]?\d{1,9}|0x[0-9a-f]{1,8}", word, re.I | re.A):
-            slot = upper_name(unquoted(word))
-            if is_repeat := slot in seen:
-                faults.append(ScriptError(line, f"starts a second list for {slot}, never read"))
-            elif not re.fullmatch(r"[A-Z_]\w*", slot) or (tokens and tokens[-1].text == "="):
-                faults.append(ScriptError(line, f"has `{word[:40]}` where a map's name belongs"))
-            seen.add(slot)
+        first = tokens.pop()
+        if _is_number(first):
+            yield _song(slot, first, tokens.pop() if tokens else None, is_repeat)
             continue
-        number = int(word, 16 if "x" in word.lower() else 10)
-        name = upper_name(unquoted(tokens.pop().text)) if tokens else ""
-        if not slot:
-            faults.append(ScriptError(line, "has a song before any map's name"))
-        elif not name:
-            faults.append(ScriptError(line, f"has no song after the number {number}"))
-        elif not 0 <= number <= LAST_NUMBER:
-            faults.append(ScriptError(line, f"has the number {number}, outside 0 to {LAST_NUMBER}"))
-        elif not is_repeat:
-            songs.append(Song(slot, number, name, line))
-    return songs, faults
+        slot, fault = first.name, ""
+        is_repeat = slot in seen
+        seen.add(slot)
+        if is_repeat:
+            fault = f"starts a second list for {slot}, never read"
+        elif not re.fullmatch(r"[A-Z_]\w*", slot) or (tokens and tokens[-1].text == "="):
+            fault = f"has `{first.text[:40]}` where a map's name belongs"
+        yield _Row(slot, [first], fault=fault)
 
 
-def decode_musinfo(lump: bytes) -> Musinfo:
-    """Raises for any mistake, as writing the lump again would lose that line."""
-    songs, faults = read_musinfo(lump)
-    if faults:
-        raise faults[0]
-    maps: Musinfo = {}
-    for song in songs:
-        maps.setdefault(song.slot, {})[song.number] = song.name
-    return maps
-
-
-def encode_musinfo(maps: Musinfo) -> bytes:
-    def written(name: str) -> str:
-        return f'"{name}"' if " " in name or ";" in name else name
-
-    blocks = [
-        "".join([f"{slot}\n", *(f"{number} {written(name)}\n" for number, name in songs.items())])
-        for slot, songs in maps.items()
-    ]
-    return "\n".join(blocks).encode("latin-1")
-
-
-def combine_musinfo(earlier: Musinfo, later: Musinfo, later_wins: LaterWins) -> Musinfo:
-    maps = {slot: dict(songs) for slot, songs in earlier.items()}
-    for slot, songs in later.items():
-        joined = maps.setdefault(slot, {})
-        for number, name in songs.items():
-            if joined.get(number, name) == name or later_wins(f"song {number} for {slot}", False):
-                joined[number] = name
-    return maps
-
-
-def names_in_musinfo(maps: Musinfo) -> Iterator[tuple[str, str]]:
-    return (("lumps", name) for songs in maps.values() for name in songs.values())
-
-
-def rename_in_musinfo(maps: Musinfo, names: Renames) -> Musinfo:
-    slots, lumps = names.get("maps", {}), names.get("lumps", {})
-    taken = set(slots.values()) - slots.keys()
-    return {
-        slots.get(slot, slot): {number: lumps.get(name, name) for number, name in songs.items()}
-        for slot, songs in maps.items()
-        if slot not in taken
-    }
-
-
-def split_musinfo(maps: Musinfo, slots: Container[str]) -> tuple[Musinfo, Musinfo]:
-    mine = {slot: songs for slot, songs in maps.items() if slot in slots}
-    return mine, {slot: songs for slot, songs in maps.items() if slot not in mine}
+def _song(slot: str, first: Token, name: Token | None, is_repeat: bool) -> _Row:
+    number = int(first.text, 16 if "x" in first.keyword else 10)
+    tokens = [first, name] if name else [first]
+    if not slot:
+        return _Row(slot, tokens, fault="has a song before any map's name")
+    if not name or not name.name:
+        return _Row(slot, tokens, fault=f"has no song after the number {number}")
+    if not 0 <= number <= LAST_NUMBER:
+        return _Row(slot, tokens, fault=f"has the number {number}, outside 0 to {LAST_NUMBER}")
+    return _Row(slot, tokens, None if is_repeat else Song(slot, number, name.name, first.line))

@@ -1,168 +1,98 @@
-"""The text lumps, one row each. Merging, pruning, renaming and the checks all ask here."""
+"""The text lumps, one row each. The linker, the sniffer and the checks all ask here."""
 
-import re
-from collections.abc import Callable, Container, Iterable
-from importlib import import_module
+from collections.abc import Callable
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from wadpipe.engine.games import Game
 from wadpipe.engine.lumps import ENGINE_DATA
 from wadpipe.engine.targets import Target
-from wadpipe.formats.scripts.tokens import Fact, LaterWins, Renames
+from wadpipe.formats.scripts.animdefs import AnimDefs
+from wadpipe.formats.scripts.dehacked_edits import DehackedPatch
+from wadpipe.formats.scripts.id24 import GameConf, Json, SkyDefs
+from wadpipe.formats.scripts.language import Language
+from wadpipe.formats.scripts.mapinfo import EternityMapInfo, MapInfo
+from wadpipe.formats.scripts.musinfo import MusInfo
+from wadpipe.formats.scripts.sndinfo import SndInfo
+from wadpipe.formats.scripts.textures import Textures
+from wadpipe.formats.scripts.umapinfo import UMapInfo
+from wadpipe.formats.scripts.zdoom import GlDefs, Keyed, LoadAcs, Program, SndSeq
 
-
-def words_in(text: bytes) -> set[str]:
-    """Every word of a script, compiled or not, that could be a lump's name."""
-    found = re.findall(rb'[^\s\0"\',;:=(){}]+', text.upper())
-    return {word.decode("latin-1") for word in set(found) if len(word) <= 8}
-
-
-def _words_in_dehacked(text: bytes) -> set[str]:
-    """A text's replacement runs on from the original, after a heading with their lengths."""
-    text = text.replace(b"\r", b"")
-    headings = re.finditer(rb"(?im)^TEXT +(\d) +(\d) *\n", text)
-    replacements = [text[x.end() + int(x[1]) :][: int(x[2])] for x in headings]
-    return words_in(b" ".join([text, *replacements]))
-
-
-class Syntax(NamedTuple):
-    """How to parse a lump, and what can be done with the parsed value. No step changes its input.
-
-    Two are made one by `combine`. A lump without it has `facts`, by subject, that can be compared
-    with another's, and `without` takes out the subjects that it loses.
-    """
-
-    decode: Callable[[bytes], Any]
-    encode: Callable[[Any], bytes]
-    combine: Callable[[Any, Any, LaterWins], Any] | None = None
-    rename: Callable[[Any, Renames], Any] | None = None
-    split: Callable[[Any, Container[str]], tuple[Any, Any]] | None = (
-        None  # some maps' rows; the rest
-    )
-    slots: Callable[[Any], Iterable[str]] | None = None  # the maps that it has rows for
-    mentions: Callable[[Any], Iterable[tuple[str, str]]] | None = None  # each name, with its kind
-    facts: Callable[[Any], dict[str, Fact]] | None = None
-    without: Callable[[Any, Container[str]], Any] | None = None
-    follows_only_maps: bool = False  # `rename` leaves its other mentions alone
+WORDS = Language()
 
 
 class Script(NamedTuple):
     is_read: Callable[[Target], bool] | None  # by at least one of the target's engines
-    reads_all: Callable[[Target], bool] | None  # rather than the last lump; None if no port does
-    names: Callable[[bytes], set[str]] | None = None  # finds the lumps and textures that it names
-    draws: bool = False  # it needs the textures, flats and patches among those names
+    reads_all: Callable[[Target], bool] | None  # rather than the last; None if a mod has only one
+    language: Language = WORDS
+    draws: bool = False  # it needs the textures, flats and patches that it names
     lists_maps: bool = False  # it can give the game more maps, and choose their songs and skies
     defines_actors: bool = False
-    syntax: Syntax | None = None
     is_always_used: bool = False  # players of any target load it, by hand or with a port
 
 
-def _late(module: str, function: str) -> Callable[..., Any]:
-    """Most builds have no text lump to parse, and every build imports this table."""
-    return lambda *args: getattr(import_module(f"wadpipe.formats.scripts.{module}"), function)(
-        *args
-    )
-
-
-def _syntax(module: str, like: Syntax | None = None, **functions: str) -> Syntax:
-    fields: dict[str, Any] = {key: _late(module, name) for key, name in functions.items()}
-    return like._replace(**fields) if like else Syntax(**fields)
-
-
-def _keyed(name: str) -> Syntax:
-    """Of a lump that is a table by map."""
-    verbs = {verb: f"{verb}_{name}" for verb in ("decode", "encode", "combine", "split")}
-    syntax = _syntax(name, None, **verbs, rename=f"rename_in_{name}", mentions=f"names_in_{name}")
-    return syntax._replace(slots=list)
-
-
-def _sections(decode: str) -> Syntax:
-    steps = {"encode": "encode_sections", "facts": "facts_in", "without": "without"}
-    return _syntax("sections", None, decode=decode, **steps)
-
-
 _boom, _zdoom = attrgetter("port_scripts"), attrgetter("actor_scripts")
+
+
+def _never(_: Target) -> bool:
+    return False
+
+
+def _drawing(language: Language) -> Script:
+    return Script(_zdoom, _zdoom, language, draws=True)
+
+
 NO_SCRIPT = Script(None, None)
-_SNDINFO = _syntax(
-    "sections",
-    _sections("decode_sndinfo"),
-    rename="rename_in_sndinfo",
-    split="split_sections",
-    slots="slots_in",
-    mentions="names_in_sndinfo",
-)
-_MAPINFO = _syntax(
-    "mapinfo",
-    _SNDINFO,
-    decode="decode_mapinfo",
-    rename="rename_in_mapinfo",
-    mentions="names_in_mapinfo",
-)
-_DEHACKED = _syntax(
-    "dehacked_edits",
-    decode="decode_rows",
-    encode="encode_rows",
-    rename="rename_in_patch",
-    split="split_patch",
-    slots="slots_in_patch",
-    mentions="names_in_patch",
-    facts="facts_in_patch",
-    without="patch_without",
-)._replace(follows_only_maps=True)
-_DRAWING = Script(_zdoom, _zdoom, words_in, draws=True)
-_MAP_LIST = _DRAWING._replace(lists_maps=True, syntax=_MAPINFO)
-_ACTORS = _DRAWING._replace(defines_actors=True)
+_MAPINFO = MapInfo()
+_MAP_LIST = _drawing(_MAPINFO)._replace(lists_maps=True)
+_GLDEFS = ("GLDEFS", "DOOMDEFS", "HTICDEFS", "HEXNDEFS", "STRFDEFS", "CHEXDEFS")
 
 SCRIPTS: dict[str, Script] = {
     # Chocolate Doom loads every one with -dehlump, and Crispy Doom always does.
-    "DEHACKED": Script(attrgetter("dehacked_lump"), bool, _words_in_dehacked, draws=True)._replace(
-        syntax=_DEHACKED, is_always_used=True
+    "DEHACKED": Script(
+        attrgetter("dehacked_lump"), bool, DehackedPatch(), draws=True, is_always_used=True
     ),
-    "UMAPINFO": _MAP_LIST._replace(
-        is_read=attrgetter("umapinfo"), reads_all=_boom, syntax=_keyed("umapinfo")
-    ),
+    "UMAPINFO": Script(attrgetter("umapinfo"), _boom, UMapInfo(), draws=True, lists_maps=True),
     "MAPINFO": _MAP_LIST,
     "ZMAPINFO": _MAP_LIST,
-    "EMAPINFO": _MAP_LIST._replace(  # Eternity's
-        is_read=_boom,
-        reads_all=_boom,
-        syntax=_syntax("mapinfo", _MAPINFO, decode="decode_emapinfo"),
-    ),
+    "EMAPINFO": Script(_boom, _boom, EternityMapInfo(), draws=True, lists_maps=True),
     "RMAPINFO": _MAP_LIST._replace(is_read=_boom),  # Doom Retro's
-    "DMAPINFO": Script(None, None, words_in, draws=True, syntax=_MAPINFO),  # the 2019 re-release's
-    "DECORATE": _ACTORS,
-    "ZSCRIPT": _ACTORS,
-    "ANIMDEFS": _DRAWING._replace(syntax=_sections("decode_animdefs")),
-    **dict.fromkeys(("TEXTURES", "GLDEFS", "DECALDEF", "MODELDEF", "FONTDEFS"), _DRAWING),
-    **dict.fromkeys(("MENUDEF", "SBARINFO", "ALTHUDCF", "LOCKDEFS"), _DRAWING),
-    "SKYDEFS": Script(_boom, None, words_in, draws=True),
-    "SWANTBLS": Script(None, None, words_in, draws=True),  # ANIMATED and SWITCHES as text
-    "MUSINFO": Script(
-        attrgetter("musinfo"), _zdoom, words_in, syntax=_keyed("musinfo"), is_always_used=True
-    ),
-    "EDFROOT": Script(_boom, _boom, words_in),
-    "DECLARE": Script(_boom, _boom, words_in),
-    "SNDINFO": Script(_boom, _zdoom, words_in, syntax=_SNDINFO),  # dsda-doom's ambient sounds
-    "SNDSEQ": Script(_zdoom, _zdoom, words_in, syntax=_sections("decode_sndseq")),
-    "LOADACS": Script(_zdoom, _zdoom, words_in),
-    "TERRAIN": Script(_zdoom, _zdoom, words_in),
+    "DMAPINFO": Script(None, None, _MAPINFO, draws=True),  # the 2019 re-release's
+    "MUSINFO": Script(attrgetter("musinfo"), _zdoom, MusInfo(), is_always_used=True),
+    "SNDINFO": Script(_boom, _zdoom, SndInfo()),  # dsda-doom's ambient sounds
+    "SNDSEQ": Script(_zdoom, _zdoom, SndSeq()),
+    "DECORATE": _drawing(Program("lump"))._replace(defines_actors=True),
+    "ZSCRIPT": _drawing(Program("any"))._replace(defines_actors=True),
+    **dict.fromkeys(("MENUDEF", "SBARINFO"), _drawing(Program("lump"))),
+    "LOADACS": Script(_zdoom, _zdoom, LoadAcs()),
+    "ANIMDEFS": _drawing(AnimDefs()),
+    **dict.fromkeys(("TEXTURES", "HIRESTEX"), _drawing(Textures())),
+    **dict.fromkeys(_GLDEFS, _drawing(GlDefs())),
+    "DECALDEF": _drawing(Keyed({"pic": ("patch",)})),
+    "MODELDEF": _drawing(Keyed({}, "#include")),
+    "TERRAIN": Script(_zdoom, _zdoom, Keyed({"floor": ("floor",), "optional": ("floor",)})),
+    **dict.fromkeys(("FONTDEFS", "ALTHUDCF", "LOCKDEFS", "XHAIRS", "PALVERS"), _drawing(WORDS)),
+    "BRGHTMPS": Script(_boom, _boom, Keyed({"texture": ("wall",), "flat": ("floor",)})),
+    "SWANTBLS": Script(None, None, draws=True),  # ANIMATED and SWITCHES as text
+    "SKYDEFS": Script(_boom, _never, SkyDefs(), draws=True),
+    "GAMECONF": Script(_boom, _never, GameConf(), draws=True),
+    **dict.fromkeys(("SBARDEF", "DEMOLOOP"), Script(_boom, None, Json(), draws=True)),
+    **dict.fromkeys(("EDFROOT", "DECLARE", "TRAKINFO"), Script(_boom, _boom)),
     "DECOHACK": Script(None, _boom),  # the source of a DEHACKED, so there is one for each
     # ZDoom reads only the last of a file, but a PK3 may still hold several.
-    **dict.fromkeys(("SECRETS", "GAMEINFO"), Script(_zdoom, lambda _: False)),
-    **dict.fromkeys(("GAMECONF", "BRGHTMPS"), Script(_boom, _boom)),
+    **dict.fromkeys(("SECRETS", "GAMEINFO"), Script(_zdoom, _never)),
     **dict.fromkeys(
-        {"LANGUAGE", "KEYCONF", "VOXELDEF", "CVARINFO", "REVERBS", "TEXTCOLO", "TRNSLATE"}
-        | {"TEAMINFO", "S_SKIN", "HIRESTEX", "DOOMDEFS"},
+        (
+            *("LANGUAGE", "LMACROS", "KEYCONF", "DEFBINDS", "CVARINFO", "DEFCVARS", "VOXELDEF"),
+            *("REVERBS", "TEXTCOLO", "TRNSLATE", "TEAMINFO", "S_SKIN", "SPROFS", "BOTSUPP"),
+        ),
         Script(_zdoom, _zdoom),
     ),
 }
 
-# A source may hold several of each, and merging/scripts.py sets them against other sources'.
-# UMAPINFO is always one lump, as merging writes to it.
+# A mod may hold several of each, and linking/scripts.py sets them against each other.
+# UMAPINFO is always one lump, which linking writes from the levels' facts.
 CUMULATIVE = frozenset(name for name, x in SCRIPTS.items() if x.reads_all) - {"UMAPINFO"}
-# ZDoom skips each of these in a file that has one of the others (G_ParseMapInfo).
-SKIPPED_BESIDE = {"MAPINFO": ("ZMAPINFO",), "UMAPINFO": ("ZMAPINFO", "MAPINFO")}
 MAP_LISTS = frozenset(name for name, script in SCRIPTS.items() if script.lists_maps)
 ACTOR_SCRIPTS = frozenset(name for name, script in SCRIPTS.items() if script.defines_actors)
 # Never a picture or a sound, whatever their first bytes suggest.

@@ -12,8 +12,8 @@ from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import Placement, Texture
 from wadpipe.formats.wad import Lump, Wad
+from wadpipe.linking.draft import Layer
 from wadpipe.loaded.archive import Archive
-from wadpipe.merging.draft import Layer
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.options import Product
@@ -38,6 +38,8 @@ def load_layers(plan: BuildPlan, converter: Converter) -> tuple[list[Layer], lis
             each.name,
             loaded[id(each.entries), each.source.remap],
             packed=each.source.wad is not None and not each.keeps_paths,
+            is_archive=each.source.wad is not None,
+            is_deutex=each.source.deutex,
             prune=_is_pruned(each.source, plan.recipe),
             has_paths=is_pk3(plan.output),
             selection=each.selection,

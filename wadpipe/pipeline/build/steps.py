@@ -12,10 +12,10 @@ from wadpipe.formats import pk3
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.wad import Lump, wad_chunks
 from wadpipe.layout import wad
+from wadpipe.linking.draft import Layer
+from wadpipe.linking.link import link
 from wadpipe.loaded.archive import Archive
 from wadpipe.maps.plan import needs_work
-from wadpipe.merging.draft import Layer
-from wadpipe.merging.link import link
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, has_errors, softened, warning
 from wadpipe.model.directory import Directory, Memo
 from wadpipe.model.mod import Mod

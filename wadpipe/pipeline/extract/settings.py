@@ -18,9 +18,9 @@ from wadpipe.formats.scripts.table import ACTOR_SCRIPTS
 from wadpipe.formats.scripts.texturetext import format_textures, parse_textures
 from wadpipe.formats.sniff import audio_format, signature
 from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, is_strife_layout
+from wadpipe.linking.draft import Layer
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.textures import read_tables
-from wadpipe.merging.draft import Layer
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, note, warning
 from wadpipe.model.directory import Directory
 from wadpipe.model.recipe import Ranges, Recipe, WadType
@@ -153,7 +153,8 @@ def _rehearse(
     for number, part in enumerate(parts):
         own = [x.resource for x in part.items if not (textures and is_table(x.resource))]
         added = textures if number == 0 else []
-        layers.append(Layer(f"source {number}", [*added, *own], packed=bool(part.wad)))
+        is_wad = bool(part.wad)
+        layers.append(Layer(f"source {number}", [*added, *own], packed=is_wad, is_archive=is_wad))
     kind: WadType = "iwad" if archive.is_iwad else "pwad"
     recipe = Recipe(
         archive.directory.file,

@@ -142,22 +142,27 @@ def _game_data(built: Assembled, parts: Iterable[Part]) -> Iterator[Diagnostic]:
         return
     left = {part.data: part for part in parts if not _is_game(part)}
     for game in [built.base] if built.base else _installed_games(recipe):
-        art, found = GameArt(game), []
+        art, found, copiers = GameArt(game), [], []
         for data, part in list(left.items()):
             if original := art.original_of(data):
                 own = upper_name(part.names[-1].rpartition("/")[2].partition(".")[0])
                 found.append(part.label if own == original else f"{part.label} (its {original})")
+                copiers += [row.source for row in built.report.renamed if row.new == own]
                 del left[data]
         if found:
-            name = os.path.basename(game.directory.file)
+            name, fix = os.path.basename(game.directory.file), "replace those too"
+            if copiers:
+                fix += (
+                    f", or undo what {some(dict.fromkeys(copiers))} changes of the game's "
+                    "animations and switches, for which it gets copies of their frames"
+                )
             yield error(
                 "iwad-data",
                 f"the release would hold data from {name}: {some(found, shown=_SHOWN)}",
                 recipe.file,
                 why="a commercial game's art may not be handed out, in any format, "
                 "even to finish an animation or a frame",
-                fix="replace those too; or, if its licence allows, "
-                "set `iwad-data: true` under `release`",
+                fix=f"{fix}; or, if its licence allows, set `iwad-data: true` under `release`",
             )
 
 

@@ -10,9 +10,10 @@ from wadpipe.engine.slots import slot_order
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_end, map_format
 from wadpipe.formats.maps.records import layout_of
-from wadpipe.formats.scripts.umapinfo import decode_umapinfo, text_in
 from wadpipe.formats.sniff import loose_kind
 from wadpipe.formats.text import printable
+from wadpipe.linking.levels.umapinfo import read_levels
+from wadpipe.model.diagnostic import Origin
 from wadpipe.model.directory import Entry
 from wadpipe.model.recipe import Release
 from wadpipe.model.wording import quoted
@@ -80,16 +81,16 @@ def _levels(built: Assembled, slots: Iterable[str]) -> dict[str, str | None]:
     lumps = [each.data for each in built.directory.entries if each.name == "UMAPINFO"]
     rows = {}
     with suppress(FormatError):  # the checks report it
-        rows = decode_umapinfo(lumps[-1]) if lumps else {}
+        rows = read_levels(lumps[-1], Origin(built.recipe.file)) if lumps else {}
     if not built.recipe.levels and not rows:
         return {}
     credits: dict[str, str | None] = {}
     given = {each.slot: (each.title, each.author) for each in built.recipe.levels}
     for slot in slots:
         # The recipe's spelling has the accents that the game's font lacks.
-        words = zip(given.get(slot, (None, None)), ("levelname", "author"), strict=True)
+        words = zip(given.get(slot, (None, None)), ("title", "author"), strict=True)
         title, author = (
-            " ".join(word.text.split()) if word else text_in(rows.get(slot, {}), key)
+            " ".join((word.text if word else getattr(rows.get(slot), key, "") or "").split())
             for word, key in words
         )
         credits[slot] = (title or "Untitled") + (f", by {author}" if author else "")

@@ -1,0 +1,1 @@
+"""The linker: layers of resources, folded into one mod."""

@@ -1,0 +1,190 @@
+"""The way from map to map: kept when maps move, made for a list, and found where it is lost."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from wadpipe.engine.exits import has_fixed_exits, is_secret, next_slot, secret_slot
+from wadpipe.engine.games import Game
+from wadpipe.engine.slots import parse_slot, slot_order
+from wadpipe.engine.targets import first_target
+from wadpipe.formats.maps.specials import has_secret_exit
+from wadpipe.formats.scripts.table import MAP_LISTS, SCRIPTS
+from wadpipe.linking.draft import Draft, Layer
+from wadpipe.linking.references import script_name
+from wadpipe.linking.scripts import slots_with_rows
+from wadpipe.model.diagnostic import setting
+from wadpipe.model.level import Ending, Level, Levels
+from wadpipe.model.recipe import ListedLevel, Word
+from wadpipe.model.resource import FILES, LOOSE
+from wadpipe.model.wording import listed, suggestion
+
+
+def keep_exits(layer: Layer, moves: Mapping[str, str], levels: Levels, draft: Draft) -> None:
+    """Put into `levels` the exits between a layer's maps that their new slots would not give.
+
+    Along the game's own run of slots a map leads to the next, or other sources' would be skipped.
+    """
+    maps, game = layer.of("maps"), draft.game
+    if not has_fixed_exits(game):
+        return
+    for old, level in maps.items():
+        new = moves.get(old, old)
+        facts = before = levels.get(old, Level(level.origin))
+        secret, following = secret_slot(old) or "", next_slot(game, old) or ""
+        is_lost = secret in maps and secret_slot(new) != moves.get(secret, secret)
+        if is_lost and has_secret_exit(level.members):
+            facts = facts.with_defaults(secret=secret)
+        is_aside = new not in game.songs or (is_secret(old) and is_secret(new))
+        if is_aside and parse_slot(old) and not facts.has_way_out:
+            if not following and old != new:
+                facts = facts.with_facts(endings=(Ending("usual"),))
+            elif following in maps and next_slot(game, new) != moves.get(following, following):
+                facts = facts.with_facts(next=following)
+        if facts == before:
+            continue
+        levels[old] = facts
+        if not draft.target.umapinfo:
+            draft.warning(
+                "exit-changed",
+                f"an exit of {new} does not lead to the map that it was made for",
+                level.where,
+                why=f"{draft.target} goes by the slots, and only ports read the exit in UMAPINFO",
+                fix="set `target: boom`, or use `rename` to keep secret maps in their slots",
+            )
+
+
+def chain(given: Sequence[ListedLevel], levels: Levels, draft: Draft) -> None:
+    """What the list does not say, a source's UMAPINFO may. The rest goes by slot order."""
+    lines = sorted(given, key=lambda line: slot_order(line.slot))
+    for line in lines:
+        level = levels[line.slot]
+        if line.next and _exists(line.next, draft):
+            level = level.with_facts(next=line.next.text, endings=None)
+        if line.secret and _exists(line.secret, draft):
+            level = level.with_facts(secret=line.secret.text)
+        # With a block of its own, a map loses the secret exit that the game gives it.
+        levels[line.slot] = level.with_defaults(secret=_usual_secret(line.slot, draft))
+    slots = [line.slot for line in lines]
+    following = _following(slots, {levels[x].secret or "": x for x in reversed(slots)}, draft)
+    for line in lines:
+        slot, level = line.slot, levels[line.slot]
+        if level.next is None and not level.ends_game:
+            level = level.with_facts(next=following.get(slot))
+        if level.next is None and not level.ends_game:
+            level = level.with_facts(endings=(Ending("cast" if slot == "MAP30" else "usual"),))
+        is_last_slot = slot in draft.game.songs and next_slot(draft.game, slot) is None
+        if is_last_slot and not level.ends_game:  # the game's own ending would come first
+            level = level.with_defaults(endings=(Ending("usual", is_on=False),), story=())
+        levels[slot] = level
+        if not draft.target.umapinfo and has_fixed_exits(draft.game):
+            _warn_of_fixed_exits(line, level, draft)
+
+
+def _exists(slot: Word, draft: Draft) -> bool:
+    known = [*draft.whole("maps"), *(() if draft.iwad else draft.game.songs)]
+    if slot.text not in known:
+        what, why = f"there is no map in the slot {slot.text}", "the game quits at such an exit"
+        draft.error("no-match", what, slot.origin, why=why, fix=suggestion(slot.text, known))
+    return slot.text in known
+
+
+def _usual_secret(slot: str, draft: Draft) -> str | None:
+    secret = secret_slot(slot)
+    is_used = not _episode(slot) or has_secret_exit(draft.whole("maps")[slot].members)
+    return secret if is_used and secret in draft.shipped("maps") else None
+
+
+def _episode(slot: str) -> int:
+    return (parse_slot(slot) or (0, 0))[0]
+
+
+def _following(slots: Sequence[str], entrances: Mapping[str, str], draft: Draft) -> dict[str, str]:
+    """Each episode ends by itself. A secret level leads to the map after the one that hides it."""
+    hidden = {x for x in slots if is_secret(x) or (x != slots[0] and entrances.get(x, x) != x)}
+    main = [slot for slot in slots if slot not in hidden] or slots
+    following = {a: b for a, b in pairwise(main) if _episode(a) == _episode(b)}
+    for slot in set(slots) - set(main):
+        path = [slot]
+        while path[-1] not in main and (before := entrances.get(path[-1])) and before not in path:
+            path.append(before)
+        after = following.get(path[-1]) if path[-1] in main else next_slot(draft.game, slot)
+        if after and after in main:
+            following[slot] = after
+    return following
+
+
+def _warn_of_fixed_exits(line: ListedLevel, level: Level, draft: Draft) -> None:
+    exits = [
+        ("exit", level.next, next_slot(draft.game, line.slot), line.next, "to the ending"),
+        ("secret exit", level.secret, secret_slot(line.slot), line.secret, "elsewhere"),
+    ]
+    for noun, wanted, real, word, otherwise in exits:
+        if wanted and wanted != real:
+            instead = f"to {real}" if real else otherwise
+            what = f"{line.slot}'s {noun} will lead {instead}, not to {wanted}"
+            why = f"{draft.target} goes by the slots alone; only UMAPINFO can change the order"
+            fix = setting("target", first_target(lambda x: x.umapinfo)), "follow the game's order"
+            where = word.origin if word else line.origin
+            draft.warning("exit-changed", what, where, why=why, fix=fix)
+
+
+def finish_exits(levels: Levels, placed: Collection[str], draft: Draft) -> None:
+    """`placed` are the slots that wadpipe chose or was given in a list. Each must be reachable."""
+    if not has_fixed_exits(draft.game):
+        return
+    maps = draft.own("maps")
+    for slot, level in levels.items():
+        # In dsda-doom both exits of a map that has a block lead to the next number, unless named.
+        if slot in maps and (slot in placed or level.is_amended):
+            if is_secret(slot) and not level.has_way_out:
+                level = level.with_facts(next=next_slot(draft.game, slot))
+            if has_secret_exit(maps[slot].members):
+                level = level.with_defaults(secret=secret_slot(slot))
+            levels[slot] = level
+    reached = _reached(levels, draft) if placed else set()
+    if lost := [slot for slot in maps if slot in placed and slot not in reached]:
+        draft.warning(
+            "unreachable-map",
+            f"no exit or episode leads to {listed(lost)}",
+            maps[lost[0]].where,
+            why="players can get there only with -warp or a cheat",
+            fix="give it a slot that the game reaches, or a `next` or `secret` in `levels`",
+        )
+
+
+def _starts(levels: Levels, game: Game) -> Iterator[str]:
+    episodes = {slot: level.episodes for slot, level in levels.items() if level.episodes}
+    starts = [slot for slot, each in episodes.items() if each.added]
+    yield from starts
+    if not starts or not any(each.clears for each in episodes.values()):
+        yield from ("MAP01", *(slot for slot in game.songs if slot.endswith("M1")))
+
+
+def _named_in_map_lists(draft: Draft) -> Iterator[str]:
+    """Any mention of a slot but its own heading."""
+    for script in (*draft.own(LOOSE).values(), *draft.own(FILES).values()):
+        name = script_name(script)
+        if name in MAP_LISTS and name != "UMAPINFO":
+            mentions = SCRIPTS[name].language.mentions(script.data)
+            counts = Counter(each.name for each in mentions if each.use == "map")
+            yield from counts - Counter(slots_with_rows(script))
+
+
+def _reached(levels: Levels, draft: Draft) -> set[str]:
+    queue = [*_starts(levels, draft.game), *_named_in_map_lists(draft)]
+    reached: set[str] = set()
+    for slot in queue:
+        level, facts = draft.find("maps", slot), levels.get(slot)
+        if slot in reached or not (level or slot in draft.game.songs):
+            continue
+        reached.add(slot)
+        exits = []
+        if not (facts and facts.ends_game):
+            exits.append((facts and facts.next) or next_slot(draft.game, slot))
+        if facts and facts.secret:
+            exits.append(facts.secret)
+        elif not level or has_secret_exit(level.members):
+            exits.append(secret_slot(slot))
+        queue += [each for each in exits if each]
+    return reached

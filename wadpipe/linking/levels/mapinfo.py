@@ -1,0 +1,235 @@
+"""Carry what ZDoom would skip into the lump that it reads.
+
+Of one file, it reads only ZMAPINFO, or else MAPINFO, or else UMAPINFO (G_ParseMapInfo).
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from msgspec import structs
+
+from wadpipe.engine.bosses import ZDOOM_SPECIALS, boss_actions
+from wadpipe.engine.exits import next_slot, secret_slot
+from wadpipe.engine.games import DOOM2
+from wadpipe.engine.slots import parse_slot
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.scripts.mapinfo import amended, has_braces
+from wadpipe.formats.scripts.table import reading
+from wadpipe.formats.scripts.tokens import quoted
+from wadpipe.linking.draft import Draft, Layer, keyed
+from wadpipe.linking.levels.umapinfo import as_string
+from wadpipe.linking.opening import read_lump
+from wadpipe.linking.references import script_name
+from wadpipe.linking.scripts import slots_with_rows
+from wadpipe.model.diagnostic import Origin
+from wadpipe.model.level import Level, Levels
+from wadpipe.model.recipe import ListedLevel
+from wadpipe.model.resource import FILES, LOOSE, Resource, named
+from wadpipe.model.wording import listed
+
+_NAMES = ("ZMAPINFO", "MAPINFO")
+_KEYS = {  # by fact
+    "title_patch": "titlepatch",
+    "exit_picture": "exitpic",
+    "enter_picture": "enterpic",
+    "exit_animation": "exitanim",
+    "enter_animation": "enteranim",
+}
+
+
+def with_one_mapinfo_name(layers: Sequence[Layer], draft: Draft) -> list[Layer]:
+    """A MAPINFO may have either syntax, and a ZMAPINFO only the one with braces."""
+    has_new = ["ZMAPINFO" in layer.of(LOOSE) for layer in layers]
+    alone = [layer for layer, has in zip(layers, has_new, strict=True) if not has]
+    skipped = [x for layer in alone for x in layer.resources if script_name(x) == "MAPINFO"]
+    if not any(has_new) or not skipped or not reading("ZMAPINFO", draft.target, draft.game):
+        return list(layers)
+    can_be_new = all(map(_has_braces, skipped))
+    result = []
+    for layer, has in zip(layers, has_new, strict=True):
+        if can_be_new and not has:
+            layer = _with_lumps_named(layer, "MAPINFO", "ZMAPINFO")
+        elif has and not can_be_new:
+            why = "ZDoom never read it, and this source's ZMAPINFO has to take its name"
+            layer = draft.drop_from(layer, lambda x: (x.space, x.name) == (LOOSE, "MAPINFO"), why)
+            layer = _with_lumps_named(layer, "ZMAPINFO", "MAPINFO")
+        result.append(layer)
+    return result
+
+
+def _has_braces(script: Resource) -> bool:
+    with suppress(FormatError):
+        return has_braces(script.data)
+    return False
+
+
+def _with_lumps_named(layer: Layer, old: str, new: str) -> Layer:
+    def renamed(each: Resource) -> Resource:
+        if each.script == old:
+            return structs.replace(each, script=new)
+        return named(each, new) if (each.space, each.name) == (LOOSE, old) else each
+
+    return layer.with_resources(map(renamed, layer.resources))
+
+
+def write_mapinfo(
+    levels: Levels, lines: Sequence[ListedLevel], layers: Sequence[Layer], draft: Draft
+) -> None:
+    own = draft.own(LOOSE)
+    present = {each.name for each in own.values() if each.name in _NAMES}
+    if not present:
+        return
+    name, is_read = min(present, key=_NAMES.index), reading("ZMAPINFO", draft.target, draft.game)
+    is_doom = draft.game.family == DOOM2.family  # the other games' blocks need more than these keys
+    defined = _amend(name, lines if is_doom else (), levels, draft)
+    # A source that has both wrote each for its own ports.
+    on_purpose = {x for layer in layers if name in layer.of(LOOSE) for x in layer.levels}
+    placed = draft.moved_slots | {line.slot for line in lines}
+    lacking = [slot for slot in levels if slot not in defined]
+    carried = [slot for slot in lacking if slot in placed or (is_read and slot not in on_purpose)]
+    if not is_doom:
+        carried = []
+    if carried:
+        # In a lump of their own, as one lump cannot mix blocks with and without braces.
+        text = "\n".join(_block(slot, levels[slot], draft) for slot in carried)
+        origin = Origin(levels[carried[0]].origin.file)
+        own |= keyed([Resource("lumps", name, text.encode("latin-1"), origin)])[LOOSE]
+    if is_read:
+        lost = [x for x in lacking if x not in carried or not _can_be_said(levels[x])]
+        _warn_of_skipped("UMAPINFO", name, lost, draft)
+    if is_read and len(present) > 1:
+        old = (each for each in own.values() if each.name == "MAPINFO")
+        lost = [x for each in old for x in slots_with_rows(each) if x not in {*defined, *carried}]
+        _warn_of_skipped("MAPINFO", name, lost, draft)
+
+
+def _amend(name: str, lines: Sequence[ListedLevel], levels: Levels, draft: Draft) -> set[str]:
+    """Put what the list says into the blocks that there are. Returns every block's slot."""
+    defined: set[str] = set()
+    for space in (LOOSE, FILES):
+        for key, script in draft.own(space).items():
+            if script_name(script) != name:
+                continue
+            slots = slots_with_rows(script)
+            defined.update(slots)
+            for line in (line for line in lines if line.slot in slots):
+                script = _amended(script, line, levels[line.slot], draft)
+            draft.own(space)[key] = script
+    return defined
+
+
+def _amended(script: Resource, line: ListedLevel, level: Level, draft: Draft) -> Resource:
+    keys = _keys(line.slot, level, draft)
+    is_said = {
+        "next": line.wad or line.next,
+        "secretnext": line.wad or line.secret,
+        "music": line.music,
+        "sky1": line.sky,
+        "par": line.par is not None,
+    }
+    said = {key: keys[key] for key in is_said if is_said[key] and key in keys}
+    defaults = {key: value for key, value in keys.items() if key in ("next", "titlepatch")}
+    title = as_string(level.title) if line.title and level.title else None
+    data = read_lump(script, lambda text: amended(text, line.slot, title, said, defaults))
+    return structs.replace(script, data=data)
+
+
+def _keys(slot: str, level: Level, draft: Draft) -> dict[str, str]:
+    """A block replaces the game's, so it has to repeat what the slot gave."""
+    game, way_out = draft.game, _way_out(slot, level, draft)
+    secret = level.secret or (None if level.spellings else secret_slot(slot))
+    names = {
+        "music": level.song or game.song(slot),
+        "sky1": level.sky or game.sky(slot) or game.sky_textures[0],
+        **{key: getattr(level, fact) for fact, key in _KEYS.items()},
+    }
+    if level.title is None and slot in game.songs:
+        names["titlepatch"] = level.title_patch or game.title_patch(slot)
+    keys = {"next": way_out, "secretnext": quoted(secret) if secret else way_out}
+    keys |= {key: quoted(name) for key, name in names.items() if name}
+    if level.par is not None:
+        keys["par"] = str(level.par)
+    return keys
+
+
+def _way_out(slot: str, level: Level, draft: Draft) -> str:
+    ending = level.endings[-1] if level.endings and level.ends_game else None
+    following = level.next or next_slot(draft.game, slot)
+    if following and not ending:
+        return quoted(following)
+    if ending and ending.kind == "picture":
+        return f"EndPic, {quoted(ending.lump)}"
+    if ending and ending.kind in ("cast", "bunny"):
+        return '"EndGameC"' if ending.kind == "cast" else '"EndGame3"'
+    episode, _ = parse_slot(slot) or (0, 0)
+    return f'"EndGame{(episode if episode <= 4 else 1) or "C"}"'
+
+
+def _block(slot: str, level: Level, draft: Draft) -> str:
+    lines = [f"{key} = {value}" for key, value in _keys(slot, level, draft).items()]
+    if level.author:
+        lines.append(f"author = {as_string(level.author)}")
+    actions = level.bosses.actions if level.bosses else boss_actions(draft.game, slot)
+    for action in actions:
+        if action.actor and action.special in ZDOOM_SPECIALS:
+            special = ZDOOM_SPECIALS[action.special].format(action.tag)
+            lines.append(f'specialaction = "{action.actor}", {special}')
+    if slot == "MAP30":  # the boss brain's monsters arrive by teleporting
+        lines.append("allowmonstertelefrags")
+    if level.facts().get("NOINTERMISSION", ("",))[0].lower() == "true":
+        lines.append("nointermission")
+    lines += _stories(level, draft)
+    block = f"map {slot} {_title(slot, level, draft)}\n{_braced(lines)}"
+    return "".join(_episodes(slot, level)) + block
+
+
+def _braced(lines: Sequence[str]) -> str:
+    return "{\n" + "".join(f"    {line}\n" for line in lines) + "}\n"
+
+
+def _title(slot: str, level: Level, draft: Draft) -> str:
+    if level.title is not None:
+        return as_string(level.title)
+    episode, number = parse_slot(slot) or (0, 0)
+    return (
+        f'lookup "HUSTR_{slot if episode else number}"' if draft.game.plays(slot) else f'"{slot}"'
+    )
+
+
+def _stories(level: Level, draft: Draft) -> Iterator[str]:
+    for way, story in (("Normal", level.story), ("Secret", level.secret_story)):
+        if not story:
+            continue
+        yield f"exittext = {way}, {', '.join(map(as_string, story))}"
+        if level.story_song:
+            yield f"textmusic = {way}, {quoted(level.story_song)}"
+        if level.story_backdrop:
+            key = "textflat" if draft.find("flats", level.story_backdrop) else "textpic"
+            yield f"{key} = {way}, {quoted(level.story_backdrop)}"
+
+
+def _episodes(slot: str, level: Level) -> Iterator[str]:
+    if not level.episodes:
+        return
+    if level.episodes.clears:
+        yield "clearepisodes\n"
+    for picture, labels in level.episodes.added:
+        said = zip(("picname", "name", "key"), (picture, *labels), strict=False)
+        yield f"episode {slot}\n" + _braced([f"{key} = {as_string(x)}" for key, x in said if x])
+
+
+def _can_be_said(level: Level) -> bool:
+    actions = level.bosses.actions if level.bosses else ()
+    return all(each.actor and each.special in ZDOOM_SPECIALS for each in actions)
+
+
+def _warn_of_skipped(name: str, rival: str, slots: Sequence[str], draft: Draft) -> None:
+    lumps = {each.name: each for each in draft.own(LOOSE).values()}
+    if slots and name in lumps:
+        draft.warning(
+            "skipped-script",
+            f"ZDoom will not read this {name}, which defines {listed(slots)}",
+            lumps[name].where,
+            why=f"it skips {name} in a file that also has a {rival}, as {lumps[rival].origin} is",
+            fix=f"copy what it says into a {rival}, or `exclude` the {rival}",
+        )

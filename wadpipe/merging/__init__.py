@@ -1,1 +1,0 @@
-"""Layers of resources, folded into one mod."""

@@ -1,1 +1,0 @@
-"""`levels`: entries that each bring one map, and the rows that name and chain the maps."""

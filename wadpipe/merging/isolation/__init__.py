@@ -1,1 +1,0 @@
-"""Keeping each source's walls and floors its own, by renaming."""
