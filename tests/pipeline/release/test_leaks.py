@@ -103,7 +103,10 @@ def pistol(game, container, rate_times=1):
     return audio.recording(samples.repeat(rate_times), rate * rate_times, container)
 
 
-def test_the_games_art_is_known_in_any_encoding_and_with_no_iwad_named(folder, game):
+def test_the_games_art_is_known_in_any_encoding_and_with_no_iwad_named(
+    folder, game, freedoom2, monkeypatch
+):
+    monkeypatch.setenv("DOOMWADDIR", str(freedoom2.parent))
     floor = image_of(game, "FLOOR7_2")
     copies = {
         "graphics/indexed.png": saved(floor),
@@ -265,3 +268,10 @@ def test_a_word_of_keep_that_decides_about_a_file_gets_no_warning(folder):
     write(folder, {"src/todo/a.txt": "a", "src/b.sav": "b"})
     write(folder, {"wadpipe.yaml": PK3 + "keep: [todo, b.sav]"})
     assert [x.rule for x in wadpipe.release(folder, folder / "dist").diagnostics] == ["no-iwad"]
+
+
+@pytest.mark.parametrize("recipe", [WAD, PK3], ids=["wad", "pk3"])
+def test_a_borrowed_frame_is_refused_however_plain(tmp_path, recipe):
+    files = {"game.wad": IWAD, "src/flats/nukage2.png": png(1, (64, 64))}
+    write(tmp_path, files | {"wadpipe.yaml": recipe + "iwad: game.wad"})
+    assert "NUKAGE1" in refusals(tmp_path)["iwad-data"].upper()

@@ -27,6 +27,7 @@ from wadpipe.model.diagnostic import Origin
 from wadpipe.model.resource import Resource
 
 _PICTURES = ("sprites", "flats", "patches", "graphics")
+ART = (*_PICTURES, "sounds", "music")
 # Anything plainer than this, two people could make by chance.
 _FEWEST_BYTES, _FEWEST_PIXELS, _FEWEST_LEVELS, _FEWEST_NOTES = 65, 16, 3, 8
 _SCALES = (1, 2, 3, 4)  # pixel art is often exported enlarged
@@ -79,7 +80,7 @@ class GameArt:
         """For what is compared only by its bytes, such as PC speaker tones and maps."""
         copies = {}
         for each in self._game.resources:
-            if each.kind in (*_PICTURES, "sounds", "music") and len(each.data) >= _FEWEST_BYTES:
+            if each.kind in ART and len(each.data) >= _FEWEST_BYTES:
                 copies[each.data] = each.name
             copies |= {x.data: each.name for x in each.members if x.name == "SIDEDEFS" and x.data}
         return copies

@@ -23,7 +23,7 @@ from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.model.wording import count, some
 from wadpipe.pipeline.build.plan import BuildPlan
 from wadpipe.pipeline.build.steps import Assembled
-from wadpipe.pipeline.release.game_art import GameArt
+from wadpipe.pipeline.release.game_art import ART, GameArt
 from wadpipe.sources.folders import path_of, split_glob
 from wadpipe.sources.inputs import Inputs, Unhashed, fold, is_glob
 from wadpipe.sources.iwads import installed_iwads, is_iwad
@@ -141,10 +141,14 @@ def _game_data(built: Assembled, parts: Iterable[Part]) -> Iterator[Diagnostic]:
     if recipe.release and recipe.release.iwad_data:
         return
     left = {part.data: part for part in parts if not _is_game(part)}
+    # What the build itself took from the game counts, however plain it is or `repair` has made it.
+    taken = {x.data: x.name for x in built.directory.entries if x.inherited and x.kind in ART}
+    taken.pop(b"", None)
     for game in [built.base] if built.base else _installed_games(recipe):
         art, found, copiers = GameArt(game), [], []
         for data, part in list(left.items()):
-            if original := art.original_of(data):
+            original = taken.get(data) or art.original_of(data)
+            if original:
                 own = upper_name(part.names[-1].rpartition("/")[2].partition(".")[0])
                 found.append(part.label if own == original else f"{part.label} (its {original})")
                 copiers += [row.source for row in built.report.renamed if row.new == own]
