@@ -13,7 +13,7 @@ from wadpipe.model.options import Spec
 
 HALF_OPAQUE = 128
 _JPEG_BITS = 0xE0E0E0  # those of a flat colour that survive compression
-_FRINGE = 4  # pixels; the widest soft edge
+_FRINGE = 8  # pixels; the widest soft edge, or the deepest crevice
 _NEIGHBOURS = list(product((-1, 0, 1), repeat=2))
 _NEARBY = list(product(range(-3, 4), repeat=2))
 
