@@ -290,8 +290,9 @@ def test_convert_gives_what_a_build_gives(tmp_path, name, data):
 
 
 @pytest.mark.parametrize("size", [(426, 200), (400, 250)], ids=str)
-def test_an_extracted_screen_comes_back_at_its_own_size(tmp_path, size):
+@pytest.mark.parametrize("name", ["TITLEPIC", "PFUB1"])
+def test_an_extracted_screen_comes_back_at_its_own_size(tmp_path, name, size):
     lump = wads.solid(PINK_INDEX, *size)
-    wadpipe.extract(wads.write_wad(tmp_path / "a.wad", [("TITLEPIC", lump)]), tmp_path / "out")
+    wadpipe.extract(wads.write_wad(tmp_path / "a.wad", [(name, lump)]), tmp_path / "out")
     wadpipe.build(tmp_path / "out", tmp_path / "b.wad")
-    assert wads.read_wad(tmp_path / "b.wad") == [("TITLEPIC", lump)]
+    assert wads.read_wad(tmp_path / "b.wad") == [(name, lump)]

@@ -42,7 +42,7 @@ class Editable(NamedTuple):
     suffix: str
     data: bytes
     options: Options = NO_OPTIONS
-    tall: bool = False  # a picture that vanilla cannot read
+    needs_port: bool = False  # a picture that a vanilla build would refuse or crop
 
 
 def picture_files(lumps: Sequence[bytes], palette: bytes) -> Iterator[Editable | None]:
@@ -67,12 +67,14 @@ def _picture_file(lump: bytes, found: Unpacked, palette: bytes) -> Editable | No
     return Editable(".png", png, NO_OPTIONS if found.grid.split else Options(split=False), tall)
 
 
-def would_be_scaled(resource: Resource) -> bool:
-    """A build fits an image to the screen, so only the lump itself comes back the same."""
+def spared_from_fitting(resource: Resource, file: Editable) -> Editable | None:
+    """A build fits a full-screen image to the screen, so a high one comes back only as a lump."""
     size = picture_size(resource.data)
-    if resource.kind != "graphics" or not size or size[1] <= SCREEN[1]:
-        return False
-    return any(graphic_role(game, resource.name) == "screen" for game in GAMES.values())
+    if resource.kind != "graphics" or not size or (size[0] <= SCREEN[0] and size[1] <= SCREEN[1]):
+        return file
+    if all(graphic_role(game, resource.name) != "screen" for game in GAMES.values()):
+        return file
+    return None if size[1] > SCREEN[1] else file._replace(needs_port=True)
 
 
 def flat_file(lump: bytes, palette: bytes) -> Editable | None:

@@ -157,7 +157,7 @@ def _write_images_and_rehearse(
     for item, made in zip(images, chain(*results[1:]), strict=True):
         if made:
             item.suffix, item.options = made.suffix, made.options
-            if made.tall and not settings.target.tall_pictures:  # one that nothing draws
+            if made.needs_port and not settings.target.tall_pictures:  # one that nothing draws
                 settings = choose_settings(archive, parts, LIMIT_REMOVING)
     return settings
 
@@ -170,8 +170,7 @@ def _write_images(items: Sequence[Item], folder: str, palette: bytes) -> list[Ed
     for item in items:
         each = item.resource
         made = files.flat_file(each.data, palette) if each.kind == "flats" else next(pictures)
-        if files.would_be_scaled(each):
-            made = None
+        made = made and files.spared_from_fitting(each, made)
         if made:
             _save(folder, f"{item.folder}/{item.stem}{made.suffix}", made.data)
         outcomes.append(made and made._replace(data=b""))
