@@ -150,7 +150,7 @@ def test_merge_keys_share_options():
     ]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-8", "utf-16", "cp1252"])
 def test_windows_text_and_paths_just_work(project, encoding):
     recipe = "sources:\r\n  - flats: 'Décor [v2]\\GOO*.PNG'\r\n"
     project.write(

@@ -1,38 +1,27 @@
 """Text files as editors save them."""
 
-import codecs
+import math
 import re
 
-from wadpipe.formats.errors import FormatError
-
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # first, as it begins with UTF-16's mark
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-
-
-def _encoding(data: bytes) -> str | None:
-    for mark, encoding in _BOMS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:64]
-    if len(head) >= 2 and (head[0] == 0) != (head[1] == 0):
-        return "utf-16-le" if head[0] else "utf-16-be"
-    return None
+# Latin-1 takes the five bytes that Windows-1252 lacks, which other countries' ANSI uses.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 def decode_text(data: bytes) -> str:
-    """Read UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends, as text with LF."""
-    encoding = _encoding(data)
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        if encoding:
-            raise FormatError(f"the text is not valid {encoding} at byte {error.start}") from None
-        text = data.decode("cp1252", "replace")
+    """Read any of the encodings that Notepad saves, with any line ends, as text with LF."""
+    from charset_normalizer import from_bytes  # a build with nothing to do reads no text
+
+    # With so small a sample it judges no language, and takes the first encoding that fits the
+    # whole. Left to judge, it reads some short lines of valid UTF-8 as Windows-1252.
+    matches = from_bytes(
+        data,
+        cp_isolation=_ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    text = str(matches.best())
     # DOS editors end a file with Ctrl-Z.
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 

@@ -56,10 +56,7 @@ def as_text(data: bytes) -> str | None:
     body = data.rstrip(b"\0\x1a")
     if not body or body.translate(None, bytes(range(32, 256)) + b"\t\r\n\f"):
         return None
-    try:
-        return decode_text(body)
-    except FormatError:
-        return None
+    return decode_text(body)
 
 
 def played(sound: Sound) -> bytes:

@@ -70,7 +70,10 @@ def as_text(data: bytes, where: str | Origin) -> str:
     try:
         if found := signature(data):
             raise FormatError(f"it is a {found.upper()} file")
-        return decode_text(data)
+        text = decode_text(data)
+        if "\0" in text.rstrip("\0\x1a") or text.startswith("\xef\xbb\xbf"):
+            raise FormatError("it is not all in one encoding, such as UTF-8")
+        return text
     except FormatError as cause:
         fix = "save it as plain text; to build from a WAD, use `wadpipe merge` or a `wad:` source"
         raise WadpipeError(unreadable("this as text", cause, where, fix=fix)) from None

@@ -19,8 +19,7 @@ def _is_riff(data: bytes) -> bool:
 
 def is_labelled(data: bytes) -> bool:
     """Whether the file itself says that it is a palette."""
-    head = data[:80].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \r\n")  # in any encoding
-    return _is_riff(data) or head.startswith((_JASC.encode(), _GIMP.encode()))
+    return _is_riff(data) or decode_text(data).lstrip().startswith((_JASC, _GIMP))
 
 
 def decode_labelled(data: bytes) -> bytes:
