@@ -10,6 +10,7 @@ from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import (
     NAMESPACES,
+    SEARCHED,
     Place,
     path_key,
     place_of,
@@ -22,8 +23,10 @@ from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.pk3 import is_bundle, is_patch, map_spans, wads_in
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
+from wadpipe.model.grouping import grouped
 from wadpipe.model.options import Options
 from wadpipe.model.resource import KIND_FOLDERS, KINDS, SPACES
+from wadpipe.model.wording import some
 from wadpipe.sources.flattening import Flattened, needs_pk3, script_name
 from wadpipe.sources.folders import by_name
 from wadpipe.sources.items import Item, file_item
@@ -74,7 +77,14 @@ def _unwrapped(members: Members, file: str, notes: list[Diagnostic]) -> Members:
 def archive_items(flat: Flattened, file: str, game: Game, notes: list[Diagnostic]) -> list[Item]:
     members, wads = flat.members, wads_in(file, list(flat.members))
     items: dict[tuple[str, str], Item] = {}
-    for path in sorted(members.keys() - wads, key=lambda x: (path_key(x), x)):
+    searched = [x for x in members if x not in flat.lumps and _top_folder(x) in SEARCHED]
+    for folder, paths in grouped((_top_folder(path), path) for path in searched).items():
+        what, why = (
+            f"a WAD cannot hold {some(paths)}",
+            f"the engine finds those by looking in {folder}/",
+        )
+        notes.append(needs_pk3(what, file, why))
+    for path in sorted(members.keys() - wads - set(searched), key=lambda x: (path_key(x), x)):
         data, place = members[path], flat.lumps.get(path)
         made = [_item(path, data, game, beside_wad=bool(wads) and not is_pk3(file))]
         if place and (place != place_of(path) or isinstance(made[0], str)):
@@ -108,6 +118,10 @@ def archive_items(flat: Flattened, file: str, game: Game, notes: list[Diagnostic
     return [x for kind in KINDS for x in by_name([x for x in items.values() if x.kind == kind])]
 
 
+def _top_folder(path: str) -> str:
+    return path.partition("/")[0].lower() if "/" in path else ""
+
+
 def _hidden(earlier: Item, later: Item, flat: Flattened) -> Iterator[Diagnostic]:
     what, where = f"{later.label} has its short name, {later.name}", earlier.origin.file
     if earlier.label in flat.lumps:  # it goes in under another name
@@ -133,7 +147,7 @@ def _named_item(path: str, data: bytes, place: Place, game: Game) -> Item:
 
 def _item(path: str, data: bytes, game: Game, beside_wad: bool) -> Item | str:
     """The item, or why there can be none."""
-    folder = path.partition("/")[0].lower() if "/" in path else ""
+    folder = _top_folder(path)
     if folder and folder not in KIND_FOLDERS and folder not in _RANGE_FOLDERS:
         return f"{folder}/ has no counterpart in a WAD"
     item = file_item(KIND_FOLDERS.get(folder, "lumps"), path, path, game)

@@ -137,9 +137,7 @@ def _name(value: str) -> str:
 
 
 def _text(value: str) -> str:
-    with suppress(FormatError):
-        return decode_text(unquoted(value).encode("latin-1"))
-    return unquoted(value)
+    return decode_text(unquoted(value).encode("latin-1"))
 
 
 def _number(value: str) -> int:
