@@ -119,9 +119,8 @@ def assemble(
     if recipe.for_editor:
         mod = _for_editor(mod, report)
     if converter:
-        for transform in TRANSFORMS:
-            mod, found = transform(mod, recipe, converter)
-            problems += found
+        mod, found = _finish_maps(mod, converter)
+        problems += found
     lay_out = _container(file).lay_out
     if converter and recipe.repair:
         from wadpipe.pipeline.build.repairing import repair
@@ -162,7 +161,7 @@ def encode(built: Assembled) -> list[bytes]:
     return _container(directory.file).encode(directory)
 
 
-def _finish_maps(mod: Mod, _: Recipe, converter: Converter) -> tuple[Mod, list[Diagnostic]]:
+def _finish_maps(mod: Mod, converter: Converter) -> tuple[Mod, list[Diagnostic]]:
     """Convert maps and build their nodes, once linking has made the partial ones whole."""
     maps, jobs, notes = dict(mod.own("maps")), {}, []
     for key, level in maps.items():
@@ -215,7 +214,6 @@ def _container(file: str) -> Container:
     return CONTAINERS.get(os.path.splitext(file)[1].lower(), CONTAINERS[".wad"])
 
 
-TRANSFORMS = (_finish_maps,)  # in the order that they run
 # By the output's suffix.
 CONTAINERS = {
     ".wad": Container(wad.lay_out, _encode_wad),
