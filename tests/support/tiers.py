@@ -14,18 +14,25 @@ _STARTS_AN_ENGINE = {engine._run, zdoom._vizdoom}
 _FIXTURES = {"browser": "browser", "wine": "wine", "packager": "wine"}
 # These take seconds each: they go through all of Freedoom, many random cases or huge input.
 SLOW = {
+    "test_a_damaged_source_merges_or_is_refused",
     "test_a_killed_build_leaves_the_old_output_or_the_new",
     "test_after_any_edit_the_cached_build_equals_a_clean_one",
+    "test_an_iwad_rebuilt_by_deutex_differs_only_in_what_deutex_drops",
     "test_any_scribble_gets_sound_nodes_and_blocks",
     "test_damage_is_survived_and_a_changed_picture_is_never_called_equal",
+    "test_damaged_binary_maps_give_a_map_or_a_diagnostic",
     "test_deutex_and_wadpipe_read_each_other",
     "test_every_note_of_freedoom_starts_within_half_a_tic",
+    "test_freedoom_becomes_editable_files",
     "test_freedoom_comes_back_the_same",
     "test_freedoom_is_as_small_as_wadptr_makes_it_and_no_different",
+    "test_iwad_art_is_refused_unless_allowed",
     "test_large_real_input_is_taken",
     "test_more_pictures_take_no_more_memory",
     "test_oversized_input_is_refused",
     "test_rebuilt_map_is_sound",
+    "test_the_sample_release_is_the_same_bytes_everywhere",
+    "test_two_builds_at_once_both_succeed",
     "test_under_random_damage_remembered_findings_equal_fresh_ones",
 }
 
