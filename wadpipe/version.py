@@ -1,4 +1,4 @@
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 
 # The distributions whose versions can change a WAD's bytes.
 LIBRARIES = ("mido", "msgspec", "numpy", "pillow", "pyyaml", "soundfile", "soxr")
