@@ -5,9 +5,7 @@ from graphlib import TopologicalSorter
 
 import wadpipe
 from support.cli import ROOT
-from wadpipe.checks.registry import all_rules, allowable_names
 from wadpipe.engine.targets import TARGETS
-from wadpipe.model.strictness import WARNINGS
 
 LAYERS = [
     *("cli", "pipeline", "inspection", "checks", "layout", "transforms", "linking", "sources"),
@@ -66,12 +64,3 @@ def test_only_the_engine_package_compares_targets():
         if isinstance(node, ast.Compare) and any(map(is_target, [node.left, *node.comparators]))
     ]
     assert found == []
-
-
-def test_every_warning_can_be_allowed_under_strict():
-    calls = [x for tree in MODULES.values() for x in ast.walk(tree) if isinstance(x, ast.Call)]
-    firsts = [x.args[0] for x in calls if x.args and ast.unparse(x.func).endswith("warning")]
-    names = {each.value for each in firsts if isinstance(each, ast.Constant)}
-    assert len(names) > 30
-    assert names - set(allowable_names()) == set(), "add them to WARNINGS in model/strictness.py"
-    assert WARNINGS & set(all_rules()) == set(), "a check's rule needs no place in WARNINGS"

@@ -10,11 +10,12 @@ import pytest
 from support import engine, judges, suspects
 from support.suspects import DOS_ONLY, LUCKY, SPRITE, room
 from support.wads import ranged, write_wad
-from wadpipe.checks.registry import all_rules
+from wadpipe.checks.registry import level_on
 from wadpipe.checks.run import run_checks
 from wadpipe.engine.targets import TARGETS, VANILLA
 from wadpipe.formats.wad import Wad
 from wadpipe.model.directory import Directory
+from wadpipe.model.rules import RULES
 from wadpipe.pipeline.check import check
 
 TOPICS = [
@@ -102,9 +103,9 @@ def test_each_error_level_is_shown_by_an_engine_or_is_an_exception_in_the_manual
     }
     unshown = {
         (name, target)
-        for name, rule in all_rules().items()
+        for name, rule in RULES.items()
         for target in engine.JUDGES
-        if rule.levels[TARGETS[target]] == "error" and name not in excepted
+        if rule.levels and level_on(rule, TARGETS[target]) == "error" and name not in excepted
     }
     for case in DECIDED.values():
         for target in set(case.targets) - set(case.excused):

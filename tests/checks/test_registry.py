@@ -9,9 +9,10 @@ import wadpipe
 from support import suspects as s
 from support.projects import write
 from support.wads import ranged, solid, texture_lumps
-from wadpipe.checks.registry import find_rule, needs_later_target
+from wadpipe.checks.registry import graded, needs_later_target, violation
 from wadpipe.checks.run import run_checks
 from wadpipe.engine.targets import VANILLA
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin, error, setting
 from wadpipe.model.directory import Directory, Entry
 
@@ -32,7 +33,10 @@ def findings(entries):
     ],
 )
 def test_a_ports_feature_is_told_from_a_fault(rule, mild, expected):
-    assert needs_later_target(find_rule(rule)("", "", why="", fix="", mild=mild)) is expected
+    assert (
+        needs_later_target(violation(rules.RULES[rule], "", "", why="", fix="", mild=mild))
+        is expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -43,8 +47,8 @@ def test_a_ports_feature_is_told_from_a_fault(rule, mild, expected):
     ],
 )
 def test_a_kinder_target_is_named_unless_the_fix_sets_one(fix, expected):
-    found = error("large-map", "", why="", fix=fix)
-    assert find_rule("large-map").graded(found, VANILLA).fix == expected
+    found = error(rules.LARGE_MAP, "", why="", fix=fix)
+    assert graded(rules.LARGE_MAP, found, VANILLA).fix == expected
 
 
 def test_a_finding_names_its_place_and_the_texture_at_fault():

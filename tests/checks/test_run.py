@@ -12,11 +12,11 @@ from msgspec import structs
 from support import suspects as s
 from support.cli import wadpipe
 from support.wads import flat, ranged, room, solid, texture_lumps, write_wad
-from wadpipe.checks.registry import all_rules
 from wadpipe.checks.run import run_checks
 from wadpipe.engine.targets import TARGETS, VANILLA
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.directory import Directory, Entry
+from wadpipe.model.rules import RULES
 from wadpipe.pipeline.check import check
 
 TABLE = {
@@ -143,7 +143,7 @@ def test_under_random_damage_remembered_findings_equal_fresh_ones(seed):
         assert run_checks(files, base, target, memo, built=layout != 2) == fresh
         assert all(each.what and each.where and each.why and each.fix for each in fresh)
         seen.update(each.rule for each in fresh)
-    assert seen <= {*all_rules(), "bad-file"}
+    assert seen <= {*(x.name for x in RULES.values() if x.levels), "bad-file"}
     assert len(seen) > 3
     assert memo.hits > 90
 

@@ -3,6 +3,7 @@ import json
 from support.cli import wadpipe
 from support.projects import write
 from wadpipe.cli.output import show
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import error
 
 
@@ -21,9 +22,11 @@ def test_a_few_typos_are_each_printed(tmp_path):
 
 
 def test_another_cause_is_not_lost_among_many_errors(capsys):
-    many = [error("rule", f"fault {n}", f"file{n}", why="common", fix="") for n in range(100)]
-    show([*many, error("rule", "the odd one", "odd", why="rare", fix="")])
+    many = [
+        error(rules.BAD_FILE, f"fault {n}", f"file{n}", why="common", fix="") for n in range(100)
+    ]
+    show([*many, error(rules.BAD_FILE, "the odd one", "odd", why="rare", fix="")])
     said = capsys.readouterr().err
-    assert said.count("error[rule]") == 5
+    assert said.count("error[bad-file]") == 5
     assert "the odd one" in said
     assert "and 96 more like it: file4, file5, file6, ..." in said

@@ -1,12 +1,19 @@
 from msgspec import msgpack
 
 from wadpipe.cli.output import json_rows
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, Remedy, error, setting
 
 PLACE = Origin("wall.png").of_lump("WALL")
 FIX = ("crop it", setting("target", "boom"))
-FOUND = error("a-rule", "too tall", PLACE, why="it wraps", fix=FIX, subjects=["WALL"])
-WORDS = ("a-rule", "too tall", "wall.png (WALL)", "it wraps", "crop it, or set `target: boom`")
+FOUND = error(rules.TALL_PICTURE, "too tall", PLACE, why="it wraps", fix=FIX, subjects=["WALL"])
+WORDS = (
+    "tall-picture",
+    "too tall",
+    "wall.png (WALL)",
+    "it wraps",
+    "crop it, or set `target: boom`",
+)
 
 
 def test_a_finding_keeps_its_place_and_remedies():

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, Rule
+from wadpipe.checks.registry import Findings, violation
 from wadpipe.formats.text import decode_text
 from wadpipe.model.diagnostic import Fix, Origin
 from wadpipe.model.resource import place_of_line
+from wadpipe.model.rules import Rule
 from wadpipe.model.wording import others
 
 _SHOWN = 3  # of each kind: one slip can spoil every line after it
@@ -39,7 +40,7 @@ def reported(mod: CheckedMod, at: int, faults: Iterable[LineFault]) -> Findings:
         for place, (rule, line, what, why, fix, mild) in enumerate(like[:_SHOWN], 1):
             more = others(len(like) - _SHOWN + 1) if place == _SHOWN else ""
             where, line = line_of(mod, at, line)
-            yield rule(f"line {line} {what}{more}", where, why=why, fix=fix, mild=mild)
+            yield violation(rule, f"line {line} {what}{more}", where, why=why, fix=fix, mild=mild)
 
 
 def quote(text: str) -> str:

@@ -5,11 +5,12 @@ from functools import partial
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import RULES, Findings, checks_in
+from wadpipe.checks.registry import Findings, checks_in
 from wadpipe.checks.siblings import graded_for
 from wadpipe.engine.targets import Target, first_target
 from wadpipe.model.diagnostic import Diagnostic, softened
 from wadpipe.model.directory import Directory, Memo
+from wadpipe.model.rules import RULES
 
 
 def run_checks(
@@ -50,7 +51,8 @@ def _findings(mod: CheckedMod, read: reads.Reads) -> Findings:
     is_fragment = _is_fragment(mod)
     for check in checks_in(mod.game):
         for found in check.find(mod) if check.reads is read else ():
-            if (rule := RULES.get(found.rule)) is None:
+            rule = RULES[found.rule]
+            if not rule.levels:
                 yield found  # a lump that a decoder refused
             elif graded := graded_for(
                 mod, rule, softened(found) if is_fragment and rule.is_absence else found

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.lines import LineFault, quote
-from wadpipe.checks.registry import rule
 from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.formats.sniff import picture_header
+from wadpipe.model import rules
 
-LONG_TEXT = rule("long-text", "EWE-", feature=False)
 _MARGIN, _ROW, _SPACE = 10, 11, 4
 
 
@@ -20,12 +19,12 @@ def story_faults(mod: CheckedMod, line: int, text: str, *, can_kill: bool) -> It
         if letters and _MARGIN + _ROW * number + max(y for _, y in letters) > SCREEN[1]:
             what = f"has a text that runs off the bottom of the screen at its row {number + 1}"
             why = "Chocolate Doom quits when it comes to draw that row, and ports do not show it"
-            yield LineFault(LONG_TEXT, line, what, why, "shorten the text", mild=not can_kill)
+            yield LineFault(rules.LONG_TEXT, line, what, why, "shorten the text", mild=not can_kill)
             return
         if letters and _MARGIN + width > SCREEN[0]:
             what = f"has a text whose row {quote(row)} is too wide for the screen"
             why = "vanilla Doom draws no more of the text, and ports may cut off the row"
-            yield LineFault(LONG_TEXT, line, what, why, "break the row sooner", mild=True)
+            yield LineFault(rules.LONG_TEXT, line, what, why, "break the row sooner", mild=True)
             return
 
 

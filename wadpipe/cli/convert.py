@@ -8,10 +8,10 @@ import click
 from wadpipe.cli.options import PATH, force_option, output_option
 from wadpipe.cli.output import say, show
 from wadpipe.model.options import Nodes
+from wadpipe.model.rules import RULES
 
 _FORMATS = ("doom", "hexen", "udmf", "picture", "flat", "playpal", "colormap", "endoom", "jasc")
-# The errors that still leave something to write.
-_ALLOWABLE = ("lossy-map", "tall-picture", "flat-size")
+_ALLOWABLE = [name for name, rule in RULES.items() if rule.still_converts]
 
 
 @click.command("convert")

@@ -11,6 +11,7 @@ import click
 
 from wadpipe.cli import windows
 from wadpipe.cli.output import json_rows, say_json, show
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.version import VERSION
 
@@ -77,7 +78,7 @@ def _explain(cause: Exception, where: str) -> Sequence[Diagnostic]:
     if isinstance(cause, MemoryError):
         why = "the input needs more memory than this computer allows"
         fix = "close other programs, or split the input up"
-        return [error("too-large", "ran out of memory", where, why=why, fix=fix)]
+        return [error(rules.TOO_LARGE, "ran out of memory", where, why=why, fix=fix)]
     if isinstance(cause, OSError):
         if sys.platform == "win32" and cause.errno == errno.EINVAL and not cause.filename:
             return []  # how Windows says that the reader of a pipe has left
@@ -96,4 +97,4 @@ def _explain(cause: Exception, where: str) -> Sequence[Diagnostic]:
             "it is missing or damaged, or memory is short",
         )
         fix = "run it again; if that fails too, reinstall wadpipe"
-    return [error("system-error", what, str(where), why=why, fix=fix)]
+    return [error(rules.SYSTEM_ERROR, what, str(where), why=why, fix=fix)]

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from wadpipe.model.strictness import ALLOWABLE
 from wadpipe.model.wording import suggestion
 from wadpipe.pipeline.build.flags import CHOICES
 
@@ -25,12 +26,7 @@ def _kinds(_context: object, _flag: object, values: tuple[str, ...]) -> tuple[st
 
 
 def _rules(_context: object, _flag: object, values: tuple[str, ...]) -> tuple[str, ...]:
-    if not values:
-        return ()
-    from wadpipe.checks.registry import allowable_names, is_allowable
-
-    # Listing every rule means importing them all.
-    return values if all(map(is_allowable, values)) else _words(values, allowable_names())
+    return _words(values, ALLOWABLE)
 
 
 def _repeatable(

@@ -8,6 +8,7 @@ import click
 import msgspec
 
 from wadpipe.formats.text import printable
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic
 
 _COLOURS = {"note": "cyan", "warning": "yellow", "error": "red"}
@@ -40,7 +41,8 @@ def show(diagnostics: Iterable[Diagnostic]) -> None:
 
 def _is_of_one_map(found: Diagnostic) -> bool:
     """What a map loses or gains differs for each, so no other's warning can stand for it."""
-    return found.rule.endswith("-changed") or (found.rule == "left-out" and bool(found.subjects))
+    rule = rules.RULES[found.rule]
+    return rule.is_of_one_map or (rule is rules.LEFT_OUT and bool(found.subjects))
 
 
 def _place(found: Diagnostic) -> str:

@@ -6,6 +6,7 @@ from wadpipe.cli.build import run
 from wadpipe.cli.options import PATH, force_option, iwad_option
 from wadpipe.cli.output import say
 from wadpipe.cli.reporting import present
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.pipeline.build.builder import Builder
 from wadpipe.pipeline.build.flags import Flags
@@ -63,4 +64,4 @@ def command(
             "its own message, if any, is above",
             "run `wadpipe check`, or try another --engine",
         )
-        raise WadpipeError(error("engine-failed", what, words[0], why=why, fix=fix))
+        raise WadpipeError(error(rules.ENGINE_FAILED, what, words[0], why=why, fix=fix))

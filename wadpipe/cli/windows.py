@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import click
 
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error
 
 _INPUT_OPTIONS = ("--iwad", "--engine")
@@ -57,7 +58,9 @@ def _matches(word: str) -> list[str]:
 
     if not (found := glob.glob(drive + path.replace("[", "[[]"), recursive=True)):
         why, fix = "the work needs its inputs", "check the pattern, and the current folder"
-        raise WadpipeError(error("missing-file", "no file matches this", word, why=why, fix=fix))
+        raise WadpipeError(
+            error(rules.MISSING_FILE, "no file matches this", word, why=why, fix=fix)
+        )
     # In the order in which NTFS lists them, on any disk. No name may pass for a flag.
     found.sort(key=lambda name: (name.upper().split(os.sep), name))
     return [os.path.join(".", name) if name.startswith("-") else name for name in found]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from wadpipe.formats.wad import Lump
 from wadpipe.maps.programs import find_program
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, error, has_errors, warning
 from wadpipe.model.options import Product, Spec
 
@@ -24,7 +25,7 @@ def convert_decohack(files: Sequence[Lump], _: Spec) -> Product:
     if not (program := find_program("decohack")):
         what = "`decohack` is a source, but no decohack program is on PATH"
         why = "DECOHack is a separate program, which wadpipe does not include"
-        return Product(notes=(error("missing-program", what, why=why, fix=GET_DECOHACK),))
+        return Product(notes=(error(rules.MISSING_PROGRAM, what, why=why, fix=GET_DECOHACK),))
     try:
         status, said, patch = _run(program, files)
     except (OSError, subprocess.TimeoutExpired) as cause:
@@ -67,13 +68,13 @@ def _messages(said: str, files: Sequence[Lump]) -> Iterator[Diagnostic]:
             what += f" (where the macro {macro} is used)" if macro else ""
         if level == "ERROR":
             why = "DECOHack stopped here, so there is no DEHACKED"
-            yield error("decohack", what, where, why=why, fix="correct the script")
+            yield error(rules.DECOHACK, what, where, why=why, fix="correct the script")
         else:
             why = "DECOHack made the patch, but it may not do what the script means"
-            yield warning("decohack", what, where, why=why, fix="check the script")
+            yield warning(rules.DECOHACK, what, where, why=why, fix="check the script")
 
 
 def _failed(cause: str) -> Diagnostic:
     why = "there is no DEHACKED; Java may be missing, or the script may include itself"
     fix = "see that `decohack --version` works in a terminal"
-    return error("decohack-failed", f"decohack failed: {cause}", why=why, fix=fix)
+    return error(rules.DECOHACK_FAILED, f"decohack failed: {cause}", why=why, fix=fix)

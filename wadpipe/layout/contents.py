@@ -7,6 +7,7 @@ from wadpipe.engine.lumps import TABLES
 from wadpipe.engine.sprites import BASIC_SPRITES
 from wadpipe.layout.ordering import Order, gathered, in_order
 from wadpipe.layout.tables import table_lumps
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, error
 from wadpipe.model.mod import Mod, with_partners
 from wadpipe.model.recipe import Recipe
@@ -100,4 +101,4 @@ class Contents:
             what = "`ranges: complete` needs the base game's sprites and flats"
             why = "a complete range replaces the game's, so what it lacks would vanish"
             fix = "name the base game with `iwad` or --iwad, or use `ranges: partial`"
-            self.diagnostics.append(error("needs-iwad", what, self._origin, why=why, fix=fix))
+            self.diagnostics.append(error(rules.NEEDS_IWAD, what, self._origin, why=why, fix=fix))

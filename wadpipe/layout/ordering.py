@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from wadpipe.formats.scripts.table import CUMULATIVE
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, warning
 from wadpipe.model.mod import Space
 from wadpipe.model.resource import Resource
@@ -53,5 +54,5 @@ def gathered(resources: Space, cycles: Iterable[tuple[str, ...]], found: list[Di
             where = next(resources[name].where for name in frames if name in resources)
             why = "both cannot have their frames in a row, so this one shows wrong frames"
             fix = "give each animation frames of its own"
-            found.append(warning("tangled-animation", what, where, why=why, fix=fix))
+            found.append(warning(rules.TANGLED_ANIMATION, what, where, why=why, fix=fix))
     return {name: resources[name] for name in order.names}

@@ -28,6 +28,7 @@ from wadpipe.formats.textures import (
 )
 from wadpipe.layout.ordering import Order, gathered
 from wadpipe.loaded.textures import first_of_each, read_tables
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, error
 from wadpipe.model.mod import Mod
 from wadpipe.model.resource import LOOSE, Resource
@@ -77,13 +78,15 @@ def _texture_tables(mod: Mod, origin: Origin, found: list[Diagnostic]) -> dict[s
         what = "there is no base texture table to add textures to"
         why = "a PWAD's TEXTURE1 replaces the game's, so it must repeat the game's textures"
         fix = "name the base game with `iwad: doom2.wad` or --iwad; a whole game needs --type iwad"
-        found.append(error("needs-iwad", what, next(iter(own.values())).where, why=why, fix=fix))
+        found.append(
+            error(rules.NEEDS_IWAD, what, next(iter(own.values())).where, why=why, fix=fix)
+        )
     try:
         return {n: Resource("lumps", n, data, origin) for n, data in _encode(mod, tables).items()}
     except FormatError as cause:
         why = "the texture tables hold their numbers in 16 bits"
         fix = "set `prune: true` on the large packs"
-        found.append(error("too-large", str(cause), origin, why=why, fix=fix))
+        found.append(error(rules.TOO_LARGE, str(cause), origin, why=why, fix=fix))
         return {}
 
 

@@ -19,6 +19,7 @@ from wadpipe.linking.draft import (
     table_of,
 )
 from wadpipe.loaded.animations import find_runs
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin, setting
 from wadpipe.model.mod import Animations, CycleKey
 from wadpipe.model.recipe import Recipe
@@ -133,7 +134,7 @@ def settle_animations(recipe: Recipe, draft: Draft) -> None:
             what = f"there are no {row.surface} named {', '.join(lacking)}"
             why = "an animation or a switch needs every one of its frames"
             fix = "correct the name, add the image, or name the `iwad` that has it"
-            draft.error("no-match", what, origin, why=why, fix=fix)
+            draft.error(rules.NO_MATCH, what, origin, why=why, fix=fix)
 
 
 def _names_of(surface: Surface, draft: Draft) -> set[str]:
@@ -164,7 +165,7 @@ def _refuse_new_row(row: Row, origin: Origin, draft: Draft) -> None:
         what = f"{row.first} to {row.last} at {row.tics} tics is not a built-in animation"
         instead = _nearest_built_in(row, draft.stock)
     why = f"{draft.target} has only the animations and switches that are built into it"
-    draft.error("needs-boom", what, origin, why=why, fix=(setting("target", BOOM), instead))
+    draft.error(rules.NEEDS_BOOM, what, origin, why=why, fix=(setting("target", BOOM), instead))
 
 
 def _nearest_built_in(row: Animation, stock: Animations) -> str:

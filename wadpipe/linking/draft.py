@@ -19,6 +19,7 @@ from wadpipe.model.mod import Animations, CycleKey, Mod, Space
 from wadpipe.model.recipe import Policy, Word
 from wadpipe.model.report import Explained, Renamed, Report
 from wadpipe.model.resource import LOOSE, TEXTURE_IMAGES, Resource, kind_of
+from wadpipe.model.rules import Rule
 from wadpipe.sources.selection import Selection
 
 Key = tuple[str, str]  # space and name
@@ -243,10 +244,10 @@ class Draft(Mod, frozen=True):
             return resource.kind == "flats" and resource.name == self.game.sky_flat
         return resource.name == next(iter(self.original("textures") or self.own("textures")), None)
 
-    def error(self, rule: str, what: str, where: str | Origin, *, why: str, fix: Fix) -> None:
+    def error(self, rule: Rule, what: str, where: str | Origin, *, why: str, fix: Fix) -> None:
         self.diagnostics.append(error(rule, what, where, why=why, fix=fix))
 
-    def warning(self, rule: str, what: str, where: str | Origin, *, why: str, fix: Fix) -> None:
+    def warning(self, rule: Rule, what: str, where: str | Origin, *, why: str, fix: Fix) -> None:
         self.diagnostics.append(warning(rule, what, where, why=why, fix=fix))
 
     def drop(self, resource: Resource, reason: str, rival: Origin | None = None) -> None:

@@ -25,6 +25,7 @@ from wadpipe.linking.surfaces import (
     separate_isolated_surfaces,
     separate_surfaces,
 )
+from wadpipe.model import rules
 from wadpipe.model.grouping import grouped
 from wadpipe.model.mod import with_partners
 from wadpipe.model.recipe import ListedLevel, Word
@@ -271,7 +272,7 @@ def _give_slots_their_own(layers: Sequence[Layer], draft: Draft) -> list[Layer]:
                 what = f"{lump.kind}/{name} differs between {owner.origin} and {lump.origin}"
                 why = f"a slot takes it from its map's source, so the one from {owner.origin} stays"
                 fix = "`exclude` the one you do not want"
-                draft.warning("conflict", what, lump.origin, why=why, fix=fix)
+                draft.warning(rules.CONFLICT, what, lump.origin, why=why, fix=fix)
         reason = "the map in that slot has its own"
         result.append(draft.drop_from(layer, lost.__contains__, reason) if lost else layer)
     return result
@@ -311,7 +312,7 @@ def _spaces_of(word: Word, layer: Layer, draft: Draft) -> list[str]:
         what = f"`rename` has `{word.text}`, which matches nothing"
         fix = suggestion(name, sorted({each.name for each in layer.resources}))
     why = "a rename must mean exactly one resource"
-    draft.error("no-match", what, word.origin, why=why, fix=fix)
+    draft.error(rules.NO_MATCH, what, word.origin, why=why, fix=fix)
     return []
 
 
@@ -326,7 +327,7 @@ def _with_room_for(
     if len(rivals) == 1 and holder and is_original(holder, draft):
         return draft.drop_from(layer, lambda x: x is holder, INHERITED)
     draft.error(
-        "duplicate-name",
+        rules.DUPLICATE_NAME,
         f"renaming {word.text} would give this source two called {new}",
         word.origin,
         why="one of them would be lost",

@@ -22,6 +22,7 @@ from wadpipe.linking.references import script_name, with_scripts_marked
 from wadpipe.loaded.animations import Numbering, built_in, built_in_switches, find_runs
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.textures import TextureTables
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, unreadable
 from wadpipe.model.grouping import grouped
 from wadpipe.model.recipe import Recipe
@@ -48,7 +49,7 @@ def open_base(base: Archive | None, recipe: Recipe, layers: Sequence[Layer] = ()
     stock.add([row for row in layer.rows if isinstance(row, Switch)] or built_in_switches(game))
     stock.runs.update({key_of(x): run for x, run in usual.items() if key_of(x) in stock.cycles})
     stock.runs.update(find_runs(layer.resources, stock.cycles))
-    last_wins = any(word.text == "unrenamable" for word in recipe.allow or ())
+    last_wins = any(word.text == rules.UNRENAMABLE.name for word in recipe.allow or ())
     return structs.replace(
         draft, animations=stock.copy(), policy=recipe.conflicts, last_wins=last_wins
     )
@@ -190,7 +191,7 @@ def _decode(lump: Resource, choices: Sequence[Resource]) -> list[Texture]:
         what = f"{lump.name} comes without a PNAMES"
         why = "it names its patches by their numbers in the base game's PNAMES"
         fix = "name the base game with `iwad` or --iwad"
-        raise WadpipeError(error("needs-iwad", what, lump.where, why=why, fix=fix))
+        raise WadpipeError(error(rules.NEEDS_IWAD, what, lump.where, why=why, fix=fix))
     for pnames in choices:
         read = TextureTables([pnames, lump], [(1, 0)], 0)
         if not read.faults:

@@ -38,6 +38,7 @@ from wadpipe.linking.references import (
 from wadpipe.linking.resolve import contest
 from wadpipe.linking.rewrite import redirect, rewritten
 from wadpipe.loaded.pk3 import is_cumulative
+from wadpipe.model import rules
 from wadpipe.model.grouping import grouped
 from wadpipe.model.report import Explained, Renamed
 from wadpipe.model.resource import FILES, KIND_FOLDERS, LOOSE, SPACES, Resource, as_file
@@ -157,7 +158,7 @@ def _with_files_moved(layer: Layer, moves: Mapping[str, str], draft: Draft) -> L
                 what = f"two sources have {path}, and a binary file names it"
                 why = "wadpipe cannot change that file, so it would get the other source's"
                 fix = "`exclude` one of them, or `allow: [unrenamable]`"
-                draft.error("unrenamable", what, each.where, why=why, fix=fix)
+                draft.error(rules.UNRENAMABLE, what, each.where, why=why, fix=fix)
         if new := moves.get(path_key(each.path)):
             renamed.append(Renamed(each.kind, each.path, new, layer.name, _TAKEN))
             each = as_file(each, new) if each.range == FILES else structs.replace(each, path=new)

@@ -21,6 +21,7 @@ from wadpipe.linking.draft import (
 )
 from wadpipe.linking.inherited import is_new_definition, same, same_surface
 from wadpipe.loaded.sprites import slots
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin, error, setting
 from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import HIRES, LOOSE, Resource, kind_of, patches_of
@@ -168,19 +169,19 @@ def conflict(
         what += f" in {listed(rows, 6)}"
     if draft.policy == "error":
         why, fix = "`conflicts` is `error`", "`exclude` or `rename` one of them"
-        draft.error("conflict", what, last, why=why, fix=fix)
+        draft.error(rules.CONFLICT, what, last, why=why, fix=fix)
     elif draft.policy == "rename" and not is_harmless:
         why = "the engine finds it by this name, or has no other to give it, so only one can stay"
         if rows:
             why = "the game has only one for all its maps"
         fix = "`exclude` one of them, or `allow: [unrenamable]` to let the last win"
-        draft.error("unrenamable", what, last, why=why, fix=fix)
+        draft.error(rules.UNRENAMABLE, what, last, why=why, fix=fix)
     else:
         why = f"only one can stay, and that is the one from {last if last_wins else first}"
         fix = "`exclude` the one you do not want"
         if draft.policy != "rename":
             fix += ", or set `conflicts: rename` to keep both"
-        draft.warning("conflict", what, last, why=why, fix=fix)
+        draft.warning(rules.CONFLICT, what, last, why=why, fix=fix)
     return last_wins
 
 
@@ -237,7 +238,7 @@ def _refuse_clashes(draft: Draft) -> None:
         )
         draft.diagnostics.append(
             error(
-                "conflict",
+                rules.CONFLICT,
                 f"{first} and {last} differ over {some(labels)}",
                 last,
                 why=f"only one can have each name, so that of {first} would be lost",
@@ -258,7 +259,7 @@ def _warn_of_shared_colours(
         if bringers and others and all(each.of("maps") and each.is_archive for each in bringers):
             remap = ", or set `remap: true` on it" if name == "PLAYPAL" else ""
             draft.warning(
-                "changes-every-map",
+                rules.CHANGES_EVERY_MAP,
                 f"the {name} of {bringers[0].name} also changes the maps of {listed(others)}",
                 lump.where,
                 why=f"the engine has one {name} for the whole game",
@@ -282,7 +283,7 @@ def _warn_of_borrowed_names(layer: Layer, draft: Draft) -> None:
         patch = draft.own(LOOSE)[name]
         if not same(patch, draft.original(LOOSE)[name]):
             draft.warning(
-                "overrides-iwad-patch",
+                rules.OVERRIDES_IWAD_PATCH,
                 f"{name} is for a new texture, but the IWAD's {victim} uses that name",
                 patch.where,
                 why=f"{victim} will show this picture in every map",

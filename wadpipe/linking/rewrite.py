@@ -36,6 +36,7 @@ from wadpipe.linking.references import (
     references,
     script_name,
 )
+from wadpipe.model import rules
 from wadpipe.model.level import Level
 from wadpipe.model.report import Renamed
 from wadpipe.model.resource import FILES, HIRES, LOOSE, Resource, as_file, named
@@ -251,12 +252,12 @@ def _refuse_stranded(resource: Resource, layer: Layer, draft: Draft) -> None:
         what = f"a script in {label} names {some(stranded)}, which has to be renamed"
         why = "wadpipe cannot tell that from other text there, so it would keep the old name"
         fix = "rename it in the source itself, `exclude` its rival, or `allow: [unrenamable]`"
-        draft.error("unrenamable", what, resource.where, why=why, fix=fix)
+        draft.error(rules.UNRENAMABLE, what, resource.where, why=why, fix=fix)
     if names := sorted(doubtful.keys() - stranded.keys()):
         what = f"a script in {label} still has the word {some(names)}"
         why = "that may be the name of something that was renamed, or may mean something else"
         fix = f"if it is the name, change it in the source: {names[0]} is now {doubtful[names[0]]}"
-        draft.warning("stale-reference", what, resource.where, why=why, fix=fix)
+        draft.warning(rules.STALE_REFERENCE, what, resource.where, why=why, fix=fix)
 
 
 def _is_surely_a_name(reference: Reference, new: str, layer: Layer) -> bool:
@@ -267,7 +268,7 @@ def _is_surely_a_name(reference: Reference, new: str, layer: Layer) -> bool:
 
 def refuse_unreadable(script: Resource, cause: FormatError, draft: Draft) -> None:
     draft.error(
-        "unmergeable-script",
+        rules.UNMERGEABLE_SCRIPT,
         f"cannot merge {script.name}: {cause}",
         place_of_fault(script, cause),
         why="wadpipe has to read it, to join it with another or to follow a rename",

@@ -14,6 +14,7 @@ from wadpipe.linking.opening import read_lump
 from wadpipe.linking.references import script_name
 from wadpipe.linking.resolve import conflict
 from wadpipe.linking.rewrite import refuse_unreadable
+from wadpipe.model import rules
 from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import FILES, LOOSE, Excerpt, Resource, line_in_source
 from wadpipe.model.wording import others
@@ -202,7 +203,7 @@ def refuse_skins(draft: Draft) -> None:
     skins = [x for x in draft.own(LOOSE).values() if x.name.startswith("S_SKIN") and not x.path]
     if skins:
         draft.error(
-            "skin-with-maps",
+            rules.SKIN_WITH_MAPS,
             f"{skins[0].name} would be in one WAD with maps{others(len(skins))}",
             skins[0].where,
             why="ZDoom takes a WAD that has it for a player's skin, and loads none of its maps",

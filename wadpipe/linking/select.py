@@ -17,6 +17,7 @@ from wadpipe.linking.opening import Places, with_definitions
 from wadpipe.linking.references import Reasons, Scope, could_be_script, script_name
 from wadpipe.linking.rewrite import rename
 from wadpipe.linking.scripts import sections_of
+from wadpipe.model import rules
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.recipe import Word
 from wadpipe.model.report import Explained
@@ -110,7 +111,7 @@ def report_misses(
     for word in patterns.unused():
         fix = suggestion(word.text.rpartition("/")[2], [*KINDS, *sorted(names)])
         what = f"`{key}` has `{word.text}`, which matches nothing"
-        report("no-match", what, word.origin, why=why, fix=fix)
+        report(rules.NO_MATCH, what, word.origin, why=why, fix=fix)
 
 
 def _is_picture(resource: Resource) -> bool:
@@ -193,7 +194,7 @@ def _asked_for(keep: Sequence[Word], draft: Draft) -> Reasons:
     for word in patterns.unused():
         what = f"`keep` has `{word.text}`, which matches nothing"
         why = "what it was meant to protect may have been pruned"
-        draft.warning("no-match", what, word.origin, why=why, fix="correct the name")
+        draft.warning(rules.NO_MATCH, what, word.origin, why=why, fix="correct the name")
     return {(each.space, each.name): "`keep` names it" for each in found}
 
 

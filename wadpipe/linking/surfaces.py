@@ -30,6 +30,7 @@ from wadpipe.linking.inherited import is_new_definition, same, same_surface
 from wadpipe.linking.references import Scope, lookups
 from wadpipe.linking.rewrite import rename
 from wadpipe.linking.scripts import sections_of
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import setting
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.grouping import grouped
@@ -336,7 +337,7 @@ def _can_be_renamed(group: _Group, layer: Layer, taken: Draft) -> bool:
     if group.motions and taken.last_wins and not taken.target.animation_tables:
         if group.keys.isdisjoint(taken.settled):
             what = f"{layer.name} has its own {', '.join(each.name for each in group.members)}"
-            taken.error("unrenamable", what, layer.name, why=_why_shared(taken), fix=_WAYS_OUT)
+            taken.error(rules.UNRENAMABLE, what, layer.name, why=_why_shared(taken), fix=_WAYS_OUT)
         taken.settled.update(group.keys)
         return False
     is_sky = group.surface == "textures" and group.names[0] in taken.game.sky_textures
@@ -391,7 +392,7 @@ def _warn(layer: Layer, notes: Iterable[_Note], draft: Draft) -> None:
     fix = setting("target", first_target(lambda each: each.animation_tables))
     for what, labels in grouped(notes).items():
         what = what.format(listed(labels), source=layer.name)
-        draft.warning("animation-changed", what, layer.name, why=why, fix=fix)
+        draft.warning(rules.ANIMATION_CHANGED, what, layer.name, why=why, fix=fix)
 
 
 def _why_shared(draft: Draft) -> str:
@@ -503,4 +504,4 @@ def _refuse(claim: _Claim, rivals: Set[str], taken: Draft) -> None:
     mine, others = (some(sorted(each), shown=3) for each in (slots, rivals))
     label = claim.group.label
     what = f"{source} has its own {label} in {mine}, and other art has that name in {others}"
-    taken.error("unrenamable", what, source, why=_why_shared(taken), fix=_WAYS_OUT)
+    taken.error(rules.UNRENAMABLE, what, source, why=_why_shared(taken), fix=_WAYS_OUT)

@@ -23,6 +23,7 @@ from wadpipe.loaded.kinds import classify
 from wadpipe.loaded.ranges import FLATS, MAP, MARKER, OUTSIDE, PATCHES, SPRITES, Outline
 from wadpipe.loaded.sprites import Claims, by_frame
 from wadpipe.loaded.textures import TextureTables
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.directory import Directory, Entry
 from wadpipe.model.resource import FILES, Resource
@@ -169,7 +170,7 @@ class Archive:
         """What had to be guessed in reading it. The base game's warts are not the user's to fix."""
         found = [
             warning(
-                "unclosed-range",
+                rules.UNCLOSED_RANGE,
                 f"{self.names[at]} has no end marker",
                 self.entries[at].origin,
                 why="the range was taken to end at the next range or map",
@@ -186,7 +187,7 @@ class Archive:
                 why = "the engine reads a map's lumps by position, so nothing may lie among them"
                 fix = f"move it after the last lump of {name}"
                 found.append(
-                    warning("split-map", what, self.where(intruders[-1]), why=why, fix=fix)
+                    warning(rules.SPLIT_MAP, what, self.where(intruders[-1]), why=why, fix=fix)
                 )
         return found
 

@@ -15,6 +15,7 @@ from wadpipe.maps.indices import check_map_indices
 from wadpipe.maps.model import Map
 from wadpipe.maps.nodes import derived
 from wadpipe.maps.reading import check_sizes, read_map
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import (
     Diagnostic,
     Remedy,
@@ -93,8 +94,11 @@ def _deleted_specials(before: list[Lump], after: list[Lump], spec: Spec) -> Iter
     if lost := [str(special) for special in old - new if special]:
         what = f"zdbsp would delete a line of no length that has special {some(lost)}"
         why = "a special that acts as the map loads would be lost with it"
-        fix = ("give the line some length", Remedy("allow lossy-map", "allow", "lossy-map"))
-        yield error("lossy-map", what, why=why, fix=fix)
+        fix = (
+            "give the line some length",
+            Remedy("allow lossy-map", "allow", rules.LOSSY_MAP.name),
+        )
+        yield error(rules.LOSSY_MAP, what, why=why, fix=fix)
 
 
 def _require_geometry(members: Sequence[Lump]) -> None:
@@ -102,7 +106,9 @@ def _require_geometry(members: Sequence[Lump]) -> None:
     if absent := [name for name in GEOMETRY_LUMPS if name not in names]:
         why = "the engine loads a map only whole, and these lumps cannot be worked out"
         fix = "save the whole map from an editor"
-        raise WadpipeError(error("partial-map", f"it has no {', '.join(absent)}", why=why, fix=fix))
+        raise WadpipeError(
+            error(rules.PARTIAL_MAP, f"it has no {', '.join(absent)}", why=why, fix=fix)
+        )
 
 
 def _is_port_nodes(lump: Lump) -> bool:
@@ -129,7 +135,7 @@ def _spare_bits(level: Map) -> Iterator[Diagnostic]:
     for table in (level.things, level.linedefs):
         if found := [str(at) for at, row in enumerate(table.rows) if SPARE_BITS in row]:
             yield note(
-                "unknown-map-flags",
+                rules.UNKNOWN_MAP_FLAGS,
                 f"UDMF has no field for some flag bits of {table.kind} {some(found, shown=1)}",
                 why=f"they are kept in {SPARE_BITS} for the way back, but engines ignore that",
                 fix="if they are a port's flags, set that port's own fields in an editor",
@@ -172,7 +178,7 @@ def _finish_udmf(members: list[Lump], spec: Spec) -> _Result:
         what = "a UDMF map takes only GL nodes, which wadpipe does not build, so it has none"
         why = "ZDoom builds fresh ones as the map loads"
         fix = setting("nodes", "zdbsp", "to store them in the WAD")
-        return [textmap, *rest, _ENDMAP], [note("udmf-nodes", what, why=why, fix=fix)]
+        return [textmap, *rest, _ENDMAP], [note(rules.UDMF_NODES, what, why=why, fix=fix)]
 
     from wadpipe.maps.nodes.zdbsp import run_zdbsp  # subprocess is slow to import
 

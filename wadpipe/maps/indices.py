@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from wadpipe.engine.targets import LIMIT_REMOVING, ZDOOM, Target
 from wadpipe.maps.model import Map
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Fix, Remedy, WadpipeError, error, setting
 from wadpipe.model.wording import others
 
@@ -59,7 +60,7 @@ def _bad(kind: str, bad: list[int], fault: str) -> Diagnostic:
     what = f"{kind} {bad[0]} {fault}{others(len(bad))}"
     why = "the engine would read stray memory, and the map's shape cannot be worked out"
     fix = f"open the map in an editor, and redraw or delete {kind} {bad[0]}"
-    return error("bad-map-index", what, why=why, fix=fix)
+    return error(rules.BAD_MAP_INDEX, what, why=why, fix=fix)
 
 
 def check_counts(counts: Mapping[str, int], target: Target, fix: Fix) -> None:
@@ -75,4 +76,4 @@ def check_counts(counts: Mapping[str, int], target: Target, fix: Fix) -> None:
 def too_large(need: str, limit: int, fix: Fix) -> WadpipeError:
     what = f"it needs {need}, and the limit is {limit:,}"
     why = "the engine numbers them in 16 bits, and would crash on the rest"
-    return WadpipeError(error("map-too-large", what, why=why, fix=fix))
+    return WadpipeError(error(rules.MAP_TOO_LARGE, what, why=why, fix=fix))

@@ -11,6 +11,8 @@ from wadpipe.engine.limits import MAX_MISTAKES
 from wadpipe.formats.errors import FormatError, LimitError, UnsupportedError
 from wadpipe.formats.names import NAME_LENGTH, upper_name
 from wadpipe.formats.text import printable
+from wadpipe.model import rules
+from wadpipe.model.rules import Rule
 from wadpipe.model.wording import listed
 
 Level = Literal["error", "warning", "note"]
@@ -131,7 +133,7 @@ _public = attrgetter(*Diagnostic.PUBLIC)
 
 def finding(
     level: Level,
-    rule: str,
+    rule: Rule,
     what: str,
     where: str | Origin = "",
     *,
@@ -139,7 +141,7 @@ def finding(
     fix: Fix,
     subjects: Iterable[str] = (),
 ) -> Diagnostic:
-    found = Diagnostic(rule, what, "", why, "", level, subjects=tuple(subjects))
+    found = Diagnostic(rule.name, what, "", why, "", level, subjects=tuple(subjects))
     return found.at(where).with_fix(fix)
 
 
@@ -155,23 +157,23 @@ def unreadable(
     what = f"cannot read {subject}: {cause}"
     if isinstance(cause, LimitError):
         why = "input this large is far beyond real use, and could exhaust the computer's memory"
-        return error("too-large", what, where, why=why, fix="make it smaller, or split it up")
+        return error(rules.TOO_LARGE, what, where, why=why, fix="make it smaller, or split it up")
     if isinstance(cause, UnsupportedError):
-        return error("bad-file", what, where, why=cause.why, fix=cause.fix)
+        return error(rules.BAD_FILE, what, where, why=cause.why, fix=cause.fix)
     why = "it is damaged, cut short, or not the kind of data that its name says"
-    return error("bad-file", what, where, why=why, fix=fix)
+    return error(rules.BAD_FILE, what, where, why=why, fix=fix)
 
 
 def kept_ignores(subject: str, option: str) -> Diagnostic:
     """The warning for an option that only a conversion obeys. `subject` is "an image"..."""
     what = f"`{option}` does nothing to {subject} with `format: keep`"
     why, fix = "the file goes into the WAD as it is", f"remove `{option}`, or set `format: doom`"
-    return warning("unused-option", what, why=why, fix=fix)
+    return warning(rules.UNUSED_OPTION, what, why=why, fix=fix)
 
 
 def cut_name(written: str, where: Origin) -> Diagnostic:
     return warning(
-        "cut-name",
+        rules.CUT_NAME,
         f"{written[:60]} becomes {upper_name(written[:NAME_LENGTH])}",
         where,
         why=f"as in DeuTex, only {NAME_LENGTH} characters count, so two names could become one",
@@ -193,8 +195,10 @@ def gives_up(problems: list[Diagnostic], where: str) -> bool:
     if len(problems) < MAX_MISTAKES or sum(x.level == "error" for x in problems) < MAX_MISTAKES:
         return False
     what, why = f"stopped looking after {MAX_MISTAKES:,} errors", "there may be more"
-    if all(each.rule != "many-errors" for each in problems):
-        problems.append(note("many-errors", what, where, why=why, fix="mend these, and run again"))
+    if all(each.rule != rules.MANY_ERRORS.name for each in problems):
+        problems.append(
+            note(rules.MANY_ERRORS, what, where, why=why, fix="mend these, and run again")
+        )
     return True
 
 

@@ -3,17 +3,14 @@
 from typing import NamedTuple
 
 from wadpipe.model.diagnostic import Diagnostic, Fix, Remedy
+from wadpipe.model.rules import RULES, Repair
 
-FLATTENING_RULES = ("medusa", "bare-column", "large-composite", "large-patch", "patch-offset")
-NODE_RULES = ("missing-nodes", "bad-nodes")
-BLOCKMAP_RULES = ("missing-blockmap", "bad-blockmap", "large-blockmap")
-REPAIRABLE = (
-    *FLATTENING_RULES,
-    *("tutti-frutti", "tall-picture", "texture-width"),
-    *NODE_RULES,
-    *BLOCKMAP_RULES,
-)
+REPAIRABLE = tuple(name for name, rule in RULES.items() if rule.repair)
 _OFFER = Remedy("have it mended with `repair: true` or --repair", "repair", "true")
+
+
+def mended_by(*ways: Repair) -> list[str]:
+    return [name for name in REPAIRABLE if RULES[name].repair in ways]
 
 
 def with_offer(fix: Fix) -> Fix:

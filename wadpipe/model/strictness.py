@@ -1,88 +1,46 @@
-"""What `allow` and `--strict` make of a run's warnings."""
+"""What `allow` and `--strict` make of a run's findings."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator, Sequence
 
+from wadpipe.engine.limits import MAX_MISTAKES
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, error
-from wadpipe.model.wording import count, some
+from wadpipe.model.recipe import Word
+from wadpipe.model.rules import RETIRED, RULES
+from wadpipe.model.wording import count, some, suggestion
 
-# The warnings of reading, converting and merging. Allowing one of these only spares it from
-# --strict: an error of the same name leaves nothing to build with.
-WARNINGS = frozenset(
-    {
-        "animated-image",
-        "animation-changed",
-        "bad-map-index",
-        "blockmap-left-empty",
-        "boss-changed",
-        "changes-every-map",
-        "conflict",
-        "cut-name",
-        "damaged-picture",
-        "decohack",
-        "empty-output",
-        "exit-changed",
-        "flat-holes",
-        "guessed-offset",
-        "ignored-offset",
-        "kept-sound",
-        "left-out",
-        "malformed-midi",
-        "map-needs-port",
-        "midi-events-dropped",
-        "midi-loop-lost",
-        "no-match",
-        "not-compiled",
-        "not-remapped",
-        "output-name",
-        "overrides-iwad-patch",
-        "rebuild-differs",
-        "rebuild-fails",
-        "renamed-map",
-        "screen-holes",
-        "screen-size",
-        "silent-tail",
-        "silent-tone",
-        "skipped-script",
-        "sky-changed",
-        "solid-background",
-        "solid-cyan",
-        "song-changed",
-        "song-stays-midi",
-        "sound-clipped",
-        "sound-loop-lost",
-        "sound-lost",
-        "split-map",
-        "stale-reference",
-        "stale-reject",
-        "tangled-animation",
-        "title-changed",
-        "translucent-image",
-        "turned-image",
-        "unheard-song",
-        "unreachable-map",
-        "unrepaired",
-        "unused-option",
-        "wide-pitch-bend",
-        "wolf-dead-door",
-        "wolf-level-order",
-        "wolf-many-levels",
-        "wolf-misplaced-object",
-        "wolf-missing-level",
-        "wolf-no-exit",
-        "wolf-no-start",
-        "wolf-unknown-object",
-        "wolf-unknown-wall",
-    }
-)
+ALLOWABLE = sorted([*RETIRED, *(x.name for x in RULES.values() if x.allow != "refused")])
+
+
+def is_allowable(name: str) -> bool:
+    return name in ALLOWABLE
+
+
+def can_pass(name: str) -> bool:
+    """Whether allowing that rule makes its errors warnings."""
+    return name in RULES and RULES[name].allow == "passes"
+
+
+def unknown_rules(allowed: Sequence[Word]) -> Iterator[Diagnostic]:
+    """An error for each word of a recipe's `allow` that names no rule."""
+    for word in allowed[:MAX_MISTAKES]:
+        if not is_allowable(word.text):
+            yield error(
+                rules.BAD_RECIPE,
+                f"`{word.text}` is not a rule to allow",
+                word.origin,
+                why="findings and warnings can be allowed, but not input that cannot be read",
+                fix=suggestion(word.text, ALLOWABLE),
+            )
 
 
 def strict_errors(found: Iterable[Diagnostic], allowed: Container[str]) -> list[Diagnostic]:
     """One error, if any of the warnings is not allowed."""
-    rules = [x.rule for x in found if x.level == "warning" and x.rule not in allowed]
-    if not rules:
+    warned = [x.rule for x in found if x.level == "warning" and x.rule not in allowed]
+    if not warned:
         return []
-    names = list(dict.fromkeys(rules))
-    what = f"{count(len(rules), 'warning')} under --strict: {some(names, shown=6)}"
+    names = list(dict.fromkeys(warned))
+    what = f"{count(len(warned), 'warning')} under --strict: {some(names, shown=6)}"
     why = "--strict fails on any warning that is not allowed"
     fix = f"mend what each one says, or accept them with --allow {','.join(names)}"
-    return [error("strict", what, "--strict", why=why, fix=fix)]
+    return [error(rules.STRICT, what, "--strict", why=why, fix=fix)]

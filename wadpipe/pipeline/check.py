@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable
 
-from wadpipe.checks.registry import unknown_rules
 from wadpipe.checks.run import run_checks
 from wadpipe.engine.targets import TARGETS
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, has_errors, softened
 from wadpipe.model.directory import Directory
 from wadpipe.model.recipe import Word
-from wadpipe.model.strictness import strict_errors
+from wadpipe.model.strictness import strict_errors, unknown_rules
 from wadpipe.pipeline.build.flags import ArgumentError, make_flags, path_list, require_choice
 from wadpipe.sources.inputs import AnyPath, Unhashed
 from wadpipe.sources.iwads import find_iwad
@@ -34,7 +34,7 @@ def check(
         require_choice("target", target)
     if not (paths := path_list(wads)):
         what, why = "there are no WADs to check", "an empty list would pass every check"
-        raise ArgumentError(error("missing-file", what, "wads", why=why, fix="name a WAD"))
+        raise ArgumentError(error(rules.MISSING_FILE, what, "wads", why=why, fix="name a WAD"))
     allowed = make_flags(None, {"allow": allow}).allow
     if unknown := list(unknown_rules([Word(rule, Origin("allow")) for rule in allowed])):
         raise ArgumentError(*unknown)

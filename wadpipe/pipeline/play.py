@@ -13,6 +13,7 @@ from wadpipe.formats.names import upper_name
 from wadpipe.formats.scripts.hexen import read_mapinfo
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.maps.programs import find_program
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.report import BuildResult
 from wadpipe.model.wording import suggestion
@@ -57,7 +58,7 @@ def play_command(
     if directory.files is not None and not level.archives:
         what, why = f"{name} cannot load a PK3", "it would take the whole file for one lump"
         fix = "name a port such as GZDoom with --engine, or write a .wad"
-        raise WadpipeError(error("pk3-target", what, output, why=why, fix=fix))
+        raise WadpipeError(error(rules.PK3_TARGET, what, output, why=why, fix=fix))
     starts = _starts(Wad((*base.lumps, *wad.lumps)), game, level)
     if slot:
         _check_map(slot, starts, game)
@@ -105,7 +106,7 @@ def _check_map(slot: str, starts: Mapping[str, list[str]], game: Game) -> None:
     if "MAPINFO" in game.text_lumps:
         why += f"; {game.title} also needs it in MAPINFO, with a `warptrans` of its own"
     fix = suggestion(slot, sorted(starts))
-    raise WadpipeError(error("missing-map", what, "--map", why=why, fix=fix))
+    raise WadpipeError(error(rules.MISSING_MAP, what, "--map", why=why, fix=fix))
 
 
 def _engine(asked: str | None, target: Target, game: Game) -> str:
@@ -120,7 +121,7 @@ def _engine(asked: str | None, target: Target, game: Game) -> str:
         return program
     raise WadpipeError(
         error(
-            "missing-program",
+            rules.MISSING_PROGRAM,
             f"cannot find {asked}" if asked else f"no engine for {target} is on PATH",
             "--engine" if asked else "PATH",
             why=f"wadpipe looked for {', '.join(choices)}",
@@ -139,7 +140,7 @@ def _any_iwad(slot: str | None, recipe: str) -> str:
             return find_iwad(name, beside, Inputs())
     raise WadpipeError(
         error(
-            "missing-iwad",
+            rules.MISSING_IWAD,
             f"the recipe names no IWAD, and none of {', '.join(names)} can be found",
             recipe,
             why="a mod is played over a base game",

@@ -15,6 +15,7 @@ from contextlib import suppress
 
 from wadpipe.engine.limits import MAX_OUTPUT_DEPTH
 from wadpipe.formats.sniff import signature
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.sources.inputs import AnyPath, Inputs
 from wadpipe.sources.iwads import is_iwad
@@ -85,13 +86,13 @@ def _refuse_input(path: str, status: os.stat_result, inputs: Inputs) -> None:
 def output_is_input(path: str, name: str) -> WadpipeError:
     what = f"the output is also an input, {name}"
     why, fix = "wadpipe never changes a file that it reads", "write to another file"
-    return WadpipeError(error("output-is-input", what, path, why=why, fix=fix))
+    return WadpipeError(error(rules.OUTPUT_IS_INPUT, what, path, why=why, fix=fix))
 
 
 def _in_the_way(path: str, fault: str, why: str) -> WadpipeError:
     fix = "write to another file", "pass --force to replace it"
     what = f"the output exists, and {fault}"
-    return WriteError(error("output-exists", what, path, why=why, fix=fix))
+    return WriteError(error(rules.OUTPUT_EXISTS, what, path, why=why, fix=fix))
 
 
 def type_of(data: bytes) -> str:
@@ -169,7 +170,7 @@ def windows_fault(path: str) -> str | None:
 
 def _cannot_write(path: AnyPath, cause: str, why: str, fix: str) -> WadpipeError:
     what = f"cannot write the output: {cause}"
-    return WriteError(error("cannot-write", what, os.fspath(path), why=why, fix=fix))
+    return WriteError(error(rules.CANNOT_WRITE, what, os.fspath(path), why=why, fix=fix))
 
 
 def is_wad(path: str) -> bool:

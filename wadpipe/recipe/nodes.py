@@ -7,6 +7,7 @@ import yaml
 from msgspec import Struct
 
 from wadpipe.engine import limits
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -24,7 +25,7 @@ class Node(Struct, frozen=True):
 
 def recipe_error(what: str, where: Origin, fix: str) -> Diagnostic:
     why = "a recipe is followed exactly or not at all, so that nothing is guessed"
-    return error("bad-recipe", what, where, why=why, fix=fix)
+    return error(rules.BAD_RECIPE, what, where, why=why, fix=fix)
 
 
 def parse_yaml(text: str, file: str) -> Node | None:

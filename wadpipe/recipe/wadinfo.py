@@ -5,6 +5,7 @@ import re
 
 from wadpipe.formats.names import NAME_LENGTH, name_fault, upper_name
 from wadpipe.formats.scripts.texturetext import uncommented
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import (
     Diagnostic,
     Origin,
@@ -70,7 +71,7 @@ def parse_wadinfo(text: str, file: str) -> tuple[Recipe, list[Diagnostic]]:
     if not has_errors(problems):
         fix = "write a section such as [sprites], then one lump's name on each line"
         what, why = "it lists nothing", "there is nothing to build"
-        problems.append(error("bad-recipe", what, Origin(file, 1), why=why, fix=fix))
+        problems.append(error(rules.BAD_RECIPE, what, Origin(file, 1), why=why, fix=fix))
     return Recipe(file), problems
 
 
@@ -119,7 +120,7 @@ def _offset(
             what = f"the offset {each} is ignored"
             why = f"as in DeuTex, the default stands in for one beyond {_MAX_OFFSET:,} either way"
             fix = "correct it, or give the `offset` in a wadpipe.yaml"
-            problems.append(warning("ignored-offset", what, origin, why=why, fix=fix))
+            problems.append(warning(rules.IGNORED_OFFSET, what, origin, why=why, fix=fix))
     x, y, *_ = (each if abs(each) <= _MAX_OFFSET else UNSET for each in (*numbers, UNSET, UNSET))
     return None if x == y == UNSET else (x, y)
 
@@ -127,7 +128,7 @@ def _offset(
 def _no_section(line: str, where: Origin) -> Diagnostic:
     why = "as in DeuTex, what comes before the first section is skipped"
     fix = "put a section such as [sprites] above it, or start it with #"
-    return warning("left-out", f"`{line[:60]}` is in no section", where, why=why, fix=fix)
+    return warning(rules.LEFT_OUT, f"`{line[:60]}` is in no section", where, why=why, fix=fix)
 
 
 def _skipped(section: str, where: Origin) -> Diagnostic:
@@ -137,13 +138,13 @@ def _skipped(section: str, where: Origin) -> Diagnostic:
     if section in _UNBUILT:
         why = "DeuTex extracts these, but skips them when it builds"
         fix = "to include them, list the original lumps as .lmp files under [lumps]"
-        return warning("left-out", what, where, why=why, fix=fix)
+        return warning(rules.LEFT_OUT, what, where, why=why, fix=fix)
     fix = suggestion(section, _SECTIONS)
     if get_close_matches(section, _SECTIONS, cutoff=0.8):  # a slip, not a place for notes
         return _mistake(f"unknown section [{section}]", where, fix)
-    return warning("left-out", what, where, why="DeuTex too skips an unknown section", fix=fix)
+    return warning(rules.LEFT_OUT, what, where, why="DeuTex too skips an unknown section", fix=fix)
 
 
 def _mistake(what: str, where: Origin, fix: str) -> Diagnostic:
     why = "an entry that is not understood would be missing from the WAD"
-    return error("bad-recipe", what, where, why=why, fix=fix)
+    return error(rules.BAD_RECIPE, what, where, why=why, fix=fix)

@@ -22,6 +22,7 @@ from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.pk3 import is_bundle, is_patch, map_spans, wads_in
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.grouping import grouped
 from wadpipe.model.options import Options
@@ -41,7 +42,7 @@ def replaced(file: str, paths: list[str]) -> Iterator[Diagnostic]:
     why, fix = "only the last one is read", "make the archive again, with one file for each path"
     for path in paths:
         if not _is_litter(path):
-            yield warning("left-out", what, f"{file}/{path}", why=why, fix=fix)
+            yield warning(rules.LEFT_OUT, what, f"{file}/{path}", why=why, fix=fix)
 
 
 def _is_litter(path: str) -> bool:
@@ -135,7 +136,7 @@ def _hidden(earlier: Item, later: Item, flat: Flattened) -> Iterator[Diagnostic]
 def _left_out(reason: str, where: str) -> Diagnostic:
     why = "a WAD has only a flat list of lumps with names of up to 8 characters"
     fix = "if it is needed, write a PK3, with `-o NAME.pk3`"
-    return warning("left-out", f"left out: {reason}", where, why=why, fix=fix)
+    return warning(rules.LEFT_OUT, f"left out: {reason}", where, why=why, fix=fix)
 
 
 def _named_item(path: str, data: bytes, place: Place, game: Game) -> Item:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from wadpipe.convert.importers import IMAGES, IMPORTERS, importer_for
 from wadpipe.engine.games import Game
 from wadpipe.formats.errors import FormatError
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, warning
 from wadpipe.model.resource import Kind
 from wadpipe.sources.inputs import Inputs, fold
@@ -47,13 +48,13 @@ def _apply(file: str, images: Iterable[Item], inputs: Inputs, game: Game) -> Ite
     why = "the image that it is meant for would get the wrong kind or offset"
     fix = "write `NAME graphic x y`, or `NAME flat`; NAME is the file's, without its suffix"
     for each in mistakes:
-        yield error("bad-file", each.what, Origin(file, each.line), why=why, fix=fix)
+        yield error(rules.BAD_FILE, each.what, Origin(file, each.line), why=why, fix=fix)
     treatments = {fold(name): x for name, x in sorted(written.items(), key=lambda x: x[1].line)}
     stems = {fold(split_suffix(name)[0]) for name in inputs.scan(os.path.dirname(file))}
     for name, treatment in written.items():
         if name != EVERY_OTHER and fold(name) not in stems:
             what = f"there is no image called `{name[:40]}` in this folder"
-            yield warning("no-match", what, Origin(file, treatment.line), why=why, fix=fix)
+            yield warning(rules.NO_MATCH, what, Origin(file, treatment.line), why=why, fix=fix)
     for item in images:
         stem = fold(split_suffix(item.origin.file)[0])
         if found := treatments.get(stem) or treatments.get(EVERY_OTHER):

@@ -6,6 +6,7 @@ from msgspec import structs
 
 from wadpipe.engine.games import Game
 from wadpipe.loaded.archive import Archive
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.options import NO_OPTIONS, Options
@@ -62,5 +63,5 @@ def _lacking_entry(level: ListedLevel) -> Iterator[Diagnostic]:
         if word and not level.wad:
             what, why = f"{level.slot} has `{key}`, but no `wad`", f"`{key}` chooses from an entry"
             yield error(
-                "bad-recipe", what, word.origin, why=why, fix=f"add `wad`, or remove `{key}`"
+                rules.BAD_RECIPE, what, word.origin, why=why, fix=f"add `wad`, or remove `{key}`"
             )

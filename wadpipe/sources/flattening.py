@@ -21,6 +21,7 @@ from wadpipe.formats.scripts.table import DATA_LUMPS, SCRIPTS
 from wadpipe.formats.scripts.tokens import BOM, words_in
 from wadpipe.formats.sniff import loose_kind
 from wadpipe.formats.wad import Lump, Wad
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.wording import listed
@@ -30,7 +31,7 @@ _VERSION = re.compile(rb'\A\s*version\s*"[^"]*"', re.I)
 
 def needs_pk3(what: str, where: str, why: str) -> Diagnostic:
     fix = "write a PK3, with `-o NAME.pk3`, or `allow: [needs-pk3]` to do without"
-    return error("needs-pk3", what, where, why=why, fix=fix)
+    return error(rules.NEEDS_PK3, what, where, why=why, fix=fix)
 
 
 def script_name(path: str) -> str:
@@ -73,7 +74,7 @@ class Flattened:
             if len(above) >= MAX_RECIPE_DEPTH or sum(map(len, pieces)) > MAX_TEXT_BYTES:
                 what, why = "its includes are too deep or too large", "they cannot be made one lump"
                 where, fix = f"{self._file}/{path}", "write a PK3, with `-o NAME.pk3`"
-                raise WadpipeError(error("too-large", what, where, why=why, fix=fix))
+                raise WadpipeError(error(rules.TOO_LARGE, what, where, why=why, fix=fix))
             self._included.add(found)
             pieces.append(data[done : include.start])
             done = include.end

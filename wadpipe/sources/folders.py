@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from wadpipe.convert.importers import IMPORTERS
 from wadpipe.engine.games import Game
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.recipe import Listed, PathRef
 from wadpipe.model.resource import KIND_FOLDERS, KINDS, Kind
@@ -149,7 +150,7 @@ def _mac_forks(folder: str, inputs: Inputs) -> Iterator[str]:
 
 def _no_kind_folders(root: str, ref: PathRef) -> Diagnostic:
     return error(
-        "empty-source",
+        rules.EMPTY_SOURCE,
         f"{root} is not a folder with any of {', '.join(f'{kind}/' for kind in KINDS)}",
         ref.origin,
         why="a source folder's files are found, and told apart, by those subfolders",
@@ -185,7 +186,7 @@ def listed_items(entry: Listed, inputs: Inputs, game: Game, strays: list[Stray])
     if entry.name and len(paths) > 1:
         what, why = f"{ref.text} matches {len(paths)} files", "a name can be given to only one file"
         fix = f"name one file for {entry.name}, or list the path without a name"
-        raise WadpipeError(error("duplicate-name", what, ref.origin, why=why, fix=fix))
+        raise WadpipeError(error(rules.DUPLICATE_NAME, what, ref.origin, why=why, fix=fix))
     items = []
     for path in paths:
         item = file_item(entry.kind, path, relative(inputs, path, ref.folder), game, entry.name)

@@ -21,6 +21,7 @@ from msgspec import Struct, field
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.wad import Wad, read_lumps
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error, unreadable
 from wadpipe.model.resource import Kind
 from wadpipe.sources.signatures import Signature, Status, status_of
@@ -264,11 +265,11 @@ def _hash(stream: BinaryIO) -> bytes:
 
 
 def _cannot_open(path: str, cause: OSError) -> WadpipeError:
-    rule, what = "unreadable-file", f"cannot open it: {cause.strerror}"
+    rule, what = rules.UNREADABLE_FILE, f"cannot open it: {cause.strerror}"
     fix = "name a file that you may read, and close any program that has it locked"
     # Windows calls a name that no file can have, such as an unmatched `*.wad`, invalid.
     if cause.errno in (errno.ENOENT, errno.EINVAL) and not os.path.exists(path):
-        rule, what = "missing-file", "there is no such file"
+        rule, what = rules.MISSING_FILE, "there is no such file"
         fix = "check the spelling of the path, or put the file there"
         with suppress(OSError, ValueError):
             what = f"it is a link to {os.readlink(path)}, which is not there"

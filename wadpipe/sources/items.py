@@ -9,6 +9,7 @@ from wadpipe.engine.games import Game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.wad import Lump
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, error
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.resource import Kind
@@ -58,7 +59,7 @@ def file_item(kind: Kind, path: str, label: str, game: Game, name: str = "") -> 
 def unusable(item: Item) -> Diagnostic:
     suffix = split_suffix(item.origin.file)[1] or "suffix-less"
     return error(
-        "unknown-file",
+        rules.UNKNOWN_FILE,
         f"a {suffix} file cannot become one of the {item.kind}",
         item.origin,
         why="skipping it would leave something out of the mod without a word",

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.wad import read_lumps
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin, WadpipeError, error
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.paths import join, locate, normal
@@ -90,7 +91,7 @@ def find_iwad(name: str, beside: str, inputs: Inputs, named_at: Origin | str = "
     why = f"it was looked for {where}"
     fix = "give its full path with --iwad, or set DOOMWADDIR to its folder"
     raise WadpipeError(
-        error("missing-iwad", f"cannot find the IWAD {name}", named_at, why=why, fix=fix)
+        error(rules.MISSING_IWAD, f"cannot find the IWAD {name}", named_at, why=why, fix=fix)
     )
 
 

@@ -18,6 +18,7 @@ from wadpipe.formats.scripts.texturetext import parse_textures
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import (
     Diagnostic,
     Origin,
@@ -129,13 +130,13 @@ class LumpReader:
         why = "a definition that is not understood would be missing from the WAD"
         fix = "write `NAME width height`, then a `* PATCH x y` line for each patch"
         self._problems += [
-            error("bad-file", x.what, Origin(file, x.line), why=why, fix=fix) for x in mistakes
+            error(rules.BAD_FILE, x.what, Origin(file, x.line), why=why, fix=fix) for x in mistakes
         ]
         if mistakes:
             gives_up(self._problems, file)
         elif not definitions and not is_empty_table:
             what, why = "it defines no texture", "it is empty, or all comments"
-            self._problems.append(error("bad-file", what, file, why=why, fix=fix))
+            self._problems.append(error(rules.BAD_FILE, what, file, why=why, fix=fix))
         for texture, line in definitions:
             yield Resource(
                 "textures", texture.name, b"", Origin(file, line), texture=texture, table=item.table
@@ -147,12 +148,12 @@ class LumpReader:
         why = "an animation or a switch that is not understood would be missing from the WAD"
         fix = "write `TICS LAST FIRST` under [FLATS] or [TEXTURES], `GAME OFF ON` under [SWITCHES]"
         self._problems += [
-            error("bad-file", x.what, Origin(file, x.line), why=why, fix=fix) for x in mistakes
+            error(rules.BAD_FILE, x.what, Origin(file, x.line), why=why, fix=fix) for x in mistakes
         ]
         gives_up(self._problems, file)
         if not rows and not mistakes:
             what, why = "it has no animation or switch", "it is empty, or all comments"
-            self._problems.append(warning("left-out", what, file, why=why, fix=fix))
+            self._problems.append(warning(rules.LEFT_OUT, what, file, why=why, fix=fix))
         if cycles := [row for row in rows if isinstance(row, Animation)]:
             yield Resource(
                 "lumps", "ANIMATED", encode_animated(cycles), item.origin, converted=True
@@ -169,7 +170,7 @@ class LumpReader:
         if not wad.find(names[0]):
             why, fix = "it is listed in wadinfo.txt", "add the lump, or remove the line"
             raise WadpipeError(
-                error("missing-file", f"it holds no {names[0]}", file, why=why, fix=fix)
+                error(rules.MISSING_FILE, f"it holds no {names[0]}", file, why=why, fix=fix)
             )
         for name in names:
             if lump := wad.find(name):
@@ -212,7 +213,7 @@ def _not_one_map(item: Item, count: int) -> Diagnostic:
     else:
         what, fix = "it holds no map", "use it as a `wad:` source, or move it away"
     return error(
-        "bad-file", what, item.origin, why="a WAD among the maps is there for its maps", fix=fix
+        rules.BAD_FILE, what, item.origin, why="a WAD among the maps is there for its maps", fix=fix
     )
 
 
@@ -220,11 +221,11 @@ def _source(item: Item) -> Diagnostic:
     what = f"this DECOHack script is stored as text, in a lump called {item.name}"
     why = "no engine reads DECOHack, so what the script changes will not be in the game"
     fix = "move it out of lumps/ and compile it, with a source such as `- decohack: main.dh`"
-    return warning("not-compiled", what, item.origin, why=why, fix=fix)
+    return warning(rules.NOT_COMPILED, what, item.origin, why=why, fix=fix)
 
 
 def _renamed(file: str, own: str, slot: str) -> Diagnostic:
     what = f"it holds {own}, which goes into the mod as {slot}"
     why = "a WAD with one map takes its file's name, if that is a map slot"
     fix = f"rename the file or the map so that they agree, or write `maps: {{{slot}: path}}`"
-    return warning("renamed-map", what, file, why=why, fix=fix)
+    return warning(rules.RENAMED_MAP, what, file, why=why, fix=fix)

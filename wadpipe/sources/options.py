@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, error, warning
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Source
@@ -80,12 +81,12 @@ class OptionRules:
 
     def findings(self) -> Iterator[Diagnostic]:
         yield from self._misplaced
-        rules = [(self._source.origin, self._source.options)]
-        rules += [(word.origin, options) for word, options in self._globs]
-        for at, (origin, options) in enumerate(rules, -1):
+        chosen = [(self._source.origin, self._source.options)]
+        chosen += [(word.origin, options) for word, options in self._globs]
+        for at, (origin, options) in enumerate(chosen, -1):
             if at >= 0 and at not in self._matched:
                 yield error(
-                    "no-match",
+                    rules.NO_MATCH,
                     f"`options` has `{self._globs[at][0].text}`, which matches nothing",
                     origin,
                     why="the files that it was meant for would be converted without these options",
@@ -106,7 +107,7 @@ def _fitting(options: Options, use: Keys) -> dict[str, object]:
 
 def _idle(key: str, origin: Origin) -> Diagnostic:
     return warning(
-        "unused-option",
+        rules.UNUSED_OPTION,
         f"`{key}` has no effect here",
         origin,
         why="it is not an option for these kinds of file, or they are lumps already",

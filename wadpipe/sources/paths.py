@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Set
 from contextlib import suppress
 
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 from wadpipe.model.wording import nearest
 from wadpipe.sources.inputs import Inputs, Listing, fold, is_glob
@@ -166,4 +167,4 @@ def missing(inputs: Inputs, path: str, named_at: Origin | str) -> Diagnostic:
 
 def missing_input(what: str, named_at: Origin | str, fix: str) -> Diagnostic:
     why = "a build with an input left out would be silently incomplete"
-    return error("missing-file", what, named_at, why=why, fix=fix)
+    return error(rules.MISSING_FILE, what, named_at, why=why, fix=fix)

@@ -35,6 +35,7 @@ from wadpipe.formats.text import decode_text
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.pk3 import is_cumulative, map_spans, places
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Source
@@ -88,7 +89,7 @@ class Pk3Folder:
         if not paths:
             what = f"{self._root} is not a folder with any files"
             why, fix = "there is nothing to put in the PK3", "name the mod's folder"
-            raise WadpipeError(error("empty-source", what, self._root, why=why, fix=fix))
+            raise WadpipeError(error(rules.EMPTY_SOURCE, what, self._root, why=why, fix=fix))
         return {path: self._file(path) for path in paths}
 
     def _file(self, path: str) -> str:
@@ -377,10 +378,10 @@ def _bad_paths(files: Mapping[str, str]) -> Iterator[Diagnostic]:
         if (first := spellings.setdefault(fold(path), path)) != path:
             what = f"the paths {first} and {path} differ only in letter case"
             why = "engines and Windows take them for one file, so the other would be lost"
-            yield error("duplicate-name", what, file, why=why, fix="delete or rename one")
+            yield error(rules.DUPLICATE_NAME, what, file, why=why, fix="delete or rename one")
         elif not is_sound_path(path):
             what = f"a PK3 cannot hold the path {path!a}"
             why = (
                 "a path must be plain Unicode text, with no backslash, and stay inside the archive"
             )
-            yield error("bad-name", what, file, why=why, fix="rename the file, or `exclude` it")
+            yield error(rules.BAD_NAME, what, file, why=why, fix="rename the file, or `exclude` it")

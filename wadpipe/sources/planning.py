@@ -16,6 +16,7 @@ from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.ranges import parse_marker
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gives_up
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Inline, Listed, Source
@@ -282,7 +283,7 @@ def _without_redefined(entries: list[Resource | Item]) -> list[Resource | Item]:
 
 def made_twice(name: str, first: Origin, second: Origin) -> Diagnostic:
     return error(
-        "duplicate-name",
+        rules.DUPLICATE_NAME,
         f"{name} is made from both {first} and {second}",
         second,
         why="the engine would use only one of them",
@@ -298,9 +299,9 @@ def _check_name(item: Item) -> None:
     if fault := name_fault(item.name):
         why = "a lump's name is its file's, and cutting it short could make two files one lump"
         fix = f"rename the file, or name the lump in the recipe: `{item.kind}: {{NAME: path}}`"
-        raise WadpipeError(error("bad-name", fault, item.origin, why=why, fix=fix))
+        raise WadpipeError(error(rules.BAD_NAME, fault, item.origin, why=why, fix=fix))
     if "_" in item.name and parse_marker(item.name, b"data"):
         why = "wadpipe writes the markers itself, and a stray one would cut a range short"
         raise WadpipeError(
-            error("bad-name", f"{item.name} is a marker", item.origin, why=why, fix="remove it")
+            error(rules.BAD_NAME, f"{item.name} is a marker", item.origin, why=why, fix="remove it")
         )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from wadpipe.formats.pk3.paths import is_read_by_name
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, error
 from wadpipe.sources.inputs import Inputs, fold
 
@@ -80,7 +81,7 @@ def is_within(real_path: str, real_folders: Iterable[str]) -> bool:
 
 def outside_link(file: str, inputs: Inputs, other_way: str) -> Diagnostic:
     return error(
-        "outside-link",
+        rules.OUTSIDE_LINK,
         f"a link leads outside the project, to {inputs.real(file)}",
         file,
         why="whatever lies there would be handed out with the mod",

@@ -9,6 +9,7 @@ from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.text import decode_text
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, has_errors, unreadable
 from wadpipe.model.recipe import Listed, PathRef, Recipe, Source
 from wadpipe.model.resource import KIND_FOLDERS
@@ -35,7 +36,7 @@ def load_recipe(path: str, inputs: Inputs) -> tuple[Recipe, list[Diagnostic]]:
         why = "there is nothing to build"
         fix = "list a source, such as `sources: [{folder: .}]`"
         loader.problems.append(
-            error("bad-recipe", "the recipe has no sources", recipe.file, why=why, fix=fix)
+            error(rules.BAD_RECIPE, "the recipe has no sources", recipe.file, why=why, fix=fix)
         )
     return completed(recipe, inputs), loader.problems
 
@@ -92,7 +93,7 @@ class _Loader:
             why = "recipes that extend each other have no end"
             what = f"{file} extends itself, or the chain is over {limits.MAX_RECIPE_DEPTH} long"
             raise WadpipeError(
-                error("bad-recipe", what, named_at, why=why, fix="remove this `extends`")
+                error(rules.BAD_RECIPE, what, named_at, why=why, fix="remove this `extends`")
             )
         if real in self._loaded:  # reached in two ways: its sources count once
             return structs.replace(self._loaded[real], sources=(), levels=())
@@ -119,7 +120,7 @@ class _Loader:
             if file := locate(self._inputs, join(self._inputs, found, "wadpipe.yaml.txt")):
                 what, why = "the recipe's name ends in .txt", "the build would go on without it"
                 fix = "rename it wadpipe.yaml; Notepad adds .txt, and Explorer hides it"
-                raise WadpipeError(error("bad-recipe", what, file, why=why, fix=fix))
+                raise WadpipeError(error(rules.BAD_RECIPE, what, file, why=why, fix=fix))
         return found
 
     def _parse(self, file: str) -> Recipe:
@@ -149,7 +150,7 @@ class _Loader:
                 what = "this is a DoomMake project, and it has no recipe here"
                 why = "wadpipe does not run DoomMake's scripts, but can write a recipe from them"
                 fix = f"run `wadpipe init{argument}` once, then `wadpipe build{argument}`"
-                raise WadpipeError(error("needs-recipe", what, folder or ".", why=why, fix=fix))
+                raise WadpipeError(error(rules.NEEDS_RECIPE, what, folder or ".", why=why, fix=fix))
 
 
 def _is_wadinfo(file: str, text: str) -> bool:

@@ -8,6 +8,7 @@ from msgspec import structs
 from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import is_mod_file
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.recipe import Inline, PathRef, Recipe, Source, Word
 from wadpipe.model.resource import KIND_FOLDERS, Kind
@@ -105,7 +106,7 @@ def refuse_read_back(output: str, recipe: Recipe) -> None:
             what = f"the output lies among the files of the source at {source.origin}"
             why = "the next build would read it back, and the output would grow or clash"
             fix = "write it somewhere else, such as in build/"
-            raise WadpipeError(error("output-is-input", what, output, why=why, fix=fix))
+            raise WadpipeError(error(rules.OUTPUT_IS_INPUT, what, output, why=why, fix=fix))
 
 
 def _kinds_at(source: Source, file: str, inputs: Inputs) -> Iterator[Kind]:

@@ -11,6 +11,7 @@ from wadpipe.formats.scripts.sndinfo import map_songs
 from wadpipe.formats.scripts.table import SCRIPTS, reading
 from wadpipe.formats.scripts.tokens import words_in
 from wadpipe.loaded.archive import Archive
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, warning
 from wadpipe.model.resource import Resource
 from wadpipe.sources.items import Item
@@ -53,7 +54,7 @@ def place_songs(
         else:
             why, fix = f"{game.title} has no map {slot}", "name it after one of the game's maps"
         what = f"this song is stored as {item.name}, but will not be heard"
-        yield warning("unheard-song", what, item.origin, why=why, fix=fix)
+        yield warning(rules.UNHEARD_SONG, what, item.origin, why=why, fix=fix)
 
 
 def _songs(

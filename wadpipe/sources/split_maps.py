@@ -8,6 +8,7 @@ from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.maps.lumps import DOOM_LUMPS
 from wadpipe.formats.sniff import loose_kind
 from wadpipe.formats.wad import Lump
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, warning
 from wadpipe.model.resource import Resource
 from wadpipe.model.wording import listed
@@ -29,7 +30,7 @@ def rejoined(resources: Sequence[Resource], problems: list[Diagnostic]) -> list[
         what = f"moved out of {first.name}: {listed(x.name for x in result[at + 1 :])}"
         why = "the engine reads a map's lumps by position, so nothing may lie among them"
         fix = f"move it after the last lump of {first.name}"
-        problems.append(warning("split-map", what, each.where, why=why, fix=fix))
+        problems.append(warning(rules.SPLIT_MAP, what, each.where, why=why, fix=fix))
     return result
 
 

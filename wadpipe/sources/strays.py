@@ -11,6 +11,7 @@ from wadpipe.convert.importers import IMAGES, IMPORTERS, importer_for
 from wadpipe.engine.games import DOOM2
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.scripts.table import DATA_LUMPS
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, warning
 from wadpipe.model.resource import KIND_FOLDERS, Kind
 from wadpipe.sources.inputs import Inputs, Record
@@ -46,7 +47,7 @@ class Stray(Struct, frozen=True):
 
 def stray(path: str, files: Iterable[str], fault: str, why: str, fix: str) -> Stray:
     what = f"left out: {os.path.basename(path)} {fault}"
-    return Stray(warning("left-out", what, path, why=why, fix=fix), list(files))
+    return Stray(warning(rules.LEFT_OUT, what, path, why=why, fix=fix), list(files))
 
 
 def shelved(path: str, files: Iterable[str] = ()) -> Stray:

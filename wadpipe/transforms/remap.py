@@ -14,6 +14,7 @@ from wadpipe.formats.picture.posts import Columns, Fault, find_faults
 from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.formats.sniff import PORT_IMAGES, picture_header, signature
 from wadpipe.loaded.archive import Archive
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, error, warning
 from wadpipe.model.resource import LOOSE, Resource
 from wadpipe.model.wording import some
@@ -38,7 +39,7 @@ def remap(
     if playpal and (len(own) < PALETTE_BYTES or signature(own) == "png"):
         what, why = "this is not a PLAYPAL", "the WAD's art is converted from the colours in it"
         fix = "repair it, or delete it if the art was drawn for the project's palette"
-        return list(resources), [error("bad-file", what, playpal.where, why=why, fix=fix)]
+        return list(resources), [error(rules.BAD_FILE, what, playpal.where, why=why, fix=fix)]
     if (table := _table(own, palette)) is None:
         return list(resources), []
     # What it copied from the IWAD was not drawn for its palette.
@@ -74,7 +75,7 @@ def remap(
     what = f"cannot convert the colours of {some(each.name for each in damaged)}"
     why = "a column runs past the end of the picture, so it keeps the other palette's numbers"
     fix = "save the picture again from an editor"
-    return result, [warning("not-remapped", what, damaged[0].where, why=why, fix=fix)]
+    return result, [warning(rules.NOT_REMAPPED, what, damaged[0].where, why=why, fix=fix)]
 
 
 def _table(old: bytes, new: bytes) -> bytes | None:

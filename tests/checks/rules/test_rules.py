@@ -2,7 +2,6 @@
 
 import struct
 from functools import cache
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +9,6 @@ from support import judges
 from support import suspects as s
 from support.suspects import PNG, SPRITE, custom, dehacked, flats, hall, sector, side, textures
 from support.wads import flat, name8, ranged, room, solid
-from wadpipe.checks.registry import all_rules
 from wadpipe.checks.run import run_checks
 from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, TARGETS, VANILLA
 from wadpipe.model.diagnostic import Origin
@@ -418,17 +416,6 @@ def test_freedoom_has_no_errors_for_limit_removing(name):
     judges.iwad(name)
     result = run_checks([base(name)], None, LIMIT_REMOVING)
     assert [each for each in result if each.level == "error"] == []
-
-
-def test_the_manual_gives_every_rule_its_levels_symptom_and_fix():
-    text = (Path(__file__).parents[3] / "docs" / "checks.md").read_text("utf-8")
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
-    rows = [row for row in rows if len(row) == 4 and row[0].startswith("`")]
-    assert {row[0].strip("`"): row[1].strip("`") for row in rows} == {
-        name: "".join((level or "-")[0].upper() for level in rule.levels.values())
-        for name, rule in all_rules().items()
-    }
-    assert all(symptom and fix for _, _, symptom, fix in rows)
 
 
 def test_a_converted_flat_is_no_patch():

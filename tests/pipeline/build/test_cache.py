@@ -14,7 +14,7 @@ from support import judges, wads
 from support.cli import COMMAND
 from support.cli import wadpipe as command
 from support.projects import GAME, PALETTE, flat_png, png, wav, write
-from wadpipe.checks.registry import all_rules
+from wadpipe.model.rules import RULES
 from wadpipe.pipeline.build import cache, jobs
 
 RECIPE = "iwad: game.wad\nsources: [{folder: .}]\n"
@@ -143,7 +143,7 @@ def random_edit(rng, folder, iwad):
 def test_after_any_edit_the_cached_build_equals_a_clean_one(tmp_path, seed):
     rng, iwad = random.Random(seed), judges.iwad()
     write(tmp_path, {"wadpipe.yaml": f"iwad: '{iwad}'\nsources: [{{folder: .}}]", "lumps/a": "a"})
-    allow = list(all_rules())
+    allow = [rule.name for rule in RULES.values() if rule.levels]
 
     def outcome(**keywords):
         try:

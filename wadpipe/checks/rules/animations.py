@@ -5,8 +5,7 @@ from typing import TypeVar
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
-from wadpipe.checks.rules.textures import BAD_TABLE
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, violation
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import Game
 from wadpipe.engine.targets import Target
@@ -14,13 +13,9 @@ from wadpipe.formats.animated import Animation, Switch
 from wadpipe.formats.errors import FormatError
 from wadpipe.loaded.animations import built_in, built_in_switches
 from wadpipe.loaded.ranges import FLATS, MARKER
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin
 from wadpipe.model.wording import listed, named
-
-BAD_ANIMATION = rule("bad-animation", "EEEW")
-ANIMATION_FRAMES = rule("animation-frames", "WWW-")
-MISSING_SWITCH = rule("missing-switch", "EWWW", absence=True)
-IGNORED_TABLE = rule("ignored-table", "WW--", feature=True)
 
 Row = TypeVar("Row", Animation, Switch)
 _SWIRL_TICS = 0x10000  # SMMU took such a speed to ask for a liquid's ripple
@@ -62,12 +57,15 @@ def _in_force(
         if _reads_tables(mod) and at is not None:
             why = "the engine reads on past the lump's end, and quits or crashes"
             fix = "write it again, or use `animations` and `switches` in a recipe"
-            yield BAD_TABLE(f"cannot read {name}: {fault}", mod.where(at), why=why, fix=fix)
+            yield violation(
+                rules.BAD_TABLE, f"cannot read {name}: {fault}", mod.where(at), why=why, fix=fix
+            )
         return usual
     if set(given) != set(usual) and at is not None:
         port = choose(lambda x: x.animation_tables)
         who = mod.target.extras.get("tables")
-        yield IGNORED_TABLE(
+        yield violation(
+            rules.IGNORED_TABLE,
             f"{name} differs from the built-in table, and is beyond this target",
             mod.where(at),
             why=f"{who} reads it, but other engines of this target may not"
@@ -96,10 +94,13 @@ def _broken(
     if cycle.tics == 0 and count > 0:
         what = f"each frame of the animation {cycle.first}..{cycle.last} lasts 0 tics"
         why = "the engine divides by that, and crashes"
-        return BAD_ANIMATION(what, where, why=why, fix="give it a speed of at least 1 tic")
+        return violation(
+            rules.BAD_ANIMATION, what, where, why=why, fix="give it a speed of at least 1 tic"
+        )
     is_swirl = count == 1 or (count < 1 and cycle.tics >= _SWIRL_TICS)
     if is_swirl and (who := target.extras.get("swirl")):
-        return BAD_ANIMATION(
+        return violation(
+            rules.BAD_ANIMATION,
             f"{cycle.first} swirls, as its animation has a single frame",
             where,
             why=f"that needs {who}; other engines of this target quit at start-up",
@@ -114,7 +115,7 @@ def _broken(
         return None
     mild = target.skips_broken_animations
     why = f"{_PLAYS_BETWEEN}, and {'does not animate' if mild else 'quits'} if it cannot"
-    return BAD_ANIMATION(what, where, why=why, fix=_WHOLE_CYCLE, mild=mild)
+    return violation(rules.BAD_ANIMATION, what, where, why=why, fix=_WHOLE_CYCLE, mild=mild)
 
 
 def flat_cycle(mod: CheckedMod, flats: Mapping[str, int], cycle: Animation) -> Findings:
@@ -143,7 +144,9 @@ def flat_cycle(mod: CheckedMod, flats: Mapping[str, int], cycle: Animation) -> F
         what = f"{cycle.last} is in a later file than {cycle.first}, so all flats between will play"
     else:
         return
-    yield ANIMATION_FRAMES(what, mod.where(blamed), why=_PLAYS_BETWEEN, fix=_WHOLE_CYCLE)
+    yield violation(
+        rules.ANIMATION_FRAMES, what, mod.where(blamed), why=_PLAYS_BETWEEN, fix=_WHOLE_CYCLE
+    )
 
 
 def texture_cycle(mod: CheckedMod, textures: TextureSet, cycle: Animation) -> Findings:
@@ -164,7 +167,8 @@ def texture_cycle(mod: CheckedMod, textures: TextureSet, cycle: Animation) -> Fi
         return
     apart = _apart(textures, cycle)
     if apart and not (textures.stock and apart == _apart(textures.stock, cycle)):
-        yield ANIMATION_FRAMES(
+        yield violation(
+            rules.ANIMATION_FRAMES,
             f"{listed(apart)} will not play in the animation {cycle.first}..{cycle.last}",
             textures.where(textures.numbers[apart[0]]),
             why=_PLAYS_BETWEEN,
@@ -192,7 +196,8 @@ def missing_switches(mod: CheckedMod, textures: TextureSet, switches: Sequence[S
     mine = [at for at in (table, textures.sources[0], textures.sources[-1]) if at is not None]
     if absent and max(*mine, *mod.dehacked_lumps) >= mod.first:
         blamed = next((at for at in mine if at >= mod.first), mod.last.get("DEHACKED", mine[0]))
-        yield MISSING_SWITCH(
+        yield violation(
+            rules.MISSING_SWITCH,
             f"the table of switches needs {named('texture', absent)}",
             mod.where(blamed),
             why="vanilla Doom quits at start-up for want of one; in ports the switch stays still",

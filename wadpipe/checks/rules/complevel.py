@@ -2,10 +2,9 @@
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, rule
+from wadpipe.checks.registry import Findings, check, violation
 from wadpipe.engine.complevels import COMPLEVELS, complvl_word
-
-BAD_COMPLVL = rule("bad-complvl", "--W-")
+from wadpipe.model import rules
 
 
 @check(reads.others)
@@ -13,7 +12,8 @@ def text(mod: CheckedMod) -> Findings:
     if (at := mod.plain("COMPLVL")) is None or complvl_word(data := mod.entries[at].data):
         return
     meant = complvl_word(data.removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\n\0"))
-    yield BAD_COMPLVL(
+    yield violation(
+        rules.BAD_COMPLVL,
         f"COMPLVL holds {data[:20].decode('latin-1')!a}, which the ports do not know",
         mod.where(at),
         why="they ignore it, and play by whatever rules the player has set",

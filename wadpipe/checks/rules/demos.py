@@ -2,9 +2,8 @@
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, rule
-
-BAD_DEMO = rule("bad-demo", "WWW-")
+from wadpipe.checks.registry import Findings, check, violation
+from wadpipe.model import rules
 
 _VERSION, _LONG_TICS = 109, 111
 _HEADER, _END = 13, 0x80
@@ -19,7 +18,7 @@ def demos(mod: CheckedMod) -> Findings:
         ):
             what, why = fault
             fix = f"record it again in {mod.target.programs[0]}, or leave it out"
-            yield BAD_DEMO(f"the demo {what}", mod.where(at), why=why, fix=fix)
+            yield violation(rules.BAD_DEMO, f"the demo {what}", mod.where(at), why=why, fix=fix)
 
 
 def _fault(mod: CheckedMod, data: bytes) -> tuple[str, str] | None:

@@ -2,21 +2,13 @@
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, violation
 from wadpipe.formats.sniff import FLAT_BYTES
 from wadpipe.loaded.ranges import FLATS, MAP, MARKER, OUTSIDE, PATCHES, SPRITES
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Remedy
 from wadpipe.model.resource import FILES
 from wadpipe.model.wording import listed
-
-NO_IWAD = rule("no-iwad", "NNNN")
-TOO_MANY_LUMPS = rule("too-many-lumps", "E---")
-TOO_MANY_LOADED = rule("too-many-loaded", "EEE-")
-WAD_EXTENSION = rule("wad-extension", "WWW-")
-LOWER_CASE_NAME = rule("lower-case-name", "E---")
-NAME_CLASH = rule("name-clash", "EE--")
-UNCLOSED_RANGE = rule("unclosed-range", "WWWW")
-IGNORED_RANGE = rule("ignored-range", "WWW-", feature=True)
 
 _ROLES = {SPRITES: "sprite", FLATS: "flat", PATCHES: "patch"}
 _KIND_ROLES = {"patches": "patch", "graphics": "graphic", "sounds": "sound", "music": "song"}
@@ -26,7 +18,8 @@ _PICTURES = ("sprite", "patch", "graphic")
 @check(reads.directory, EVERY_FAMILY)
 def no_iwad(mod: CheckedMod) -> Findings:
     if not mod.whole:
-        yield NO_IWAD(
+        yield violation(
+            rules.NO_IWAD,
             "no IWAD was named, so the checks that need one were skipped",
             mod.files[0].file,
             why="unknown textures, flats and patches, and missing sprite frames, can go unnoticed",
@@ -38,14 +31,16 @@ def no_iwad(mod: CheckedMod) -> Findings:
 def files(mod: CheckedMod) -> Findings:
     for file in mod.files[mod.first_file :]:
         if (count := len(file.entries)) > (most := mod.target.max_file_lumps):
-            yield TOO_MANY_LUMPS(
+            yield violation(
+                rules.TOO_MANY_LUMPS,
                 f"the WAD has {count:,} lumps, and vanilla Doom reads at most {most:,}",
                 file.file,
                 why="the engine quits or crashes as it opens the file",
                 fix=f"remove {count - most:,} or more, by pruning or by splitting the WAD",
             )
         if file.files is None and not file.file.lower().endswith("wad"):
-            yield WAD_EXTENSION(
+            yield violation(
+                rules.WAD_EXTENSION,
                 "the file's name does not end in .wad",
                 file.file,
                 why="the engine takes any other file for a single lump, and loads nothing in it",
@@ -55,7 +50,8 @@ def files(mod: CheckedMod) -> Findings:
     if total > (most := mod.target.max_loaded_lumps) and mod.target.joins_ranges:
         total, noun = len(mod.within(FLATS)), "flats"  # such an engine numbers only those so
     if total > most:
-        yield TOO_MANY_LOADED(
+        yield violation(
+            rules.TOO_MANY_LOADED,
             f"the files hold {total:,} {noun} together, and the engine can number {most:,}",
             mod.files[-1].file,
             why="the later ones get negative numbers, and the engine crashes on them",
@@ -74,7 +70,8 @@ def lower_case_names(mod: CheckedMod) -> Findings:
             is_sought = mod.ranges[at] not in (OUTSIDE, PATCHES) or name in mod.pnames
             wanted = is_sought or mod.earliest[name] != at
         if wanted and not mod.entries[at].inherited:
-            yield LOWER_CASE_NAME(
+            yield violation(
+                rules.LOWER_CASE_NAME,
                 f"the lump name {stored} is not in upper case",
                 mod.where(at),
                 why="DOS Doom never finds such a lump, though Chocolate Doom and ports do",
@@ -87,7 +84,8 @@ def ranges(mod: CheckedMod) -> Findings:
     for at in mod.unclosed:
         if at >= mod.first:
             name = mod.names[at]
-            yield UNCLOSED_RANGE(
+            yield violation(
+                rules.UNCLOSED_RANGE,
                 f"{name} has no end marker in its file",
                 mod.where(at),
                 why="engines disagree on where such a range ends, and may take in other lumps",
@@ -101,7 +99,8 @@ def ranges(mod: CheckedMod) -> Findings:
 def _ignored(mod: CheckedMod, prefix: str) -> Findings:
     # Below boom any lump can be a patch, wherever it lies.
     if idle := [x for x in mod.within(prefix) if mod.own[x] and mod.names[x] not in mod.pnames]:
-        yield IGNORED_RANGE(
+        yield violation(
+            rules.IGNORED_RANGE,
             f"the {prefix}_START range holds {listed((mod.names[at] for at in idle), 4)}",
             mod.where(idle[0]),
             why=f"engines of the target {mod.target} do not read that range",
@@ -140,7 +139,8 @@ def _clash(mod: CheckedMod, hidden: int, winner: int) -> Findings:
     if mild and data == mod.entries[hidden].data:
         return
     if mod.target.joins_ranges and (old == "flat" or (old, new) == ("patch", "flat")):
-        yield NAME_CLASH(
+        yield violation(
+            rules.NAME_CLASH,
             what,
             mod.where(winner),
             why="Crispy Doom tells the two apart, but an engine that goes by name alone may crash",
@@ -148,7 +148,8 @@ def _clash(mod: CheckedMod, hidden: int, winner: int) -> Findings:
             mild=True,
         )
         return
-    yield NAME_CLASH(
+    yield violation(
+        rules.NAME_CLASH,
         what,
         mod.where(winner),
         why=f"the engine finds every lump by name alone, so it takes this for the {old or 'other'}"

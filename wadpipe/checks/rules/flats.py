@@ -2,14 +2,11 @@
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
-from wadpipe.checks.rules.sprites import UNMARKED_LUMP
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, violation
 from wadpipe.formats.sniff import FLAT_BYTES, FLAT_SHAPES, FLAT_WIDTH, PORT_IMAGES, signature
 from wadpipe.loaded.ranges import FLATS, OUTSIDE
+from wadpipe.model import rules
 from wadpipe.model.wording import listed, merge_cure, named
-
-FLAT_RANGE = rule("flat-range", "E---")
-FLAT_SIZE = rule("flat-size", "WWW-")
 
 
 def vanilla_range(mod: CheckedMod) -> range:
@@ -39,7 +36,7 @@ def layout(mod: CheckedMod) -> Findings:
     else:
         return
     cure = merge_cure(mod.file(at).file, mod.iwad_name)
-    yield FLAT_RANGE(what, mod.where(at), why=why, fix=(fix, f"run {cure}"))
+    yield violation(rules.FLAT_RANGE, what, mod.where(at), why=why, fix=(fix, f"run {cure}"))
 
 
 @check(reads.others, EVERY_FAMILY)
@@ -51,7 +48,8 @@ def unmarked(mod: CheckedMod) -> Findings:
             continue
         entry = mod.entries[at]
         if len(entry.data) == FLAT_BYTES and entry.kind in (None, "lumps") and not entry.inherited:
-            yield UNMARKED_LUMP(
+            yield violation(
+                rules.UNMARKED_LUMP,
                 f"{mod.names[at]} replaces a flat, but lies outside every flat range",
                 mod.where(at),
                 why="ports ignore it; vanilla Doom draws garbage or crashes on it",
@@ -67,7 +65,8 @@ def sizes(mod: CheckedMod) -> Findings:
         if fits or not data or not mod.own[at] or mod.entries[at].converted:
             continue
         if mod.names[at] != mod.game.sky_flat and signature(data) not in PORT_IMAGES:
-            yield FLAT_SIZE(
+            yield violation(
+                rules.FLAT_SIZE,
                 f"the flat has {len(data):,} bytes, not the {FLAT_BYTES:,} of 64 x 64 pixels",
                 mod.where(at),
                 why="the engine reads it as 64 x 64 whatever its size, so it shows scrambled",

@@ -3,17 +3,13 @@
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.lines import line_of
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, violation
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.scripts.table import MAP_LISTS
 from wadpipe.loaded.ranges import OUTSIDE
+from wadpipe.model import rules
 from wadpipe.model.wording import listed, named
-
-SHAREWARE_IWAD = rule("shareware-iwad", "EE--", feature=False)
-MISSING_LUMP = rule("missing-lump", "EEEW", absence=True)
-MAP_LUMPS = rule("map-lumps", "EEEE")
-MAP_SLOT = rule("map-slot", "WWW-")
 
 
 @check(reads.levels, EVERY_FAMILY)
@@ -23,7 +19,8 @@ def empty_slots(mod: CheckedMod) -> Findings:
             continue
         was_empty = mod.base and name in mod.base.last and name not in mod.base.maps
         if not was_empty and not is_other_games(mod, name):
-            yield MAP_LUMPS(
+            yield violation(
+                rules.MAP_LUMPS,
                 f"{name} is a map's name, but no map follows it",
                 mod.where(at),
                 why="the engine takes the next ten lumps for the map, so it quits or crashes",
@@ -44,7 +41,8 @@ def skies(mod: CheckedMod) -> Findings:
     absent = sorted({sky for sky in wanted if sky not in textures.numbers})
     blamed = max(textures.sources[0], textures.sources[-1], *mod.dehacked_lumps)
     if absent and blamed >= mod.first:
-        yield MISSING_LUMP(
+        yield violation(
+            rules.MISSING_LUMP,
             f"the maps need the sky {named('texture', absent)}",
             mod.where(blamed),
             why="vanilla Doom and dsda-doom quit when they load one of those maps",
@@ -58,7 +56,8 @@ def shareware(mod: CheckedMod) -> Findings:
     iwad = set(mod.names[: mod.starts[1]])
     if mod.whole and len(mod.files) > 1 and mod.game.is_shareware(iwad):
         # What is built with it still plays with the full game. With under nine maps, it is no game.
-        yield SHAREWARE_IWAD(
+        yield violation(
+            rules.SHAREWARE_IWAD,
             "the IWAD has only the first episode, as shareware Doom does",
             mod.files[0].file,
             why="the engine refuses to load any other file with it",
@@ -95,7 +94,8 @@ def map_slots(mod: CheckedMod) -> Findings:
         if mod.target.extra_slots and (episode > 0) == mod.game.episodic and number:
             continue
         if not mod.game.plays(name) and mod.own[span.start]:
-            yield MAP_SLOT(
+            yield violation(
+                rules.MAP_SLOT,
                 f"the game has no map called {name}",
                 mod.where(span.start),
                 why=f"with this IWAD it plays {slots}, so it never loads this one",
@@ -131,7 +131,8 @@ def whole_game(mod: CheckedMod) -> Findings:
         (spared + later, True, "if play ever comes to need one, or does without"),
     ):
         if absent := [name for name in names if not mod.base or name in mod.base.last]:
-            yield MISSING_LUMP(
+            yield violation(
+                rules.MISSING_LUMP,
                 f"the IWAD lacks {listed(absent)}",
                 mod.files[0].file,
                 why=f"the engine quits {when}",
@@ -154,7 +155,8 @@ def renamed_lumps(mod: CheckedMod) -> Findings:
         stems = {*absent, *(name[2:] for name in absent)}
         fields = [field for section in mod.readable_patch(patch) for field in section.fields]
         lines = [field.line for field in fields if field.key and field.value.upper() in stems]
-        yield MISSING_LUMP(
+        yield violation(
+            rules.MISSING_LUMP,
             f"DEHACKED makes the game ask for {listed(absent)}, which no file has"
             + (f" ({named('line', lines)})" if lines else ""),
             line_of(mod, patch, min(lines, default=0))[0],

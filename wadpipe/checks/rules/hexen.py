@@ -6,10 +6,7 @@ from msgspec import structs
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, choose, rule
-from wadpipe.checks.rules.animations import ANIMATION_FRAMES, BAD_ANIMATION
-from wadpipe.checks.rules.game import MISSING_LUMP
-from wadpipe.checks.rules.sprites import UNUSED_NAME
+from wadpipe.checks.registry import Findings, check, choose, violation
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import hexen
 from wadpipe.engine.slots import parse_slot
@@ -22,10 +19,9 @@ from wadpipe.formats.scripts.hexen import (
     read_sndseq,
 )
 from wadpipe.loaded.ranges import FLATS
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.wording import listed, named, nearest
-
-HEXEN_SCRIPT = rule("hexen-script", "EEE-")
 
 HEXEN = ("hexen",)
 
@@ -41,7 +37,8 @@ def _place(mod: CheckedMod, name: str, line: int) -> Origin:
 
 def _syntax(mod: CheckedMod, name: str, fault: Fault | None) -> Findings:
     if fault and mod.mine(name) is not None:
-        yield HEXEN_SCRIPT(
+        yield violation(
+            rules.HEXEN_SCRIPT,
             f"Hexen cannot read {name}: {fault.what}",
             _place(mod, name, fault.line),
             why="the engine quits with 'Script error'; its comments begin with `;`",
@@ -67,7 +64,8 @@ def mapinfo(mod: CheckedMod) -> Findings:
     default = "SKY2" if mod.is_demo else "SKY1"
     is_lost = default not in textures.numbers and (had is None or default in had)
     if tables and mod.whole and is_lost and max(tables) >= mod.first:
-        yield MISSING_LUMP(
+        yield violation(
+            rules.MISSING_LUMP,
             f"the game needs the sky texture {default}",
             mod.where(max(tables)),
             why="the engine quits at start-up, even if no map shows it",
@@ -80,7 +78,8 @@ def mapinfo(mod: CheckedMod) -> Findings:
             is_absent = textures.whole and word.name not in textures.numbers
             noun, is_absent = "texture", is_absent and word.text[:1] != "-"
         if is_absent and (where := _blamed(mod, "MAPINFO", word.line, tables)):
-            yield MISSING_LUMP(
+            yield violation(
+                rules.MISSING_LUMP,
                 f"MAPINFO's `{key}` names the {noun} {word.name}, which no file has",
                 where,
                 why="the engine quits at start-up, even if that map is never played",
@@ -100,14 +99,16 @@ def sndinfo(mod: CheckedMod) -> Findings:
     for number in sorted(numbers & script.songs.keys()):
         song = script.songs[number]
         if number > highest:
-            yield UNUSED_NAME(
+            yield violation(
+                rules.UNUSED_NAME,
                 f"MAP{number:02} will not play {song.name}, as MAPINFO stops at map {highest}",
                 _place(mod, "SNDINFO", song.line),
                 why="the engine keeps no song for a map beyond the last in MAPINFO",
                 fix=f"add `map {number}` and its title to MAPINFO",
             )
         elif mod.whole and song.name not in mod.last and song.name != "DEFSONG":
-            yield MISSING_LUMP(
+            yield violation(
+                rules.MISSING_LUMP,
                 f"SNDINFO gives MAP{number:02} the song {song.name}, which no file has",
                 _place(mod, "SNDINFO", song.line),
                 why="the engine quits as it loads the map",
@@ -123,7 +124,8 @@ def sndinfo(mod: CheckedMod) -> Findings:
         if tag not in stock or stock[tag].name != lump.name
     ]
     if absent and mod.whole:
-        yield MISSING_LUMP(
+        yield violation(
+            rules.MISSING_LUMP,
             f"SNDINFO names {named('sound', [x.name for x in absent])}, which no file has",
             _place(mod, "SNDINFO", absent[0].line),
             why="the engine quits if play ever comes to need one",
@@ -131,7 +133,8 @@ def sndinfo(mod: CheckedMod) -> Findings:
             mild=True,
         )
     if mod.base and (lost := [tag for tag in stock if tag in tags and tag not in script.sounds]):
-        yield MISSING_LUMP(
+        yield violation(
+            rules.MISSING_LUMP,
             f"SNDINFO gives no lump to {named('sound', lost, 4)}",
             mod.where(mod.last["SNDINFO"]),
             why="the engine plays DEFAULT for each, or quits if there is no such lump",
@@ -183,11 +186,15 @@ def _animation(mod: CheckedMod, each: AnimDef, first: int, textures: TextureSet)
         return
     if len(each.frames) < 2:
         what = f"the animation {name} has fewer than two frames"
-        yield BAD_ANIMATION(what, where, why="the engine quits", fix="give it another `pic`")
+        yield violation(
+            rules.BAD_ANIMATION, what, where, why="the engine quits", fix="give it another `pic`"
+        )
     elif any(most == least - 1 for _, (least, most) in each.frames):
         what = f"a `rand` of the animation {name} has its numbers the wrong way round"
         why = "the engine divides by zero"
-        yield BAD_ANIMATION(what, where, why=why, fix="put the smaller number first")
+        yield violation(
+            rules.BAD_ANIMATION, what, where, why=why, fix="put the smaller number first"
+        )
     shown = {frame.pic: first + frame.pic - 1 for frame in each.frames}
     if is_flat:
         last = len(mod.names) - 1
@@ -198,7 +205,8 @@ def _animation(mod: CheckedMod, each: AnimDef, first: int, textures: TextureSet)
     why = "ANIMDEFS counts on from the first frame, and shows whatever lies there"
     fix = "include every frame, in order; a recipe does that by itself when it names the IWAD"
     if stray:
-        yield BAD_ANIMATION(
+        yield violation(
+            rules.BAD_ANIMATION,
             f"no {each.surface[:-1]} lies where the animation {name} has {named('pic', stray)}",
             where,
             why=f"{why}, so it draws garbage or crashes",
@@ -207,7 +215,7 @@ def _animation(mod: CheckedMod, each: AnimDef, first: int, textures: TextureSet)
         )
     elif is_flat and (apart := _replaced_apart(mod, name, first, set(shown.values()))):
         what = f"{listed(apart)} will not play in the animation {name}"
-        yield ANIMATION_FRAMES(what, where, why=why, fix=fix)
+        yield violation(rules.ANIMATION_FRAMES, what, where, why=why, fix=fix)
 
 
 def _replaced_apart(mod: CheckedMod, name: str, first: int, shown: set[int]) -> list[str]:
@@ -229,7 +237,8 @@ def later_frames(mod: CheckedMod) -> Findings:
         places = [first + frame.pic - 1 for frame in each.frames]
         names = [mod.names[at] for at in places if 0 <= at < mod.first]
         if apart := [name for name in names if mod.mine(name) is not None]:
-            yield ANIMATION_FRAMES(
+            yield violation(
+                rules.ANIMATION_FRAMES,
                 f"{listed(apart)} will not play in the animation {each.base.name}",
                 mod.where(mod.last[apart[0]]),
                 why="ANIMDEFS counts on from the first frame, which is still the IWAD's",

@@ -2,12 +2,10 @@
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, violation
 from wadpipe.loaded.ranges import COLORMAPS
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import softened
-
-LUMP_SIZE = rule("lump-size", "EEEE")
-BAD_INSTRUMENTS = rule("bad-instruments", "WW--")
 
 # The usual size; the least that is all read; the least that the game can start with; the symptom.
 _SIZES = {
@@ -33,7 +31,8 @@ def size(mod: CheckedMod, at: int, like: str) -> Findings:
     found = len(mod.entries[at].data)
     if found >= (least if mod.target.pads_tables else read):
         return
-    yield LUMP_SIZE(
+    yield violation(
+        rules.LUMP_SIZE,
         f"{mod.names[at]} has {found:,} bytes, not {usual:,}",
         mod.where(at),
         why="the engine reads on past its end, so "
@@ -57,7 +56,7 @@ def instruments(mod: CheckedMod) -> Findings:
             continue
         why = f"it is not an instrument table, so {card} music is silent or noise"
         fix = "replace it, or leave it out to use the IWAD's"
-        yield BAD_INSTRUMENTS(what, mod.where(at), why=why, fix=fix)
+        yield violation(rules.BAD_INSTRUMENTS, what, mod.where(at), why=why, fix=fix)
 
 
 def _is_gus_row(line: bytes) -> bool:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.lines import LineFault, lettering, quote, reported, wide_encoding
-from wadpipe.checks.registry import Findings, check, rule
-from wadpipe.checks.rules.game import MISSING_LUMP
+from wadpipe.checks.registry import Findings, check
 from wadpipe.checks.rules.pictures import contents
 from wadpipe.checks.rules.sounds import song
 from wadpipe.checks.story import story_faults
@@ -28,11 +27,8 @@ from wadpipe.formats.scripts.umapinfo import (
     umapinfo_faults,
 )
 from wadpipe.loaded.ranges import OUTSIDE
+from wadpipe.model import rules
 from wadpipe.model.wording import suggestion
-
-BAD_UMAPINFO = rule("bad-umapinfo", "WWEW", feature=False)
-IGNORED_UMAPINFO = rule("ignored-umapinfo", "WWWW")
-BAD_MUSINFO = rule("bad-musinfo", "-WWW")
 
 Faults = Iterator[LineFault]
 _QUITS = "ports that read UMAPINFO, such as dsda-doom, quit at start-up"
@@ -81,12 +77,12 @@ def umapinfo_text(mod: CheckedMod) -> Findings:
 def _syntax(mod: CheckedMod, at: int) -> Faults:
     data = mod.entries[at].data
     if wide_encoding(data):
-        yield LineFault(BAD_UMAPINFO, 1, "is in UTF-16", _QUITS, _SAVE)
+        yield LineFault(rules.BAD_UMAPINFO, 1, "is in UTF-16", _QUITS, _SAVE)
     # ZDoom takes any name for a map, so only what is plainly broken counts there.
     elif not mod.target.any_map_name or at not in mod.derive(_blocks):
         for fault in umapinfo_faults(data):
             fix = _SAVE if fault.line == 1 and data.startswith(BOM) else _CORRECT
-            yield LineFault(BAD_UMAPINFO, fault.line, fault.what, _QUITS, fix)
+            yield LineFault(rules.BAD_UMAPINFO, fault.line, fault.what, _QUITS, fix)
 
 
 def _meaning(mod: CheckedMod, blocks: list[Block]) -> Faults:
@@ -97,7 +93,7 @@ def _meaning(mod: CheckedMod, blocks: list[Block]) -> Faults:
             what = f"starts a second block for {block.name}"
             why = "the engine forgets all that the first block said"
             fix = f"join it to the one on line {earlier.line}"
-            yield LineFault(IGNORED_UMAPINFO, block.line, what, why, fix)
+            yield LineFault(rules.IGNORED_UMAPINFO, block.line, what, why, fix)
         yield from _slot(mod, block.name, block.line)
         for field in block.fields:
             yield from _field(mod, field)
@@ -106,7 +102,7 @@ def _meaning(mod: CheckedMod, blocks: list[Block]) -> Faults:
                 if episodes > _MAX_EPISODES and not mod.target.any_map_name:
                     what, fix = f"adds episode {episodes}", "join some episodes"
                     why = f"the menu of dsda-doom 0.25 and Woof 10 holds only {_MAX_EPISODES}"
-                    yield LineFault(IGNORED_UMAPINFO, field.line, what, why, fix)
+                    yield LineFault(rules.IGNORED_UMAPINFO, field.line, what, why, fix)
 
 
 def _slot(mod: CheckedMod, name: str, line: int) -> Faults:
@@ -114,7 +110,7 @@ def _slot(mod: CheckedMod, name: str, line: int) -> Faults:
     if mod.whole and not mod.target.any_map_name and re.fullmatch(other, name):
         what = f"names {name}, and this game's maps are named like {mod.game.slot_range[0]}"
         fix = "rename the map, or name the IWAD that it was made for"
-        yield LineFault(BAD_UMAPINFO, line, what, _QUITS, fix)
+        yield LineFault(rules.BAD_UMAPINFO, line, what, _QUITS, fix)
 
 
 def _field(mod: CheckedMod, field: Field) -> Faults:
@@ -122,14 +118,14 @@ def _field(mod: CheckedMod, field: Field) -> Faults:
     if key not in KEYS:
         if "_" not in key:  # a port's own keys have its name and a _ in front
             what, why = f"has the unknown key {quote(key)}", "the engine passes over it"
-            yield LineFault(IGNORED_UMAPINFO, line, what, why, suggestion(key, KEYS))
+            yield LineFault(rules.IGNORED_UMAPINFO, line, what, why, suggestion(key, KEYS))
     elif NAMING_KEYS.get(key) == ("map",):
         yield from _slot(mod, _name(field), line)
     elif key == "bossaction" and len(values) == 3:
         yield from _boss_action(mod, field)
     elif key not in NAMING_KEYS and not mod.target.any_map_name:
         text = "\n".join(map(unquoted, values)).replace("\\n", "\n")
-        yield from lettering(IGNORED_UMAPINFO, line, text)
+        yield from lettering(rules.IGNORED_UMAPINFO, line, text)
         if key in _STORIES:
             yield from story_faults(mod, line, text, can_kill=False)
 
@@ -140,14 +136,16 @@ def _boss_action(mod: CheckedMod, field: Field) -> Faults:
     if numbered and int(numbered[1]) not in NUMBERED_CLASSES and not mod.target.actor_scripts:
         why = "dsda-doom 0.25 knows only Deh_Actor_145 to Deh_Actor_249, and quits at start-up"
         fix = "use one of those, or tell players to use a newer port"
-        yield LineFault(BAD_UMAPINFO, line, f"names {monster}", why, fix, mild=True)
+        yield LineFault(rules.BAD_UMAPINFO, line, f"names {monster}", why, fix, mild=True)
     elif not (numbered or mod.target.actor_scripts or monster.lower() in CLASSES.lower().split()):
         what = f"names the unknown monster {quote(monster)}"
-        yield LineFault(BAD_UMAPINFO, line, what, _QUITS, suggestion(monster, CLASSES.split()))
+        yield LineFault(
+            rules.BAD_UMAPINFO, line, what, _QUITS, suggestion(monster, CLASSES.split())
+        )
     if tag == "0" and special not in map(str, _EXITS):
         why = "the engine drops it, unless it is an exit"
         what, fix = "has a boss action with the tag 0", "give the sectors a tag, and name it here"
-        yield LineFault(IGNORED_UMAPINFO, line, what, why, fix)
+        yield LineFault(rules.IGNORED_UMAPINFO, line, what, why, fix)
 
 
 @check(reads.levels)
@@ -163,7 +161,9 @@ def _absences(mod: CheckedMod, block: Block) -> Faults:
     if block.name not in mod.maps:
         if not any(_slot(mod, block.name, block.line)):
             what, why = f"describes {block.name}, which no file has", "that block does nothing"
-            yield LineFault(IGNORED_UMAPINFO, block.line, what, why, "correct it, or add the map")
+            yield LineFault(
+                rules.IGNORED_UMAPINFO, block.line, what, why, "correct it, or add the map"
+            )
         return
     settings = _settings(block)
     for key, field in settings.items():
@@ -176,7 +176,7 @@ def _absences(mod: CheckedMod, block: Block) -> Faults:
             why = "the engine quits when it comes to need it" if kills else _without(key)
             what = f"gives {block.name} the {key} {name}, which no file has"
             fix = "correct the name, or add it"
-            yield LineFault(MISSING_LUMP, field.line, what, why, fix, mild=not kills)
+            yield LineFault(rules.MISSING_LUMP, field.line, what, why, fix, mild=not kills)
 
 
 def _is_there(mod: CheckedMod, key: str, name: str) -> bool:
@@ -236,21 +236,23 @@ def musinfo(mod: CheckedMod) -> Findings:
 def _musinfo_faults(mod: CheckedMod, data: bytes) -> Faults:
     why = "the music does not change where the map asks for it"
     if wide_encoding(data):
-        yield LineFault(BAD_MUSINFO, 1, "is in UTF-16", why, _SAVE)
+        yield LineFault(rules.BAD_MUSINFO, 1, "is in UTF-16", why, _SAVE)
         return
     songs, faults = read_musinfo(data)
     fix = "write a map's name, and under it lines like `1 D_RUNNIN`"
-    yield from (LineFault(BAD_MUSINFO, x.line, x.what, why, fix) for x in faults)
+    yield from (LineFault(rules.BAD_MUSINFO, x.line, x.what, why, fix) for x in faults)
     firsts = {each.slot: each for each in reversed(songs)}
     for each in songs if mod.whole else ():
         if each.slot not in mod.maps and firsts[each.slot] is each:
             what = f"has a song for {each.slot}, which no file has"
-            yield LineFault(BAD_MUSINFO, each.line, what, why, "correct the map's name")
+            yield LineFault(rules.BAD_MUSINFO, each.line, what, why, "correct the map's name")
         elif each.slot in mod.maps and each.name[:8] not in mod.last:
             what = f"names the song {each.name}, which no file has"
-            yield LineFault(BAD_MUSINFO, each.line, what, why, "correct the name, or add it")
+            yield LineFault(rules.BAD_MUSINFO, each.line, what, why, "correct the name, or add it")
     inside = {line for x in songs for line in range(firsts[x.slot].line, x.line)}
     for line, text in enumerate(text_of(data).split("\n"), 1):
         if line in inside and re.match(r"(?i)[^;]*//[^;]*\s[em]", text):
             why = "Crispy Doom and dsda-doom end a map's list at any word that starts with E or M"
-            yield LineFault(BAD_MUSINFO, line, "has a // comment", why, "start it with ; instead")
+            yield LineFault(
+                rules.BAD_MUSINFO, line, "has a // comment", why, "start it with ; instead"
+            )

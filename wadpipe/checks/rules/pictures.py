@@ -6,7 +6,7 @@ from typing import Literal
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, level_on, violation
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import DOOM
@@ -20,12 +20,8 @@ from wadpipe.formats.sniff import (
     signature,
 )
 from wadpipe.loaded.ranges import FLATS
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic
-
-PORT_PICTURE = rule("port-picture", "EEE-")
-BAD_PICTURE = rule("bad-picture", "EEEW")
-TALL_PICTURE = rule("tall-picture", "W---", feature=True)
-OFF_SCREEN = rule("off-screen", "E---")
 
 Role = Literal["sprite", "patch", "graphic"]
 
@@ -54,7 +50,7 @@ def other_pictures(mod: CheckedMod) -> Findings:
     names = dict.fromkeys(name for game in games for name in game.screen_graphics())
     graphics = [at for name in names if (at := mod.plain(name)) is not None]
     yield from contents(mod, graphics, "graphic")
-    if graphics and OFF_SCREEN.levels[mod.target]:
+    if graphics and level_on(rules.OFF_SCREEN, mod.target):
         yield from off_screen(mod, graphics, games)
     if mod.built:  # also the patches that no texture uses yet
         patches = [at for at, x in enumerate(mod.entries) if x.kind == "patches" and x.origin.lump]
@@ -96,7 +92,8 @@ def _columns(mod: CheckedMod, lumps: list[int], role: Role) -> Findings:
         if Fault.OUTSIDE in bits:
             yield _damaged(mod, at, f"a column of the {role} runs past the end of the lump")
         elif Fault.UNENDED in bits:
-            yield BAD_PICTURE(
+            yield violation(
+                rules.BAD_PICTURE,
                 f"the last column of the {role} has no end mark",
                 mod.where(at),
                 why="the engine reads on into other memory, and may draw specks or crash",
@@ -104,7 +101,8 @@ def _columns(mod: CheckedMod, lumps: list[int], role: Role) -> Findings:
                 mild=True,
             )
         elif Fault.RELATIVE in bits and header and header.height > 254:
-            yield TALL_PICTURE(
+            yield violation(
+                rules.TALL_PICTURE,
                 f"the {role} is {header.height} rows high, in the tall format of ports",
                 mod.where(at),
                 why="vanilla Doom draws the rows past 254 in the wrong place",
@@ -114,7 +112,8 @@ def _columns(mod: CheckedMod, lumps: list[int], role: Role) -> Findings:
                 subjects=[mod.names[at]],
             )
         elif Fault.LONG in bits and role == "sprite":
-            yield TALL_PICTURE(
+            yield violation(
+                rules.TALL_PICTURE,
                 "the sprite has an unbroken run of more than 128 rows",
                 mod.where(at),
                 why="vanilla Doom draws the top of the run again from its 129th row",
@@ -128,12 +127,13 @@ def _damaged(mod: CheckedMod, at: int, what: str) -> Diagnostic:
     # Many released WADs have such pictures, and somebody else's wart must not stop a merge.
     is_merged = mod.built and bool(mod.entries[at].origin.lump)
     fix = "convert it from its image"
-    return BAD_PICTURE(what, mod.where(at), why=why, fix=fix, mild=is_merged)
+    return violation(rules.BAD_PICTURE, what, mod.where(at), why=why, fix=fix, mild=is_merged)
 
 
 def _port_format(mod: CheckedMod, at: int, role: str) -> Findings:
     if (kind := signature(mod.entries[at].data)) in PORT_IMAGES:
-        yield PORT_PICTURE(
+        yield violation(
+            rules.PORT_PICTURE,
             f"the {role} is a {str(kind).upper()} file",
             mod.where(at),
             why="the engine reads it as its own format, so it crashes or draws garbage",
@@ -188,7 +188,8 @@ def _off_screen(mod: CheckedMod, at: int, header: PictureHeader, spot: Drawing) 
         why = "the engine leaves it out"
     elif not 0 <= y < spot.top:
         why += ", with 'Bad V_DrawPatch'"
-    return OFF_SCREEN(
+    return violation(
+        rules.OFF_SCREEN,
         f"{subject}{drawn} does not fit on {area}",
         mod.where(at),
         why=why,

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, violation
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.names import map_names
@@ -26,18 +26,12 @@ from wadpipe.formats.scripts.table import MAP_LISTS, SCRIPTS
 from wadpipe.formats.scripts.textures import defined_names
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.ranges import OUTSIDE
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, unreadable
 from wadpipe.model.directory import Directory, Entry
 from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import FILES, line_in_source
 from wadpipe.model.wording import listed, nearest
-
-PK3_TARGET = rule("pk3-target", "EE--", feature=True)
-NESTED_FOLDER = rule("nested-folder", "--WW")
-UNREAD_FOLDER = rule("unread-folder", "--WW")
-PATH_CASE = rule("path-case", "--EE")
-MISSING_INCLUDE = rule("missing-include", "---E")
-MISSING_NAMED_FILE = rule("missing-named-file", "---W")
 
 # A WAD's source folder may have these, and the place where a PK3 has such files.
 _UNREAD = {"lumps": "the top of the folder", "levels": "maps/", "musics": "music/"}
@@ -130,14 +124,15 @@ def unloadable(file: str, target: Target, *, built: bool) -> Diagnostic:
     """A build only warns, as ports still play what it makes."""
     why = f"engines of the target {target} load only WADs"
     fix = choose(lambda x: x.actor_scripts), "write a .wad"
-    return PK3_TARGET("the mod is a PK3", file, why=why, fix=fix, mild=built)
+    return violation(rules.PK3_TARGET, "the mod is a PK3", file, why=why, fix=fix, mild=built)
 
 
 @check(reads.directory, EVERY_FAMILY)
 def layout(mod: CheckedMod) -> Findings:
     for file, paths in _archives(mod):
         if wrapper := wrapper_of(paths):
-            yield NESTED_FOLDER(
+            yield violation(
+                rules.NESTED_FOLDER,
                 f"the whole mod is inside the folder {wrapper}",
                 file.file,
                 why="engines look at the top of a PK3; GZDoom looks deeper only if it finds a map "
@@ -148,7 +143,9 @@ def layout(mod: CheckedMod) -> Findings:
             if len(spellings) > 1:
                 what = f"the paths {listed(spellings)} differ only in letter case"
                 why = "engines take them for one file, and which they load is left to chance"
-                yield PATH_CASE(what, file.file, why=why, fix="delete or rename one")
+                yield violation(
+                    rules.PATH_CASE, what, file.file, why=why, fix="delete or rename one"
+                )
 
 
 @check(reads.scripts, EVERY_FAMILY)
@@ -160,7 +157,8 @@ def unread_folders(mod: CheckedMod) -> Findings:
                 x for each, _ in mod.derive(_Files).scripts for x in mentions(each.data, each.path)
             }
             if unread := [path for path in tops[top] if path_key(path) not in named]:
-                yield UNREAD_FOLDER(
+                yield violation(
+                    rules.UNREAD_FOLDER,
                     f"no engine will load {listed(unread, 4)}",
                     file.file,
                     why=f"a PK3 keeps its paths, and engines do not look in {top}/",
@@ -174,7 +172,8 @@ def songs_named_for_maps(mod: CheckedMod) -> Findings:
     for at, entry in enumerate(mod.entries) if mod.last.keys().isdisjoint(MAP_LISTS) else ():
         is_song = entry.path and path_key(entry.path).startswith("music/")
         if is_song and (song := mod.game.song(mod.names[at])):
-            yield UNREAD_FOLDER(
+            yield violation(
+                rules.UNREAD_FOLDER,
                 f"no map plays {entry.path}",
                 entry.origin,
                 why="in a PK3 a song keeps its file's name, and there is no MAPINFO to choose it",
@@ -205,7 +204,8 @@ def named_in_scripts(mod: CheckedMod) -> Findings:
             if not files.script(include.path, entry) and not re.fullmatch(
                 _STOCK_SCRIPTS, path_key(include.path)
             ):
-                yield MISSING_INCLUDE(
+                yield violation(
+                    rules.MISSING_INCLUDE,
                     f"it includes {include.path}, which the mod does not have",
                     Origin(source.file, line, where.lump),
                     why="the engine stops as it starts, unless another file that is loaded has it",
@@ -229,7 +229,8 @@ def named_in_maps(mod: CheckedMod) -> Findings:
 
 def _missing(names: list[str], where: Origin, files: _Files) -> Findings:
     if lacking := [name for name in dict.fromkeys(names) if files.lacks(name)]:
-        yield MISSING_NAMED_FILE(
+        yield violation(
+            rules.MISSING_NAMED_FILE,
             f"it names {listed(lacking, 6)}, which the mod does not have",
             where,
             why="the engine plays no sound or song there, or draws a blank or a chequered picture",

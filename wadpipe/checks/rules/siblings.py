@@ -2,14 +2,11 @@
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
-from wadpipe.checks.rules.lumps import LUMP_SIZE
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, violation
 from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.formats.sniff import PORT_IMAGES, picture_size, signature
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Remedy
-
-OTHER_GAME = rule("other-game", "NNNN")
-RAW_SCREEN = rule("raw-screen", "WWW-")
 
 SIBLINGS = EVERY_FAMILY - {"doom"}
 _SCREEN_BYTES = SCREEN[0] * SCREEN[1]
@@ -19,14 +16,16 @@ _SCREEN_BYTES = SCREEN[0] * SCREEN[1]
 def other_game(mod: CheckedMod) -> Findings:
     title = mod.game.title
     if not mod.whole:
-        yield OTHER_GAME(
+        yield violation(
+            rules.OTHER_GAME,
             f"the maps are {title}'s, so they were checked by its rules and not by Doom's",
             mod.files[0].file,
             why="with no IWAD, the game is told from the maps' things and flats",
             fix=Remedy("if they are for another game, name its IWAD", "iwad"),
         )
     if not mod.game.is_judged:
-        yield OTHER_GAME(
+        yield violation(
+            rules.OTHER_GAME,
             f"the game is {title}, so only a fault in the texture tables or patches is an error",
             mod.files[0].file,
             why=f"a warning may still stop {title}, and its conversations are not checked",
@@ -45,7 +44,8 @@ def raw_screens(mod: CheckedMod) -> Findings:
             found = "is in Doom's picture format"
         else:
             found = f"has {len(data):,} bytes"
-        yield RAW_SCREEN(
+        yield violation(
+            rules.RAW_SCREEN,
             f"the screen {name} {found}, not {_SCREEN_BYTES:,} bare pixels",
             mod.where(at),
             why=f"{mod.game.title} copies it straight to the screen, which shows noise",
@@ -57,7 +57,8 @@ def raw_screens(mod: CheckedMod) -> Findings:
 def table_sizes(mod: CheckedMod) -> Findings:
     for name, size in mod.game.table_sizes.items() if not mod.target.pads_tables else ():
         if (at := mod.plain(name)) is not None and (found := len(mod.entries[at].data)) < size:
-            yield LUMP_SIZE(
+            yield violation(
+                rules.LUMP_SIZE,
                 f"{name} has {found:,} bytes, not {size:,}",
                 mod.where(at),
                 why="the engine reads on past its end, and shows garbage",

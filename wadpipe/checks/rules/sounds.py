@@ -5,8 +5,7 @@ import re
 from wadpipe.checks import reads
 from wadpipe.checks.audionames import audio_names
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
-from wadpipe.checks.rules.sprites import UNUSED_NAME
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, violation
 from wadpipe.engine.games import doom_lumps
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.audio.midi_loader import loader_fault
@@ -15,15 +14,8 @@ from wadpipe.formats.audio.speaker import SpeakerSound
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import RECORDINGS, loose_kind, signature
 from wadpipe.loaded.ranges import OUTSIDE
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin
-
-PORT_SOUND = rule("port-sound", "WWW-", feature=True)
-BAD_SOUND = rule("bad-sound", "WWWW")
-SHORT_SOUND = rule("short-sound", "WW--")
-PORT_MUSIC = rule("port-music", "W---", feature=True)
-BAD_MUSIC = rule("bad-music", "WWWW")
-OPL_INTRO = rule("opl-intro", "W---")
-LONG_MUSIC = rule("long-music", "W---", feature=True)
 
 _PREFIXES = ("DS", "D_", "MUS_")
 _DUMMY_BYTES = 4  # the usual way to silence a sound
@@ -61,7 +53,8 @@ def audio(mod: CheckedMod) -> Findings:
 def opl_intro(mod: CheckedMod) -> Findings:
     at, other = mod.plain("D_INTRO"), mod.last.get("D_INTROA")
     if at is not None and (not mod.whole if other is None else not mod.own[other]):
-        yield OPL_INTRO(
+        yield violation(
+            rules.OPL_INTRO,
             "the mod replaces D_INTRO, but not D_INTROA",
             mod.where(at),
             why="with OPL music, Chocolate Doom's default, the title plays the IWAD's song",
@@ -73,7 +66,8 @@ def digital(mod: CheckedMod, at: int) -> Findings:
     data, where = mod.entries[at].data, mod.where(at)
     if (kind := signature(data)) in RECORDINGS:
         if not mod.entries[at].converted:
-            yield PORT_SOUND(
+            yield violation(
+                rules.PORT_SOUND,
                 f"the sound is a {str(kind).upper()} file",
                 where,
                 why="vanilla Doom plays nothing for it, and ports other than ZDoom vary",
@@ -89,7 +83,8 @@ def digital(mod: CheckedMod, at: int) -> Findings:
         return
     if len(sound.samples) < MIN_SAMPLES:
         if len(set(sound.samples)) > 1:
-            yield SHORT_SOUND(
+            yield violation(
+                rules.SHORT_SOUND,
                 f"the sound is only {len(sound.samples)} samples long, padding included",
                 where,
                 why=f"vanilla Doom plays nothing for sounds under {MIN_SAMPLES} samples",
@@ -109,7 +104,9 @@ def speaker(mod: CheckedMod, at: int) -> Findings:
 
 def _silent(where: Origin, what: str) -> Diagnostic:
     why = "the engine plays nothing for it, or noise"
-    return BAD_SOUND(what, where, why=why, fix="convert it again from its recording")
+    return violation(
+        rules.BAD_SOUND, what, where, why=why, fix="convert it again from its recording"
+    )
 
 
 def song(mod: CheckedMod, at: int) -> Findings:
@@ -118,7 +115,8 @@ def song(mod: CheckedMod, at: int) -> Findings:
         return
     kind = signature(data)
     if kind not in ("mus", "midi"):
-        yield PORT_MUSIC(
+        yield violation(
+            rules.PORT_MUSIC,
             "the song is neither MUS nor MIDI" + (f", but {kind.upper()}" if kind else ""),
             where,
             why="vanilla Doom plays only those two, so the level is silent",
@@ -127,14 +125,16 @@ def song(mod: CheckedMod, at: int) -> Findings:
         return
     limit = mod.target.max_mus_bytes if kind == "mus" else mod.target.max_midi_bytes
     if fault := _mus_fault(data) if kind == "mus" else _midi_fault(mod, data):
-        yield BAD_MUSIC(
+        yield violation(
+            rules.BAD_MUSIC,
             f"cannot read the song: {fault}",
             where,
             why="the engine refuses the whole song, so the level is silent",
             fix="save it again from a sequencer, as MIDI",
         )
     elif limit and len(data) > limit:
-        yield LONG_MUSIC(
+        yield violation(
+            rules.LONG_MUSIC,
             f"the song has {len(data):,} bytes, and vanilla Doom plays {limit:,} of {kind.upper()}",
             where,
             why="the level is silent, or the song is cut short",
@@ -185,7 +185,8 @@ def unused(mod: CheckedMod, at: int) -> Findings:
     game = mod.game
     sound = next((game.sound_prefix + x for x in game.sounds()), None)
     example = game.song(game.slot_range[0]) if is_song else sound
-    yield UNUSED_NAME(
+    yield violation(
+        rules.UNUSED_NAME,
         f"the game has no {'song' if is_song else 'sound'} called {name}",
         mod.where(at),
         why="nothing will play it, unless a patch that is loaded separately names it",

@@ -5,7 +5,7 @@ from collections.abc import Container
 from wadpipe.checks import reads
 from wadpipe.checks.actors import Actors, actors_of
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, violation
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.engine.games.doom_things import sprite_names
 from wadpipe.engine.sprites import ROTATIONS, sprite_halves
@@ -13,18 +13,9 @@ from wadpipe.engine.targets import VANILLA, first_target
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.loaded.ranges import OUTSIDE
 from wadpipe.loaded.sprites import Claim
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.wording import listed, merge_cure, named
-
-UNMARKED_LUMP = rule("unmarked-lump", "EWWW")
-UNUSED_NAME = rule("unused-name", "WWW-")
-SPRITE_RANGE = rule("sprite-range", "E---", feature=False)
-NEEDS_MERGE = rule("needs-merge", "W---")
-SPRITE_NAME = rule("sprite-name", "EEEW")
-SPRITE_OVERLAP = rule("sprite-overlap", "EWW-")
-MISSING_ROTATIONS = rule("missing-rotations", "EEEE")
-SPRITE_GAP = rule("sprite-gap", "E---")
-MISSING_FRAME = rule("missing-frame", "EEEW", absence=True)
 
 _ANGLES = frozenset(f"0{ROTATIONS}")
 _COMPLETE = (["0"], list(ROTATIONS))
@@ -54,9 +45,9 @@ def layout(mod: CheckedMod) -> Findings:
     if mod.may_merge and not sprites.stretched and not sprites.hidden:
         what = "the sprites are a partial set, which vanilla Doom cannot load with plain -file"
         why = "it needs the IWAD's sprites and the mod's together in one range"
-        yield NEEDS_MERGE(what, file, why=why, fix=cure)
+        yield violation(rules.NEEDS_MERGE, what, file, why=why, fix=cure)
     else:
-        yield SPRITE_RANGE(what, mod.where(at), why=why, fix=cure)
+        yield violation(rules.SPRITE_RANGE, what, mod.where(at), why=why, fix=cure)
 
 
 @check(reads.others, EVERY_FAMILY)
@@ -75,7 +66,8 @@ def unmarked(mod: CheckedMod) -> Findings:
         replaces = mod.earliest[name] != at
         is_picture = picture_header(entry.data) or signature(entry.data) == "png"
         if replaces or (is_picture and name not in mod.pnames):
-            yield UNMARKED_LUMP(
+            yield violation(
+                rules.UNMARKED_LUMP,
                 f"{name} is named as a sprite, but lies outside every sprite range",
                 mod.where(at),
                 why="ports ignore it; vanilla Doom misses it, draws it wrongly or crashes on it",
@@ -114,7 +106,8 @@ def _misnamed(mod: CheckedMod, at: int) -> Diagnostic:
     is_sound = halves and all(f in frames and r in port.rotations + "0" for f, r in halves)
     if is_sound and any(r not in _ANGLES for _, r in halves):
         who = mod.target.extras.get("16 rotations")
-        return SPRITE_NAME(
+        return violation(
+            rules.SPRITE_NAME,
             f"{name} is one of 16 rotations",
             where,
             why=f"{who} draws them, but other engines of this target quit at start-up"
@@ -125,7 +118,7 @@ def _misnamed(mod: CheckedMod, at: int) -> Diagnostic:
         )
     what = f"{name} does not end in a frame and a rotation"
     why = "the engine quits at start-up, with 'Bad frame characters'"
-    return SPRITE_NAME(what, where, why=why, fix=fix)
+    return violation(rules.SPRITE_NAME, what, where, why=why, fix=fix)
 
 
 def _overlaps(mod: CheckedMod, frame: str, claims: list[Claim], merged: bool) -> Findings:
@@ -139,7 +132,8 @@ def _overlaps(mod: CheckedMod, frame: str, claims: list[Claim], merged: bool) ->
             if mod.target.joins_ranges and not mod.own[at] and not mod.own[other]:
                 continue
             across = merged and mod.file(other) is not mod.file(at)
-            yield SPRITE_OVERLAP(
+            yield violation(
+                rules.SPRITE_OVERLAP,
                 f"{mod.names[at]} and {mod.where(other)} both give rotation {slot} of {frame}",
                 mod.where(at),
                 why="vanilla Doom quits at start-up, even with -merge; ports use the later one",
@@ -154,7 +148,8 @@ def _overlaps(mod: CheckedMod, frame: str, claims: list[Claim], merged: bool) ->
 def _lacking_angles(mod: CheckedMod, frame: str, claims: list[Claim]) -> Findings:
     given = {rotation for rotation, _ in claims}
     if "0" not in given and (absent := [each for each in ROTATIONS if each not in given]):
-        yield MISSING_ROTATIONS(
+        yield violation(
+            rules.MISSING_ROTATIONS,
             f"the sprite frame {frame} lacks {named('rotation', absent)}",
             mod.where(claims[-1][1]),
             why="the engine quits at start-up, with 'is missing rotations'",
@@ -186,7 +181,8 @@ def missing_frames(mod: CheckedMod) -> Findings:
             gaps.update(prefix + letter for letter in absent)
             if mod.base and all(_was_skipped(mod.base.sprites, prefix, x, order) for x in absent):
                 continue
-            yield SPRITE_GAP(
+            yield violation(
+                rules.SPRITE_GAP,
                 f"the sprite {prefix} has frame {letters[-1]}, but lacks {named('frame', absent)}",
                 mod.where(at),
                 why="vanilla Doom quits at start-up, with 'No patches found'",
@@ -204,7 +200,8 @@ def missing_frames(mod: CheckedMod) -> Findings:
     for prefix, frames in lost.items():
         top = sprites.claims[prefix + present[prefix][-1]][-1][1] if prefix in present else None
         blamed = top if top is not None and mod.own[top] else patch
-        yield MISSING_FRAME(
+        yield violation(
+            rules.MISSING_FRAME,
             f"the game uses {named('frame', frames)} of the sprite {prefix}, which no lump gives",
             mod.files[-1].file if blamed is None else mod.where(blamed),
             why="the engine quits when it comes to draw one, with 'invalid sprite frame'",
@@ -219,7 +216,8 @@ def unknown_numbers(mod: CheckedMod) -> Findings:
     if mod.target.extended_dehacked or (patch := mod.mine("DEHACKED")) is None:
         return
     if numbers := sorted(sprites.actors.unknown_sprites()):
-        yield MISSING_FRAME(
+        yield violation(
+            rules.MISSING_FRAME,
             f"DEHACKED shows {named('sprite number', numbers)}, which the game does not have",
             mod.where(patch),
             why="vanilla Doom quits when it comes to draw one, with 'invalid sprite number'",
@@ -237,7 +235,8 @@ def invisible_frames(mod: CheckedMod) -> Findings:
     sprites = mod.derive(SpriteSet)
     actors = Actors(mod.dehacked, mod.target)
     if frames := sorted(actors.invisible_frames().difference(sprites.claims)):
-        yield MISSING_FRAME(
+        yield violation(
+            rules.MISSING_FRAME,
             f"DEHACKED shows {named('frame', frames)}, but that empty sprite has only frame A",
             mod.where(patch),
             why="Woof quits when it comes to draw one, with 'invalid frame'",
@@ -258,7 +257,8 @@ def unused_prefixes(mod: CheckedMod) -> Findings:
             idle.setdefault(mod.names[at][:4], at)
     for prefix, at in idle.items():
         if prefix.encode("latin-1") not in mod.script_text:
-            yield UNUSED_NAME(
+            yield violation(
+                rules.UNUSED_NAME,
                 f"the game has no sprite called {prefix}",
                 mod.where(at),
                 why="nothing will show it, unless a patch that is loaded separately names it",

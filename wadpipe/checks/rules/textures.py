@@ -4,21 +4,12 @@ import struct
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, violation
 from wadpipe.checks.textureset import TextureSet, drawn_width
 from wadpipe.formats.picture.columns import END, first_post
 from wadpipe.formats.textures import Placement
+from wadpipe.model import rules
 from wadpipe.model.wording import named, others
-
-BAD_TABLE = rule("bad-table", "EEEE")
-SHIFTED_PNAMES = rule("shifted-pnames", "WWW-")
-MISSING_PATCH = rule("missing-patch", "EEEW")
-DUPLICATE_TEXTURE = rule("duplicate-texture", "WWW-")
-BARE_COLUMN = rule("bare-column", "EW--")
-LARGE_COMPOSITE = rule("large-composite", "E---")
-LARGE_PATCH = rule("large-patch", "W---")
-TEXTURE_WIDTH = rule("texture-width", "WWW-")
-PATCH_OFFSET = rule("patch-offset", "W---")
 
 _PATCH_REACH = 0x10000  # a column's place in its patch is kept in 16 bits
 _MISSING_SHOWN = 50
@@ -30,7 +21,8 @@ def tables(mod: CheckedMod) -> Findings:
     textures = mod.derive(TextureSet)
     for at, fault in textures.faults.items():
         if at >= mod.first:
-            yield BAD_TABLE(
+            yield violation(
+                rules.BAD_TABLE,
                 f"cannot read the textures: {fault}",
                 mod.where(at),
                 why="the engine quits or crashes at start-up",
@@ -38,7 +30,8 @@ def tables(mod: CheckedMod) -> Findings:
             )
     table = mod.mine("TEXTURE1")
     if mod.whole and table is not None and not textures.defined and not textures.faults:
-        yield BAD_TABLE(
+        yield violation(
+            rules.BAD_TABLE,
             "TEXTURE1 leaves the game with no textures at all",
             mod.where(table),
             why="every engine but Crispy Doom quits or crashes at start-up",
@@ -49,7 +42,8 @@ def tables(mod: CheckedMod) -> Findings:
     for number in textures.own:
         texture = textures.defined[number]
         if (least := min(texture.width, texture.height)) < 1:
-            yield BAD_TABLE(
+            yield violation(
+                rules.BAD_TABLE,
                 f"the texture {texture.name} is {texture.width} x {texture.height}",
                 textures.where(number),
                 why=f"the engine crashes {'at start-up' if least else 'if it has to draw it'}",
@@ -60,7 +54,8 @@ def tables(mod: CheckedMod) -> Findings:
             if each.patch not in mod.last:
                 users.setdefault(each.patch, []).append(number)
     for shown, (patch, numbers) in enumerate(list(users.items())[:_MISSING_SHOWN], 1):
-        yield MISSING_PATCH(
+        yield violation(
+            rules.MISSING_PATCH,
             f"there is no patch {patch} for "
             + named("texture", [textures.defined[number].name for number in numbers], 4)
             + (others(len(users) - shown + 1) if shown == _MISSING_SHOWN else ""),
@@ -81,7 +76,8 @@ def shifted_pnames(mod: CheckedMod) -> Findings:
     kept = [n for n in textures.own if textures.sources[n] < mod.first]
     if wrong := [n for n in kept if textures.defined[n] not in stock]:
         table = mod.names[textures.sources[wrong[0]]]
-        yield SHIFTED_PNAMES(
+        yield violation(
+            rules.SHIFTED_PNAMES,
             f"this PNAMES gives other patches to the IWAD's {table}: "
             + named("texture", [textures.defined[number].name for number in wrong], 4),
             mod.where(pnames),
@@ -106,7 +102,8 @@ def duplicate(textures: TextureSet, number: int) -> Findings:
     texture = textures.defined[number]
     is_stock = textures.stock is not None and texture in textures.stock.defined
     if not is_stock and texture != textures.defined[textures.numbers[texture.name]]:
-        yield DUPLICATE_TEXTURE(
+        yield violation(
+            rules.DUPLICATE_TEXTURE,
             f"the texture {texture.name} is defined a second time, differently",
             textures.where(number),
             why="the engine takes the first texture of a name, so this one is never drawn",
@@ -119,7 +116,8 @@ def coverage(textures: TextureSet, number: int) -> Findings:
     texture, spans = textures.defined[number], textures.spans(number)
     composite = sum(span.stop - span.start for span in spans if span.depth > 1)
     if bare := [span for span in spans if not span.depth]:
-        yield BARE_COLUMN(
+        yield violation(
+            rules.BARE_COLUMN,
             f"no patch covers columns {bare[0].start} to {bare[0].stop - 1} of {texture.name}",
             textures.where(number),
             why="DOS Doom quits at start-up; Chocolate Doom draws garbage or crashes",
@@ -127,7 +125,8 @@ def coverage(textures: TextureSet, number: int) -> Findings:
             subjects=[texture.name],
         )
     if composite * texture.height > (most := textures.mod.target.max_composite_bytes):
-        yield LARGE_COMPOSITE(
+        yield violation(
+            rules.LARGE_COMPOSITE,
             f"patches overlap in {composite:,} columns of {texture.name}, each {texture.height} "
             f"high: {composite * texture.height:,} pixels, of the {most:,} allowed",
             textures.where(number),
@@ -140,7 +139,8 @@ def coverage(textures: TextureSet, number: int) -> Findings:
 def looks(mod: CheckedMod, textures: TextureSet, number: int) -> Findings:
     texture = textures.defined[number]
     if (width := drawn_width(texture.width)) != texture.width:
-        yield TEXTURE_WIDTH(
+        yield violation(
+            rules.TEXTURE_WIDTH,
             f"the texture {texture.name} is {texture.width} wide, which is not a power of two",
             textures.where(number),
             why=f"the engine repeats it every {width} columns, so the rest never show",
@@ -157,7 +157,8 @@ def looks(mod: CheckedMod, textures: TextureSet, number: int) -> Findings:
         if len(data := mod.data(span.sole.patch) or b"") > _PATCH_REACH:
             count, first = min(span.stop, width) - span.start, span.start - span.sole.x
             if max(struct.unpack_from(f"<{count}I", data, 8 + 4 * first)) + 3 >= _PATCH_REACH:
-                yield LARGE_PATCH(
+                yield violation(
+                    rules.LARGE_PATCH,
                     f"{texture.name} uses columns beyond the first 64 KiB of {span.sole.patch}",
                     textures.where(number),
                     why="vanilla Doom keeps 16 bits of a column's place, so it draws other data",
@@ -172,7 +173,8 @@ def _offsets(textures: TextureSet, number: int, width: int) -> Findings:
     alone = (x.sole for x in textures.spans(number) if x.sole and x.sole.y and x.start < width)
     cropped = (x for x in texture.patches if x.y < 0 and _is_cropped(textures, x, width))
     if moved := next(alone, None) or next(cropped, None):
-        yield PATCH_OFFSET(
+        yield violation(
+            rules.PATCH_OFFSET,
             f"{texture.name} places the patch {moved.patch} at y = {moved.y}",
             textures.where(number),
             why="vanilla Doom ignores y where a patch lies alone, and never crops a patch's top",

@@ -10,6 +10,7 @@ from wadpipe.formats.audio.files import describe, recording_format
 from wadpipe.formats.audio.midi_loader import loader_fault
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.wad import Lump
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, error, note, setting, unreadable, warning
 from wadpipe.model.options import Product, Spec
 
@@ -45,7 +46,7 @@ def _port_format_notes(data: bytes, spec: Spec) -> Iterator[Diagnostic]:
     if not spec.target.music_files:
         lowest = first_target(lambda x: x.music_files)
         yield error(
-            "song-format",
+            rules.SONG_FORMAT,
             f"this song is neither MIDI nor MUS: {describe(data)}",
             why="vanilla Doom plays only those two, and the level would be silent",
             fix=("use a MIDI file", setting("target", lowest, "or higher")),
@@ -111,7 +112,7 @@ def _as_midi(data: bytes, flaws: Sequence[str], spec: Spec, overflow: str = "") 
         what = f"this song is {len(data):,} bytes as MIDI"
         notes.append(
             error(
-                "song-too-large",
+                rules.SONG_TOO_LARGE,
                 f"{what}, and too large for MUS: {overflow}" if overflow else what,
                 why=f"vanilla Doom plays MIDI only under {limit + 1:,} bytes",
                 fix=(
@@ -123,7 +124,7 @@ def _as_midi(data: bytes, flaws: Sequence[str], spec: Spec, overflow: str = "") 
     elif overflow and not _may_stay_midi(spec):
         notes.append(
             warning(
-                "song-stays-midi",
+                rules.SONG_STAYS_MIDI,
                 f"this song is too large for MUS: {overflow}",
                 why=f"it is stored as MIDI, which {spec.target} engines also play",
                 fix=(shrink, setting("format", "keep", "to accept MIDI")),
@@ -136,28 +137,28 @@ def _flaw_notes(flaws: Sequence[str], why: str) -> Iterator[Diagnostic]:
     if flaws:
         more = f", and {len(flaws) - 3} more faults" if len(flaws) > 3 else ""
         what = f"this MIDI file is malformed: {'; '.join(flaws[:3])}{more}"
-        yield warning("malformed-midi", what, why=why, fix="save it again from a sequencer")
+        yield warning(rules.MALFORMED_MIDI, what, why=why, fix="save it again from a sequencer")
 
 
 def _losses(arrangement: "Arrangement", clock: int) -> Iterator[Diagnostic]:
     keep = setting("format", "keep", "to store the song as MIDI")
     if arrangement.loops:
         why = "MUS cannot hold them, so the whole song repeats, even in ports that would obey them"
-        yield warning("midi-loop-lost", "this song has loop points", why=why, fix=keep)
+        yield warning(rules.MIDI_LOOP_LOST, "this song has loop points", why=why, fix=keep)
     if arrangement.dropped:
         listed = ", ".join(f"{name} ({n:,})" for name, n in sorted(arrangement.dropped.items()))
         why = "these events were left out; every note is kept"
-        yield note("midi-events-dropped", f"MUS cannot hold {listed}", why=why, fix=keep)
+        yield note(rules.MIDI_EVENTS_DROPPED, f"MUS cannot hold {listed}", why=why, fix=keep)
     if arrangement.widest_bend:
         yield warning(
-            "wide-pitch-bend",
+            rules.WIDE_PITCH_BEND,
             f"this song bends notes by up to {arrangement.widest_bend:.3g} semitones",
             why="MUS bends by 2 at most, so wider bends stop there",
             fix=("narrow the bends", keep),
         )
     if arrangement.held:
         yield note(
-            "held-notes",
+            rules.HELD_NOTES,
             f"this song never ends {arrangement.held:,} of its notes",
             why="they would drone on when it loops, so they now stop at its end",
             fix="end them in a sequencer, if they should stop sooner",
@@ -165,7 +166,7 @@ def _losses(arrangement: "Arrangement", clock: int) -> Iterator[Diagnostic]:
     silence = (arrangement.song.tics - arrangement.last_sound) // clock
     if arrangement.last_sound and silence >= _LONG_SILENCE:
         yield warning(
-            "silent-tail",
+            rules.SILENT_TAIL,
             f"this song runs on for {silence:,} seconds after its last note",
             why="the level is silent for that long each time that the song loops",
             fix="delete the stray events after the last note, or move the end marker",

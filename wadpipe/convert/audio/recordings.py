@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from wadpipe.formats.audio.files import require_whole
 from wadpipe.formats.audio.sound import SILENCE, check_length
 from wadpipe.formats.errors import FormatError
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Remedy, note, setting, warning
 
 Samples = NDArray[np.float64]  # a row for each frame, and a column for each channel
@@ -184,7 +185,7 @@ def render(
 
 def _turned_down(peak: float) -> Diagnostic:
     return note(
-        "sound-clipped",
+        rules.SOUND_CLIPPED,
         f"this sound peaks at {peak:.0%} of full scale, and is turned down to fit",
         why="its peaks would be cut off, which distorts it",
         fix="export it quieter, to set its level yourself",
@@ -193,7 +194,7 @@ def _turned_down(peak: float) -> Diagnostic:
 
 def _lost(peak: float) -> Diagnostic:
     return warning(
-        "sound-lost",
+        rules.SOUND_LOST,
         f"nothing is left of this sound, which peaks at {peak:.2%} of full scale",
         why="it is too quiet for 8 bits, or too high for the sample rate",
         fix=(setting("normalize", "true"), Remedy("a higher `rate`", "rate")),

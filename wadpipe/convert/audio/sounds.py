@@ -17,6 +17,7 @@ from wadpipe.formats.audio.wave import doom_samples, encode_wav
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import RECORDINGS
 from wadpipe.formats.wad import Lump
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, error, kept_ignores, setting, unreadable, warning
 from wadpipe.model.options import Product, Spec
 
@@ -48,11 +49,13 @@ def convert_speaker(data: bytes, spec: Spec) -> Product:
     if not sound.tones:
         why = "DeuTex takes an empty file for a silent sound, but a failed export leaves one too"
         fix = "if silence is meant, write one rest: 0"
-        notes.append(warning("silent-tone", "this sound holds no tones", why=why, fix=fix))
+        notes.append(warning(rules.SILENT_TONE, "this sound holds no tones", why=why, fix=fix))
     if (highest := max(sound.tones, default=0)) > HIGHEST_TONE:
         what = f"tone {highest} is above the highest, {HIGHEST_TONE}"
         why = "the engine has no pitch for it, and plays a rest"
-        notes.append(warning("silent-tone", what, why=why, fix=f"use 1 to {HIGHEST_TONE}, or 0"))
+        notes.append(
+            warning(rules.SILENT_TONE, what, why=why, fix=f"use 1 to {HIGHEST_TONE}, or 0")
+        )
     return Product((Lump("", lump),), tuple(notes))
 
 
@@ -112,7 +115,7 @@ def _from_rare(data: bytes, spec: Spec) -> Product:
         what, why = "`format: keep` leaves this sound in a rare format", "ports may not play it"
         fix = "remove `format: keep`"
         kept = error if spec.target.sound_files == "never" else warning
-        return Product((Lump("", data),), (kept("kept-sound", what, why=why, fix=fix),))
+        return Product((Lump("", data),), (kept(rules.KEPT_SOUND, what, why=why, fix=fix),))
     return _decode(data, "", spec)
 
 
@@ -125,7 +128,7 @@ def _keeping_notes(kind: str, target: Target) -> Iterator[Diagnostic]:
         vanilla = target.sound_files == "never"
         who = "vanilla Doom plays" if vanilla else f"some {target} ports play"
         yield (error if vanilla else warning)(
-            "kept-sound",
+            rules.KEPT_SOUND,
             f"`format: keep` leaves this sound as {kind.upper()}",
             why=f"{who} only Doom's own sound format, and silence for any other",
             fix=("remove `format: keep`", setting("target", ZDOOM)),
@@ -182,7 +185,7 @@ def _decode(data: bytes, kind: str, spec: Spec) -> Product:
 
 def _loop_lost() -> Diagnostic:
     return warning(
-        "sound-loop-lost",
+        rules.SOUND_LOOP_LOST,
         "this sound has loop points, and `format: doom` drops them",
         why="Doom's own sound format cannot hold them, so the whole sound repeats",
         fix="remove `format: doom`",

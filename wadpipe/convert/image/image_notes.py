@@ -4,6 +4,7 @@ from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.engine.targets import LIMIT_REMOVING, ZDOOM, Target
 from wadpipe.formats.errors import FormatError
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Fix, error, setting, unreadable, warning
 from wadpipe.model.options import Spec
 from wadpipe.model.repairs import with_offer
@@ -15,7 +16,7 @@ def bad_image(cause: FormatError) -> Diagnostic:
 
 def no_colours() -> Diagnostic:
     return error(
-        "bad-option",
+        rules.BAD_OPTION,
         "`avoid` bars all 256 palette indices",
         why="no colour is left to draw the image with",
         fix="take some indices out of `avoid`",
@@ -24,7 +25,7 @@ def no_colours() -> Diagnostic:
 
 def bad_offset(left: int, top: int) -> Diagnostic:
     return error(
-        "bad-offset",
+        rules.BAD_OFFSET,
         f"the offset is {left}, {top}",
         why=f"a picture's header holds offsets from {-MAX_SIDE - 1:,} to {MAX_SIDE:,}",
         fix="give it a smaller `offset` in the recipe",
@@ -33,7 +34,7 @@ def bad_offset(left: int, top: int) -> Diagnostic:
 
 def guessed_offset(left: int, top: int) -> Diagnostic:
     return warning(
-        "guessed-offset",
+        rules.GUESSED_OFFSET,
         f"this sprite has no offset, so it gets {left}, {top}",
         why="it may float, sink or jitter; paint programs drop a PNG's grAb chunk when they save",
         fix="set `offset` in the recipe: monster, projectile, weapon or [x, y]",
@@ -42,7 +43,7 @@ def guessed_offset(left: int, top: int) -> Diagnostic:
 
 def ignored_offset(left: int, top: int) -> Diagnostic:
     return warning(
-        "ignored-offset",
+        rules.IGNORED_OFFSET,
         f"this picture gets the offset {left}, {top}, and not that of its grAb chunk",
         why="a wadinfo.txt builds as DeuTex builds it, and DeuTex does not read grAb by default",
         fix="put the offset after its name in wadinfo.txt, or build from a wadpipe.yaml",
@@ -61,7 +62,7 @@ def tall(height: int, spec: Spec) -> Diagnostic:
     if spec.task == "patch":
         fix = with_offer(fix)
     return error(
-        "tall-picture",
+        rules.TALL_PICTURE,
         f"the image is {height} rows high, and needs a post that starts below row 254",
         why="vanilla Doom cannot read tall patches, and would draw those pixels on the wrong rows",
         fix=fix,
@@ -71,7 +72,7 @@ def tall(height: int, spec: Spec) -> Diagnostic:
 def flat_size(width: int, height: int, heights: tuple[int, ...]) -> Diagnostic:
     legal = " or ".join(f"64 x {each}" for each in heights)
     return error(
-        "flat-size",
+        rules.FLAT_SIZE,
         f"this flat is {width} x {height}",
         why="the engine reads a flat as rows of 64 pixels, whatever its real size",
         fix=(f"make it {legal}", setting("target", ZDOOM)),
@@ -80,7 +81,7 @@ def flat_size(width: int, height: int, heights: tuple[int, ...]) -> Diagnostic:
 
 def long_flat(height: int) -> Diagnostic:
     return warning(
-        "flat-size",
+        rules.FLAT_SIZE,
         f"this flat is 64 x {height}, a size from Heretic and Hexen",
         why="Doom draws only its first 64 rows",
         fix="make it 64 x 64, or name the IWAD of the game that it is for",
@@ -89,7 +90,7 @@ def long_flat(height: int) -> Diagnostic:
 
 def screen_size(width: int, height: int, wanted: tuple[int, int]) -> Diagnostic:
     return error(
-        "screen-size",
+        rules.SCREEN_SIZE,
         f"this full-screen image is {width} x {height}",
         why="the engine copies it to the screen as rows of 320 pixels, whatever its real size",
         fix=("make it {} x {}".format(*wanted), setting("target", ZDOOM)),
@@ -98,7 +99,7 @@ def screen_size(width: int, height: int, wanted: tuple[int, int]) -> Diagnostic:
 
 def bare_rows(width: int, height: int) -> Diagnostic:
     return warning(
-        "screen-size",
+        rules.SCREEN_SIZE,
         f"this image is {width} x {height}, and is stored as bare rows of pixels",
         why="DeuTex does that under [lumps], for Heretic's screens of 320 x 200",
         fix="if the game is to draw it as a picture, list it under [graphics]",
@@ -107,7 +108,7 @@ def bare_rows(width: int, height: int) -> Diagnostic:
 
 def holes(task: str, count: int) -> Diagnostic:
     return warning(
-        f"{task}-holes",
+        rules.FLAT_HOLES if task == "flat" else rules.SCREEN_HOLES,
         f"this {task} is see-through in {count:,} of its pixels, by alpha or by a key colour",
         why=f"a {task} cannot have holes, so those pixels are drawn solid",
         fix=("paint them in", setting("transparent", "none", "if they are meant as colours")),
@@ -116,7 +117,7 @@ def holes(task: str, count: int) -> Diagnostic:
 
 def solid_cyan() -> Diagnostic:
     return warning(
-        "solid-cyan",
+        rules.SOLID_CYAN,
         "this image has cyan (00ffff) in its corner and no transparency",
         why="a wadinfo.txt builds as with DeuTex's defaults, where only 002f2f makes holes",
         fix="erase the cyan, or build from a wadpipe.yaml, where cyan makes holes too",
@@ -126,7 +127,7 @@ def solid_cyan() -> Diagnostic:
 def solid_background(colour: str, *, deutex: bool) -> Diagnostic:
     where = "in a wadpipe.yaml" if deutex else ""
     return warning(
-        "solid-background",
+        rules.SOLID_BACKGROUND,
         f"this image has a solid background of {colour}, and no transparency",
         why="that colour makes no holes, so the game draws it as a box round the picture",
         fix=(
@@ -139,7 +140,7 @@ def solid_background(colour: str, *, deutex: bool) -> Diagnostic:
 
 def cyan_paint() -> Diagnostic:
     return warning(
-        "solid-cyan",
+        rules.SOLID_CYAN,
         "this image has cyan (00ffff) that does not surround it, so the cyan is drawn",
         why="cyan makes holes only as a background",
         fix=(
@@ -151,7 +152,7 @@ def cyan_paint() -> Diagnostic:
 
 def made_solid() -> Diagnostic:
     return warning(
-        "translucent-image",
+        rules.TRANSLUCENT_IMAGE,
         "most of this image is under half opaque, and is drawn solid so that it does not vanish",
         why="in Doom's picture format a pixel is either solid or a hole",
         fix=("paint it solid, and erase the rest", setting("target", ZDOOM, "and keep it a PNG")),
@@ -160,7 +161,7 @@ def made_solid() -> Diagnostic:
 
 def animated() -> Diagnostic:
     return warning(
-        "animated-image",
+        rules.ANIMATED_IMAGE,
         "this image is an animation, and only its first frame is used",
         why="a lump holds one frame",
         fix="save each frame as a file of its own",
@@ -169,7 +170,7 @@ def animated() -> Diagnostic:
 
 def kept_too_low(file_format: str, target: Target) -> Diagnostic:
     return error(
-        "image-format",
+        rules.IMAGE_FORMAT,
         f"`format: keep` leaves this image as a {file_format} file",
         why=f"{target} engines read only Doom's own image formats",
         fix=(setting("format", "doom"), setting("target", ZDOOM)),
@@ -178,7 +179,7 @@ def kept_too_low(file_format: str, target: Target) -> Diagnostic:
 
 def kept_without_offset(file_format: str, left: int, top: int) -> Diagnostic:
     return error(
-        "bad-offset",
+        rules.BAD_OFFSET,
         f"`format: keep` cannot store the offset {left}, {top} in a {file_format} file",
         why="only a PNG has a chunk for offsets",
         fix=("save it as a PNG", setting("format", "doom")),
@@ -187,7 +188,7 @@ def kept_without_offset(file_format: str, left: int, top: int) -> Diagnostic:
 
 def kept_turned() -> Diagnostic:
     return warning(
-        "turned-image",
+        rules.TURNED_IMAGE,
         "this JPEG is stored turned or mirrored, with a tag that tells viewers to right it",
         why="the engine ignores the tag",
         fix=("save it again the right way up", setting("format", "doom")),

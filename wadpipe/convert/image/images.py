@@ -34,6 +34,7 @@ from wadpipe.formats.picture.pack_posts import pack_pictures, pack_strips
 from wadpipe.formats.picture.png import with_offset
 from wadpipe.formats.sniff import FLAT_WIDTH
 from wadpipe.formats.wad import Lump
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, kept_ignores
 from wadpipe.model.options import Options, Product, Spec, resolve_offset
 
@@ -314,4 +315,4 @@ def _hopeless(spec: Spec, width: int, height: int) -> Diagnostic | None:
     if spec.task not in _RAW_TASKS or spec.target.image_files:
         return None
     misfit = _misfit(spec, width, height)
-    return misfit and structs.replace(misfit, rule="too-large", level="error")
+    return misfit and structs.replace(misfit, rule=rules.TOO_LARGE.name, level="error")

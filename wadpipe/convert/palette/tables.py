@@ -14,6 +14,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.palette.colormap import LIGHT_LEVELS, TABLE_BYTES, TABLES
 from wadpipe.formats.picture.grid import Array
 from wadpipe.formats.wad import Lump
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, error
 from wadpipe.model.options import Product, Spec
 
@@ -82,7 +83,7 @@ def _colormap(data: bytes, spec: Spec, palette: bytes) -> Product:
 
 def _misfit(width: int, height: int) -> Diagnostic:
     return error(
-        "bad-file",
+        rules.BAD_FILE,
         f"this colormap is {width} x {height}",
         why="each row is one level of light, with a pixel for each of the palette's 256 colours",
         fix=f"make it {TABLE_BYTES} x {TABLES}; `wadpipe convert` makes one from a COLORMAP",

@@ -25,6 +25,7 @@ from wadpipe.linking.references import Scope, is_umapinfo, references, script_na
 from wadpipe.linking.rewrite import redirect, rewrite
 from wadpipe.linking.scripts import edited, only_rows, sections_of, slots_with_rows, without
 from wadpipe.linking.select import report_misses, with_private_patches
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, warning
 from wadpipe.model.grouping import grouped
 from wadpipe.model.level import FACTS, Level
@@ -63,7 +64,7 @@ def _without_listed_maps(layer: Layer, lines: Sequence[ListedLevel], draft: Draf
     for slot, wad in wads.items():
         what, why = f"{wad} takes the place of this {slot}", "`levels` applies after the sources"
         fix = f"`exclude` {slot} from this source, or `rename` it to a free slot"
-        draft.warning("left-out", what, maps[slot].where, why=why, fix=fix)
+        draft.warning(rules.LEFT_OUT, what, maps[slot].where, why=why, fix=fix)
     lumps = {slot: set(slot_lumps(slot, draft.game).values()) for slot in maps}
     staying = {name for slot in maps if slot not in wads for name in lumps[slot]}
     gone = {(LOOSE, name) for slot in wads for name in lumps[slot] - staying}
@@ -136,7 +137,7 @@ def _chosen_map(line: ListedLevel, wad: PathRef, layer: Layer) -> Resource:
     else:
         what = f"{file} holds {len(names)} maps: {listed(names)}"
         fix = f"say which, as in `map: {names[0]}`"
-    raise WadpipeError(error("no-match", what, where, why=why, fix=fix))
+    raise WadpipeError(error(rules.NO_MATCH, what, where, why=why, fix=fix))
 
 
 def _taken(line: ListedLevel, layer: Layer, draft: Draft) -> list[Resource]:
@@ -264,7 +265,7 @@ def _warn_of_left_out(
     what = f"{subject}: {'; '.join(groups)}"
     why = "it brings only its map and what that needs, so that it changes no other map"
     names = [each.name for each in lost]
-    draft.diagnostics.append(warning("left-out", what, where, why=why, fix=fix, subjects=names))
+    draft.diagnostics.append(warning(rules.LEFT_OUT, what, where, why=why, fix=fix, subjects=names))
 
 
 def _says_more(script: Resource, slots: Set[str], layer: Layer) -> bool:

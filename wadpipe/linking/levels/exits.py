@@ -13,6 +13,7 @@ from wadpipe.formats.scripts.table import MAP_LISTS, SCRIPTS
 from wadpipe.linking.draft import Draft, Layer
 from wadpipe.linking.references import script_name
 from wadpipe.linking.scripts import slots_with_rows
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import setting
 from wadpipe.model.level import Ending, Level, Levels
 from wadpipe.model.recipe import ListedLevel, Word
@@ -46,7 +47,7 @@ def keep_exits(layer: Layer, moves: Mapping[str, str], levels: Levels, draft: Dr
         levels[old] = facts
         if not draft.target.umapinfo:
             draft.warning(
-                "exit-changed",
+                rules.EXIT_CHANGED,
                 f"an exit of {new} does not lead to the map that it was made for",
                 level.where,
                 why=f"{draft.target} goes by the slots, and only ports read the exit in UMAPINFO",
@@ -85,7 +86,7 @@ def _exists(slot: Word, draft: Draft) -> bool:
     known = [*draft.whole("maps"), *(() if draft.iwad else draft.game.songs)]
     if slot.text not in known:
         what, why = f"there is no map in the slot {slot.text}", "the game quits at such an exit"
-        draft.error("no-match", what, slot.origin, why=why, fix=suggestion(slot.text, known))
+        draft.error(rules.NO_MATCH, what, slot.origin, why=why, fix=suggestion(slot.text, known))
     return slot.text in known
 
 
@@ -126,7 +127,7 @@ def _warn_of_fixed_exits(line: ListedLevel, level: Level, draft: Draft) -> None:
             why = f"{draft.target} goes by the slots alone; only UMAPINFO can change the order"
             fix = setting("target", first_target(lambda x: x.umapinfo)), "follow the game's order"
             where = word.origin if word else line.origin
-            draft.warning("exit-changed", what, where, why=why, fix=fix)
+            draft.warning(rules.EXIT_CHANGED, what, where, why=why, fix=fix)
 
 
 def finish_exits(levels: Levels, placed: Collection[str], draft: Draft) -> None:
@@ -145,7 +146,7 @@ def finish_exits(levels: Levels, placed: Collection[str], draft: Draft) -> None:
     reached = _reached(levels, draft) if placed else set()
     if lost := [slot for slot in maps if slot in placed and slot not in reached]:
         draft.warning(
-            "unreachable-map",
+            rules.UNREACHABLE_MAP,
             f"no exit or episode leads to {listed(lost)}",
             maps[lost[0]].where,
             why="players can get there only with -warp or a cheat",

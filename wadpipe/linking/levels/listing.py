@@ -14,6 +14,7 @@ from wadpipe.linking.levels.skies import share_skies, sky_owners
 from wadpipe.linking.levels.titles import write_titles
 from wadpipe.linking.levels.umapinfo import combine_levels, write_umapinfo
 from wadpipe.linking.references import is_umapinfo, references, script_name
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Fix, setting
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.level import Level, Levels
@@ -39,7 +40,7 @@ def _is_playable(line: ListedLevel, draft: Draft) -> bool:
     if is_extra:
         fix = (setting("target", first_target(lambda each: each.extra_slots)), str(fix))
     what, why = f"{game.title} has no slot {slot} on {target}", "the game could never load the map"
-    draft.error("no-match", what, line.origin, why=why, fix=fix)
+    draft.error(rules.NO_MATCH, what, line.origin, why=why, fix=fix)
     return False
 
 
@@ -73,7 +74,7 @@ def _has_map(line: ListedLevel, draft: Draft) -> bool:
     if not has_map and not line.wad:
         what = f"{line.slot} has no `wad`, and no source brings a map to that slot"
         why, fix = "a level needs a map", "name its entry with `wad`, or remove the line"
-        draft.error("no-match", what, line.origin, why=why, fix=fix)
+        draft.error(rules.NO_MATCH, what, line.origin, why=why, fix=fix)
     return has_map
 
 
@@ -89,7 +90,7 @@ def _with_sky(level: Level, line: ListedLevel, files: Files, draft: Draft) -> Le
         what = f"the sky `{line.sky.text}` is no file, and no texture has that name"
         why = "the engine quits when it cannot find a map's sky"
         fix = suggestion(level.sky or "", known)
-        draft.error("no-match", what, line.sky.origin, why=why, fix=fix)
+        draft.error(rules.NO_MATCH, what, line.sky.origin, why=why, fix=fix)
     return level
 
 
@@ -136,7 +137,7 @@ def _known_song(line: ListedLevel, draft: Draft) -> str | None:
         return name
     what = f"the song `{line.music.text}` is no file, and no song has that name"
     fix = suggestion(name, songs) if songs else "name a file, or the `iwad` that has the song"
-    draft.error("no-match", what, line.music.origin, why="the level needs its song", fix=fix)
+    draft.error(rules.NO_MATCH, what, line.music.origin, why="the level needs its song", fix=fix)
     return None
 
 
@@ -159,4 +160,4 @@ def _warn_of_sharing(line: ListedLevel, name: str, draft: Draft) -> None:
     what = f"{line.slot} will play {name}, and not its own song"
     why = f"{draft.target} chooses the song by the slot, and another map needs this one"
     fix = setting("target", first_target(lambda x: x.umapinfo)), "give the map another slot"
-    draft.warning("song-changed", what, line.origin, why=why, fix=fix)
+    draft.warning(rules.SONG_CHANGED, what, line.origin, why=why, fix=fix)

@@ -21,6 +21,7 @@ from wadpipe.linking.levels.umapinfo import as_string
 from wadpipe.linking.opening import read_lump
 from wadpipe.linking.references import script_name
 from wadpipe.linking.scripts import slots_with_rows
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.level import Level, Levels
 from wadpipe.model.recipe import ListedLevel
@@ -227,7 +228,7 @@ def _warn_of_skipped(name: str, rival: str, slots: Sequence[str], draft: Draft) 
     lumps = {each.name: each for each in draft.own(LOOSE).values()}
     if slots and name in lumps:
         draft.warning(
-            "skipped-script",
+            rules.SKIPPED_SCRIPT,
             f"ZDoom will not read this {name}, which defines {listed(slots)}",
             lumps[name].where,
             why=f"it skips {name} in a file that also has a {rival}, as {lumps[rival].origin} is",

@@ -15,6 +15,7 @@ from wadpipe.linking.inherited import is_new_definition
 from wadpipe.linking.opening import read_lump
 from wadpipe.linking.references import Scope, references, script_name
 from wadpipe.linking.rewrite import redirect, rename
+from wadpipe.model import rules
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.level import Level, Levels
 from wadpipe.model.recipe import ListedLevel
@@ -93,7 +94,7 @@ def _refuse_cut_sky(patch: Resource | None, sky: str, draft: Draft) -> None:
         what = f"{patch.name} is {header.width} pixels wide, and {sky} shows only {_STOCK_WIDTH}"
         why = "widening that texture means repeating the base game's texture table"
         fix = "name the base game with `iwad` or --iwad"
-        draft.error("needs-iwad", what, patch.where, why=why, fix=fix)
+        draft.error(rules.NEEDS_IWAD, what, patch.where, why=why, fix=fix)
 
 
 def with_private_sky_walls(
@@ -158,7 +159,7 @@ def share_skies(levels: Levels, owners: Sequence[str], draft: Draft) -> None:
                 levels[slot] = levels.get(slot, Level(maps[slot].origin)).with_facts(sky=spare.name)
         losers = listed(slot for slot in slots if wanted[slot] != sky.name)
         draft.warning(
-            "sky-changed",
+            rules.SKY_CHANGED,
             f"{losers or f'every map with {stock}'} will show the sky of {own[-1]}",
             maps[own[-1]].where,
             why=f"{draft.target} has one {stock} for all its slots; ports show each map's own",
@@ -171,4 +172,4 @@ def _warn_of_new_slots_sky(level: Resource, sky: str, draft: Draft) -> None:
         what = f"this map had {sky}, and as {level.name} it gets {draft.game.sky(level.name)}"
         why = f"{draft.target} chooses the sky by the map's slot"
         fix = "set `target: boom`, or use `rename` to pick a slot with the same sky"
-        draft.warning("sky-changed", what, level.where, why=why, fix=fix)
+        draft.warning(rules.SKY_CHANGED, what, level.where, why=why, fix=fix)

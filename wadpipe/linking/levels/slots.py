@@ -17,6 +17,7 @@ from wadpipe.linking.references import Scope, is_umapinfo, script_name
 from wadpipe.linking.rewrite import game_of_songs, rename, rewritten
 from wadpipe.linking.scripts import slots_with_rows, without_rows
 from wadpipe.maps.plan import NODE_LUMPS
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import setting
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.level import Bosses, Level, Levels
@@ -86,7 +87,7 @@ def _refuse_partial(part: Resource, draft: Draft) -> None:
     what = f"{part.name} has no {', '.join(_lacking(part))}, and nothing before it has the rest"
     why = "the engine reads a map's ten lumps by position, and dies when some are missing"
     fix = "name the `iwad`, or put the WAD with the whole map earlier in `sources`"
-    draft.error("partial-map", what, part.where, why=why, fix=fix)
+    draft.error(rules.PARTIAL_MAP, what, part.where, why=why, fix=fix)
 
 
 def without_slots(layer: Layer, slots: Collection[str]) -> Layer:
@@ -161,7 +162,7 @@ def _move_slot_lumps(
                 what = f"as {new}, {old} plays {name} instead of {lump.name}"
                 why = "that slot shares its song with another of this source's maps"
                 fix = "set `target: boom`, or use `rename` to pick a slot with a song of its own"
-                draft.warning("song-changed", what, lump.where, why=why, fix=fix)
+                draft.warning(rules.SONG_CHANGED, what, lump.where, why=why, fix=fix)
             if name is None or name in taken:  # MAP33 has no song of its own
                 name = _unused_name(lump, draft)
                 levels[old] = levels[old].with_defaults(**{fact: name})
@@ -197,7 +198,7 @@ def _with_own_bosses(facts: Level, level: Resource, new: str, game: Game, draft:
         why = "the engine ties that to the slot, so the map may be impossible to finish"
         keep = f"use `rename` to keep it {f'in {old}' if lost else f'out of {new}'}"
         fix = (setting("target", "boom"), keep) if can_be_said else (keep,)
-        draft.warning("boss-changed", what, level.where, why=why, fix=fix)
+        draft.warning(rules.BOSS_CHANGED, what, level.where, why=why, fix=fix)
     return facts
 
 
@@ -252,7 +253,7 @@ def _refuse_without_slot(layer: Layer, slots: Sequence[str], draft: Draft) -> La
     what = f"there is no slot left for {some(slots, shown=6)} of {layer.name}"
     why = f"other maps have every slot that {draft.target} can load"
     fix = "`exclude` some maps, choose among them with `levels`, or set `target: boom`"
-    draft.error("unrenamable", what, layer.name, why=why, fix=fix)
+    draft.error(rules.UNRENAMABLE, what, layer.name, why=why, fix=fix)
     return layer.with_resources(x for x in layer.resources if not x.members or x.name not in slots)
 
 
@@ -270,5 +271,5 @@ def _without_rows_for_others(layer: Layer, arrivals: set[str], draft: Draft) -> 
             what = f"{script.name}'s rows for {listed(lost)} are left out"
             why = "its source has no map there, and another source's map has moved in"
             fix = "use `rename` to choose the slots"
-            draft.warning("conflict", what, script.where, why=why, fix=fix)
+            draft.warning(rules.CONFLICT, what, script.where, why=why, fix=fix)
     return without_slots(layer, slots)

@@ -16,6 +16,7 @@ from wadpipe.formats.scripts.dehacked_edits import Change, edit_patch, read_chan
 from wadpipe.formats.text import plain_punctuation
 from wadpipe.linking.draft import Draft, Entry
 from wadpipe.linking.opening import read_lump
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin, note
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.level import Level, Levels
@@ -60,7 +61,7 @@ def _respelled(level: Level, line: ListedLevel, draft: Draft) -> Level:
         is_told = fact == "title" and not draft.target.umapinfo  # as the automap's title
         if plain.count("?") > word.text.count("?") and not is_told:
             what = f"the game will print {line.slot}'s `{word.text}` as `{plain}`"
-            draft.warning("title-changed", what, word.origin, why=_ONLY_ASCII, fix="respell it")
+            draft.warning(rules.TITLE_CHANGED, what, word.origin, why=_ONLY_ASCII, fix="respell it")
     return level
 
 
@@ -107,11 +108,11 @@ def _drawn(level: Level, line: ListedLevel, draft: Draft) -> Resource:
     if drawn.lacking:
         what = f"{line.slot}'s title patch shows ? for {listed(f'`{x}`' for x in drawn.lacking)}"
         why = "the built-in font has only Latin letters"
-        draft.warning("title-changed", what, _where(line), why=why, fix=("respell it", fix))
+        draft.warning(rules.TITLE_CHANGED, what, _where(line), why=why, fix=("respell it", fix))
     if drawn.is_cut:
         what = f"{line.slot}'s title patch cuts its text short"
         why = "it has room for two lines of title and one of author"
-        draft.warning("title-changed", what, _where(line), why=why, fix=("shorten it", fix))
+        draft.warning(rules.TITLE_CHANGED, what, _where(line), why=why, fix=("shorten it", fix))
     return Resource("graphics", "TITLE", drawn.lump, _where(line), converted=True)
 
 
@@ -135,7 +136,7 @@ def _write_dehacked(lines: Sequence[ListedLevel], levels: Levels, draft: Draft) 
     if lost:
         what = f"only UMAPINFO holds {listed(lost)}"
         why = f"a DeHackEd patch for {draft.target} cannot, so only the later ports read that"
-        found = note("port-only", what, lines[0].origin, why=why, fix="nothing needs doing")
+        found = note(rules.PORT_ONLY, what, lines[0].origin, why=why, fix="nothing needs doing")
         draft.diagnostics.append(found)
     if added:
         _add_to_patch(added, Origin(lines[0].origin.file), draft)
@@ -169,5 +170,5 @@ def _automap_text(line: ListedLevel, title: str, stock: str, draft: Draft) -> st
     else:
         return text
     what = f"the automap will call {line.slot} `{text}`"
-    draft.warning("title-changed", what, _where(line), why=why, fix=fix)
+    draft.warning(rules.TITLE_CHANGED, what, _where(line), why=why, fix=fix)
     return text

@@ -15,6 +15,7 @@ from wadpipe.maps.binary.flags import ACTIVATION_SHIFT, SPARE_BITS, Dialect, Fla
 from wadpipe.maps.binary.lineids import lower_id
 from wadpipe.maps.binary.unpacking import columns
 from wadpipe.maps.model import ARGS, DEFAULTS, Map, Table
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Remedy, error
 from wadpipe.model.wording import some
 
@@ -45,8 +46,8 @@ class Losses:
             "or play differently"
         )
         keep = "take these out of the map or leave its format as it is"
-        fix = (keep, Remedy("allow lossy-map", "allow", "lossy-map"))
-        return [error("lossy-map", what, why=why, fix=fix)]
+        fix = (keep, Remedy("allow lossy-map", "allow", rules.LOSSY_MAP.name))
+        return [error(rules.LOSSY_MAP, what, why=why, fix=fix)]
 
 
 def pack_map(level: Map, dialect: Dialect, losses: Losses) -> dict[str, bytes]:

@@ -11,6 +11,7 @@ from wadpipe.maps.nodes.blockmap import build_blockmap, is_current, read_lists
 from wadpipe.maps.nodes.builder import build_nodes
 from wadpipe.maps.nodes.geometry import Geometry
 from wadpipe.maps.nodes.reject import MOST_SECTORS, build_reject
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, setting, warning
 from wadpipe.model.options import Spec
 from wadpipe.model.wording import others
@@ -54,7 +55,7 @@ def _frontless(geometry: Geometry) -> Iterator[Diagnostic]:
         what = f"linedef {lines[0]} has no front sidedef{others(len(lines))}"
         why = "ports play such a map, but vanilla Doom crashes as it loads it"
         fix = f"open the map in an editor, and redraw or delete linedef {lines[0]}"
-        yield warning("bad-map-index", what, why=why, fix=fix)
+        yield warning(rules.BAD_MAP_INDEX, what, why=why, fix=fix)
 
 
 def _zdbsp_nodes(lumps: Mapping[str, bytes], target: Target) -> dict[str, bytes]:
@@ -66,7 +67,7 @@ def _zdbsp_nodes(lumps: Mapping[str, bytes], target: Target) -> dict[str, bytes]
     if not target.extended_nodes and plan.has_extended_nodes(built):
         what = "it is so large that zdbsp gave it extended nodes"
         why = "vanilla Doom reads only ordinary nodes"
-        raise WadpipeError(error("map-too-large", what, why=why, fix=TARGET_FIX))
+        raise WadpipeError(error(rules.MAP_TOO_LARGE, what, why=why, fix=TARGET_FIX))
     check_counts({"segs": SEG.count(built["SEGS"])}, target, NODES_FIX)
     return built
 
@@ -85,11 +86,11 @@ def _add_blockmap(
     smaller = "make the map less wide or tall: distant rooms count, and so does the void between"
     if target.builds_blockmap:
         why = "it was left empty, and the port will build its own when the map loads"
-        yield warning("blockmap-left-empty", what, why=why, fix=f"ignore this, or {smaller}")
+        yield warning(rules.BLOCKMAP_LEFT_EMPTY, what, why=why, fix=f"ignore this, or {smaller}")
         return
     enough = LIMIT_REMOVING if build_blockmap(geometry, LIMIT_REMOVING) else BOOM
     why, fix = "walls would stop nothing, or the game crash", (setting("target", enough), smaller)
-    raise WadpipeError(error("map-too-large", what, why=why, fix=fix))
+    raise WadpipeError(error(rules.MAP_TOO_LARGE, what, why=why, fix=fix))
 
 
 def _add_reject(lumps: dict[str, bytes], geometry: Geometry) -> Iterator[Diagnostic]:
@@ -102,7 +103,7 @@ def _add_reject(lumps: dict[str, bytes], geometry: Geometry) -> Iterator[Diagnos
     lumps["REJECT"] = build_reject(geometry) if count <= MOST_SECTORS else b""
     if old.strip(b"\0"):
         yield warning(
-            "stale-reject",
+            rules.STALE_REJECT,
             f"its REJECT has {len(old):,} bytes where {count:,} sectors need {size:,}",
             why="it was made for other sectors and would blind monsters, so it was replaced",
             fix="if it held special effects, run the tool that made it again",

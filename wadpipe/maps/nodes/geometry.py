@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from wadpipe.formats.maps.records import NO_SIDE, SECTOR, SIDEDEF, VERTEX, layout_of, records
 from wadpipe.maps.indices import check_indices
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error
 
 Ints = NDArray[np.int64]
@@ -42,7 +43,7 @@ class Geometry(Struct, frozen=True):
         walls = points[:, (sides >= 0).any(axis=0)]
         if np.array_equal(walls[:2], walls[2:]):
             why, fix = "the player would have nowhere to stand", "draw a sector, or remove the map"
-            raise WadpipeError(error("empty-map", "it has no walls", why=why, fix=fix))
+            raise WadpipeError(error(rules.EMPTY_MAP, "it has no walls", why=why, fix=fix))
         return cls(vertices, ends, np.append(side_sectors, -1)[sides], points, count)
 
     @property

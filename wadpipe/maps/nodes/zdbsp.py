@@ -8,6 +8,7 @@ from pathlib import Path
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.maps.programs import find_program
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error, setting
 
 # Sectors keep their numbers, so that an author's REJECT still fits. ZDBSP 1.19 crashes if it is
@@ -22,7 +23,7 @@ def run_zdbsp(members: Sequence[Lump], wanted: Sequence[str]) -> dict[str, bytes
         what = "nodes: zdbsp is set, but no zdbsp program is on PATH"
         why = "ZDBSP is a separate program, which wadpipe does not include"
         fix = ("install ZDBSP and add its folder to PATH", setting("nodes", "always"))
-        raise WadpipeError(error("missing-program", what, why=why, fix=fix))
+        raise WadpipeError(error(rules.MISSING_PROGRAM, what, why=why, fix=fix))
     try:
         built = _run(program, Wad((Lump("MAP01"), *members)))
     except (OSError, FormatError, subprocess.TimeoutExpired) as cause:
@@ -55,4 +56,4 @@ def _failed(cause: str) -> WadpipeError:
     why = "the map has no nodes; it may be faulty, or the disk for temporary files be full"
     retry = "free some space and build again, check the map in an editor"
     fix = (retry, setting("nodes", "always"))
-    return WadpipeError(error("zdbsp-failed", f"zdbsp failed: {cause}", why=why, fix=fix))
+    return WadpipeError(error(rules.ZDBSP_FAILED, f"zdbsp failed: {cause}", why=why, fix=fix))

@@ -12,6 +12,7 @@ from wadpipe.maps.wolf import tables
 from wadpipe.maps.wolf.geometry import Face, build_geometry
 from wadpipe.maps.wolf.grid import Floor, Grid, Place
 from wadpipe.maps.wolf.things import build_things, is_known, is_misplaced
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, error, note, unreadable, warning
 from wadpipe.model.options import Product, Spec
 from wadpipe.model.wording import some
@@ -23,7 +24,7 @@ def convert_wolf(data: bytes, spec: Spec) -> Product:
         what = "Wolfenstein levels become Doom II maps, but the IWAD is another game's"
         why = "the maps use textures and monsters that only Doom II has"
         fix = "name doom2.wad or freedoom2.wad as the IWAD"
-        return Product(notes=(error("wolf-needs-doom2", what, why=why, fix=fix),))
+        return Product(notes=(error(rules.WOLF_NEEDS_DOOM2, what, why=why, fix=fix),))
     try:
         stages = decode_scenario(data)
     except FormatError as cause:
@@ -49,7 +50,9 @@ def _convert_level(level: Level, name: str, secret_special: int) -> Product:
     if not (floor := grid.holding(Floor)):
         why = "a map needs somewhere for the player to stand"
         fix = "draw a room in that level, or take it out of the map list"
-        return Product(notes=(error("wolf-empty-level", f"{name} has no floor", why=why, fix=fix),))
+        return Product(
+            notes=(error(rules.WOLF_EMPTY_LEVEL, f"{name} has no floor", why=why, fix=fix),)
+        )
     notes = [*_wall_notes(grid, name), *_object_notes(level, grid, name)]
     start, angle = _find_start(level, grid, floor, name, notes)
     added_exit = _find_missing_exit(level, grid, start, name, notes)
@@ -75,7 +78,7 @@ def _find_start(
     start = min((x for x in largest if isinstance(grid[x], Floor)), key=taken.__contains__)
     what = f"{name} has no player start on a floor cell, so one was put at {_cells([start])}"
     why = "Doom cannot load a map without one"
-    notes.append(warning("wolf-no-start", what, why=why, fix="move it in a map editor"))
+    notes.append(warning(rules.WOLF_NO_START, what, why=why, fix="move it in a map editor"))
     return start, 0
 
 
@@ -99,24 +102,26 @@ def _find_missing_exit(
     fix = "move it in a map editor, if another wall suits better"
     if bosses:
         why = "in Doom II no monster's death ends a map"
-        notes.append(note("wolf-boss-exit", f"{name} ends with a boss, {added}", why=why, fix=fix))
+        notes.append(
+            note(rules.WOLF_BOSS_EXIT, f"{name} ends with a boss, {added}", why=why, fix=fix)
+        )
     else:
         what = f"{name} has no exit that the player can reach, {added}"
-        notes.append(warning("wolf-no-exit", what, why="the map could never be left", fix=fix))
+        notes.append(warning(rules.WOLF_NO_EXIT, what, why="the map could never be left", fix=fix))
     return stand, wall
 
 
 def _wall_notes(grid: Grid, name: str) -> Iterator[Diagnostic]:
     if codes := sorted(grid.unknown_walls):
         yield warning(
-            "wolf-unknown-wall",
+            rules.WOLF_UNKNOWN_WALL,
             f"{name} has walls with no Doom II counterpart: code {some(map(str, codes))}",
             why=f"they are drawn as {tables.PLAIN_WALL}, grey stone",
             fix="retexture them in a map editor",
         )
     if grid.dead_doors:
         yield warning(
-            "wolf-dead-door",
+            rules.WOLF_DEAD_DOOR,
             f"{name} has a door tile with no door object at {_cells(grid.dead_doors)}",
             why="only the object makes a door open, so it became a wall",
             fix="place the door again in the level editor",
@@ -124,7 +129,7 @@ def _wall_notes(grid: Grid, name: str) -> Iterator[Diagnostic]:
     inside = (place for place in grid.cells if isinstance(grid[place], Floor))
     if edge := [place for place, wall, _ in grid.walls_round(inside) if wall not in grid.cells]:
         yield note(
-            "wolf-open-border",
+            rules.WOLF_OPEN_BORDER,
             f"{name} has floor on the level's edge, at {_cells(dict.fromkeys(edge))}",
             why=f"a Doom map must be closed, so a {tables.PLAIN_WALL} wall was put there",
             fix="draw walls along the edge to choose their look",
@@ -134,21 +139,21 @@ def _wall_notes(grid: Grid, name: str) -> Iterator[Diagnostic]:
 def _object_notes(level: Level, grid: Grid, name: str) -> Iterator[Diagnostic]:
     if codes := sorted({each.type for each in level.objects if not is_known(each)}):
         yield warning(
-            "wolf-unknown-object",
+            rules.WOLF_UNKNOWN_OBJECT,
             f"{name} has objects of unknown type {some(map(str, codes))}",
             why="nothing in Doom II is known to stand for them, so they were left out",
             fix="add things in their place in a map editor",
         )
     if places := [(each.x, each.y) for each in level.objects if is_misplaced(each, grid)]:
         yield warning(
-            "wolf-misplaced-object",
+            rules.WOLF_MISPLACED_OBJECT,
             f"{name} has objects inside a wall or outside the level, at {_cells(places)}",
             why="the player could never reach them, so they were left out",
             fix="move them onto the floor in the level editor",
         )
     if lamps := sum(each.type in tables.CEILING_LAMPS for each in level.objects):
         yield note(
-            "wolf-ceiling-lamps",
+            rules.WOLF_CEILING_LAMPS,
             f"{name} loses its ceiling lamps ({lamps:,} in all)",
             why="Doom II has no lamp that hangs from the ceiling",
             fix="light those places in a map editor, if they need it",
@@ -158,21 +163,21 @@ def _object_notes(level: Level, grid: Grid, name: str) -> Iterator[Diagnostic]:
 def _scenario_notes(stages: Sequence[Stage], slots: Mapping[int, int]) -> Iterator[Diagnostic]:
     if missing := [str(stage.id) for stage in stages if stage.level is None]:
         yield warning(
-            "wolf-missing-level",
+            rules.WOLF_MISSING_LEVEL,
             f"the map list names levels that the file lacks: resource {some(missing)}",
             why="they were skipped, and the levels after them moved up",
             fix="convert the file that holds them as well",
         )
     if len(slots) > DOOM2_MAPS:
         yield warning(
-            "wolf-many-levels",
+            rules.WOLF_MANY_LEVELS,
             f"there are {len(slots)} levels, and Doom II has {DOOM2_MAPS} map slots",
             why=f"vanilla cannot play MAP33 to MAP{len(slots)}, though many ports can",
             fix="play them in a port, or move them to a second WAD with `only` and `rename`",
         )
     if changes := [x for index in slots for x in _changed_links(stages[index], slots, index)]:
         yield warning(
-            "wolf-level-order",
+            rules.WOLF_LEVEL_ORDER,
             f"the levels will not follow each other as in Wolfenstein: {some(changes)}",
             why="vanilla Doom II has a fixed order, with secret exits only in MAP15 and MAP31",
             fix="move the maps with `rename`, or link them in a UMAPINFO lump for ports",

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.build.builder import Builder
@@ -70,12 +71,12 @@ class _Member(Builder):
                     continue  # one recipe, named twice
                 what = f"{recipe.file} and {theirs.file} have the same output"
                 why, fix = "one would overwrite the other's WAD", "give each its own `output`"
-                return error("same-output", what, output, why=why, fix=fix)
+                return error(rules.SAME_OUTPUT, what, output, why=why, fix=fix)
             if is_ours or not (name := find_same_file(output, files)):
                 continue
             # One recipe may build a WAD for a later one.
             if self.batch.index(other) < self.batch.index(self) or not is_wad(name):
                 what = f"the output of {recipe.file} is an input of {theirs.file}, {name}"
                 fix = "write to another file; if it is a WAD made for the other, build it first"
-                return error("output-is-input", what, output, why="it would be lost", fix=fix)
+                return error(rules.OUTPUT_IS_INPUT, what, output, why="it would be lost", fix=fix)
         return None

@@ -7,6 +7,7 @@ from typing import Any, TypedDict, get_args
 from msgspec import Struct
 
 from wadpipe.engine.targets import TARGETS
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.recipe import Policy, Ranges, WadType
 from wadpipe.model.repairs import REPAIRABLE
@@ -84,7 +85,7 @@ def make_flags(output: AnyPath | None, overrides: Mapping[str, Any]) -> Flags:
 def require_choice(key: str, value: object) -> None:
     if value not in CHOICES[key]:
         what, fix = f"`{key}` cannot be `{value}`", suggestion(str(value), CHOICES[key])
-        raise ArgumentError(error("bad-recipe", what, key, why="it is not a choice", fix=fix))
+        raise ArgumentError(error(rules.BAD_RECIPE, what, key, why="it is not a choice", fix=fix))
 
 
 def path_list(paths: AnyPath | Iterable[AnyPath]) -> list[str]:

@@ -14,6 +14,7 @@ from wadpipe.formats.textures import Placement, Texture
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.linking.draft import Layer
 from wadpipe.loaded.archive import Archive
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.options import Product
@@ -178,4 +179,6 @@ class _LayerMaker:
 
 def _not_a_picture(item: Item) -> Diagnostic:
     why = "a .lmp among the textures must be a Doom picture, or a table such as TEXTURE1"
-    return error("bad-file", "this is not a picture", item.origin, why=why, fix="move it to lumps/")
+    return error(
+        rules.BAD_FILE, "this is not a picture", item.origin, why=why, fix="move it to lumps/"
+    )

@@ -11,6 +11,7 @@ from wadpipe.formats.palette.playpal import PALETTE_BYTES
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error, unreadable
 from wadpipe.model.recipe import Recipe
 from wadpipe.model.resource import LOOSE, SPACES, Resource
@@ -42,7 +43,7 @@ def choose_palette(
         why = "a PLAYPAL is rows of 256 raw colours, and images are matched against the first"
         fix = "if it is a palette file or an image, end its name in .gpl, .pal, .act or .png"
         raise WadpipeError(
-            error("bad-file", "this is not a PLAYPAL", found[1].where, why=why, fix=fix)
+            error(rules.BAD_FILE, "this is not a PLAYPAL", found[1].where, why=why, fix=fix)
         )
     return data[:PALETTE_BYTES]
 

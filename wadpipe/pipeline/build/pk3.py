@@ -11,6 +11,7 @@ from wadpipe.formats.pk3.paths import is_mod_file
 from wadpipe.formats.pk3.writing import deflate, is_worth_deflating, zip_chunks
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.directory import Directory
 from wadpipe.model.options import Product
@@ -93,5 +94,5 @@ def encode_pk3(directory: Directory) -> list[bytes]:
         return list(zip_chunks(directory.files or (), directory.deflated))
     except FormatError as cause:
         why, fix = "a plain zip holds its offsets in 32 bits", "split the mod in two, or prune it"
-        found = error("too-large", str(cause), directory.file, why=why, fix=fix)
+        found = error(rules.TOO_LARGE, str(cause), directory.file, why=why, fix=fix)
         raise WadpipeError(found) from None

@@ -16,6 +16,7 @@ from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.sniff import picture_header
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import (
     Diagnostic,
     Origin,
@@ -184,17 +185,17 @@ def _contradictions(recipe: Recipe, output: str) -> Iterator[Diagnostic]:
     if recipe.type == "iwad" and recipe.ranges == "partial":
         why = "an IWAD has no other file to complete its sprites and flats"
         what = "an IWAD cannot have partial ranges"
-        yield error("bad-recipe", what, recipe.file, why=why, fix="remove `ranges`, or `type`")
+        yield error(rules.BAD_RECIPE, what, recipe.file, why=why, fix="remove `ranges`, or `type`")
     if recipe.compress and is_pk3(output):
         what, why = "`compress` does nothing to a PK3", "its files are compressed already"
-        yield warning("unused-option", what, recipe.file, why=why, fix="remove `compress`")
+        yield warning(rules.UNUSED_OPTION, what, recipe.file, why=why, fix="remove `compress`")
     if (ref := recipe.output) and ref.text.replace("\\", "/").rpartition("/")[2] in ("", ".", ".."):
         what, why = f"the output `{ref.text}` is a folder", "one recipe makes one file"
-        yield error("bad-recipe", what, ref.origin, why=why, fix="add a name that ends in .wad")
+        yield error(rules.BAD_RECIPE, what, ref.origin, why=why, fix="add a name that ends in .wad")
     elif not output.lower().endswith("wad") and not is_pk3(output):
         what = "the output's name does not end in .wad or .pk3"
         why = "it is a WAD all the same, and vanilla loads a file with any other ending as one lump"
-        yield warning("output-name", what, output, why=why, fix="rename it")
+        yield warning(rules.OUTPUT_NAME, what, output, why=why, fix="rename it")
 
 
 class _Originals:

@@ -16,21 +16,20 @@ from wadpipe.linking.draft import Layer
 from wadpipe.linking.link import link
 from wadpipe.loaded.archive import Archive
 from wadpipe.maps.plan import needs_work
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, has_errors, softened, warning
 from wadpipe.model.directory import Directory, Memo
 from wadpipe.model.mod import Mod
 from wadpipe.model.options import Spec
-from wadpipe.model.recipe import Recipe, Word
+from wadpipe.model.recipe import Recipe
 from wadpipe.model.repairs import without_offer
 from wadpipe.model.report import Report
 from wadpipe.model.resource import Resource, is_song
-from wadpipe.model.strictness import WARNINGS, strict_errors
+from wadpipe.model.rules import RULES
+from wadpipe.model.strictness import can_pass, strict_errors, unknown_rules
 from wadpipe.pipeline.build.jobs import Converter, Job, program_version
 from wadpipe.pipeline.build.loading import load_layers
 from wadpipe.pipeline.build.plan import BuildPlan
-
-# After any other error, the checks could only repeat it.
-_BYSTANDERS = ("conflict", "unrenamable", "lossy-map", "needs-boom")
 
 
 class Assembled(Struct, frozen=True):
@@ -51,12 +50,8 @@ def compile_plan(
 ) -> Assembled:
     """Every step before writing. Each reports all that it can before a failure stops the build."""
     words = plan.recipe.allow or ()
-    # Remembered, so that a rebuild need not import the rules just to learn their names.
-    key = [ascii(words).encode()]
-    unknown = converter.cache.memo(key, lambda: _unknown_rules(words)) if words else ()
-    allowed = {word.text for word in words}.difference(*(each.subjects for each in unknown))
-
-    lenient, repairs = allowed - WARNINGS, plan.recipe.repair or ()
+    allowed = {word.text for word in words}
+    lenient, repairs = set(filter(can_pass, allowed)), plan.recipe.repair or ()
 
     def judged(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         graded = [softened(x) if x.rule in lenient else x for x in dict.fromkeys(diagnostics)]
@@ -66,7 +61,7 @@ def compile_plan(
         return graded
 
     layers, problems = load_layers(plan, converter)
-    problems[:0] = [*unknown, *plan.diagnostics]
+    problems[:0] = [*unknown_rules(words), *plan.diagnostics]
     if has_errors(x for x in problems if x.rule not in repairs):
         judged(problems)  # linking what is left would only report the holes
     try:
@@ -78,7 +73,7 @@ def compile_plan(
     mended = {(row.rule, row.place.naming(row.name)) for row in built.report.repaired}
     problems = [x for x in problems if (x.rule, x.where) not in mended]
     problems += built.diagnostics
-    if check and not has_errors(x for x in problems if x.rule not in _BYSTANDERS):
+    if check and not has_errors(x for x in problems if not RULES[x.rule].checks_go_on):
         with _packing(built.directory, converter):
             converter.cache.start_saving()
             problems += check_built(built, converter.cache.memo if converter.cache.is_on else None)
@@ -88,7 +83,7 @@ def compile_plan(
     if not built.directory.entries and not built.directory.files:
         what, fix = "the WAD has no lumps", "check the sources"
         why = "the sources hold nothing, or nothing that `only`, pruning and the IWAD leave over"
-        problems.append(warning("empty-output", what, plan.recipe.file, why=why, fix=fix))
+        problems.append(warning(rules.EMPTY_OUTPUT, what, plan.recipe.file, why=why, fix=fix))
     problems = judged(problems)
     if strict and (refusal := strict_errors(problems, allowed)):
         raise WadpipeError(*problems, *refusal)
@@ -149,12 +144,6 @@ def check_built(built: Assembled, memo: Memo | None = None) -> list[Diagnostic]:
     return run_checks([built.directory], base, built.target, memo, built=True)
 
 
-def _unknown_rules(allowed: Sequence[Word]) -> Iterable[Diagnostic]:
-    from wadpipe.checks.registry import unknown_rules
-
-    return unknown_rules(allowed)
-
-
 def encode(built: Assembled) -> list[bytes]:
     """The file, in pieces."""
     directory = built.compressed or built.directory
@@ -201,7 +190,7 @@ def _encode_wad(directory: Directory) -> list[bytes]:
         return list(wad_chunks(directory.entries, directory.magic, share=directory.shares_data))
     except FormatError as cause:
         why, fix = "a WAD holds its offsets in 31 bits", "split the mod in two, or prune it"
-        found = error("too-large", str(cause), directory.file, why=why, fix=fix)
+        found = error(rules.TOO_LARGE, str(cause), directory.file, why=why, fix=fix)
         raise WadpipeError(found) from None
 
 

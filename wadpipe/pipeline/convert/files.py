@@ -17,6 +17,7 @@ from wadpipe.formats.palette.playpal import PALETTE_BYTES, Playpal
 from wadpipe.formats.picture.lump import Picture
 from wadpipe.formats.sniff import FLAT_WIDTH, RAW_SHAPES
 from wadpipe.formats.wad import Lump
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, error, note
 from wadpipe.model.options import Options, Product, Spec
 
@@ -52,10 +53,10 @@ def _picture(source: Source) -> Product:
 
 def _mus(source: Source) -> Product:
     product = convert(source.data, Spec("music", BOOM, Options(format="doom")))
-    if large := next((x for x in product.notes if x.rule == "song-stays-midi"), None):
+    if large := next((x for x in product.notes if x.rule == rules.SONG_STAYS_MIDI.name), None):
         why = "the format counts its length in 16 bits"
         fix = "shorten it, or use it as MIDI: vanilla plays up to 96 KiB, and ports any size"
-        return Product(notes=(error("song-too-large", large.what, why=why, fix=fix),))
+        return Product(notes=(error(rules.SONG_TOO_LARGE, large.what, why=why, fix=fix),))
     return product
 
 
@@ -72,7 +73,7 @@ def _picture_png(source: Source) -> Product:
     what = "the image is in full colour: the picture uses all 256 indices, leaving none for holes"
     why = "indices that share a colour come back as the lowest of them"
     fix = "keep the original lump if those indices matter"
-    dropped = note("indices-dropped", what, why=why, fix=fix)
+    dropped = note(rules.INDICES_DROPPED, what, why=why, fix=fix)
     return _made(picture_png(picture, DOOM_PALETTE), dropped)
 
 
@@ -133,7 +134,7 @@ def _from_colours(encode: Callable[[bytes], bytes]) -> Callable[[Source], Produc
         what = f"only the first of its {count} palettes is used"
         why = "the rest have tints of their own, and a PLAYPAL made from this one gets Doom's"
         fix = "keep the original lump if those tints matter"
-        return _made(encode(colours), note("tints-dropped", what, why=why, fix=fix))
+        return _made(encode(colours), note(rules.TINTS_DROPPED, what, why=why, fix=fix))
 
     return run
 

@@ -10,6 +10,7 @@ from wadpipe.convert.importers import convert, recognise
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import audio_format
 from wadpipe.formats.wad import Wad
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import (
     Diagnostic,
     Remedy,
@@ -90,7 +91,7 @@ def _judged(note: Diagnostic, allow: Collection[str]) -> Diagnostic:
 
 def _cannot(what: str, fix: str) -> WadpipeError:
     why = "the input's content and the output's extension choose the conversion"
-    return WadpipeError(error("cannot-convert", what, why=why, fix=fix))
+    return WadpipeError(error(rules.CANNOT_CONVERT, what, why=why, fix=fix))
 
 
 def _convert(

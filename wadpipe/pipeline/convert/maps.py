@@ -12,6 +12,7 @@ from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.ranges import MAP, Outline
 from wadpipe.maps.compile import compile_map, verify_map
 from wadpipe.maps.plan import has_extended_nodes, needs_work, wanted_format
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, warning
 from wadpipe.model.options import Options, Product, Spec
 from wadpipe.model.wording import count
@@ -26,7 +27,7 @@ def convert_maps(wad: Wad, options: Options) -> tuple[Wad, str, list[Diagnostic]
     if not spans:
         why = "only maps are converted inside a WAD"
         fix = "use `wadpipe extract` to turn its other lumps into files"
-        raise WadpipeError(error("no-maps", "this WAD has no maps", why=why, fix=fix))
+        raise WadpipeError(error(rules.NO_MAPS, "this WAD has no maps", why=why, fix=fix))
     spec = Spec("map", options=options, game=detect_game(set(names)))
     for start, end in spans:
         if set(outline.ranges[start:end]) == {MAP}:
@@ -71,11 +72,11 @@ def _compile(job: tuple[list[Lump], Spec]) -> Product:
         if product.lumps:
             why = f"it was built for {spec.target} ports, and lesser engines will not run it"
             fix = "simplify it, or use a port"
-            raised = warning("map-needs-port", excess.what, why=why, fix=fix)
-            others = (x for x in product.notes if x.rule != "blockmap-left-empty")
+            raised = warning(rules.MAP_NEEDS_PORT, excess.what, why=why, fix=fix)
+            others = (x for x in product.notes if x.rule != rules.BLOCKMAP_LEFT_EMPTY.name)
             return Product(product.lumps, (raised, *others))
     return product
 
 
 def _too_large(product: Product) -> Diagnostic | None:
-    return next((note for note in product.notes if note.rule == "map-too-large"), None)
+    return next((note for note in product.notes if note.rule == rules.MAP_TOO_LARGE.name), None)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from wadpipe.checks.registry import is_allowable
 from wadpipe.checks.run import run_checks
 from wadpipe.engine.targets import TARGETS, ZDOOM, targets_from
 from wadpipe.formats.pk3.paths import wrapper_of
@@ -13,8 +12,10 @@ from wadpipe.formats.pk3.writing import zip_chunks
 from wadpipe.formats.wad import Lump
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.pk3 import is_patch
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, note, warning
 from wadpipe.model.directory import Directory, Entry
+from wadpipe.model.strictness import is_allowable
 from wadpipe.model.wording import listed
 from wadpipe.pipeline.extract.recipe import keys_text
 from wadpipe.pipeline.extract.staging import RECIPE
@@ -63,7 +64,7 @@ class _Folder:
         self.save(path, file.data)
         what = f"its path is unsafe or another file's, so it is in {path}"
         why, fix = "a build will leave it out", "if it is needed, move it to where it belongs"
-        return warning("rebuild-differs", what, file.origin, why=why, fix=fix)
+        return warning(rules.REBUILD_DIFFERS, what, file.origin, why=why, fix=fix)
 
 
 def _plain(name: str) -> str:
@@ -89,7 +90,7 @@ def write_pk3(archive: Archive, root: str, iwad: str | None) -> Written:
         what = f"{_OTHERS} holds {listed((x.name for x in others.values()), 4)}"
         why = "a source folder would skip or change them, or Windows has no such names"
         fix = "remove it from the recipe if the mod does not need them"
-        notes.append(note("kept-packed", what, directory.file, why=why, fix=fix))
+        notes.append(note(rules.KEPT_PACKED, what, directory.file, why=why, fix=fix))
     tops = {fold(path.partition("/")[0]) for path in folder.written}
     output = next(name for n in range(len(tops) + 1) if (name := f"build{n or ''}") not in tops)
     suffix = ".ipk3" if directory.file.lower().endswith(".ipk3") else ".pk3"

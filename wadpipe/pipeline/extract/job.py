@@ -16,6 +16,7 @@ from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.targets import LIMIT_REMOVING, Target
 from wadpipe.formats.picture.grid import batches
 from wadpipe.loaded.archive import Archive
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, warning
 from wadpipe.model.resource import KINDS, LOOSE, Resource
 from wadpipe.pipeline.build.workers import run_batches
@@ -65,7 +66,7 @@ def extract(
         what = f"cannot write the files: {cause.strerror or cause}"
         why = "the disk may be full, or the place read-only"
         fix = "name another folder with -o"
-        raise WadpipeError(error("cannot-write", what, folder, why=why, fix=fix)) from None
+        raise WadpipeError(error(rules.CANNOT_WRITE, what, folder, why=why, fix=fix)) from None
     return Extraction(Path(folder, RECIPE), (*written, RECIPE), (*diagnostics, *notes))
 
 
@@ -78,13 +79,13 @@ def _read(file: str, iwad: AnyPath | None) -> Archive:
     archive = Archive([wad], base)
     if not archive.resources:
         what, why = "this WAD holds no lumps, markers aside", "there is nothing to extract"
-        raise WadpipeError(error("empty-wad", what, file, why=why, fix="name another WAD"))
+        raise WadpipeError(error(rules.EMPTY_WAD, what, file, why=why, fix="name another WAD"))
     return archive
 
 
 def _marker_data(name: str, file: str) -> Diagnostic:
     return warning(
-        "rebuild-differs",
+        rules.REBUILD_DIFFERS,
         f"the marker {name} holds data, which is left out",
         Origin(file, lump=name),
         why="a build writes its own markers, and no engine reads what is in one",

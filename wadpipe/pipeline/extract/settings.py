@@ -10,7 +10,7 @@ from itertools import product
 
 from msgspec import Struct, structs
 
-from wadpipe.checks.registry import is_allowable, needs_later_target
+from wadpipe.checks.registry import needs_later_target
 from wadpipe.engine.lumps import TEXTURE_TABLES
 from wadpipe.engine.targets import LIMIT_REMOVING, VANILLA, ZDOOM, Target, targets_from
 from wadpipe.formats.errors import FormatError
@@ -21,10 +21,12 @@ from wadpipe.formats.textures import TEXTURE_LUMPS, Texture, is_strife_layout
 from wadpipe.linking.draft import Layer
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.textures import read_tables
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, note, warning
 from wadpipe.model.directory import Directory
 from wadpipe.model.recipe import Ranges, Recipe, WadType
 from wadpipe.model.resource import LOOSE, Resource
+from wadpipe.model.strictness import is_allowable
 from wadpipe.model.wording import some
 from wadpipe.pipeline.build.steps import Assembled, assemble, check_built
 from wadpipe.pipeline.extract.plan import Part
@@ -98,7 +100,7 @@ def _check(built: Assembled) -> list[Diagnostic]:
 def _needs_more(found: Sequence[Diagnostic], maps: int) -> bool:
     """Whether some finding is a later engine's feature. A plain fault is allowed instead."""
     # Boom's line specials in only a few of many maps are slips, as in Freedoom.
-    with_specials = sum(each.rule == "line-special" for each in found)
+    with_specials = sum(each.rule == rules.LINE_SPECIAL.name for each in found)
     is_boom = 2 * with_specials >= maps > 0
     return is_boom or any(map(needs_later_target, found))
 
@@ -226,7 +228,7 @@ def _notes(archive: Archive, best: _Rehearsal, changes: Sequence[str]) -> Iterat
     settings = best.settings
     if changes:
         yield warning(
-            "rebuild-differs",
+            rules.REBUILD_DIFFERS,
             f"a rebuild will differ in {some(changes, shown=5)}",
             archive.directory.file,
             why="everything was extracted, but a build lays a WAD out as the engine needs it",
@@ -235,7 +237,7 @@ def _notes(archive: Archive, best: _Rehearsal, changes: Sequence[str]) -> Iterat
     tables = {x.name for x in best.built.directory.entries if x.name in TEXTURE_TABLES}
     if settings.texts and (gained := sorted(tables - archive.own_names)):
         yield warning(
-            "rebuild-differs",
+            rules.REBUILD_DIFFERS,
             f"a rebuild will add {' and '.join(gained)}, which this WAD takes from the IWAD",
             archive.directory.file,
             why="the textures stay the same, but text always builds to whole tables",
@@ -243,7 +245,7 @@ def _notes(archive: Archive, best: _Rehearsal, changes: Sequence[str]) -> Iterat
         )
     if archive.base and not settings.names_iwad:
         yield note(
-            "iwad-left-out",
+            rules.IWAD_LEFT_OUT,
             "the recipe does not name the IWAD",
             archive.directory.file,
             why="a build over it would add to this WAD or reorder it, as in finishing an animation",
@@ -252,7 +254,7 @@ def _notes(archive: Archive, best: _Rehearsal, changes: Sequence[str]) -> Iterat
     if archive.own_names & set(TEXTURE_LUMPS) and not settings.texts:
         lacks_base = not archive.base and not archive.is_iwad
         yield note(
-            "raw-textures",
+            rules.RAW_TEXTURES,
             "the texture tables stay raw lumps",
             archive.directory.file,
             why="as text they would need a base game, or would not come back the same",
@@ -262,4 +264,4 @@ def _notes(archive: Archive, best: _Rehearsal, changes: Sequence[str]) -> Iterat
 
 def _will_not_build(cause: Diagnostic) -> Diagnostic:
     what = f"the recipe will not build as it is: {cause.what}"
-    return warning("rebuild-fails", what, cause.where, why=cause.why, fix=cause.fix)
+    return warning(rules.REBUILD_FAILS, what, cause.where, why=cause.why, fix=cause.fix)

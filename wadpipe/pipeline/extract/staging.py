@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error
 
 RECIPE = "wadpipe.yaml"
@@ -111,4 +112,4 @@ def _sweep(place: Path, stage: Path, prefix: str) -> None:
 def _taken(what: str, output: str) -> WadpipeError:
     why = "extracting never overwrites a file, nor mixes with what is there"
     fix = "name a new or empty folder with -o"
-    return WadpipeError(error("output-exists", what, output, why=why, fix=fix))
+    return WadpipeError(error(rules.OUTPUT_EXISTS, what, output, why=why, fix=fix))

@@ -12,14 +12,15 @@ from contextlib import suppress
 
 from msgspec import Struct, structs
 
-from wadpipe.checks.registry import is_allowable, needs_later_target
+from wadpipe.checks.registry import needs_later_target
 from wadpipe.convert.decohack import GET_DECOHACK
 from wadpipe.engine.targets import BOOM, LIMIT_REMOVING, ZDOOM, Target
 from wadpipe.formats.text import printable
 from wadpipe.maps.programs import find_program
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError
 from wadpipe.model.grouping import grouped
-from wadpipe.model.strictness import WARNINGS
+from wadpipe.model.strictness import can_pass
 from wadpipe.model.wording import count, others
 from wadpipe.pipeline.build.cache import Cache
 from wadpipe.pipeline.build.flags import Flags
@@ -39,7 +40,7 @@ _FOR_BOOM = re.compile(
     r"(?im)^\s*(#include\s.*\b|using\s+)(boom|mbf|mbf21|extended|dsdhacked|id24)\b"
     r"|^\s*(boom|mbf|mbf21|id24)\s*\Z"
 )
-_ABSENCES = ("unknown-texture", "unknown-flat")
+_ABSENCES = (rules.UNKNOWN_TEXTURE.name, rules.UNKNOWN_FLAT.name)
 _FOR_ZDOOM = ("DECORATE", "ZSCRIPT")
 
 
@@ -54,7 +55,7 @@ def migrate(folder: str) -> tuple[str, list[str]]:
     project = DoomMakeProject(folder)
     writer = _Writer(project, Sources(project))
     choices, findings = writer.settle(writer.own_iwad())
-    if any(x.rule == "needs-iwad" for x in findings) and (stand_in := writer.stand_in()):
+    if any(x.rule == rules.NEEDS_IWAD.name for x in findings) and (stand_in := writer.stand_in()):
         choices, findings = writer.settle(stand_in)
     if absent := [x for x in findings if x.rule in _ABSENCES and x.level != "error"]:
         what = f"{absent[0].what}{others(len(absent) - 1)}; a texture pack may be absent"
@@ -135,8 +136,8 @@ class _Writer:
             if not any(map(_needs_more, unmet if target.boom_specials else found)):
                 break
         # Allowing one error can let a later step run, which finds more.
-        while rules := _allowable(found) - set(choices.allow):
-            choices = structs.replace(choices, allow=tuple(sorted({*choices.allow, *rules})))
+        while more := _allowable(found) - set(choices.allow):
+            choices = structs.replace(choices, allow=tuple(sorted({*choices.allow, *more})))
             found = list(dict.fromkeys([*found, *self._try(choices)]))
         return choices, found
 
@@ -184,7 +185,7 @@ def _errors(found: list[Diagnostic]) -> list[Diagnostic]:
 
 
 def _allowable(found: list[Diagnostic]) -> set[str]:
-    return {each.rule for each in _errors(found) if is_allowable(each.rule)} - WARNINGS
+    return {each.rule for each in _errors(found) if can_pass(each.rule)}
 
 
 def _needs_more(found: Diagnostic) -> bool:

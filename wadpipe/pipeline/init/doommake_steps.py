@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from wadpipe.engine.limits import MAX_RECIPE_DEPTH
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin, WadpipeError, error
 from wadpipe.model.wording import others
 from wadpipe.recipe.doommake.script import (
@@ -84,7 +85,7 @@ class DoomMakeProject:
         if not written:
             raise WadpipeError(
                 error(
-                    "bad-file",
+                    rules.BAD_FILE,
                     f"cannot find a `wadmerge` call that makes a WAD with {script}",
                     os.path.join(self.folder, DOOMMAKE_SCRIPT),
                     why="the recipe is written from what that merge script takes",
@@ -151,7 +152,7 @@ class DoomMakeProject:
         if len(above) > MAX_RECIPE_DEPTH:
             what = f"the merge scripts put one WAD into another over {MAX_RECIPE_DEPTH} times"
             why, fix = "that is far beyond real use", "merge the files directly"
-            raise WadpipeError(error("too-large", what, above[-1], why=why, fix=fix))
+            raise WadpipeError(error(rules.TOO_LARGE, what, above[-1], why=why, fix=fix))
         build = fold(plain_path(self.settings["dir.build"]))
         for step in steps:
             self._budget.spend(1, step.origin)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.pipeline.writing import refuse_bad_name, remove_leftovers, replace_file
@@ -58,7 +59,7 @@ def init_project(folder: Path) -> Started:
         why = "a project needs a folder that can be written to"
         where = str(cause.filename or folder)
         raise WadpipeError(
-            error("cannot-write", what, where, why=why, fix="name another folder")
+            error(rules.CANNOT_WRITE, what, where, why=why, fix="name another folder")
         ) from None
     return started
 
@@ -69,7 +70,9 @@ def _refuse_project(present: dict[str, Path]) -> None:
             what = f"this folder already has a {name}"
             why = "it is a project already, and a new recipe would take its place"
             fix = "run `wadpipe build` on it, or name a new folder"
-            raise WadpipeError(error("project-exists", what, str(present[name]), why=why, fix=fix))
+            raise WadpipeError(
+                error(rules.PROJECT_EXISTS, what, str(present[name]), why=why, fix=fix)
+            )
 
 
 def _plan(present: dict[str, Path], name: str) -> tuple[dict[str, bytes], tuple[str, ...]]:

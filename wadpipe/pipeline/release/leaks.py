@@ -17,6 +17,7 @@ from wadpipe.formats.pk3.usage import used_files
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.recipe import Listed, PathRef, Recipe, Release
 from wadpipe.model.resource import KIND_FOLDERS
@@ -125,7 +126,7 @@ def _games(built: Assembled, parts: Iterable[Part]) -> Iterator[Diagnostic]:
         if settings.iwad_data and fold(part.names[0]) in named:
             continue
         yield error(
-            "iwad-data",
+            rules.IWAD_DATA,
             f"the release would hold a whole IWAD, {part.label}",
             built.recipe.file,
             why="a commercial game may not be handed out",
@@ -161,7 +162,7 @@ def _game_data(built: Assembled, parts: Iterable[Part]) -> Iterator[Diagnostic]:
                     "animations and switches, for which it gets copies of their frames"
                 )
             yield error(
-                "iwad-data",
+                rules.IWAD_DATA,
                 f"the release would hold data from {name}: {some(found, shown=_SHOWN)}",
                 recipe.file,
                 why="a commercial game's art may not be handed out, in any format, "
@@ -199,7 +200,7 @@ def _private_parts(recipe: Recipe, parts: Iterable[Part]) -> Iterator[Diagnostic
         else:
             continue
         keep = f"add `{part.names[0]}` to `keep` to hand it out as it is"
-        yield error("private-file", what, recipe.file, why=why, fix=(fix, keep))
+        yield error(rules.PRIVATE_FILE, what, recipe.file, why=why, fix=(fix, keep))
 
 
 def _builders_folders(recipe: Recipe) -> re.Pattern[bytes]:
@@ -263,7 +264,7 @@ def _unused_files(plan: BuildPlan, built: Assembled) -> Iterator[Diagnostic]:
             unused.append(path)
     if unused:
         yield error(
-            "unused-file",
+            rules.UNUSED_FILE,
             f"no engine reads, and no script names, {count(len(unused), 'file')}: "
             + some(_by_folder(unused, files), shown=3 * _SHOWN),
             built.recipe.file,

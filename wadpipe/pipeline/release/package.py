@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 
 from wadpipe.formats.pk3.reading import MANIFEST, is_release
 from wadpipe.formats.text import decode_text
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.recipe import Recipe, Release
 from wadpipe.model.strictness import strict_errors
@@ -155,7 +156,7 @@ def _extras(
                 elif held[fold(name)] != data:
                     what, why = f"the zip already has a file called {name}", "one would be lost"
                     problems.append(
-                        error("duplicate-name", what, ref.origin, why=why, fix="rename it")
+                        error(rules.DUPLICATE_NAME, what, ref.origin, why=why, fix="rename it")
                     )
         except WadpipeError as failure:
             problems += failure.diagnostics

@@ -11,6 +11,7 @@ from msgspec import Struct, structs
 from wadpipe.engine.limits import MAX_MERGE_STEPS
 from wadpipe.formats.names import NAME_LENGTH, upper_name
 from wadpipe.formats.text import quoted_words
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin, WadpipeError, error
 
 What = Literal[
@@ -84,7 +85,7 @@ class Budget:
             what = f"the merge scripts copy more than {MAX_MERGE_STEPS:,} entries"
             why = "a buffer or a WAD that is merged into itself doubles each time"
             fix = "remove the repeated merges"
-            raise WadpipeError(error("too-large", what, origin, why=why, fix=fix))
+            raise WadpipeError(error(rules.TOO_LARGE, what, origin, why=why, fix=fix))
 
 
 class _Merger:

@@ -15,9 +15,10 @@ from wadpipe.maps.nodes.blockmap import is_current, read_lists, stack
 from wadpipe.maps.nodes.geometry import Geometry
 from wadpipe.maps.nodes.tricks import are_older_than_lines
 from wadpipe.maps.plan import NODE_LUMPS
+from wadpipe.model import rules
 from wadpipe.model.grouping import grouped
 from wadpipe.model.options import Options, Spec
-from wadpipe.model.repairs import NODE_RULES, Face
+from wadpipe.model.repairs import Face
 from wadpipe.model.resource import Resource
 from wadpipe.transforms.repair.mender import BeyondRepair, Mender
 
@@ -31,18 +32,18 @@ def has_stale_blockmap(level: Resource) -> bool:
     return bool(lists and not is_current(lumps["BLOCKMAP"], lists, Geometry.read(lumps)))
 
 
-def rebuild(mender: Mender, level: Resource, rules: Collection[str]) -> None:
+def rebuild(mender: Mender, level: Resource, faults: Collection[str]) -> None:
     """Only the parts at fault, since a demo depends on the order of a blockmap's lines."""
     if map_format(level.members) == "udmf":
         raise BeyondRepair("wadpipe builds no nodes for UDMF; `nodes: zdbsp` does")
     target, changes, actions = mender.mod.target, dict[str, bytes](), {}
     old = _lumps(level).get("BLOCKMAP", b"")
-    for rule in rules:
-        if rule in NODE_RULES:
+    for rule in faults:
+        if rules.RULES[rule].repair == "nodes":
             changes |= dict.fromkeys(NODE_LUMPS, b"")
             actions[rule] = "given new nodes"
             continue
-        lists = read_lists(old, NO_SIDE) if "bad-blockmap" not in rules else None
+        lists = read_lists(old, NO_SIDE) if rules.BAD_BLOCKMAP.name not in faults else None
         stacked, last = stack(old, lists) if lists else (b"", 0)
         changes["BLOCKMAP"] = stacked if last <= target.max_blockmap_offset else b""
         actions[rule] = f"given a {'stacked' if changes['BLOCKMAP'] else 'new'} blockmap"

@@ -10,6 +10,7 @@ from wadpipe.formats.picture.pack_posts import pack_strips
 from wadpipe.formats.sniff import picture_size
 from wadpipe.formats.textures import Placement, Texture
 from wadpipe.loaded.compose import HOLE, Painter
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.mod import Mod, with_partners
@@ -47,7 +48,7 @@ class Mender:
     def failed(self, resource: Resource, rule: str, why: str) -> None:
         what, fix = f"`repair` could not mend {rule} in {resource.name}", "mend it in its source"
         where = resource.origin.of_lump(resource.name)
-        failure = warning("unrepaired", what, where, why=why, fix=fix)
+        failure = warning(rules.UNREPAIRED, what, where, why=why, fix=fix)
         if failure not in self.failures:  # each round tries it again
             self.failures.append(failure)
 

@@ -6,11 +6,12 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Grid
 from wadpipe.formats.picture.pack_posts import pack_pictures
 from wadpipe.formats.picture.unpack_posts import unpack_pictures
+from wadpipe.model import rules
 from wadpipe.model.resource import Resource, patches_of
 from wadpipe.transforms.repair.mender import BeyondRepair, Mender
 from wadpipe.transforms.repair.textures import flatten
 
-_RULE = "tall-picture"
+_RULE = rules.TALL_PICTURE.name
 
 
 def repack(mender: Mender, picture: Resource) -> None:

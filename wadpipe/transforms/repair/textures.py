@@ -7,6 +7,7 @@ import numpy as np
 from wadpipe.formats.picture.columns import WRAP
 from wadpipe.formats.picture.grid import Array
 from wadpipe.loaded.compose import HOLE
+from wadpipe.model import rules
 from wadpipe.model.repairs import Face
 from wadpipe.model.resource import Resource
 from wadpipe.model.wording import some
@@ -37,7 +38,7 @@ def widen(mender: Mender, texture: Resource, faces: Sequence[Face]) -> None:
         spans = (range(int(np.lcm(old, width))) if x is None else x for x in shown)
         if all(_fit(plan, kinds, span) for span in spans):
             mender.redraw(texture, pixels[:, _completed(plan, old)])
-            mender.done(texture, "texture-width", f"repeated to a width of {width}")
+            mender.done(texture, rules.TEXTURE_WIDTH.name, f"repeated to a width of {width}")
             return
         width *= 2
     raise BeyondRepair("at no power of two would it repeat as its walls need, or as it scrolls")
@@ -71,7 +72,7 @@ def tile(mender: Mender, name: str, faces: Faces) -> None:
         rows = _tiled(pixels, _completed(plans[number], height))
         if number < in_place:
             mender.redraw(texture, rows)
-            mender.done(texture, "tutti-frutti", f"made solid for {WRAP} rows")
+            mender.done(texture, rules.TUTTI_FRUTTI.name, f"made solid for {WRAP} rows")
         else:
             _tile_a_copy(mender, texture, rows, group_of_walls)
 
@@ -80,14 +81,14 @@ def _tile_a_copy(mender: Mender, texture: Resource, rows: Array, walls: Sequence
     known = known_to_ports(mender, walls)
     if known:
         why = f"a copy would change {some(sorted(known))}, whose checksum ports use to apply fixes"
-        mender.failed(texture, "tutti-frutti", why)
+        mender.failed(texture, rules.TUTTI_FRUTTI.name, why)
     walls = [face for face in walls if face.level not in known]
     if walls:
         copy = mender.fresh_name(texture.name, rows.tobytes())
         mender.redraw(texture, rows, copy)
         retexture(mender, walls, copy)
         action = f"copied as {copy}, solid for {WRAP} rows, for the walls that need that"
-        mender.done(texture, "tutti-frutti", action)
+        mender.done(texture, rules.TUTTI_FRUTTI.name, action)
 
 
 def _tile_in_place(mender: Mender, texture: Resource, uses: Sequence[Face]) -> None:
@@ -95,9 +96,9 @@ def _tile_in_place(mender: Mender, texture: Resource, uses: Sequence[Face]) -> N
     height, kinds = len(pixels), _kinds(pixels)
     plan = kinds[np.arange(WRAP) % height]
     if height < WRAP and not all(_fit(plan, kinds, face.rows) for face in uses):
-        mender.failed(texture, "tutti-frutti", _seam(height))
+        mender.failed(texture, rules.TUTTI_FRUTTI.name, _seam(height))
     mender.redraw(texture, _tiled(pixels, plan))
-    mender.done(texture, "tutti-frutti", f"made solid for {WRAP} rows")
+    mender.done(texture, rules.TUTTI_FRUTTI.name, f"made solid for {WRAP} rows")
 
 
 def _choose(mender: Mender, texture: Resource, plans: list[Array], kinds: Array, face: Face) -> int:
@@ -109,7 +110,7 @@ def _choose(mender: Mender, texture: Resource, plans: list[Array], kinds: Array,
             if _fit(plan, kinds, attempt):
                 plans += [plan] if number == len(plans) else []
                 return number
-        mender.failed(texture, "tutti-frutti", _seam(len(kinds)))
+        mender.failed(texture, rules.TUTTI_FRUTTI.name, _seam(len(kinds)))
     return 0
 
 

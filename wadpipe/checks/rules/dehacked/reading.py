@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.lines import LineFault, lettering, quote, reported, wide_encoding
-from wadpipe.checks.registry import Findings, choose
-from wadpipe.checks.rules.dehacked.levels import BAD_DEHACKED, IGNORED_DEHACKED, PORT_DEHACKED
-from wadpipe.checks.story import LONG_TEXT, story_faults
+from wadpipe.checks.registry import Findings, choose, violation
+from wadpipe.checks.story import story_faults
 from wadpipe.engine import dehacked as known
 from wadpipe.engine.dehacked import DIALECTS
 from wadpipe.formats.scripts.dehacked import SIGNATURES, Field, Section
+from wadpipe.model import rules
 from wadpipe.model.wording import count, listed, suggestion
 
 Faults = Iterator[LineFault]
@@ -30,7 +30,8 @@ def faults(mod: CheckedMod, at: int, sections: list[Section]) -> Findings:
         return
     yield from reported(mod, at, (x for each in sections for x in reader.section(each)))
     if extras := reader.extras:
-        yield PORT_DEHACKED(
+        yield violation(
+            rules.PORT_DEHACKED,
             "the patch uses extensions: "
             + listed((f"{name} on line {line}" for name, line in extras.items()), 4),
             mod.where(at),
@@ -42,7 +43,7 @@ def faults(mod: CheckedMod, at: int, sections: list[Section]) -> Findings:
 
 
 def _ignored(line: int, what: str, fix: str, why: str = _LOST) -> LineFault:
-    return LineFault(IGNORED_DEHACKED, line, what, why, fix)
+    return LineFault(rules.IGNORED_DEHACKED, line, what, why, fix)
 
 
 class _Reader:
@@ -72,7 +73,7 @@ class _Reader:
         if self.dialect.is_exe and first not in SIGNATURES:
             why = "Chocolate Doom quits as it loads the patch"
             port = choose(lambda x: not DIALECTS[x.dehacked_dialect].is_exe)
-            yield LineFault(PORT_DEHACKED, 1, what, why, (fix, port), mild)
+            yield LineFault(rules.PORT_DEHACKED, 1, what, why, (fix, port), mild)
         elif wide_encoding(self.data) or re.search(rb"\r[^\r\n]", self.lines[0]):
             yield _ignored(1, what, fix, "most engines find nothing in the patch")
         elif re.match(r"(?i)\xef\xbb\xbf(?!patch|doom|#|\s*$)", first):
@@ -118,7 +119,7 @@ class _Reader:
         elif kind == "[strings]" and not self.allows("extended-strings", line):
             why = "Chocolate Doom reads that section only when a comment asks it to"
             fix = "put the line `# *allow-extended-strings*` above it"
-            yield LineFault(PORT_DEHACKED, line, "starts [STRINGS]", why, fix, mild=True)
+            yield LineFault(rules.PORT_DEHACKED, line, "starts [STRINGS]", why, fix, mild=True)
         elif section.is_bex and kind not in dialect.sections and kind != "[pars]":
             self.extras.setdefault(kind.upper(), line)  # nothing breaks without par times
         elif table in dialect.counts and table != "sprite":  # no port reads a Sprite block
@@ -142,7 +143,7 @@ class _Reader:
         old, new = text.key, text.value
         if len(new) > (room := known.text_room(len(old))) and not self.allows("long-strings", line):
             yield LineFault(
-                LONG_TEXT,
+                rules.LONG_TEXT,
                 line,
                 f"replaces {quote(old)} with {len(new)} letters, and there is room for {room}",
                 "Chocolate Doom quits as it loads the patch, and DeHackEd refuses it",
@@ -151,7 +152,9 @@ class _Reader:
         elif self.dialect.is_boom and not known.fits_ports(old, new):
             what = f"replaces {quote(old)} with {len(new):,} letters"
             why = "dsda-doom has room for about 1,000, and crashes at start-up"
-            yield LineFault(LONG_TEXT, line, what, why, "set the text under [STRINGS] instead")
+            yield LineFault(
+                rules.LONG_TEXT, line, what, why, "set the text under [STRINGS] instead"
+            )
         why = "the engine cuts the texts at the wrong place, so they do not match or are garbled"
         if section.is_cut:
             yield _ignored(line, "gives lengths that run past the end", recount, why)
@@ -159,7 +162,7 @@ class _Reader:
             what = f"gives lengths that leave {quote(rest[0].value)} over"
             yield _ignored(line, what, recount, why)
         elif not self.dialect.is_free:
-            yield from lettering(IGNORED_DEHACKED, line, new)
+            yield from lettering(rules.IGNORED_DEHACKED, line, new)
             if len(old) >= _STORY_LETTERS:
                 yield from story_faults(self.mod, line, new, can_kill=self.dialect.is_exe)
 
@@ -196,7 +199,7 @@ class _Reader:
         if dialect.is_exe and is_last and key not in _PATCHED_IN_PLACE:
             why = "DeHackEd writes that frame over the weapons, and Chocolate Doom quits"
             what = f"sets {quote(field.key)} of the last frame"
-            yield LineFault(BAD_DEHACKED, line, what, why, "use another frame")
+            yield LineFault(rules.BAD_DEHACKED, line, what, why, "use another frame")
 
     def _cheat(self, field: Field) -> Faults:
         letters, room = len(field.value.partition("\xff")[0]), known.CHEATS[field.key.lower()]
@@ -204,7 +207,7 @@ class _Reader:
         if letters > room and not is_unused and not self.allows("long-cheats", field.line):
             what = f"has a cheat of {count(letters, 'letter')}, and there is room for {room}"
             why = "vanilla Doom keeps only its start"
-            yield LineFault(LONG_TEXT, field.line, what, why, "shorten it", mild=True)
+            yield LineFault(rules.LONG_TEXT, field.line, what, why, "shorten it", mild=True)
 
     def _number(self, kind: str, field: Field) -> Faults:
         dialect, value = self.dialect, field.value
@@ -221,7 +224,7 @@ class _Reader:
             yield _ignored(field.line, what, "write a number", "the engine takes it for 0")
         elif dialect.is_exe:
             why = "vanilla Doom knows no names for flags, so the thing loses all of its own"
-            yield LineFault(PORT_DEHACKED, field.line, what, why, "write a number", mild=True)
+            yield LineFault(rules.PORT_DEHACKED, field.line, what, why, "write a number", mild=True)
         elif not dialect.is_free:
             for word in re.findall(r"[^,+|\s]+", value):
                 if word.lower() not in flags:
@@ -265,8 +268,10 @@ class _Reader:
         if self.dialect.is_boom and longest > known.PORT_LINE_BYTES:
             why = f"dsda-doom and Woof cut a line after {known.PORT_LINE_BYTES:,}"
             fix = "split it into lines that end with a \\"
-            yield LineFault(LONG_TEXT, field.line, f"has {longest:,} letters", why, fix, mild=True)
-        yield from lettering(IGNORED_DEHACKED, field.line, field.value)
+            yield LineFault(
+                rules.LONG_TEXT, field.line, f"has {longest:,} letters", why, fix, mild=True
+            )
+        yield from lettering(rules.IGNORED_DEHACKED, field.line, field.value)
         if re.fullmatch(r"(?i)[ECPT]\dTEXT", field.key):
             can_kill = self.dialect.is_exe and self.allows("extended-strings", field.line)
             yield from story_faults(self.mod, field.line, field.string, can_kill=can_kill)

@@ -9,16 +9,10 @@ from wadpipe.checks.actors import Actors
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.lines import LineFault, reported
 from wadpipe.checks.registry import Findings, choose
-from wadpipe.checks.rules.dehacked.levels import (
-    BAD_DEHACKED,
-    DEHACKED_INDEX,
-    IGNORED_DEHACKED,
-    PORT_DEHACKED,
-)
-from wadpipe.checks.rules.game import MISSING_LUMP
 from wadpipe.engine import dehacked as known
 from wadpipe.engine.games.doom_things import THING_STATES, WEAPON_STATES
 from wadpipe.formats.scripts.dehacked import Field
+from wadpipe.model import rules
 from wadpipe.model.wording import count
 
 Faults = Iterator[LineFault]
@@ -121,7 +115,7 @@ class _Patched:
         if slot.key == "ammo type" and value not in (*range(known.LAST_AMMO + 1), known.NO_AMMO):
             why = "the weapon counts its shots in other memory, which differs between engines"
             fix = f"use 0 to {known.LAST_AMMO}, or {known.NO_AMMO} for none"
-            yield LineFault(DEHACKED_INDEX, field.line, what, why, fix, mild=True)
+            yield LineFault(rules.DEHACKED_INDEX, field.line, what, why, fix, mild=True)
         if (table := self._table(slot)) is None or self._has(table, value):
             return
         last = (self.dialect.counts if table == "sprite" else self.counts)[table] - 1
@@ -129,20 +123,22 @@ class _Patched:
         fix += ", or define this one" if self.dialect.grows and value > 0 else ""
         what += f", and there is no such {table}"
         if slot.kind == "pointer" and not self.dialect.grows:
-            yield LineFault(IGNORED_DEHACKED, field.line, what, "the engine passes over it", fix)
+            yield LineFault(
+                rules.IGNORED_DEHACKED, field.line, what, "the engine passes over it", fix
+            )
         elif table == "sound" and not self.dialect.is_exe and value in known.EXTRA_SOUNDS:
             why = "Crispy Doom 5.12 quits when it comes to play it, and later versions play it"
-            yield LineFault(DEHACKED_INDEX, field.line, what, why, fix, mild=True)
+            yield LineFault(rules.DEHACKED_INDEX, field.line, what, why, fix, mild=True)
         elif slot.kind == "pointer" or self._is_idle(slot, value):
             why = "that does no harm only while nothing uses it"
-            yield LineFault(DEHACKED_INDEX, field.line, what, why, fix, mild=True)
+            yield LineFault(rules.DEHACKED_INDEX, field.line, what, why, fix, mild=True)
         else:
             why = f"the engine crashes or quits when it comes to use that {table}"
             if self.dialect.grows or not 0 <= value < self.port_counts[table]:
-                yield LineFault(DEHACKED_INDEX, field.line, what, why, fix)
+                yield LineFault(rules.DEHACKED_INDEX, field.line, what, why, fix)
             else:
                 port = choose(lambda x: known.DIALECTS[x.dehacked_dialect].grows)
-                yield LineFault(PORT_DEHACKED, field.line, what, why, (fix, port))
+                yield LineFault(rules.PORT_DEHACKED, field.line, what, why, (fix, port))
 
     def _has(self, table: str, number: int) -> bool:
         if table == "sprite":  # one without a name has no frames
@@ -181,7 +177,7 @@ class _Patched:
             what, fix = f"{what}, and BFG Cells/Shot is {cells}", "remove one of the two"
         else:
             return
-        yield LineFault(BAD_DEHACKED, field.line, what, "MBF21 ports quit at start-up", fix)
+        yield LineFault(rules.BAD_DEHACKED, field.line, what, "MBF21 ports quit at start-up", fix)
 
     def _names(self, slot: _Slot, field: Field) -> Faults:
         """Lumps that only BEX can name. Those that replace a stock name are the game's rules'."""
@@ -192,7 +188,9 @@ class _Patched:
             if name[:8] not in mod.last:
                 why = "the engine quits when it comes to show that screen, or draws no backdrop"
                 what, fix = f"names the backdrop {name}, which no file has", "add it"
-                yield LineFault(MISSING_LUMP, field.line, what, why, fix)
+                yield LineFault(rules.MISSING_LUMP, field.line, what, why, fix)
         elif slot.kind == "[sounds]" and slot.key.isdecimal() and f"DS{name[:6]}" not in mod.last:
             what = f"names the sound DS{name[:6]}, which no file has"
-            yield LineFault(MISSING_LUMP, field.line, what, "it is silent", "add it", mild=True)
+            yield LineFault(
+                rules.MISSING_LUMP, field.line, what, "it is silent", "add it", mild=True
+            )

@@ -6,19 +6,15 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, rule
+from wadpipe.checks.registry import Findings, check, violation
 from wadpipe.checks.rules.maps.levels import PARTS, Case, Ints, Levels, Mask, Table
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine import specials
 from wadpipe.engine.complevels import COMPLEVELS, complvl_word
 from wadpipe.engine.specials import GENERALISED, PUSHED, TRIGGER_BITS, WALKED
 from wadpipe.loaded.ranges import COLORMAPS
+from wadpipe.model import rules
 from wadpipe.model.wording import listed
-
-UNKNOWN_COLORMAP = rule("unknown-colormap", "--E-")
-UNTAGGED_SCROLLER = rule("untagged-scroller", "--E-")
-IDLE_SPECIAL = rule("idle-special", "--W-")
-LOW_COMPLVL = rule("low-complvl", "--W-")
 
 _MIDDLE = PARTS.index("middle")
 _LIGHT_BITS, _BOOM_SECTOR_BITS, _MBF21_SECTOR_BITS = 0x1F, 0x3E0, 0x3000
@@ -78,7 +74,8 @@ def named_lumps(mod: CheckedMod, levels: Levels) -> Findings:
             found = list(
                 dict.fromkeys(x or '""' for row in case.rows.tolist() for x in absent[row])
             )
-            yield UNKNOWN_COLORMAP(
+            yield violation(
+                rules.UNKNOWN_COLORMAP,
                 f"there is no {noun} or texture {listed(found)}, as on the front of "
                 f"linedef {case.number}, which has special {number}{case.more}",
                 case.where,
@@ -94,7 +91,8 @@ def scrollers(levels: Levels) -> Findings:
     for case in lines.cases(
         np.isin(lines["special"], specials.MBF21_SCROLLERS) & (lines["tag"] == 0)
     ):
-        yield UNTAGGED_SCROLLER(
+        yield violation(
+            rules.UNTAGGED_SCROLLER,
             f"linedef {case.number} has special {lines['special'][case.rows[0]]}, but no tag"
             + case.more,
             case.where,
@@ -108,7 +106,8 @@ def unknown_specials(mod: CheckedMod, levels: Levels) -> Findings:
     odd = [x for x in set(special[special > 0].tolist()) if not specials.is_boom_line_special(x)]
     for case in levels.lines.cases(np.isin(special, odd) | (special < 0)):
         found = sorted(set(special[case.rows].tolist()))
-        yield IDLE_SPECIAL(
+        yield violation(
+            rules.IDLE_SPECIAL,
             f"MBF21 has no line special {listed(found)}, as on linedef {case.number}{case.more}",
             case.where,
             why="it is ID24's, and does nothing unless in a Woof later than 15.2"
@@ -118,7 +117,8 @@ def unknown_specials(mod: CheckedMod, levels: Levels) -> Findings:
         )
     special = levels.sectors["special"]
     for case in levels.sectors.cases(~np.isin(special & _LIGHT_BITS, mod.game.sector_specials)):
-        yield IDLE_SPECIAL(
+        yield violation(
+            rules.IDLE_SPECIAL,
             f"sector {case.number} has the unknown special {special[case.rows[0]]}{case.more}",
             case.where,
             why="the ports ignore the part of it below 32",
@@ -139,7 +139,8 @@ def generalised(levels: Levels) -> Findings:
         ),
     ):
         for case in lines.cases(is_general & idle):
-            yield IDLE_SPECIAL(
+            yield violation(
+                rules.IDLE_SPECIAL,
                 f"linedef {case.number} has the generalised special {special[case.rows[0]]}, "
                 f"but no {lack}{case.more}",
                 case.where,
@@ -160,7 +161,8 @@ def compatibility(mod: CheckedMod, levels: Levels) -> Findings:
     for owner, found in sorted(needs.items()):
         level = levels.levels[owner]
         least = max((name for name, _ in found), key=COMPLEVELS.__getitem__)
-        yield LOW_COMPLVL(
+        yield violation(
+            rules.LOW_COMPLVL,
             f"COMPLVL says {asked}, but {level.name} needs {least}: "
             + listed([words for _, words in found]),
             firsts[owner].where,

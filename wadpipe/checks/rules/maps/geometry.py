@@ -6,21 +6,14 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, violation
 from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask, Table
 from wadpipe.engine.specials import CRISPY_SPECIALS, MANUAL_DOORS, is_boom_line_special
 from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.maps.records import TWO_SIDED
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin
 from wadpipe.model.wording import listed, named, runs
-
-BAD_INDEX = rule("bad-index", "EEEE")
-LARGE_MAP = rule("large-map", "E---")
-ONE_SIDED_LINE = rule("one-sided-line", "WW--")
-ONE_SIDED_DOOR = rule("one-sided-door", "W---", feature=False)
-TOO_MANY_SCROLLERS = rule("too-many-scrollers", "E---")
-SECTOR_SPECIAL = rule("sector-special", "EW--", feature=True)
-LINE_SPECIAL = rule("line-special", "WW--")
 
 MAX_INDEX = VANILLA.max_records - 1
 
@@ -37,7 +30,8 @@ def indices(mod: CheckedMod, levels: Levels) -> Findings:
         used[rows] = True
     yield from references(sides, sides["sector"], levels.sectors, "sector", used[:-1], "sidedef")
     for case in lines.cases(front == levels.no_side):
-        yield BAD_INDEX(
+        yield violation(
+            rules.BAD_INDEX,
             f"linedef {case.number} has no front side{case.more}",
             case.where,
             why="vanilla Doom crashes as it loads the map; ports lend the line another's side",
@@ -45,7 +39,8 @@ def indices(mod: CheckedMod, levels: Levels) -> Findings:
             mild=mod.target.mends_lines,
         )
     for case in lines.cases((back == levels.no_side) & (lines["flags"] & TWO_SIDED != 0)):
-        yield ONE_SIDED_LINE(
+        yield violation(
+            rules.ONE_SIDED_LINE,
             f"linedef {case.number} is marked two-sided, but has no back side{case.more}",
             case.where,
             why="vanilla Doom reads stray memory for the far sector, and draws garbage or crashes",
@@ -56,7 +51,7 @@ def indices(mod: CheckedMod, levels: Levels) -> Findings:
 def _bad_index(what: str, where: Origin) -> Diagnostic:
     why = "the engine reads stray memory for it, and crashes or misbehaves"
     fix = "save the map again from an editor, and rebuild its nodes"
-    return BAD_INDEX(what, where, why=why, fix=fix)
+    return violation(rules.BAD_INDEX, what, where, why=why, fix=fix)
 
 
 def references(
@@ -76,7 +71,8 @@ def references(
         yield report(what + case.more, case.where)
     if into.counts.max() > MAX_INDEX + 1:
         for case in table.cases((index > MAX_INDEX) & ~beyond & counted):
-            yield LARGE_MAP(
+            yield violation(
+                rules.LARGE_MAP,
                 f"{case.level.name} has {noun} numbers above {MAX_INDEX:,}",
                 case.level.where,
                 why="vanilla Doom reads those as negative, and crashes",
@@ -91,7 +87,8 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
     lines, sectors = levels.lines, levels.sectors
     special = sectors["special"]
     for case in sectors.cases(~np.isin(special, mod.game.sector_specials)):
-        yield SECTOR_SPECIAL(
+        yield violation(
+            rules.SECTOR_SPECIAL,
             f"sector {case.number} has the unknown special {special[case.rows[0]]}{case.more}",
             case.where,
             why="vanilla Doom quits once a player stands on that floor; ports ignore it",
@@ -102,7 +99,8 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
     for case in lines.cases(~np.isin(special, mod.game.line_specials)):
         found, port = sorted(set(special[case.rows].tolist())), choose(lambda x: x.boom_specials)
         fix = f"use one of {mod.game.title}'s specials"
-        yield LINE_SPECIAL(
+        yield violation(
+            rules.LINE_SPECIAL,
             f"{mod.game.title} has no line special {listed(found)}, "
             f"as on linedef {case.number}{case.more}",
             case.where,
@@ -114,7 +112,8 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
     scrollers = sorted(mod.game.scrollers.intersection(mod.game.line_specials))
     for case in lines.cases(np.isin(special, scrollers)):
         if (total := len(case.rows)) > (most := mod.target.max_scrollers):
-            yield TOO_MANY_SCROLLERS(
+            yield violation(
+                rules.TOO_MANY_SCROLLERS,
                 f"{case.level.name} has {total:,} scrolling walls, of {most} allowed",
                 case.level.where,
                 why="the engine quits or crashes as it loads the map",
@@ -126,7 +125,8 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
 def doors(_mod: CheckedMod, levels: Levels) -> Findings:
     lines, special = levels.lines, levels.lines["special"]
     for case in lines.cases(np.isin(special, MANUAL_DOORS) & (lines["back"] == levels.no_side)):
-        yield ONE_SIDED_DOOR(
+        yield violation(
+            rules.ONE_SIDED_DOOR,
             f"linedef {case.number} has the door special {special[case.rows[0]]}, but no back side"
             + case.more,
             case.where,

@@ -4,7 +4,7 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, violation
 from wadpipe.checks.rules.maps.extended import extended_fault
 from wadpipe.checks.rules.maps.geometry import MAX_INDEX, references
 from wadpipe.checks.rules.maps.levels import Ints, Level, Levels, Table
@@ -12,15 +12,8 @@ from wadpipe.engine.targets import Target
 from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR, SUBSECTOR_BIT, WORD, records
 from wadpipe.maps.nodes.tricks import are_older_than_lines
 from wadpipe.maps.plan import EXTENDED_GL_NODES, has_extended_nodes, reject_size
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, Remedy, setting
-
-MISSING_NODES = rule("missing-nodes", "EEE-")
-PORT_NODES = rule("port-nodes", "EWW-", feature=True)
-BAD_NODES = rule("bad-nodes", "EEE-", feature=False)
-MISSING_BLOCKMAP = rule("missing-blockmap", "E---")
-LARGE_BLOCKMAP = rule("large-blockmap", "E---")
-BAD_BLOCKMAP = rule("bad-blockmap", "EEE-", feature=False)
-SHORT_REJECT = rule("short-reject", "WW--")
 
 _END = 0xFFFF
 _HEADER_WORDS = 4
@@ -54,7 +47,7 @@ def built_lumps(mod: CheckedMod, levels: Levels) -> Findings:
         if lumps and level.where not in damaged and are_older_than_lines(lumps):
             what = f"the nodes of {level.name} are older than its lines"
             why = "walls that were drawn or moved since are missing, or show in the wrong place"
-            yield BAD_NODES(what, level.where, why=why, fix=_REBUILD, mild=True)
+            yield violation(rules.BAD_NODES, what, level.where, why=why, fix=_REBUILD, mild=True)
 
 
 def _tree_format(target: Target, level: Level) -> Findings:
@@ -65,27 +58,29 @@ def _tree_format(target: Target, level: Level) -> Findings:
         if who := target.extras.get("gl nodes"):
             why = f"those need {who}; earlier versions quit or crash"
         what = f"{level.name} has {subsectors[:4].decode()} nodes"
-        yield PORT_NODES(what, level.where, why=why, fix=_REBUILD)
+        yield violation(rules.PORT_NODES, what, level.where, why=why, fix=_REBUILD)
     elif has_extended_nodes(level.lumps):
         if not target.extended_nodes:
             what, port = f"{level.name} has extended nodes", choose(lambda x: x.extended_nodes)
-            yield PORT_NODES(what, level.where, why=why, fix=(_REBUILD, port))
+            yield violation(rules.PORT_NODES, what, level.where, why=why, fix=(_REBUILD, port))
     elif not count or len(segs) < SEG.itemsize or (count > 1 and len(tree) < NODE.itemsize):
         why = "the engine never builds nodes, so it crashes or draws only one corner of the map"
         what = f"{level.name} has no nodes"
-        yield MISSING_NODES(what, level.where, why=why, fix=_REBUILD)
+        yield violation(rules.MISSING_NODES, what, level.where, why=why, fix=_REBUILD)
 
 
 def udmf_nodes(level: Level) -> Findings:
     if not level.lumps.get("ZNODES"):
         why = "only ZDoom builds nodes for itself, and other engines quit"
         fix = setting("nodes", "zdbsp", "to build them")
-        yield MISSING_NODES(f"{level.name} has no ZNODES", level.where, why=why, fix=fix)
+        yield violation(
+            rules.MISSING_NODES, f"{level.name} has no ZNODES", level.where, why=why, fix=fix
+        )
 
 
 def _stale(what: str, where: Origin) -> Diagnostic:
     why = "the nodes do not match the map, so the engine crashes or hangs"
-    return BAD_NODES(what, where, why=why, fix=_REBUILD)
+    return violation(rules.BAD_NODES, what, where, why=why, fix=_REBUILD)
 
 
 def _segs(levels: Levels, segs: Table, subsectors: Table) -> Findings:
@@ -140,14 +135,15 @@ def blockmap(level: Level, lines: int) -> Findings:
     if len(words) <= _HEADER_WORDS:
         why = "vanilla Doom needs one to find what things bump into, and crashes or lets them pass"
         what = f"{level.name} has no blockmap"
-        yield MISSING_BLOCKMAP(what, level.where, why=why, fix=_REBUILD)
+        yield violation(rules.MISSING_BLOCKMAP, what, level.where, why=why, fix=_REBUILD)
         return
     cells = int(words[2]) * int(words[3])
     offsets = words[_HEADER_WORDS : _HEADER_WORDS + cells]
     last = int(offsets.max(initial=0))
     # Past 64K words the offsets have wrapped round, and ports build their own.
     if len(words) > _END or MAX_INDEX < last < len(words):
-        yield LARGE_BLOCKMAP(
+        yield violation(
+            rules.LARGE_BLOCKMAP,
             f"the blockmap has {2 * len(words):,} bytes, and its lists must start in the first 64K",
             level.where,
             why="vanilla Doom reads later offsets as negative, so it crashes or lets things pass",
@@ -155,7 +151,9 @@ def blockmap(level: Level, lines: int) -> Findings:
         )
     if len(words) <= _END and (fault := _blockmap_fault(words, offsets, cells, lines)):
         why = "the engine reads stray memory when something moves there, and crashes"
-        yield BAD_BLOCKMAP(f"the blockmap {fault}", level.where, why=why, fix=_REBUILD)
+        yield violation(
+            rules.BAD_BLOCKMAP, f"the blockmap {fault}", level.where, why=why, fix=_REBUILD
+        )
 
 
 def _blockmap_fault(words: Ints, offsets: Ints, cells: int, lines: int) -> str | None:
@@ -174,7 +172,8 @@ def _blockmap_fault(words: Ints, offsets: Ints, cells: int, lines: int) -> str |
 
 def reject(level: Level, sectors: int) -> Findings:
     if (size := len(level.lumps["REJECT"])) < (needed := reject_size(sectors)):
-        yield SHORT_REJECT(
+        yield violation(
+            rules.SHORT_REJECT,
             f"REJECT has {size:,} bytes, and the map's sectors need {needed:,}",
             level.where,
             why="vanilla Doom takes the rest from stray memory, which can blind monsters; "

@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, rule
+from wadpipe.checks.registry import Findings, check, violation
 from wadpipe.checks.rules.maps.levels import Level, Levels
 from wadpipe.checks.rules.maps.points import Point
 from wadpipe.engine.games import hexen
 from wadpipe.formats.maps.records import NODE, SEG, SUBSECTOR_BIT, layout_of
 from wadpipe.maps.plan import has_extended_nodes
+from wadpipe.model import rules
 from wadpipe.model.wording import named
-
-BAD_POLYOBJECT = rule("bad-polyobject", "EEE-")
 
 Fault = tuple[str, str]  # what, and the fix
 
@@ -83,7 +82,13 @@ def polyobjects(_mod: CheckedMod, levels: Levels) -> Findings:
         found = _Map(level)
         for spot, what, fix in _faults(found) if found.spots or found.anchors else ():
             why = "the engine quits or crashes as it loads the map"
-            yield BAD_POLYOBJECT(what, levels.things.where(owner, [spot.thing]), why=why, fix=fix)
+            yield violation(
+                rules.BAD_POLYOBJECT,
+                what,
+                levels.things.where(owner, [spot.thing]),
+                why=why,
+                fix=fix,
+            )
         numbers = {spot.number for spot in found.spots}
         moved = {
             args[0]: line
@@ -91,7 +96,8 @@ def polyobjects(_mod: CheckedMod, levels: Levels) -> Findings:
             if special in hexen.POLYOBJECT_MOVERS and args[0] not in numbers
         }
         if moved:
-            yield BAD_POLYOBJECT(
+            yield violation(
+                rules.BAD_POLYOBJECT,
                 f"the map has no {named('polyobject', sorted(moved))}, "
                 f"as linedef {min(moved.values())} expects",
                 levels.lines.where(owner, [*moved.values()]),

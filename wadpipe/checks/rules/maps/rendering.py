@@ -9,18 +9,15 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, violation
 from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask
 from wadpipe.checks.textureset import TextureSet, drawn_width
 from wadpipe.formats.maps.records import LOWER_UNPEGGED, TWO_SIDED, UPPER_UNPEGGED
 from wadpipe.formats.picture.columns import WRAP
 from wadpipe.formats.picture.posts import solid_rows
 from wadpipe.formats.textures import Texture
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin
-
-MEDUSA = rule("medusa", "EW--")
-TUTTI_FRUTTI = rule("tutti-frutti", "W---")
-TALL_TEXTURE = rule("tall-texture", "W---")
 
 UPPER, LOWER, MIDDLE = range(3)
 _MAX_PATCHES = 64  # the search for gaps between patches is quadratic; no real texture nears this
@@ -152,7 +149,8 @@ def medusa(scene: Scene) -> Findings:
         at = next((x for x in group if 1 in scene.shown(columns, faces, x)), None)
         if at is not None:
             place, where = scene.place(faces, at, number)
-            yield MEDUSA(
+            yield violation(
+                rules.MEDUSA,
                 f"{texture.name} has overlapping patches, and hangs in the two-sided {place}",
                 where,
                 why="in sight of it vanilla Doom draws garbage and crawls, or crashes",
@@ -184,7 +182,8 @@ def solid_walls(scene: Scene) -> Findings:
     for number, group in scene.by_texture(cut):
         texture = textures.defined[number]
         place, where = scene.place(cut, group[0], number)
-        yield TALL_TEXTURE(
+        yield violation(
+            rules.TALL_TEXTURE,
             f"{texture.name} is {texture.height} high, and {place} needs its rows past {WRAP}",
             where,
             why=f"vanilla Doom repeats every solid wall at {WRAP} rows",
@@ -248,4 +247,4 @@ def _tutti_frutti(scene: Scene, faces: _Faces, at: int, number: int, good: int) 
         what = f"{texture.name} has holes, and is on the solid wall of {place}"
         fix = "use a solid texture there"
     why = "vanilla Doom draws stray bytes past the end of a column, as specks or a wrong strip"
-    return TUTTI_FRUTTI(what, where, why=why, fix=fix, subjects=[texture.name])
+    return violation(rules.TUTTI_FRUTTI, what, where, why=why, fix=fix, subjects=[texture.name])

@@ -7,8 +7,7 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, choose, rule
-from wadpipe.checks.rules.maps.geometry import SECTOR_SPECIAL
+from wadpipe.checks.registry import Findings, check, choose, violation
 from wadpipe.checks.rules.maps.levels import (
     ANY_CLASS,
     COOP,
@@ -21,10 +20,8 @@ from wadpipe.checks.rules.maps.levels import (
 from wadpipe.checks.rules.maps.things import STARTS
 from wadpipe.checks.rules.siblings import SIBLINGS
 from wadpipe.engine.games import hexen
+from wadpipe.model import rules
 from wadpipe.model.wording import named
-
-MAP_LIMIT = rule("map-limit", "EEE-")
-BAD_BEHAVIOR = rule("bad-behavior", "EEE-")
 
 _SKILLS = (1, 2, 4)
 # The flags that a thing needs to be in each kind of Hexen game: one of each pair.
@@ -41,7 +38,8 @@ def _limit(
         totals[case.owner] = max(totals.get(case.owner, 0), len(case.rows))
     for owner, total in sorted(totals.items()):
         if total > most:
-            yield MAP_LIMIT(
+            yield violation(
+                rules.MAP_LIMIT,
                 f"{table.levels[owner].name} has {total:,} {noun}, of {most} allowed",
                 table.levels[owner].where,
                 why="the engine quits as it loads the map",
@@ -89,7 +87,8 @@ def light_sequences(_mod: CheckedMod, levels: Levels) -> Findings:
     while len(more := far[reached[near] & ~reached[far]]):
         reached[more] = True
     for case in levels.sectors.cases((is_step & ~reached)[:-1]):
-        yield SECTOR_SPECIAL(
+        yield violation(
+            rules.SECTOR_SPECIAL,
             f"sector {case.number} is a step of a light sequence that has no start{case.more}",
             case.where,
             why="the engine quits once a player stands on that floor, with 'unknown special'",
@@ -108,7 +107,8 @@ def behavior(_mod: CheckedMod, levels: Levels) -> Findings:
         if data[:4] in _PORT_ACS or (
             directory > 8 and data[directory - 4 : directory] in _PORT_ACS
         ):
-            yield BAD_BEHAVIOR(
+            yield violation(
+                rules.BAD_BEHAVIOR,
                 f"the scripts of {level.name} are compiled for ZDoom",
                 level.where,
                 why=f"Hexen {'quits or crashes on' if fault else 'does not run'} them",
@@ -116,7 +116,8 @@ def behavior(_mod: CheckedMod, levels: Levels) -> Findings:
                 mild=not fault,
             )
         elif fault:
-            yield BAD_BEHAVIOR(
+            yield violation(
+                rules.BAD_BEHAVIOR,
                 f"the BEHAVIOR of {level.name} {fault}",
                 level.where,
                 why="the engine reads stray memory for the scripts, and quits or crashes",

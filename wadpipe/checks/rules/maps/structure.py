@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import SIBLING_MAP_MODULES, Findings, Maps, checks_in, rule
-from wadpipe.checks.rules.game import MAP_LUMPS, is_other_games
+from wadpipe.checks.registry import SIBLING_MAP_MODULES, Findings, Maps, checks_in, violation
+from wadpipe.checks.rules.game import is_other_games
 from wadpipe.checks.rules.maps import (
     boom,
     geometry,
@@ -24,10 +24,9 @@ from wadpipe.formats.maps.lumps import (
     names_by_position,
 )
 from wadpipe.formats.wad import Lump
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import has_errors, softened, unreadable
 from wadpipe.model.wording import listed
-
-MAP_FORMAT = rule("map-format", "EEE-")
 
 _MODULES = [
     each.__name__ for each in (geometry, boom, things, surfaces, nodes, rendering, visplanes)
@@ -113,7 +112,8 @@ def _split(mod: CheckedMod, level: Level, span: range) -> Findings:
         return
     loads = _loads_anyway(mod, span)
     outcome = "goes without the map's REJECT or BLOCKMAP" if loads else "quits or crashes"
-    yield MAP_LUMPS(
+    yield violation(
+        rules.MAP_LUMPS,
         f"{level.name} has {listed(mod.names[at] for at in intruders)} among its lumps",
         level.where,
         why=f"the engine reads the lumps after a map's name by position, so it {outcome}",
@@ -141,7 +141,8 @@ def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Finding
 def _udmf(level: Level, namespace: str) -> Findings:
     """What a port that is not ZDoom asks of a UDMF map."""
     if namespace not in _DSDA_NAMESPACES:
-        yield MAP_FORMAT(
+        yield violation(
+            rules.MAP_FORMAT,
             f"{level.name} is in the UDMF namespace {namespace!a}",
             level.where,
             why="dsda-doom quits as it loads the map",
@@ -157,7 +158,8 @@ def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Findings:
         is_dooms = mod.game.family == "doom"
         who = mod.target.extras.get(found) if is_dooms and found != "doom" else None
         native = _FORMATS[mod.game.map_format]
-        yield MAP_FORMAT(
+        yield violation(
+            rules.MAP_FORMAT,
             f"{level.name} is in {_FORMATS[found]}",
             level.where,
             why=f"that needs {who}; other engines of this target quit"
@@ -177,7 +179,8 @@ def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Findings:
         what = f"the lumps of {level.name} are out of order"
     else:
         return
-    yield MAP_LUMPS(
+    yield violation(
+        rules.MAP_LUMPS,
         what,
         level.where,
         why="the engine reads the lumps after a map's name by position, so it quits or crashes",

@@ -6,20 +6,15 @@ import numpy as np
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod, could_be_flat
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, rule
-from wadpipe.checks.rules.flats import FLAT_RANGE, vanilla_range
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, level_on, violation
+from wadpipe.checks.rules.flats import vanilla_range
 from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Case, Ints, Levels, Mask, Names, Table
-from wadpipe.checks.rules.textures import MISSING_PATCH
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games.doom_lumps import SPARE_TEXTURES
 from wadpipe.loaded.ranges import FLATS, MAP, MARKER
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.wording import listed, named
-
-LOST_TEXTURE = rule("lost-texture", "EWWW")
-FIRST_TEXTURE = rule("first-texture", "WWW-")
-UNKNOWN_TEXTURE = rule("unknown-texture", "EWWW")
-UNKNOWN_FLAT = rule("unknown-flat", "EWWW")
 
 NameTest = Callable[[str], bool]
 _NAMES_SHOWN = 20
@@ -33,18 +28,20 @@ def unknown_names(mod: CheckedMod, levels: Levels) -> Findings:
     if textures.whole:
         codes = _texture_codes(mod, levels)
         for where, what in _uses(levels.sides, codes, lambda name: not is_texture(name), "texture"):
-            yield UNKNOWN_TEXTURE(
+            yield violation(
+                rules.UNKNOWN_TEXTURE,
                 f"there is no {what}",
                 where,
                 why="vanilla Doom quits as it loads the map, even if nobody can see that side"
-                if UNKNOWN_TEXTURE.levels[mod.target] == "error"
+                if level_on(rules.UNKNOWN_TEXTURE, mod.target) == "error"
                 else "ports leave such a wall undrawn",
                 fix="correct the name, or add the texture",
             )
         yield from first_texture(textures, levels)
     if mod.whole and (textures.whole or not mod.target.mixes_surfaces):
         for where, what in _uses(levels.sectors, levels.flats, lambda x: not is_flat(x), "flat"):
-            yield UNKNOWN_FLAT(
+            yield violation(
+                rules.UNKNOWN_FLAT,
                 f"there is no {what}",
                 where,
                 why="vanilla Doom quits as it loads the map; ports draw something else",
@@ -64,7 +61,8 @@ def patchless(mod: CheckedMod, levels: Levels) -> Findings:
     own = [textures.defined[number] for number in textures.own]
     broken = {x.name for x in own if any(each.patch not in mod.last for each in x.patches)}
     for case, names in _matching(levels.sides, levels.textures, broken.__contains__):
-        yield MISSING_PATCH(
+        yield violation(
+            rules.MISSING_PATCH,
             f"{case.level.name} uses {named('texture', names)}, for which a patch is missing",
             textures.where(textures.numbers[names[0]]) if levels.is_stock else case.where,
             why="the engine takes another lump for the patch, and crashes or draws garbage",
@@ -126,7 +124,8 @@ def first_texture(textures: TextureSet, levels: Levels) -> Findings:
     if textures.stock and textures.stock.numbers.get(name) == 0:
         return
     if name in levels.textures.names:
-        yield FIRST_TEXTURE(
+        yield violation(
+            rules.FIRST_TEXTURE,
             f"maps use {name}, which is the first texture in TEXTURE1",
             textures.where(0),
             why="the engine takes the first for 'no texture', and leaves those walls undrawn",
@@ -146,7 +145,8 @@ def stray_flats(mod: CheckedMod, levels: Levels) -> Findings:
         return at not in reach or not could_be_flat(mod.entries[at])
 
     for where, what in _uses(levels.sectors, levels.flats, is_stray, "flat", "or"):
-        yield FLAT_RANGE(
+        yield violation(
+            rules.FLAT_RANGE,
             f"no flat range holds the {what}",
             where,
             why="vanilla Doom takes the lump of that name anyway, and draws garbage or crashes",
@@ -172,9 +172,9 @@ def lost(mod: CheckedMod, levels: Levels) -> Findings:
         if _is_for_doom2(textures):
             what = f"the mod is made for Doom II, and the IWAD is Freedoom: {what}"
             fix = "check and play it with doom2.wad, or merge it over Freedoom, which keeps them"
-        yield LOST_TEXTURE(what, table, why=why, fix=fix)
+        yield violation(rules.LOST_TEXTURE, what, table, why=why, fix=fix)
     if what := _taken_away("flat", floors):
-        yield UNKNOWN_FLAT(what, mod.files[-1].file, why=why, fix="keep them")
+        yield violation(rules.UNKNOWN_FLAT, what, mod.files[-1].file, why=why, fix="keep them")
 
 
 def _is_for_doom2(textures: TextureSet) -> bool:

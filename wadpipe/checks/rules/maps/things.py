@@ -5,21 +5,16 @@ import numpy as np
 from wadpipe.checks import reads
 from wadpipe.checks.actors import Actors
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, rule
+from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, violation
 from wadpipe.checks.rules.maps.levels import Levels, Mask
-from wadpipe.checks.rules.sprites import MISSING_FRAME
 from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.engine.games import doom_things as stock
 from wadpipe.engine.games.doom_things import DEATHMATCH_STARTS_NEEDED
 from wadpipe.engine.targets import TARGETS
 from wadpipe.formats.scripts.dehacked import Dehacked
+from wadpipe.model import rules
 from wadpipe.model.diagnostic import Fix
 from wadpipe.model.wording import listed, named
-
-UNKNOWN_THING = rule("unknown-thing", "EWWW")
-DOOM2_THING = rule("doom2-thing", "WWW-")
-MISSING_START = rule("missing-start", "EEEE")
-MULTIPLAYER_STARTS = rule("multiplayer-starts", "WWW-")
 
 STARTS = {*stock.PLAYER_STARTS, stock.DEATHMATCH_START}
 
@@ -50,7 +45,8 @@ def broken(mod: CheckedMod, levels: Levels) -> Findings:
     if maps and not mod.has_actors and (patch := mod.mine("DEHACKED")) is not None:
         used = gone.intersection(levels.things["type"][placed].tolist())
         # A mod that renumbers things rarely means the old maps to be played.
-        yield UNKNOWN_THING(
+        yield violation(
+            rules.UNKNOWN_THING,
             f"DEHACKED takes away {named('thing number', sorted(used))}, used in the IWAD's "
             + listed(maps, 4),
             mod.where(patch),
@@ -73,7 +69,8 @@ def doom2_things(mod: CheckedMod, levels: Levels, loaded: Mask) -> Findings:
         if mod.target.doom2_things == "end the list":
             loaded[case.rows[0] : things.ends[case.owner]] = False
             why = "vanilla Doom stops loading things there, and so loses every later one"
-        yield DOOM2_THING(
+        yield violation(
+            rules.DOOM2_THING,
             f"thing {case.number} is of type {things['type'][case.rows[0]]}, which only Doom II has"
             + case.more,
             case.where,
@@ -90,7 +87,8 @@ def starts(mod: CheckedMod, levels: Levels, loaded: Mask) -> Findings:
         absent = [player for player in stock.PLAYER_STARTS if player not in types]
         deathmatch = types.count(stock.DEATHMATCH_START)
         if 1 in absent:
-            yield MISSING_START(
+            yield violation(
+                rules.MISSING_START,
                 f"{level.name} has no start for player 1",
                 level.where,
                 why="the engine quits or crashes as it loads the map, except in deathmatch",
@@ -98,14 +96,16 @@ def starts(mod: CheckedMod, levels: Levels, loaded: Mask) -> Findings:
                 mild=deathmatch > 0 and (mod.target.deathmatch_maps or mod.game.family != "doom"),
             )
         elif 0 < len(absent) < len(stock.PLAYER_STARTS) - 1:
-            yield MULTIPLAYER_STARTS(
+            yield violation(
+                rules.MULTIPLAYER_STARTS,
                 f"{level.name} has co-op starts, but none for {named('player', absent)}",
                 level.where,
                 why="the engine crashes if that many play",
                 fix=f"place {named('thing type', absent)}",
             )
         if 0 < deathmatch < DEATHMATCH_STARTS_NEEDED:
-            yield MULTIPLAYER_STARTS(
+            yield violation(
+                rules.MULTIPLAYER_STARTS,
                 f"{level.name} has {deathmatch} of the {DEATHMATCH_STARTS_NEEDED} "
                 "deathmatch starts that it needs",
                 level.where,
@@ -118,7 +118,8 @@ def unknown(mod: CheckedMod, levels: Levels, spawned: Mask, types: set[int]) -> 
     types = {kind for kind in types if kind > 0 and not mod.target.adds_thing(kind)}
     for case in levels.things.cases(_of(levels, types) & spawned):
         found = sorted(set(levels.things["type"][case.rows].tolist()))
-        yield UNKNOWN_THING(
+        yield violation(
+            rules.UNKNOWN_THING,
             f"the game has no {named('thing type', found)}, as on thing {case.number}{case.more}",
             case.where,
             why="vanilla Doom quits as it loads the map, with 'Unknown type'; ports leave it out",
@@ -150,7 +151,8 @@ def undrawable(
     for case in things.cases(_of(levels, {k for k in lacking if lacking[k]}) & spawned):
         found = sorted(set(things["type"][case.rows].tolist()))
         prefixes = sorted({frame[:4] for kind in found for frame in lacking[kind]})
-        yield MISSING_FRAME(
+        yield violation(
+            rules.MISSING_FRAME,
             f"the game lacks {named('sprite', prefixes)} for {named('thing type', found)}, "
             f"as on thing {case.number}",
             case.where,

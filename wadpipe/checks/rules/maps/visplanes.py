@@ -4,12 +4,11 @@ import struct
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, check, rule
+from wadpipe.checks.registry import Findings, check, level_on, violation
 from wadpipe.checks.rules.maps.levels import Levels
 from wadpipe.checks.rules.maps.view import count_visplanes
 from wadpipe.maps.plan import has_extended_nodes
-
-VISPLANES = rule("visplanes", "E---")
+from wadpipe.model import rules
 
 _LIMIT = 128
 _DOUBT = 4  # how far the count may be from the engine's
@@ -17,7 +16,7 @@ _DOUBT = 4  # how far the count may be from the engine's
 
 @check(reads.levels, maps="binary")
 def first_view(mod: CheckedMod, levels: Levels) -> Findings:
-    if VISPLANES.levels[mod.target] is None:
+    if level_on(rules.VISPLANES, mod.target) is None:
         return
     things, sky = levels.things, mod.game.sky_flat.encode()
     for case in things.cases(things["type"] == 1):
@@ -30,7 +29,8 @@ def first_view(mod: CheckedMod, levels: Levels) -> Findings:
         except struct.error:
             continue  # a bad index, which other rules report
         if count > _LIMIT - _DOUBT:
-            yield VISPLANES(
+            yield violation(
+                rules.VISPLANES,
                 f"the view from the start of {level.name} needs about {count} visplanes",
                 things.where(case.owner, [start - things.starts[case.owner]]),
                 why=f"vanilla Doom has room for {_LIMIT} pieces of floor and ceiling, and crashes",

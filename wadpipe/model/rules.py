@@ -1,0 +1,1649 @@
+"""Every diagnostic of every stage, each declared once: its name, its meaning and its fix.
+
+A message gives the facts of one case. These sentences are true of all the cases of a rule.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+# What naming a rule in `allow` does.
+Allow = Literal[
+    "passes",  # its errors become warnings, and --strict lets its warnings by
+    "spares",  # only the latter, since an error of this name leaves nothing to build with
+    "refused",  # it is a mistake in the recipe
+]
+Repair = Literal["flatten", "tile", "widen", "repack", "nodes", "blockmap"]
+
+
+class Rule(Struct, frozen=True, gc=False):
+    name: str  # users write it in `allow` and read it in --json, so it never changes
+    meaning: str
+    fix: str
+    allow: Allow
+    # A check's level on each target, from `vanilla` to `zdoom`: Error, Warning, Note, or - for
+    # none. The other stages choose a level where they report.
+    levels: str = ""
+    repair: Repair | None = None  # how `repair` mends it
+    checks_go_on: bool = False  # after any other error, the checks could only repeat it
+    still_converts: bool = False  # despite the error, `convert` has something to write
+    is_of_one_map: bool = False  # it differs for each map, so repeats are never folded
+    is_absence: bool = False  # any part of a game is bound to lack this
+    is_feature: bool | None = None  # "made for a later engine", where `levels` does not show that
+    # Heretic, Hexen and Strife
+    siblings_survive: bool = False  # only DOS Doom dies of it, or it takes bad luck
+    is_certain: bool = False  # fatal even in a game whose engine the rules were never put to
+    crispy_forgives: bool = False  # Crispy Doom does; Crispy Hexen and Crispy Heretic 5.12 do not
+
+
+# Recipes and the command line
+
+BAD_RECIPE = Rule(
+    "bad-recipe",
+    "The recipe, a wadinfo.txt or a flag says something that wadpipe cannot follow exactly.",
+    "Correct the line or the flag that the message points to.",
+    allow="refused",
+)
+BAD_OPTION = Rule(
+    "bad-option",
+    "An option has a value that leaves nothing to work with, such as `avoid` for every colour.",
+    "Change the option's value.",
+    allow="refused",
+)
+UNUSED_OPTION = Rule(
+    "unused-option",
+    "An option does nothing where it is set.",
+    "Move it to the files that it is meant for, or remove it.",
+    allow="spares",
+)
+NEEDS_RECIPE = Rule(
+    "needs-recipe",
+    "The folder is a DoomMake project, whose scripts wadpipe does not run.",
+    "Run `wadpipe init` there once, to write a recipe from them.",
+    allow="refused",
+)
+PROJECT_EXISTS = Rule(
+    "project-exists",
+    "`init` was run in a folder that is a project already.",
+    "Run `wadpipe build` on it, or name a new folder.",
+    allow="refused",
+)
+NO_MATCH = Rule(
+    "no-match",
+    "A name or a pattern in the recipe matches no file, lump, map or slot.",
+    "Correct its spelling, or add what it names.",
+    allow="spares",
+)
+NEEDS_IWAD = Rule(
+    "needs-iwad",
+    "The build has to repeat or consult part of the base game, and no IWAD is named.",
+    "Name the base game with `iwad` or `--iwad`.",
+    allow="refused",
+)
+NEEDS_BOOM = Rule(
+    "needs-boom",
+    "The mod has a new animation or switch, and the target has only those that are built in.",
+    "Set `target: boom`, or reuse the names of one of the game's own.",
+    allow="refused",
+    checks_go_on=True,
+)
+STRICT = Rule(
+    "strict",
+    "`--strict` is on, and there is a warning that is not allowed.",
+    "Mend what each warning says, or accept its rule with `--allow`.",
+    allow="refused",
+)
+MANY_ERRORS = Rule(
+    "many-errors",
+    "There were so many errors that wadpipe stopped looking for more.",
+    "Mend the ones that are shown, and run it again.",
+    allow="refused",
+)
+
+# Reading files
+
+MISSING_FILE = Rule(
+    "missing-file",
+    "A file that the work needs is not there.",
+    "Correct the path, or put the file there.",
+    allow="refused",
+)
+MISSING_IWAD = Rule(
+    "missing-iwad",
+    "The base game's IWAD cannot be found.",
+    "Give its full path with `--iwad`, or set DOOMWADDIR to its folder.",
+    allow="refused",
+)
+UNREADABLE_FILE = Rule(
+    "unreadable-file",
+    "A file is there, but the system will not let wadpipe open it.",
+    "Check that you may read it, and close any program that has it locked.",
+    allow="refused",
+)
+BAD_FILE = Rule(
+    "bad-file",
+    "A file or lump is damaged, cut short, or not the kind of data that its name says.",
+    "Save it again from the program that made it, or correct its name.",
+    allow="refused",
+)
+TOO_LARGE = Rule(
+    "too-large",
+    "An input or the output is larger than its format, wadpipe's limits or the memory allow.",
+    "Make it smaller, or split it up.",
+    allow="refused",
+)
+UNKNOWN_FILE = Rule(
+    "unknown-file",
+    "A file in a source folder is of a type that cannot become what that folder holds.",
+    "Save it as a type that the message lists, move it away, or `exclude` it.",
+    allow="refused",
+)
+BAD_NAME = Rule(
+    "bad-name",
+    "A file's name cannot be a lump's name or a path in a PK3, or is that of a marker.",
+    "Rename the file, or give the lump a name in the recipe.",
+    allow="refused",
+)
+CUT_NAME = Rule(
+    "cut-name",
+    "A name in a DeuTex file has over 8 characters, and only the first 8 count.",
+    "Shorten the name.",
+    allow="spares",
+)
+DUPLICATE_NAME = Rule(
+    "duplicate-name",
+    "Two files of one source or one zip would get the same name, so one would be lost.",
+    "Rename or `exclude` one of them.",
+    allow="refused",
+)
+EMPTY_SOURCE = Rule(
+    "empty-source",
+    "A source folder has nothing to build from.",
+    "Name the right folder, or move the files into subfolders such as `sprites`.",
+    allow="refused",
+)
+OUTSIDE_LINK = Rule(
+    "outside-link",
+    "A link leads outside the project, so whatever lies there would be handed out with the mod.",
+    "Put a copy in its place, or `exclude` it.",
+    allow="refused",
+)
+LEFT_OUT = Rule(
+    "left-out",
+    "Something that a source holds is not in the output, for the reason that the message gives.",
+    "If the mod needs it, follow the message's advice; if not, `exclude` it.",
+    allow="spares",
+)
+NEEDS_PK3 = Rule(
+    "needs-pk3",
+    "The engine looks for a file by its path, and a WAD cannot hold paths.",
+    "Write a PK3, with `-o NAME.pk3`, or allow the rule to do without the file.",
+    allow="passes",
+)
+NOT_COMPILED = Rule(
+    "not-compiled",
+    "A DECOHack script was stored as text, which no engine reads.",
+    "Move it out of `lumps/`, and list it as a `decohack` source.",
+    allow="spares",
+)
+RENAMED_MAP = Rule(
+    "renamed-map",
+    "A WAD with one map is named for another slot, so the map moved to that slot.",
+    "Rename the file or the map so that they agree.",
+    allow="spares",
+)
+SPLIT_MAP = Rule(
+    "split-map",
+    "Other lumps lay among a map's, where the engine cannot have them, and were moved out.",
+    "Move them after the map's last lump in the source.",
+    allow="spares",
+)
+UNHEARD_SONG = Rule(
+    "unheard-song",
+    "A song is named for a map that the game lacks, so it is never heard.",
+    "Name it after one of the game's maps.",
+    allow="spares",
+)
+
+# Images
+
+ANIMATED_IMAGE = Rule(
+    "animated-image",
+    "An image is an animation, and only its first frame is used.",
+    "Save each frame as a file of its own.",
+    allow="spares",
+)
+GUESSED_OFFSET = Rule(
+    "guessed-offset",
+    "A sprite has no offset, so wadpipe guessed one, and it may float, sink or jitter.",
+    "Set `offset` in the recipe, or save the PNG with its offset.",
+    allow="spares",
+)
+IGNORED_OFFSET = Rule(
+    "ignored-offset",
+    "A picture's offset is not used, because a wadinfo.txt builds as DeuTex does.",
+    "Put the offset after its name in wadinfo.txt, or build from a wadpipe.yaml.",
+    allow="spares",
+)
+BAD_OFFSET = Rule(
+    "bad-offset",
+    "An offset is too large for a picture, or the file that is kept has no place for one.",
+    "Give a smaller `offset`, or save the image as a PNG.",
+    allow="refused",
+)
+SOLID_BACKGROUND = Rule(
+    "solid-background",
+    "An image has a plain background and no transparency, so the game draws a box round it.",
+    "Erase the background, or name its colour with `transparent`.",
+    allow="spares",
+)
+SOLID_CYAN = Rule(
+    "solid-cyan",
+    "An image has cyan that is drawn as paint, and may have been meant as holes.",
+    "Erase the cyan, or say which it is with `transparent`.",
+    allow="spares",
+)
+TRANSLUCENT_IMAGE = Rule(
+    "translucent-image",
+    "Most of an image is faint, and is drawn solid, since Doom has only solid pixels and holes.",
+    "Paint it solid and erase the rest, or keep it a PNG for `zdoom`.",
+    allow="spares",
+)
+FLAT_HOLES = Rule(
+    "flat-holes",
+    "A flat has see-through pixels, which are drawn solid, since a flat cannot have holes.",
+    "Paint them in, or set `transparent: none` if they are meant as colours.",
+    allow="spares",
+)
+SCREEN_HOLES = Rule(
+    "screen-holes",
+    "A raw full-screen image has see-through pixels, which are drawn solid.",
+    "Paint them in, or set `transparent: none` if they are meant as colours.",
+    allow="spares",
+)
+SCREEN_SIZE = Rule(
+    "screen-size",
+    "An image that is stored as a raw screen is not 320 x 200, so the game would scramble it.",
+    "Make it 320 x 200, or list it among the graphics if it is an ordinary picture.",
+    allow="spares",
+)
+IMAGE_FORMAT = Rule(
+    "image-format",
+    "`format: keep` leaves an image in a format that the target cannot draw.",
+    "Set `format: doom`, or `target: zdoom`.",
+    allow="refused",
+)
+TURNED_IMAGE = Rule(
+    "turned-image",
+    "A JPEG that is kept is stored turned or mirrored, and the engine does not right it.",
+    "Save it again the right way up, or set `format: doom`.",
+    allow="spares",
+)
+NOT_REMAPPED = Rule(
+    "not-remapped",
+    "A picture is damaged, so its colours could not be moved to the new palette.",
+    "Save the picture again from an editor.",
+    allow="spares",
+)
+INDICES_DROPPED = Rule(
+    "indices-dropped",
+    "A picture uses all 256 colours and has holes, so it was saved in full colour.",
+    "Keep the original lump if it matters which of two equal colours a pixel has.",
+    allow="refused",
+)
+TINTS_DROPPED = Rule(
+    "tints-dropped",
+    "Only the first palette of a PLAYPAL was saved, without its own pain and pickup tints.",
+    "Keep the original lump if those tints matter.",
+    allow="refused",
+)
+
+# Sounds and music
+
+KEPT_SOUND = Rule(
+    "kept-sound",
+    "`format: keep` leaves a sound in a format that some or all of the target's engines cannot "
+    "play.",
+    "Remove `format: keep`, or raise the target.",
+    allow="spares",
+)
+SOUND_CLIPPED = Rule(
+    "sound-clipped",
+    "A sound peaks above full scale, and was turned down so that it does not distort.",
+    "Export it quieter, to set its level yourself.",
+    allow="spares",
+)
+SOUND_LOST = Rule(
+    "sound-lost",
+    "A sound is too quiet for 8 bits, or too high for its sample rate, so nothing is left of it.",
+    "Set `normalize: true`, or a higher `rate`.",
+    allow="spares",
+)
+SOUND_LOOP_LOST = Rule(
+    "sound-loop-lost",
+    "A sound has loop points, which Doom's own format cannot hold, so all of it repeats.",
+    "Remove `format: doom`.",
+    allow="spares",
+)
+SILENT_TONE = Rule(
+    "silent-tone",
+    "A PC speaker sound is empty, or has a tone that is too high for the engine to play.",
+    "Use lower tones, and write 0 where silence is meant.",
+    allow="spares",
+)
+SONG_FORMAT = Rule(
+    "song-format",
+    "A song is neither MIDI nor MUS, which are all that vanilla Doom plays.",
+    "Use a MIDI file, or raise the target.",
+    allow="refused",
+)
+SONG_TOO_LARGE = Rule(
+    "song-too-large",
+    "A song is too large for MUS, or for the MIDI that vanilla Doom plays.",
+    "Shorten it or thin out its events, or raise the target.",
+    allow="refused",
+)
+SONG_STAYS_MIDI = Rule(
+    "song-stays-midi",
+    "A song is too large for MUS, so it is stored as MIDI.",
+    "Shorten it, or set `format: keep` to accept MIDI.",
+    allow="spares",
+)
+MALFORMED_MIDI = Rule(
+    "malformed-midi",
+    "A MIDI file breaks the rules of its format, and may not play as it was written.",
+    "Save it again from a sequencer.",
+    allow="spares",
+)
+MIDI_EVENTS_DROPPED = Rule(
+    "midi-events-dropped",
+    "MUS cannot hold some of a song's events, so they were left out; every note is kept.",
+    "Set `format: keep` to store the song as MIDI.",
+    allow="spares",
+)
+MIDI_LOOP_LOST = Rule(
+    "midi-loop-lost",
+    "A song has loop points, which MUS cannot hold, so all of it repeats.",
+    "Set `format: keep` to store the song as MIDI.",
+    allow="spares",
+)
+WIDE_PITCH_BEND = Rule(
+    "wide-pitch-bend",
+    "A song bends notes by over 2 semitones, and MUS stops them there.",
+    "Narrow the bends, or set `format: keep` to store the song as MIDI.",
+    allow="spares",
+)
+HELD_NOTES = Rule(
+    "held-notes",
+    "A song never ends some of its notes, so wadpipe stops them where the song ends.",
+    "End them in a sequencer, if they should stop sooner.",
+    allow="refused",
+)
+SILENT_TAIL = Rule(
+    "silent-tail",
+    "A song runs on long after its last note, so the level falls silent before it loops.",
+    "Delete the stray events after the last note, or move the end marker.",
+    allow="spares",
+)
+
+# Building maps
+
+PARTIAL_MAP = Rule(
+    "partial-map",
+    "A map lacks some of its lumps, and they cannot be worked out or taken from an earlier source.",
+    "Save the whole map from an editor, or name the IWAD or WAD that has the rest.",
+    allow="refused",
+)
+EMPTY_MAP = Rule(
+    "empty-map",
+    "A map has no walls, so the player would have nowhere to stand.",
+    "Draw a sector, or remove the map.",
+    allow="refused",
+)
+BAD_MAP_INDEX = Rule(
+    "bad-map-index",
+    "A map's line or side names a vertex, sidedef or sector that is not there.",
+    "Open the map in an editor, and redraw or delete what the message names.",
+    allow="spares",
+)
+LOSSY_MAP = Rule(
+    "lossy-map",
+    "A map's new format, or its node builder, would lose something that the map has.",
+    "Keep the map's format, or remove what would be lost, or allow the rule.",
+    allow="passes",
+    checks_go_on=True,
+    still_converts=True,
+)
+MAP_TOO_LARGE = Rule(
+    "map-too-large",
+    "A map needs more records, nodes or blockmap than the target's engines can count.",
+    "Make the map smaller or simpler, or raise the target.",
+    allow="refused",
+)
+MAP_NEEDS_PORT = Rule(
+    "map-needs-port",
+    "A converted map is too large for vanilla Doom, so it was built for ports.",
+    "Simplify it, or play it in a port.",
+    allow="spares",
+)
+BLOCKMAP_LEFT_EMPTY = Rule(
+    "blockmap-left-empty",
+    "A map is too large for a BLOCKMAP, so the port builds its own as the map loads.",
+    "Ignore this, or make the map smaller.",
+    allow="spares",
+)
+STALE_REJECT = Rule(
+    "stale-reject",
+    "A map's REJECT was made for other sectors and would blind monsters, so it was replaced.",
+    "If it held special effects, run the tool that made it again.",
+    allow="spares",
+)
+UDMF_NODES = Rule(
+    "udmf-nodes",
+    "A UDMF map has no nodes, since wadpipe builds none of that kind; ZDoom builds its own.",
+    "Set `nodes: zdbsp` to store them in the WAD.",
+    allow="refused",
+)
+UNKNOWN_MAP_FLAGS = Rule(
+    "unknown-map-flags",
+    "A map has flag bits that UDMF has no field for, so engines ignore them.",
+    "If they are a port's flags, set that port's own fields in an editor.",
+    allow="refused",
+)
+UNREPAIRED = Rule(
+    "unrepaired",
+    "`repair` could not mend a fault, for the reason that the message gives.",
+    "Mend it in its source.",
+    allow="spares",
+)
+
+# Wolfenstein levels
+
+WOLF_NEEDS_DOOM2 = Rule(
+    "wolf-needs-doom2",
+    "Wolfenstein levels become Doom II maps, and the IWAD is another game's.",
+    "Name doom2.wad or freedoom2.wad as the IWAD.",
+    allow="refused",
+)
+WOLF_EMPTY_LEVEL = Rule(
+    "wolf-empty-level",
+    "A level has no floor for the player to stand on.",
+    "Draw a room in it, or take it out of the map list.",
+    allow="refused",
+)
+WOLF_MISSING_LEVEL = Rule(
+    "wolf-missing-level",
+    "The map list names levels that the file lacks, so the later ones moved up.",
+    "Convert the file that holds them as well.",
+    allow="spares",
+)
+WOLF_MANY_LEVELS = Rule(
+    "wolf-many-levels",
+    "There are more levels than Doom II has slots, and vanilla cannot play the rest.",
+    "Play them in a port, or move them to a second WAD with `only` and `rename`.",
+    allow="spares",
+)
+WOLF_LEVEL_ORDER = Rule(
+    "wolf-level-order",
+    "Doom II's fixed order of maps is not the order in which the levels followed each other.",
+    "Move the maps with `rename`, or link them in a UMAPINFO lump for ports.",
+    allow="spares",
+)
+WOLF_NO_START = Rule(
+    "wolf-no-start",
+    "A level has no player start on a floor cell, so one was added.",
+    "Move it in a map editor.",
+    allow="spares",
+)
+WOLF_NO_EXIT = Rule(
+    "wolf-no-exit",
+    "A level has no exit that the player can reach, so one was added where a wall could take it.",
+    "Move the exit, or add one, in a map editor.",
+    allow="spares",
+)
+WOLF_BOSS_EXIT = Rule(
+    "wolf-boss-exit",
+    "A level ends with a boss, whose death ends no map in Doom II, so an exit switch stands in.",
+    "Move it in a map editor, if another wall suits better.",
+    allow="refused",
+)
+WOLF_DEAD_DOOR = Rule(
+    "wolf-dead-door",
+    "A door tile has no door object, so it became a wall.",
+    "Place the door again in the level editor.",
+    allow="spares",
+)
+WOLF_OPEN_BORDER = Rule(
+    "wolf-open-border",
+    "A level has floor on its edge, so a wall was put there to close the map.",
+    "Draw walls along the edge to choose their look.",
+    allow="refused",
+)
+WOLF_MISPLACED_OBJECT = Rule(
+    "wolf-misplaced-object",
+    "Objects lie inside a wall or outside the level, and were left out.",
+    "Move them onto the floor in the level editor.",
+    allow="spares",
+)
+WOLF_UNKNOWN_OBJECT = Rule(
+    "wolf-unknown-object",
+    "Objects of a type that nothing in Doom II stands for were left out.",
+    "Add things in their place in a map editor.",
+    allow="spares",
+)
+WOLF_UNKNOWN_WALL = Rule(
+    "wolf-unknown-wall",
+    "Walls that have no counterpart in Doom II are drawn as grey stone.",
+    "Retexture them in a map editor.",
+    allow="spares",
+)
+WOLF_CEILING_LAMPS = Rule(
+    "wolf-ceiling-lamps",
+    "Ceiling lamps were left out, since Doom II has none.",
+    "Light those places in a map editor, if they need it.",
+    allow="refused",
+)
+
+# Linking
+
+CONFLICT = Rule(
+    "conflict",
+    "Two sources have different things under one name, and only one can have it.",
+    "Set `conflicts` to `rename` or `last`, or `exclude` the one you do not want.",
+    allow="spares",
+    checks_go_on=True,
+)
+UNRENAMABLE = Rule(
+    "unrenamable",
+    "Two sources clash over something that wadpipe cannot safely give another name or slot.",
+    "Rename or `exclude` one of them, or allow the rule to let the last one win.",
+    allow="passes",
+    checks_go_on=True,
+)
+STALE_REFERENCE = Rule(
+    "stale-reference",
+    "A script still has a word that may be the old name of something that was renamed.",
+    "If it is that name, change it in the source.",
+    allow="spares",
+)
+UNMERGEABLE_SCRIPT = Rule(
+    "unmergeable-script",
+    "A script has to be joined with another or follow a rename, and wadpipe cannot read it.",
+    "Correct the line that the message gives, or `exclude` the script.",
+    allow="passes",
+)
+SKIPPED_SCRIPT = Rule(
+    "skipped-script",
+    "ZDoom will skip a script that describes maps, because the mod has another kind that it "
+    "prefers.",
+    "Copy what it says into the script that is read, or `exclude` that one.",
+    allow="spares",
+)
+SKIN_WITH_MAPS = Rule(
+    "skin-with-maps",
+    "ZDoom takes a WAD that has a skin for only a skin, and loads none of its maps.",
+    "Ship the skin as a file of its own, or `exclude` it.",
+    allow="passes",
+)
+CHANGES_EVERY_MAP = Rule(
+    "changes-every-map",
+    "One source has a lump, such as a palette, that also changes the other sources' maps.",
+    "If that is not meant, `exclude` it from that source.",
+    allow="spares",
+)
+OVERRIDES_IWAD_PATCH = Rule(
+    "overrides-iwad-patch",
+    "A new texture's patch has the name of one of the game's, so the game's walls show it too.",
+    "If that is not meant, `rename` the patch.",
+    allow="spares",
+)
+TANGLED_ANIMATION = Rule(
+    "tangled-animation",
+    "Two animations share frames, so one of them shows the wrong ones.",
+    "Give each animation frames of its own.",
+    allow="spares",
+)
+ANIMATION_CHANGED = Rule(
+    "animation-changed",
+    "A renamed texture or flat no longer switches or animates as it did in its source.",
+    "Set `target: boom`, where any name can.",
+    allow="spares",
+    is_of_one_map=True,
+)
+SKY_CHANGED = Rule(
+    "sky-changed",
+    "A map does not get the sky that it was made for, because the target goes by its slot.",
+    "Set `target: boom`, or move the map to a slot with the same sky.",
+    allow="spares",
+    is_of_one_map=True,
+)
+SONG_CHANGED = Rule(
+    "song-changed",
+    "A map does not play its own song, because its slot shares a song with another.",
+    "Set `target: boom`, or move the map to a slot with a song of its own.",
+    allow="spares",
+    is_of_one_map=True,
+)
+EXIT_CHANGED = Rule(
+    "exit-changed",
+    "An exit does not lead to the map that it was made for, because the target goes by the slots.",
+    "Set `target: boom`, or keep the maps in the game's own order.",
+    allow="spares",
+    is_of_one_map=True,
+)
+BOSS_CHANGED = Rule(
+    "boss-changed",
+    "In a map's new slot, the death of its last boss does something else, so it may not be "
+    "finishable.",
+    "Set `target: boom`, or keep the map in its own slot.",
+    allow="spares",
+    is_of_one_map=True,
+)
+TITLE_CHANGED = Rule(
+    "title-changed",
+    "A title, author or story cannot be shown as written, as it is too long or the font lacks a "
+    "letter.",
+    "Shorten it, or respell it in plain letters.",
+    allow="spares",
+    is_of_one_map=True,
+)
+UNREACHABLE_MAP = Rule(
+    "unreachable-map",
+    "No exit or episode leads to a map, so players get there only with -warp or a cheat.",
+    "Give it a slot that the game reaches, or a `next` or `secret` in `levels`.",
+    allow="spares",
+)
+PORT_ONLY = Rule(
+    "port-only",
+    "Something that `levels` says fits only in UMAPINFO, so only the later ports obey it.",
+    "Nothing needs doing.",
+    allow="refused",
+)
+
+# Writing the output
+
+EMPTY_OUTPUT = Rule(
+    "empty-output",
+    "The output has no lumps.",
+    "Check the sources, and what `only` and pruning leave of them.",
+    allow="spares",
+)
+OUTPUT_NAME = Rule(
+    "output-name",
+    "The output's name ends in neither .wad nor .pk3, so vanilla Doom will not load its lumps.",
+    "Rename the output.",
+    allow="spares",
+)
+OUTPUT_EXISTS = Rule(
+    "output-exists",
+    "The output would replace a file or folder that wadpipe does not overwrite unasked.",
+    "Write somewhere else, or pass `--force` where the message offers it.",
+    allow="refused",
+)
+OUTPUT_IS_INPUT = Rule(
+    "output-is-input",
+    "The output is one of the inputs, or lies where the next build would read it back.",
+    "Write it somewhere else, such as in `build/`.",
+    allow="refused",
+)
+SAME_OUTPUT = Rule(
+    "same-output",
+    "Two recipes have the same output, so one would overwrite the other's.",
+    "Give each its own `output`.",
+    allow="refused",
+)
+CANNOT_WRITE = Rule(
+    "cannot-write",
+    "The output cannot be written, as when the disk is full or the file is locked or read-only.",
+    "Close any program that has it open, or write somewhere else.",
+    allow="refused",
+)
+
+# Converting and extracting
+
+CANNOT_CONVERT = Rule(
+    "cannot-convert",
+    "wadpipe has no conversion from that input to what the output's extension asks for.",
+    "Choose another extension, or say what is meant with `--format`.",
+    allow="refused",
+)
+NO_MAPS = Rule(
+    "no-maps",
+    "`convert` changes only the maps of a WAD, and this one has none.",
+    "Use `wadpipe extract` to turn its other lumps into files.",
+    allow="refused",
+)
+EMPTY_WAD = Rule(
+    "empty-wad",
+    "The WAD holds nothing to extract.",
+    "Name another WAD.",
+    allow="refused",
+)
+RAW_TEXTURES = Rule(
+    "raw-textures",
+    "The texture tables were extracted as raw lumps, since text would not give them back the same.",
+    "Extract with `--iwad`, or edit them in a lump editor such as SLADE.",
+    allow="refused",
+)
+KEPT_PACKED = Rule(
+    "kept-packed",
+    "Some files stay in an archive, because a source folder would skip or change them.",
+    "Remove that archive from the recipe if the mod does not need them.",
+    allow="refused",
+)
+IWAD_LEFT_OUT = Rule(
+    "iwad-left-out",
+    "The extracted recipe names no IWAD, because a build over it would not give the same WAD.",
+    "Add `iwad` to the recipe if you want that, and the checks that need it.",
+    allow="refused",
+)
+REBUILD_DIFFERS = Rule(
+    "rebuild-differs",
+    "Building the extracted project will not give exactly the file that it came from.",
+    "Build it, and compare the two with `wadpipe diff`.",
+    allow="spares",
+)
+REBUILD_FAILS = Rule(
+    "rebuild-fails",
+    "Everything was extracted, but the recipe will not build as it is.",
+    "Mend the fault that the message gives.",
+    allow="spares",
+)
+
+# Releasing
+
+IWAD_DATA = Rule(
+    "iwad-data",
+    "The release would hand out an IWAD, or art that is the base game's.",
+    "Leave it out, or if its licence allows, set `iwad-data: true`.",
+    allow="refused",
+)
+PRIVATE_FILE = Rule(
+    "private-file",
+    "The release would hold something private, such as a key or the path of your own folders.",
+    "Take it out, or list the file under `keep` if it is meant to be handed out.",
+    allow="refused",
+)
+UNUSED_FILE = Rule(
+    "unused-file",
+    "The release would hold files that no engine reads and no script names, which may be private.",
+    "List each under its source's `exclude`, or under `keep` to hand it out.",
+    allow="refused",
+)
+
+# Other programs
+
+MISSING_PROGRAM = Rule(
+    "missing-program",
+    "An engine, ZDBSP or DECOHack is needed, and is not on PATH.",
+    "Install it and add its folder to PATH, or name an engine with `--engine`.",
+    allow="refused",
+)
+MISSING_MAP = Rule(
+    "missing-map",
+    "`play` was asked to start a map that is not there, or that the engine cannot warp to.",
+    "Name a map of the mod or of the IWAD.",
+    allow="refused",
+)
+ENGINE_FAILED = Rule(
+    "engine-failed",
+    "The engine would not start, or ended with an error.",
+    "Run `wadpipe check`, or try another `--engine`.",
+    allow="refused",
+)
+DECOHACK = Rule(
+    "decohack",
+    "DECOHack found a mistake in a script, or warns of something in it.",
+    "Correct the line that the message gives.",
+    allow="spares",
+)
+DECOHACK_FAILED = Rule(
+    "decohack-failed",
+    "DECOHack stopped without making a patch or naming a line.",
+    "See that `decohack --version` works in a terminal, since it needs Java.",
+    allow="refused",
+)
+ZDBSP_FAILED = Rule(
+    "zdbsp-failed",
+    "ZDBSP could not build a map's nodes.",
+    "Check the map in an editor, or set `nodes: always` to use wadpipe's own builder.",
+    allow="refused",
+)
+SYSTEM_ERROR = Rule(
+    "system-error",
+    "The system failed wadpipe, as when one of its libraries cannot be loaded.",
+    "Run it again, and if that fails too, reinstall wadpipe.",
+    allow="refused",
+)
+
+# Checks: The directory
+
+NO_IWAD = Rule(
+    "no-iwad",
+    "Checks that need an IWAD were skipped.",
+    "Name it with `--iwad` or `iwad`.",
+    allow="passes",
+    levels="NNNN",
+)
+OTHER_GAME = Rule(
+    "other-game",
+    "With no IWAD, the maps were taken for Heretic's, Hexen's or Strife's; or the game is Strife, "
+    "whose faults are mostly warnings.",
+    "Name the IWAD; play the mod to test it.",
+    allow="passes",
+    levels="NNNN",
+)
+TOO_MANY_LUMPS = Rule(
+    "too-many-lumps",
+    "A file with over 4,046 lumps stops the engine at start-up.",
+    "Prune it, or split it.",
+    allow="passes",
+    levels="E---",
+    siblings_survive=True,
+)
+TOO_MANY_LOADED = Rule(
+    "too-many-loaded",
+    "Over 32,767 lumps in all, or in a port that many flats, crash the engine.",
+    "Prune, or load fewer files.",
+    allow="passes",
+    levels="EEE-",
+)
+WAD_EXTENSION = Rule(
+    "wad-extension",
+    "Nothing in the file loads, as its name does not end in `wad`.",
+    "Rename the file.",
+    allow="passes",
+    levels="WWW-",
+)
+LOWER_CASE_NAME = Rule(
+    "lower-case-name",
+    "DOS Doom never finds the lump.",
+    "Name it in upper case.",
+    allow="passes",
+    levels="E---",
+    siblings_survive=True,
+)
+NAME_CLASH = Rule(
+    "name-clash",
+    "One name serves two kinds, such as a patch and a flat: garbage or a crash. Crispy Doom tells "
+    "those two apart.",
+    "Rename one.",
+    allow="passes",
+    levels="EE--",
+)
+UNMARKED_LUMP = Rule(
+    "unmarked-lump",
+    "A sprite or flat outside its markers is ignored, or crashes the engine.",
+    "Put it in its range.",
+    allow="passes",
+    levels="EWWW",
+)
+UNCLOSED_RANGE = Rule(
+    "unclosed-range",
+    "A range with no end marker may take in other lumps.",
+    "Add the marker.",
+    allow="passes",
+    levels="WWWW",
+)
+IGNORED_RANGE = Rule(
+    "ignored-range",
+    "TX_, HI_, A_ and V_ ranges do nothing, nor does C_ below `boom`.",
+    "Raise the target, or leave them out.",
+    allow="passes",
+    levels="WWW-",
+    is_feature=True,
+)
+SHAREWARE_IWAD = Rule(
+    "shareware-iwad",
+    "Shareware Doom refuses `-file`. A build only warns, as its WAD still plays with the full "
+    "game.",
+    "Use the full game, or Freedoom.",
+    allow="passes",
+    levels="EE--",
+    is_feature=False,
+)
+MISSING_LUMP = Rule(
+    "missing-lump",
+    "The engine quits for want of a sky, a renamed sound, song or graphic, or in an IWAD a font, "
+    "status bar or table.",
+    "Add it.",
+    allow="passes",
+    levels="EEEW",
+    is_absence=True,
+)
+UNUSED_NAME = Rule(
+    "unused-name",
+    "A sound, song or sprite never appears, as neither the game nor a script in the WADs names it.",
+    "Correct the name, or include the DEHACKED.",
+    allow="passes",
+    levels="WWW-",
+)
+
+# Checks: PK3s, and files that scripts name
+
+PK3_TARGET = Rule(
+    "pk3-target",
+    "The engine loads nothing from a [PK3](pk3.md). A build only warns..",
+    "Raise the target, or write a WAD.",
+    allow="passes",
+    levels="EE--",
+    is_feature=True,
+)
+NESTED_FOLDER = Rule(
+    "nested-folder",
+    "The mod does nothing, as all of it is one folder too deep.",
+    "Zip what is in that folder.",
+    allow="passes",
+    levels="--WW",
+)
+UNREAD_FOLDER = Rule(
+    "unread-folder",
+    "Files in a PK3's `lumps/`, `levels/` or `musics/` are never loaded, nor a song that is named "
+    "for its map.",
+    "Move them to the top, `maps/` or `music/`; rename the song.",
+    allow="passes",
+    levels="--WW",
+)
+PATH_CASE = Rule(
+    "path-case",
+    "Two paths differ only in letter case, and either file may load.",
+    "Delete or rename one.",
+    allow="passes",
+    levels="--EE",
+)
+MISSING_INCLUDE = Rule(
+    "missing-include",
+    "The engine stops at start-up. In a WAD it is a warning..",
+    "Add the file, or correct the path.",
+    allow="passes",
+    levels="---E",
+)
+MISSING_NAMED_FILE = Rule(
+    "missing-named-file",
+    "A sound, song or picture that SNDINFO, TEXTURES, MAPINFO or a map names is silent or blank.",
+    "Add the file, or correct the name.",
+    allow="passes",
+    levels="---W",
+)
+
+# Checks: Sprites
+
+SPRITE_RANGE = Rule(
+    "sprite-range",
+    "With `-file`, sprites vanish or crash the engine unless one S_START..S_END range holds them "
+    "all.",
+    "Load with `-merge`, or complete the WAD as below.",
+    allow="passes",
+    levels="E---",
+    is_feature=False,
+)
+NEEDS_MERGE = Rule(
+    "needs-merge",
+    "The same, in a build that has `ranges: partial` or names no IWAD.",
+    "Tell players to do either.",
+    allow="passes",
+    levels="W---",
+)
+SPRITE_NAME = Rule(
+    "sprite-name",
+    "`Bad frame characters` at start-up. 16 rotations stop Woof too.",
+    "Use frames A to `]` and rotations 0 to 8.",
+    allow="passes",
+    levels="EEEW",
+)
+SPRITE_OVERLAP = Rule(
+    "sprite-overlap",
+    "`multip rot=0`, `rotations and a rot=0` or `two lumps mapped` at start-up.",
+    "Give each angle of a frame once.",
+    allow="passes",
+    levels="EWW-",
+)
+MISSING_ROTATIONS = Rule(
+    "missing-rotations",
+    "`is missing rotations` at start-up.",
+    "Give all of 1 to 8, or one rotation 0.",
+    allow="passes",
+    levels="EEEE",
+)
+SPRITE_GAP = Rule(
+    "sprite-gap",
+    "`No patches found` at start-up, as a frame letter is skipped.",
+    "Add the frames between.",
+    allow="passes",
+    levels="E---",
+)
+MISSING_FRAME = Rule(
+    "missing-frame",
+    "`invalid sprite frame` or `invalid sprite number` when a thing or weapon is drawn.",
+    "Add the frame, or stop using it.",
+    allow="passes",
+    levels="EEEW",
+    is_absence=True,
+)
+
+# Checks: Flats, animations and switches
+
+FLAT_RANGE = Rule(
+    "flat-range",
+    "A flat outside the last F_START..F_END is garbage, or crashes the engine.",
+    "Put new flats between FF_START and F_END.",
+    allow="passes",
+    levels="E---",
+)
+FLAT_SIZE = Rule(
+    "flat-size",
+    "A flat that is not 64 x 64 shows scrambled.",
+    "Resize it.",
+    allow="passes",
+    levels="WWW-",
+    still_converts=True,
+)
+BAD_ANIMATION = Rule(
+    "bad-animation",
+    "`bad cycle` at start-up, as the last frame is absent or comes first; Crispy Doom only skips "
+    "it. A speed of 0 crashes them all.",
+    "Include every frame, in order.",
+    allow="passes",
+    levels="EEEW",
+    crispy_forgives=True,
+)
+ANIMATION_FRAMES = Rule(
+    "animation-frames",
+    "A replaced frame does not play, or unrelated lumps do.",
+    "Include every frame, in order.",
+    allow="passes",
+    levels="WWW-",
+)
+MISSING_SWITCH = Rule(
+    "missing-switch",
+    "The engine quits at start-up for want of a switch's texture.",
+    "Keep the IWAD's textures in TEXTURE1.",
+    allow="passes",
+    levels="EWWW",
+    is_absence=True,
+    crispy_forgives=True,
+)
+IGNORED_TABLE = Rule(
+    "ignored-table",
+    "A changed ANIMATED or SWITCHES has no effect, except in Crispy Doom.",
+    "Raise the target, or reuse the built-in names.",
+    allow="passes",
+    levels="WW--",
+    is_feature=True,
+)
+
+# Checks: Textures
+
+BAD_TABLE = Rule(
+    "bad-table",
+    "A damaged TEXTURE1, TEXTURE2, PNAMES, ANIMATED or SWITCHES stops the engine, and so does a "
+    "game with no textures.",
+    "Write it again.",
+    allow="passes",
+    levels="EEEE",
+    is_certain=True,
+)
+SHIFTED_PNAMES = Rule(
+    "shifted-pnames",
+    "The IWAD's textures get the wrong patches through a new PNAMES.",
+    "Only append to PNAMES, or include every table.",
+    allow="passes",
+    levels="WWW-",
+)
+MISSING_PATCH = Rule(
+    "missing-patch",
+    "`Missing patch` at start-up, even for an unused texture. Crispy Doom lasts until a map shows "
+    "it.",
+    "Add the patch.",
+    allow="passes",
+    levels="EEEW",
+    is_certain=True,
+    crispy_forgives=True,
+)
+LOST_TEXTURE = Rule(
+    "lost-texture",
+    "The IWAD's maps no longer load, as a new TEXTURE1 drops their textures. It says so if the "
+    "mod is for Doom II and the IWAD is Freedoom.",
+    "Keep the IWAD's textures, or name the right IWAD.",
+    allow="passes",
+    levels="EWWW",
+    crispy_forgives=True,
+)
+DUPLICATE_TEXTURE = Rule(
+    "duplicate-texture",
+    "A second definition of a name is never drawn.",
+    "Replace the first.",
+    allow="passes",
+    levels="WWW-",
+)
+FIRST_TEXTURE = Rule(
+    "first-texture",
+    "Walls with the first texture of TEXTURE1 are not drawn.",
+    "Put a spare one first.",
+    allow="passes",
+    levels="WWW-",
+)
+BARE_COLUMN = Rule(
+    "bare-column",
+    "DOS Doom quits on a column that no patch covers.",
+    "Cover the whole width.",
+    allow="passes",
+    levels="EW--",
+    repair="flatten",
+    siblings_survive=True,
+)
+LARGE_COMPOSITE = Rule(
+    "large-composite",
+    "`texture is >64k` at start-up: overlapped columns x height is over 65,536.",
+    "Flatten it, or shrink it.",
+    allow="passes",
+    levels="E---",
+    repair="flatten",
+)
+LARGE_PATCH = Rule(
+    "large-patch",
+    "Columns beyond a patch's first 64 KiB show other data.",
+    "Split the patch.",
+    allow="passes",
+    levels="W---",
+    repair="flatten",
+)
+TEXTURE_WIDTH = Rule(
+    "texture-width",
+    "The texture repeats early: 96 wide acts as 64.",
+    "Use a power of two.",
+    allow="passes",
+    levels="WWW-",
+    repair="widen",
+)
+PATCH_OFFSET = Rule(
+    "patch-offset",
+    "A patch is drawn at the wrong height.",
+    "Crop it to lie at y = 0.",
+    allow="passes",
+    levels="W---",
+    repair="flatten",
+)
+MEDUSA = Rule(
+    "medusa",
+    "Garbage, a crawl or a crash where a two-sided line shows columns with overlapping patches.",
+    "Flatten the texture, or use another.",
+    allow="passes",
+    levels="EW--",
+    repair="flatten",
+    siblings_survive=True,
+)
+TUTTI_FRUTTI = Rule(
+    "tutti-frutti",
+    "Specks or a wrong strip where a solid wall shows holes, or rows past a short patch.",
+    "Align it, or tile it to 128 rows.",
+    allow="passes",
+    levels="W---",
+    repair="tile",
+)
+TALL_TEXTURE = Rule(
+    "tall-texture",
+    "A solid wall repeats at row 128 of a taller texture.",
+    "Stack textures of 128 rows.",
+    allow="passes",
+    levels="W---",
+)
+
+# Checks: Pictures
+
+PORT_PICTURE = Rule(
+    "port-picture",
+    "A PNG or JPEG lump crashes the engine. As a flat it is only garbage.",
+    "Let a recipe convert it.",
+    allow="passes",
+    levels="EEE-",
+)
+BAD_PICTURE = Rule(
+    "bad-picture",
+    "A damaged sprite, patch or graphic is garbage, or crashes the engine. In a build, one that "
+    "comes from a WAD is copied with only a warning.",
+    "Convert it again.",
+    allow="passes",
+    levels="EEEW",
+)
+TALL_PICTURE = Rule(
+    "tall-picture",
+    "Rows past 254, or past 128 in one unbroken run, are drawn wrongly.",
+    "Convert it again, or shorten it.",
+    allow="passes",
+    levels="W---",
+    is_feature=True,
+    repair="repack",
+    still_converts=True,
+)
+RAW_SCREEN = Rule(
+    "raw-screen",
+    "A title, help or ending screen of Heretic or Hexen is noise, unless it is 64,000 bare pixels.",
+    "Let a recipe that names the IWAD convert it.",
+    allow="passes",
+    levels="WWW-",
+)
+OFF_SCREEN = Rule(
+    "off-screen",
+    "`Bad V_DrawPatch`: a menu, title, status bar or intermission graphic reaches outside 320 x "
+    "200. The menu's cursor must fit wherever the IWAD's version of the game draws it: Doom's "
+    "skull can be 22 wide at most, because of the help screens. A warning for those of "
+    "multiplayer, the font and the border.",
+    "Shrink it, or change its offset.",
+    allow="passes",
+    levels="E---",
+)
+
+# Checks: Sounds, music and other lumps
+
+PORT_SOUND = Rule(
+    "port-sound",
+    "A WAV, Ogg, FLAC or MP3 lump is silent.",
+    "Let a recipe convert it.",
+    allow="passes",
+    levels="WWW-",
+    is_feature=True,
+)
+BAD_SOUND = Rule(
+    "bad-sound",
+    "A damaged sound is silent.",
+    "Convert it again.",
+    allow="passes",
+    levels="WWWW",
+)
+SHORT_SOUND = Rule(
+    "short-sound",
+    "A sound under 49 samples is silent.",
+    "Add silence.",
+    allow="passes",
+    levels="WW--",
+)
+PORT_MUSIC = Rule(
+    "port-music",
+    "A song that is neither MUS nor MIDI is silent.",
+    "Use MIDI, or raise the target.",
+    allow="passes",
+    levels="W---",
+    is_feature=True,
+)
+BAD_MUSIC = Rule(
+    "bad-music",
+    "The engine's loader refuses the song, so the level is silent.",
+    "Save it again.",
+    allow="passes",
+    levels="WWWW",
+)
+OPL_INTRO = Rule(
+    "opl-intro",
+    "With OPL music, Doom's title plays the IWAD's D_INTROA rather than the mod's D_INTRO.",
+    "Add the song as D_INTROA too.",
+    allow="passes",
+    levels="W---",
+)
+LONG_MUSIC = Rule(
+    "long-music",
+    "MIDI of 96 KiB or more, or MUS of 64 KiB or more, does not play.",
+    "Shorten it.",
+    allow="passes",
+    levels="W---",
+    is_feature=True,
+)
+LUMP_SIZE = Rule(
+    "lump-size",
+    "A short PLAYPAL, COLORMAP, ENDOOM or GENMIDI gives garbage.",
+    "Supply all of it.",
+    allow="passes",
+    levels="EEEE",
+)
+BAD_INSTRUMENTS = Rule(
+    "bad-instruments",
+    "GENMIDI or DMXGUS is not an instrument table, so music is silent or noise.",
+    "Replace it.",
+    allow="passes",
+    levels="WW--",
+)
+BAD_DEMO = Rule(
+    "bad-demo",
+    "A title screen's demo is of another version, is cut short, or plays a map that is not there. "
+    "Vanilla quits when the title screen reaches it.",
+    "Record it again.",
+    allow="passes",
+    levels="WWW-",
+)
+
+# Checks: DEHACKED, UMAPINFO and MUSINFO
+
+PORT_DEHACKED = Rule(
+    "port-dehacked",
+    "Parts of a patch do nothing, or it uses a frame or sound that only later engines have. "
+    "Chocolate Doom quits on a patch without DeHackEd's signature, of which a build only warns.",
+    "Keep to DeHackEd 3.0, or raise the target.",
+    allow="passes",
+    levels="EE--",
+)
+BAD_DEHACKED = Rule(
+    "bad-dehacked",
+    "The engine quits at start-up: an MBF21 action has too many arguments, a group is negative, "
+    "or vanilla's last frame gets a sprite.",
+    "Correct the line.",
+    allow="passes",
+    levels="E-EW",
+)
+DEHACKED_INDEX = Rule(
+    "dehacked-index",
+    "A crash when play reaches a frame, sprite, sound or thing that does not exist. A warning if "
+    "no thing or weapon leads there.",
+    "Correct the number.",
+    allow="passes",
+    levels="EEEW",
+)
+IGNORED_DEHACKED = Rule(
+    "ignored-dehacked",
+    "A line does nothing, or not what it says: an unknown field, flag, action or string, a blank "
+    "line inside a block, wrong lengths for a `Text`, or letters that the font lacks.",
+    "Correct the line.",
+    allow="passes",
+    levels="WWWW",
+)
+LONG_TEXT = Rule(
+    "long-text",
+    "A new text does not fit where the old one was, so the engine quits at start-up; or a story "
+    "runs off the screen, which only vanilla dies of.",
+    "Shorten it.",
+    allow="passes",
+    levels="EWE-",
+    is_feature=False,
+)
+BAD_UMAPINFO = Rule(
+    "bad-umapinfo",
+    "Ports quit at start-up: a slip in the syntax, a byte order mark, a map of the other game, or "
+    "an unknown monster.",
+    "Correct the line.",
+    allow="passes",
+    levels="WWEW",
+    is_feature=False,
+)
+IGNORED_UMAPINFO = Rule(
+    "ignored-umapinfo",
+    "An unknown key, a second block for one map, or a block for no map does nothing.",
+    "Correct the line.",
+    allow="passes",
+    levels="WWWW",
+)
+BAD_MUSINFO = Rule(
+    "bad-musinfo",
+    "The music does not change, as a line is damaged or names an absent song or map.",
+    "Correct the line.",
+    allow="passes",
+    levels="-WWW",
+)
+
+# Checks: Maps
+
+MAP_FORMAT = Rule(
+    "map-format",
+    "A Hexen-format or UDMF map stops the engine, unless [a port runs "
+    "it](#what-only-some-ports-run).",
+    "Save it in the game's format, or raise the target.",
+    allow="passes",
+    levels="EEE-",
+)
+MAP_LUMPS = Rule(
+    "map-lumps",
+    "A map's lumps are absent or out of order, and the engine quits or crashes. A stray lump "
+    "after SECTORS is a warning, and whatever it pushes into BLOCKMAP's place is checked as the "
+    "blockmap.",
+    "Save it again.",
+    allow="passes",
+    levels="EEEE",
+)
+MAP_SLOT = Rule(
+    "map-slot",
+    "The game never loads the map, such as E1M1 in Doom II.",
+    "Rename it.",
+    allow="passes",
+    levels="WWW-",
+)
+BAD_INDEX = Rule(
+    "bad-index",
+    "A line uses a vertex, sidedef or sector that is not there: a crash. Ports forgive a line "
+    "with no front.",
+    "Save it again.",
+    allow="passes",
+    levels="EEEE",
+)
+LARGE_MAP = Rule(
+    "large-map",
+    "An index over 32,767 crashes the engine.",
+    "Shrink the map, or raise the target.",
+    allow="passes",
+    levels="E---",
+)
+ONE_SIDED_LINE = Rule(
+    "one-sided-line",
+    "Garbage at a two-sided line that has no back.",
+    "Clear the flag.",
+    allow="passes",
+    levels="WW--",
+)
+ONE_SIDED_DOOR = Rule(
+    "one-sided-door",
+    "The engine quits when a door line with no back is used.",
+    "Move the special to the door.",
+    allow="passes",
+    levels="W---",
+    is_feature=False,
+)
+MISSING_NODES = Rule(
+    "missing-nodes",
+    "A crash, or only one corner is drawn.",
+    "Build nodes.",
+    allow="passes",
+    levels="EEE-",
+    repair="nodes",
+)
+PORT_NODES = Rule(
+    "port-nodes",
+    "Extended nodes crash vanilla Doom, and GL nodes such as XGLN need a recent port.",
+    "Set `nodes: always`.",
+    allow="passes",
+    levels="EWW-",
+    is_feature=True,
+)
+VISPLANES = Rule(
+    "visplanes",
+    "The first view has more than 128 pieces of floor and ceiling, and vanilla crashes. Within "
+    "four of that it is a warning.",
+    "Put fewer heights, flats and lights in sight.",
+    allow="passes",
+    levels="E---",
+)
+BAD_NODES = Rule(
+    "bad-nodes",
+    "Nodes that do not match the map crash or hang the engine. Sound ones that are older than its "
+    "lines draw walls wrongly, which is a warning.",
+    "Set `nodes: always`.",
+    allow="passes",
+    levels="EEE-",
+    is_feature=False,
+    repair="nodes",
+)
+MISSING_BLOCKMAP = Rule(
+    "missing-blockmap",
+    "Things pass through walls, or the engine crashes.",
+    "Set `nodes: always`.",
+    allow="passes",
+    levels="E---",
+    repair="blockmap",
+)
+LARGE_BLOCKMAP = Rule(
+    "large-blockmap",
+    "The same, where lists start beyond 64 KiB.",
+    "Shrink the map's extent.",
+    allow="passes",
+    levels="E---",
+    repair="blockmap",
+)
+BAD_BLOCKMAP = Rule(
+    "bad-blockmap",
+    "A damaged blockmap crashes the engine.",
+    "Set `nodes: always`.",
+    allow="passes",
+    levels="EEE-",
+    is_feature=False,
+    repair="blockmap",
+)
+SHORT_REJECT = Rule(
+    "short-reject",
+    "Monsters may be blind.",
+    "Set `nodes: always`, unless demos were recorded on the map.",
+    allow="passes",
+    levels="WW--",
+)
+TOO_MANY_SCROLLERS = Rule(
+    "too-many-scrollers",
+    "Over 64 scrolling walls stop the map from loading.",
+    "Remove some.",
+    allow="passes",
+    levels="E---",
+    siblings_survive=True,
+)
+UNKNOWN_TEXTURE = Rule(
+    "unknown-texture",
+    "`R_TextureNumForName` as the map loads.",
+    "Correct the name, or add the texture.",
+    allow="passes",
+    levels="EWWW",
+    crispy_forgives=True,
+)
+UNKNOWN_FLAT = Rule(
+    "unknown-flat",
+    "`R_FlatNumForName` as the map loads.",
+    "Correct the name, or add the flat.",
+    allow="passes",
+    levels="EWWW",
+    crispy_forgives=True,
+)
+UNKNOWN_THING = Rule(
+    "unknown-thing",
+    "`Unknown type` as the map loads.",
+    "Remove it, or include its DEHACKED.",
+    allow="passes",
+    levels="EWWW",
+    crispy_forgives=True,
+)
+DOOM2_THING = Rule(
+    "doom2-thing",
+    "In Doom, a Doom II monster is left out; below `boom`, so is every later thing.",
+    "Remove it.",
+    allow="passes",
+    levels="WWW-",
+)
+MISSING_START = Rule(
+    "missing-start",
+    "With no start for player 1, the map loads only in deathmatch.",
+    "Place one, or allow the rule.",
+    allow="passes",
+    levels="EEEE",
+)
+MULTIPLAYER_STARTS = Rule(
+    "multiplayer-starts",
+    "Some co-op or deathmatch starts are there, but too few.",
+    "Place four of each.",
+    allow="passes",
+    levels="WWW-",
+)
+SECTOR_SPECIAL = Rule(
+    "sector-special",
+    "`unknown special` once a player stands there.",
+    "Use one of Doom's, or raise the target.",
+    allow="passes",
+    levels="EW--",
+    is_feature=True,
+    crispy_forgives=True,
+)
+LINE_SPECIAL = Rule(
+    "line-special",
+    "The line does nothing.",
+    "Use one of Doom's, or raise the target.",
+    allow="passes",
+    levels="WW--",
+)
+
+# Checks: Heretic and Hexen
+
+MAP_LIMIT = Rule(
+    "map-limit",
+    "The map does not load: over 8 ambient sounds, D'Sparil spots or maces in Heretic; over 200 "
+    "things or 64 lines with an id in Hexen.",
+    "Remove some.",
+    allow="passes",
+    levels="EEE-",
+)
+BAD_POLYOBJECT = Rule(
+    "bad-polyobject",
+    "The map does not load: a polyobject lacks its anchor, start spot or lines, is not closed, or "
+    "starts in another's subsector. A line that moves an absent one is a warning.",
+    "Mend it in a map editor.",
+    allow="passes",
+    levels="EEE-",
+)
+BAD_BEHAVIOR = Rule(
+    "bad-behavior",
+    "An empty or damaged BEHAVIOR crashes Hexen. Scripts compiled for ZDoom do not run, which is "
+    "a warning.",
+    "Compile them with `acc -h`.",
+    allow="passes",
+    levels="EEE-",
+)
+HEXEN_SCRIPT = Rule(
+    "hexen-script",
+    "`Script error`: Hexen cannot read a line of MAPINFO, SNDINFO, SNDSEQ or ANIMDEFS.",
+    "Correct the line, or raise the target.",
+    allow="passes",
+    levels="EEE-",
+)
+
+# Checks: Boom and MBF21
+
+UNKNOWN_COLORMAP = Rule(
+    "unknown-colormap",
+    "dsda-doom quits when the front of a line with special 242 or 260 names no texture, colormap "
+    "or translucency table.",
+    "Correct the name, or load the resource WAD.",
+    allow="passes",
+    levels="--E-",
+)
+UNTAGGED_SCROLLER = Rule(
+    "untagged-scroller",
+    "`is missing a tag` as the map loads, for specials 1024 to 1026.",
+    "Give the line a tag.",
+    allow="passes",
+    levels="--E-",
+)
+IDLE_SPECIAL = Rule(
+    "idle-special",
+    "A special does nothing: MBF21 lacks it, or it is generalised and has no tag, or no sector "
+    "behind it.",
+    "Correct it.",
+    allow="passes",
+    levels="--W-",
+)
+BAD_COMPLVL = Rule(
+    "bad-complvl",
+    "The ports ignore a COMPLVL that holds more than its one word, even a line end.",
+    "Save only `vanilla`, `boom`, `mbf` or `mbf21`.",
+    allow="passes",
+    levels="--W-",
+)
+LOW_COMPLVL = Rule(
+    "low-complvl",
+    "A map's specials, flags or pushers need later rules than COMPLVL asks for.",
+    "Raise COMPLVL.",
+    allow="passes",
+    levels="--W-",
+)
+
+RULES = {each.name: each for each in globals().values() if isinstance(each, Rule)}
+# No longer reported, but a recipe that allows one of these still opens.
+RETIRED = ("damaged-picture",)
