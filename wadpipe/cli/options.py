@@ -5,7 +5,6 @@ from typing import Any, TypeVar
 
 import click
 
-from wadpipe.model.strictness import ALLOWABLE
 from wadpipe.model.wording import suggestion
 from wadpipe.pipeline.build.flags import CHOICES
 
@@ -26,6 +25,10 @@ def _kinds(_context: object, _flag: object, values: tuple[str, ...]) -> tuple[st
 
 
 def _rules(_context: object, _flag: object, values: tuple[str, ...]) -> tuple[str, ...]:
+    if not values:
+        return ()
+    from wadpipe.model.strictness import ALLOWABLE
+
     return _words(values, ALLOWABLE)
 
 

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from wadpipe.model.diagnostic import Diagnostic, Fix, Remedy
-from wadpipe.model.rules import RULES, Repair
+from wadpipe.model.rules import RULES, Repair, Rule
 
 REPAIRABLE = tuple(name for name, rule in RULES.items() if rule.repair)
 _OFFER = Remedy("have it mended with `repair: true` or --repair", "repair", "true")
 
 
-def mended_by(*ways: Repair) -> list[str]:
-    return [name for name in REPAIRABLE if RULES[name].repair in ways]
+def mended_by(*ways: Repair) -> list[Rule]:
+    return [rule for rule in RULES.values() if rule.repair in ways]
 
 
 def with_offer(fix: Fix) -> Fix:

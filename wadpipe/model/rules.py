@@ -497,8 +497,8 @@ WOLF_NO_START = Rule(
 )
 WOLF_NO_EXIT = Rule(
     "wolf-no-exit",
-    "A level has no exit that the player can reach, so one was added where a wall could take it.",
-    "Move the exit, or add one, in a map editor.",
+    "A level has no exit that the player can reach, so an exit switch was added.",
+    "Move it in a map editor, if another wall suits better.",
     allow="spares",
 )
 WOLF_BOSS_EXIT = Rule(
@@ -760,7 +760,8 @@ IWAD_DATA = Rule(
 )
 PRIVATE_FILE = Rule(
     "private-file",
-    "The release would hold something private, such as a key or the path of your own folders.",
+    "The release would hold a private key, a path of your own folders, or an archive that wadpipe "
+    "cannot look inside.",
     "Take it out, or list the file under `keep` if it is meant to be handed out.",
     allow="refused",
 )
@@ -811,8 +812,9 @@ ZDBSP_FAILED = Rule(
 )
 SYSTEM_ERROR = Rule(
     "system-error",
-    "The system failed wadpipe, as when one of its libraries cannot be loaded.",
-    "Run it again, and if that fails too, reinstall wadpipe.",
+    "Something outside the mod failed: a disk or folder has gone, a library will not load, or the "
+    "terminal cannot write a letter.",
+    "Check what the message names and run it again, or reinstall wadpipe if a library is at fault.",
     allow="refused",
 )
 
@@ -820,22 +822,22 @@ SYSTEM_ERROR = Rule(
 
 NO_IWAD = Rule(
     "no-iwad",
-    "Checks that need an IWAD were skipped.",
+    "No IWAD is named, so the checks that need the base game were skipped.",
     "Name it with `--iwad` or `iwad`.",
     allow="passes",
     levels="NNNN",
 )
 OTHER_GAME = Rule(
     "other-game",
-    "With no IWAD, the maps were taken for Heretic's, Hexen's or Strife's; or the game is Strife, "
-    "whose faults are mostly warnings.",
-    "Name the IWAD; play the mod to test it.",
+    "With no IWAD, the maps were taken for Heretic's, Hexen's or Strife's. Or the game is Strife, "
+    "whose faults are mostly only warnings.",
+    "Name the IWAD, and play the mod to test it.",
     allow="passes",
     levels="NNNN",
 )
 TOO_MANY_LUMPS = Rule(
     "too-many-lumps",
-    "A file with over 4,046 lumps stops the engine at start-up.",
+    "A file has over 4,046 lumps, which stops the engine at start-up.",
     "Prune it, or split it.",
     allow="passes",
     levels="E---",
@@ -843,21 +845,22 @@ TOO_MANY_LUMPS = Rule(
 )
 TOO_MANY_LOADED = Rule(
     "too-many-loaded",
-    "Over 32,767 lumps in all, or in a port that many flats, crash the engine.",
-    "Prune, or load fewer files.",
+    "The files have over 32,767 lumps in all, or in a port that many flats, which crashes the "
+    "engine.",
+    "Prune them, or load fewer files.",
     allow="passes",
     levels="EEE-",
 )
 WAD_EXTENSION = Rule(
     "wad-extension",
-    "Nothing in the file loads, as its name does not end in `wad`.",
+    "The file's name does not end in `wad`, so nothing in it loads.",
     "Rename the file.",
     allow="passes",
     levels="WWW-",
 )
 LOWER_CASE_NAME = Rule(
     "lower-case-name",
-    "DOS Doom never finds the lump.",
+    "A lump's name has lower-case letters, so DOS Doom never finds it.",
     "Name it in upper case.",
     allow="passes",
     levels="E---",
@@ -865,38 +868,38 @@ LOWER_CASE_NAME = Rule(
 )
 NAME_CLASH = Rule(
     "name-clash",
-    "One name serves two kinds, such as a patch and a flat: garbage or a crash. Crispy Doom tells "
-    "those two apart.",
-    "Rename one.",
+    "One name serves two kinds of lump, so the game draws garbage or crashes. Crispy Doom does "
+    "tell a patch from a flat.",
+    "Rename one of them.",
     allow="passes",
     levels="EE--",
 )
 UNMARKED_LUMP = Rule(
     "unmarked-lump",
-    "A sprite or flat outside its markers is ignored, or crashes the engine.",
+    "A sprite or flat lies outside its markers, so the engine ignores it or crashes.",
     "Put it in its range.",
     allow="passes",
     levels="EWWW",
 )
 UNCLOSED_RANGE = Rule(
     "unclosed-range",
-    "A range with no end marker may take in other lumps.",
-    "Add the marker.",
+    "A range has no end marker, so it may take in other lumps.",
+    "Add the marker after the range's last lump.",
     allow="passes",
     levels="WWWW",
 )
 IGNORED_RANGE = Rule(
     "ignored-range",
-    "TX_, HI_, A_ and V_ ranges do nothing, nor does C_ below `boom`.",
-    "Raise the target, or leave them out.",
+    "The target ignores a range: TX_, HI_, A_ and V_ below `zdoom`, and C_ below `boom`.",
+    "Raise the target, or leave those lumps out.",
     allow="passes",
     levels="WWW-",
     is_feature=True,
 )
 SHAREWARE_IWAD = Rule(
     "shareware-iwad",
-    "Shareware Doom refuses `-file`. A build only warns, as its WAD still plays with the full "
-    "game.",
+    "The IWAD is shareware Doom, which refuses to load mods. A build only warns, as its WAD still "
+    "plays with the full game.",
     "Use the full game, or Freedoom.",
     allow="passes",
     levels="EE--",
@@ -904,17 +907,17 @@ SHAREWARE_IWAD = Rule(
 )
 MISSING_LUMP = Rule(
     "missing-lump",
-    "The engine quits for want of a sky, a renamed sound, song or graphic, or in an IWAD a font, "
-    "status bar or table.",
-    "Add it.",
+    "The engine quits for want of a lump, such as a sky, a renamed sound, song or graphic, or an "
+    "IWAD's font or status bar.",
+    "Add the lump, or correct the name that asks for it.",
     allow="passes",
     levels="EEEW",
     is_absence=True,
 )
 UNUSED_NAME = Rule(
     "unused-name",
-    "A sound, song or sprite never appears, as neither the game nor a script in the WADs names it.",
-    "Correct the name, or include the DEHACKED.",
+    "A sound, song or sprite never appears, as neither the game nor a script names it.",
+    "Correct its name, or include the DEHACKED that uses it.",
     allow="passes",
     levels="WWW-",
 )
@@ -923,7 +926,7 @@ UNUSED_NAME = Rule(
 
 PK3_TARGET = Rule(
     "pk3-target",
-    "The engine loads nothing from a [PK3](pk3.md). A build only warns..",
+    "The engine cannot load a PK3, and plays on without the mod. A build only warns.",
     "Raise the target, or write a WAD.",
     allow="passes",
     levels="EE--",
@@ -931,36 +934,38 @@ PK3_TARGET = Rule(
 )
 NESTED_FOLDER = Rule(
     "nested-folder",
-    "The mod does nothing, as all of it is one folder too deep.",
+    "All of a PK3 lies one folder too deep, so the mod does nothing.",
     "Zip what is in that folder.",
     allow="passes",
     levels="--WW",
 )
 UNREAD_FOLDER = Rule(
     "unread-folder",
-    "Files in a PK3's `lumps/`, `levels/` or `musics/` are never loaded, nor a song that is named "
-    "for its map.",
-    "Move them to the top, `maps/` or `music/`; rename the song.",
+    "The engine never loads the files in a PK3's `lumps/`, `levels/` or `musics/`, nor a song "
+    "that is named for its map.",
+    "Move them to the top, `maps/` or `music/`, and rename such a song.",
     allow="passes",
     levels="--WW",
 )
 PATH_CASE = Rule(
     "path-case",
     "Two paths differ only in letter case, and either file may load.",
-    "Delete or rename one.",
+    "Delete or rename one of them.",
     allow="passes",
     levels="--EE",
 )
 MISSING_INCLUDE = Rule(
     "missing-include",
-    "The engine stops at start-up. In a WAD it is a warning..",
+    "A script includes a file that is not there, so the engine stops at start-up. In a WAD it is "
+    "a warning.",
     "Add the file, or correct the path.",
     allow="passes",
     levels="---E",
 )
 MISSING_NAMED_FILE = Rule(
     "missing-named-file",
-    "A sound, song or picture that SNDINFO, TEXTURES, MAPINFO or a map names is silent or blank.",
+    "SNDINFO, TEXTURES, MAPINFO or a map names a sound, song or picture that is not there, so it "
+    "is silent or blank.",
     "Add the file, or correct the name.",
     allow="passes",
     levels="---W",
@@ -972,49 +977,53 @@ SPRITE_RANGE = Rule(
     "sprite-range",
     "With `-file`, sprites vanish or crash the engine unless one S_START..S_END range holds them "
     "all.",
-    "Load with `-merge`, or complete the WAD as below.",
+    "Load the WAD with `-merge`, or complete it with `wadpipe merge --iwad`.",
     allow="passes",
     levels="E---",
     is_feature=False,
 )
 NEEDS_MERGE = Rule(
     "needs-merge",
-    "The same, in a build that has `ranges: partial` or names no IWAD.",
-    "Tell players to do either.",
+    "The build has only some of the game's sprites, as it has `ranges: partial` or no IWAD, so "
+    "plain `-file` cannot load it.",
+    "Tell players to load it with `-merge`, or to complete it with `wadpipe merge --iwad`.",
     allow="passes",
     levels="W---",
 )
 SPRITE_NAME = Rule(
     "sprite-name",
-    "`Bad frame characters` at start-up. 16 rotations stop Woof too.",
+    "A sprite's name has no valid frame or rotation, so the engine quits with `Bad frame "
+    "characters`. 16 rotations stop Woof too.",
     "Use frames A to `]` and rotations 0 to 8.",
     allow="passes",
     levels="EEEW",
 )
 SPRITE_OVERLAP = Rule(
     "sprite-overlap",
-    "`multip rot=0`, `rotations and a rot=0` or `two lumps mapped` at start-up.",
+    "One angle of a frame has two pictures, so the engine quits with `multip rot=0`, `rotations "
+    "and a rot=0` or `two lumps mapped`.",
     "Give each angle of a frame once.",
     allow="passes",
     levels="EWW-",
 )
 MISSING_ROTATIONS = Rule(
     "missing-rotations",
-    "`is missing rotations` at start-up.",
+    "A frame has only some of its rotations, so the engine quits with `is missing rotations`.",
     "Give all of 1 to 8, or one rotation 0.",
     allow="passes",
     levels="EEEE",
 )
 SPRITE_GAP = Rule(
     "sprite-gap",
-    "`No patches found` at start-up, as a frame letter is skipped.",
+    "A sprite skips a frame letter, so the engine quits with `No patches found`.",
     "Add the frames between.",
     allow="passes",
     levels="E---",
 )
 MISSING_FRAME = Rule(
     "missing-frame",
-    "`invalid sprite frame` or `invalid sprite number` when a thing or weapon is drawn.",
+    "A thing or weapon uses a frame that has no picture, so the engine quits with `invalid sprite "
+    "frame` or `invalid sprite number` on drawing it.",
     "Add the frame, or stop using it.",
     allow="passes",
     levels="EEEW",
@@ -1025,38 +1034,39 @@ MISSING_FRAME = Rule(
 
 FLAT_RANGE = Rule(
     "flat-range",
-    "A flat outside the last F_START..F_END is garbage, or crashes the engine.",
+    "A flat lies outside the last F_START..F_END, so it shows as garbage or crashes the engine.",
     "Put new flats between FF_START and F_END.",
     allow="passes",
     levels="E---",
 )
 FLAT_SIZE = Rule(
     "flat-size",
-    "A flat that is not 64 x 64 shows scrambled.",
-    "Resize it.",
+    "A flat is not 64 x 64, so it shows scrambled or cut short. An image of such a size is an "
+    "error as it is converted.",
+    "Make it 64 x 64.",
     allow="passes",
     levels="WWW-",
     still_converts=True,
 )
 BAD_ANIMATION = Rule(
     "bad-animation",
-    "`bad cycle` at start-up, as the last frame is absent or comes first; Crispy Doom only skips "
-    "it. A speed of 0 crashes them all.",
-    "Include every frame, in order.",
+    "An animation's last frame is absent or comes first, so the engine quits with `bad cycle`; "
+    "Crispy Doom only skips it. A speed of 0 crashes them all.",
+    "Include every frame, in order, and give a speed above 0.",
     allow="passes",
     levels="EEEW",
     crispy_forgives=True,
 )
 ANIMATION_FRAMES = Rule(
     "animation-frames",
-    "A replaced frame does not play, or unrelated lumps do.",
+    "A replaced frame of an animation does not play, or unrelated lumps do.",
     "Include every frame, in order.",
     allow="passes",
     levels="WWW-",
 )
 MISSING_SWITCH = Rule(
     "missing-switch",
-    "The engine quits at start-up for want of a switch's texture.",
+    "A switch's texture is missing, so the engine quits at start-up.",
     "Keep the IWAD's textures in TEXTURE1.",
     allow="passes",
     levels="EWWW",
@@ -1065,7 +1075,7 @@ MISSING_SWITCH = Rule(
 )
 IGNORED_TABLE = Rule(
     "ignored-table",
-    "A changed ANIMATED or SWITCHES has no effect, except in Crispy Doom.",
+    "The mod changes ANIMATED or SWITCHES, which below `boom` only Crispy Doom reads.",
     "Raise the target, or reuse the built-in names.",
     allow="passes",
     levels="WW--",
@@ -1076,24 +1086,25 @@ IGNORED_TABLE = Rule(
 
 BAD_TABLE = Rule(
     "bad-table",
-    "A damaged TEXTURE1, TEXTURE2, PNAMES, ANIMATED or SWITCHES stops the engine, and so does a "
-    "game with no textures.",
-    "Write it again.",
+    "TEXTURE1, TEXTURE2, PNAMES, ANIMATED or SWITCHES is damaged, or the game has no textures, "
+    "which stops the engine.",
+    "Write the table again.",
     allow="passes",
     levels="EEEE",
     is_certain=True,
 )
 SHIFTED_PNAMES = Rule(
     "shifted-pnames",
-    "The IWAD's textures get the wrong patches through a new PNAMES.",
-    "Only append to PNAMES, or include every table.",
+    "A new PNAMES is in another order than the IWAD's, so the IWAD's textures get the wrong "
+    "patches.",
+    "Only append to PNAMES, or include every texture table.",
     allow="passes",
     levels="WWW-",
 )
 MISSING_PATCH = Rule(
     "missing-patch",
-    "`Missing patch` at start-up, even for an unused texture. Crispy Doom lasts until a map shows "
-    "it.",
+    "A texture's patch is not there, so the engine quits with `Missing patch`, even if no map "
+    "uses it. Crispy Doom lasts until a map shows it.",
     "Add the patch.",
     allow="passes",
     levels="EEEW",
@@ -1102,8 +1113,8 @@ MISSING_PATCH = Rule(
 )
 LOST_TEXTURE = Rule(
     "lost-texture",
-    "The IWAD's maps no longer load, as a new TEXTURE1 drops their textures. It says so if the "
-    "mod is for Doom II and the IWAD is Freedoom.",
+    "A new TEXTURE1 drops textures of the IWAD's maps, so they no longer load. The message says "
+    "so if the mod is for Doom II and the IWAD is Freedoom.",
     "Keep the IWAD's textures, or name the right IWAD.",
     allow="passes",
     levels="EWWW",
@@ -1111,21 +1122,21 @@ LOST_TEXTURE = Rule(
 )
 DUPLICATE_TEXTURE = Rule(
     "duplicate-texture",
-    "A second definition of a name is never drawn.",
-    "Replace the first.",
+    "A texture is defined twice, and the second is never drawn.",
+    "Put the second in the place of the first.",
     allow="passes",
     levels="WWW-",
 )
 FIRST_TEXTURE = Rule(
     "first-texture",
-    "Walls with the first texture of TEXTURE1 are not drawn.",
-    "Put a spare one first.",
+    "A wall has the first texture of TEXTURE1, which the engine never draws.",
+    "Put a spare texture first.",
     allow="passes",
     levels="WWW-",
 )
 BARE_COLUMN = Rule(
     "bare-column",
-    "DOS Doom quits on a column that no patch covers.",
+    "A texture has a column that no patch covers, so DOS Doom quits.",
     "Cover the whole width.",
     allow="passes",
     levels="EW--",
@@ -1134,15 +1145,16 @@ BARE_COLUMN = Rule(
 )
 LARGE_COMPOSITE = Rule(
     "large-composite",
-    "`texture is >64k` at start-up: overlapped columns x height is over 65,536.",
-    "Flatten it, or shrink it.",
+    "A texture's patches overlap in columns that hold over 65,536 pixels, so the engine quits "
+    "with `texture is >64k`.",
+    "Flatten it into one patch, or shrink it.",
     allow="passes",
     levels="E---",
     repair="flatten",
 )
 LARGE_PATCH = Rule(
     "large-patch",
-    "Columns beyond a patch's first 64 KiB show other data.",
+    "A patch is over 64 KiB, and its columns beyond that show other data.",
     "Split the patch.",
     allow="passes",
     levels="W---",
@@ -1150,15 +1162,15 @@ LARGE_PATCH = Rule(
 )
 TEXTURE_WIDTH = Rule(
     "texture-width",
-    "The texture repeats early: 96 wide acts as 64.",
-    "Use a power of two.",
+    "A texture's width is no power of two, so it repeats early: 96 wide acts as 64.",
+    "Make it 64, 128 or another power of two wide.",
     allow="passes",
     levels="WWW-",
     repair="widen",
 )
 PATCH_OFFSET = Rule(
     "patch-offset",
-    "A patch is drawn at the wrong height.",
+    "A patch is placed above or below the top of its texture, and is drawn at the wrong height.",
     "Crop it to lie at y = 0.",
     allow="passes",
     levels="W---",
@@ -1166,8 +1178,9 @@ PATCH_OFFSET = Rule(
 )
 MEDUSA = Rule(
     "medusa",
-    "Garbage, a crawl or a crash where a two-sided line shows columns with overlapping patches.",
-    "Flatten the texture, or use another.",
+    "A two-sided line shows a texture whose patches overlap, so the game draws garbage, crawls or "
+    "crashes.",
+    "Flatten the texture into one patch, or use another.",
     allow="passes",
     levels="EW--",
     repair="flatten",
@@ -1175,15 +1188,15 @@ MEDUSA = Rule(
 )
 TUTTI_FRUTTI = Rule(
     "tutti-frutti",
-    "Specks or a wrong strip where a solid wall shows holes, or rows past a short patch.",
-    "Align it, or tile it to 128 rows.",
+    "A solid wall shows holes, or rows past the end of a short patch, as specks or a wrong strip.",
+    "Align the texture, or tile it to 128 rows.",
     allow="passes",
     levels="W---",
     repair="tile",
 )
 TALL_TEXTURE = Rule(
     "tall-texture",
-    "A solid wall repeats at row 128 of a taller texture.",
+    "A solid wall has a texture of over 128 rows, which repeats at row 128.",
     "Stack textures of 128 rows.",
     allow="passes",
     levels="W---",
@@ -1193,23 +1206,24 @@ TALL_TEXTURE = Rule(
 
 PORT_PICTURE = Rule(
     "port-picture",
-    "A PNG or JPEG lump crashes the engine. As a flat it is only garbage.",
+    "A lump is a PNG or JPEG, which crashes the engine. As a flat it is only garbage.",
     "Let a recipe convert it.",
     allow="passes",
     levels="EEE-",
 )
 BAD_PICTURE = Rule(
     "bad-picture",
-    "A damaged sprite, patch or graphic is garbage, or crashes the engine. In a build, one that "
-    "comes from a WAD is copied with only a warning.",
-    "Convert it again.",
+    "A sprite, patch or graphic is damaged, so it shows as garbage or crashes the engine. A build "
+    "copies one from a WAD with only a warning.",
+    "Convert it again from its image.",
     allow="passes",
     levels="EEEW",
 )
 TALL_PICTURE = Rule(
     "tall-picture",
-    "Rows past 254, or past 128 in one unbroken run, are drawn wrongly.",
-    "Convert it again, or shorten it.",
+    "A picture has rows past 254, or over 128 in one unbroken run, which vanilla Doom draws "
+    "wrongly. An image that needs such rows is an error as it is converted.",
+    "Shorten it, or have it mended with `repair`.",
     allow="passes",
     levels="W---",
     is_feature=True,
@@ -1218,17 +1232,18 @@ TALL_PICTURE = Rule(
 )
 RAW_SCREEN = Rule(
     "raw-screen",
-    "A title, help or ending screen of Heretic or Hexen is noise, unless it is 64,000 bare pixels.",
+    "A title, help or ending screen of Heretic or Hexen is not 64,000 bare pixels, so it shows as "
+    "noise.",
     "Let a recipe that names the IWAD convert it.",
     allow="passes",
     levels="WWW-",
 )
 OFF_SCREEN = Rule(
     "off-screen",
-    "`Bad V_DrawPatch`: a menu, title, status bar or intermission graphic reaches outside 320 x "
-    "200. The menu's cursor must fit wherever the IWAD's version of the game draws it: Doom's "
-    "skull can be 22 wide at most, because of the help screens. A warning for those of "
-    "multiplayer, the font and the border.",
+    "A menu, title, status bar or intermission graphic reaches outside 320 x 200, so the engine "
+    "quits with `Bad V_DrawPatch`. The menu's cursor must fit wherever the game draws it, so "
+    "Doom's skull can be 22 wide at most. It is a warning for the graphics of multiplayer, the "
+    "font and the border.",
     "Shrink it, or change its offset.",
     allow="passes",
     levels="E---",
@@ -1238,7 +1253,7 @@ OFF_SCREEN = Rule(
 
 PORT_SOUND = Rule(
     "port-sound",
-    "A WAV, Ogg, FLAC or MP3 lump is silent.",
+    "A sound is a WAV, Ogg, FLAC or MP3 lump, which the engine does not play.",
     "Let a recipe convert it.",
     allow="passes",
     levels="WWW-",
@@ -1246,21 +1261,21 @@ PORT_SOUND = Rule(
 )
 BAD_SOUND = Rule(
     "bad-sound",
-    "A damaged sound is silent.",
-    "Convert it again.",
+    "A sound is damaged, and so silent.",
+    "Convert it again from its recording.",
     allow="passes",
     levels="WWWW",
 )
 SHORT_SOUND = Rule(
     "short-sound",
-    "A sound under 49 samples is silent.",
-    "Add silence.",
+    "A sound has under 49 samples, which the engine does not play.",
+    "Add silence to lengthen it.",
     allow="passes",
     levels="WW--",
 )
 PORT_MUSIC = Rule(
     "port-music",
-    "A song that is neither MUS nor MIDI is silent.",
+    "A song is neither MUS nor MIDI, so vanilla Doom does not play it.",
     "Use MIDI, or raise the target.",
     allow="passes",
     levels="W---",
@@ -1268,8 +1283,8 @@ PORT_MUSIC = Rule(
 )
 BAD_MUSIC = Rule(
     "bad-music",
-    "The engine's loader refuses the song, so the level is silent.",
-    "Save it again.",
+    "The engine's loader refuses a song, so the level is silent.",
+    "Save it again from a sequencer.",
     allow="passes",
     levels="WWWW",
 )
@@ -1282,7 +1297,7 @@ OPL_INTRO = Rule(
 )
 LONG_MUSIC = Rule(
     "long-music",
-    "MIDI of 96 KiB or more, or MUS of 64 KiB or more, does not play.",
+    "A song is MIDI of 96 KiB or more, or MUS of 64 KiB or more, which does not play.",
     "Shorten it.",
     allow="passes",
     levels="W---",
@@ -1290,7 +1305,7 @@ LONG_MUSIC = Rule(
 )
 LUMP_SIZE = Rule(
     "lump-size",
-    "A short PLAYPAL, COLORMAP, ENDOOM or GENMIDI gives garbage.",
+    "PLAYPAL, COLORMAP, ENDOOM or GENMIDI is too short, so the engine reads garbage after it.",
     "Supply all of it.",
     allow="passes",
     levels="EEEE",
@@ -1298,7 +1313,7 @@ LUMP_SIZE = Rule(
 BAD_INSTRUMENTS = Rule(
     "bad-instruments",
     "GENMIDI or DMXGUS is not an instrument table, so music is silent or noise.",
-    "Replace it.",
+    "Replace the lump, or leave it out.",
     allow="passes",
     levels="WW--",
 )
@@ -1315,39 +1330,40 @@ BAD_DEMO = Rule(
 
 PORT_DEHACKED = Rule(
     "port-dehacked",
-    "Parts of a patch do nothing, or it uses a frame or sound that only later engines have. "
-    "Chocolate Doom quits on a patch without DeHackEd's signature, of which a build only warns.",
+    "A patch uses parts, frames or sounds that only later engines have. Chocolate Doom also quits "
+    "on a patch without DeHackEd's signature, of which a build only warns.",
     "Keep to DeHackEd 3.0, or raise the target.",
     allow="passes",
     levels="EE--",
 )
 BAD_DEHACKED = Rule(
     "bad-dehacked",
-    "The engine quits at start-up: an MBF21 action has too many arguments, a group is negative, "
-    "or vanilla's last frame gets a sprite.",
+    "A line of a patch makes the engine quit at start-up: an MBF21 action has too many arguments, "
+    "a group is negative, or vanilla's last frame gets a sprite.",
     "Correct the line.",
     allow="passes",
     levels="E-EW",
 )
 DEHACKED_INDEX = Rule(
     "dehacked-index",
-    "A crash when play reaches a frame, sprite, sound or thing that does not exist. A warning if "
-    "no thing or weapon leads there.",
+    "A patch names a frame, sprite, sound or thing that does not exist, so the game crashes when "
+    "play reaches it. It is a warning if no thing or weapon leads there.",
     "Correct the number.",
     allow="passes",
     levels="EEEW",
 )
 IGNORED_DEHACKED = Rule(
     "ignored-dehacked",
-    "A line does nothing, or not what it says: an unknown field, flag, action or string, a blank "
-    "line inside a block, wrong lengths for a `Text`, or letters that the font lacks.",
+    "A line of a patch does nothing, or not what it says: an unknown field, flag, action or "
+    "string, a blank line inside a block, wrong lengths for a `Text`, or letters that the font "
+    "lacks.",
     "Correct the line.",
     allow="passes",
     levels="WWWW",
 )
 LONG_TEXT = Rule(
     "long-text",
-    "A new text does not fit where the old one was, so the engine quits at start-up; or a story "
+    "A new text does not fit where the old one was, so the engine quits at start-up. Or a story "
     "runs off the screen, which only vanilla dies of.",
     "Shorten it.",
     allow="passes",
@@ -1356,8 +1372,8 @@ LONG_TEXT = Rule(
 )
 BAD_UMAPINFO = Rule(
     "bad-umapinfo",
-    "Ports quit at start-up: a slip in the syntax, a byte order mark, a map of the other game, or "
-    "an unknown monster.",
+    "UMAPINFO has a slip in the syntax, a byte order mark, a map of the other game or an unknown "
+    "monster, so ports quit at start-up.",
     "Correct the line.",
     allow="passes",
     levels="WWEW",
@@ -1365,14 +1381,15 @@ BAD_UMAPINFO = Rule(
 )
 IGNORED_UMAPINFO = Rule(
     "ignored-umapinfo",
-    "An unknown key, a second block for one map, or a block for no map does nothing.",
+    "UMAPINFO has an unknown key, a second block for one map, or a block for no map, which does "
+    "nothing.",
     "Correct the line.",
     allow="passes",
     levels="WWWW",
 )
 BAD_MUSINFO = Rule(
     "bad-musinfo",
-    "The music does not change, as a line is damaged or names an absent song or map.",
+    "A line of MUSINFO is damaged, or names an absent song or map, so the music does not change.",
     "Correct the line.",
     allow="passes",
     levels="-WWW",
@@ -1382,53 +1399,53 @@ BAD_MUSINFO = Rule(
 
 MAP_FORMAT = Rule(
     "map-format",
-    "A Hexen-format or UDMF map stops the engine, unless [a port runs "
-    "it](#what-only-some-ports-run).",
+    "A map is in Hexen's format or UDMF, which stops the engine. It is a warning where one of the "
+    "target's ports runs it.",
     "Save it in the game's format, or raise the target.",
     allow="passes",
     levels="EEE-",
 )
 MAP_LUMPS = Rule(
     "map-lumps",
-    "A map's lumps are absent or out of order, and the engine quits or crashes. A stray lump "
-    "after SECTORS is a warning, and whatever it pushes into BLOCKMAP's place is checked as the "
+    "A map's lumps are absent or out of order, so the engine quits or crashes. A stray lump after "
+    "SECTORS is a warning, and whatever it pushes into BLOCKMAP's place is checked as the "
     "blockmap.",
-    "Save it again.",
+    "Save the map again from an editor.",
     allow="passes",
     levels="EEEE",
 )
 MAP_SLOT = Rule(
     "map-slot",
-    "The game never loads the map, such as E1M1 in Doom II.",
-    "Rename it.",
+    "A map has a name that the game never loads, such as E1M1 in Doom II.",
+    "Rename it to one of the game's slots.",
     allow="passes",
     levels="WWW-",
 )
 BAD_INDEX = Rule(
     "bad-index",
-    "A line uses a vertex, sidedef or sector that is not there: a crash. Ports forgive a line "
-    "with no front.",
-    "Save it again.",
+    "A line uses a vertex, sidedef or sector that is not there, which crashes the engine. Ports "
+    "forgive a line with no front.",
+    "Save the map again from an editor.",
     allow="passes",
     levels="EEEE",
 )
 LARGE_MAP = Rule(
     "large-map",
-    "An index over 32,767 crashes the engine.",
+    "A map has so many records that an index is over 32,767, which crashes the engine.",
     "Shrink the map, or raise the target.",
     allow="passes",
     levels="E---",
 )
 ONE_SIDED_LINE = Rule(
     "one-sided-line",
-    "Garbage at a two-sided line that has no back.",
+    "A line is flagged as two-sided but has no back, so the game draws garbage there.",
     "Clear the flag.",
     allow="passes",
     levels="WW--",
 )
 ONE_SIDED_DOOR = Rule(
     "one-sided-door",
-    "The engine quits when a door line with no back is used.",
+    "A door's line has no back, so the engine quits when it is used.",
     "Move the special to the door.",
     allow="passes",
     levels="W---",
@@ -1436,15 +1453,16 @@ ONE_SIDED_DOOR = Rule(
 )
 MISSING_NODES = Rule(
     "missing-nodes",
-    "A crash, or only one corner is drawn.",
-    "Build nodes.",
+    "A map has no nodes, so the engine crashes or draws only one corner of it.",
+    "Build them in an editor, or let a recipe build the map.",
     allow="passes",
     levels="EEE-",
     repair="nodes",
 )
 PORT_NODES = Rule(
     "port-nodes",
-    "Extended nodes crash vanilla Doom, and GL nodes such as XGLN need a recent port.",
+    "A map has extended nodes, which crash vanilla Doom, or GL nodes such as XGLN, which need a "
+    "recent port.",
     "Set `nodes: always`.",
     allow="passes",
     levels="EWW-",
@@ -1452,16 +1470,16 @@ PORT_NODES = Rule(
 )
 VISPLANES = Rule(
     "visplanes",
-    "The first view has more than 128 pieces of floor and ceiling, and vanilla crashes. Within "
-    "four of that it is a warning.",
+    "A map's first view has over 128 pieces of floor and ceiling, so vanilla crashes. Within four "
+    "of that it is a warning.",
     "Put fewer heights, flats and lights in sight.",
     allow="passes",
     levels="E---",
 )
 BAD_NODES = Rule(
     "bad-nodes",
-    "Nodes that do not match the map crash or hang the engine. Sound ones that are older than its "
-    "lines draw walls wrongly, which is a warning.",
+    "A map's nodes do not match it, so the engine crashes or hangs. Sound ones that are older "
+    "than its lines draw walls wrongly, which is a warning.",
     "Set `nodes: always`.",
     allow="passes",
     levels="EEE-",
@@ -1470,7 +1488,7 @@ BAD_NODES = Rule(
 )
 MISSING_BLOCKMAP = Rule(
     "missing-blockmap",
-    "Things pass through walls, or the engine crashes.",
+    "A map has no blockmap, so things pass through walls or the engine crashes.",
     "Set `nodes: always`.",
     allow="passes",
     levels="E---",
@@ -1478,7 +1496,8 @@ MISSING_BLOCKMAP = Rule(
 )
 LARGE_BLOCKMAP = Rule(
     "large-blockmap",
-    "The same, where lists start beyond 64 KiB.",
+    "A blockmap has lists that start beyond 64 KiB, so things pass through walls or the engine "
+    "crashes.",
     "Shrink the map's extent.",
     allow="passes",
     levels="E---",
@@ -1486,7 +1505,7 @@ LARGE_BLOCKMAP = Rule(
 )
 BAD_BLOCKMAP = Rule(
     "bad-blockmap",
-    "A damaged blockmap crashes the engine.",
+    "A map's blockmap is damaged, which crashes the engine.",
     "Set `nodes: always`.",
     allow="passes",
     levels="EEE-",
@@ -1495,22 +1514,23 @@ BAD_BLOCKMAP = Rule(
 )
 SHORT_REJECT = Rule(
     "short-reject",
-    "Monsters may be blind.",
+    "A map's REJECT is too short for its sectors, so monsters may be blind.",
     "Set `nodes: always`, unless demos were recorded on the map.",
     allow="passes",
     levels="WW--",
 )
 TOO_MANY_SCROLLERS = Rule(
     "too-many-scrollers",
-    "Over 64 scrolling walls stop the map from loading.",
-    "Remove some.",
+    "A map has over 64 scrolling walls, so it does not load.",
+    "Remove some of them.",
     allow="passes",
     levels="E---",
     siblings_survive=True,
 )
 UNKNOWN_TEXTURE = Rule(
     "unknown-texture",
-    "`R_TextureNumForName` as the map loads.",
+    "A map names a texture that is not there, so vanilla quits with `R_TextureNumForName` as it "
+    "loads.",
     "Correct the name, or add the texture.",
     allow="passes",
     levels="EWWW",
@@ -1518,7 +1538,7 @@ UNKNOWN_TEXTURE = Rule(
 )
 UNKNOWN_FLAT = Rule(
     "unknown-flat",
-    "`R_FlatNumForName` as the map loads.",
+    "A map names a flat that is not there, so vanilla quits with `R_FlatNumForName` as it loads.",
     "Correct the name, or add the flat.",
     allow="passes",
     levels="EWWW",
@@ -1526,36 +1546,39 @@ UNKNOWN_FLAT = Rule(
 )
 UNKNOWN_THING = Rule(
     "unknown-thing",
-    "`Unknown type` as the map loads.",
-    "Remove it, or include its DEHACKED.",
+    "A map has a thing of a type that the game lacks, so vanilla quits with `Unknown type` as it "
+    "loads.",
+    "Remove the thing, or include the DEHACKED that defines it.",
     allow="passes",
     levels="EWWW",
     crispy_forgives=True,
 )
 DOOM2_THING = Rule(
     "doom2-thing",
-    "In Doom, a Doom II monster is left out; below `boom`, so is every later thing.",
+    "A map for Doom has a Doom II monster, which is left out. Below `boom`, so is every later "
+    "thing.",
     "Remove it.",
     allow="passes",
     levels="WWW-",
 )
 MISSING_START = Rule(
     "missing-start",
-    "With no start for player 1, the map loads only in deathmatch.",
-    "Place one, or allow the rule.",
+    "A map has no start for player 1, so it loads only in deathmatch.",
+    "Place one, or allow the rule for a deathmatch map.",
     allow="passes",
     levels="EEEE",
 )
 MULTIPLAYER_STARTS = Rule(
     "multiplayer-starts",
-    "Some co-op or deathmatch starts are there, but too few.",
+    "A map has some co-op or deathmatch starts, but too few.",
     "Place four of each.",
     allow="passes",
     levels="WWW-",
 )
 SECTOR_SPECIAL = Rule(
     "sector-special",
-    "`unknown special` once a player stands there.",
+    "A sector has a special that the game lacks, so vanilla quits with `unknown special` once a "
+    "player stands there.",
     "Use one of Doom's, or raise the target.",
     allow="passes",
     levels="EW--",
@@ -1564,7 +1587,7 @@ SECTOR_SPECIAL = Rule(
 )
 LINE_SPECIAL = Rule(
     "line-special",
-    "The line does nothing.",
+    "A line has a special that the target lacks, so it does nothing.",
     "Use one of Doom's, or raise the target.",
     allow="passes",
     levels="WW--",
@@ -1574,31 +1597,32 @@ LINE_SPECIAL = Rule(
 
 MAP_LIMIT = Rule(
     "map-limit",
-    "The map does not load: over 8 ambient sounds, D'Sparil spots or maces in Heretic; over 200 "
-    "things or 64 lines with an id in Hexen.",
-    "Remove some.",
+    "A map does not load, as it has over 8 ambient sounds, D'Sparil spots or maces in Heretic, or "
+    "over 200 things or 64 lines with an id in Hexen.",
+    "Remove some of them.",
     allow="passes",
     levels="EEE-",
 )
 BAD_POLYOBJECT = Rule(
     "bad-polyobject",
-    "The map does not load: a polyobject lacks its anchor, start spot or lines, is not closed, or "
-    "starts in another's subsector. A line that moves an absent one is a warning.",
+    "A polyobject lacks its anchor, start spot or lines, is not closed, or starts in another's "
+    "subsector, so the map does not load. A line that moves an absent one is a warning.",
     "Mend it in a map editor.",
     allow="passes",
     levels="EEE-",
 )
 BAD_BEHAVIOR = Rule(
     "bad-behavior",
-    "An empty or damaged BEHAVIOR crashes Hexen. Scripts compiled for ZDoom do not run, which is "
-    "a warning.",
-    "Compile them with `acc -h`.",
+    "A map's BEHAVIOR is empty or damaged, which crashes Hexen. Scripts compiled for ZDoom do not "
+    "run, which is a warning.",
+    "Compile the scripts with `acc -h`.",
     allow="passes",
     levels="EEE-",
 )
 HEXEN_SCRIPT = Rule(
     "hexen-script",
-    "`Script error`: Hexen cannot read a line of MAPINFO, SNDINFO, SNDSEQ or ANIMDEFS.",
+    "Hexen cannot read a line of MAPINFO, SNDINFO, SNDSEQ or ANIMDEFS, and quits with `Script "
+    "error`.",
     "Correct the line, or raise the target.",
     allow="passes",
     levels="EEE-",
@@ -1608,30 +1632,31 @@ HEXEN_SCRIPT = Rule(
 
 UNKNOWN_COLORMAP = Rule(
     "unknown-colormap",
-    "dsda-doom quits when the front of a line with special 242 or 260 names no texture, colormap "
-    "or translucency table.",
+    "The front of a line with special 242 or 260 names no texture, colormap or translucency "
+    "table, so dsda-doom quits.",
     "Correct the name, or load the resource WAD.",
     allow="passes",
     levels="--E-",
 )
 UNTAGGED_SCROLLER = Rule(
     "untagged-scroller",
-    "`is missing a tag` as the map loads, for specials 1024 to 1026.",
+    "A line with special 1024 to 1026 has no tag, so the engine quits with `is missing a tag` as "
+    "the map loads.",
     "Give the line a tag.",
     allow="passes",
     levels="--E-",
 )
 IDLE_SPECIAL = Rule(
     "idle-special",
-    "A special does nothing: MBF21 lacks it, or it is generalised and has no tag, or no sector "
-    "behind it.",
-    "Correct it.",
+    "A special does nothing, because MBF21 lacks it, or it is generalised and has no tag or no "
+    "sector behind it.",
+    "Correct the special or its tag.",
     allow="passes",
     levels="--W-",
 )
 BAD_COMPLVL = Rule(
     "bad-complvl",
-    "The ports ignore a COMPLVL that holds more than its one word, even a line end.",
+    "COMPLVL holds more than its one word, even a line end, so the ports ignore it.",
     "Save only `vanilla`, `boom`, `mbf` or `mbf21`.",
     allow="passes",
     levels="--W-",

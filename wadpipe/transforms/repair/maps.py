@@ -20,6 +20,7 @@ from wadpipe.model.grouping import grouped
 from wadpipe.model.options import Options, Spec
 from wadpipe.model.repairs import Face
 from wadpipe.model.resource import Resource
+from wadpipe.model.rules import Rule
 from wadpipe.transforms.repair.mender import BeyondRepair, Mender
 
 
@@ -32,18 +33,18 @@ def has_stale_blockmap(level: Resource) -> bool:
     return bool(lists and not is_current(lumps["BLOCKMAP"], lists, Geometry.read(lumps)))
 
 
-def rebuild(mender: Mender, level: Resource, faults: Collection[str]) -> None:
+def rebuild(mender: Mender, level: Resource, faults: Collection[Rule]) -> None:
     """Only the parts at fault, since a demo depends on the order of a blockmap's lines."""
     if map_format(level.members) == "udmf":
         raise BeyondRepair("wadpipe builds no nodes for UDMF; `nodes: zdbsp` does")
     target, changes, actions = mender.mod.target, dict[str, bytes](), {}
     old = _lumps(level).get("BLOCKMAP", b"")
     for rule in faults:
-        if rules.RULES[rule].repair == "nodes":
+        if rule.repair == "nodes":
             changes |= dict.fromkeys(NODE_LUMPS, b"")
             actions[rule] = "given new nodes"
             continue
-        lists = read_lists(old, NO_SIDE) if rules.BAD_BLOCKMAP.name not in faults else None
+        lists = read_lists(old, NO_SIDE) if rules.BAD_BLOCKMAP not in faults else None
         stacked, last = stack(old, lists) if lists else (b"", 0)
         changes["BLOCKMAP"] = stacked if last <= target.max_blockmap_offset else b""
         actions[rule] = f"given a {'stacked' if changes['BLOCKMAP'] else 'new'} blockmap"

@@ -16,6 +16,7 @@ from wadpipe.model.fresh import fresh_name
 from wadpipe.model.mod import Mod, with_partners
 from wadpipe.model.report import Mended
 from wadpipe.model.resource import LOOSE, Resource, patches_of
+from wadpipe.model.rules import Rule
 
 
 class BeyondRepair(Exception):
@@ -42,11 +43,14 @@ class Mender:
         self.mod, self.mended = mod, self.mended[:mended]
         self._patches = {x: name for x, name in self._patches.items() if name in mod.own(LOOSE)}
 
-    def done(self, resource: Resource, rule: str, action: str) -> None:
-        self.mended.append(Mended(resource.kind, resource.name, resource.origin, rule, action))
+    def done(self, resource: Resource, rule: Rule, action: str) -> None:
+        self.mended.append(Mended(resource.kind, resource.name, resource.origin, rule.name, action))
 
-    def failed(self, resource: Resource, rule: str, why: str) -> None:
-        what, fix = f"`repair` could not mend {rule} in {resource.name}", "mend it in its source"
+    def failed(self, resource: Resource, rule: Rule, why: str) -> None:
+        what, fix = (
+            f"`repair` could not mend {rule.name} in {resource.name}",
+            "mend it in its source",
+        )
         where = resource.origin.of_lump(resource.name)
         failure = warning(rules.UNREPAIRED, what, where, why=why, fix=fix)
         if failure not in self.failures:  # each round tries it again

@@ -11,8 +11,6 @@ from wadpipe.model.resource import Resource, patches_of
 from wadpipe.transforms.repair.mender import BeyondRepair, Mender
 from wadpipe.transforms.repair.textures import flatten
 
-_RULE = rules.TALL_PICTURE.name
-
 
 def repack(mender: Mender, picture: Resource) -> None:
     [found] = unpack_pictures([picture.data])
@@ -26,13 +24,15 @@ def repack(mender: Mender, picture: Resource) -> None:
         [packed] = pack_pictures([_without_empty_top(grid)])
     if not packed.tall:
         mender.put(structs.replace(picture, data=packed.lump))
-        mender.done(picture, _RULE, "stored again in posts that vanilla can draw")
+        mender.done(picture, rules.TALL_PICTURE, "stored again in posts that vanilla can draw")
     elif users and picture.kind == "patches":
         for texture in users:
-            flatten(mender, texture, _RULE)
+            flatten(mender, texture, rules.TALL_PICTURE)
         own = {key: x for key, x in mender.mod.own(picture.space).items() if x is not picture}
         mender.mod = structs.replace(mender.mod, spaces={**mender.mod.spaces, picture.space: own})
-        mender.done(picture, _RULE, "left out, as its textures have their own parts of it")
+        mender.done(
+            picture, rules.TALL_PICTURE, "left out, as its textures have their own parts of it"
+        )
     else:
         raise BeyondRepair("it has pixels further down than vanilla's pictures can hold")
 

@@ -10,6 +10,7 @@ from wadpipe.loaded.compose import HOLE
 from wadpipe.model import rules
 from wadpipe.model.repairs import Face
 from wadpipe.model.resource import Resource
+from wadpipe.model.rules import Rule
 from wadpipe.model.wording import some
 from wadpipe.transforms.repair.maps import known_to_ports, retexture
 from wadpipe.transforms.repair.mender import BeyondRepair, Mender
@@ -20,7 +21,7 @@ _MOST_COPIES = 16
 _FREE = -1
 
 
-def flatten(mender: Mender, texture: Resource, rule: str) -> None:
+def flatten(mender: Mender, texture: Resource, rule: Rule) -> None:
     """Ports draw it as before, so every use of it can have the change."""
     mender.redraw(texture, mender.pixels(texture))
     mender.done(texture, rule, "flattened into patches that lie side by side")
@@ -38,7 +39,7 @@ def widen(mender: Mender, texture: Resource, faces: Sequence[Face]) -> None:
         spans = (range(int(np.lcm(old, width))) if x is None else x for x in shown)
         if all(_fit(plan, kinds, span) for span in spans):
             mender.redraw(texture, pixels[:, _completed(plan, old)])
-            mender.done(texture, rules.TEXTURE_WIDTH.name, f"repeated to a width of {width}")
+            mender.done(texture, rules.TEXTURE_WIDTH, f"repeated to a width of {width}")
             return
         width *= 2
     raise BeyondRepair("at no power of two would it repeat as its walls need, or as it scrolls")
@@ -72,7 +73,7 @@ def tile(mender: Mender, name: str, faces: Faces) -> None:
         rows = _tiled(pixels, _completed(plans[number], height))
         if number < in_place:
             mender.redraw(texture, rows)
-            mender.done(texture, rules.TUTTI_FRUTTI.name, f"made solid for {WRAP} rows")
+            mender.done(texture, rules.TUTTI_FRUTTI, f"made solid for {WRAP} rows")
         else:
             _tile_a_copy(mender, texture, rows, group_of_walls)
 
@@ -81,14 +82,14 @@ def _tile_a_copy(mender: Mender, texture: Resource, rows: Array, walls: Sequence
     known = known_to_ports(mender, walls)
     if known:
         why = f"a copy would change {some(sorted(known))}, whose checksum ports use to apply fixes"
-        mender.failed(texture, rules.TUTTI_FRUTTI.name, why)
+        mender.failed(texture, rules.TUTTI_FRUTTI, why)
     walls = [face for face in walls if face.level not in known]
     if walls:
         copy = mender.fresh_name(texture.name, rows.tobytes())
         mender.redraw(texture, rows, copy)
         retexture(mender, walls, copy)
         action = f"copied as {copy}, solid for {WRAP} rows, for the walls that need that"
-        mender.done(texture, rules.TUTTI_FRUTTI.name, action)
+        mender.done(texture, rules.TUTTI_FRUTTI, action)
 
 
 def _tile_in_place(mender: Mender, texture: Resource, uses: Sequence[Face]) -> None:
@@ -96,9 +97,9 @@ def _tile_in_place(mender: Mender, texture: Resource, uses: Sequence[Face]) -> N
     height, kinds = len(pixels), _kinds(pixels)
     plan = kinds[np.arange(WRAP) % height]
     if height < WRAP and not all(_fit(plan, kinds, face.rows) for face in uses):
-        mender.failed(texture, rules.TUTTI_FRUTTI.name, _seam(height))
+        mender.failed(texture, rules.TUTTI_FRUTTI, _seam(height))
     mender.redraw(texture, _tiled(pixels, plan))
-    mender.done(texture, rules.TUTTI_FRUTTI.name, f"made solid for {WRAP} rows")
+    mender.done(texture, rules.TUTTI_FRUTTI, f"made solid for {WRAP} rows")
 
 
 def _choose(mender: Mender, texture: Resource, plans: list[Array], kinds: Array, face: Face) -> int:
@@ -110,7 +111,7 @@ def _choose(mender: Mender, texture: Resource, plans: list[Array], kinds: Array,
             if _fit(plan, kinds, attempt):
                 plans += [plan] if number == len(plans) else []
                 return number
-        mender.failed(texture, rules.TUTTI_FRUTTI.name, _seam(len(kinds)))
+        mender.failed(texture, rules.TUTTI_FRUTTI, _seam(len(kinds)))
     return 0
 
 
