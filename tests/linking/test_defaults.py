@@ -145,3 +145,47 @@ def test_a_wide_sky_with_no_game_to_widen_it_in_stops(project):
     project.write({"patches/rsky1.lmp": wads.solid(1, 512)})
     [found] = errors_of(project.build, iwad=None)
     assert (found.rule, "512" in found.what) == ("needs-iwad", True)
+
+
+def test_a_loose_patch_in_a_map_wad_repaints_only_that_maps_walls(project):
+    source = [*room("MAP01", "WALL1"), ("P1", noise(9))]
+    lumps = project.write({"maps/map01.wad": source, "maps/map02.wad": room("MAP02")}).build()
+    assert look_of(GAME[11:] + lumps, "MAP01") == look_of(GAME[11:] + source, "MAP01")
+    assert look_of(GAME[11:] + lumps, "MAP02") == look_of(GAME, "MAP01")
+
+
+@pytest.mark.parametrize("target", ["boom", "zdoom"])
+def test_a_map_wads_mapinfo_comes_along_where_it_is_read_and_is_named_where_not(project, target):
+    info = "MAPINFO", b'map MAP01 "A" { next = "MAP09" music = "D_A" }'
+    project.write({"maps/map05.wad": [*room(), info, ("D_A", song(1))]})
+    lumps = dict(project.build(target=target))
+    if target == "boom":
+        assert project.rules() == ["renamed-map", "left-out"]
+    else:
+        assert lumps["MAPINFO"].split()[1] == b"MAP05"
+        assert (b'next = "MAP06"' in lumps["MAPINFO"], lumps["D_A"]) == (True, song(1))
+
+
+def test_the_projects_song_wins_over_one_that_a_map_wads_umapinfo_names(project):
+    source = [*room(), ("UMAPINFO", b'MAP MAP01 { music = "D_A" }'), ("D_A", song(1))]
+    project.write({"maps/map01.wad": source, "music/d_runnin.mus": song(2)})
+    assert names(project.build(target="boom"))[11:] == ["D_RUNNIN"]
+
+
+def test_the_projects_umapinfo_may_name_what_each_map_wad_holds(project):
+    files = {f"maps/map0{n}.wad": [*room(f"MAP0{n}"), ("D_A", song(n))] for n in (1, 2)}
+    info = 'MAP MAP01 { music = "D_A" }\nMAP MAP02 { music = "D_A" }'
+    lumps = dict(project.write({**files, "lumps/umapinfo.txt": info}).build(target="boom"))
+    assert [lumps[x] for x in lumps["UMAPINFO"].decode().split('"')[1::2]] == [song(1), song(2)]
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [("rename: {GOO: OOZE}", ["OOZE"]), ("exclude: [GOO, ANIMATED]", []), ("only: [maps]", [])],
+)
+def test_a_sources_keys_apply_to_the_art_in_its_map_wads(project, keys, expected):
+    damaged = [("ANIMATED", b"\0" * 5)] * (not expected)
+    project.write({"src/maps/map01.wad": [*room(floor="GOO"), *flats(GOO=1), *damaged]})
+    lumps = project.build(f"sources: [{{folder: src, {keys}}}]")
+    assert (names(lumps)[12:-1], project.rules()) == (expected, [])
+    assert used_by(lumps, "MAP01")[1][0] == (expected or ["GOO"])[0]

@@ -8,8 +8,19 @@ import pytest
 
 import wadpipe
 from support import wads
-from support.projects import errors_of, names, noise, png, whole
-from support.scenes import compiled, flats, id24, pack, song, strings_of, udmf_room, used_by
+from support.projects import GAME, GAME_FLATS, errors_of, names, noise, png, whole
+from support.scenes import (
+    animated,
+    compiled,
+    flats,
+    id24,
+    look_of,
+    pack,
+    song,
+    strings_of,
+    udmf_room,
+    used_by,
+)
 from support.zips import unzipped, write_zip
 
 
@@ -193,3 +204,94 @@ def test_a_sprite_that_an_entry_uses_as_a_patch_changes_no_sprite(project):
     lumps = project.build("levels: {MAP01: {wad: a.wad}}")
     [(patch, _, _)] = wads.read_textures(lumps)["T"][2]
     assert (dict(lumps)[patch], "BAR1A0" in names(lumps)) == (noise(7), False)
+
+
+def test_a_texture_that_would_hide_another_sources_flat_gets_a_new_name(project):
+    text = b"texture GOO, 8, 8 { patch P1, 0, 0 }"
+    sources = (
+        [*room("MAP02", floor="GOO"), *flats(GOO=1)],
+        [*room("MAP03", "GOO"), ("TEXTURES", text)],
+    )
+    assert [x.rule for x in errors_of(project.merge, *sources, target="zdoom")] == ["conflict"]
+    lumps = project.merge(*sources, target="zdoom", conflicts="rename")
+    name = used_by(lumps, "MAP03")[0][0]
+    assert (name != "GOO", dict(lumps)["TEXTURES"]) == (True, text.replace(b"GOO", name.encode()))
+
+
+def test_a_definition_that_draws_its_namesake_still_does_after_a_rename(project):
+    text = b"flat FLOOR1, 64, 64 { XScale 2.0 Patch FLOOR1, 0, 0 }"
+    sources = room("MAP02"), [*room("MAP03"), ("TEXTURES", text)]
+    lumps = project.merge(*sources, target="zdoom", conflicts="rename")
+    name = used_by(lumps, "MAP03")[1][0]
+    assert name != "FLOOR1"
+    assert dict(lumps)["TEXTURES"] == text.replace(b"FLOOR1", name.encode(), 1)
+
+
+def test_a_wall_that_is_defined_from_its_own_lump_keeps_it_and_its_name(project):
+    def source(n):
+        return [*room(f"MAP0{n}", "BIG"), ("TEXTURES", b"define BIG 8 8"), *pack({}, BIG=n)]
+
+    assert "BIG" in names(project.merge(source(2), target="zdoom", prune=True))
+    found = errors_of(project.merge, source(2), source(3), target="zdoom", conflicts="rename")
+    assert [each.rule for each in found] == ["unrenamable"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'sector { skyceiling2 = "ART"; }',
+        'sector { tintfloor = "ART"; }',
+        'linedef { special = 209; sidefront = 1; } sidedef {} sidedef //\n{ texturetop = "ART"; }',
+    ],
+)
+def test_udmfs_other_names_are_followed(project, text):
+    def entry(n):
+        art = wads.ranged("TX" if "sky" in text else "C", [("ART", png(n))])
+        level = (
+            ("MAP01", b""),
+            ("TEXTMAP", f'namespace = "zdoom"; {text}'.encode()),
+            ("ENDMAP", b""),
+        )
+        return [*level, *art]
+
+    project.write({"1.wad": entry(1), "2.wad": entry(2)})
+    lumps = dict(project.build("target: zdoom\nlevels: {MAP01: {wad: 1.wad}, MAP02: {wad: 2.wad}}"))
+    assert lumps[lumps["TEXTMAP"].split(b'"')[3].decode()] == png(2)
+
+
+def test_the_sky_flat_keeps_its_name_as_an_image_too(project):
+    first = {"maps/map02.wad": room("MAP02", ceiling="F_SKY1"), "textures/f_sky1.png": png(1)}
+    files = as_pk3(project, first, {"maps/map03.wad": room("MAP03")}, conflicts="rename")
+    assert b"F_SKY1" in files["maps/map02.wad"]
+
+
+def test_the_filter_that_would_load_later_gives_way_to_the_winner(project):
+    paths = "filter/doom/graphics/a.png", "filter/game-doom/graphics/a.png"
+    assert list(as_pk3(project, {paths[0]: png(1)}, {paths[1]: png(2)})) == [paths[1]]
+
+
+def test_a_mapinfo_for_one_game_is_not_hidden_by_a_zmapinfo(project):
+    first, second = b'map MAP01 "A" {}', b'map MAP02 "B" {}'
+    files = as_pk3(project, {"filter/doom/mapinfo.txt": first}, {"zmapinfo.txt": second})
+    assert files == {"filter/doom/zmapinfo.txt": first, "zmapinfo.txt": second}
+
+
+def test_gameconfs_add_up_as_they_would_when_loaded_in_turn(project):
+    first = id24("gameconf", executable="mbf21", options="a 1", pwads=["a.wad"], title="A")
+    second = id24("gameconf", executable="boom2.02", options="b 1", pwads=["b.wad"], title=None)
+    [(_, data)] = project.merge([("GAMECONF", first)], [("GAMECONF", second)], target="boom")
+    expected = {"executable": "mbf21", "options": "a 1\nb 1", "pwads": ["a.wad", "b.wad"]}
+    assert json.loads(data)["data"] == expected | {"title": "A"}
+
+
+@pytest.mark.parametrize(
+    "way",
+    ["levels: {MAP02: {wad: a.wad}, MAP03: {wad: b.wad}}", "sources: [{wad: [a.wad, b.wad]}]"],
+)
+def test_an_animation_of_the_games_own_flats_stays_with_its_map(project, way):
+    moving = [*room("MAP02", floor="FLOOR1"), *animated((0, "FLOOR1", "NUKAGE1", 4))]
+    project.write({"a.wad": moving, "b.wad": room("MAP03", floor="FLOOR1")})
+    lumps = project.build(f"target: boom\nconflicts: rename\n{way}")
+    frames = [look_of(GAME + lumps, slot)[1][0] for slot in ("MAP02", "MAP03")]
+    assert frames[0][:2] == [GAME_FLATS["FLOOR1"], GAME_FLATS["NUKAGE1"]]
+    assert frames[1] == [GAME_FLATS["FLOOR1"]]

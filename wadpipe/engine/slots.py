@@ -9,6 +9,14 @@ DOOM2_MAPS = 32
 # Where Doom II goes after a map, when that is not the next one; None ends the game.
 NEXT_MAP = {30: None, 31: 16, 32: 16}
 SECRET_MAP = {15: 31, 31: 32}
+_PARS = (  # by episode
+    "30 90 120 120 90 150 120 120 270 90 210 150 150 150 210 150 "
+    "420 150 210 150 240 150 180 150 150 300 330 420 300 180 120 30",
+    "30 75 120 90 165 180 180 30 165",
+    "90 90 90 120 90 360 240 30 170",
+    "90 45 90 150 90 90 165 30 135",
+    "165 255 135 150 180 390 135 360 180",
+)
 
 
 def parse_slot(name: str) -> tuple[int, int] | None:
@@ -32,3 +40,23 @@ def slots_after(slot: str, episodes: int, target: Target) -> list[str]:
         slots, stock = [f"MAP{number:02}" for number in range(1, 100)], DOOM2_MAPS
     after = slots.index(slot) + 1 if slot in slots[:stock] else 0
     return slots[after:stock] + slots[:after] + (slots[stock:] if target.extra_slots else [])
+
+
+def par_time(slot: str) -> int | None:
+    """In seconds, in Doom and Doom II."""
+    episode, number = parse_slot(slot) or (0, 0)
+    times = _PARS[episode].split() if episode < len(_PARS) else []
+    return int(times[number - 1]) if 0 < number <= len(times) else None
+
+
+def zdoom_cluster(slot: str) -> int | None:
+    """The stretch of the game that it is in. ZDoom tells a story on the way out of each."""
+    episode, number = parse_slot(slot) or (0, 0)
+    if par_time(slot) is None:
+        return None
+    return episode or 5 + sum(number > last for last in (6, 11, 20, 30, 31))
+
+
+def has_story(slot: str) -> bool:
+    episode, number = parse_slot(slot) or (0, 0)
+    return number == 8 if episode else number in (6, 11, 15, 20, 30, 31)

@@ -41,6 +41,17 @@ def seen_by(layer: Layer, beneath: DraftAnimations) -> DraftAnimations:
     return animations
 
 
+def with_borrowed_frames(layer: Layer, beneath: Draft) -> DraftAnimations:
+    """Like `seen_by`, with the frames of its cycles that lie among the surfaces beneath it."""
+    seen = seen_by(layer, beneath.animations)
+    cycles = (row for row in layer.rows if isinstance(row, Animation))
+    if borrowing := {key_of(row): row for row in cycles if key_of(row) not in seen.runs}:
+        spaces = ({**beneath.whole(x), **layer.of(x)} for x in (*SURFACES, TEXTURE_IMAGES))
+        surfaces = [each for space in spaces for each in space.values()]
+        seen.runs.update(_runs_among(surfaces, borrowing, renumbers=False))
+    return seen
+
+
 def _woven(frames: tuple[str, ...], known: tuple[str, ...]) -> tuple[str, ...]:
     """`frames`, with each known frame that it lacks put back after its predecessor."""
     woven = list(frames)

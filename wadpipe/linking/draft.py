@@ -10,7 +10,7 @@ from msgspec import Struct, field, structs
 
 from wadpipe.engine.animations import Surface
 from wadpipe.formats.animated import Animation, Switch
-from wadpipe.formats.scripts.language import Reference, Renames
+from wadpipe.formats.scripts.language import About, Reference, Renames
 from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.model.diagnostic import Diagnostic, Fix, Origin, error, warning
 from wadpipe.model.grouping import grouped
@@ -25,11 +25,12 @@ from wadpipe.sources.selection import Selection
 Key = tuple[str, str]  # space and name
 Row = Animation | Switch  # of ANIMATED or SWITCHES
 # While it links, what a script such as TEXTURES defines is a resource in one of these spaces.
-DEFINED: Mapping[Surface, str] = {"textures": "defined textures", "flats": "defined flats"}
+DEFINED_WALLS, DEFINED_FLATS, DEFINED_FOR_BOTH = DEFINED = ("=walls", "=flats", "=both")
+OVERRIDES = (DEFINED_FOR_BOTH, TEXTURE_IMAGES)  # textures that hide a flat of their name too
 # The spaces that hold each surface. Of namesakes in one file, the engines take the first here.
 SURFACE_SPACES: Mapping[Surface, tuple[str, ...]] = {
-    "textures": (DEFINED["textures"], TEXTURE_IMAGES, "textures"),
-    "flats": (DEFINED["flats"], "flats"),
+    "textures": (DEFINED_FOR_BOTH, DEFINED_WALLS, TEXTURE_IMAGES, "textures"),
+    "flats": (DEFINED_FLATS, "flats"),
 }
 _SERIAL = count()
 
@@ -105,6 +106,12 @@ class Layer(Struct, frozen=True, dict=True):
 
 
 Files = Mapping[tuple[str, str], Layer]  # those that `levels` names, by their `part`
+
+
+def defined_space(about: About) -> str:
+    if about.overrides:
+        return DEFINED_FOR_BOTH
+    return DEFINED_FLATS if about.surface == "flats" else DEFINED_WALLS
 
 
 def is_scenery(resource: Resource) -> bool:
@@ -229,7 +236,7 @@ class Draft(Mod, frozen=True):
         spaces = {
             name: MappingProxyType(space)
             for name, space in self.spaces.items()
-            if name not in DEFINED.values()
+            if name not in DEFINED
         }
         return structs.replace(
             Mod(**{name: getattr(self, name) for name in Mod.__struct_fields__}),
@@ -240,8 +247,10 @@ class Draft(Mod, frozen=True):
 
     def is_never_drawn(self, resource: Resource) -> bool:
         """The engine knows the sky flat by its name, and "no texture" by its place."""
+        if resource.name == self.game.sky_flat:
+            return kind_of(resource) in ("flats", "textures")
         if resource.kind != "textures":
-            return resource.kind == "flats" and resource.name == self.game.sky_flat
+            return False
         return resource.name == next(iter(self.original("textures") or self.own("textures")), None)
 
     def error(self, rule: Rule, what: str, where: str | Origin, *, why: str, fix: Fix) -> None:

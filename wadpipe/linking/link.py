@@ -13,8 +13,9 @@ from wadpipe.engine.lumps import TABLES
 from wadpipe.linking.animations import declare, settle_animations
 from wadpipe.linking.draft import DEFINED, Draft, Layer
 from wadpipe.linking.inherited import drop_inherited
-from wadpipe.linking.levels.entries import add_art_of_map_wads, add_entries
+from wadpipe.linking.levels.entries import add_entries
 from wadpipe.linking.levels.listing import playable, write_levels
+from wadpipe.linking.levels.map_wads import add_art_of_map_wads
 from wadpipe.linking.levels.mapinfo import with_one_mapinfo_name
 from wadpipe.linking.levels.skies import fit_skies
 from wadpipe.linking.levels.slots import complete_maps
@@ -24,7 +25,7 @@ from wadpipe.linking.paths import keep_named_paths, separate_paths
 from wadpipe.linking.resolve import report_side_effects, resolve
 from wadpipe.linking.rewrite import rewrite
 from wadpipe.linking.scripts import merge_scripts, refuse_skins
-from wadpipe.linking.select import prune, select
+from wadpipe.linking.select import prune, report_unmatched, select
 from wadpipe.linking.sprites import place_sprites
 from wadpipe.loaded.archive import Archive
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError
@@ -59,9 +60,11 @@ def _run_passes(given: Sequence[Layer], recipe: Recipe, draft: Draft) -> list[La
     files = {layer.part: layer for layer in opened if layer.part}
 
     # What each source brings.
-    layers = select([layer for layer in opened if not layer.part], draft)
+    sources = [layer for layer in opened if not layer.part]
+    layers = [select(layer, draft) for layer in sources]
     layers = complete_maps(layers, draft)
     layers = add_art_of_map_wads(layers, draft)
+    report_unmatched(sources, draft)
     layers = [rename_as_asked(layer, draft) for layer in layers]
     layers = fit_skies(layers, draft)
     layers = drop_inherited(layers, draft, has_entries=bool(files))
@@ -90,7 +93,7 @@ def _report(layers: Sequence[Layer], draft: Draft) -> None:
     renamed = (row for layer in layers for row in layer.renamed)
     draft.report.renamed[:0] = [x for x in renamed if (x.kind, x.new) not in draft.pruned]
     for space, resources in draft.spaces.items():
-        if space in DEFINED.values():
+        if space in DEFINED:
             continue  # their scripts are the resources
         originals = draft.original(space)
         for each in resources.values():

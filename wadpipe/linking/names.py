@@ -33,7 +33,7 @@ from wadpipe.model.resource import LOOSE, Resource, kind_of, patches_of
 from wadpipe.model.wording import suggestion
 from wadpipe.sources.selection import split_kind
 
-_TEXTURE_SPACES = ("textures", *DEFINED.values())
+_TEXTURE_SPACES = ("textures", *DEFINED)
 _LUMP_SPACES = (LOOSE, "colormaps")
 
 

@@ -17,7 +17,16 @@ from wadpipe.formats.scripts.table import SCRIPTS, reading
 from wadpipe.formats.scripts.tokens import refuse_large, tokenise
 from wadpipe.formats.textures import TEXTURE_LUMPS, Placement, Texture, decode_pnames
 from wadpipe.linking.animations import by_number
-from wadpipe.linking.draft import DEFINED, Draft, DraftAnimations, Layer, Row, Tie, key_of, keyed
+from wadpipe.linking.draft import (
+    Draft,
+    DraftAnimations,
+    Layer,
+    Row,
+    Tie,
+    defined_space,
+    key_of,
+    keyed,
+)
 from wadpipe.linking.references import script_name, with_scripts_marked
 from wadpipe.loaded.animations import Numbering, built_in, built_in_switches, find_runs
 from wadpipe.loaded.archive import Archive
@@ -97,6 +106,9 @@ def open_layer(layer: Layer, draft: Draft, earlier: Sequence[Layer]) -> Layer:
     except FormatError as cause:
         fix = "correct it, or leave it out with `exclude`"
         raise WadpipeError(unreadable("an included script", cause, layer.name, fix=fix)) from None
+    for each in marked:
+        if each.script:
+            read_lump(each, refuse_large)
     sources = [each for each in earlier if not each.part]
     return _with_tables(layer.with_resources(marked), draft, sources)
 
@@ -251,7 +263,7 @@ def _definition(excerpt: Resource, about: About) -> Resource:
         if each.use == "patch"
     ]
     texture = Texture(name, 0, 0, tuple(patches))
-    space = DEFINED[about.surface]
+    space = defined_space(about)
     return Resource(about.surface, name, rest, excerpt.origin, space, texture=texture)
 
 

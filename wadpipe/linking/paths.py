@@ -14,6 +14,7 @@ from wadpipe.formats.pk3.paths import (
     NAMESPACES,
     TOP,
     Place,
+    filter_rank,
     filters_overlap,
     free_path,
     path_after,
@@ -234,9 +235,9 @@ def _settle_filters(given: Sequence[Layer], draft: Draft) -> list[Layer]:
                 if not filters_overlap(game, other) or same(held, new):
                     continue
                 if contest(held, new, earlier, layer, draft):
-                    if len(other) >= len(game):
+                    if filter_rank(other) >= filter_rank(game):
                         lost[id(held)] = new
-                elif len(game) >= len(other):
+                elif filter_rank(game) >= filter_rank(other):
                     lost[id(new)] = held
             holders[_identity(new)].append((layer, new))
     for at, layer in enumerate(layers):

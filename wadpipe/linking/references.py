@@ -19,8 +19,8 @@ from wadpipe.formats.scripts.includes import includes
 from wadpipe.formats.scripts.language import SURFACE_USES, Language, Reference, Use
 from wadpipe.formats.scripts.table import SCRIPTS, WORDS
 from wadpipe.formats.sniff import signature
-from wadpipe.linking.animations import seen_by
-from wadpipe.linking.draft import SURFACE_SPACES, Draft, DraftAnimations, Key, Layer, Tie
+from wadpipe.linking.animations import with_borrowed_frames
+from wadpipe.linking.draft import OVERRIDES, SURFACE_SPACES, Draft, DraftAnimations, Key, Layer, Tie
 from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import ACS_LIBRARIES, FILES, HIRES, LOOSE, Resource, patches_of
 
@@ -46,7 +46,7 @@ def lookups(target: Target) -> dict[Use, list[tuple[str, ...]]]:
     }
     if target.mixes_surfaces:
         found["wall"] = [_WALLS, _FLOORS, pictures]
-        found["floor"] = [(_WALLS[1], *_FLOORS), _WALLS, pictures]
+        found["floor"] = [(*OVERRIDES, *_FLOORS), _WALLS, pictures]
         found["patch"] = [pictures, _WALLS, _FLOORS]
         found["lump"] = [(LOOSE,), _WALLS, ("sprites",)]
     elif target.port_scripts:  # ID24 puts a flat on a wall, and a texture on a floor
@@ -166,7 +166,7 @@ class Scope:
 
     @cached_property
     def animations(self) -> DraftAnimations:
-        return seen_by(self.layer, self.beneath.animations)
+        return with_borrowed_frames(self.layer, self.beneath)
 
     def find(self, space: str, name: str) -> Resource | None:
         return self.layer.of(space).get(name) or self.beneath.find(space, name)

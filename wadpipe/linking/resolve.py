@@ -10,6 +10,7 @@ from wadpipe.formats.animated import Animation, Switch
 from wadpipe.formats.scripts.table import CUMULATIVE, SCRIPTS, reading
 from wadpipe.linking.animations import close_runs
 from wadpipe.linking.draft import (
+    OVERRIDES,
     SURFACE_SPACES,
     Clash,
     Draft,
@@ -91,6 +92,12 @@ def _replaces(held: Resource, new: Resource, layer: Layer, draft: Draft) -> bool
 
 def _beats_namesakes(new: Resource, layer: Layer, draft: Draft) -> bool:
     """ZDoom takes a script's definition over an image, and an image over a table's texture."""
+    hidden_by = OVERRIDES if new.space in SURFACE_SPACES["flats"] else ()
+    for space in SURFACE_SPACES["flats"] if new.space in OVERRIDES else hidden_by:
+        held = draft.own(space).get(new.name)
+        if held and draft.bringers[space, new.name] is not layer:
+            # Both stay, as walls need the texture, and it is what floors will show.
+            contest(held, new, draft.bringers[space, new.name], layer, draft)
     spaces = next((SURFACE_SPACES[x] for x in SURFACES if new.space in SURFACE_SPACES[x]), ())
     for space in spaces:
         key, held = (space, new.name), draft.own(space).get(new.name)
@@ -112,7 +119,7 @@ def contest(held: Resource, new: Resource, earlier: Layer, layer: Layer, draft: 
     loser = held if wins else new
     lost = loser.space, loser.name
     draft.losers[lost] = (*draft.losers.get(lost, ()), loser.origin)
-    if not draft.policy and earlier.is_archive and layer.is_archive and _is_precious(new):
+    if not draft.policy and earlier.is_archive and layer.is_archive and _is_precious(new, draft):
         label = new.path if "/" in new.name else f"{kind_of(new)}/{new.name}"
         draft.clashes.append(Clash(_claims(new), label, earlier, layer))
     else:
@@ -128,7 +135,9 @@ def _claims(resource: Resource) -> list[Key]:
     return [(resource.space, resource.name)]
 
 
-def _is_precious(resource: Resource) -> bool:
+def _is_precious(resource: Resource, draft: Draft) -> bool:
+    if draft.is_never_drawn(resource):
+        return False
     return kind_of(resource) in _PRECIOUS or resource.range == HIRES or _is_beep(resource)
 
 

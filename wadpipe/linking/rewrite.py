@@ -23,7 +23,7 @@ from wadpipe.formats.scripts.language import SURFACE_USES, Reference, Renames, U
 from wadpipe.formats.scripts.tokens import words_in
 from wadpipe.formats.scripts.umapinfo import read_umapinfo
 from wadpipe.formats.wad import Lump
-from wadpipe.linking.draft import Draft, Layer, Row, Tie
+from wadpipe.linking.draft import DEFINED, Draft, Layer, Row, Tie
 from wadpipe.linking.opening import place_of_fault, read_lump
 from wadpipe.linking.references import (
     ACS,
@@ -39,7 +39,7 @@ from wadpipe.linking.references import (
 from wadpipe.model import rules
 from wadpipe.model.level import Level
 from wadpipe.model.report import Renamed
-from wadpipe.model.resource import FILES, HIRES, LOOSE, Resource, as_file, named
+from wadpipe.model.resource import FILES, HIRES, LOOSE, Resource, as_file, named, patches_of
 from wadpipe.model.wording import some
 
 NewNames = Mapping[str, Mapping[str, str]]  # by space, then by the old name
@@ -88,6 +88,8 @@ def _by_use(names: NewNames, scope: Scope) -> dict[Use, dict[str, str]]:
         own.update(space for space in names if old in names[space])
         for use, tiers in lookups(scope.beneath.target).items():
             for spaces in tiers:
+                if use == "patch":
+                    spaces = tuple(x for x in spaces if not _draws_namesake(scope.find(x, old)))
                 outcomes = [names.get(space, {}).get(old, old) for space in spaces if space in own]
                 if use == "any" and len(set(outcomes)) > 1:
                     step.setdefault(use, {})[old] = _UNDECIDED
@@ -96,6 +98,11 @@ def _by_use(names: NewNames, scope: Scope) -> dict[Use, dict[str, str]]:
                 if outcomes or any(scope.beneath.find(space, old) for space in spaces):
                     break
     return step
+
+
+def _draws_namesake(resource: Resource | None) -> bool:
+    """Whether a script defines it from the picture that had its name before."""
+    return bool(resource and resource.space in DEFINED and resource.name in patches_of(resource))
 
 
 def _with_new_name(resource: Resource, names: NewNames, step: Renames) -> Resource:

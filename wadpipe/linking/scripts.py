@@ -6,10 +6,10 @@ from contextlib import suppress
 from msgspec import Struct, field, structs
 
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.pk3.paths import filters_overlap, split_filter
+from wadpipe.formats.pk3.paths import filter_rank, filters_overlap, split_filter
 from wadpipe.formats.scripts.language import ALL_MAPS, Piece, Section
 from wadpipe.formats.scripts.table import CUMULATIVE, SCRIPTS, reading
-from wadpipe.linking.draft import DEFINED, Draft, Key, Layer
+from wadpipe.linking.draft import Draft, Key, Layer, defined_space
 from wadpipe.linking.opening import read_lump
 from wadpipe.linking.references import script_name
 from wadpipe.linking.resolve import conflict
@@ -114,7 +114,7 @@ def _drop_beaten_definitions(parts: Sequence[_Part], draft: Draft) -> None:
         gone = []
         for section in sections_of(part.script):
             if section.about and section.about.defines:
-                key = DEFINED[section.about.surface], section.about.names[0]
+                key = defined_space(section.about), section.about.names[0]
                 if part.script.origin in draft.losers.get(key, ()):
                     gone.append(section)
         _store(part, without(part.script, gone), draft)
@@ -189,7 +189,7 @@ def _reconcile(name: str, parts: Sequence[_Part], draft: Draft, *, joins: bool) 
                 part.lost.update(subjects)
         for rival, old in shared:
             # Hexen has room for only so many definitions, so one lump must not hold any twice.
-            is_read_later = len(rival.game) > len(part.game)
+            is_read_later = filter_rank(rival.game) > filter_rank(part.game)
             if old.subject not in part.lost and (joins or is_read_later):
                 rival.lost.add(old.subject)
         for subject in said.keys() - part.lost:

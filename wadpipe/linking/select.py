@@ -38,21 +38,21 @@ _LEFT_OUT = "left out by `only` or `exclude`"
 _PRUNED_SPACES = (*SURFACES, TEXTURE_IMAGES, LOOSE)
 
 
-def select(given: Sequence[Layer], draft: Draft) -> list[Layer]:
-    """Each layer as `only` and `exclude` leave it, with what its remaining scripts define."""
-    layers = []
-    for at, layer in enumerate(given):
-        selection = layer.selection
+def select(layer: Layer, draft: Draft) -> Layer:
+    """The layer as `only` and `exclude` leave it, with what its remaining scripts define."""
+    if layer.selection and not layer.selection.is_idle:
+        layer = _selected(layer, layer.selection, draft)
+    return with_levels_read(with_definitions(layer, draft))
+
+
+def report_unmatched(sources: Sequence[Layer], draft: Draft) -> None:
+    """The files of one glob share a selection, whose words need match in only one of them."""
+    for selection, layer in {layer.selection: layer for layer in sources}.items():
         if selection and not selection.is_idle:
             names = {each.name for each in layer.resources}
-            layer = _selected(layer, selection, draft)
-            # The files of one glob share a selection, whose words need match in only one of them.
-            if all(later.selection is not selection for later in given[at + 1 :]):
-                for patterns in selection.onlys:
-                    report_misses(patterns, "only", names, draft.error)
-                report_misses(selection.exclude, "exclude", names, draft.warning)
-        layers.append(with_levels_read(with_definitions(layer, draft)))
-    return layers
+            for patterns in selection.onlys:
+                report_misses(patterns, "only", names, draft.error)
+            report_misses(selection.exclude, "exclude", names, draft.warning)
 
 
 def _selected(layer: Layer, selection: Selection, draft: Draft) -> Layer:

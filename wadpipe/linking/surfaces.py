@@ -18,6 +18,7 @@ from wadpipe.formats.scripts.language import SURFACE_USES
 from wadpipe.linking.animations import lay_over
 from wadpipe.linking.draft import (
     DEFINED,
+    OVERRIDES,
     SURFACE_SPACES,
     Draft,
     DraftAnimations,
@@ -161,9 +162,14 @@ class _View:
 
     def _behaviour(self, name: str) -> object:
         ties = self._ties.get(name, ())
-        said = {(tie.names, each.value) for tie in ties for each in sections_of(tie.script)}
+        said = {self._said[tie.key] for tie in ties}
         sharper = self.scope.find(HIRES, name)
         return self._motions.get(name), said, sharper and sharper.data, self._materials.get(name)
+
+    @cached_property
+    def _said(self) -> dict[tuple[str, ...], str]:
+        ties = self.scope.animations.ties.items()
+        return {key: repr((x.names, [y.value for y in sections_of(x.script)])) for key, x in ties}
 
     @cached_property
     def _materials(self) -> dict[str, list[bytes]]:
@@ -277,7 +283,7 @@ def separate_surfaces(
 
 
 def _has_descriptions(layer: Layer, taken: Draft) -> bool:
-    spaces = (*DEFINED.values(), HIRES, FILES)
+    spaces = (*DEFINED, HIRES, FILES)
     ties = layer.ties or taken.animations.ties
     return bool(ties) or any(layer.of(space) or taken.own(space) for space in spaces)
 
@@ -309,15 +315,16 @@ def _contested(scope: Scope, surface: Surface, taken: Draft, reserved: Set[Key])
     is_isolated = scope.layer.is_isolated
 
     def clashes(member: Resource) -> bool:
+        if taken.is_never_drawn(member):
+            return False
         if view.differs(member.name, others) or (member.space, member.name) in reserved:
-            return not taken.is_never_drawn(member)
-        if member.range == TEXTURE_IMAGES:  # it overrides a flat too
+            return True
+        if member.range in OVERRIDES:
             return member.name in (taken.whole if is_isolated else taken.own)("flats")
         if member.kind != "flats" or others.find(member.name):
             return False
-        return member.name in taken.own(TEXTURE_IMAGES) or (
-            is_isolated and is_misread(member, taken)
-        )
+        is_hidden = any(member.name in taken.own(space) for space in OVERRIDES)
+        return is_hidden or (is_isolated and is_misread(member, taken))
 
     groups = [group for group in view.touched(others) if any(map(clashes, group.members))]
     held = {name for group in groups for name in group.names}

@@ -91,6 +91,10 @@ class Level(Struct, frozen=True):
     def with_defaults(self, **facts: object) -> Self:
         return self.with_facts(**{k: x for k, x in facts.items() if getattr(self, k) is None})
 
+    def without_exits(self) -> Self:
+        """Where a map led, and which episode it began, mean nothing outside its own WAD."""
+        return self.with_facts(next=None, secret=None, endings=None, episodes=None)
+
     def taking(self, other: "Level", keys: list[str]) -> Self:
         """With those facts of another, and their spellings."""
         spellings = {key: other.spellings[key] for key in keys if key in other.spellings}

@@ -39,8 +39,15 @@ from wadpipe.sources.split_maps import rejoined
 
 class LumpReader:
     def __init__(
-        self, inputs: Inputs, problems: list[Diagnostic], game: Game, *, deutex: bool
+        self,
+        inputs: Inputs,
+        problems: list[Diagnostic],
+        game: Game,
+        base: Archive | None,
+        *,
+        deutex: bool,
     ) -> None:
+        self._base = None if deutex else base  # it tells what a loose lump is; DeuTex does not ask
         self._game = game
         self._inputs = inputs
         self._problems = problems
@@ -72,7 +79,9 @@ class LumpReader:
         if not is_wad and (importer := recognise("maps", data)):
             yield structs.replace(item, importer=importer, data=data)
             return
-        resources = rejoined(Archive.of(decode_wad(data, file), file).resources, self._problems)
+        resources = rejoined(
+            Archive.of(decode_wad(data, file), file, self._base).resources, self._problems
+        )
         maps = [
             structs.replace(with_companions(each, resources), options=item.options)
             for each in resources

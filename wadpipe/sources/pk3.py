@@ -242,9 +242,15 @@ def is_sound_path(path: str) -> bool:
 
 class Pk3Reader:
     def __init__(
-        self, target: Target, rules: OptionRules, selection: Selection, problems: list[Diagnostic]
+        self,
+        target: Target,
+        rules: OptionRules,
+        selection: Selection,
+        base: Archive | None,
+        problems: list[Diagnostic],
     ) -> None:
         self._target = target
+        self._base = base
         self._rules = rules
         self._selection = selection
         self._problems = problems
@@ -333,7 +339,7 @@ class Pk3Reader:
                 "maps", marker.name, marker.data, origin, "", tuple(rest), options=options
             )
             if is_folder:
-                level = with_companions(level, Archive.of(wad, origin.file).resources)
+                level = with_companions(level, Archive.of(wad, origin.file, self._base).resources)
             yield level if is_split else structs.replace(level, name=name, path=path, file=data)
 
 

@@ -71,7 +71,7 @@ class SourceReader:
         self._game = game
         self._inputs = inputs
         self._rules = OptionRules(source)
-        self._lumps = LumpReader(inputs, self.problems, self._game, deutex=source.deutex)
+        self._lumps = LumpReader(inputs, self.problems, game, base, deutex=source.deutex)
         self._entries: list[Resource | Item] = []
         self._left_out: list[Explained] = []
         self._names: dict[tuple[str, str], Origin] = {}
@@ -180,7 +180,7 @@ class SourceReader:
     ) -> None:
         from wadpipe.sources.pk3 import Pk3Reader
 
-        reader = Pk3Reader(target, self._rules, self._selection, self.problems)
+        reader = Pk3Reader(target, self._rules, self._selection, self._base, self.problems)
         for entry in reader.entries(files, read, is_folder=self._source.wad is None):
             self._entries += self._lumps.open(entry) if isinstance(entry, Item) else (entry,)
 

@@ -312,7 +312,8 @@ def test_a_mapinfo_would_hide_umapinfo_from_zdoom_so_it_gets_the_list_too(projec
     first, second = (" ".join(data.decode().split()) for name, data in lumps if name == "MAPINFO")
     assert first.startswith(f'map MAP02 "New" {added}')
     assert second.startswith('map MAP03 "Last" { next = "EndGameC"')
-    assert 'par = 5 specialaction = "Fatso", "Floor_LowerToLowest", 666, 8' in second
+    assert "par = 5 " in second
+    assert 'specialaction = "Fatso", "Floor_LowerToLowest", 666, 8' in second
     assert project.rules() == []
 
 

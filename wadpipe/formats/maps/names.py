@@ -22,7 +22,7 @@ def _udmf_pattern() -> re.Pattern[bytes]:
     comment = rb"//[^\n]*+|/\*.*?(?:\*/|\Z)"
     gap = rb"(?>\s+|" + comment + rb")*+"
     text = rb'(?:[^"\\]++|\\.)*+'
-    key = rb"\btexture(?:top|middle|bottom|(?P<flat>floor|ceiling))"
+    key = rb"\b(?:texture(?:top|middle|bottom|(?P<flat>floor|ceiling))|sky(?:floor|ceiling)2?)"
     field = rb"(?P<head>" + key + gap + b"=" + gap + rb'")(?P<name>' + text + rb')"'
     return re.compile(b"|".join([comment, field, b'"' + text + b'"?']), re.I | re.S)
 

@@ -1,7 +1,7 @@
 """What a map's lines and things ask of the rest of the game, read without NumPy."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.maps.records import HEXEN_LINEDEF, SIDEDEF, layout_of
@@ -20,7 +20,8 @@ _NAMING: dict[str, dict[int, tuple[str, tuple[str, ...]]]] = {
     },
     "hexen": {209: _COLORMAPS},
 }
-_UDMF_FIELD = rb'(?i)(\b(?:(tranmap)|colormap)\s*=\s*")([^"\\]{1,8})(?=")'
+_UDMF_FIELD = rb'(?i)\b(?:(tranmap)|colormap|tint|tintfloor|tintceiling)\s*=\s*"([^"\\]{1,8})"'
+_UDMF_SIDES = {"upper": b"texturetop", "lower": b"texturebottom", "middle": b"texturemiddle"}
 _TELEPORT_NEW_MAP = 74
 
 
@@ -41,29 +42,78 @@ def _naming_fields(members: Sequence[Lump]) -> Iterator[tuple[str, int]]:
             yield from ((kind, side * SIDEDEF.itemsize + SIDEDEF.offsets[x]) for x in fields)
 
 
+def _udmf_blocks(text: bytes, kind: bytes) -> Iterator[re.Match[bytes]]:
+    return re.finditer(rb'(?i)\b%b(?:\s|//[^\n]*+)*+\{(?:[^{}"]++|"[^"\n]*+")*+' % kind, text)
+
+
+def _udmf_value(block: re.Match[bytes], key: bytes) -> re.Match[bytes] | None:
+    """A number, or a string without its quotes."""
+    pattern = re.compile(rb'(?i)\b%b\s*=\s*"?([^";\s]{1,8})["\s;]' % key)
+    return pattern.search(block.string, *block.span())
+
+
+def _udmf_number(block: re.Match[bytes], key: bytes) -> int | None:
+    value = _udmf_value(block, key)
+    return int(value[1]) if value and value[1].isdigit() else None
+
+
+def _udmf_specials(text: bytes) -> str:
+    """The binary format whose specials it has."""
+    is_doom = re.search(rb'(?i)\bnamespace\s*=\s*"(doom|heretic|strife|zdoomtranslated)"', text)
+    return "doom" if is_doom else "hexen"
+
+
+def _udmf_lines(text: bytes, specials: Collection[int]) -> Iterator[tuple[int, re.Match[bytes]]]:
+    if re.search(rb"(?i)special\s*=\s*(?:%b)\b" % b"|".join(b"%d" % x for x in specials), text):
+        for line in _udmf_blocks(text, b"linedef"):
+            if (special := _udmf_number(line, b"special")) and special in specials:
+                yield special, line
+
+
+def _udmf_names(text: bytes) -> Iterator[tuple[str, tuple[int, int]]]:
+    """The kind that each may name, and its place in TEXTMAP."""
+    for match in re.finditer(_UDMF_FIELD, text):
+        yield "lumps" if match[1] else "colormaps", match.span(2)
+    naming = _NAMING[_udmf_specials(text)]
+    fronts = {_udmf_number(line, b"sidefront"): x for x, line in _udmf_lines(text, naming)}
+    if not fronts:
+        return
+    for number, side in enumerate(_udmf_blocks(text, b"sidedef")):
+        if number in fronts:
+            kind, fields = naming[fronts[number]]
+            values = (_udmf_value(side, _UDMF_SIDES[field]) for field in fields)
+            yield from ((kind, value.span(1)) for value in values if value)
+
+
+def _spliced(text: bytes, changes: Mapping[tuple[int, int], bytes]) -> bytes:
+    pieces, done = [], 0
+    for (start, end), new in sorted(changes.items()):
+        pieces += [text[done:start], new]
+        done = end
+    return b"".join([*pieces, text[done:]])
+
+
 def lumps_on_lines(members: Sequence[Lump]) -> set[tuple[str, str]]:
     """The "colormaps", and the translucency tables and songs ("lumps"), that a map may name."""
-    sides = _data(members, "SIDEDEFS")
+    sides, text = _data(members, "SIDEDEFS"), _data(members, "TEXTMAP")
     found = {(k, lookup_name(sides[at : at + NAME_LENGTH])) for k, at in _naming_fields(members)}
-    for match in re.finditer(_UDMF_FIELD, _data(members, "TEXTMAP")):
-        found.add(("lumps" if match[2] else "colormaps", lookup_name(match[3])))
+    if text:
+        found.update((kind, lookup_name(text[a:b])) for kind, (a, b) in _udmf_names(text))
     return {(kind, name) for kind, name in found if name not in ("", "-")}
 
 
 def rename_on_lines(
     members: Sequence[Lump], names: Mapping[str, Mapping[str, str]]
 ) -> tuple[Lump, ...]:
-    def udmf(match: re.Match[bytes]) -> bytes:
-        new = names["lumps" if match[2] else "colormaps"].get(lookup_name(match[3]))
-        return match[1] + new.encode("latin-1") if new else match[0]
-
-    old = _data(members, "SIDEDEFS")
-    sides = bytearray(old)
+    old, text = _data(members, "SIDEDEFS"), _data(members, "TEXTMAP")
+    sides, changes = bytearray(old), {}
     for kind, at in _naming_fields(members):
         if new := names[kind].get(lookup_name(old[at : at + NAME_LENGTH])):
             sides[at : at + NAME_LENGTH] = encode_name(new)
-    text = re.sub(_UDMF_FIELD, udmf, _data(members, "TEXTMAP"))
-    changed = {"SIDEDEFS": bytes(sides), "TEXTMAP": text}
+    for kind, (start, end) in _udmf_names(text):
+        if new := names[kind].get(lookup_name(text[start:end])):
+            changes[start, end] = new.encode("latin-1")
+    changed = {"SIDEDEFS": bytes(sides), "TEXTMAP": _spliced(text, changes)}
     return tuple(Lump(lump.name, changed.get(lump.name, lump.data)) for lump in members)
 
 
@@ -90,7 +140,16 @@ def has_secret_exit(members: Sequence[Lump]) -> bool:
 
 
 def follow_numbered_exits(members: Sequence[Lump], numbers: Mapping[int, int]) -> tuple[Lump, ...]:
-    """A line in Hexen's format may give the map that it leads to by number."""
+    """A line with Hexen's specials may give the map that it leads to by number."""
+    text = _data(members, "TEXTMAP")
+    if text and _udmf_specials(text) == "hexen":
+        changes = {}
+        for _, line in _udmf_lines(text, [_TELEPORT_NEW_MAP]):
+            value = _udmf_value(line, b"arg0")
+            if value and value[1].isdigit() and int(value[1]) in numbers:
+                changes[value.span(1)] = b"%d" % numbers[int(value[1])]
+        text = _spliced(text, changes)
+        return tuple(Lump(x.name, text) if x.name == "TEXTMAP" else x for x in members)
     if map_format(members) != "hexen":
         return tuple(members)
     lines, size = bytearray(_data(members, "LINEDEFS")), HEXEN_LINEDEF.itemsize

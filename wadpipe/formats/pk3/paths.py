@@ -102,10 +102,24 @@ def filters_overlap(first: str, second: str) -> bool:
     """Whether some game loads from both. `doom` is every `doom.*`, and no filter is every game."""
     if not first or not second:
         return True
-    a, b = (path_key(prefix).split("/")[1] + "." for prefix in (first, second))
+    a, b = (f"{_game_of(x)}.".replace("doom.doom", "doom.id.doom", 1) for x in (first, second))
     if not a.startswith("game-") and not b.startswith("game-"):
         return a.startswith(b) or b.startswith(a)
     return not _families(a).isdisjoint(_families(b))
+
+
+def filter_rank(prefix: str) -> tuple[int, int]:
+    """Sorts filters as they load: none, kinds of game, an IWAD's name, and its older spelling."""
+    if not prefix:
+        return 0, 0
+    game = _game_of(prefix)
+    if game.startswith("game-"):
+        return 1, -len(_families(game))
+    return 3 if game.startswith("doom.doom") else 2, game.count(".")
+
+
+def _game_of(prefix: str) -> str:
+    return path_key(prefix).split("/")[1]
 
 
 def _families(game: str) -> set[str]:

@@ -36,6 +36,14 @@ _KEYS["statusbar"]["fillflat"] = "floor"
 # What follows a font's stem: the digits and signs of a number font, or a letter's code.
 _GLYPHS = (*(f"NUM{digit}" for digit in range(10)), "MINUS", "PRCNT")
 _GLYPHS += tuple(f"{code:03}" for code in range(33, 128))
+# Of two GAMECONFs' values for these, the one that is later here counts.
+_RANKS = {
+    "executable": (
+        *("doom1.9", "limitremoving", "bugfixed", "boom2.02", "complevel9"),
+        *("mbf", "mbf21", "mbf21ex", "id24"),
+    ),
+    "mode": ("registered", "retail", "commercial"),
+}
 
 
 def is_json(data: bytes) -> bool:
@@ -69,7 +77,7 @@ class Json(Language):
 class JsonTable(Json):
     """A lump that is merged by row. A section's `start` is its row's number."""
 
-    has_sections = True
+    has_sections = is_always_joined = True
 
     def rows(self, data: Node) -> Iterator[tuple[str, Any, Section]]:
         """Each row's key in `data`, the row, and what it is about."""
@@ -84,10 +92,6 @@ class JsonTable(Json):
             section._replace(start=at, end=at, value=json.encode(row, order="sorted").decode())
             for at, (_, row, section) in enumerate(self.rows(_decode(script)["data"]))
         ]
-
-    def excerpt(self, script: bytes, section: Section) -> bytes:
-        others = [each for each in self.sections(script) if each != section]
-        return self.without(script, others)[0].text
 
     def without(self, script: bytes, gone: Iterable[Section]) -> list[Piece]:
         lump, numbers = _decode(script), {section.start for section in gone}
@@ -120,23 +124,46 @@ class SkyDefs(JsonTable):
             tables[key].append(row)
         return {key: table or None for key, table in tables.items()}
 
+    def excerpt(self, script: bytes, section: Section) -> bytes:
+        row = json.decode(section.value)
+        data = self.filled([("flatmapping" if "flat" in row else "skies", row)])
+        return _encode({"type": "skydefs", "version": "1.0.0", "metadata": {}, "data": data})
+
 
 class GameConf(JsonTable):
-    """A file has one. Each value that is not null replaces that of the files before."""
+    """A file has one. Most values that are not null replace those of the files before."""
 
     def rows(self, data: Node) -> Iterator[tuple[str, Any, Section]]:
         for key, value in data.items():
             if value is not None:
+                subject = "" if _adds_up(key, value) else f"`{key}`"
                 changes_play = key not in ("title", "author", "description", "version")
-                yield key, value, Section(0, 0, f"`{key}`", changes_play=changes_play)
+                yield key, value, Section(0, 0, subject, changes_play=changes_play)
 
     def filled(self, rows: Iterable[tuple[str, Any]]) -> Node:
-        return dict(rows)
+        data: Node = {}
+        for key, value in rows:
+            held = data.get(key)
+            if not (_adds_up(key, held) and _adds_up(key, value)):
+                data[key] = value
+            elif key in _RANKS:
+                data[key] = max(data[key], value, key=_RANKS[key].index)
+            elif key == "options":
+                data[key] = f"{held}\n{value}"
+            else:
+                data[key] = [*data[key], *(each for each in value if each not in data[key])]
+        return data
 
     def without(self, script: bytes, gone: Iterable[Section]) -> list[Piece]:
         lump = _decode(script)
         nulls = dict.fromkeys(section.subject.strip("`") for section in gone)
         return [Piece(_encode(lump | {"data": lump["data"] | nulls}), 0)]
+
+
+def _adds_up(key: str, value: object) -> bool:
+    if key in ("pwads", "pwadfiles", "dehfiles"):
+        return isinstance(value, list)
+    return isinstance(value, str) and (key == "options" or value in _RANKS.get(key, ()))
 
 
 def _decode(script: bytes) -> Node:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from wadpipe.engine.animations import Surface
+from wadpipe.formats.errors import ScriptError
 from wadpipe.formats.scripts.tokens import (
     BOM,
     KEYS_AND_VALUES,
@@ -40,6 +41,7 @@ class Mention(NamedTuple):
     use: Use
     name: str
     token: Token
+    is_number: bool = False  # a map, where only its number will do
 
 
 class About(NamedTuple):
@@ -49,6 +51,7 @@ class About(NamedTuple):
     names: tuple[str, ...]
     until: str | int = 0  # the last frame, by name or by number, if frames go by their place
     defines: bool = False
+    overrides: bool = False  # the texture that it defines takes the place of a flat too
 
 
 class Section(NamedTuple):
@@ -82,16 +85,20 @@ class Language:
     is_always_joined = False  # even for engines that read every lump of its name
 
     def references(self, script: bytes) -> list[Reference]:
-        exact = [Reference(each.use, each.name) for each in self.mentions(script)]
-        others = words_in(script) - {each.name for each in exact}
-        return [*dict.fromkeys(exact), *(Reference("any", x, "guess") for x in sorted(others))]
+        mentions = list(self.mentions(script))
+        if mentions:
+            known = {each.token for each in mentions}
+            others = (x.text for x in tokenise(script, self.dialect) if x not in known)
+            script = " ".join(others).encode("latin-1")
+        exact = dict.fromkeys(Reference(each.use, each.name) for each in mentions)
+        return [*exact, *(Reference("any", word, "guess") for word in sorted(words_in(script)))]
 
     def rewrite(self, script: bytes, renames: Renames) -> bytes:
         """The script with the new names in it. Its comments, lines and layout stay."""
         changes: dict[Token, str] = {}
-        for use, name, token in self.mentions(script):
-            if name in renames.get(use, ()):
-                changes.setdefault(token, self.spelled(renames[use][name], token))
+        for each in self.mentions(script):
+            if new := renames.get(each.use, {}).get(each.name):
+                changes.setdefault(each.token, self.spelled(new, each))
         return spliced(script, changes)
 
     def mentions(self, script: bytes) -> Iterator[Mention]:
@@ -102,8 +109,13 @@ class Language:
             if value.text not in "{},;":
                 yield from (Mention(x, value.name, value) for x in self.keys.get(key.keyword, ()))
 
-    def spelled(self, name: str, old: Token) -> str:
-        return quoted(name) if old.is_quoted else name
+    def spelled(self, name: str, old: Mention) -> str:
+        """A map that was given by its number is given so again."""
+        if old.use == "map" and old.token.name.isdecimal() and re.fullmatch(r"MAP\d\d", name):
+            name = str(int(name[3:]))
+        elif old.is_number:
+            raise ScriptError(old.token.line, f"gives {old.name} by a number, and {name} has none")
+        return quoted(name) if old.token.is_quoted else name
 
     def sections(self, script: bytes) -> list[Section]:
         """Raises ScriptError for a mistake that makes it unsafe to cut the script up."""
@@ -158,10 +170,3 @@ def end_to_end(sections: Sequence[Section], script: bytes) -> list[Section]:
 def slot_of(token: Token) -> str:
     """Hexen gives a map by its number."""
     return f"MAP{int(token.name):02}" if re.fullmatch(r"[0-9]{1,3}", token.name) else token.name
-
-
-def spelled_as_slot(name: str, old: Token) -> str:
-    """A map that was given by its number is given so again."""
-    if old.name.isdecimal() and re.fullmatch(r"MAP\d\d", name):
-        name = str(int(name[3:]))
-    return quoted(name) if old.is_quoted else name

@@ -15,7 +15,6 @@ from wadpipe.formats.scripts.language import (
     end_to_end,
     section_of,
     slot_of,
-    spelled_as_slot,
     spliced,
 )
 from wadpipe.formats.scripts.tokens import HEXEN_STYLE, Token, text_of, tokenise
@@ -26,18 +25,30 @@ _HEADINGS = (
     *("automap_overlay", "doomednums", "spawnnums", "conversationids", "damagetype"),
 )
 _EXITS = ("next", "secretnext", "secret", "nextlevel", "nextsecret")
-_SONGS = ("music", "intermusic", "titlemusic", "finalemusic", "intermissionmusic")
-_PICTURES = (
-    *("titlepatch", "levelpic", "exitpic", "enterpic", "interpic", "pic", "picname"),
-    *("background", "titlepage"),
+_SONGS = (
+    *("music", "intermusic", "titlemusic", "finalemusic", "intermissionmusic", "textmusic"),
+    "mapintermusic",
 )
-_KEYS: dict[str, tuple[Use, ...]] = {
-    **dict.fromkeys(("map", "episode", *_EXITS), ("map",)),
-    **dict.fromkeys(("sky1", "sky2", "skybox", "skyname", "altskyname", "sky2name"), ("wall",)),
-    **dict.fromkeys(("flat", "bordertexture", "inter-backdrop"), ("floor",)),
-    **dict.fromkeys(("borderflat", "finaleflat"), ("floor",)),
-    **dict.fromkeys((*_SONGS, *_PICTURES, "exitanim", "enteranim", "translator"), ("lump",)),
-    **dict.fromkeys(("fadetable", "colormap"), ("colormap",)),
+_PICTURES = (
+    *("titlepatch", "levelpic", "exitpic", "enterpic", "interpic", "pic", "picname", "endpic"),
+    *("background", "titlepage", "textpic", "mapbackground", "f1", "hscroll", "vscroll"),
+)
+_SCRIPTS = ("exitanim", "enteranim", "translator", "sndinfo", "soundinfo", "sndseq")
+_SKIES = ("sky1", "sky2", "skybox", "skymist", "skyname", "altskyname", "sky2name")
+_FLATS = ("flat", "bordertexture", "inter-backdrop", "borderflat", "finaleflat", "textflat")
+_KEYS: dict[str, Use] = {
+    **dict.fromkeys(("map", "episode", "redirect", "cvar_redirect", *_EXITS), "map"),
+    **dict.fromkeys(_SKIES, "wall"),
+    **dict.fromkeys(_FLATS, "floor"),
+    **dict.fromkeys((*_SONGS, *_PICTURES, *_SCRIPTS), "lump"),
+    **dict.fromkeys(("fadetable", "colormap"), "colormap"),
+    "loadacs": "library",
+}
+# Which of a key's values are the names, where that is not just the first.
+_PLACES = {
+    **dict.fromkeys(("textpic", "textflat", "textmusic", "mapintermusic"), (2,)),
+    **dict.fromkeys(("redirect", "cvar_redirect"), (2,)),
+    **dict.fromkeys(("hscroll", "vscroll"), (1, 2)),
 }
 
 
@@ -46,19 +57,28 @@ class MapInfo(Language):
     has_sections = True
 
     def mentions(self, script: bytes) -> Iterator[Mention]:
-        tokens = [token for token in tokenise(script, self.dialect) if token.text != "="]
+        tokens = [x for x in tokenise(script, self.dialect) if x.text not in ("=", ",")]
         warps = {slot_of(value) for key, value in pairwise(tokens) if key.keyword == "warptrans"}
-        for key, value in pairwise(tokens):
-            if key.line != value.line or value.text in "{},":
-                continue
-            # An exit's number is a `warptrans`, which is the map's own number only by default.
-            if key.keyword in _EXITS and value.text.isdecimal() and slot_of(value) in warps:
-                continue
-            for use in _KEYS.get(key.keyword, ()):
-                yield Mention(use, slot_of(value) if use == "map" else value.name, value)
+        slot = ""
+        for at, key in enumerate(tokens):
+            places = _PLACES.get(key.keyword, (1,))
+            for value in (tokens[at + x] for x in places if at + x < len(tokens)):
+                if key.line != value.line or value.text in "{}":
+                    continue
+                use, is_number = _KEYS.get(key.keyword), value.text.isdecimal()
+                if key.keyword == "map":
+                    slot = slot_of(value)
+                # An exit's number is a `warptrans`, which is the map's own number only by default.
+                if key.keyword in _EXITS and is_number and slot_of(value) in warps:
+                    continue
+                if use:
+                    yield Mention(use, slot_of(value) if use == "map" else value.name, value)
+                elif key.keyword == "levelnum" and is_number and slot_of(value) == slot:
+                    yield Mention("map", slot, value, is_number=True)  # lines lead to it by that
 
-    def spelled(self, name: str, old: Token) -> str:
-        return spelled_as_slot(name, old)
+    def spelled(self, name: str, old: Mention) -> str:
+        is_kept = old.is_number and not re.fullmatch(r"MAP\d\d", name)
+        return old.token.text if is_kept else super().spelled(name, old)
 
     def sections(self, script: bytes) -> list[Section]:
         sections = []
@@ -69,6 +89,10 @@ class MapInfo(Language):
             if heading == "map":
                 slot = slot_of(tokens[1])
                 sections.append(section_of(tokens, f"entry for {slot}", slot))
+            elif heading in ("cluster", "clusterdef") and len(tokens) > 1:
+                section = section_of(tokens, f"cluster {tokens[1].name}")
+                is_hub = any(token.keyword == "hub" for token in tokens)
+                sections.append(section._replace(changes_play=is_hub))
             else:
                 is_default = heading in ("defaultmap", "adddefaultmap")
                 sections.append(section_of(tokens, slot=ALL_MAPS if is_default else ""))
@@ -78,7 +102,12 @@ class MapInfo(Language):
 def has_braces(script: bytes) -> bool:
     """Whether it is in the newer syntax, the only one that a ZMAPINFO may have."""
     blocks = (x for x in _blocks(script) if not x[0].keyword.startswith(("clear", "include")))
-    return all(any(token.text == "{" for token in block) for block in blocks)
+    return all(map(_is_braced, blocks))
+
+
+def _is_braced(block: list[Token]) -> bool:
+    """The older syntax has braces too, but only after `endgame`."""
+    return any(x.text == "{" and before.keyword != "endgame" for before, x in pairwise(block[:5]))
 
 
 def amended(
@@ -100,7 +129,7 @@ def amended(
         elif title:
             changes[block[2]] = title
         last = changes.get(block[-1], block[-1].text)
-        if words[-1] == "}":
+        if _is_braced(block):
             changes[block[-1]] = "".join(f" {key} = {x} " for key, x in added.items()) + last
         else:  # without braces there are no commas, and a sky is followed by its speed
             pairs = (
@@ -135,7 +164,7 @@ def _is_heading(tokens: list[Token], at: int) -> bool:
     before, token = tokens[at - 1], tokens[at]
     if before.line == token.line and before.text != "}":
         return False
-    if token.keyword == "cluster":  # without braces, it is one of a map's keys
+    if token.keyword in ("cluster", "intermission"):  # without braces, one of a map's keys
         return [each.text for each in tokens[at + 2 : at + 3]] == ["{"]
     return token.keyword in _HEADINGS
 

@@ -1,17 +1,18 @@
 """SNDINFO: a sound's name and its lump on each line, and commands that start with a $."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from wadpipe.formats.scripts.language import (
     Language,
     Mention,
+    Piece,
     Section,
     end_to_end,
     section_of,
     slot_of,
-    spelled_as_slot,
+    spliced,
 )
-from wadpipe.formats.scripts.tokens import HEXEN_STYLE, Token, statements
+from wadpipe.formats.scripts.tokens import HEXEN_STYLE, Token, statements, tokenise
 
 
 class SndInfo(Language):
@@ -21,13 +22,10 @@ class SndInfo(Language):
     def mentions(self, script: bytes) -> Iterator[Mention]:
         for words, _ in _lines(script):
             if _is_song(words):
-                yield Mention("map", slot_of(words[1]), words[1])
+                yield Mention("map", slot_of(words[1]), words[1], is_number=True)
                 yield Mention("lump", words[2].name, words[2])
             elif _is_sound(words):
                 yield Mention("sound", words[-1].name, words[-1])
-
-    def spelled(self, name: str, old: Token) -> str:
-        return spelled_as_slot(name, old)
 
     def sections(self, script: bytes) -> list[Section]:
         sections = []
@@ -38,10 +36,22 @@ class SndInfo(Language):
                 subject = f"song for {slot}"
             elif words[0].keyword == "$ambient" and len(words) > 1:
                 subject = f"ambient sound {words[1].name.lower()}"
+            elif words[0].keyword in ("$alias", "$random") and len(words) > 1:
+                subject = f"sound {words[1].name.lower()}"
+            elif words[0].keyword.startswith(("$playersound", "$playeralias")) and len(words) > 3:
+                subject = f"player's sound {' '.join(x.name.lower() for x in words[1:4])}"
             elif _is_sound(words) and len(words) == 2:
                 subject = f"sound {words[0].name.lower()}"
             sections.append(section_of(words, "" if is_for_one_game else subject, slot))
         return end_to_end(sections, script)
+
+    def join(self, scripts: Sequence[bytes]) -> list[Piece]:
+        """A lump's first sound decides whether all of its sounds must have an `=`."""
+        signs = [[x for x in tokenise(each, self.dialect) if x.text == "="] for each in scripts]
+        if not all(signs):
+            pairs = zip(scripts, signs, strict=True)
+            scripts = [spliced(script, dict.fromkeys(own, " ")) for script, own in pairs]
+        return super().join(scripts)
 
 
 def map_songs(script: bytes) -> dict[str, str]:

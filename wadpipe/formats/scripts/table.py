@@ -42,7 +42,6 @@ def _drawing(language: Language) -> Script:
     return Script(_zdoom, _zdoom, language, draws=True)
 
 
-NO_SCRIPT = Script(None, None)
 _MAPINFO = MapInfo()
 _MAP_LIST = _drawing(_MAPINFO)._replace(lists_maps=True)
 _GLDEFS = ("GLDEFS", "DOOMDEFS", "HTICDEFS", "HEXNDEFS", "STRFDEFS", "CHEXDEFS")
@@ -74,7 +73,7 @@ SCRIPTS: dict[str, Script] = {
     **dict.fromkeys(("FONTDEFS", "ALTHUDCF", "LOCKDEFS", "XHAIRS", "PALVERS"), _drawing(WORDS)),
     "BRGHTMPS": Script(_boom, _boom, Keyed({"texture": ("wall",), "flat": ("floor",)})),
     "SWANTBLS": Script(None, None, draws=True),  # ANIMATED and SWITCHES as text
-    "SKYDEFS": Script(_boom, _never, SkyDefs(), draws=True),
+    "SKYDEFS": Script(_boom, _never, SkyDefs(), draws=True, is_always_used=True),
     "GAMECONF": Script(_boom, _never, GameConf(), draws=True),
     **dict.fromkeys(("SBARDEF", "DEMOLOOP"), Script(_boom, None, Json(), draws=True)),
     **dict.fromkeys(("EDFROOT", "DECLARE", "TRAKINFO"), Script(_boom, _boom)),

@@ -9,11 +9,12 @@ from wadpipe.formats.scripts.language import (
     About,
     Language,
     Mention,
+    Reference,
     Section,
     end_to_end,
     section_of,
 )
-from wadpipe.formats.scripts.tokens import KEYS_AND_VALUES, Token, tokenise
+from wadpipe.formats.scripts.tokens import HEXEN_STYLE, Token, tokenise
 
 _SURFACES: dict[str, Surface] = {
     "texture": "textures",
@@ -26,8 +27,14 @@ _REMAPPED = ("wall", "flat", "sprite")
 
 
 class Textures(Language):
-    include = "#include"
+    dialect, include = HEXEN_STYLE, "#include"
     has_sections = describes_surfaces = True
+
+    def references(self, script: bytes) -> list[Reference]:
+        """`define` takes the lump of its own name, so neither could be renamed by itself."""
+        names = (_name(block) for block in _blocks(script) if block[0].keyword == "define")
+        fixed = [Reference("wall", name.name, "fixed") for name in names if name]
+        return [*fixed, *super().references(script)]
 
     def mentions(self, script: bytes) -> Iterator[Mention]:
         for block in _blocks(script):
@@ -43,7 +50,8 @@ class Textures(Language):
         for block in _blocks(script):
             heading, name = block[0].keyword, _name(block)
             if name and heading in _SURFACES:
-                about = About(_SURFACES[heading], (name.name,), defines=True)
+                overrides = heading in ("texture", "define")
+                about = About(_SURFACES[heading], (name.name,), defines=True, overrides=overrides)
                 sections.append(section_of(block, about=about))
             elif name and heading in ("sprite", "graphic"):
                 sections.append(section_of(block, f"{heading} {name.name}"))
@@ -61,7 +69,7 @@ def defined_names(script: bytes) -> set[str]:
 def _blocks(script: bytes) -> list[list[Token]]:
     blocks: list[list[Token]] = []
     depth = 0
-    for token in tokenise(script, KEYS_AND_VALUES):
+    for token in tokenise(script, HEXEN_STYLE):
         has_name = bool(blocks) and _name(blocks[-1]) is not None
         if not blocks or (not depth and has_name and token.keyword in _HEADINGS):
             blocks.append([])
@@ -81,7 +89,7 @@ def _name(block: list[Token]) -> Token | None:
 def _patches(block: list[Token]) -> list[Token]:
     if block[0].keyword == "remap":
         return block[-1:]
-    if block[0].keyword == "define":  # it is drawn from the lump of its own name
-        return []
+    if block[0].keyword == "define":
+        return block[1:2]
     pairs = pairwise(block[1:])
     return [name for key, name in pairs if key.keyword in ("patch", "graphic", "sprite")]

@@ -40,6 +40,8 @@ def stems_in(program: bytes) -> Iterator[str]:
 class Keyed(Language):
     """A script in which every name follows one of a few keys."""
 
+    dialect = HEXEN_STYLE
+
     def __init__(self, keys: Mapping[str, tuple[Use, ...]], include: str = "") -> None:
         self.keys, self.include = keys, include
 
@@ -47,7 +49,7 @@ class Keyed(Language):
 class GlDefs(Language):
     """Brightmaps, materials, shaders, glows and skyboxes."""
 
-    include = "#include"
+    dialect, include = HEXEN_STYLE, "#include"
     keys: Mapping[str, tuple[Use, ...]] = {
         "texture": ("wall",),
         "flat": ("floor",),

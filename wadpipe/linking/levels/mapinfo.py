@@ -11,8 +11,9 @@ from msgspec import structs
 from wadpipe.engine.bosses import ZDOOM_SPECIALS, boss_actions
 from wadpipe.engine.exits import next_slot, secret_slot
 from wadpipe.engine.games import DOOM2
-from wadpipe.engine.slots import parse_slot
+from wadpipe.engine.slots import has_story, par_time, parse_slot, zdoom_cluster
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.pk3.paths import TOP, place_of, split_filter, split_path
 from wadpipe.formats.scripts.mapinfo import amended, has_braces
 from wadpipe.formats.scripts.table import reading
 from wadpipe.formats.scripts.tokens import quoted
@@ -25,7 +26,7 @@ from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.level import Level, Levels
 from wadpipe.model.recipe import ListedLevel
-from wadpipe.model.resource import FILES, LOOSE, Resource, named
+from wadpipe.model.resource import FILES, LOOSE, Resource, as_file, named
 from wadpipe.model.wording import listed
 
 _NAMES = ("ZMAPINFO", "MAPINFO")
@@ -40,7 +41,7 @@ _KEYS = {  # by fact
 
 def with_one_mapinfo_name(layers: Sequence[Layer], draft: Draft) -> list[Layer]:
     """A MAPINFO may have either syntax, and a ZMAPINFO only the one with braces."""
-    has_new = ["ZMAPINFO" in layer.of(LOOSE) for layer in layers]
+    has_new = [_has(layer, "ZMAPINFO") for layer in layers]
     alone = [layer for layer, has in zip(layers, has_new, strict=True) if not has]
     skipped = [x for layer in alone for x in layer.resources if script_name(x) == "MAPINFO"]
     if not any(has_new) or not skipped or not reading("ZMAPINFO", draft.target, draft.game):
@@ -52,10 +53,21 @@ def with_one_mapinfo_name(layers: Sequence[Layer], draft: Draft) -> list[Layer]:
             layer = _with_lumps_named(layer, "MAPINFO", "ZMAPINFO")
         elif has and not can_be_new:
             why = "ZDoom never read it, and this source's ZMAPINFO has to take its name"
-            layer = draft.drop_from(layer, lambda x: (x.space, x.name) == (LOOSE, "MAPINFO"), why)
+            layer = draft.drop_from(layer, lambda x: _is_lump(x, "MAPINFO"), why)
             layer = _with_lumps_named(layer, "ZMAPINFO", "MAPINFO")
         result.append(layer)
     return result
+
+
+def _has(layer: Layer, name: str) -> bool:
+    return any(script_name(each) == name for each in layer.resources)
+
+
+def _is_lump(resource: Resource, name: str) -> bool:
+    """Rather than a file that one includes. It may be for one game only."""
+    if resource.range != FILES:
+        return resource.space == LOOSE and resource.name == name
+    return resource.script == name and place_of(split_filter(resource.path)[1]) == (TOP, name)
 
 
 def _has_braces(script: Resource) -> bool:
@@ -66,6 +78,9 @@ def _has_braces(script: Resource) -> bool:
 
 def _with_lumps_named(layer: Layer, old: str, new: str) -> Layer:
     def renamed(each: Resource) -> Resource:
+        if each.range == FILES and _is_lump(each, old):
+            folder, _, suffix = split_path(each.path)
+            each = as_file(each, folder + new + suffix)
         if each.script == old:
             return structs.replace(each, script=new)
         return named(each, new) if (each.space, each.name) == (LOOSE, old) else each
@@ -77,15 +92,16 @@ def write_mapinfo(
     levels: Levels, lines: Sequence[ListedLevel], layers: Sequence[Layer], draft: Draft
 ) -> None:
     own = draft.own(LOOSE)
-    present = {each.name for each in own.values() if each.name in _NAMES}
+    present = {script_name(each) for each in _scripts(draft)}.intersection(_NAMES)
     if not present:
         return
     name, is_read = min(present, key=_NAMES.index), reading("ZMAPINFO", draft.target, draft.game)
     is_doom = draft.game.family == DOOM2.family  # the other games' blocks need more than these keys
     defined = _amend(name, lines if is_doom else (), levels, draft)
     # A source that has both wrote each for its own ports.
-    on_purpose = {x for layer in layers if name in layer.of(LOOSE) for x in layer.levels}
+    on_purpose = {x for layer in layers if _has(layer, name) for x in layer.levels}
     placed = draft.moved_slots | {line.slot for line in lines}
+    on_purpose -= {slot for slot, level in levels.items() if level.is_amended}
     lacking = [slot for slot in levels if slot not in defined]
     carried = [slot for slot in lacking if slot in placed or (is_read and slot not in on_purpose)]
     if not is_doom:
@@ -99,9 +115,13 @@ def write_mapinfo(
         lost = [x for x in lacking if x not in carried or not _can_be_said(levels[x])]
         _warn_of_skipped("UMAPINFO", name, lost, draft)
     if is_read and len(present) > 1:
-        old = (each for each in own.values() if each.name == "MAPINFO")
+        old = (each for each in _scripts(draft) if script_name(each) == "MAPINFO")
         lost = [x for each in old for x in slots_with_rows(each) if x not in {*defined, *carried}]
         _warn_of_skipped("MAPINFO", name, lost, draft)
+
+
+def _scripts(draft: Draft) -> list[Resource]:
+    return [x for space in (FILES, LOOSE) for x in draft.own(space).values() if script_name(x)]
 
 
 def _amend(name: str, lines: Sequence[ListedLevel], levels: Levels, draft: Draft) -> set[str]:
@@ -138,7 +158,7 @@ def _amended(script: Resource, line: ListedLevel, level: Level, draft: Draft) ->
 def _keys(slot: str, level: Level, draft: Draft) -> dict[str, str]:
     """A block replaces the game's, so it has to repeat what the slot gave."""
     game, way_out = draft.game, _way_out(slot, level, draft)
-    secret = level.secret or (None if level.spellings else secret_slot(slot))
+    secret = level.secret or (None if level.next or level.ends_game else secret_slot(slot))
     names = {
         "music": level.song or game.song(slot),
         "sky1": level.sky or game.sky(slot) or game.sky_textures[0],
@@ -168,6 +188,15 @@ def _way_out(slot: str, level: Level, draft: Draft) -> str:
 
 def _block(slot: str, level: Level, draft: Draft) -> str:
     lines = [f"{key} = {value}" for key, value in _keys(slot, level, draft).items()]
+    if level.par is None and par_time(slot):
+        lines.append(f"par = {par_time(slot)}")
+    if cluster := zdoom_cluster(slot):
+        lines.append(f"cluster = {cluster}")
+    if level.story == () or not has_story(slot):
+        lines.append("noclustertext")
+    label = level.facts().get("LABEL")
+    if label:
+        lines.append('label = "*"' if label[0].lower() == "clear" else f"label = {label[0]}")
     if level.author:
         lines.append(f"author = {as_string(level.author)}")
     actions = level.bosses.actions if level.bosses else boss_actions(draft.game, slot)
@@ -225,7 +254,7 @@ def _can_be_said(level: Level) -> bool:
 
 
 def _warn_of_skipped(name: str, rival: str, slots: Sequence[str], draft: Draft) -> None:
-    lumps = {each.name: each for each in draft.own(LOOSE).values()}
+    lumps = {script_name(each): each for each in _scripts(draft)}
     if slots and name in lumps:
         draft.warning(
             rules.SKIPPED_SCRIPT,
