@@ -98,18 +98,20 @@ def song(number):
     return b"MUS\x1a\1\0\x10\0" + bytes([number, *bytes(7)]) + b"\x60"
 
 
-def compiled(*strings):
-    """ACS in Hexen's format, with these strings and no code."""
-    body, offsets = b"", []
+def compiled(*strings, code=()):
+    """ACS in Hexen's format, with these strings, and one script if it has words of code."""
+    body, offsets = struct.pack(f"<{len(code)}i", *code), []
     for string in strings:
         offsets.append(8 + len(body))
         body += string.encode() + b"\0"
-    directory = struct.pack(f"<{2 + len(offsets)}I", 0, len(offsets), *offsets)
+    scripts = struct.pack("<4I", 1, 1, 8, 0) if code else bytes(4)
+    directory = scripts + struct.pack(f"<{1 + len(offsets)}I", len(offsets), *offsets)
     return b"ACS\0" + struct.pack("<I", 8 + len(body)) + body + directory
 
 
 def strings_of(acs):
     [at] = struct.unpack_from("<I", acs, 4)
+    at += 12 * struct.unpack_from("<I", acs, at)[0]
     [count] = struct.unpack_from("<I", acs, at + 4)
     offsets = struct.unpack_from(f"<{count}I", acs, at + 8)
     return [acs[offset:].partition(b"\0")[0].decode() for offset in offsets]

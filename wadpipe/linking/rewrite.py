@@ -219,14 +219,15 @@ def _in_map(members: tuple[Lump, ...], renames: Renames) -> tuple[Lump, ...]:
         members = rename_in_map(members, surfaces)
     if numbers := dict(_map_numbers(renames.get("map", {}))):
         members = follow_numbered_exits(members, numbers)
-    return tuple(Lump(lump.name, _in_member(lump, renames)) for lump in members)
+    return tuple(Lump(lump.name, _in_member(lump, members, renames)) for lump in members)
 
 
-def _in_member(lump: Lump, renames: Renames) -> bytes:
+def _in_member(lump: Lump, members: tuple[Lump, ...], renames: Renames) -> bytes:
     if lump.name == "BEHAVIOR":
         return ACS.rewrite(lump.data, renames)
     if lump.name == "SCRIPTS":
-        return rewrite_source(lump.data, renames)
+        compiled = next((each.data for each in members if each.name == "BEHAVIOR"), b"")
+        return rewrite_source(lump.data, compiled, renames)
     if lump.name == "TEXTMAP" and "path" in renames:
         return with_paths(lump.data, renames["path"])
     return lump.data

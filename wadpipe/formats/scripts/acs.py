@@ -6,21 +6,19 @@ code, and may be wrapped in an empty directory of Hexen's (FBehavior::Init).
 
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import NAME_LENGTH, upper_name
-from wadpipe.formats.scripts.language import Grade, Language, Reference, Renames
-from wadpipe.formats.scripts.tokens import PROGRAM, quoted, tokenise, words_in
+from wadpipe.formats.scripts.language import Grade, Language, Reference, Renames, spliced
+from wadpipe.formats.scripts.pcode import NAME, TEXT, Code, Constant, Function, string_uses
+from wadpipe.formats.scripts.tokens import PROGRAM, Token, quoted, tokenise, words_in
 
 _CHUNKED = (b"ACSE", b"ACSe")
 _SCRIPT_BYTES = 12  # in Hexen's directory
-# Push a number, perhaps tag it as a library's, and print that string: in words, or in bytes.
-_PRINT = (
-    rb"(?s)(?=(?:\x03\0\0\0(..)\0\0|\xa7\0\0\0(.))(?:\xe1\0\0\0)?\x57\0\0\0"
-    rb"|(?:\x03(..)\0\0|\xa7(.))\xe1?\x57)"
-)
+_BEFORE_OTHER_NAMES = ("include", "import", "library", "script")  # in a source
 
 
 def is_acs(data: bytes) -> bool:
@@ -33,44 +31,115 @@ class _Chunk(NamedTuple):
     end: int
 
 
+class _Reading(NamedTuple):
+    strings: list[bytes]
+    grades: list[Grade | None]  # of each string, with None for one that is no name
+    exits: list[Constant]
+
+
 class Acs(Language):
     def references(self, script: bytes) -> list[Reference]:
         try:
-            strings, libraries = _strings(script), _libraries(script)
+            strings, grades, exits = _read(script)
         except FormatError:
             return [Reference("any", word, "fixed") for word in sorted(words_in(script))]
-        printed = _printed(script)
-        found = [Reference("library", name, "fixed") for name in libraries]
-        for number, string in enumerate(strings):
-            # One entry serves every use of a string, and a player must not read a generated name.
-            grade: Grade = "fixed" if number in printed else "exact"
+        found = [Reference("library", name, "fixed") for name in _libraries(script)]
+        for string, grade in zip(strings, grades, strict=True):
+            if not grade:
+                continue
             if len(string) <= NAME_LENGTH:
-                found.append(Reference("any", upper_name(string.decode("latin-1")), grade))
+                found.append(Reference("any", _as_name(string), grade))
             found += [Reference("path", path, grade) for path in _as_path(string)]
+        found += [Reference("map", _slot(each.number)) for each in exits]
         return list(dict.fromkeys(found))
 
     def rewrite(self, script: bytes, renames: Renames) -> bytes:
         try:
-            old = _strings(script)
+            reading = _read(script)
         except FormatError:
             return script
-        printed = _printed(script)
-        new = [x if number in printed else _renamed(x, renames) for number, x in enumerate(old)]
-        if new == old:
-            return script
-        chunk = _string_chunk(script)
-        return _with_chunk(script, chunk, new) if chunk else _with_directory(script, old, new)
+        old, new = reading.strings, _new_strings(reading, renames)
+        if new != old:
+            chunk = _string_chunk(script)
+            script = _with_chunk(script, chunk, new) if chunk else _with_directory(script, old, new)
+        result, numbers = bytearray(script), _new_exits(reading, renames)
+        for number, at, size in reading.exits:
+            if number in numbers:
+                result[at : at + size] = numbers[number].to_bytes(size, "little")
+        return bytes(result)
 
 
-def rewrite_source(source: bytes, renames: Renames) -> bytes:
-    """A map's SCRIPTS, so that compiling it again gives the same names."""
-    pieces, done = [], 0
-    for token in tokenise(source, PROGRAM):
-        old = token.text[1:-1].encode("latin-1")
-        if token.is_quoted and (new := _renamed(old, renames)) != old:
-            pieces += [source[done : token.start], quoted(new.decode("latin-1")).encode("latin-1")]
-            done = token.end
-    return b"".join([*pieces, source[done:]])
+def rewrite_source(source: bytes, compiled: bytes, renames: Renames) -> bytes:
+    """A map's SCRIPTS, with the changes that `compiled`, its BEHAVIOR, gets."""
+    try:
+        reading = _read(compiled)
+    except FormatError:
+        return source
+    outcomes = dict(zip(reading.strings, _new_strings(reading, renames), strict=True))
+    renamed = {old.upper(): new for old, new in outcomes.items() if new != old}
+    tokens = list(tokenise(source, PROGRAM))
+    changes = dict(_exits_in_source(tokens, _new_exits(reading, renames)))
+    for before, token in pairwise(tokens):
+        if token.is_quoted and before.keyword.lstrip("#") not in _BEFORE_OTHER_NAMES:
+            old = token.text[1:-1].encode("latin-1")
+            new = outcomes.get(old, renamed.get(old.upper(), old))
+            if new != old:
+                changes[token] = quoted(new.decode("latin-1"))
+    return spliced(source, changes)
+
+
+def _exits_in_source(
+    tokens: Sequence[Token], numbers: Mapping[int, int]
+) -> Iterator[tuple[Token, str]]:
+    """Teleport_NewMap's first argument, in a call or in SetLineSpecial, and its new value."""
+    tokens = [x for x in tokens if x.keyword not in ("const", ":", "const:")]
+    defined = {}
+    for first, second, third, fourth in zip(*(tokens[x:] for x in range(4)), strict=False):
+        if first.keyword.lstrip("#") in ("define", "libdefine"):
+            defined[second.keyword] = third.text
+        elif first.keyword == "teleport_newmap" and fourth.text in (",", ")"):
+            prefix, colon, old = third.text.rpartition(":")  # const:2 is one token
+            old = defined.get(old.lower(), old)
+            if re.fullmatch(r"[0-9]{1,3}", old) and int(old) in numbers:
+                yield third, f"{prefix}{colon}{numbers[int(old)]}"
+
+
+def _read(script: bytes) -> _Reading:
+    strings = _strings(script)
+    try:
+        code, script_names = _code(script), _script_names(script)
+        uses = string_uses(code)
+    except FormatError:
+        return _Reading(strings, ["fixed"] * len(strings), [])
+    is_shared = code.is_library or _libraries(script)
+    unknown = uses.unknown | {NAME} if is_shared else uses.unknown
+    grades: list[Grade | None] = []
+    for number, string in enumerate(strings):
+        kinds = {kind for kind in (NAME, TEXT) if number in uses.direct[kind]} or set(unknown)
+        kinds.update(kind for kind in (NAME, TEXT) if number in uses.passed[kind])
+        if TEXT not in kinds and string not in script_names:
+            grades.append("exact")
+        else:  # one entry serves every use of a string, so it cannot change for just one
+            grades.append("fixed" if NAME in kinds else None)
+    return _Reading(strings, grades, uses.exits)
+
+
+def _new_strings(reading: _Reading, renames: Renames) -> list[bytes]:
+    graded = zip(reading.strings, reading.grades, strict=True)
+    return [_renamed(string, renames) if grade == "exact" else string for string, grade in graded]
+
+
+def _new_exits(reading: _Reading, renames: Renames) -> dict[int, int]:
+    slots = {x.number: renames.get("map", {}).get(_slot(x.number), "") for x in reading.exits}
+    return {old: int(new[3:]) for old, new in slots.items() if re.fullmatch("MAP[0-9]{2}", new)}
+
+
+def _slot(number: int) -> str:
+    return f"MAP{number:02}"
+
+
+def _as_name(string: bytes) -> str:
+    return upper_name(string.decode("latin-1"))
 
 
 def _as_path(string: bytes) -> list[str]:
@@ -82,13 +151,8 @@ def _renamed(string: bytes, renames: Renames) -> bytes:
     for path in _as_path(string):
         if path in renames.get("path", ()):
             return renames["path"][path].encode()
-    name = renames.get("any", {}).get(upper_name(string.decode("latin-1")))
+    name = renames.get("any", {}).get(_as_name(string))
     return name.encode("latin-1") if name else string
-
-
-def _printed(script: bytes) -> set[int]:
-    numbers = (match[match.lastindex or 0] for match in re.finditer(_PRINT, script))
-    return {int.from_bytes(number, "little") for number in numbers}
 
 
 def _word(script: bytes, at: int) -> int:
@@ -97,22 +161,61 @@ def _word(script: bytes, at: int) -> int:
     return int.from_bytes(script[at : at + 4], "little")
 
 
+def _words(data: bytes) -> tuple[int, ...]:
+    return struct.unpack_from(f"<{len(data) // 4}I", data)
+
+
 def _chunk_area(script: bytes) -> range | None:
     directory = _word(script, 4)
     if script[:4] in _CHUNKED:
-        return range(directory, len(script))
-    if directory >= 24 and script[directory - 4 : directory] in _CHUNKED:
-        return range(_word(script, directory - 8), directory - 8)
-    return None
+        area = range(directory, len(script))
+    elif directory >= 24 and script[directory - 4 : directory] in _CHUNKED:
+        area = range(_word(script, directory - 8), directory - 8)
+    else:
+        return None
+    if area.start < 8:
+        raise FormatError("the chunks overlap the header")
+    return area
 
 
 def _chunks(script: bytes) -> Iterator[_Chunk]:
     area = _chunk_area(script) or range(0)
     at = area.start
     while at + 8 <= area.stop:
-        end = at + 8 + _word(script, at + 4)
+        end = min(at + 8 + _word(script, at + 4), area.stop)
         yield _Chunk(script[at : at + 4], at + 8, end)
         at = end
+
+
+def _contents(script: bytes, kind: bytes) -> list[bytes]:
+    return [script[chunk.start : chunk.end] for chunk in _chunks(script) if chunk.kind == kind]
+
+
+def _code(script: bytes) -> Code:
+    area, directory = _chunk_area(script), _word(script, 4)
+    if area is None:
+        return Code(script, False, _words(script[directory + 4 : _directory(script)])[1::3])
+    is_wrapped = script[:4] not in _CHUNKED
+    tag = script[directory - 4 : directory] if is_wrapped else script[:4]
+    entries = [at for table in _contents(script, b"JUMP") for at in _words(table)]
+    for table in _contents(script, b"SPTR"):
+        entries += _words(table)[1 :: 2 if is_wrapped else 3]
+    functions = []
+    for words in map(_words, _contents(script, b"FUNC")):
+        rows = zip(words[::2], words[1::2], strict=False)
+        functions += [Function(address, counts & 0xFF) for counts, address in rows]
+    initial: list[tuple[int, int]] = []
+    for words in filter(None, map(_words, _contents(script, b"MINI"))):
+        initial += enumerate(words[1:], words[0])
+    for words in map(_words, _contents(script, b"AINI")):
+        initial += [(words[0], value) for value in set(words[1:])]
+    is_library = bool(_contents(script, b"ALIB"))
+    return Code(script[: area.start], tag == b"ACSe", entries, functions, initial, is_library)
+
+
+def _script_names(script: bytes) -> set[bytes]:
+    tables = _contents(script, b"SNAM")
+    return {name for x in tables for name in x[4 + 4 * _word(x, 0) :].split(b"\0") if name}
 
 
 def _string_chunk(script: bytes) -> _Chunk | None:
@@ -120,8 +223,8 @@ def _string_chunk(script: bytes) -> _Chunk | None:
 
 
 def _libraries(script: bytes) -> list[str]:
-    lists = (script[chunk.start : chunk.end] for chunk in _chunks(script) if chunk.kind == b"LOAD")
-    return [upper_name(x.decode("latin-1")) for names in lists for x in names.split(b"\0") if x]
+    lists = _contents(script, b"LOAD")
+    return [_as_name(x) for names in lists for x in names.split(b"\0") if x]
 
 
 def _directory(script: bytes) -> int:
