@@ -166,7 +166,7 @@ class SourceReader:
             self._add_items(archives.archive_items(flat, path, self._game, self.problems))
 
     def _add_whole_folder(self, root: str, pk3: Pk3Output) -> None:
-        from wadpipe.sources.pk3 import Pk3Folder
+        from wadpipe.sources.pk3_folder import Pk3Folder
 
         folder = Pk3Folder(root, self._source, self._selection, self._inputs, self.strays)
         files = folder.files(pk3.project_files)
