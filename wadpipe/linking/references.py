@@ -89,7 +89,7 @@ def could_be_script(resource: Resource) -> bool:
 def with_scripts_marked(resources: Sequence[Resource]) -> list[Resource]:
     """Find the scripts that their names do not tell: included ones, and those for one game."""
     marked = [_filtered_script(each) if each.range == FILES else each for each in resources]
-    queue = [each for each in marked if script_name(each) and b"include" in each.data.lower()]
+    queue = [each for each in marked if includes(each.data, script_name(each))]
     if not queue:
         return marked
     # Each game's filter may have a file of its own at one path.

@@ -37,7 +37,8 @@ def check_indices(
     start, end, front, back = np.asarray(lines, float).reshape(4, -1)
     sector = np.asarray(side_sectors, float)
     # Editors leave deleted sidedefs behind, pointing nowhere, and no engine minds.
-    used = np.isin(np.arange(len(sector)), [front, back])
+    is_astray = (sector < 0) | (sector >= sectors)
+    used = np.isin(np.arange(len(sector)), [front, back]) if is_astray.any() else False
     references = (
         ("linedef", "starts at", "vertex", start, vertices, True),
         ("linedef", "ends at", "vertex", end, vertices, True),

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from wadpipe.formats.scripts.table import SCRIPTS
+from wadpipe.formats.scripts.table import SCRIPTS, WORDS
 from wadpipe.formats.scripts.tokens import tokenise
 
 
@@ -16,9 +16,9 @@ class Include(NamedTuple):
 
 def includes(script: bytes, name: str) -> list[Include]:
     """`name` is that of the lump whose language it is in."""
-    if name not in SCRIPTS or b"include" not in script.lower():
+    language = SCRIPTS[name].language if name in SCRIPTS else WORDS
+    if not language.include or b"include" not in script.lower():
         return []
-    language = SCRIPTS[name].language
     return [
         Include(path.path, word.line, word.start, path.end)
         for word, path in pairwise(tokenise(script, language.dialect))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from wadpipe.formats.errors import ScriptError
@@ -128,6 +129,7 @@ def _is_slot(name: str) -> bool:
     return bool(re.fullmatch(r"MAP(0\d|[1-9]\d+)|E(0|[1-9]\d*)M(0|[1-9]\d*)", name, re.I))
 
 
+@lru_cache(2**10)
 def _kinds(values: tuple[str, ...]) -> str:
     return "".join(
         next((k for k, x in _KINDS.items() if re.fullmatch(x, value, re.I | re.S | re.A)), "?")

@@ -1,7 +1,8 @@
 """Read UMAPINFO as levels' facts, combine the sources', and write the one lump."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from msgspec import structs
@@ -81,7 +82,8 @@ def with_levels_read(layer: Layer) -> Layer:
     return layer.with_levels(levels) if levels else layer
 
 
-def read_levels(lump: bytes, origin: Origin) -> Levels:
+@lru_cache(8)  # writing asks again, to see whether anything has changed
+def read_levels(lump: bytes, origin: Origin) -> Mapping[str, Level]:
     """Of two blocks for one map, the engines keep the later."""
     return {block.name: _level(block, origin) for block in read_umapinfo(lump)}
 
@@ -173,7 +175,7 @@ def combine_levels(layers: Sequence[Layer], draft: Draft) -> Levels:
     games = draft.original(LOOSE).get("UMAPINFO")
     if not (levels and games and draft.whole_game):
         return levels
-    whole = read_lump(games, lambda data: read_levels(data, games.origin))
+    whole = dict(read_lump(games, lambda data: read_levels(data, games.origin)))
     return whole | {
         k: _combined(k, whole[k], x, None) if k in whole else x for k, x in levels.items()
     }

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from wadpipe.engine.games import DOOM, DOOM2
@@ -15,6 +15,7 @@ from wadpipe.formats.text import printable
 from wadpipe.linking.levels.umapinfo import read_levels
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.directory import Entry
+from wadpipe.model.level import Level
 from wadpipe.model.recipe import Release
 from wadpipe.model.wording import quoted
 from wadpipe.pipeline.build.steps import Assembled
@@ -79,7 +80,7 @@ def text_file(built: Assembled, wad: str, patches: Sequence[str], others: Sequen
 def _levels(built: Assembled, slots: Iterable[str]) -> dict[str, str | None]:
     """Each map's title and author, if `levels` or a UMAPINFO gives any."""
     lumps = [each.data for each in built.directory.entries if each.name == "UMAPINFO"]
-    rows = {}
+    rows: Mapping[str, Level] = {}
     with suppress(FormatError):  # the checks report it
         rows = read_levels(lumps[-1], Origin(built.recipe.file)) if lumps else {}
     if not built.recipe.levels and not rows:
