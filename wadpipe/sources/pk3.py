@@ -3,6 +3,7 @@
 A file is converted only if an option asks for that, or if the target could not read it.
 """
 
+import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 
@@ -47,7 +48,7 @@ _RANGE_ONLY: dict[str, Kind] = {"textures": "patches", "hires": "patches", "voic
 
 def is_kept_from_folder(path: str, data: bytes) -> bool:
     """Whether a source folder with this file gives a PK3 with this same file."""
-    if any(map(is_litter, path.split("/"))) or is_projects(path, lambda: data):
+    if any(map(is_litter, path.split("/"))) or is_projects(path, io.BytesIO(data)):
         return False
     if private_path(path) or holds_key(data):
         return False

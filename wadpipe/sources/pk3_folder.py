@@ -1,9 +1,10 @@
 """Which files of a PK3's source folder belong to the mod, and which are its author's own."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
+from typing import BinaryIO
 
 from wadpipe.engine.limits import MAX_TEXT_BYTES
 from wadpipe.formats.names import upper_name
@@ -11,8 +12,10 @@ from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import (
     is_mod_file,
     is_read_by_name,
+    split_filter,
     split_path,
 )
+from wadpipe.formats.pk3.reading import is_release
 from wadpipe.formats.pk3.usage import MEDIA_SUFFIXES, used_files
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
@@ -23,6 +26,7 @@ from wadpipe.sources.paths import is_hidden, is_litter, is_recipe, shelf_of, wal
 from wadpipe.sources.private import (
     KEY,
     holds_key,
+    is_split_script,
     is_within,
     outside_link,
     private_file,
@@ -86,10 +90,18 @@ class Pk3Folder:
                 shelves.setdefault(shelf, []).append(file)
             elif is_folder is None:
                 self._strays.append(dangling(file))
-            elif not is_projects(path, partial(_read_unrecorded, file)):
+            elif not self._is_projects(path):
                 paths.append(path)
         self._strays += [shelved(self._prefix + shelf, held) for shelf, held in shelves.items()]
         return paths
+
+    def _is_projects(self, path: str) -> bool:
+        if "/" in path and not path.lower().endswith(".zip"):
+            return False  # without opening every file
+        # Off the record, as a file that is left out must not be in a release's manifest.
+        with suppress(WadpipeError):
+            return Unhashed().parse(self._file(path), "this file", partial(is_projects, path))
+        return False
 
     def _enters(self, path: str) -> bool:
         if fold(path) in self._kept:
@@ -130,10 +142,8 @@ class Pk3Folder:
         ordinary, suspects = [], {}
         for path in paths:
             file, name = self._file(path), path.rpartition("/")[2]
-            reason = private_file(name)
-            if reason and is_litter(name):
-                self._leave_out(path, reason)
-            elif fold(path) in self._kept:
+            reason = None if is_split_script(split_filter(path)[1]) else private_file(name)
+            if fold(path) in self._kept:
                 ordinary.append(path)
             elif os.path.islink(file) and not self._may_follow(path):
                 continue
@@ -146,7 +156,7 @@ class Pk3Folder:
         if not suspects:
             return ordinary
         # Only its name speaks against such a file, and the game may well use it.
-        used = used_files([*ordinary, *suspects], self._script)
+        used = used_files([*ordinary, *suspects], self._script, suspects=suspects)
         for path, reason in suspects.items():
             if path in used:
                 ordinary.append(path)
@@ -174,18 +184,12 @@ def _is_unlisted(name: str) -> bool:
     return is_litter(name) and (is_hidden(name) or not private_file(name))
 
 
-def _read_unrecorded(file: str) -> bytes:
-    """A file that is left out must not be in a release's manifest."""
-    return Inputs().read(file)
-
-
-def is_projects(path: str, read: Callable[[], bytes]) -> bool:
+def is_projects(path: str, stream: BinaryIO) -> bool:
     """A recipe or its schema, a PK3 that was built beside them, or a release."""
-    if "/" in path and not path.endswith(".zip"):
+    if path.lower().endswith(".zip"):
+        return is_release(stream)
+    if "/" in path:
         return False
-    with suppress(WadpipeError):
-        if path.endswith(".zip"):
-            return b"manifest.json" in read()[-64:]  # the last file that a release lists
-        if path.lower().endswith((".yaml", ".yml")) and not is_recipe(path):
-            return any(line.startswith(b"wadpipe:") for line in read().splitlines())
+    if path.lower().endswith((".yaml", ".yml")) and not is_recipe(path):
+        return any(line.startswith(b"wadpipe:") for line in stream)
     return is_recipe(path) or path == "wadpipe.schema.json" or is_pk3(path)

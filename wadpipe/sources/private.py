@@ -1,5 +1,6 @@
 """What lies among a mod's files, but is its author's own business: keys, settings, saved games."""
 
+import codecs
 import os
 import re
 from collections.abc import Iterable
@@ -65,13 +66,25 @@ def private_path(path: str) -> str | None:
     return private_file(name) or _MARKS.get(name.lower())
 
 
+def is_split_script(path: str) -> bool:
+    """Mods split a script by suffix, and DECORATE.key has the keys. TEXTURES.blend is no script."""
+    return is_read_by_name(path) and path.lower().endswith((".key", ".env"))
+
+
 def private_lump(path: str) -> str | None:
-    """The same for a file that would become a lump, as keyconf.key is KEYCONF."""
-    return None if is_read_by_name(path.rpartition("/")[2]) else private_path(path)
+    """The same as `private_path`, for a file that would become a lump."""
+    return None if is_split_script(path.rpartition("/")[2]) else private_path(path)
+
+
+def plain_text(data: bytes) -> bytes:
+    """Text in which ASCII can be searched for, or nothing if the data is not text."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace").encode()
+    return b"" if b"\0" in data else data.removeprefix(codecs.BOM_UTF8)
 
 
 def holds_key(data: bytes) -> bool:
-    return _KEY_TEXT.search(data) is not None
+    return _KEY_TEXT.search(plain_text(data)) is not None
 
 
 def is_within(real_path: str, real_folders: Iterable[str]) -> bool:

@@ -179,10 +179,37 @@ def test_a_file_that_only_looks_private_stays_if_it_is_used_or_kept(folder):
     assert shipped(folder) == {"actors/red.key", "keyconf.key", "data/start.sav"}
 
 
+def test_a_word_of_a_script_does_not_name_a_private_file(folder):
+    scripts = {
+        "cvarinfo.txt": "server int hp = 1; user bool hud = true;",
+        "mapinfo.txt": 'gameinfo { titlemusic = "THEME" }',
+        "zscript.txt": 'class A { string B(int n) { return "data/slot" .. n; } }',
+    }
+    private = ["server.env", "user.ini", "music/theme.rpp", "data/slot1.sav", "textures.blend"]
+    write(folder / "src", scripts | dict.fromkeys([*private, "shaders/glsl/a.pem"], "x"))
+    assert shipped(folder) == set(scripts)
+
+
+def test_only_media_text_and_bare_lumps_are_named_by_their_stems(folder):
+    lumps = {"health.dat": "text", "speed": b"\0raw", "mass.png": png(1), "table.bin": b"\0raw"}
+    script = 'actor A { Health 5 Speed 1 Mass 2 Radius 3 Tag "table.bin" }'
+    write(folder / "src", lumps | {"DECORATE": script, "radius.xlsx": b"a\0sheet"})
+    assert refusals(folder)["unused-file"].endswith("1 file: radius.xlsx")
+
+
+@pytest.mark.parametrize("path", ["art/x.xcf", "x.psd", "art/x.blend", "autoexec.cfg"])
+def test_keep_puts_in_a_private_file_by_its_whole_path(folder, path):
+    write(folder / "src", {path: "x", f"other/{path}": "x"})
+    write(folder, {"wadpipe.yaml": PK3 + f"keep: [{path}]"})
+    assert shipped(folder) == {path}
+    assert path not in [row.name for row in wadpipe.build(folder).report.dropped]
+
+
 def test_private_files_become_neither_lumps_nor_extra_files(folder):
     files = {
         "src/lumps/note.txt": "a",
         "src/lumps/id_rsa": "x",
+        "src/lumps/startup.blend": "x",
         "docs/a.md": "a",
         "docs/a.pem": "x",
     }
@@ -191,6 +218,7 @@ def test_private_files_become_neither_lumps_nor_extra_files(folder):
     assert list(handed) == ["mod.wad", "mod.txt", "a.md", "manifest.json"]
     assert b"NOTE" in handed["mod.wad"]
     assert b"ID_RSA" not in handed["mod.wad"]
+    assert b"STARTUP" not in handed["mod.wad"]
 
 
 @pytest.mark.parametrize("secret", ["key", "folder"])

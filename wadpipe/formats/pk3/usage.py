@@ -41,14 +41,25 @@ _STRING = re.compile(rb"[ !#-~]{2,}")  # in compiled ACS, a map or a model
 
 
 def used_files(
-    paths: Collection[str], read: Callable[[str], bytes], stock: Container[str] = ()
+    paths: Collection[str],
+    read: Callable[[str], bytes],
+    stock: Container[str] = (),
+    suspects: Container[str] = (),
 ) -> set[str]:
-    """`stock` has the names of the game's lumps, which a file at the top may replace."""
-    used = {path for path in paths if _is_found(split_filter(path)[1], read(path), stock)}
+    """`stock` has the names of the game's lumps, which a file at the top may replace.
+
+    One of the `suspects` counts only if a script spells out its whole path.
+    """
+    used = set()
     by_word: dict[str, list[str]] = {}
     for path in paths:
-        if path not in used:
-            for word in _spellings(path):
+        unfiltered = split_filter(path)[1]
+        if path in suspects:
+            by_word.setdefault(path_key(unfiltered), []).append(path)
+        elif _is_found(unfiltered, data := read(path), stock):
+            used.add(path)
+        else:
+            for word in _spellings(path_key(unfiltered), data):
                 by_word.setdefault(word, []).append(path)
     waiting = sorted(used)
     while waiting and len(used) < len(paths):
@@ -91,13 +102,17 @@ def _is_media(suffix: str, data: bytes) -> bool:
     return bool(picture_size(data) or is_sound(data) or (not suffix and is_flat(data)))
 
 
-def _spellings(path: str) -> Iterator[str]:
+def _spellings(key: str, data: bytes) -> Iterator[str]:
     """How a script may name the file. A name that a program completes ends in `*`."""
-    key = path_key(split_filter(path)[1])
     folder, stem, suffix = split_path(key)
-    yield from (key, folder + stem)
-    if place := place_of(key):
+    yield key
+    # Any word may be some file's stem, and `Health 5` does not name health.xlsx.
+    may_be_lump = not suffix or b"\0" not in data or _is_media(suffix, data)
+    if may_be_lump and (place := place_of(key)):
         yield from (stem, place.name.lower())
+    if may_be_lump or folder:
+        yield folder + stem
+        yield from (key[:end] + "*" for end in range(key.find("/") + 1 or 2, len(key)))
     if (
         suffix in (".md2", ".md3", ".obj", ".mtl", ".iqm", ".dmd", ".3d")
         or suffix in MEDIA_SUFFIXES
@@ -105,7 +120,6 @@ def _spellings(path: str) -> Iterator[str]:
         yield stem + suffix  # MODELDEF gives the folder on a line of its own
     if suffix == ".3d":
         yield f"{stem[:-1]}d.3d"  # an Unreal model's name also finds its animation, NAME_a.3d
-    yield from (key[:end] + "*" for end in range(key.find("/") + 1 or 2, len(key)))
 
 
 def _words(data: bytes, script: str) -> set[str]:
