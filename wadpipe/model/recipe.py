@@ -115,6 +115,7 @@ class Recipe(Struct, frozen=True):
     output: PathRef | None = None
     iwad: PathRef | None = None
     target: Target | None = None
+    complevel: str | None = None  # one of COMPLEVELS, in engine/complevels.py
     type: WadType | None = None
     ranges: Ranges | None = None
     conflicts: Policy | None = None

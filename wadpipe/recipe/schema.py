@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any, TypeVar, get_args
 
+from wadpipe.engine.complevels import COMPLEVELS
 from wadpipe.engine.targets import TARGETS
 from wadpipe.formats.textures import Placement, Texture
 from wadpipe.model.diagnostic import Diagnostic, Origin
@@ -200,6 +201,7 @@ _RECIPE = fields(
         "output": PATH.about("The WAD to write."),
         "iwad": PATH.about("The base game: a path, or a name to look up."),
         "target": choice(TARGETS).about("The oldest engine family that must run it."),
+        "complevel": words(*COMPLEVELS).about("The rules that ports must play it by."),
         "type": words(*get_args(WadType)).about("A mod, or a whole game."),
         "ranges": words(*get_args(Ranges)).about("Whether the IWAD's sprites and flats go in."),
         "conflicts": words(*get_args(Policy)).about("What to do when sources clash."),
