@@ -6,11 +6,11 @@ import subprocess
 import pytest
 
 import wadpipe
-from support import wads
+from support import engine, wads
 from support.cli import COMMAND
 from support.cli import wadpipe as command
 from support.projects import GAME, errors_of, flat_png, noise, png, write
-from support.zips import zipped
+from support.zips import unzipped, zipped
 from wadpipe.pipeline.init.project import init_project
 
 RECIPE = "output: build/mod.wad\nsources: [{folder: src}]\n"
@@ -86,6 +86,42 @@ def test_a_game_that_starts_with_pwad_is_an_iwad_too(folder):
     [found] = errors_of(wadpipe.build, folder, folder / "chex.wad")
     assert "is an IWAD" in found.what
     assert wadpipe.build(folder, folder / "doom.wad").lumps == 1
+
+
+@pytest.mark.parametrize("name", ["game.ipk3", "game.pk3"])
+def test_only_a_game_replaces_a_games_pk3(folder, name):
+    old = zipped({"iwadinfo.txt": 'IWad { Name = "Some game" }'})
+    [found] = errors_of(wadpipe.build, write(folder, {name: old}), folder / name)
+    assert "is a game's PK3" in found.what
+    assert (folder / name).read_bytes() == old
+    for title in "One", "Two":
+        write(folder, {"src/IWADINFO": f'IWad {{ Name = "{title}" }}'})
+        wadpipe.build(folder, folder / name)
+        assert title.encode() in unzipped(folder / name)["IWADINFO"]
+
+
+DEMOS = {
+    "doom": engine.demo(engine.IDLE * 2000),
+    "with a footer": engine.demo(engine.IDLE) + wads.wad_bytes([("PORTNAME", b"x")]),
+    "mbf21": engine.mbf21_demo(engine.IDLE),
+    "heretic": bytes([2, 1, 1, 1, 0, 0, 0]) + bytes(6) + b"\x80",
+    "hexen": bytes([2, 1, 1, 1, 2]) + bytes(14 + 6) + b"\x80",
+    "strife": bytes([101, 2, 2, 0, 0, 0, 0, 0, 1]) + bytes(7 + 6) + b"\x80",
+    "zdoom": b"FORM\0\0\0\4ZDEM",
+}
+
+
+@pytest.mark.parametrize("demo", DEMOS)
+def test_a_converted_lump_does_not_replace_a_demo(folder, demo):
+    output = write(folder, {"demo.lmp": DEMOS[demo]}) / "demo.lmp"
+    [found] = errors_of(wadpipe.convert_file, folder / "a.png", output)
+    assert "is a recorded demo" in found.what
+    assert output.read_bytes() == DEMOS[demo]
+
+
+def test_a_flat_that_starts_like_a_demo_is_replaced(folder):
+    output = write(folder, {"a.lmp": bytes([0, 1, 1, 1]).ljust(4096, b"\0")}) / "a.lmp"
+    assert wadpipe.convert_file(folder / "a.png", output).data == output.read_bytes()
 
 
 def test_a_release_does_not_replace_another_zip(folder):

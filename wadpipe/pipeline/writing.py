@@ -14,6 +14,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from wadpipe.engine.limits import MAX_OUTPUT_DEPTH
+from wadpipe.formats.demos import is_demo
 from wadpipe.formats.sniff import signature
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error
@@ -22,9 +23,11 @@ from wadpipe.sources.iwads import is_iwad
 
 # The types of file, as messages name them.
 WAD, IWAD, ZIP, RELEASE = "a WAD", "an IWAD", "a PK3 or ZIP", "a release"
+GAME_PK3, DEMO = "a game's PK3", "a recorded demo"
 PAGE, PLAIN = "an HTML page", "text or raw data"
-_ALSO_REPLACES = {IWAD: WAD, ZIP: RELEASE}
+_ALSO_REPLACES = {IWAD: [WAD], ZIP: [RELEASE], GAME_PK3: [ZIP, RELEASE]}
 _HEAD = 4096  # bytes, which are enough to tell a type
+_LONGEST_DEMO = 2**26  # bytes, which last for days
 _ABANDONED_AFTER = 600  # seconds
 _DEVICE = r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?"
 _NOT_A_FILE = 0  # in place of an errno
@@ -65,12 +68,12 @@ def guard_output(
     if force:
         return
     old = _type_on_disk(path) if status.st_size else None
-    if old == IWAD and file_type != IWAD:
-        raise _in_the_way(path, "is an IWAD", "a game would be lost")
+    if old in (IWAD, GAME_PK3) and file_type != old:
+        raise _in_the_way(path, f"is {old}", "a game would be lost")
     # The system lets root write anything, and lets anyone rename over a read-only file.
     if not status.st_mode & stat.S_IWUSR or not os.access(path, os.W_OK):
         raise _in_the_way(path, "is read-only", "someone has marked it as a file to keep")
-    if old and file_type and old not in (file_type, _ALSO_REPLACES.get(file_type)):
+    if old and file_type and old not in (file_type, *_ALSO_REPLACES.get(file_type, ())):
         why = "it is not an earlier output of this kind, and would be lost"
         raise _in_the_way(path, f"is {old}, not {file_type}", why)
 
@@ -107,6 +110,13 @@ def type_of(data: bytes) -> str:
     return PAGE if data[:_HEAD].lstrip().lower().startswith(b"<!doctype html") else PLAIN
 
 
+def pk3_type(paths: Iterable[str]) -> str:
+    """An IWADINFO makes a PK3 a game of its own, whatever its suffix."""
+    from wadpipe.formats.pk3.paths import TOP, Place, place_of
+
+    return GAME_PK3 if Place(TOP, "IWADINFO") in map(place_of, paths) else ZIP
+
+
 def _type_on_disk(path: str) -> str:
     try:
         with open(path, "rb") as stream:
@@ -114,9 +124,12 @@ def _type_on_disk(path: str) -> str:
             if found == WAD and is_iwad(path, stream):
                 return IWAD
             if found == ZIP:
-                from wadpipe.formats.pk3.reading import is_release
+                from wadpipe.formats.pk3.reading import is_release, list_zip
 
-                return RELEASE if is_release(stream) else ZIP
+                return RELEASE if is_release(stream) else pk3_type(list_zip(stream))
+            if found == PLAIN:
+                stream.seek(0)
+                return DEMO if is_demo(stream.read(_LONGEST_DEMO)) else PLAIN
             return found
     except OSError as cause:
         raise _cannot_write(path, cause.strerror or str(cause), *_USUAL_REASON) from None

@@ -22,10 +22,10 @@ from wadpipe.pipeline.build.workers import Progress, can_fork, default_jobs
 from wadpipe.pipeline.writing import (
     IWAD,
     WAD,
-    ZIP,
     find_same_file,
     guard_output,
     output_is_input,
+    pk3_type,
     write_atomically,
 )
 from wadpipe.sources.inputs import AnyPath, Inputs, Record, Seen
@@ -206,9 +206,10 @@ def _still_sees(inputs: Inputs, record: Record) -> bool:
         return False
 
 
-def _file_type(plan: "BuildPlan") -> str:
+def _file_type(plan: "BuildPlan", names: Iterable[str]) -> str:
+    """`names` are those of the lumps or files that go in."""
     if is_pk3(plan.output):
-        return ZIP
+        return pk3_type(names)
     return IWAD if plan.recipe.type == "iwad" else WAD
 
 
@@ -216,8 +217,9 @@ def _guard(plan: "BuildPlan", inputs: Inputs, force: bool) -> None:
     """Before the work. A faulty plan may have the wrong output, and fails soon by itself."""
     if has_errors(plan.diagnostics):
         return
+    names = (entry.name for source in plan.sources for entry in source.entries)
     try:
-        guard_output(plan.output, _file_type(plan), inputs, force=force)
+        guard_output(plan.output, _file_type(plan, names), inputs, force=force)
     except WadpipeError:
         # The files to convert have not been read yet, and --force is no way out for those.
         if name := find_same_file(plan.output, (job.path for job in plan.jobs.values())):
@@ -231,7 +233,8 @@ def _write(
     from wadpipe.pipeline.build.steps import encode
 
     path, chunks = plan.output, encode(built)
-    written = write_atomically(path, chunks, _file_type(plan), inputs, force=force)
+    file_type = _file_type(plan, (file.name for file in built.directory.files or ()))
+    written = write_atomically(path, chunks, file_type, inputs, force=force)
     size = sum(map(len, chunks))
     result = BuildResult(
         path,
