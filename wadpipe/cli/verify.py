@@ -20,4 +20,10 @@ def command(archive: str, recipe: str, iwad: str | None) -> None:
     if not verdict.same:
         say(f"{archive} is not what {recipe} builds")
         raise click.exceptions.Exit(1)
-    say(f"verified: {recipe} builds the contents of {archive}")
+    if verdict.is_manifest_in_doubt:
+        say(
+            f"{recipe} builds the contents of {archive}, but its manifest cannot be confirmed: "
+            "it has no checksum, so those inputs may have changed or their hashes may be false"
+        )
+    else:
+        say(f"verified: {recipe} builds the contents of {archive}")

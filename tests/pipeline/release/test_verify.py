@@ -8,6 +8,7 @@ import pytest
 
 import wadpipe
 from support import wads
+from support.cli import wadpipe as command
 from support.projects import write
 from support.zips import unzipped, zipped
 
@@ -86,3 +87,29 @@ def test_a_false_hash_is_named(folder, tmp_path, field, name, said):
     manifest[field][name] = "0" * 64
     data = zipped(files | {"manifest.json": json.dumps(manifest)})
     assert said in differences(folder, tmp_path, data)
+
+
+def without_checksum(folder, tmp_path, **fields):
+    files = unzipped(folder / "dist/mod.zip")
+    manifest = json.loads(files["manifest.json"]) | fields
+    del manifest["checksum"]
+    data = zipped(files | {"manifest.json": json.dumps(manifest)})
+    return write(tmp_path, {"a.zip": data}) / "a.zip"
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [({}, "checksum is missing"), ({"wadpipe": "0.1.0", "note": "x"}, "a field that wadpipe")],
+)
+def test_deleting_the_checksum_hides_no_edit(folder, tmp_path, fields, said):
+    [found] = wadpipe.verify(without_checksum(folder, tmp_path, **fields), folder).differences
+    assert said in found
+
+
+def test_other_inputs_in_a_manifest_from_before_checksums_are_not_called_verified(folder, tmp_path):
+    honest = without_checksum(folder, tmp_path, wadpipe="0.1.0")
+    assert "verified:" in command("verify", honest, folder).stdout
+    false = without_checksum(folder, tmp_path, wadpipe="0.1.0", inputs={"src/DECORATE": "0" * 64})
+    said = command("verify", false, folder).stdout
+    assert "its manifest cannot be confirmed" in said.splitlines()[-1]
+    assert "verified:" not in said

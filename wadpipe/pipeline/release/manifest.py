@@ -13,6 +13,7 @@ from msgspec import Struct
 from wadpipe.formats.errors import FormatError
 
 FORMAT = 1
+_BEFORE_CHECKSUMS = "0.1."
 _OUTSIDE = re.compile(r"\.\./|/|[A-Za-z]:")
 
 
@@ -49,10 +50,20 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
             raise FormatError(str(cause)) from None
 
 
-def is_edited(manifest: bytes) -> bool:
+def has_checksum(manifest: bytes) -> bool:
+    return "checksum" in json.loads(manifest)
+
+
+def sign_of_editing(manifest: bytes) -> str | None:
     """For one that decodes. A rebuild cannot tell a false hash from an input that has changed."""
     fields = json.loads(manifest)
-    return "checksum" in fields and bool(fields["checksum"] != _checksum(fields))
+    if "checksum" in fields:
+        return "its checksum is wrong" if fields["checksum"] != _checksum(fields) else None
+    if not fields["wadpipe"].startswith(_BEFORE_CHECKSUMS):
+        return "its checksum is missing"
+    if fields.keys() - Manifest.__struct_fields__:
+        return "it has a field that wadpipe never wrote"
+    return None
 
 
 def _checksum(fields: Mapping[str, Any]) -> str:

@@ -18,7 +18,7 @@ from wadpipe.formats.wad import Wad
 from wadpipe.model.diagnostic import WadpipeError, unreadable
 from wadpipe.pipeline.build.flags import make_flags
 from wadpipe.pipeline.build.workers import Progress
-from wadpipe.pipeline.release.manifest import Manifest, is_edited, public_names
+from wadpipe.pipeline.release.manifest import Manifest, has_checksum, public_names, sign_of_editing
 from wadpipe.pipeline.release.package import Package, package, plan_release
 from wadpipe.sources.inputs import AnyPath, Inputs
 
@@ -29,6 +29,7 @@ class Verdict(Struct, frozen=True):
     same: bool
     differences: tuple[str, ...]  # how the zip's contents differ from the rebuild's
     causes: tuple[str, ...]  # how what went in differs
+    is_manifest_in_doubt: bool  # it lists other inputs, and has no checksum to vouch for them
 
 
 def verify(
@@ -55,8 +56,8 @@ def verify(
     flags = make_flags(None, {"iwad": iwad, "allow": then.allow})
     builder, plan = plan_release(recipe, flags, jobs, cache=False, name=name)
     rebuilt = package(builder, plan, then.allow, progress)
-    if is_edited(manifest):
-        differences.append(f"{MANIFEST} has been edited: its checksum is wrong")
+    if sign := sign_of_editing(manifest):
+        differences.append(f"{MANIFEST} has been edited: {sign}")
     differences += _false_hashes(then, released)
     wad, built = next(iter(rebuilt.files.items()))
     inner: list[str] = []
@@ -65,7 +66,10 @@ def verify(
         if not inner:
             released[wad] = built
     differences += [*_differences("file", released, rebuilt.files, _is_same_text), *inner]
-    return Verdict(not differences, tuple(differences), tuple(_causes(then, rebuilt)))
+    inputs = list(_changed_inputs(then, rebuilt))
+    causes = (*inputs, *_changed_versions(then, rebuilt.manifest))
+    is_in_doubt = bool(inputs) and not has_checksum(manifest)
+    return Verdict(not differences, tuple(differences), causes, is_in_doubt)
 
 
 def _unpack(stream: BinaryIO, called: str = "the zip") -> tuple[dict[str, bytes], list[str]]:
@@ -105,7 +109,7 @@ def _is_same_text(then: bytes, now: bytes) -> bool:
     return _with_line_ends(then) == _with_line_ends(now)
 
 
-def _causes(then: Manifest, rebuilt: Package) -> Iterator[str]:
+def _changed_inputs(then: Manifest, rebuilt: Package) -> Iterator[str]:
     now = rebuilt.manifest
     names = public_names(then.inputs)  # a manifest may spell out the paths outside its project
     then = structs.replace(then, inputs={names[path]: x for path, x in then.inputs.items()})
@@ -122,6 +126,9 @@ def _causes(then: Manifest, rebuilt: Package) -> Iterator[str]:
     if (then.iwad and then.iwad.sha256) != (now.iwad and now.iwad.sha256):
         was, became = (f"{x.name} {x.sha256[:12]}" if x else "none" for x in (then.iwad, now.iwad))
         yield f"the IWAD was {was}, and is {became}"
+
+
+def _changed_versions(then: Manifest, now: Manifest) -> Iterator[str]:
     versions = {"wadpipe": now.wadpipe, **now.libraries}
     for name, version in {"wadpipe": then.wadpipe, **then.libraries}.items():
         if versions.get(name) != version:
