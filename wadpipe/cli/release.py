@@ -40,4 +40,6 @@ def command(
             progress=progress,
         )
     show(made.diagnostics)
+    if made.documents:
+        say(f"{made.files[0]} also hands out these documents: {', '.join(made.documents)}")
     say(f"wrote {made.output} ({', '.join(made.files)} and its manifest)")

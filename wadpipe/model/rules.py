@@ -760,8 +760,8 @@ IWAD_DATA = Rule(
 )
 PRIVATE_FILE = Rule(
     "private-file",
-    "The release would hold a private key, a path of your own folders, or an archive that wadpipe "
-    "cannot look inside.",
+    "The release would hold a private key, a password, a path of your own folders, or an archive "
+    "that wadpipe cannot look inside.",
     "Take it out, or list the file under `keep` if it is meant to be handed out.",
     allow="refused",
 )

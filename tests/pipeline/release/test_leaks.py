@@ -4,10 +4,11 @@ import gzip
 import io
 import json
 import os
+from urllib.parse import quote
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw, ImageOps, PngImagePlugin
 
 import wadpipe
 from support import audio, wads
@@ -15,6 +16,9 @@ from support.cli import wadpipe as command
 from support.links import link
 from support.projects import GAME, errors_of, noise, png, write
 from support.zips import unzipped, zipped
+from wadpipe.convert.image.export_image import picture_png
+from wadpipe.formats.picture.lump import Picture
+from wadpipe.pipeline.release.giveaways import OwnFolders, holds_password
 
 PK3 = "output: build/mod.pk3\nsources: [{folder: src}]\n"
 WAD = PK3.replace("pk3", "wad")
@@ -137,6 +141,50 @@ def test_a_repainted_picture_is_the_artists_own(folder, game, freedoom2):
     assert shipped(folder) == {"flats/mine.png"}
 
 
+def picture_of(game, name):
+    data = picture_png(Picture.decode(game[name]), game["PLAYPAL"][:768])
+    return Image.open(io.BytesIO(data)).convert("RGBA")
+
+
+@pytest.mark.parametrize("recipe", [WAD, PK3], ids=["wad", "pk3"])
+def test_the_games_art_is_known_with_a_border_or_at_4_to_3(tmp_path, game, recipe):
+    imp, title = picture_of(game, "TROOA1"), picture_of(game, "TITLEPIC")
+    cyan = Image.new("RGBA", (imp.width + 9, imp.height + 9), "cyan")
+    cyan.alpha_composite(imp, (2, 5))
+    copies = {
+        "margin": ImageOps.expand(imp, 1, (0, 0, 0, 0)),
+        "oncyan": cyan,
+        "tall": imp.resize((imp.width * 2, round(imp.height * 2.4)), Image.NEAREST),
+        "titlepic": title.resize((640, 480), Image.NEAREST),
+        "credit": picture_of(game, "CREDIT").resize((1024, 768), Image.BICUBIC),
+    }
+    ImageDraw.Draw(title).text((100, 180), "MY MOD", fill="white")
+    images = copies | {"interpic": title.resize((640, 480), Image.NEAREST)}
+    write(tmp_path, {f"src/graphics/{name}.png": saved(x) for name, x in images.items()})
+    write(tmp_path, {"wadpipe.yaml": recipe + "iwad: freedoom2.wad\ntarget: zdoom"})
+    said = refusals(tmp_path)["iwad-data"].lower()
+    assert {name for name in images if name in said} == set(copies)
+
+
+def test_the_games_art_is_known_in_the_mods_own_palette(tmp_path, game):
+    colours = np.frombuffer(game["PLAYPAL"][:768], np.uint8).reshape(256, 3)
+    files = {
+        "src/lumps/playpal.pal": colours[::-1].tobytes(),
+        "src/sprites/minea0.png": saved(picture_of(game, "TROOA1")),
+        "src/flats/mine.png": saved(image_of(game, "FLOOR7_2").convert("RGB")),
+    }
+    write(tmp_path, files | {"wadpipe.yaml": WAD + "iwad: freedoom2.wad\ntarget: boom"})
+    said = refusals(tmp_path)["iwad-data"]
+    assert "MINEA0 (its TROOA1)" in said
+    assert "MINE (its FLOOR7_2)" in said
+
+
+def test_a_damaged_sound_prints_no_traceback(folder, freedoom2):
+    sound = audio.recording(audio.sine(440, 11025, 0.1), 11025, "AIFF").replace(b"SSND", b"SSN\0")
+    write(folder, {"src/sounds/x.aiff": sound, "wadpipe.yaml": PK3 + "iwad: freedoom2.wad"})
+    assert "Traceback" not in command("release", cwd=folder).stderr
+
+
 def test_the_games_art_is_refused_among_the_extra_files(folder):
     recipe = PK3 + "iwad: game.wad\nrelease: {files: art.zip}"
     art = zipped({"title.lmp": noise(50)})
@@ -226,6 +274,64 @@ def test_a_lump_that_gives_a_secret_away_stops_the_release(folder, secret):
     text = KEY if secret == "key" else f"// from {folder / 'art/imp.png'}"
     write(folder, {"src/lumps/note.txt": text, "wadpipe.yaml": WAD})
     assert "NOTE" in refusals(folder)["private-file"]
+
+
+def noted_png(text, add=PngImagePlugin.PngInfo.add_itxt, **options):
+    notes = PngImagePlugin.PngInfo()
+    add(notes, "XML:com.adobe.xmp", f"<filePath>{text}</filePath>", **options)
+    return saved(Image.new("RGB", (8, 8)), pnginfo=notes)
+
+
+def test_a_path_is_found_in_metadata_and_in_any_encoding(tmp_path):
+    folder = tmp_path / "Zo\xeb's mod"
+    path = str(folder / "art/face.psd")
+    wav = audio.recording(audio.sine(440, 11025, 0.1), 11025)
+    files = {
+        "graphics/plain.png": noted_png(path),
+        "graphics/url.png": noted_png("file:///" + quote(path.replace("\\", "/"), safe=":/")),
+        "graphics/itxt.png": noted_png(path, zip=True),
+        "graphics/ztxt.png": noted_png(path, PngImagePlugin.PngInfo.add_text, zip=True),
+        "sounds/tagged.wav": wav + b"ICMT\x80\0\0\0" + path.encode().ljust(128, b"\0"),
+        "wide.txt": f"made in {folder}".encode("utf-16"),
+        "big.txt": f"\ufeffmade in {path}".encode("utf-16-be"),
+        "ansi.txt": path.encode("cp1252"),
+    }
+    write(folder / "src", files | {"graphics/clean.png": noted_png("art/face.psd")})
+    write(folder, {"wadpipe.yaml": PK3})
+    found = errors_of(wadpipe.release, folder, folder / "dist")
+    assert {x.what.split()[0] for x in found if x.rule == "private-file"} == set(files)
+    write(folder, {"wadpipe.yaml": PK3 + f"keep: [{', '.join(files)}]"})
+    assert shipped(folder) == {*files, "graphics/clean.png"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a path there starts with its drive")
+def test_a_path_is_not_seen_where_there_is_none():
+    assert not OwnFolders("/m").is_named_in(b"\0\x90/m/\x80")
+    assert OwnFolders("/m").is_named_in(b"from /m/art")
+    assert not OwnFolders("/work/mod").is_named_in(b"example.org/work/mod/ /work/models/")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["API_KEY=abc\r\n", KEY])
+def test_a_document_with_a_password_or_a_key_stops_the_release(folder, text, encoding):
+    recipe = PK3 + "release: {files: secrets.txt}"
+    write(folder, {"secrets.txt": text.encode(encoding), "wadpipe.yaml": recipe})
+    assert "secrets.txt" in refusals(folder)["private-file"]
+
+
+def test_a_password_is_told_from_a_mods_own_words():
+    passwords = ["export GITHUB_TOKEN=a1", '  "apiKey": "a1",', "db_password = a1"]
+    passwords += ["api-key: a1", "see ghp_" + "a" * 36]
+    assert [x for x in passwords if not holds_password(f"a\n{x}\nb".encode())] == []
+    words = ['TXT_PASSWORD = "Speak";', "token = Next();", "Secret: lift", "Password: xyzzy"]
+    words += ["HUSTR_SECRET = Found", "secret_key = blue", "TOKEN=$1", "API_KEY=", "[MAP01]"]
+    assert [x for x in words if holds_password(x.encode())] == []
+
+
+def test_a_release_lists_the_documents_that_it_hands_out(folder):
+    write(folder / "src", {"invoice.pdf": "%PDF", "README.md": "hi", "sndinfo.txt": "// a"})
+    said = command("release", cwd=folder).stdout
+    assert "mod.pk3 also hands out these documents: invoice.pdf, README.md\n" in said
 
 
 def test_a_file_that_nothing_uses_waits_for_a_decision(folder):

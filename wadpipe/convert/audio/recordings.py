@@ -51,7 +51,7 @@ class _Stream(soundfile.SoundFile):  # type: ignore[misc]
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator[soundfile.SoundFile]:
+def open_recording(data: bytes) -> Iterator[soundfile.SoundFile]:
     try:
         with _Stream(_Memory(data)) as file:
             yield file
@@ -63,7 +63,7 @@ def _opened(data: bytes) -> Iterator[soundfile.SoundFile]:
 def can_open(data: bytes) -> bool:
     """Whether libsndfile knows the format. It reads some twenty that the sniffer does not."""
     try:
-        with _opened(data):
+        with open_recording(data):
             return True
     except FormatError:
         return False
@@ -71,7 +71,7 @@ def can_open(data: bytes) -> bool:
 
 def check_readable(data: bytes) -> None:
     """Raise FormatError unless the header is sound and the last sample is there."""
-    with _opened(data) as file:
+    with open_recording(data) as file:
         # libsndfile reads on past these faults, and only its log tells.
         for promised, found in re.findall(_SHORT_CHUNK, file.extra_info):
             require_whole(int(promised), int(found))
@@ -84,7 +84,7 @@ def check_readable(data: bytes) -> None:
 
 
 def rate_and_frames(data: bytes) -> tuple[int, int]:
-    with _opened(data) as file:
+    with open_recording(data) as file:
         return file.samplerate, file.frames
 
 
@@ -119,7 +119,7 @@ class _Recording:
         return Pcm(self._rate, b"".join(parts), channels, self._bits)
 
     def _blocks(self) -> Iterator[Samples]:
-        with _opened(self._data) as file:
+        with open_recording(self._data) as file:
             old, new, frames, stream = file.samplerate, self._rate, 0, None
             if file.subtype.startswith("PCM") and file.format != "FLAC":
                 check_length(file.frames * file.channels)  # any other count may be wrong

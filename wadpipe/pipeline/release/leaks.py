@@ -4,14 +4,14 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from wadpipe.engine.limits import EXPANSION_FLOOR, MAX_ARCHIVE_DEPTH, MAX_EXPANSION
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import upper_name
-from wadpipe.formats.pk3.paths import place_of
+from wadpipe.formats.pk3.paths import TOP, is_read_by_name, place_of
 from wadpipe.formats.pk3.reading import read_zip
 from wadpipe.formats.pk3.usage import used_files
 from wadpipe.formats.sniff import signature
@@ -25,14 +25,16 @@ from wadpipe.model.wording import count, some
 from wadpipe.pipeline.build.plan import BuildPlan
 from wadpipe.pipeline.build.steps import Assembled
 from wadpipe.pipeline.release.game_art import ART, GameArt
+from wadpipe.pipeline.release.giveaways import OwnFolders, holds_password
 from wadpipe.sources.folders import path_of, split_glob
 from wadpipe.sources.inputs import Inputs, Unhashed, fold, is_glob
 from wadpipe.sources.iwads import installed_iwads, is_iwad
 from wadpipe.sources.paths import locate
-from wadpipe.sources.private import holds_key, is_within, outside_link
+from wadpipe.sources.private import holds_key, is_within, outside_link, plain_text
 from wadpipe.sources.selection import Patterns
 
 _SHOWN = 12
+_PALETTE_BYTES = 768
 _DOCUMENT = re.compile(
     r"[^/]*\.(txt|md|rst|pdf|html?|rtf|nfo|diz)"
     r"|(read[-_ ]?me|licen[cs]e|copying|notice|credits|authors|change(s|log))[^/]*"
@@ -66,11 +68,17 @@ def find_leaks(
     unkept = [part for part in parts if fold(part.names[0]) not in kept]
     return [
         *_games(built, parts),
-        *_game_data(built, parts),
+        *_game_data(built, parts, plan.palette),
         *_private_parts(recipe, unkept),
         *_outside_links(built, extras.values()),
         *_unused_files(plan, built),
     ]
+
+
+def documents(built: Assembled) -> tuple[str, ...]:
+    """Those at the top of a PK3, which go in unasked although no engine looks for them."""
+    paths = (file.name for file in built.directory.files or ())
+    return tuple(x for x in paths if _DOCUMENT.fullmatch(x.lower()) and not is_read_by_name(x))
 
 
 class _Unpacker:
@@ -137,7 +145,7 @@ def _games(built: Assembled, parts: Iterable[Part]) -> Iterator[Diagnostic]:
         )
 
 
-def _game_data(built: Assembled, parts: Iterable[Part]) -> Iterator[Diagnostic]:
+def _game_data(built: Assembled, parts: Sequence[Part], palette: bytes) -> Iterator[Diagnostic]:
     recipe = built.recipe
     if recipe.release and recipe.release.iwad_data:
         return
@@ -145,8 +153,10 @@ def _game_data(built: Assembled, parts: Iterable[Part]) -> Iterator[Diagnostic]:
     # What the build itself took from the game counts, however plain it is or `repair` has made it.
     taken = {x.data: x.name for x in built.directory.entries if x.inherited and x.kind in ART}
     taken.pop(b"", None)
+    playpals = (x.data for x in parts if place_of(x.names[-1]) == (TOP, "PLAYPAL"))
+    palettes = [palette, *(x[:_PALETTE_BYTES] for x in playpals if len(x) >= _PALETTE_BYTES)]
     for game in [built.base] if built.base else _installed_games(recipe):
-        art, found, copiers = GameArt(game), [], []
+        art, found, copiers = GameArt(game, palettes), [], []
         for data, part in list(left.items()):
             original = taken.get(data) or art.original_of(data)
             if original:
@@ -185,32 +195,26 @@ def _installed_games(recipe: Recipe) -> Iterator[Archive]:
 
 def _private_parts(recipe: Recipe, parts: Iterable[Part]) -> Iterator[Diagnostic]:
     """What only its content gives away."""
-    folders = _builders_folders(recipe)
+    folders = OwnFolders(recipe.folder)
     for part in parts:
-        is_text = b"\0" not in part.data
         if part.is_sealed:
             what = f"wadpipe cannot look inside {part.label}"
             why, fix = "it may hold a game or private files", "unpack it, or make it a plain zip"
-        elif is_text and holds_key(part.data):
+        elif holds_key(part.data):
             what = f"the release would hold a private key, in {part.label}"
             why, fix = "anyone who has it can act as you", "move it out of the sources"
-        elif is_text and folders.search(part.data):
+        elif holds_password(part.data):
+            what = f"the release would hold a password or an access token, in {part.label}"
+            why, fix = "anyone who has it can act as you", "move it out of the sources"
+        elif folders.is_named_in(part.data):
             what = f"{part.label} names a folder of this computer"
             why, fix = "it would tell everyone your folders and user name", "take the path out"
+            if not plain_text(part.data):
+                fix = "export it again without metadata, such as XMP, tags and comments"
         else:
             continue
         keep = f"add `{part.names[0]}` to `keep` to hand it out as it is"
         yield error(rules.PRIVATE_FILE, what, recipe.file, why=why, fix=(fix, keep))
-
-
-def _builders_folders(recipe: Recipe) -> re.Pattern[bytes]:
-    """Finds a path that starts at the user's home or at the project, with either slash."""
-    patterns = [b"(?!)"]
-    for folder in (os.path.expanduser("~"), os.path.abspath(recipe.folder)):
-        names = os.fsencode(folder).replace(b"\\", b"/").rstrip(b"/").split(b"/")
-        if len(names) > 1:
-            patterns.append(rb"[/\\]+".join(map(re.escape, names)))
-    return re.compile(rb"(?<![\w.-])(?:%s)[/\\]" % b"|".join(patterns), re.IGNORECASE)
 
 
 def _outside_links(built: Assembled, extras: Iterable[str]) -> Iterator[Diagnostic]:

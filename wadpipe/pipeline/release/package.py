@@ -22,7 +22,7 @@ from wadpipe.pipeline.build.flags import Flags, make_flags
 from wadpipe.pipeline.build.plan import BuildPlan
 from wadpipe.pipeline.build.steps import Assembled, encode
 from wadpipe.pipeline.build.workers import Progress
-from wadpipe.pipeline.release.leaks import find_leaks
+from wadpipe.pipeline.release.leaks import documents, find_leaks
 from wadpipe.pipeline.release.manifest import FORMAT, Iwad, Manifest, public_names
 from wadpipe.pipeline.release.textfile import text_file
 from wadpipe.pipeline.writing import RELEASE, guard_output, write_atomically
@@ -50,6 +50,7 @@ class Released(Struct, frozen=True):
     output: str  # the zip
     files: tuple[str, ...]  # its members, besides the manifest
     diagnostics: tuple[Diagnostic, ...]
+    documents: tuple[str, ...]  # at the top of its PK3
 
 
 def release(
@@ -77,7 +78,7 @@ def release(
         raise WadpipeError(*made.diagnostics, *errors)
     zipped = _zipped(made.files | {MANIFEST: made.manifest.encode()})
     write_atomically(path, [zipped], RELEASE, builder.inputs, force=force)
-    return Released(path, tuple(made.files), tuple(made.diagnostics))
+    return Released(path, tuple(made.files), tuple(made.diagnostics), documents(made.built))
 
 
 def plan_release(
