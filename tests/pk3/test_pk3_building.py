@@ -119,9 +119,10 @@ def test_only_takes_a_folder_with_its_namesakes(tmp_path):
     assert unzipped(build(tmp_path, walls | {"a/b.txt": "1"}, only="textures").output) == walls
 
 
-def test_a_target_that_loads_no_pk3_gets_one_warning(tmp_path):
-    result = build(tmp_path, {"flats/goo.png": flat_png(4)}, target="vanilla", check=True)
-    assert [x.rule for x in result.diagnostics if x.level != "note"] == ["pk3-target"]
+@pytest.mark.parametrize("target", ["vanilla", "boom"])
+def test_a_target_that_loads_no_pk3_is_one_error(tmp_path, target):
+    found = errors_of(build, tmp_path, {"flats/goo.png": flat_png(4)}, target=target, check=True)
+    assert [x.rule for x in found] == ["pk3-target"]
 
 
 def test_a_wad_of_several_maps_is_split(tmp_path):

@@ -36,7 +36,7 @@ def run_checks(
         rest = run_checks(
             files, base, first_target(lambda x: x.archives), memo, built=built, may_merge=may_merge
         )
-        return [*(unloadable(file, target, built=built) for file in pk3s), *rest]
+        return [*(unloadable(file, target) for file in pk3s), *rest]
     mod = CheckedMod(files, base, target, built=built)
     mod.may_merge = built or may_merge
     shared = reads.shared(mod) if memo else []

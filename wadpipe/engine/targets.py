@@ -34,7 +34,7 @@ class Target(Profile):
     forgives_absences = False  # it plays on without a sound, song or graphic that is named
     forgives_sounds_and_flats = False  # or at least without those
     forgives_textures = False  # or without a sky, or with no textures in the last TEXTURE1
-    archives = False  # some of its engines load a PK3
+    archives = False  # it loads a PK3
     pads_tables = False  # it makes up the rest of a short PLAYPAL or COLORMAP
 
     # Pictures and textures
@@ -139,7 +139,7 @@ class _Boom(_LimitRemoving):
         }
     )
     complevel = "mbf21"
-    ranges, archives = frozenset("SFPC"), True
+    ranges = frozenset("SFPC")
     namespaces = completes_frames = forgives_absences = skips_empty_sprites = True
     forgives_textures = skips_broken_animations = invisible_frames = False
     large_patches = masked_composites = animation_tables = True
@@ -164,7 +164,7 @@ class _ZDoom(_Boom):
     every_texture_table = mends_animations = True
     sound_files, sound_loops, prefers_midi = "always", True, True
     map_formats = ("doom", "hexen", "udmf")
-    map_lumps_by_name = builds_nodes = any_map_name = actor_scripts = True
+    map_lumps_by_name = builds_nodes = any_map_name = actor_scripts = archives = True
     added_things = (
         *_Boom.added_things,
         *((118, 118), (1200, 1209), (1400, 1411), (1500, 1505), (4001, 4004), (4500, 4503)),

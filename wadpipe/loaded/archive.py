@@ -52,6 +52,12 @@ class Archive:
         self.target = target
         is_game = bool(files) and files[0].magic == "IWAD" and (replaces_base or base is None)
         self.whole = is_game or base is not None  # nothing else will be loaded beneath
+        if base and any(file.files for file in files):
+            from wadpipe.formats.pk3.filters import filters_of
+            from wadpipe.loaded.pk3 import in_game
+
+            filters = filters_of(base.game.family, base.own_names)
+            files = [in_game(file, filters) for file in files]
         beneath = base.files if base and not is_game else []
         self.files: list[Directory] = [*beneath, *(each for file in files for each in file.loaded)]
         self._given = files

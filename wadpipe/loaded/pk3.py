@@ -9,6 +9,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_end
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.pk3 import is_pk3
+from wadpipe.formats.pk3.filters import filter_name, in_load_order
 from wadpipe.formats.pk3.paths import (
     MAPS,
     NAMESPACES,
@@ -18,6 +19,7 @@ from wadpipe.formats.pk3.paths import (
     is_mod_file,
     path_key,
     place_of,
+    wrapper_of,
 )
 from wadpipe.formats.scripts.table import DATA_LUMPS, SCRIPTS
 from wadpipe.formats.wad import Lump, Wad
@@ -26,9 +28,9 @@ from wadpipe.model.directory import Directory, Entry
 from wadpipe.model.resource import FILES
 
 
-def places(paths: Iterable[str]) -> dict[str, Place | None]:
+def places(paths: Iterable[str], filters: Sequence[str] = ()) -> dict[str, Place | None]:
     """Each path in the engine's order, with the lump that it is unless a later file hides it."""
-    found = {path: place_of(path) for path in sorted(paths, key=lambda x: (path_key(x), x))}
+    found = {path: place_of(seen) for path, seen in in_load_order(paths, filters).items()}
     last = {place: path for path, place in found.items()}
     for path, place in found.items():
         if place and last[place] != path and not is_cumulative(place):
@@ -69,12 +71,23 @@ def map_spans(lumps: Sequence[Lump]) -> list[range]:
     return spans
 
 
-def pk3_directory(file: str, files: Sequence[Entry], wrapper: str = "") -> Directory:
+def in_game(directory: Directory, filters: Sequence[str]) -> Directory:
+    """The PK3 as a game sees it that loads these folders of `filter/`."""
+    if not any(filter_name(x.path) in filters for x in directory.entries if x.path):
+        return directory
+    files = directory.files or ()
+    seen = pk3_directory(directory.file, files, wrapper_of([x.name for x in files]), filters)
+    return structs.replace(directory, entries=seen.entries, ranges=seen.ranges)
+
+
+def pk3_directory(
+    file: str, files: Sequence[Entry], wrapper: str = "", filters: Sequence[str] = ()
+) -> Directory:
     """`files` are named by their paths. What is no lump keeps its path as its name."""
     by_path = {each.name.removeprefix(wrapper): each for each in files}
     bundle, inner = is_bundle(file, list(by_path)), set(wads_in(file, list(by_path)))
     entries, ranges, wads = list[Entry](), list[str](), list[Directory]()
-    for path, place in places(by_path).items():
+    for path, place in places(by_path, filters).items():
         each = by_path[path]
         if place and place.folder in NAMESPACES:  # nearly all are, so this is worth a short cut
             entries.append(structs.replace(each, name=place.name, path=path))

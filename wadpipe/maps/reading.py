@@ -51,6 +51,8 @@ def _read_textmap(textmap: Textmap) -> Map:
 def _checked(table: Table) -> Table:
     required = REQUIRED[table.kind].keys()
     for index, row in enumerate(table.rows):
+        if table.kind == "linedef" and "sidefront" not in row:
+            row["sidefront"] = 0  # as ZDoom mends it, with "Line has no first side"
         if not required <= row.keys():
             absent = next(name for name in required if name not in row)
             raise FormatError(f"{table.kind} {index} has no {absent}, which has no default")

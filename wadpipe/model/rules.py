@@ -926,10 +926,10 @@ UNUSED_NAME = Rule(
 
 PK3_TARGET = Rule(
     "pk3-target",
-    "The engine cannot load a PK3, and plays on without the mod. A build only warns.",
+    "The engine cannot load a PK3, and plays on without the mod.",
     "Raise the target, or write a WAD.",
     allow="passes",
-    levels="EE--",
+    levels="EEE-",
     is_feature=True,
 )
 NESTED_FOLDER = Rule(

@@ -8,20 +8,24 @@ from wadpipe.engine.games import Game
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem
 from wadpipe.formats.pk3 import is_pk3
+from wadpipe.formats.pk3.filters import filter_name, filters_of, in_load_order
 from wadpipe.formats.pk3.paths import (
     NAMESPACES,
     SEARCHED,
     Place,
+    path_after,
     path_key,
     place_of,
     split_path,
     wrapper_of,
 )
 from wadpipe.formats.pk3.reading import Members
+from wadpipe.formats.pk3.usage import MEDIA_SUFFIXES
 from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
-from wadpipe.loaded.pk3 import is_bundle, is_patch, map_spans, wads_in
+from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.pk3 import is_bundle, is_cumulative, is_patch, map_spans, wads_in
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.grouping import grouped
@@ -46,33 +50,68 @@ def replaced(file: str, paths: list[str]) -> Iterator[Diagnostic]:
 
 
 def _is_litter(path: str) -> bool:
-    return is_junk(path.rpartition("/")[2]) or bool(shelf_of(path, is_hidden))
+    folder, stem, suffix = split_path(path)
+    if shelf_of(path, is_hidden) or stem.startswith("._"):
+        return True
+    # A lump may be called README or #LAVA.
+    is_lump = suffix.lower() == ".lmp" or (folder and suffix.lower() in MEDIA_SUFFIXES)
+    return is_junk(stem + suffix) and not is_lump
 
 
 def for_pk3(members: Members, file: str) -> Members:
     """For a PK3, which takes READMEs and backups too, but not what a Mac adds to a zip."""
-    members = {x: data for x, data in members.items() if not x.lower().startswith("__macosx/")}
-    wrapper = wrapper_of(members)
-    members = {path.removeprefix(wrapper): data for path, data in members.items()}
+    members = _unwrapped({x: data for x, data in members.items() if _top_folder(x) != "__macosx"})
     patches = sorted(filter(is_patch, members)) if is_bundle(file, list(members)) else []
     lumps = {path: f"DEHACKED.{number:03}" for number, path in enumerate(patches, 1)}
     return {lumps.get(path, path): data for path, data in members.items()}
 
 
-def flattened(members: Members, file: str, notes: list[Diagnostic]) -> Flattened:
-    return Flattened(_unwrapped(members, file, notes), file, notes)
-
-
-def _unwrapped(members: Members, file: str, notes: list[Diagnostic]) -> Members:
-    """Without litter, and without the one folder that zipping a folder puts round everything."""
+def flattened(
+    members: Members, file: str, game: Game, base: Archive | None, notes: list[Diagnostic]
+) -> Flattened:
     shelves = {path: shelf_of(path) for path in members if not _is_litter(path)}
     notes += [shelved(f"{file}/{x}").warning for x in dict.fromkeys(shelves.values()) if x]
     members = {path: members[path] for path, shelf in shelves.items() if not shelf}
-    tops = {path.partition("/")[0] + path.partition("/")[1] for path in members}
-    top = tops.pop() if len(tops) == 1 else ""
-    if top.endswith("/") and top[:-1].lower() not in {*KIND_FOLDERS, *_RANGE_FOLDERS}:
-        return {path.removeprefix(top): data for path, data in members.items()}
-    return members
+    return Flattened(_for_game(_unwrapped(members), file, game, base, notes), file, notes)
+
+
+def _unwrapped(members: Members) -> Members:
+    """Without the folder that zipping a mod's folder puts round everything."""
+    wrapper = wrapper_of(members)
+    return {path.removeprefix(wrapper): data for path, data in members.items()}
+
+
+def _for_game(
+    members: Members, file: str, game: Game, base: Archive | None, notes: list[Diagnostic]
+) -> Members:
+    """With this game's folders of `filter/` laid over the rest, and without other games'."""
+    filters = filters_of(game.family, base.own_names if base else ())
+    kept, others = dict[str, tuple[str, bytes]](), list[str]()
+    holders: dict[Place | None, str] = {}
+    for path, seen in in_load_order(members, filters).items():
+        if filter_name(seen):
+            others.append(path)
+            continue
+        place = place_of(seen)
+        if seen != path and place and place in holders:
+            if is_cumulative(place):
+                seen = path_after(seen, [holders[place]])
+            elif path_key(holders[place]) > path_key(seen):
+                del kept[path_key(holders[place])]
+        holders[place] = seen
+        kept[path_key(seen)] = seen, members[path]
+    if not others and not any(map(filter_name, members)):
+        return members
+    for name, paths in grouped((filter_name(path), path) for path in others).items():
+        if name.partition(".")[0] != game.family:
+            continue
+        what = f"{some(paths)}, as only {name} loads that"
+        if base:
+            notes.append(_left_out(what, file))
+        else:
+            why = "a WAD is the same in every game, and no `iwad` says which this one is for"
+            notes.append(needs_pk3(f"a WAD cannot hold {what}", file, why))
+    return dict(kept.values())
 
 
 def archive_items(flat: Flattened, file: str, game: Game, notes: list[Diagnostic]) -> list[Item]:

@@ -12,7 +12,7 @@ from functools import cached_property
 
 from wadpipe.engine.limits import MAX_RECIPE_DEPTH, MAX_TEXT_BYTES
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem, upper_name
+from wadpipe.formats.names import NAME_LENGTH, name_fault, upper_name
 from wadpipe.formats.pk3.paths import NAMESPACES, Place, path_key, place_of, split_path
 from wadpipe.formats.pk3.reading import Members
 from wadpipe.formats.pk3.references import mentions, resolved, with_paths, words_of
@@ -36,8 +36,8 @@ def needs_pk3(what: str, where: str, why: str) -> Diagnostic:
 
 def script_name(path: str) -> str:
     """The script that a file at the top is, such as DECORATE for decorate.imps.txt; or nothing."""
-    head = name_from_stem(path.partition(".")[0])[:NAME_LENGTH] if "/" not in path else ""
-    return head if head in SCRIPTS else ""
+    place = place_of(path)
+    return place.name if place and not place.folder and place.name in SCRIPTS else ""
 
 
 class Flattened:
@@ -49,9 +49,15 @@ class Flattened:
         self._given = members
         self._paths = {path_key(path): path for path in members}
         self._included: set[str] = set()
+        self._texts: dict[tuple[str, str], bytes] = {}
+        # Includes may repeat a file, so their size is bounded by more than the archive's.
+        self._room = 4 * MAX_TEXT_BYTES
         scripts = [path for path in members if script_name(path)]
         for path in scripts:
-            self.members[path] = self._inlined(path, script_name(path), (), {path})
+            if script_name(path) == "ZSCRIPT":
+                self.members[path] = self._appended(path)
+            else:
+                self.members[path] = self._inlined(path, script_name(path), ())
         for path in self._included.difference(scripts):
             del self.members[path]
         self._wads = dict(self._opened_wads())
@@ -59,35 +65,63 @@ class Flattened:
 
     def is_sound_by_path(self, path: str, name: str) -> bool:
         """Whether a sound goes in under a new name, and SNDINFO has no use for its short one."""
-        scripts = (data for x, data in self.members.items() if script_name(x) == "SNDINFO")
         is_renamed = path in self.lumps and self.lumps[path].name != name
-        return is_renamed and not any(name in words_in(script) for script in scripts)
+        return is_renamed and name not in self._sound_names
 
-    def _inlined(self, path: str, language: str, above: tuple[str, ...], seen: set[str]) -> bytes:
-        """ZScript reads a file once, after the one that includes it; the others, on the spot."""
-        data = self._given[path].removeprefix(BOM) if above else self._given[path]
-        pieces, later, done = list[bytes](), list[str](), 0
+    @cached_property
+    def _sound_names(self) -> set[str]:
+        scripts = (data for x, data in self.members.items() if script_name(x) == "SNDINFO")
+        return set[str]().union(*map(words_in, scripts))
+
+    def _split(self, path: str, language: str) -> Iterator[tuple[bytes, str]]:
+        """A script's text up to each include that names a file, with that file; then the rest."""
+        data, done = self._given[path].removeprefix(BOM), 0
         for include in includes(data, language):
-            found = self._paths.get(resolved(include.path, path))
-            if not found or (language != "ZSCRIPT" and found in (path, *above)):
-                continue  # a lump, or missing, or a loop that the engine refuses too
-            if len(above) >= MAX_RECIPE_DEPTH or sum(map(len, pieces)) > MAX_TEXT_BYTES:
-                what, why = "its includes are too deep or too large", "they cannot be made one lump"
-                where, fix = f"{self._file}/{path}", "write a PK3, with `-o NAME.pk3`"
-                raise WadpipeError(error(rules.TOO_LARGE, what, where, why=why, fix=fix))
-            self._included.add(found)
-            pieces.append(data[done : include.start])
-            done = include.end
-            if language != "ZSCRIPT":
-                pieces += [b"\n", self._inlined(found, language, (*above, path), seen), b"\n"]
-            elif found not in seen:
-                seen.add(found)
-                later.append(found)
-        pieces.append(data[done:])
-        for found in later:
-            text = self._inlined(found, language, (*above, path), seen)
-            pieces += [b"\n// %s\n" % found.encode(errors="replace"), _VERSION.sub(b"", text)]
+            if found := self._paths.get(resolved(include.path, path)):
+                self._included.add(found)
+                yield data[done : include.start], found
+                done = include.end
+        yield data[done:], ""
+
+    def _appended(self, root: str) -> bytes:
+        """ZScript reads each file once, in the order that it hears of them (`ParseOneScript`)."""
+        waiting, seen, pieces = [root], {root, ""}, []
+        for path in waiting:
+            parts = list(self._split(path, "ZSCRIPT"))
+            text = b"".join(text for text, _ in parts)
+            if path != root:
+                text = b"\n// %s\n%s" % (path.encode(errors="replace"), _VERSION.sub(b"", text))
+            pieces.append(self._counted(text, path))
+            for _, found in parts:
+                if found not in seen:
+                    seen.add(found)
+                    waiting.append(found)
         return b"".join(pieces)
+
+    def _inlined(self, path: str, language: str, above: tuple[str, ...]) -> bytes:
+        """The other languages read a file on the spot, as often as it is included."""
+        if (path, language) not in self._texts:
+            if len(above) > MAX_RECIPE_DEPTH:
+                raise self._too_large(path)
+            pieces = []
+            for text, found in self._split(path, language):
+                pieces.append(text)
+                if found and found not in (path, *above):  # the engine refuses such a loop
+                    inner = self._inlined(found, language, (*above, path))
+                    pieces.append(self._counted(b"\n%s\n" % inner, path))
+            self._texts[path, language] = b"".join(pieces)
+        return self._texts[path, language]
+
+    def _counted(self, text: bytes, path: str) -> bytes:
+        self._room -= len(text)
+        if self._room < 0:
+            raise self._too_large(path)
+        return text
+
+    def _too_large(self, path: str) -> WadpipeError:
+        what, why = "its includes are too deep or too large", "they cannot be made one lump"
+        where, fix = f"{self._file}/{path}", "write a PK3, with `-o NAME.pk3`"
+        return WadpipeError(error(rules.TOO_LARGE, what, where, why=why, fix=fix))
 
     def _opened_wads(self) -> Iterator[tuple[str, Wad]]:
         for path, data in self.members.items():
@@ -108,7 +142,7 @@ class Flattened:
             for x in wad.lumps
             if _names_files(x)
         ]
-        words = {word for _, _, data in texts for word in words_in(data)}
+        taken = {*self._counts, *DATA_LUMPS}.union(*(words_in(data) for _, _, data in texts))
         stranded = [x for x in self.members if "/" in x and not place_of(x)]
         for path, language, data in texts:
             is_text = b"\0" not in data and language != "TEXTMAP"  # in which comments do not count
@@ -116,11 +150,11 @@ class Flattened:
                 {path_key(x.path) for x in words_of(data, language)} if is_text else mentions(data)
             )
             found = {x for x in found if "/" in x or "." in x or language == "MODELDEF"}
-            lost = [x for x in stranded if language == "MODELDEF" and _lies_in(x, found)]
-            for file in (self._paths[key] for key in sorted(found & self._paths.keys())):
+            lost = [x for x in stranded if _lies_in(x, found)] if language == "MODELDEF" else []
+            for file in (self._paths[key] for key in sorted(found) if key in self._paths):
                 if file not in self.members or script_name(file) or file in self._wads:
                     continue
-                if b"\0" in data or not self._give_name(file, words, on_wall=language == "TEXTMAP"):
+                if b"\0" in data or not self._give_name(file, taken, on_wall=language == "TEXTMAP"):
                     lost.append(file)
             if lost := [x for x in lost if x not in self.lumps or b"\0" in data]:
                 what = f"it names {listed(lost, 4)}, which a WAD cannot hold by that path"
@@ -139,7 +173,7 @@ class Flattened:
             if lumps != wad.lumps:
                 self.members[path] = Wad(lumps, wad.magic).encode()
 
-    def _give_name(self, path: str, words: set[str], *, on_wall: bool) -> bool:
+    def _give_name(self, path: str, taken: set[str], *, on_wall: bool) -> bool:
         """Its own short name, if no other file has that, or else a new one."""
         place, data = place_of(path), self.members[path]
         kind = loose_kind("", data)
@@ -149,8 +183,8 @@ class Flattened:
         folder = "textures" if on_wall and folder == "graphics" else folder
         name = place.name if place else upper_name(split_path(path)[1])[:NAME_LENGTH]
         if path not in self.lumps and (not place or name_fault(name) or self._counts[name] > 1):
-            taken = {*self._counts, *words, *DATA_LUMPS, *(x.name for x in self.lumps.values())}
             name = fresh_name(re.sub(r"\W", "_", name, flags=re.A), data, lambda x: x not in taken)
+            taken.add(name)
             folder = "graphics" if folder in ("sprites", "hires") else folder
         self.lumps.setdefault(path, Place(folder, name))
         return True

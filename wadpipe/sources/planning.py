@@ -145,14 +145,14 @@ class SourceReader:
         if isinstance(found, Wad):
             self._add_wad(found, path)
             return
-        from wadpipe.loaded.pk3 import wads_in
+        from wadpipe.loaded.pk3 import is_bundle, wads_in
         from wadpipe.sources import archives
 
         self.problems += archives.replaced(path, twice)
         if self._pk3:
             members = archives.for_pk3(found, path)
         else:
-            flat = archives.flattened(found, path, self.problems)
+            flat = archives.flattened(found, path, self._game, self._base, self.problems)
             members = flat.members
         wads = wads_in(path, list(members))
         if self._pk3:
@@ -160,10 +160,13 @@ class SourceReader:
             held = {file: members[name] for name, file in files.items()}
             self._add_by_path(files, held.__getitem__, self._pk3.target)
             self._keeps_paths = not wads
+        items = [] if self._pk3 else archives.archive_items(flat, path, self._game, self.problems)
+        # The WADs in a PK3 load after it, and a patch that came with a WAD loads after that.
+        is_patch = is_bundle(path, list(members))
+        self._add_items(() if is_patch else items)
         for name in wads:
             self._add_wad(decode_wad(members[name], f"{path}/{name}"), f"{path}/{name}")
-        if not self._pk3:
-            self._add_items(archives.archive_items(flat, path, self._game, self.problems))
+        self._add_items(items if is_patch else ())
 
     def _add_whole_folder(self, root: str, pk3: Pk3Output) -> None:
         from wadpipe.sources.pk3_folder import Pk3Folder

@@ -17,6 +17,8 @@ def empty_slots(mod: CheckedMod) -> Findings:
     for name, at in mod.last.items():
         if at < mod.first or mod.ranges[at] != OUTSIDE or not _is_slot(mod, name):
             continue
+        if mod.entries[at].path.lower().startswith("music/"):
+            continue  # the engine looks there only for songs
         was_empty = mod.base and name in mod.base.last and name not in mod.base.maps
         if not was_empty and not is_other_games(mod, name):
             yield violation(

@@ -1,12 +1,14 @@
 """Rules about the files of a PK3, and about the files that ZDoom's scripts name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, violation
+from wadpipe.checks.spriteset import SpriteSet
+from wadpipe.engine.sprites import ROTATIONS
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.names import map_names
@@ -25,13 +27,14 @@ from wadpipe.formats.scripts.includes import includes
 from wadpipe.formats.scripts.table import MAP_LISTS, SCRIPTS
 from wadpipe.formats.scripts.textures import defined_names
 from wadpipe.formats.wad import Lump, Wad
-from wadpipe.loaded.ranges import OUTSIDE
+from wadpipe.loaded.ranges import OUTSIDE, SPRITES
+from wadpipe.loaded.sprites import by_frame
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, unreadable
 from wadpipe.model.directory import Directory, Entry
 from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import FILES, line_in_source
-from wadpipe.model.wording import listed, nearest
+from wadpipe.model.wording import listed, named, nearest
 
 # A WAD's source folder may have these, and the place where a PK3 has such files.
 _UNREAD = {"lumps": "the top of the folder", "levels": "maps/", "musics": "music/"}
@@ -40,6 +43,9 @@ _STOCK_SCRIPTS = (
     r"mapinfo/(min|doom|ultdoom|tnt|plutonia|chex|heretic|hexen|hexdd|strife|hacx|harmony|common)"
     r"\w*\.txt|xlat/\w+\.\w+"
 )
+# A sprite, its frames and a duration, at the start of a line or after a label or another state.
+_STATE = re.compile(rb'(?m)(?:^|[:;}])[ \t]*"?(\w{4})"?[ \t]+"?[A-Za-z\[\\\]#]+"?[ \t]+-?\d')
+_MOST_GUESSES = 5  # each compares a name with every path
 _STOCK_LUMPS = {"DSEMPTY", "TNT1A0", "-", "-NOFLAT-", "DSSECRET"}
 
 
@@ -49,23 +55,32 @@ class _Files:
     def __init__(self, mod: CheckedMod) -> None:
         self._mod = mod
         self.by_path = {path_key(split_filter(x.path)[1]): x for x in mod.entries if x.path}
+        self._guesses = 0
+
+    @cached_property
+    def _by_file_name(self) -> dict[str, str]:
+        return {key.rpartition("/")[2]: entry.path for key, entry in self.by_path.items()}
 
     @cached_property
     def _stems(self) -> set[str]:
         return {"{}{}".format(*split_path(path)) for path in self.by_path}
 
     @cached_property
+    def defined(self) -> set[str]:
+        """The pictures that TEXTURES makes."""
+        scripts = (x.data for x, language in self.scripts if language == "TEXTURES")
+        return {name for script in scripts for name in defined_names(script)}
+
+    @cached_property
     def _names(self) -> set[str]:
         places = filter(None, map(place_of, self.by_path))
         mod = self._mod
-        scripts = (x.data for x, language in self.scripts if language == "TEXTURES")
-        textures = {name for script in scripts for name in defined_names(script)}
         stock = mod.base.names if mod.base else ()
         return {
             *mod.names,
             *stock,
             *mod.textures.numbers,
-            *textures,
+            *self.defined,
             *_STOCK_LUMPS,
             *(x.name for x in places),
         }
@@ -78,7 +93,7 @@ class _Files:
             entry, name = mod.entries[at], mod.names[at]
             if mod.ranges[at] == FILES and (prefix := split_filter(entry.path))[0]:
                 name = place.name if (place := place_of(prefix[1])) and not place.folder else ""
-            elif mod.ranges[at] != OUTSIDE or "/" in entry.path:
+            elif mod.ranges[at] != OUTSIDE or "/" in split_filter(entry.path)[1]:
                 continue
             if name in SCRIPTS and SCRIPTS[name].language.include and mod.own[at]:
                 found.append((entry, name))
@@ -105,8 +120,17 @@ class _Files:
             return not re.fullmatch(_STOCK_SCRIPTS, key)
         return bool(name) and self._mod.whole and upper_name(name)[:NAME_LENGTH] not in self._names
 
+    def lacks_texture(self, name: str) -> bool:
+        """A long name is neither cut short nor given a suffix (`CheckForTexture`)."""
+        if path_key(name) in self.by_path:
+            return False
+        return upper_name(name) not in self.defined and upper_name(name) not in self._mod.last
+
     def advice(self, name: str) -> str:
-        guess = nearest(name, (entry.path for entry in self.by_path.values()))
+        guess = self._by_file_name.get(path_key(name).rpartition("/")[2])
+        if not guess and self._guesses < _MOST_GUESSES:
+            self._guesses += 1
+            guess = nearest(name, (entry.path for entry in self.by_path.values()))
         return f"did you mean {guess}?" if guess else "add the file, or correct its name"
 
 
@@ -120,11 +144,10 @@ def _archives(mod: CheckedMod) -> Iterator[tuple[Directory, list[str]]]:
             yield file, [each.name for each in file.files]
 
 
-def unloadable(file: str, target: Target, *, built: bool) -> Diagnostic:
-    """A build only warns, as ports still play what it makes."""
+def unloadable(file: str, target: Target) -> Diagnostic:
     why = f"engines of the target {target} load only WADs"
-    fix = choose(lambda x: x.actor_scripts), "write a .wad"
-    return violation(rules.PK3_TARGET, "the mod is a PK3", file, why=why, fix=fix, mild=built)
+    fix = choose(lambda x: x.archives), "write a .wad"
+    return violation(rules.PK3_TARGET, "the mod is a PK3", file, why=why, fix=fix)
 
 
 @check(reads.directory, EVERY_FAMILY)
@@ -153,10 +176,10 @@ def unread_folders(mod: CheckedMod) -> Findings:
     for file, paths in _archives(mod):
         tops = grouped((path_key(path).partition("/")[0], path) for path in paths if "/" in path)
         for top in sorted(tops.keys() & _UNREAD.keys()):
-            named = {
+            mentioned = {
                 x for each, _ in mod.derive(_Files).scripts for x in mentions(each.data, each.path)
             }
-            if unread := [path for path in tops[top] if path_key(path) not in named]:
+            if unread := [path for path in tops[top] if path_key(path) not in mentioned]:
                 yield violation(
                     rules.UNREAD_FOLDER,
                     f"no engine will load {listed(unread, 4)}",
@@ -215,7 +238,7 @@ def named_in_scripts(mod: CheckedMod) -> Findings:
         names = named_files(entry.data, language)
         if split_filter(entry.path)[0]:  # a short name may be a lump of that other game
             names = list(filter(_is_path, names))
-        yield from _missing(names, where, files)
+        yield from _missing(filter(files.lacks, names), where, files)
 
 
 @check(reads.scripts, EVERY_FAMILY)
@@ -223,12 +246,52 @@ def named_in_maps(mod: CheckedMod) -> Findings:
     for span in mod.maps.values() if mod.target.actor_scripts else ():
         for at in (at for at in span if mod.names[at] == "TEXTMAP" and mod.own[at]):
             used = map_names([Lump("TEXTMAP", mod.entries[at].data)]).values()
-            paths = sorted(name.lower() for names in used for name in names if _is_path(name))
-            yield from _missing(paths, mod.where(span.start), mod.derive(_Files))
+            long = sorted({x.lower() for names in used for x in names if _is_long(x)})
+            files = mod.derive(_Files)
+            yield from _missing(filter(files.lacks_texture, long), mod.where(span.start), files)
 
 
-def _missing(names: list[str], where: Origin, files: _Files) -> Findings:
-    if lacking := [name for name in dict.fromkeys(names) if files.lacks(name)]:
+def _is_long(name: str) -> bool:
+    return _is_path(name) or len(name) > NAME_LENGTH
+
+
+@check(reads.scripts, EVERY_FAMILY)
+def actors_sprites(mod: CheckedMod) -> Findings:
+    """The rotations of sprites that only DECORATE or ZScript name (`R_InstallSprite`)."""
+    if not mod.target.actor_scripts or not mod.whole:
+        return
+    files = mod.derive(_Files)
+    programs = (x.data for x, language in files.scripts if SCRIPTS[language].defines_actors)
+    prefixes = set[str]().union(*map(_sprites_in_states, programs))
+    if not prefixes:
+        return
+    prefixes -= mod.derive(SpriteSet).prefixes
+    lumps = [(mod.names[at], at) for at in mod.within(SPRITES)]
+    lumps += [(name, -1) for name in files.defined]
+    for frame, claims in by_frame(x for x in lumps if x[0][:4] in prefixes).items():
+        claims = [(angle, at) for angle, at in claims if angle in f"0{mod.target.rotations}"]
+        angles, last = {angle for angle, _ in claims}, max((at for _, at in claims), default=-1)
+        if last < mod.first or "0" in angles or frame[4:] not in mod.game.frames:
+            continue
+        # Of 16 angles, each of a pair stands in for the other.
+        pairs = zip(ROTATIONS, mod.target.rotations[len(ROTATIONS) :], strict=True)
+        if absent := [angle for angle, other in pairs if angles.isdisjoint((angle, other))]:
+            yield violation(
+                rules.MISSING_ROTATIONS,
+                f"the sprite frame {frame} lacks {named('rotation', absent)}",
+                mod.where(last),
+                why="the engine quits at start-up, with 'is missing rotations'",
+                fix=f"add what is missing, or name it {frame}0; if it is no sprite, move it away",
+            )
+
+
+def _sprites_in_states(program: bytes) -> set[str]:
+    text = re.sub(rb"//[^\n]*|/\*.*?(?:\*/|\Z)", b" ", program, flags=re.DOTALL)
+    return {name.decode().upper() for name in _STATE.findall(text)}
+
+
+def _missing(names: Iterable[str], where: Origin, files: _Files) -> Findings:
+    if lacking := list(dict.fromkeys(names)):
         yield violation(
             rules.MISSING_NAMED_FILE,
             f"it names {listed(lacking, 6)}, which the mod does not have",

@@ -31,6 +31,8 @@ NAMESPACES = {
 # The engine looks in these by itself, with no script to name their files.
 SEARCHED = (FILTER, "fonts", "brightmaps", "materials")
 _RESERVED = {*NAMESPACES, *SEARCHED, MAPS, "models"}
+# A source folder may have these too, though no engine looks in them.
+UNREAD_FOLDERS = ("lumps", "levels", "musics")
 # The other lumps that GZDoom asks for by name, and the other ports that load a PK3.
 _ALSO_READ = frozenset(
     {"IWADINFO", "DEFCVARS", "DEFBINDS", "DEHSUPP", "BOTSUPP", "FSGLOBAL", "LMACROS", "PALVERS"}
@@ -147,6 +149,8 @@ def wrapper_of(paths: Collection[str]) -> str:
     wrapper = ""
     while paths and not any(map(is_mod_file, paths)):
         tops = {path.partition("/")[0] for path in paths if "/" in path}
+        if any(top.lower() in UNREAD_FOLDERS for top in tops):
+            break
         if len(tops) != 1:
             return ""
         wrapper += (top := f"{tops.pop()}/")

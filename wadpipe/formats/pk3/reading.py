@@ -31,7 +31,7 @@ _METHODS = {
         for n, x in {9: "Deflate64", 93: "Zstandard", 95: "XZ", 98: "PPMd"}.items()
     },
 }
-_ENCRYPTED = 1
+_ENCRYPTED, _UTF8 = 1, 0x800
 _SIZES_FOLLOW = 8  # a flag: the CRC and the sizes come after the data
 # mark | version | flags | method | time | date | CRC | packed size | size | name and extra lengths
 _HEADER = struct.Struct("<4s5H3I2H")
@@ -54,8 +54,7 @@ def read_zip(stream: BinaryIO, twice: list[str] | None = None) -> Members:
             _check_expansion(files, size)
             members: Members = {}
             for each in files:
-                # zipfile cuts a name short at a NUL, which may leave nothing.
-                path = (each.filename or each.orig_filename).replace("\\", "/").removeprefix("./")
+                path = _path(each)
                 data = _unpack(archive, each, stream)
                 if members.get(path, data) != data and twice is not None:
                     twice.append(path)
@@ -67,10 +66,20 @@ def read_zip(stream: BinaryIO, twice: list[str] | None = None) -> Members:
         raise FormatError(str(cause) or "it ends too soon") from None
 
 
+def _path(member: zipfile.ZipInfo) -> str:
+    # zipfile cuts a name short at a NUL, which may leave nothing.
+    name = member.filename or member.orig_filename
+    if not member.flag_bits & _UTF8:
+        # The engine compares a name's bytes with a script's, and macOS leaves the flag out.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return name.replace("\\", "/").removeprefix("./")
+
+
 def list_zip(stream: BinaryIO) -> list[str]:
     """The paths alone. A damaged zip has none."""
     with suppress(*_ZIP_FAULTS), zipfile.ZipFile(stream) as archive:
-        return [x.replace("\\", "/") for x in archive.namelist() if not x.endswith(("/", "\\"))]
+        return [_path(x) for x in archive.infolist() if not x.filename.endswith(("/", "\\"))]
     return []
 
 
@@ -142,7 +151,7 @@ def additions(stream: BinaryIO) -> Iterator[str]:
             return
         if not _has_true_header(member, stream):
             yield f"two headers for {name} that disagree"
-        name_bytes = len(name.encode("utf-8" if member.flag_bits & 0x800 else "cp437"))
+        name_bytes = len(name.encode("utf-8" if member.flag_bits & _UTF8 else "cp437"))
         needed += _HEADER.size + _LISTED_BYTES + 2 * name_bytes + _needed_bytes(member, stream)
     if (spare := stream.seek(0, 2) - needed) > 0:
         yield f"{spare:,} bytes that belong to no file"
