@@ -59,6 +59,7 @@ def test_the_engine_and_map_can_be_chosen(tmp_path, freedoom1):
         ("dsda-doom", "target: boom", "Boom\r\n", "9"),
         ("prboom-plus", "target: boom", "mbf", "11"),
         ("prboom-plus", "target: boom", None, None),
+        ("dsda-doom", "complevel: mbf", "boom", "11"),
         ("eternity", "target: boom", "boom", None),
     ],
 )
@@ -69,6 +70,11 @@ def test_the_complevel_follows_complvl_or_the_target(
     write(tmp_path, {"wadpipe.yaml": f"sources: [{{folder: .}}]\n{recipe}"})
     words = play(tmp_path, "--engine", program, engines=[program])
     assert (words.partition(" -complevel ")[2] or None) == expected
+
+
+def test_id24_is_played_in_woof(tmp_path, freedoom2):
+    write(tmp_path, MOD | {"wadpipe.yaml": "complevel: id24\nsources: [{folder: .}]"})
+    assert play(tmp_path, engines=["dsda-doom", "woof"]).startswith("woof ")
 
 
 def test_the_users_arguments_reach_the_engine_and_win(tmp_path, freedoom2):

@@ -1,14 +1,17 @@
 """The files under test, as a target's engines load them, and which of their lumps are the mod's."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Self, TypeVar, cast
 
+from wadpipe.engine.complevels import complvl_word
 from wadpipe.engine.dehacked import DIALECTS, Dialect
 from wadpipe.engine.games import DOOM2, Game
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.dehacked import Dehacked, Section, as_read, decode_patch
+from wadpipe.formats.scripts.id24 import is_json
 from wadpipe.formats.scripts.table import ACTOR_SCRIPTS, SCRIPTS
 from wadpipe.formats.sniff import FLAT_BYTES
 from wadpipe.loaded.archive import Archive
@@ -90,6 +93,29 @@ class CheckedMod(Archive):
         ]
 
     @cached_property
+    def complevel(self) -> str | None:
+        """The rules that the mod asks ports for. Only ID24's own engines read a GAMECONF's."""
+        if re.search(rb'"executable"\s*:\s*"id24"', self.data("GAMECONF") or b""):
+            return "id24"
+        return complvl_word(self.data("COMPLVL") or b"")
+
+    @property
+    def is_id24(self) -> bool:
+        return self.complevel == "id24" and self.target.boom_specials
+
+    @cached_property
+    def json_lumps(self) -> list[int]:
+        if not self.target.port_scripts:
+            return []
+        loose = (at for at in range(self.first, len(self.names)) if self.ranges[at] == OUTSIDE)
+        return [at for at in loose if self.own[at] and is_json(self.entries[at].data)]
+
+    @cached_property
+    def dialect(self) -> Dialect:
+        dialect = DIALECTS[self.target.dehacked_dialect]
+        return DIALECTS["id24"] if dialect.is_boom and self.is_id24 else dialect
+
+    @cached_property
     def dehacked_lumps(self) -> list[int]:
         return self.every("DEHACKED") if self.game.dehacked else []
 
@@ -116,7 +142,7 @@ class CheckedMod(Archive):
 
     @cached_property
     def dehacked(self) -> Dehacked:
-        sections = self.sections_in(DIALECTS[self.target.dehacked_dialect])
+        sections = self.sections_in(self.dialect)
         return Dehacked.of(section for _, section in sections)
 
     @cached_property

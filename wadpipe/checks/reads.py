@@ -24,7 +24,7 @@ _HEAD = 64  # all that the rules read of a lump from wadpipe's own encoders
 
 
 def shared(mod: CheckedMod) -> list[bytes]:
-    """The directory, DEHACKED, PNAMES and ports' scripts."""
+    """The directory, DEHACKED, PNAMES, COMPLVL and ports' scripts."""
     files = [*mod.files, *mod.base.files] if mod.base and not mod.first else mod.files
     shape = (
         (mod.target.name, mod.game.name, mod.built, mod.may_merge, mod.first, mod.whole),
@@ -35,7 +35,7 @@ def shared(mod: CheckedMod) -> list[bytes]:
         packed = msgpack.encode(shape)
     except UnicodeEncodeError:  # a file name that is not valid in the system's encoding
         packed = ascii(shape).encode()
-    texts = [*mod.dehacked_lumps, *mod.scripts, *mod.every("PNAMES")]
+    texts = [*mod.dehacked_lumps, *mod.scripts, *mod.every("PNAMES"), *mod.every("COMPLVL")]
     return [packed, bytes(mod.own), *(mod.entries[at].data for at in texts)]
 
 
@@ -53,12 +53,13 @@ def sprites(mod: CheckedMod) -> list[bytes]:
 
 def levels(mod: CheckedMod) -> list[bytes]:
     """The maps, the texture and animation tables, and the wall patches."""
-    named = mod.pnames | TABLES | {"COMPLVL"}
+    named = mod.pnames | TABLES
     lumps = zip(mod.entries, mod.names, mod.ranges, strict=True)
     data = [entry.data for entry, name, prefix in lumps if prefix == MAP or name in named]
     if mod.base and not mod.first:  # the IWAD that this one was made from
         data += [mod.base.data(name) or b"" for name in sorted(named)]
         data += [mod.base.entries[at].data for at in mod.base.dehacked_lumps]
+    data += [mod.entries[at].data for at in mod.json_lumps]  # they name textures
     if mod.target.boom_specials:  # a line may name any lump as its translucency table
         data.append(bytes(len(entry.data) == TRANMAP_BYTES for entry in mod.entries))
     # A floor may name any lump, and it matters whether that is as large as a flat.

@@ -32,7 +32,7 @@ _MODULES = [
     for name in (
         *("directory", "game", "textures", "sprites", "flats", "pictures", "animations"),
         *("sounds", "lumps", "dehacked.patches"),
-        *("mapinfo", "demos", "complevel", "pk3", "maps"),
+        *("mapinfo", "demos", "complevel", "id24", "pk3", "maps"),
     )
 ]
 # Those that Doom has no need to import.

@@ -4,6 +4,7 @@ from wadpipe.engine.games import Game
 from wadpipe.engine.targets import Target
 
 COMPLEVELS = {"vanilla": 2, "boom": 9, "mbf": 11, "mbf21": 21, "id24": 24}  # by COMPLVL's word
+ID24_PROGRAMS = ("woof", "nugget-doom")  # dsda-doom has none of it, and ignores that word
 # How each program's name starts, and the highest level that every release of it in use knows.
 _HIGHEST = {"dsda": 21, "nyan": 21, "woof": 21, "nugget": 21, "cherry": 21}
 _HIGHEST |= {"prboom": 17, "glboom": 17}
@@ -15,11 +16,14 @@ def complvl_word(data: bytes) -> str | None:
     return word if word in COMPLEVELS else None
 
 
+def meant_word(data: bytes) -> str | None:
+    """What its author asked for, whatever an editor has put around the word."""
+    return complvl_word(data.removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\n\0"))
+
+
 def complevel(program: str, target: Target, game: Game, iwad: str, complvl: bytes) -> int | None:
     """None if the program has no such switch, or is best left to its own default."""
-    word = complvl.decode("utf-8-sig", "replace").strip().lower()
-    if word not in COMPLEVELS:
-        word = target.complevel
+    word = meant_word(complvl) or target.complevel
     if game.family != "doom" or not word:
         return None
     level = 3 if word == "vanilla" and game.episodic else COMPLEVELS[word]

@@ -63,6 +63,22 @@ _MBF21_FIELDS = {
     "frame": _names("mbf21 bits, tranmap").union(f"args{number}" for number in range(1, 9)),
     "weapon": _names("ammo per shot, mbf21 bits, carousel icon"),
 }
+_ID24_FIELDS = {
+    "thing": _names(
+        """id24 bits, min respawn tics, respawn dice, pickup ammo type, pickup ammo category,
+        pickup weapon type, pickup item type, pickup bonus count, pickup sound, pickup message,
+        translation, self damage factor"""
+    ),
+    "weapon": _names(
+        """slot, slot priority, switch priority, initial owned, initial raised,
+        allow switch with owned weapon, no switch with owned weapon, allow switch with owned item,
+        no switch with owned item"""
+    ),
+    "ammo": _names(
+        """initial ammo, max upgraded ammo, box ammo, backpack ammo, weapon ammo, dropped ammo,
+        dropped box ammo, dropped backpack ammo, dropped weapon ammo, deathmatch weapon ammo"""
+    ).union(f"skill {number} multiplier" for number in range(1, 6)),
+}
 # The words that may stand for a number, by section and field.
 FLAGS = {
     ("thing", "bits"): """special solid shootable nosector noblockmap ambush justhit justattacked
@@ -72,20 +88,25 @@ FLAGS = {
     ("thing", "mbf21 bits"): """lograv shortmrange dmgignored noradiusdmg forceradiusdmg
         highermprob rangehalf nothreshold longmelee boss map07boss1 map07boss2 e1m8boss e2m8boss
         e3m8boss e4m6boss e4m8boss rip fullvolsounds""",
+    ("thing", "id24 bits"): "norespawn specialstayssingle specialstayscoop specialstaysdm",
     ("frame", "mbf21 bits"): "skill5fast",
     ("weapon", "mbf21 bits"): "nothrust silent noautofire fleemelee autoswitchfrom noautoswitchto",
 }
-WORDY_FIELDS = _names("woof bits, tranmap, carousel icon, bits2")  # their words are not listed
+# Their words are not listed.
+WORDY_FIELDS = _names("woof bits, tranmap, carousel icon, bits2, pickup message, translation")
+WORDY_FIELDS |= _names("initial owned, initial raised")
 
-MBF_ACTIONS = """null light0 light1 light2 weaponready lower raise punch refire firepistol
+_DOOM_ACTIONS = """null light0 light1 light2 weaponready lower raise punch refire firepistol
 fireshotgun fireshotgun2 checkreload openshotgun2 loadshotgun2 closeshotgun2 firecgun gunflash
 firemissile saw fireplasma bfgsound firebfg bfgspray explode pain playerscream fall xscream look
 chase facetarget posattack scream sposattack vilechase vilestart viletarget vileattack startfire
 fire firecrackle tracer skelwhoosh skelfist skelmissile fatraise fatattack1 fatattack2 fatattack3
 bossdeath cposattack cposrefire troopattack sargattack headattack bruisattack skullattack metal
 spidrefire babymetal bspiattack hoof cyberattack painattack paindie keendie brainpain brainscream
-braindie brainawake brainspit spawnsound spawnfly brainexplode detonate mushroom die spawn turn face
-scratch playsound randomjump lineeffect fireoldbfg betaskullattack stop"""
+braindie brainawake brainspit spawnsound spawnfly brainexplode"""
+_ADDED_BY_MBF = """detonate mushroom die spawn turn face scratch playsound randomjump lineeffect
+fireoldbfg betaskullattack stop"""
+MBF_ACTIONS = f"{_DOOM_ACTIONS} {_ADDED_BY_MBF}"
 # A letter for each argument that an MBF21 action takes: a frame, a thing, a sound or a number.
 MBF21_ACTIONS = {
     "spawnobject": "tnnnnnnn",
@@ -146,6 +167,7 @@ class Dialect(NamedTuple):
     is_exe: bool = False  # the patch must be one that DeHackEd could put in DOOM.EXE
     is_boom: bool = False  # Boom's reader, with MBF21: it knows hexadecimal, and has quirks
     is_free: bool = False  # blank lines mean nothing, and a patch may use its own names
+    is_sparse: bool = False  # any number but -1 is a block of any table, made when first named
 
     def fields(self, kind: str) -> frozenset[str]:
         return _FIELDS.get(kind, frozenset()).union(self.added_fields.get(kind, ()))
@@ -171,8 +193,22 @@ DIALECTS = {
     "dehacked": Dialect(_names("[strings]"), {}, _COUNTS, is_exe=True),
     "bex": Dialect(_BEX, _CRISPY_FIELDS, _COUNTS | _CRISPY_COUNTS),
     "mbf21": _MBF21._replace(is_boom=True),
+    "id24": _MBF21._replace(
+        added_fields={
+            kind: _MBF21.fields(kind).union(_ID24_FIELDS.get(kind, ())) for kind in _FIELDS
+        },
+        is_boom=True,
+        is_sparse=True,
+    ),
     "zdoom": _MBF21._replace(is_free=True),
 }
+
+
+def complevel_of(action: str) -> str:
+    """The first level at which dsda-doom and Woof run it. Below that it does nothing."""
+    if action in MBF21_ACTIONS:
+        return "mbf21"
+    return "mbf" if action in _ADDED_BY_MBF.split() else "vanilla"
 
 
 def is_string(name: str) -> bool:

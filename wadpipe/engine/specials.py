@@ -8,6 +8,12 @@ SKY_TRANSFERS = (271, 272)  # MBF's, which its heirs obey at every compatibility
 CRISPY_SPECIALS = (85, *SKY_TRANSFERS)
 MBF21_SCROLLERS = (1024, 1025, 1026)
 ID24_SPECIALS = range(2048, 2099)
+ID24_EXITS = range(2069, 2075)
+# On these, the front's upper and lower "textures" are songs, or else colormaps.
+ID24_MUSIC_SPECIALS, ID24_TINT_SPECIALS = (
+    (*range(2057, 2069), *range(2087, 2099)),
+    range(2075, 2082),
+)
 # Boom's generalised specials, of which the crushers come first. The low bits are the trigger.
 GENERALISED, GENERALISED_CRUSHERS = range(0x2F80, 0x8000), range(0x2F80, 0x3000)
 TRIGGER_BITS, WALKED, PUSHED = 6, 0, 6

@@ -1663,10 +1663,25 @@ BAD_COMPLVL = Rule(
 )
 LOW_COMPLVL = Rule(
     "low-complvl",
-    "A map's specials, flags or pushers need later rules than COMPLVL asks for.",
-    "Raise COMPLVL.",
+    "A map's specials, flags or pushers, or a DEHACKED action, need later rules than COMPLVL asks "
+    "for.",
+    "Raise `complevel`.",
     allow="passes",
     levels="--W-",
+)
+OTHER_COMPLVL = Rule(
+    "other-complvl",
+    "A source has a COMPLVL that differs from the recipe's `complevel`, which replaces it.",
+    "Change `complevel`, or test that source under it and `exclude` its COMPLVL.",
+    allow="spares",
+)
+BAD_JSON = Rule(
+    "bad-json",
+    "One of ID24's lumps is not strict JSON, or lacks its `type`, `version`, `metadata` or `data`. "
+    "Below `complevel: id24` it is a warning.",
+    "Correct the line.",
+    allow="passes",
+    levels="--EW",
 )
 
 RULES = {each.name: each for each in globals().values() if isinstance(each, Rule)}

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from wadpipe.engine.complevels import complevel
+from wadpipe.engine.complevels import ID24_PROGRAMS, complevel, meant_word
 from wadpipe.engine.games import Game, detect_game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import TARGETS, VANILLA, ZDOOM, Target, targets_from
@@ -50,7 +50,9 @@ def play_command(
         iwad = os.path.abspath(result.iwad or _any_iwad(slot or next(iter(own_maps), None), recipe))
     base = wad if iwad == output else Inputs().wad(iwad)
     game = detect_game({lump.name for lump in base.lumps})
-    program = _engine(engine, target, game)
+    lump = wad.find("COMPLVL")
+    complvl = lump.data if lump else b""
+    program = _engine(engine, target, game, meant_word(complvl))
     name = os.path.splitext(os.path.basename(program))[0].lower()
     # An engine that we do not know is taken to be of the kind that the recipe aims at.
     level = _ENGINES.get(name, target)
@@ -68,8 +70,7 @@ def play_command(
         command += ["-merge" if not level.namespaces and "SS_START" in names else "-file", output]
     if not level.dehacked_lump and (patches := list(_loose_patches(wad, output))):
         command += ["-deh", *patches]
-    complvl = wad.find("COMPLVL")
-    number = complevel(name, target, game, os.path.basename(iwad), complvl.data if complvl else b"")
+    number = complevel(name, target, game, os.path.basename(iwad), complvl)
     choices = [
         ["-complevel", str(number)] if number else [],
         ["-skill", str(skill)] if skill else [],
@@ -109,7 +110,7 @@ def _check_map(slot: str, starts: Mapping[str, list[str]], game: Game) -> None:
     raise WadpipeError(error(rules.MISSING_MAP, what, "--map", why=why, fix=fix))
 
 
-def _engine(asked: str | None, target: Target, game: Game) -> str:
+def _engine(asked: str | None, target: Target, game: Game, complevel: str | None) -> str:
     # The strictest that will do shows the most faults.
     choices = [name for each in targets_from(target) for name in each.programs]
     if asked:
@@ -117,6 +118,8 @@ def _engine(asked: str | None, target: Target, game: Game) -> str:
     elif game.family != "doom":
         kin = [x.replace("doom", game.family) for x in choices if x.startswith(_KIN)]
         choices = kin + [x for x in choices if x in ZDOOM.programs]
+    elif complevel == "id24" and not target.actor_scripts:
+        choices = list(ID24_PROGRAMS)
     if program := next(filter(None, map(find_program, choices)), None):
         return program
     raise WadpipeError(

@@ -111,7 +111,7 @@ def test_complvl_must_cover_what_the_map_uses(found, lumps, least):
     assert found([*lumps, ("COMPLVL", least.upper().encode())]) == []
     for word in words[: words.index(least)][-1:]:
         (result,) = found([*lumps, ("COMPLVL", word.encode())])
-        assert (result.rule, result.fix) == ("low-complvl", f"make COMPLVL say {least}")
+        assert (result.rule, result.fix) == ("low-complvl", f"set `complevel: {least}`")
 
 
 @pytest.mark.parametrize(

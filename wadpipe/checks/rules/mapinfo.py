@@ -12,6 +12,7 @@ from wadpipe.checks.rules.sounds import song
 from wadpipe.checks.story import story_faults
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games.doom_classes import CLASSES, NUMBERED_CLASSES
+from wadpipe.engine.specials import ID24_EXITS
 from wadpipe.formats.errors import ScriptError
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.scripts.musinfo import read_musinfo
@@ -64,6 +65,10 @@ def _settings(block: Block) -> dict[str, Field]:
 
 def _name(field: Field) -> str:
     return upper_name(unquoted(field.values[0]))
+
+
+def lumps_named_by(mod: CheckedMod, key: str) -> list[str]:
+    return [_name(x) for _, block in _in_force(mod) for x in block.fields if x.key == key]
 
 
 @check(reads.others)
@@ -142,7 +147,8 @@ def _boss_action(mod: CheckedMod, field: Field) -> Faults:
         yield LineFault(
             rules.BAD_UMAPINFO, line, what, _QUITS, suggestion(monster, CLASSES.split())
         )
-    if tag == "0" and special not in map(str, _EXITS):
+    exits = (*_EXITS, *ID24_EXITS) if mod.is_id24 else _EXITS
+    if tag == "0" and special not in map(str, exits):
         why = "the engine drops it, unless it is an exit"
         what, fix = "has a boss action with the tag 0", "give the sectors a tag, and name it here"
         yield LineFault(rules.IGNORED_UMAPINFO, line, what, why, fix)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from wadpipe.engine.specials import ID24_MUSIC_SPECIALS, ID24_TINT_SPECIALS
 from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.maps.records import HEXEN_LINEDEF, SIDEDEF, layout_of
 from wadpipe.formats.names import NAME_LENGTH, encode_name, lookup_name
@@ -15,8 +16,8 @@ _NAMING: dict[str, dict[int, tuple[str, tuple[str, ...]]]] = {
     "doom": {
         242: _COLORMAPS,
         260: ("lumps", ("middle",)),
-        **dict.fromkeys((*range(2057, 2069), *range(2087, 2099)), ("lumps", ("upper", "lower"))),
-        **dict.fromkeys(range(2075, 2082), ("colormaps", ("upper", "lower"))),
+        **dict.fromkeys(ID24_MUSIC_SPECIALS, ("lumps", ("upper", "lower"))),
+        **dict.fromkeys(ID24_TINT_SPECIALS, ("colormaps", ("upper", "lower"))),
     },
     "hexen": {209: _COLORMAPS},
 }

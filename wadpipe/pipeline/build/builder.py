@@ -122,6 +122,7 @@ class Builder:
         return result
 
     def plan(self, adapt: Callable[[Recipe], Recipe] | None = None) -> "BuildPlan":
+        from wadpipe.pipeline.build.complevel import with_target
         from wadpipe.pipeline.build.plan import plan_build
         from wadpipe.sources.project import load_recipe
 
@@ -131,6 +132,8 @@ class Builder:
             return self._planned[0]
         inputs.record = Record()
         recipe, problems = load_recipe(self.recipe, inputs)
+        recipe, contradictions = with_target(recipe, self._flags)
+        problems += contradictions
         plan = plan_build(adapt(recipe) if adapt else recipe, self._flags, inputs, problems)
         self._planned = plan, inputs.record.copy()
         return plan

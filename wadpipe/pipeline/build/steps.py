@@ -27,6 +27,7 @@ from wadpipe.model.report import Report
 from wadpipe.model.resource import Resource, is_song
 from wadpipe.model.rules import RULES
 from wadpipe.model.strictness import can_pass, strict_errors, unknown_rules
+from wadpipe.pipeline.build.complevel import with_lumps
 from wadpipe.pipeline.build.jobs import Converter, Job, program_version
 from wadpipe.pipeline.build.loading import load_layers
 from wadpipe.pipeline.build.plan import BuildPlan
@@ -109,8 +110,10 @@ def assemble(
 
     With no `converter` nothing is transformed, as in the recipes that `extract` writes.
     """
+    layers, replaced, problems = with_lumps(layers, recipe)
     mod, report, linking = link(layers, base, recipe)
-    problems = [*linking]
+    report.dropped += replaced
+    problems += linking
     if recipe.for_editor:
         mod = _for_editor(mod, report)
     if converter:

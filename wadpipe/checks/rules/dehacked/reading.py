@@ -8,6 +8,7 @@ from wadpipe.checks.lines import LineFault, lettering, quote, reported, wide_enc
 from wadpipe.checks.registry import Findings, choose, violation
 from wadpipe.checks.story import story_faults
 from wadpipe.engine import dehacked as known
+from wadpipe.engine.complevels import COMPLEVELS
 from wadpipe.engine.dehacked import DIALECTS
 from wadpipe.formats.scripts.dehacked import SIGNATURES, Field, Section
 from wadpipe.model import rules
@@ -48,7 +49,7 @@ def _ignored(line: int, what: str, fix: str, why: str = _LOST) -> LineFault:
 
 class _Reader:
     def __init__(self, mod: CheckedMod, data: bytes) -> None:
-        self.mod, self.dialect, self.data = mod, DIALECTS[mod.target.dehacked_dialect], data
+        self.mod, self.dialect, self.data = mod, mod.dialect, data
         self.lines = data.split(b"\n")
         self.extras: dict[str, int] = {}  # what only later engines have, with its first line
 
@@ -127,6 +128,8 @@ class _Reader:
             first, end = int(table == "thing"), dialect.counts[table]
             if number is None:
                 yield _ignored(line, f"has no {table} number in {heading}", "add the number")
+            elif dialect.is_sparse and number not in (-1, first - 1):
+                return
             elif number < first or (number >= end and not can_grow):
                 why = "the engine passes over the block, or writes it to other memory"
                 fix = f"use a number from {first} to {end - 1}"
@@ -188,6 +191,10 @@ class _Reader:
         if key not in names:
             if key in _LATEST.fields(kind):
                 self.extras.setdefault(field.key, line)
+            elif key in DIALECTS["id24"].fields(kind) and not dialect.is_free:
+                what = f"sets {quote(field.key)}, which is ID24's"
+                why = "only an engine that plays by ID24's rules reads it"
+                yield _ignored(line, what, "remove it, or set `complevel: id24`", why)
             elif not dialect.is_free:  # ZDoom has many more
                 what = f"sets {quote(field.key)}, which is not a field of {kind.title()}"
                 yield _ignored(line, what, suggestion(key, sorted(names)))
@@ -244,13 +251,17 @@ class _Reader:
             return
         if kind == "[codeptr]":
             action = value.lower().partition(" ")[0]
-            if not re.fullmatch(r"(?i)frame\s+\d+", key):
+            if not re.fullmatch(
+                r"(?i)frame\s+-?\d+" if dialect.is_sparse else r"(?i)frame\s+\d+", key
+            ):
                 yield _ignored(line, f"sets {quote(key)}", "write it like `FRAME 12 = Chase`")
             elif not _LATEST.has_action(action):
                 fix = suggestion(action, [*known.MBF_ACTIONS.split(), *known.MBF21_ACTIONS])
                 yield _ignored(line, f"has the unknown action {quote(value)}", fix)
             elif not dialect.has_action(action):
                 self.extras.setdefault(value, line)
+            else:
+                yield from self._later_action(field, known.complevel_of(action))
         elif kind == "[strings]":
             yield from self._string(field)
         elif kind == "[sprites]" and len(value) != 4:
@@ -259,6 +270,13 @@ class _Reader:
         elif kind in ("[sounds]", "[music]") and len(value) > 6:
             fix = "use 6 letters at most, without the DS or D_"
             yield _ignored(line, f"has the name {quote(value)}", fix, "the engine cuts it short")
+
+    def _later_action(self, field: Field, least: str) -> Faults:
+        asked = self.mod.complevel
+        if asked and COMPLEVELS[least] > COMPLEVELS[asked]:
+            what = f"has the action {quote(field.value)} of {least}, but COMPLVL says {asked}"
+            why = "the ports play by the older rules, under which it does nothing"
+            yield LineFault(rules.LOW_COMPLVL, field.line, what, why, f"set `complevel: {least}`")
 
     def _string(self, field: Field) -> Faults:
         if not known.is_string(field.key):

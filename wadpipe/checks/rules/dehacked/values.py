@@ -35,7 +35,7 @@ class _Slot(NamedTuple):
 
 
 def faults(mod: CheckedMod) -> Findings:
-    patched = _Patched(mod, known.DIALECTS[mod.target.dehacked_dialect])
+    patched = _Patched(mod, mod.dialect)
     for at in mod.dehacked_lumps:
         if mod.own[at]:
             mine = [(slot, x) for slot, (lump, x) in patched.fields.items() if lump == at]
@@ -57,7 +57,7 @@ class _Patched:
                 self.actions.pop(number, None)
             for field in section.fields:
                 key = field.key.lower()
-                if kind == "[codeptr]" and (match := re.fullmatch(r"frame\s+(\d{1,9})", key)):
+                if kind == "[codeptr]" and (match := re.fullmatch(r"frame\s+(-?\d{1,10})", key)):
                     action = field.value.lower().partition(" ")[0]
                     if self._makes_room("frame", int(match[1])) and self.dialect.has_action(action):
                         self.actions[int(match[1])] = action
@@ -67,7 +67,7 @@ class _Patched:
                     self.fields[_Slot(kind, 0 if kind == "misc" else number, key)] = at, field
 
     def _makes_room(self, table: str, number: int) -> bool:
-        if table not in self.counts:
+        if table not in self.counts or self.dialect.is_sparse:
             return True
         while self.dialect.grows_table(table) and number >= self.counts[table]:
             first = int(table == "thing")
@@ -110,6 +110,8 @@ class _Patched:
         return _TABLES.get(slot.key)
 
     def _index(self, slot: _Slot, field: Field, value: int) -> Faults:
+        if self.dialect.is_sparse and (value < -1 or slot.key != "sprite number"):
+            return  # naming a block makes it, and the engine has the sprites below zero
         block = "the Pointer of Frame" if slot.kind == "pointer" else slot.kind.title()
         what = f"sets {field.key} to {value} for {block} {slot.number}"
         if slot.key == "ammo type" and value not in (*range(known.LAST_AMMO + 1), known.NO_AMMO):

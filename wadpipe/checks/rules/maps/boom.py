@@ -7,10 +7,10 @@ import numpy as np
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import Findings, check, violation
-from wadpipe.checks.rules.maps.levels import PARTS, Case, Ints, Levels, Mask, Table
+from wadpipe.checks.rules.maps.levels import NO_TEXTURE, PARTS, Case, Ints, Levels, Mask, Table
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine import specials
-from wadpipe.engine.complevels import COMPLEVELS, complvl_word
+from wadpipe.engine.complevels import COMPLEVELS
 from wadpipe.engine.specials import GENERALISED, PUSHED, TRIGGER_BITS, WALKED
 from wadpipe.loaded.ranges import COLORMAPS
 from wadpipe.model import rules
@@ -29,6 +29,7 @@ _PUSHERS = (5001, 5002)
 def boom_features(mod: CheckedMod, levels: Levels) -> Findings:
     if mod.target.boom_specials:
         yield from named_lumps(mod, levels)
+        yield from songs_and_tints(mod, levels)
         yield from scrollers(levels)
         yield from unknown_specials(mod, levels)
         yield from generalised(levels)
@@ -86,6 +87,39 @@ def named_lumps(mod: CheckedMod, levels: Levels) -> Findings:
             )
 
 
+def songs_and_tints(mod: CheckedMod, levels: Levels) -> Findings:
+    """ID24's lines name these as their front's upper and lower textures."""
+    textures = mod.derive(TextureSet)
+    if not mod.is_id24 or not textures.whole:
+        return
+    names, codes = levels.textures
+    colormaps = {*specials.PORT_COLORMAPS, *(mod.names[at] for at in mod.within(COLORMAPS))}
+    front = levels.line_sides[0]
+    for numbers, noun, known in (
+        (specials.ID24_MUSIC_SPECIALS, "song", mod.last.keys()),
+        (specials.ID24_TINT_SPECIALS, "colormap", colormaps),
+    ):
+        is_naming = np.isin(levels.lines["special"], numbers) & (front >= 0)
+        if not is_naming.any():
+            continue
+        is_absent = np.array([not (x in known or x in textures.numbers or x == "-") for x in names])
+        is_absent[NO_TEXTURE] = False
+        named = codes[:_MIDDLE, front]
+        for case in levels.lines.cases(is_naming & is_absent[named].any(axis=0)):
+            used = named[:, case.rows]
+            found = sorted({names[code] for code in used[is_absent[used]].tolist()})
+            yield violation(
+                rules.MISSING_LUMP,
+                f"there is no {noun} or texture {listed(found)}, as on the front of "
+                f"linedef {case.number}{case.more}",
+                case.where,
+                why=f"the line does not bring in that {noun}",
+                fix="correct the name, or add it",
+                mild=True,
+                subjects=found,
+            )
+
+
 def scrollers(levels: Levels) -> Findings:
     lines = levels.lines
     for case in lines.cases(
@@ -104,16 +138,21 @@ def scrollers(levels: Levels) -> Findings:
 def unknown_specials(mod: CheckedMod, levels: Levels) -> Findings:
     special = levels.lines["special"]
     odd = [x for x in set(special[special > 0].tolist()) if not specials.is_boom_line_special(x)]
+    if mod.is_id24:
+        odd = [x for x in odd if x not in specials.ID24_SPECIALS]
     for case in levels.lines.cases(np.isin(special, odd) | (special < 0)):
         found = sorted(set(special[case.rows].tolist()))
+        are_id24 = all(x in specials.ID24_SPECIALS for x in found)
         yield violation(
             rules.IDLE_SPECIAL,
-            f"MBF21 has no line special {listed(found)}, as on linedef {case.number}{case.more}",
+            f"{'ID24' if mod.is_id24 else 'MBF21'} has no line special {listed(found)}, "
+            f"as on linedef {case.number}{case.more}",
             case.where,
             why="it is ID24's, and does nothing unless in a Woof later than 15.2"
-            if all(x in specials.ID24_SPECIALS for x in found)
+            if are_id24
             else "such a line does nothing",
-            fix="use one of Doom's, Boom's or MBF21's specials",
+            fix="use one of Doom's, Boom's or MBF21's specials"
+            + (", or set `complevel: id24`" if are_id24 else ""),
         )
     special = levels.sectors["special"]
     for case in levels.sectors.cases(~np.isin(special & _LIGHT_BITS, mod.game.sector_specials)):
@@ -150,7 +189,7 @@ def generalised(levels: Levels) -> Findings:
 
 
 def compatibility(mod: CheckedMod, levels: Levels) -> Findings:
-    if not (asked := complvl_word(mod.data("COMPLVL") or b"")):
+    if not (asked := mod.complevel):
         return
     needs: dict[int, list[tuple[str, str]]] = {}
     firsts: dict[int, Case] = {}
@@ -167,7 +206,7 @@ def compatibility(mod: CheckedMod, levels: Levels) -> Findings:
             + listed([words for _, words in found]),
             firsts[owner].where,
             why="the ports play by the older rules, under which these do nothing or misbehave",
-            fix=f"make COMPLVL say {least}",
+            fix=f"set `complevel: {least}`",
         )
 
 

@@ -8,9 +8,19 @@ from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod, could_be_flat
 from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, level_on, violation
 from wadpipe.checks.rules.flats import vanilla_range
-from wadpipe.checks.rules.maps.levels import NO_TEXTURE, Case, Ints, Levels, Mask, Names, Table
+from wadpipe.checks.rules.maps.levels import (
+    NO_TEXTURE,
+    PARTS,
+    Case,
+    Ints,
+    Levels,
+    Mask,
+    Names,
+    Table,
+)
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games.doom_lumps import SPARE_TEXTURES
+from wadpipe.engine.specials import ID24_MUSIC_SPECIALS, ID24_TINT_SPECIALS
 from wadpipe.loaded.ranges import FLATS, MAP, MARKER
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin
@@ -74,6 +84,9 @@ def patchless(mod: CheckedMod, levels: Levels) -> Findings:
 
 def _known(mod: CheckedMod, textures: TextureSet) -> tuple[NameTest, NameTest]:
     """Tests of a name on a wall, and of one on a floor."""
+    if mod.is_id24 and not mod.target.mixes_surfaces:
+        either = {*textures.numbers, *mod.flat_numbers}
+        return (lambda name: name in either or name[:1] == "-"), either.__contains__
     if not mod.target.mixes_surfaces:
         flats: Container[str] = mod.flat_numbers
         return (lambda name: name in textures.numbers or name[:1] == "-"), flats.__contains__
@@ -95,6 +108,10 @@ def _texture_codes(mod: CheckedMod, levels: Levels) -> Names:
         if len(sides):
             codes = codes.copy()
             codes[:, sides[sides >= 0]] = NO_TEXTURE
+    if mod.is_id24:
+        naming = np.isin(levels.lines["special"], (*ID24_MUSIC_SPECIALS, *ID24_TINT_SPECIALS))
+        sides, codes = levels.line_sides[0][naming], codes.copy()
+        codes[: PARTS.index("middle"), sides[sides >= 0]] = NO_TEXTURE
     return Names(names, codes)
 
 
