@@ -418,6 +418,14 @@ def test_loop_points_move_with_the_rate(container, tags, expected):
 
 def test_the_loop_of_a_wav_becomes_tags():
     sampler = chunk(b"smpl", struct.pack("<28xI12xII8x", 1, 10, 89))
-    made = lump(wav8(RAMP, after=sampler), ZDOOM, normalize=False)
+    data = wav8(RAMP, after=sampler)
+    assert lump(data, ZDOOM, format="keep") == data
+    made = lump(data, ZDOOM)
     assert loop_tags(made) == ["LOOP_START=10", "LOOP_END=90"]
     assert bytes((soundfile.read(io.BytesIO(made))[0] * 128 + 128).astype(np.uint8)) == RAMP
+
+
+@pytest.mark.parametrize("loop", [(0, 10, 89), (1, 0, 0)], ids=["none", "empty"])
+def test_a_wav_whose_sampler_chunk_has_no_loop_is_kept(loop):
+    data = wav8(RAMP, after=chunk(b"smpl", struct.pack("<28xI12xII8x", *loop)))
+    assert lump(data, ZDOOM) == data

@@ -79,7 +79,7 @@ def _convert(data: bytes, spec: Spec) -> Product:
         raise FormatError(describe(data))
     whole = whole_wav(data) if kind == "wav" else data
     plain = doom_samples(whole) if kind == "wav" else None
-    is_kept = _is_kept(kind, spec)
+    is_kept = _is_kept(whole, kind, spec)
     if is_kept and kind == "voc":
         check_whole(data, kind)  # ZDoom plays blocks and repeats that libsndfile refuses
     elif not plain:
@@ -95,9 +95,11 @@ def _convert(data: bytes, spec: Spec) -> Product:
     return _decode(whole, kind, spec)
 
 
-def _is_kept(kind: str, spec: Spec) -> bool:
+def _is_kept(data: bytes, kind: str, spec: Spec) -> bool:
     if spec.options.format in ("keep", "doom"):
         return spec.options.format == "keep"
+    if kind == "wav" and spec.target.sound_loops and sampler_loop(data):
+        return False  # ZDoom reads loop points only from the tags of a FLAC or Ogg file
     is_played = spec.target.sound_files == "always" and kind in _ZDOOM_READS
     return is_played and not spec.deutex and not _is_tuned(spec)
 

@@ -54,7 +54,7 @@ def sampler_loop(wav: bytes) -> Loop | None:
     for name, start, size in chunks(wav):
         if name == b"smpl" and min(size, len(wav) - start) >= _SAMPLER.size:
             count, first, last = _SAMPLER.unpack_from(wav, start)
-            return Loop(first, last + 1) if count else None
+            return Loop(first, last + 1) if count and first < last else None
     return None
 
 
