@@ -25,6 +25,7 @@ from support.wads import (
 SPRITE = solid(176, 16, 32, 8, 32)
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 2
 DEH = "Patch File for DeHackEd v3.0\nDoom version = 19\nPatch format = 6\n\n"
+_GLANCING = {"tics": IDLE * 70}  # long enough for the face to change
 BARREL = (200, 256, 0, 2035)  # in plain sight of the player
 
 
@@ -52,6 +53,14 @@ def moved_texture(name):
 
 def flats(*names, start="FF_START", end="F_END"):
     return [(start, b""), *((name, flat(176)) for name in names), (end, b"")]
+
+
+def faces(*shape):
+    return room() + [(f"STFST0{n}", solid(1, *shape)) for n in range(3)]
+
+
+def digits(*shape):
+    return room() + [(f"STTNUM{n}", solid(1, *shape)) for n in range(10)]
 
 
 def dehacked(text):
@@ -338,6 +347,21 @@ DECIDED = {
     "a panel down to the last row": Case(None, lambda: [*room(), ("STARMS", solid(1, 40, 32))]),
     "a panel one row lower": Case(
         "off-screen", lambda: [*room(), ("STARMS", solid(1, 40, 32, 0, -1))], "V_DrawPatch"
+    ),
+    "a panel one row higher": Case(
+        "off-status-bar", lambda: [*room(), ("STARMS", solid(1, 40, 32, 0, 1))], "y - ST_Y < 0"
+    ),
+    "faces that hang below the screen": Case("off-screen", lambda: faces(26, 34), "V_DrawPatch"),
+    "faces that start above the status bar": Case(
+        "off-status-bar", lambda: faces(26, 30, 0, 1), "y - ST_Y < 0", play=_GLANCING
+    ),
+    "faces that start beside the screen": Case(
+        "off-status-bar", lambda: faces(26, 30, 144, 0), "Bad V_", play=_GLANCING
+    ),
+    "digits 14 wide": Case(None, lambda: digits(14, 16)),
+    "digits 15 wide": Case("off-status-bar", lambda: digits(15, 16), "V_CopyRect"),
+    "digits whose place is wiped below the screen": Case(
+        "off-screen", lambda: digits(14, 30, 0, 2), "V_CopyRect"
     ),
     "a PNG for a status bar": Case(
         "port-picture", lambda: [*room(), ("STBAR", PNG)], "V_DrawPatch"

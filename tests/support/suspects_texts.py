@@ -130,5 +130,4 @@ DECIDED = {
     "a par label that just fits": graphic("WIPAR", 144, 32, fits=True),
     "a par label too wide": graphic("WIPAR", 145, 32),
     "a per cent sign too tall": graphic("STTPRCNT", 8, 30),
-    "an arms panel above the bar": graphic("STARMS", 8, 8, 0, 1, says="ST_Y"),
 }

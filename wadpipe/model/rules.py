@@ -215,8 +215,8 @@ ANIMATED_IMAGE = Rule(
 )
 GUESSED_OFFSET = Rule(
     "guessed-offset",
-    "A sprite has no offset, so wadpipe guessed one, and it may float, sink or jitter.",
-    "Set `offset` in the recipe, or save the PNG with its offset.",
+    "A picture has no offset, so wadpipe guessed one, and it may float, sink or jitter.",
+    "Name the `iwad`, set `offset` in the recipe, or save the PNG with its offset.",
     allow="spares",
 )
 IGNORED_OFFSET = Rule(
@@ -1247,6 +1247,14 @@ OFF_SCREEN = Rule(
     "Shrink it, or change its offset.",
     allow="passes",
     levels="E---",
+)
+OFF_STATUS_BAR = Rule(
+    "off-status-bar",
+    "A face, key or weapon number starts above the status bar or beside the screen, or its large "
+    "digits are over 14 wide. Crispy Doom quits over that too.",
+    "Shrink it, or change its offset.",
+    allow="passes",
+    levels="EE--",
 )
 
 # Checks: Sounds, music and other lumps

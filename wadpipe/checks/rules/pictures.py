@@ -11,6 +11,7 @@ from wadpipe.checks.spriteset import SpriteSet
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import DOOM
 from wadpipe.engine.games.doom_lumps import SCREEN
+from wadpipe.engine.games.doom_screens import NUMBER_PLACES
 from wadpipe.engine.games.game import Drawing, Game
 from wadpipe.formats.sniff import (
     PORT_IMAGES,
@@ -50,8 +51,14 @@ def other_pictures(mod: CheckedMod) -> Findings:
     names = dict.fromkeys(name for game in games for name in game.screen_graphics())
     graphics = [at for name in names if (at := mod.plain(name)) is not None]
     yield from contents(mod, graphics, "graphic")
-    if graphics and level_on(rules.OFF_SCREEN, mod.target):
-        yield from off_screen(mod, graphics, games)
+    if graphics and level_on(rules.OFF_STATUS_BAR, mod.target):
+        faults = _off_status_bar(mod, graphics) if games[0].family == "doom" else {}
+        yield from faults.values()
+        if level_on(rules.OFF_SCREEN, mod.target):
+            # They all have one cause, and `off-screen` would offer a target that quits too.
+            fonts = tuple(name.removesuffix("0") for name in faults if name in NUMBER_PLACES)
+            rest = [at for at in graphics if not mod.names[at].startswith((*faults, *fonts))]
+            yield from off_screen(mod, rest, games)
     if mod.built:  # also the patches that no texture uses yet
         patches = [at for at, x in enumerate(mod.entries) if x.kind == "patches" and x.origin.lump]
         merged = [at for at in patches if not signature(mod.entries[at].data)]
@@ -142,6 +149,33 @@ def _port_format(mod: CheckedMod, at: int, role: str) -> Findings:
         )
 
 
+def _off_status_bar(mod: CheckedMod, graphics: list[int]) -> dict[str, Diagnostic]:
+    """By name, the graphics whose place the status bar cannot wipe, even in Crispy Doom."""
+    icons = {each.name: each for each in DOOM.drawings(lambda _: (0, 0)) if each.top}
+    faults = {}
+    for at in graphics:
+        name, header = mod.names[at], picture_header(mod.entries[at].data)
+        if not header or not mod.own[at]:
+            continue
+        subject = f"the {header.width} x {header.height} graphic"
+        if any(x < 3 * header.width for x, _ in NUMBER_PLACES.get(name, ())):
+            widest = min(x for x, _ in NUMBER_PLACES[name]) // 3
+            what = f"{subject} makes a number of three digits too wide for the status bar"
+            fix = f"make the digits at most {widest} wide"
+        elif spot := icons.get(name):
+            x, y = spot.x - header.left, spot.y - header.top
+            # Only deathmatch wipes STARMS.
+            if y >= spot.top and (0 <= x <= SCREEN[0] - header.width or name == "STARMS"):
+                continue
+            what = f"{subject}, drawn at {x}, {y}, does not fit on the status bar"
+            fix = "make it smaller, or change its offset"
+        else:
+            continue
+        why = "the engine quits when it comes to draw the status bar"
+        faults[name] = violation(rules.OFF_STATUS_BAR, what, mod.where(at), why=why, fix=fix)
+    return faults
+
+
 def off_screen(mod: CheckedMod, graphics: list[int], games: list[Game]) -> Findings:
     def size(name: str) -> tuple[int, int]:
         return picture_size(mod.data(name) or b"") or (0, 0)
@@ -164,6 +198,9 @@ def off_screen(mod: CheckedMod, graphics: list[int], games: list[Game]) -> Findi
             continue
         # Without a known place, the best that it could have.
         spots = places.get(name, [Drawing(name, header.left, header.top)])
+        # What the status bar wipes takes no notice of offsets.
+        wiped = [(x - header.width, y) for x, y in NUMBER_PLACES.get(name, ())]
+        spots = [*spots, *(Drawing(name, x + header.left, y + header.top) for x, y in wiped)]
         spots = [x for x in spots if (name in mine or x.after in mine) and not _fits(header, x)]
         if spots:
             spot = min(spots, key=lambda x: x.is_rare)
@@ -172,7 +209,7 @@ def off_screen(mod: CheckedMod, graphics: list[int], games: list[Game]) -> Findi
 
 def _fits(header: PictureHeader, spot: Drawing) -> bool:
     x, y = spot.x - header.left, spot.y - header.top
-    return 0 <= x <= SCREEN[0] - header.width and spot.top <= y <= SCREEN[1] - header.height
+    return 0 <= x <= SCREEN[0] - header.width and 0 <= y <= SCREEN[1] - header.height
 
 
 def _off_screen(mod: CheckedMod, at: int, header: PictureHeader, spot: Drawing) -> Diagnostic:
@@ -182,15 +219,14 @@ def _off_screen(mod: CheckedMod, at: int, header: PictureHeader, spot: Drawing) 
     fix = "make it smaller" + (", or change its offset" if x or y else "")
     if mod.names[at] != spot.name:
         subject, fix = f"this graphic's size moves {spot.name}, which", "make it smaller"
-    area = "the status bar" if 0 <= y < spot.top else "the 320 x 200 screen"
     why = "the engine quits when it comes to draw it"
     if mod.game.skips_off_screen:
         why = "the engine leaves it out"
-    elif not 0 <= y < spot.top:
+    else:
         why += ", with 'Bad V_DrawPatch'"
     return violation(
         rules.OFF_SCREEN,
-        f"{subject}{drawn} does not fit on {area}",
+        f"{subject}{drawn} does not fit on the 320 x 200 screen",
         mod.where(at),
         why=why,
         fix=fix,

@@ -8,7 +8,10 @@ from wadpipe.engine.games.game import Drawing, Size
 # These go wherever play puts them.
 MOVING = ("WISPLAT", "WIURH0", "WIURH1", "WIMINUS", *(f"AMMNUM{n}" for n in range(10)))
 _WIDTH, _MENU_ROW = 320, 16
-_BAR_TOP = 168
+BAR_TOP = 168
+# Before it draws a number, the status bar wipes three times the size of that font's zero, to the
+# left of the number's place (STlib_drawNum). These are the outermost places.
+NUMBER_PLACES = {"STTNUM0": ((44, 171), (221, 171)), "STYSNUM0": ((288, 191),)}
 # The corners of the animations on each episode's map, and how many frames each has.
 _ANIMATIONS = (
     "224,104,3 184,160,3 112,136,3 72,112,3 88,96,3 64,48,3 192,40,3 136,16,3 80,16,3 64,24,3",
@@ -76,14 +79,15 @@ def _status_bar(size: Size) -> Iterator[Drawing]:
     # These are drawn at the top of a buffer, and then copied down.
     yield Drawing("STBAR", 0, 0)
     yield from (Drawing(f"STFB{player}", 143, 0, is_rare=True) for player in range(4))
-    yield Drawing("STARMS", 104, _BAR_TOP, top=_BAR_TOP)
+    yield Drawing("STARMS", 104, BAR_TOP, top=BAR_TOP)
     faces = ("ST{}0", "ST{}1", "ST{}2", "TL{}0", "TR{}0", "OUCH{}", "EVL{}", "KILL{}")
     for face in ("GOD0", "DEAD0", *(face.format(pain) for face in faces for pain in range(5))):
-        yield Drawing(f"STF{face}", 143, _BAR_TOP, top=_BAR_TOP)
-    yield from (Drawing(f"STKEYS{n}", 239, 171 + n % 3 * 10, top=_BAR_TOP) for n in range(6))
+        yield Drawing(f"STF{face}", 143, BAR_TOP, top=BAR_TOP)
+    yield from (Drawing(f"STKEYS{n}", 239, 171 + n % 3 * 10, top=BAR_TOP) for n in range(6))
     for slot in range(6):
         for stem in ("STGNUM", "STYSNUM"):
-            yield Drawing(f"{stem}{slot + 2}", 111 + slot % 3 * 12, 172 + slot // 3 * 10)
+            x, y = 111 + slot % 3 * 12, 172 + slot // 3 * 10
+            yield Drawing(f"{stem}{slot + 2}", x, y, top=BAR_TOP)
     yield from (Drawing("STTPRCNT", x, 171) for x in (90, 221))
     yield Drawing("STTMINUS", 138 - size("STTNUM0")[0] - 8, 171, "STTNUM0", is_rare=True)
     tall, short = size("STTNUM0")[0], size("STYSNUM0")[0]
