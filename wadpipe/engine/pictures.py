@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from wadpipe.engine.games import Game
 from wadpipe.engine.games.doom_lumps import FULL_SCREENS, SCREEN
+from wadpipe.engine.sprites import weapon_under
 
 Role = Literal[
     "standing",  # on the floor, or for a weapon on the foot of the screen
@@ -14,6 +15,7 @@ Role = Literal[
     "centred",  # a graphic that is set in the middle of its place
     "glyph",
     "plain",  # one that starts at its place, or that the engine centres by itself
+    "backdrop",  # a plain one with nothing behind it to show through: a sky or the status bar
     "screen",
     "automap",
 ]
@@ -37,18 +39,25 @@ _FLYING = {
 }
 # Besides the raw screens. Doom's two PFUBs are the halves of the bunny's scroll.
 _SCREENS = {
-    "doom": "|".join((*FULL_SCREENS, "PFUB[12]")),
+    "doom": "|".join((*FULL_SCREENS, "DMENUPIC", "PFUB[12]")),
     "strife": r"TITLEPIC|CREDIT|HELP[0-3]|PANEL[0-7]|SS[2-6]F[1-4]|VELLOGO",
 }
 _GLYPHS = (
     r"(STCFN|STBFN|FONTA|FONTAY|FONTB|STTNUM|STYSNUM|STGNUM|WINUM|AMMNUM|IN|SMALLIN|INVFON[GY])\d+"
     r"|STTPRCNT|STTMINUS|WIPCNT|WIMINUS|WICOLON|NEGNUM"
 )
+_FACES = r"STF(ST|TL|TR|OUCH|EVL|KILL|GOD|DEAD)\d+"
 # The faces, the menus' headings and cursors, and the words that are laid over a whole screen.
 _CENTRED = (
-    r"STF(ST|TL|TR|OUCH|EVL|KILL|GOD|DEAD)\d+|M_(DOOM|HTIC|STRIFE|NEWG|SKILL|EPISOD|OPTTTL|PAUSE)"
+    rf"{_FACES}|M_(DOOM|HTIC|STRIFE|NEWG|SKILL|EPISOD|OPTTTL|PAUSE)"
     r"|M_SKULL[12]|M_SKL\d\d|PAUSED|END[0-6]|WISPLAT"
 )
+# The graphics that are plainly out of place at 0, 0, in Doom or in Freedoom.
+_WITH_OFFSETS = (
+    rf"{_FACES}|M_(DOOM|SKULL[12]|LSLEFT|LSCNTR|LSRGHT)|STTMINUS|END[0-6]|WISPLAT|WIURH[01]"
+    r"|BRDR_(TL|T|TR|L|BL)"
+)
+_SKIES = r"R?SKY\d+[A-Z]?"
 
 
 class Room(NamedTuple):
@@ -85,10 +94,30 @@ def _graphic_patterns(family: str) -> list[tuple[Role, re.Pattern[str]]]:
     patterns: list[tuple[Role, re.Pattern[str]]] = [
         ("glyph", re.compile(_GLYPHS)),
         ("centred", re.compile(_CENTRED)),
+        ("backdrop", re.compile("STBAR")),
     ]
     if family in _SCREENS:
         patterns.append(("screen", re.compile(_SCREENS[family])))
     return patterns
+
+
+def wall_role(game: Game, name: str) -> Role:
+    """That of a texture or a patch."""
+    is_sky = "SKY" in name and (name in game.sky_textures or re.fullmatch(_SKIES, name))
+    return "backdrop" if is_sky else "plain"
+
+
+def needs_offset(name: str, is_sprite: bool) -> bool:
+    return is_sprite or bool(re.fullmatch(_WITH_OFFSETS, name))
+
+
+def series_of(name: str, role: Role, is_sprite: bool) -> str:
+    """What the pictures that take turns in one place have in common; "" for a lone picture."""
+    if is_sprite:
+        return (weapon_under(name) or name)[:4]
+    if role != "centred":
+        return ""
+    return "STF" if re.fullmatch(_FACES, name) else name.rstrip("0123456789")
 
 
 def room_for(game: Game, name: str) -> Room | None:

@@ -43,7 +43,8 @@ class Target(Profile):
     invisible_frames = True  # TNT1, if it knows that sprite, is empty in every frame
     tall_pictures = False  # posts may start below row 254
     wide_screens = False  # it centres a full-screen picture that is wider than 320
-    mirrors_offsets = False  # a mirrored sprite turns about its origin, not within its own box
+    # The families of games in which a mirrored sprite turns about its origin, not within its box.
+    mirrors_offsets: tuple[str, ...] = ()
     image_files = False  # it draws PNG and JPEG lumps, so a flat may have any size
     exact_textures = False  # it obeys every patch offset, and tiles a texture at any height
     large_patches = False  # a column may lie past the first 64 KiB of its patch
@@ -113,7 +114,8 @@ class _LimitRemoving(Target):
             "gl nodes": "a Crispy Doom later than 7.1",
         }
     )
-    joins_ranges = tall_pictures = exact_textures = wide_screens = mirrors_offsets = True
+    joins_ranges = tall_pictures = exact_textures = wide_screens = True
+    mirrors_offsets: tuple[str, ...] = ("doom",)
     forgives_sounds_and_flats = forgives_textures = skips_broken_animations = mends_lines = True
     sound_files: Literal["never", "some ports", "always"] = "some ports"
     music_files, max_midi_bytes, max_mus_bytes = True, None, None
@@ -143,6 +145,7 @@ class _Boom(_LimitRemoving):
     namespaces = completes_frames = forgives_absences = skips_empty_sprites = True
     forgives_textures = skips_broken_animations = invisible_frames = False
     large_patches = masked_composites = animation_tables = True
+    mirrors_offsets = ("doom", "heretic", "hexen", "strife")
     max_rate = 48000
     builds_blockmap = pads_reject = boom_specials = deathmatch_maps = extra_slots = True
     added_things: Spans = (*_LimitRemoving.added_things, (5001, 5002))  # pushers

@@ -1,7 +1,8 @@
 """How one file is converted, and what comes of it."""
 
 import zlib
-from typing import Literal, Self
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Self
 
 from msgspec import Struct, structs
 
@@ -9,6 +10,7 @@ from wadpipe.engine.games import DOOM2, Game
 from wadpipe.engine.pictures import Role
 from wadpipe.engine.targets import VANILLA, Target
 from wadpipe.formats.sniff import PictureHeader
+from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import Diagnostic
 
@@ -73,6 +75,17 @@ class Original:
         return f"{self.name} {zlib.crc32(self.lump)} {self.is_mirrored}"
 
 
+class OriginalWall:
+    """The game's texture that an image replaces, with the lump of each of its patches."""
+
+    def __init__(self, texture: Texture, patches: Sequence[bytes]) -> None:
+        self.texture = texture
+        self.patches = patches
+
+    def __str__(self) -> str:
+        return f"{self.texture} {[zlib.crc32(patch) for patch in self.patches]}"
+
+
 class Spec(Struct, frozen=True, array_like=True, gc=False):
     """All that decides a conversion, save the input and the palette. It is the cache's key."""
 
@@ -86,6 +99,31 @@ class Spec(Struct, frozen=True, array_like=True, gc=False):
     fallback: Offset = (0, 0)
     deutex: bool = False  # listed in a wadinfo.txt, whose defaults differ
     role: Role = "plain"
+    wall: OriginalWall | None = None
+    misses_iwad: bool = False  # none is named, and this picture could take its place from one
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    def seen_from(self, x: int, y: int) -> "Box":
+        return Box(self.left - x, self.top - y, self.right - x, self.bottom - y)
+
+
+class Placed(Struct, frozen=True, array_like=True, gc=False):
+    """Where a picture went by itself, so that a build can place it with its fellows."""
+
+    size: tuple[int, int]
+    offset: tuple[int, int]
+    is_given: bool  # by the recipe or the file, so it must stay
+    old_size: tuple[int, int] | None = None  # of the picture that it replaces
+    old_offset: tuple[int, int] | None = None
+    # For a weapon or its flash: the parts of the two pictures that are painted.
+    box: Box | None = None
+    old_box: Box | None = None
 
 
 class Product(Struct, frozen=True, array_like=True, gc=False):
@@ -97,3 +135,4 @@ class Product(Struct, frozen=True, array_like=True, gc=False):
 
     lumps: tuple[Lump, ...] = ()
     notes: tuple[Diagnostic, ...] = ()
+    placed: Placed | None = None

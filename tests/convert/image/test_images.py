@@ -139,8 +139,8 @@ def paletted(pixels):
 @pytest.mark.parametrize(
     ("alphas", "transparent", "holes"),
     [
-        ((255, 255), None, [1]),
-        ((127, 128), None, [2]),
+        ((255, 255), None, []),
+        ((127, 128), "123456", [2]),
         ((127, 128), "none", []),
         ((255, 255), "none", []),
         ((255, 255), "ff0000", [2, 3]),

@@ -8,12 +8,15 @@ from msgspec import Struct
 from wadpipe.convert.image.placing import painted_box
 from wadpipe.convert.image.quantize import CYAN, DEUTEX_KEY, find_mask
 from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Raster, bands, channels, rgba
+from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array
-from wadpipe.model.options import Spec
+from wadpipe.formats.picture.lump import Picture
+from wadpipe.model.options import OriginalWall, Spec
 
 HALF_OPAQUE = 128
 _JPEG_BITS = 0xE0E0E0  # those of a flat colour that survive compression
 _FRINGE = 8  # pixels; the widest soft edge, or the deepest crevice
+_NEARLY_CYAN = 40  # the most by which a channel may differ
 _NEIGHBOURS = list(product((-1, 0, 1), repeat=2))
 _NEARBY = list(product(range(-3, 4), repeat=2))
 
@@ -28,7 +31,7 @@ class Cutout(Struct, gc=False):
     mask: Array | None  # true for each solid pixel, or None if all are
     is_keyed: bool = False  # some holes come from a colour, which no engine would know
     is_faint: bool = False  # most of it is under half opaque, and was made solid
-    has_cyan_paint: bool = False  # and no holes, so the artist may have meant it for them
+    painted_key: bytes = b""  # a colour that is drawn, though it may have been meant as holes
 
 
 def cut_out(raster: Raster, file_format: str, spec: Spec) -> Cutout:
@@ -62,7 +65,9 @@ def _least_alpha(raster: Raster) -> int:
     # An eraser leaves traces, far fainter than the art, that nobody sees.
     counts[: int(alphas.max()) // 16 + 1] = 0
     faint = counts[:HALF_OPAQUE].cumsum()
-    if faint[-1] <= counts[HALF_OPAQUE:].sum():
+    # A halo covers more pixels than its core does, but hides less of what is behind.
+    cover = counts * np.arange(256)
+    if cover[:HALF_OPAQUE].sum() <= 2 * cover[HALF_OPAQUE:].sum():
         return HALF_OPAQUE
     median = int(faint.searchsorted(faint[-1] / 2))
     return max(1, median // 2)
@@ -70,20 +75,56 @@ def _least_alpha(raster: Raster) -> int:
 
 def _remove_keys(cutout: Cutout, file_format: str, spec: Spec) -> None:
     raster, solid = cutout.raster, cutout.mask
-    holes = _pixels_of(raster, DEUTEX_KEY, COLOUR, solid)
-    if holes is not None and solid is not None and not _surrounds(holes, solid, spec):
-        holes = None
     is_jpeg = file_format == "JPEG"
+    holes = None if is_jpeg else _pixels_of(raster, DEUTEX_KEY, COLOUR, solid)
+    if holes is not None and not _is_background(holes, solid, spec):
+        # Full-colour art has a few such pixels by chance.
+        if spec.task != "flat" and (not isinstance(raster, Direct) or holes.mean() >= 1 / 16):
+            cutout.painted_key = DEUTEX_KEY
+        holes = None
     cyan = _pixels_of(raster, CYAN, _JPEG_BITS if is_jpeg else COLOUR, solid)
     if cyan is not None and spec.task != "flat":
-        if _surrounds(cyan, solid, spec):
+        if _is_background(cyan, solid, spec):
             cutout.raster, cyan = _without_fringe(raster, cyan, solid, is_jpeg)
             holes = cyan if holes is None else holes | cyan
-        else:
-            cutout.has_cyan_paint = solid is None and not is_jpeg
+        elif _border(cyan).any() or (solid is None and holes is None and not is_jpeg):
+            cutout.painted_key = CYAN
     if holes is not None:
         cutout.mask = ~holes if solid is None else solid & ~holes
         cutout.is_keyed = True
+
+
+def _is_background(key: Array, solid: Array | None, spec: Spec) -> bool:
+    if spec.role in ("backdrop", "screen", "automap"):
+        return False
+    return _surrounds(key, solid, spec) and not _replaces_solid_picture(spec)
+
+
+def _replaces_solid_picture(spec: Spec) -> bool:
+    """The game shows that one where nothing lies behind, so holes would be garbage."""
+    # A sprite or a letter always has something behind it, even if the old one was a rectangle.
+    if spec.task == "sprite" or spec.role == "glyph":
+        return False
+    try:
+        if spec.wall:
+            return _is_covered(spec.wall)
+        return spec.replaces is not None and bool(_mask_of(spec.replaces.lump).all())
+    except FormatError:
+        return False
+
+
+def _is_covered(wall: OriginalWall) -> bool:
+    covered = np.zeros((wall.texture.height, wall.texture.width), np.bool_)
+    for place, lump in zip(wall.texture.patches, wall.patches, strict=True):
+        mask = _mask_of(lump)[max(0, -place.y) :, max(0, -place.x) :]
+        part = covered[max(0, place.y) :, max(0, place.x) :][: mask.shape[0], : mask.shape[1]]
+        part |= mask[: part.shape[0], : part.shape[1]]
+    return bool(covered.all())
+
+
+def _mask_of(lump: bytes) -> Array:
+    grid = Picture.decode(lump).grid()
+    return np.ones(grid.pixels.shape, np.bool_) if grid.mask is None else grid.mask
 
 
 def _pixels_of(raster: Raster, colour: bytes, bits: int, solid: Array | None) -> Array | None:
@@ -105,11 +146,13 @@ def _pixels_of(raster: Raster, colour: bytes, bits: int, solid: Array | None) ->
 def _surrounds(key: Array, solid: Array | None, spec: Spec) -> bool:
     """Whether these pixels lie round the rest. Cropped art touches each side."""
     height, width = key.shape
+    if solid is not None and np.array_equal(key, solid):
+        return False  # there is nothing else, so it is the art
+    if solid is not None and _outnumbers(key, ~solid):
+        key, solid = key | ~solid, None
     if solid is None and (spec.role == "glyph" or key.all()):
         return True  # a letter can fill its cell but for a notch or an eye
     if solid is not None:
-        if np.array_equal(key, solid):
-            return False  # there is nothing else, so it is the art
         # What was erased round the outside does not count.
         left, top, right, bottom = painted_box(solid, width, height)
         key, solid = key[top:bottom, left:right], solid[top:bottom, left:right]
@@ -119,13 +162,18 @@ def _surrounds(key: Array, solid: Array | None, spec: Spec) -> bool:
     # On an erased background, a cyan blade may reach a corner, or a glow each side.
     if erased and (not corners or 2 * np.count_nonzero(border) < erased):
         return False
-    if spec.role in ("screen", "automap"):
-        return bool(corners == 4)  # anything less is a sky or a sea
     if spec.task == "sprite":
         return bool(corners or border.mean() >= 1 / 4)
     left, top, right, bottom = painted_box(key, width, height)
     is_stripe = key[top:bottom, left:right].all()
     return bool(not is_stripe and (corners >= 2 or border.mean() >= 1 / 6))
+
+
+def _outnumbers(key: Array, erased: Array) -> bool:
+    """Whether the eraser only strayed over the key. A cyan ball has more erased on its border."""
+    if np.count_nonzero(key) < np.count_nonzero(erased):
+        return False
+    return int(_border(erased).sum()) <= max(1, int(_border(key).sum()))
 
 
 def _border(pixels: Array) -> Array:
@@ -151,13 +199,16 @@ def _without_fringe(
         share, pure = _unmixed(original, art, ys, xs)
         # Some are all but cyan. A JPEG smears colour further than it does brightness.
         distance = np.abs(_from_cyan(original[ys, xs])).max(axis=1, initial=0)
-        share[distance < (140 if is_jpeg else 40)] = 0
+        share[distance < (140 if is_jpeg else _NEARLY_CYAN)] = 0
         is_mixed = share < 0.92
         if depth == 0:
             red, green, blue = channels(original[ys, xs]).astype(np.int16).T
-            is_tinted = np.minimum(green, blue) > red + 16
+            is_soft = is_mixed & (np.minimum(green, blue) > red + 16)
+            if not is_jpeg:
+                at = np.flatnonzero(is_soft & (distance >= _NEARLY_CYAN))
+                is_soft[at] = ~_is_rim(original, unseen, ys[at], xs[at])
             # In hard-edged art, only the odd pixel looks mixed by chance.
-            if 8 * np.count_nonzero(is_mixed & is_tinted) <= len(ys):
+            if 8 * np.count_nonzero(is_soft) <= len(ys):
                 return raster, cyan
         ys, xs = ys[is_mixed], xs[is_mixed]
         background[ys, xs] = share[is_mixed] < 0.5
@@ -165,6 +216,17 @@ def _without_fringe(
         layer = np.zeros_like(cyan)
         layer[ys, xs] = True
     return Direct(raster.width, raster.height, pixels), background
+
+
+def _is_rim(pixels: Array, inner: Array, ys: Array, xs: Array) -> Array:
+    """Which of these outermost pixels are flat paint. A soft edge changes with every step."""
+    height, width = pixels.shape
+    own = pixels[ys, xs]
+    is_rim: Array = np.full(len(own), len(np.unique(own)) == 1)
+    for down, across in _NEIGHBOURS:
+        place = (ys + down).clip(0, height - 1), (xs + across).clip(0, width - 1)
+        is_rim |= inner[place] & (pixels[place] == own)
+    return is_rim
 
 
 def _grown(area: Array) -> Array:

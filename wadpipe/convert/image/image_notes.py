@@ -1,5 +1,6 @@
 """What converting an image can have to say."""
 
+from wadpipe.convert.image.quantize import CYAN
 from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.engine.targets import LIMIT_REMOVING, ZDOOM, Target
@@ -32,12 +33,22 @@ def bad_offset(left: int, top: int) -> Diagnostic:
     )
 
 
-def guessed_offset(left: int, top: int) -> Diagnostic:
+def guessed_offset(left: int, top: int, spec: Spec) -> Diagnostic:
+    if spec.task != "sprite":
+        return warning(
+            rules.GUESSED_OFFSET,
+            f"this graphic has no offset, so it gets {left}, {top}",
+            why="the game's own has one, and with no IWAD to take it from this may be out of place",
+            fix="name the `iwad` in the recipe, or set `offset` there to [x, y]",
+        )
+    fix = "set `offset` in the recipe: monster, projectile, weapon or [x, y]"
+    if spec.misses_iwad:
+        fix = f"name the `iwad` if this replaces one of the game's sprites, or {fix}"
     return warning(
         rules.GUESSED_OFFSET,
         f"this sprite has no offset, so it gets {left}, {top}",
         why="it may float, sink or jitter; paint programs drop a PNG's grAb chunk when they save",
-        fix="set `offset` in the recipe: monster, projectile, weapon or [x, y]",
+        fix=fix,
     )
 
 
@@ -138,13 +149,14 @@ def solid_background(colour: str, *, deutex: bool) -> Diagnostic:
     )
 
 
-def cyan_paint() -> Diagnostic:
+def key_paint(key: bytes) -> Diagnostic:
+    colour = "cyan" if key == CYAN else "DeuTex's dark cyan"
     return warning(
         rules.SOLID_CYAN,
-        "this image has cyan (00ffff) that does not surround it, so the cyan is drawn",
-        why="cyan makes holes only as a background",
+        f"this image has {colour} ({key.hex()}), and it is drawn",
+        why="it makes holes only where it surrounds a picture of a kind that has holes",
         fix=(
-            setting("transparent", "00ffff", "if it is meant as holes"),
+            setting("transparent", key.hex(), "if it is meant as holes"),
             setting("transparent", "none", "if it is meant to show"),
         ),
     )

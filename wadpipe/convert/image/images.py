@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from wadpipe.convert.image import image_notes
 from wadpipe.convert.image.background import HALF_OPAQUE, Cutout, cut_out, solid_background
 from wadpipe.convert.image.export_image import rgba_png, rows_png
-from wadpipe.convert.image.placing import fitted_to_screen, inherited_offset
+from wadpipe.convert.image.placing import fitted_to_screen, inherited_offset, placed
 from wadpipe.convert.image.quantize import CYAN, find_indices, find_mask
 from wadpipe.convert.image.raster import (
     COLOUR,
@@ -36,7 +36,7 @@ from wadpipe.formats.sniff import FLAT_WIDTH
 from wadpipe.formats.wad import Lump
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, kept_ignores
-from wadpipe.model.options import Options, Product, Spec, resolve_offset
+from wadpipe.model.options import Options, Placed, Product, Spec, resolve_offset
 
 _CONVERTING_OPTIONS = ("transparent", "match", "dither", "avoid", "split")
 _RAW_TASKS = ("flat", "screen", "rows")
@@ -53,6 +53,7 @@ class _Job(Struct, gc=False):
     notes: tuple[Diagnostic, ...] = ()
     cutout: Cutout | None = None
     offset: tuple[int, int] = (0, 0)
+    placed: Placed | None = None
     lumps: tuple[Lump, ...] = ()
 
 
@@ -65,7 +66,7 @@ def convert_images(items: Sequence[tuple[bytes, Spec]], palette: bytes) -> list[
     )
     for batch in batches(started, itemgetter(1), _HELD_PIXELS):
         _convert([job for job, pixels in batch if pixels], palette)
-    return [Product(job.lumps, job.notes) for job in jobs]
+    return [Product(job.lumps, job.notes, job.placed) for job in jobs]
 
 
 @cache
@@ -92,6 +93,9 @@ def _start(job: _Job, data: bytes, palette: bytes) -> int:
         image, cutout = _fit(spec, image, cutout)
     width, height = image.raster.width, image.raster.height
     left, top = job.offset = _find_offset(job, image, cutout.mask)
+    if not spec.deutex and (spec.task == "sprite" or spec.role == "centred"):
+        is_given = spec.options.offset is not None or image.offset is not None
+        job.placed = placed(spec, image.raster, cutout.mask, job.offset, is_given=is_given)
     if not (-MAX_SIDE - 1 <= left <= MAX_SIDE and -MAX_SIDE - 1 <= top <= MAX_SIDE):
         job.notes += (image_notes.bad_offset(left, top),)
     elif _is_kept(spec, image, job.offset):
@@ -150,8 +154,8 @@ def _find_offset(job: _Job, image: ImageFile, mask: Array | None) -> tuple[int, 
     if spec.replaces:
         return inherited_offset(spec, spec.replaces, image.raster, mask)
     offset = resolve_offset(spec.fallback, width, height)
-    if spec.task == "sprite":
-        job.notes += (image_notes.guessed_offset(*offset),)
+    if spec.task == "sprite" or (spec.task == "graphic" and spec.misses_iwad):
+        job.notes += (image_notes.guessed_offset(*offset, spec),)
     return offset
 
 
@@ -252,6 +256,8 @@ def _quantize(job: _Job, matcher: Matcher) -> Grid:
         _mind_background(job, cutout)
         if cutout.is_faint:
             job.notes += (image_notes.made_solid(),)
+    elif cutout.painted_key:
+        job.notes += (image_notes.key_paint(cutout.painted_key),)
     pixels = find_indices(raster, mask, matcher, options.dither)
     return Grid(pixels, mask, *job.offset, options.split is not False)
 
@@ -259,12 +265,12 @@ def _quantize(job: _Job, matcher: Matcher) -> Grid:
 def _mind_background(job: _Job, cutout: Cutout) -> None:
     """Speak up about a colour that is drawn, and may have been meant as holes."""
     spec, raster = job.spec, cutout.raster
-    if cutout.mask is not None or spec.options.transparent is not None:
+    if cutout.painted_key:
+        job.notes += (image_notes.key_paint(cutout.painted_key),)
+    elif cutout.mask is not None or spec.options.transparent is not None:
         return
-    if spec.deutex and _corner_is_cyan(raster):
+    elif spec.deutex and _corner_is_cyan(raster):
         job.notes += (image_notes.solid_cyan(),)
-    elif cutout.has_cyan_paint:
-        job.notes += (image_notes.cyan_paint(),)
     elif colour := solid_background(raster, is_sprite=spec.task == "sprite"):
         job.notes += (image_notes.solid_background(colour, deutex=spec.deutex),)
 

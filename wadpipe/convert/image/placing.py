@@ -1,7 +1,5 @@
 """Put a picture where the game's own was, and fit a full-screen picture to the screen."""
 
-from typing import NamedTuple
-
 import numpy as np
 from msgspec import structs
 
@@ -12,18 +10,11 @@ from wadpipe.engine.pictures import room_for
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array
 from wadpipe.formats.picture.lump import Picture
-from wadpipe.model.options import WEAPON_FOOT, Original, Spec
+from wadpipe.model.options import WEAPON_FOOT, Box, Original, Placed, Spec, resolve_offset
 
 _WIDTH, _HEIGHT = SCREEN
 _SQUARE_ROWS = 240  # the screen's height in square pixels, as Doom's are a fifth taller than wide
 _WIDESCREEN_WIDTHS = (426, 427, 428, 560)  # of 16:9 and 21:9 art at 200 rows
-
-
-class Box(NamedTuple):
-    left: int
-    top: int
-    right: int
-    bottom: int
 
 
 def painted_box(mask: Array | None, width: int, height: int) -> Box:
@@ -37,11 +28,12 @@ def inherited_offset(
     spec: Spec, original: Original, raster: Raster, mask: Array | None
 ) -> tuple[int, int]:
     """The offset that keeps the original's place."""
-    width, height, left, top = original.header
-    if original.is_mirrored and spec.target.mirrors_offsets:
-        left = width - left
-    if (raster.width, raster.height) == (width, height) or spec.role == "plain":
+    width, height = original.header[:2]
+    left, top = _original_offset(spec, original)
+    if (raster.width, raster.height) == (width, height) or spec.role in ("plain", "backdrop"):
         return left, top
+    if _is_screen_canvas(spec, original, raster):
+        return resolve_offset("weapon", raster.width, raster.height)
     if spec.role in ("screen", "automap"):
         return 0, 0
     if spec.role == "glyph":
@@ -64,9 +56,42 @@ def inherited_offset(
     room = room_for(spec.game, original.name)
     if not room:  # it may be at the very top of the screen, as Heretic's logo is
         return left, min(top, max(original.header.top, 0))
-    x = _within(-left, raster.width, room.left, room.right)
-    y = _within(-top, raster.height, room.top, room.bottom)
+    x = -left  # if it is too wide, the checks say what the engine does about that
+    if raster.width <= room.right - room.left:
+        x = max(room.left, min(x, room.right - raster.width))
+    # One that is too tall hangs over the foot, which Crispy Doom survives.
+    y = max(room.top, min(-top, room.bottom - raster.height))
     return -x, -y
+
+
+def placed(
+    spec: Spec, raster: Raster, mask: Array | None, offset: tuple[int, int], *, is_given: bool
+) -> Placed:
+    size, original = (raster.width, raster.height), spec.replaces
+    if not original:
+        return Placed(size, offset, is_given)
+    old_size, old_offset = original.header[:2], _original_offset(spec, original)
+    if _is_screen_canvas(spec, original, raster):
+        is_given = True
+    if spec.fallback != "weapon":
+        return Placed(size, offset, is_given, old_size, old_offset)
+    box = painted_box(mask, *size)
+    return Placed(size, offset, is_given, old_size, old_offset, box, _original_box(original))
+
+
+def _is_screen_canvas(spec: Spec, original: Original, raster: Raster) -> bool:
+    """Whether it is a weapon that was drawn in its place, on a picture of the whole screen."""
+    # Only a weapon hangs below its origin, in any of the games.
+    is_weapon = spec.role == "standing" and (spec.fallback == "weapon" or original.header.top < 0)
+    is_wide = raster.width >= _WIDTH and 3 * raster.width >= 4 * raster.height
+    return is_weapon and is_wide and raster.height >= _HEIGHT
+
+
+def _original_offset(spec: Spec, original: Original) -> tuple[int, int]:
+    width, _, left, top = original.header
+    if original.is_mirrored and spec.game.family in spec.target.mirrors_offsets:
+        return width - left, top
+    return left, top
 
 
 def _original_box(original: Original) -> Box:
@@ -77,12 +102,6 @@ def _original_box(original: Original) -> Box:
     if original.is_mirrored:
         picture = picture.mirrored()
     return painted_box(picture.grid().mask, picture.width, picture.height)
-
-
-def _within(start: int, size: int, low: int, high: int) -> int:
-    if size > high - low:
-        return start  # nowhere fits, and the checks say what the engine does about that
-    return max(low, min(start, high - size))
 
 
 def fitted_to_screen(raster: Raster, *, may_be_wide: bool) -> Raster:

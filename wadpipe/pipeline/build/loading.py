@@ -20,6 +20,7 @@ from wadpipe.model.fresh import fresh_name
 from wadpipe.model.options import Product
 from wadpipe.model.recipe import Recipe, Source
 from wadpipe.model.resource import LOOSE, Resource, named, patches_of
+from wadpipe.pipeline.build.frames import align_frames
 from wadpipe.pipeline.build.jobs import Converter
 from wadpipe.pipeline.build.plan import BuildPlan
 from wadpipe.sources.inputs import Inputs
@@ -29,7 +30,7 @@ from wadpipe.sources.planning import SourcePlan, made_twice
 
 
 def load_layers(plan: BuildPlan, converter: Converter) -> tuple[list[Layer], list[Diagnostic]]:
-    products = converter.run(plan.jobs, plan.palette)
+    products = align_frames(plan.jobs, converter.run(plan.jobs, plan.palette))
     maker = _LayerMaker(plan.sources, products, plan.base, converter.inputs)
     # Levels that come from one WAD share its entries.
     distinct = {(id(each.entries), each.source.remap): each for each in plan.sources}

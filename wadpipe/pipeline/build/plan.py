@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from wadpipe.engine.games import Game
 from wadpipe.engine.palette import DOOM_PALETTE
-from wadpipe.engine.pictures import Role, graphic_role, sprite_role
+from wadpipe.engine.pictures import Role, needs_offset
 from wadpipe.engine.sprites import WEAPON_PREFIXES, sprite_halves
 from wadpipe.engine.targets import TARGETS, VANILLA, ZDOOM, Target
 from wadpipe.formats.pk3 import is_pk3
@@ -26,12 +26,13 @@ from wadpipe.model.diagnostic import (
     has_errors,
     warning,
 )
-from wadpipe.model.options import Offset, Original, Spec
+from wadpipe.model.options import Offset, Original, OriginalWall, Spec
 from wadpipe.model.recipe import PathRef, Recipe, Word
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.pipeline.build.flags import Flags
 from wadpipe.pipeline.build.jobs import Job, program_version
 from wadpipe.pipeline.build.palette import add_tables, choose_palette
+from wadpipe.pipeline.build.roles import Roles
 from wadpipe.sources.base import game_of, load_base
 from wadpipe.sources.folders import listed_paths, path_of
 from wadpipe.sources.inputs import Inputs
@@ -105,9 +106,9 @@ def plan_build(
         from wadpipe.sources.songs import place_songs
 
         found += place_songs(plans, base, target, game)
-    originals = _Originals(base)
+    originals, roles = _Originals(base), Roles(game, plans)
     jobs = {
-        entry: _job(entry, plan.source.deutex, target, game, originals)
+        entry: _job(entry, plan.source.deutex, target, game, originals, roles.of(entry))
         for plan in plans
         for entry in plan.entries
         if isinstance(entry, Item) and entry.importer and entry.importer.function
@@ -202,6 +203,7 @@ class _Originals:
     """Finds the game's picture that a file replaces."""
 
     def __init__(self, base: Archive | None) -> None:
+        self.base = base
         resources = base.resources if base else ()
         self._lumps = {(x.kind == "sprites", x.name): x.data for x in resources}
 
@@ -212,6 +214,13 @@ class _Originals:
         lump = self._lumps.get((is_sprite, name), b"")
         header = picture_header(lump)
         return Original(name, lump, header, is_mirrored) if header else None
+
+    def find_wall(self, name: str) -> OriginalWall | None:
+        if not self.base or name not in self.base.textures.numbers:
+            return None
+        texture = self.base.textures.textures[self.base.textures.numbers[name]]
+        patches = [self._lumps.get((False, each.patch), b"") for each in texture.patches]
+        return OriginalWall(texture, patches)
 
     def _same_view(self, name: str) -> tuple[str, bool]:
         """The lump that shows this frame from the same angle, or failing that from the front."""
@@ -231,14 +240,6 @@ class _Originals:
         return views
 
 
-def _role(item: Item, game: Game) -> Role:
-    if item.kind == "sprites":
-        return sprite_role(game, item.name)
-    if item.kind in ("graphics", "lumps"):
-        return graphic_role(game, item.name)
-    return "plain"
-
-
 def _fallback(item: Item, role: Role, deutex: bool) -> Offset:
     if deutex:
         return "monster" if item.kind in ("sprites", "patches") else (0, 0)
@@ -249,9 +250,11 @@ def _fallback(item: Item, role: Role, deutex: bool) -> Offset:
     return "projectile" if role == "flying" else "monster"
 
 
-def _job(item: Item, deutex: bool, target: Target, game: Game, originals: _Originals) -> Job:
+def _job(
+    item: Item, deutex: bool, target: Target, game: Game, originals: _Originals, role: Role
+) -> Job:
     assert item.importer
-    options, role = item.options, _role(item, game)
+    options = item.options
     replaces = None
     if not deutex and "offset" in item.importer.options:
         replaces = originals.find(item.name, item.kind == "sprites")
@@ -262,7 +265,18 @@ def _job(item: Item, deutex: bool, target: Target, game: Game, originals: _Origi
     # The ZDoom family draws a picture there too.
     if task == "graphic" and game.is_raw(item.name) and not target.image_files:
         task = "screen"
-    spec = Spec(task, target, options, game, replaces, _fallback(item, role, deutex), deutex, role)
+    spec = Spec(
+        task,
+        target,
+        options,
+        game,
+        replaces,
+        _fallback(item, role, deutex),
+        deutex,
+        role,
+        wall=originals.find_wall(item.name) if task == "texture" and not deutex else None,
+        misses_iwad=not originals.base and not deutex and needs_offset(item.name, task == "sprite"),
+    )
     program = item.importer.program
     files = item.files or (() if item.data is None else (Lump("", item.data),))
     return Job(spec, "" if files else item.origin.file, files, program and program_version(program))
