@@ -80,7 +80,12 @@ def test_a_diagnostic_cannot_be_made_from_a_bare_name(nodes):
 
 
 def test_no_rule_is_spelled_outside_the_registry(nodes):
-    names = set(RULES) - {"decohack", "strict", "iwad-data"}  # which are keys of a recipe too
+    names = set(RULES) - {
+        "acs",
+        "decohack",
+        "strict",
+        "iwad-data",
+    }  # which are keys of a recipe too
     texts = [(file, x.value) for file, x in nodes if isinstance(x, ast.Constant)]
     assert [(file, text) for file, text in texts if text in names] == []
 

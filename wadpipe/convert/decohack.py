@@ -1,11 +1,9 @@
 """DEHACKED from DoomTools' DECOHack program."""
 
 import re
-import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
+from wadpipe.convert.programs import run_compiler
 from wadpipe.formats.wad import Lump
 from wadpipe.maps.programs import find_program
 from wadpipe.model import rules
@@ -15,7 +13,7 @@ from wadpipe.model.options import Product, Spec
 GET_DECOHACK = (
     "install DoomTools, from https://github.com/MTrop/DoomTools/releases, and add it to PATH"
 )
-_TIMEOUT_SECONDS = 600
+SUFFIX = ".dh"
 _MESSAGE = re.compile(r"(?m)^(?:INTERNAL )?(ERROR|WARNING): (.*)")
 _PLACE = re.compile(r"\((?:\.[/\\])?(\d+)\.dh(?::(\S+))?\) Line (\d+)[,:] *(.*)")
 
@@ -26,36 +24,14 @@ def convert_decohack(files: Sequence[Lump], _: Spec) -> Product:
         what = "`decohack` is a source, but no decohack program is on PATH"
         why = "DECOHack is a separate program, which wadpipe does not include"
         return Product(notes=(error(rules.MISSING_PROGRAM, what, why=why, fix=GET_DECOHACK),))
-    try:
-        status, said, patch = _run(program, files)
-    except (OSError, subprocess.TimeoutExpired) as cause:
-        return Product(notes=(_failed(str(cause)),))
-    notes = tuple(_messages(said, files))
+    run = run_compiler(program, files, SUFFIX, "--output", "out.deh")
+    notes = tuple(_messages(run.said, files))
     if has_errors(notes):
         return Product(notes=notes)
-    if status or patch is None:
-        last = said.strip().partition("\n")[0][:200]
-        what = f"it exited with status {status}" if status else "it wrote no patch"
-        return Product(notes=(*notes, _failed(what + (last and f": {last}"))))
-    return Product((Lump("DEHACKED", patch),), notes)
-
-
-def _run(program: str, files: Sequence[Lump]) -> tuple[int, str, bytes | None]:
-    with tempfile.TemporaryDirectory(prefix="wadpipe-") as folder:
-        for number, file in enumerate(files):
-            Path(folder, f"{number}.dh").write_bytes(file.data)
-        done = subprocess.run(
-            [program, "0.dh", "--output", "out.deh"],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=_TIMEOUT_SECONDS,
-            check=False,
-        )
-        output = Path(folder, "out.deh")
-        patch = output.read_bytes() if output.exists() else None
-    return done.returncode, done.stdout.decode(errors="replace").replace("\r", ""), patch
+    if run.failure:
+        first = run.said.strip().partition("\n")[0][:200]
+        return Product(notes=(*notes, _failed(run.failure + (first and f": {first}"))))
+    return Product((Lump("DEHACKED", run.output),), notes)
 
 
 def _messages(said: str, files: Sequence[Lump]) -> Iterator[Diagnostic]:

@@ -122,6 +122,11 @@ _ROWS = (
         makes="lumps",
         program="decohack",
     ),
+    # A row for each ACS compiler, of which sources/acs.py chooses one.
+    *(
+        Importer(name, function="convert.acs:convert_acs", takes="files", cost=3, program=name)
+        for name in ("acc", "bcc", "zt-bcc")
+    ),
     # This runs after merging, when partial maps are whole.
     Importer("map", function="maps.compile:compile_map", takes="files", makes="maps", cost=100),
 )

@@ -776,7 +776,7 @@ UNUSED_FILE = Rule(
 
 MISSING_PROGRAM = Rule(
     "missing-program",
-    "An engine, ZDBSP or DECOHack is needed, and is not on PATH.",
+    "An engine, ZDBSP, DECOHack or an ACS compiler is needed, and is not on PATH.",
     "Install it and add its folder to PATH, or name an engine with `--engine`.",
     allow="refused",
 )
@@ -803,6 +803,24 @@ DECOHACK_FAILED = Rule(
     "DECOHack stopped without making a patch or naming a line.",
     "See that `decohack --version` works in a terminal, since it needs Java.",
     allow="refused",
+)
+ACS = Rule(
+    "acs",
+    "The ACS compiler found a mistake in a script, or warns of something in it.",
+    "Correct the line that the message gives.",
+    allow="spares",
+)
+ACS_FAILED = Rule(
+    "acs-failed",
+    "The ACS compiler stopped without making a library or naming a line.",
+    "See that the compiler works in a terminal.",
+    allow="refused",
+)
+MISSING_LIBRARY = Rule(
+    "missing-library",
+    "A folder's LOADACS names an ACS library that is neither compiled nor there as source.",
+    "Correct the name, list an `acs` source, or allow the rule if another mod has the library.",
+    allow="passes",
 )
 ZDBSP_FAILED = Rule(
     "zdbsp-failed",

@@ -136,8 +136,9 @@ def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
 
 def _source(values: Json, node: Node, reader: Reader) -> tuple[Source, ...]:
     kinds = [key for key in values if key in KIND_FOLDERS]
-    if ("wad" in values) + ("folder" in values) + ("decohack" in values) + bool(kinds) != 1:
-        what = "a source needs exactly one of `wad`, `folder`, `decohack` and kinds like `sprites`"
+    if sum(key in values for key in ("wad", "folder", "decohack", "acs")) + bool(kinds) != 1:
+        what = "a source needs exactly one of `wad`, `folder`, `decohack`, `acs` and kinds"
+        what += " like `sprites`"
         raise reader.refuse(node, what, "start each source on a line of its own with `-`")
     values["listed"] = tuple(entry for kind in kinds for entry in values.pop(kind))
     values["options_by_glob"] = values.pop("options", ())
@@ -145,6 +146,9 @@ def _source(values: Json, node: Node, reader: Reader) -> tuple[Source, ...]:
     if "remap" in values and "wad" not in values:
         what = "`remap` is for a `wad` source"
         raise reader.refuse(node, what, "remove it: images are always matched to the palette")
+    if "compiler" in values and "acs" not in values and "folder" not in values:
+        what = "`compiler` is for an `acs` or a `folder` source"
+        raise reader.refuse(node, what, "remove it: no other source's ACS is compiled")
     wads = values.pop("wad", [None])
     return tuple(Source(reader.origin(node), wad, **values) for wad in wads)
 
@@ -154,6 +158,8 @@ _SOURCE = fields(
         "wad": one_or_more(PATH).about("A WAD, PK3 or ZIP; a glob; or a list of them."),
         "folder": PATH.about("A folder that holds sprites/, flats/, maps/ and so on."),
         "decohack": PATH.about("A DECOHack script, which DoomTools compiles to DEHACKED."),
+        "acs": one_or_more(PATH).about("An ACS library's source; a glob; or a list of them."),
+        "compiler": words("acc", "bcc").about("What compiles this source's .acs files."),
         **{key: _files(kind) for key, kind in KIND_FOLDERS.items()},
         "only": one_or_more(WORD).about("Take just these kinds, names, kind/NAME or globs."),
         "exclude": one_or_more(WORD).about("Leave out these kinds, names, kind/NAME or globs."),
