@@ -141,7 +141,7 @@ class SourceReader:
 
     def _add_packed(self, path: str) -> None:
         twice: list[str] = []
-        found = read_packed(path, self._inputs, twice)
+        path, found = read_packed(path, self._inputs, twice)
         if isinstance(found, Wad):
             self._add_wad(found, path)
             return
