@@ -32,6 +32,7 @@ class Run:
     output: str
     frames: list  # RGB arrays of the last frames drawn, oldest first
     audio: np.ndarray  # signed 16-bit stereo at 44,100 Hz
+    finished: list  # with -levelstat, the slots of the maps that were left by an exit
 
     @property
     def frame(self):
@@ -149,5 +150,7 @@ def _run(command, files, env, frames):
         shots = sorted(folder.glob("SDL_window*.bmp"))[-frames:] if frames else []
         images = [np.asarray(Image.open(shot).convert("RGB")) for shot in shots]
         raw = (folder / "a.raw").read_bytes() if (folder / "a.raw").exists() else b""
+        stats = [file.read_text() for file in folder.glob("levelstat.txt")]
+    finished = [line.split()[0].rstrip("s") for line in "".join(stats).splitlines()]
     samples = np.frombuffer(raw[: len(raw) // 4 * 4], "<i2").reshape(-1, 2)
-    return done.returncode, Run(False, done.stdout.decode("latin-1"), images, samples)
+    return done.returncode, Run(False, done.stdout.decode("latin-1"), images, samples, finished)

@@ -12,13 +12,19 @@ class BossAction(NamedTuple):
     tag: int = 0
 
 
-_LOWER_FLOOR, _RAISE_FLOOR, _OPEN_DOOR, _EXIT = 23, 30, 109, 11
-# What ZDoom's `specialaction` says for each, given the tag.
+BOSS_SHOOTER = 89  # the thing that spits the cubes which turn into monsters
+# These are switches' specials, as dsda-doom 0.25 and Woof 10 run no other kind for a boss.
+_LOWER_FLOOR, _RAISE_FLOOR, _OPEN_DOOR, _EXIT = 23, 158, 112, 11
+_RAISE_FLOOR_BY_WALKING = 30
+# What ZDoom's `specialaction` says for a special, given the tag.
 ZDOOM_SPECIALS = {
-    _LOWER_FLOOR: '"Floor_LowerToLowest", {}, 8',
-    _RAISE_FLOOR: '"Floor_RaiseByTexture", {}, 8',
-    _OPEN_DOOR: '"Door_Open", {}, 64',
-    _EXIT: '"Exit_Normal", 0',
+    **dict.fromkeys((_LOWER_FLOOR, 38, 60, 82), '"Floor_LowerToLowest", {}, 8'),
+    **dict.fromkeys((_RAISE_FLOOR, _RAISE_FLOOR_BY_WALKING, 96), '"Floor_RaiseByTexture", {}, 8'),
+    **dict.fromkeys((18, 69, 119, 128), '"Floor_RaiseToNearest", {}, 8'),
+    **dict.fromkeys((_OPEN_DOOR, 106, 109, 115), '"Door_Open", {}, 64'),
+    **dict.fromkeys((2, 61, 86, 103), '"Door_Open", {}, 16'),
+    **dict.fromkeys((_EXIT, 52), '"Exit_Normal", 0'),
+    **dict.fromkeys((51, 124), '"Exit_Secret", 0'),
 }
 _LICH = (BossAction("Ironlich", 6, _LOWER_FLOOR, 666),)
 _MAULOTAUR = (BossAction("Minotaur", 9, _LOWER_FLOOR, 666),)
@@ -46,3 +52,17 @@ _ACTIONS: dict[str, dict[str, tuple[BossAction, ...]]] = {
 
 def boss_actions(game: Game, slot: str) -> tuple[BossAction, ...]:
     return _ACTIONS.get(game.family, {}).get(slot, ())
+
+
+def for_every_level(actions: tuple[BossAction, ...]) -> tuple[BossAction, ...]:
+    """Vanilla's rules have no switch for MAP07's rising floor, so the walk-over line follows it.
+
+    Where both run, the second finds the floor moving and does nothing.
+    """
+    rising = (each for each in actions if each.special == _RAISE_FLOOR)
+    return (*actions, *(each._replace(special=_RAISE_FLOOR_BY_WALKING) for each in rising))
+
+
+def needs_boom(action: BossAction) -> bool:
+    """In the older ports."""
+    return action.special == _RAISE_FLOOR

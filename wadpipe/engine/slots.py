@@ -9,6 +9,20 @@ DOOM2_MAPS = 32
 # Where Doom II goes after a map, when that is not the next one; None ends the game.
 NEXT_MAP = {30: None, 31: 16, 32: 16}
 SECRET_MAP = {15: 31, 31: 32}
+# The game's story after a slot, by its name in DEHACKED: in Doom II, Plutonia and TNT. Last, how
+# it starts, which is how an older patch names it.
+STORIES = {
+    "MAP06": ("C1TEXT", "P1TEXT", "T1TEXT", "YOU HAVE ENTERED DEEPLY"),
+    "MAP11": ("C2TEXT", "P2TEXT", "T2TEXT", "YOU HAVE WON! YOUR"),
+    "MAP20": ("C3TEXT", "P3TEXT", "T3TEXT", "YOU ARE AT THE CORRUPT"),
+    "MAP30": ("C4TEXT", "P4TEXT", "T4TEXT", "THE HORRENDOUS VISAGE"),
+    "MAP15": ("C5TEXT", "P5TEXT", "T5TEXT", "CONGRATULATIONS, YOU'VE FOUND THE SECRET"),
+    "MAP31": ("C6TEXT", "P6TEXT", "T6TEXT", "CONGRATULATIONS, YOU'VE FOUND THE\n"),
+    "E1M8": ("E1TEXT", "ONCE YOU BEAT THE BIG"),
+    "E2M8": ("E2TEXT", "YOU'VE DONE IT! THE"),
+    "E3M8": ("E3TEXT", "THE LOATHSOME SPIDERDEMON"),
+    "E4M8": ("E4TEXT", "THE SPIDER MASTERMIND MUST"),
+}
 _PARS = (  # by episode
     "30 90 120 120 90 150 120 120 270 90 210 150 150 150 210 150 "
     "420 150 210 150 240 150 180 150 150 300 330 420 300 180 120 30",
@@ -55,8 +69,3 @@ def zdoom_cluster(slot: str) -> int | None:
     if par_time(slot) is None:
         return None
     return episode or 5 + sum(number > last for last in (6, 11, 20, 30, 31))
-
-
-def has_story(slot: str) -> bool:
-    episode, number = parse_slot(slot) or (0, 0)
-    return number == 8 if episode else number in (6, 11, 15, 20, 30, 31)

@@ -202,10 +202,11 @@ class Draft(Mod, frozen=True):
     rewritten: set[str]
     policy: Policy | None = None
     last_wins: bool = False  # the recipe allows `unrenamable`
+    complevel: str = ""  # the project's, as COMPLVL spells it
 
     # From deciding the names:
     settled: set[Key] = field(default_factory=set)  # the last to be placed wins, with no conflict
-    moved_slots: set[str] = field(default_factory=set)  # a map has moved there
+    moved_slots: dict[str, str] = field(default_factory=dict)  # where each one's map came from
     own_skies: set[str] = field(default_factory=set)  # the private copies of slots' skies
     # From placing:
     bringers: dict[Key, Layer] = field(default_factory=dict)

@@ -28,6 +28,7 @@ from wadpipe.linking.scripts import merge_scripts, refuse_skins
 from wadpipe.linking.select import prune, report_unmatched, select
 from wadpipe.linking.sprites import place_sprites
 from wadpipe.loaded.archive import Archive
+from wadpipe.model.campaign import with_slots
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError
 from wadpipe.model.mod import Mod
 from wadpipe.model.recipe import Recipe
@@ -55,7 +56,7 @@ def link(layers: Sequence[Layer], base: Archive | None, recipe: Recipe) -> Linke
 
 def _run_passes(given: Sequence[Layer], recipe: Recipe, draft: Draft) -> list[Layer]:
     declare(recipe, draft)
-    listed = playable(recipe.levels, draft)
+    listed = playable(with_slots(recipe.levels, draft.game if draft.iwad else None), draft)
     opened = open_layers(given, draft)
     files = {layer.part: layer for layer in opened if layer.part}
 

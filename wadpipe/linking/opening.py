@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from msgspec import structs
 
+from wadpipe.engine.complevels import complvl_word
 from wadpipe.engine.lumps import NULL_TEXTURES, TABLES
 from wadpipe.engine.targets import VANILLA
 from wadpipe.formats.animated import Animation, Switch, decode_animated, decode_switches
@@ -59,8 +60,16 @@ def open_base(base: Archive | None, recipe: Recipe, layers: Sequence[Layer] = ()
     stock.runs.update({key_of(x): run for x, run in usual.items() if key_of(x) in stock.cycles})
     stock.runs.update(find_runs(layer.resources, stock.cycles))
     last_wins = any(word.text == rules.UNRENAMABLE.name for word in recipe.allow or ())
+    said = [
+        x.data for each in layers if not each.part for x in each.resources if x.name == "COMPLVL"
+    ]
+    complevel = recipe.complevel or (complvl_word(said[-1]) if said else None) or target.complevel
     return structs.replace(
-        draft, animations=stock.copy(), policy=recipe.conflicts, last_wins=last_wins
+        draft,
+        animations=stock.copy(),
+        policy=recipe.conflicts,
+        last_wins=last_wins,
+        complevel=complevel,
     )
 
 
@@ -85,7 +94,7 @@ def open_layers(given: Sequence[Layer], draft: Draft) -> list[Layer]:
     for at, layer in enumerate(given):
         if id(layer.resources) not in opened:
             try:
-                opened[id(layer.resources)] = open_layer(layer, draft, given[:at])
+                opened[id(layer.resources)] = _open_wanted(layer, draft, given[:at])
             except WadpipeError as failure:
                 failures += failure.diagnostics
                 opened[id(layer.resources)] = layer
@@ -95,6 +104,22 @@ def open_layers(given: Sequence[Layer], draft: Draft) -> list[Layer]:
     if failures:
         raise WadpipeError(*failures)
     return layers
+
+
+def _open_wanted(layer: Layer, draft: Draft, earlier: Sequence[Layer]) -> Layer:
+    """A lump that `exclude` names may be damaged. A sound one is opened: others may need it."""
+    try:
+        return open_layer(layer, draft, earlier)
+    except WadpipeError:
+        if not layer.selection:
+            raise
+        exclude = layer.selection.exclude
+    layer = draft.drop_from(
+        layer,
+        lambda x: x.kind == "lumps" and exclude.match(x.kind, x.name, x.path),
+        "left out by `exclude`",
+    )
+    return open_layer(layer, draft, earlier)
 
 
 def open_layer(layer: Layer, draft: Draft, earlier: Sequence[Layer]) -> Layer:

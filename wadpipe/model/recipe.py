@@ -70,9 +70,12 @@ class Source(Struct, frozen=True):
 class ListedLevel(Struct, frozen=True):
     """One line of `levels`. None means "not said", as in a recipe."""
 
-    slot: str
+    slot: str  # while it `needs_slot`, only a key that no other line has
     origin: Origin
+    is_item: bool | None = None  # of a list
+    needs_slot: bool = False  # see model/campaign.py
     wad: PathRef | None = None
+    later_wads: tuple[PathRef, ...] | None = None  # loaded after `wad`, as part of the entry
     map: Word | None = None
     title: Word | None = None
     author: Word | None = None
@@ -82,6 +85,17 @@ class ListedLevel(Struct, frozen=True):
     next: Word | None = None
     secret: Word | None = None
     take: tuple[Word, ...] | None = None
+    episode: Word | None = None
+    story: PathRef | None = None  # a file, or else the text itself
+    end: PathRef | None = None  # a file, or else `cast`, `bunny` or a picture's name
+    music_options: Options | None = None
+    sky_options: Options | None = None
+    # As on a source:
+    exclude: tuple[Word, ...] | None = None
+    rename: tuple[tuple[Word, str], ...] | None = None
+    remap: bool | None = None
+    options: Options | None = None
+    options_by_glob: tuple[tuple[Word, Options], ...] | None = None
 
 
 class Cycle(Struct, frozen=True):

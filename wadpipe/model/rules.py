@@ -639,6 +639,20 @@ BOSS_CHANGED = Rule(
     allow="spares",
     is_of_one_map=True,
 )
+TELEFRAG_CHANGED = Rule(
+    "telefrag-changed",
+    "A map has moved into or out of MAP30, the only slot where a teleporting monster kills what "
+    "stands in its way.",
+    "Keep the map in its own slot, or set `complevel: mbf21` for a boss that spawns monsters.",
+    allow="spares",
+    is_of_one_map=True,
+)
+LOST_THING = Rule(
+    "lost-thing",
+    "An entry's map places a thing that only the entry's own DEHACKED or DECORATE defines.",
+    "`take` that lump, which changes the whole game, or `exclude` it to do without the thing.",
+    allow="refused",
+)
 TITLE_CHANGED = Rule(
     "title-changed",
     "A title, author or story cannot be shown as written, as it is too long or the font lacks a "

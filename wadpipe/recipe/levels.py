@@ -1,20 +1,27 @@
 """The keys of `levels`."""
 
 import unicodedata
+from collections.abc import Mapping
+from typing import Any
 
 from msgspec import structs
 
-from wadpipe.model.recipe import ListedLevel, Word
+from wadpipe.model.options import NO_OPTIONS, Options
+from wadpipe.model.recipe import ListedLevel, PathRef, Word
 from wadpipe.recipe.nodes import Node
 from wadpipe.recipe.shapes import (
+    FLAG,
     NAME,
     PATH,
     TEXT,
     WORD,
     Json,
     Reader,
+    Shape,
+    either,
     fields,
     integer,
+    list_of,
     mapping,
     one_or_more,
 )
@@ -39,38 +46,94 @@ def _line(text: str, node: Node, reader: Reader) -> Word:
 
 _LINE = TEXT.then(_line)
 _SLOT = NAME.then(lambda name, node, reader: Word(name, reader.origin(node)))
-_KEYS = fields(
-    {
-        "wad": PATH.about("The entry. Without it, the map is the one that the sources bring."),
+_EXAMPLE = "wad: entries/kiln.wad"
+OptionShapes = Mapping[str, Shape[Any]]
+
+
+def _file_with(options: OptionShapes) -> Shape[tuple[PathRef, Options]]:
+    def detailed(values: Json, node: Node, reader: Reader) -> tuple[PathRef, Options]:
+        if "file" not in values:
+            raise reader.refuse(node, "these options are for no file", "give `file`")
+        return values.pop("file"), Options(**values)
+
+    table = {"file": PATH.about("The file to make it from."), **options}
+    return either(PATH.then(lambda path, *_: (path, NO_OPTIONS)), fields(table).then(detailed))
+
+
+def _keys(options: OptionShapes) -> dict[str, Shape[Any]]:
+    by_glob = mapping(WORD, fields(options).then(lambda values, *_: Options(**values)))
+    return {
+        "wad": one_or_more(PATH).about(
+            "The entry, or its files in order. Without it, the map is the sources'."
+        ),
         "map": _SLOT.about("Which of the entry's maps, if it has several."),
         "title": _LINE.about("For the automap and the intermission screen."),
         "author": _LINE.about("For the intermission screen and the release's text file."),
         "par": integer(0, 99_999).about("The par time, in seconds."),
-        "music": PATH.about("A file, or a song's name."),
-        "sky": PATH.about("An image, or a texture's name."),
+        "music": _file_with(options).about("A file, or a song's name."),
+        "sky": _file_with(options).about("An image, or a texture's name."),
         "next": _SLOT.about("The slot that the exit leads to."),
         "secret": _SLOT.about("The slot that the secret exit leads to."),
+        "episode": _LINE.about("The name of the episode that starts here."),
+        "story": PATH.about("Text, or a .txt file, to show after the level."),
+        "end": PATH.about("End the game here: cast, bunny, an image or a picture's name."),
         "take": one_or_more(WORD, least=0).about("More kinds, names or globs from the entry."),
-    },
-    "wad: entries/kiln.wad",
-)
+        "exclude": one_or_more(WORD, least=0).about("Leave out these kinds, names or globs."),
+        "rename": mapping(WORD, NAME).about("Old name to new. The entry's references follow."),
+        "remap": FLAG.about("Convert the entry's art from its own PLAYPAL to the project's."),
+        "options": by_glob.about("Options by glob. Later matches win, key by key."),
+        **options,
+    }
 
 
-def _keys(node: Node, reader: Reader, slot: str) -> Json:
-    """`{}` lists a map that the sources bring, and says no more about it."""
-    return _KEYS.parse(node, reader, slot) if node.pairs else {}
+def _level(table: Mapping[str, Shape[Any]], options: OptionShapes) -> Shape[Json]:
+    """The fields of a `ListedLevel`. `{}` lists a map that the sources bring, and says no more."""
+    keys = fields(table, _EXAMPLE)
+
+    def parse(node: Node, reader: Reader, key: str) -> Json:
+        values = keys.parse(node, reader, key) if node.pairs else {}
+        if "end" in values and "next" in values:
+            what = "a level that ends the game has no `next`"
+            raise reader.refuse(node, what, "remove `end`, or `next`")
+        if "wad" in values:
+            values["wad"], values["later_wads"] = values["wad"][0], values["wad"][1:]
+        for name in values.keys() & {"music", "sky"}:
+            values[name], values[f"{name}_options"] = values[name]
+        values["options_by_glob"] = values.pop("options", None)
+        given = {name: values.pop(name) for name in options if name in values}
+        return values | {"options": Options(**given) if given else None}
+
+    return structs.replace(keys, parse=parse)
 
 
-def _levels(
-    pairs: tuple[tuple[Word, Json], ...], node: Node, reader: Reader
-) -> tuple[ListedLevel, ...]:
+def _by_slot(pairs: tuple[tuple[Word, Json], ...], *_: object) -> list[ListedLevel]:
+    return [ListedLevel(slot.text, slot.origin, **values) for slot, values in pairs]
+
+
+def _in_order(items: tuple[tuple[Json, Node], ...], _: Node, reader: Reader) -> list[ListedLevel]:
+    levels = []
+    for number, (values, node) in enumerate(items, 1):
+        slot = values.pop("slot", None)
+        key = slot.text if slot else f"level {number} of {reader.file}"
+        origin = reader.origin(node)
+        levels.append(ListedLevel(key, origin, is_item=True, needs_slot=not slot, **values))
+    return levels
+
+
+def _once_each(given: list[ListedLevel], _: Node, reader: Reader) -> tuple[ListedLevel, ...]:
     levels: dict[str, ListedLevel] = {}
-    for slot, values in pairs:
-        if first := levels.get(slot.text):  # in another letter case
-            what = f"`{slot.text}` is given twice, first on line {first.origin.line}"
-            reader.refuse(Node(slot.origin.line), what, "keep one of them")
-        levels[slot.text] = ListedLevel(slot.text, slot.origin, **values)
+    for level in given:
+        if first := levels.get(level.slot):
+            what = f"`{level.slot}` is given twice, first on line {first.origin.line}"
+            reader.refuse(Node(level.origin.line), what, "keep one of them")
+        levels[level.slot] = level
     return tuple(levels.values())
 
 
-LEVELS = mapping(_SLOT, structs.replace(_KEYS, parse=_keys)).then(_levels)
+def levels_shape(options: OptionShapes) -> Shape[tuple[ListedLevel, ...]]:
+    """`options` are the keys that say how a file is converted."""
+    keys = _keys(options)
+    slot = _SLOT.about("This level's slot, if not the next free one.")
+    item = _level({"slot": slot, **keys}, options).then(lambda values, node, _: (values, node))
+    by_slot = mapping(_SLOT, _level(keys, options)).then(_by_slot)
+    return either(list_of(item).then(_in_order), by_slot).then(_once_each)

@@ -25,7 +25,7 @@ from wadpipe.model.recipe import (
 )
 from wadpipe.model.repairs import REPAIRABLE
 from wadpipe.model.resource import KIND_FOLDERS, Kind
-from wadpipe.recipe.levels import LEVELS, without_control_codes
+from wadpipe.recipe.levels import levels_shape, without_control_codes
 from wadpipe.recipe.nodes import Node, parse_yaml, recipe_error
 from wadpipe.recipe.shapes import (
     FLAG,
@@ -227,7 +227,7 @@ _RECIPE = fields(
         "allow": one_or_more(WORD, least=0).about("Rules that must not stop the build."),
         "release": _RELEASE.about("What `wadpipe release` puts in the zip."),
         "sources": list_of(_SOURCE).then(_joined).about("Layers, in order."),
-        "levels": LEVELS.about("One map for each slot, with its title, song, sky and exits."),
+        "levels": levels_shape(_OPTIONS).about("The maps, as a list in order or by slot."),
     },
     lenient=True,
 )

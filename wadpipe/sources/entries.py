@@ -1,5 +1,6 @@
 """The files that `levels` names, as sources of their own."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import structs
@@ -7,6 +8,7 @@ from msgspec import structs
 from wadpipe.engine.games import Game
 from wadpipe.loaded.archive import Archive
 from wadpipe.model import rules
+from wadpipe.model.campaign import with_slots
 from wadpipe.model.diagnostic import Diagnostic, error
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.options import NO_OPTIONS, Options
@@ -15,6 +17,8 @@ from wadpipe.sources.folders import path_of
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.planning import SourcePlan, SourceReader
 from wadpipe.sources.selection import Patterns, Selection
+
+_OF_OPTIONS = (rules.NO_MATCH.name, rules.UNUSED_OPTION.name)
 
 
 def plan_levels(
@@ -26,31 +30,61 @@ def plan_levels(
     problems: list[Diagnostic],
 ) -> list[SourcePlan]:
     """A WAD that gives several levels is read once. Each reader is added to `readers`."""
-    problems += [found for level in recipe.levels for found in _lacking_entry(level)]
     plans = []
-    read: dict[str, SourcePlan] = {}
-    for source in _sources(recipe, game):
-        path = path_of(source.wad, inputs) if source.wad else ""
-        if not path or path not in read:
-            readers.append(SourceReader(source, Selection((), (), ()), base, inputs, game))
-            read[path] = readers[-1].plan()
-        plans.append(structs.replace(read[path], source=source))
+    read: dict[object, SourcePlan] = {}
+    for level in with_slots(recipe.levels, game if base else None):
+        problems += _lacking_entry(level)
+        for source in _sources(level, game):
+            wads = (source.wad, *(level.later_wads or ())) if source.wad else (None,)
+            paths = tuple(path_of(wad, inputs) for wad in wads if wad)
+            key = paths, source.options, source.options_by_glob, source.exclude
+            selection = Selection((), source.exclude, ())
+            if not paths or key not in read:
+                sources = (structs.replace(source, wad=wad) for wad in wads)
+                group = [SourceReader(each, selection, base, inputs, game) for each in sources]
+                read[key] = _as_one(group)
+                readers += group
+            plans.append(structs.replace(read[key], source=source))
     return plans
 
 
-def _sources(recipe: Recipe, game: Game) -> Iterator[Source]:
-    for level in recipe.levels:
-        slot = level.slot
-        if level.wad:
-            keeps_palette = Patterns(level.take or ()).match("lumps", "PLAYPAL")
-            yield Source(level.origin, level.wad, remap=not keeps_palette, part=(slot, "wad"))
-        if (ref := level.music) and _is_file(ref):
-            yield Source(ref.origin, listed=(Listed("music", ref, "D_SONG"),), part=(slot, "music"))
-        if (ref := level.sky) and _is_file(ref):
-            name = fresh_name("SKY", ref.text.encode(errors="replace"), lambda _: True)
-            options = Options(split=False) if game.whole_skies else NO_OPTIONS
-            listed = Listed("textures", ref, name, options)
-            yield Source(ref.origin, listed=(listed,), part=(slot, "sky"))
+def _as_one(readers: list[SourceReader]) -> SourcePlan:
+    """An option need have its effect in only one of an entry's files."""
+    plans = [reader.plan() for reader in readers]
+    idle = set(readers[0].problems).intersection(*(each.problems for each in readers))
+    for reader in readers:
+        reader.problems = [x for x in reader.problems if x.rule not in _OF_OPTIONS or x in idle]
+        idle = set()
+    return structs.replace(plans[0], entries=[each for plan in plans for each in plan.entries])
+
+
+def _sources(level: ListedLevel, game: Game) -> Iterator[Source]:
+    def of_file(key: str, listed: Listed) -> Source:
+        return Source(listed.path.origin, listed=(listed,), part=(level.slot, key))
+
+    if level.wad:
+        keeps_palette = Patterns(level.take or ()).match("lumps", "PLAYPAL")
+        yield Source(
+            level.origin,
+            level.wad,
+            options=level.options or NO_OPTIONS,
+            options_by_glob=level.options_by_glob or (),
+            exclude=level.exclude or (),
+            rename=level.rename or (),
+            remap=not keeps_palette if level.remap is None else level.remap,
+            part=(level.slot, "wad"),
+        )
+    if (ref := level.music) and _is_file(ref):
+        yield of_file("music", Listed("music", ref, "D_SONG", level.music_options or NO_OPTIONS))
+    if (ref := level.sky) and _is_file(ref):
+        name = fresh_name("SKY", ref.text.encode(errors="replace"), lambda _: True)
+        options = Options(split=False) if game.whole_skies else NO_OPTIONS
+        options = options.overlaid(level.sky_options or NO_OPTIONS)
+        yield of_file("sky", Listed("textures", ref, name, options))
+    if (ref := level.end) and _is_file(ref):
+        yield of_file("end", Listed("graphics", ref, "ENDPIC"))
+    if (ref := level.story) and _is_text_file(ref):
+        yield of_file("story", Listed("lumps", ref, "STORY"))
 
 
 def _is_file(ref: PathRef) -> bool:
@@ -58,10 +92,18 @@ def _is_file(ref: PathRef) -> bool:
     return any(each in ref.text for each in "./\\")
 
 
+def _is_text_file(ref: PathRef) -> bool:
+    """Rather than the text itself, which has full stops too."""
+    return bool(re.fullmatch(r"(?i).*\.txt|\S*\w\.[a-z]{2,4}", ref.text))
+
+
 def _lacking_entry(level: ListedLevel) -> Iterator[Diagnostic]:
-    for key, word in (("map", level.map), ("take", level.take and level.take[0])):
-        if word and not level.wad:
-            what, why = f"{level.slot} has `{key}`, but no `wad`", f"`{key}` chooses from an entry"
-            yield error(
-                rules.BAD_RECIPE, what, word.origin, why=why, fix=f"add `wad`, or remove `{key}`"
-            )
+    if level.wad:
+        return
+    keys = [x for x in ("map", "take", "exclude", "rename", "remap") if getattr(level, x)]
+    keys += ["options"] if level.options_by_glob else []
+    keys += [k for k, x in structs.asdict(level.options or NO_OPTIONS).items() if x is not None]
+    for key in keys:
+        what, why = f"{level.slot} has `{key}`, but no `wad`", f"`{key}` applies to an entry"
+        fix = f"add `wad`, or remove `{key}`"
+        yield error(rules.BAD_RECIPE, what, level.origin, why=why, fix=fix)

@@ -30,7 +30,8 @@ def rows(lumps):
 
 def exits(lumps):
     found = rows(lumps).items()
-    ways = {k: [x.get("next", "end" * ("endgame" in x)), x.get("nextsecret", "")] for k, x in found}
+    ends = {k: "end" * any(key.startswith("end") for key in x) for k, x in found}
+    ways = {k: [x.get("next", ends[k]), x.get("nextsecret", "")] for k, x in found}
     return {slot: " ".join(way).replace('"', "").strip() for slot, way in ways.items()}
 
 
@@ -85,10 +86,10 @@ def test_a_map_of_several_brings_its_own_song_title_rows_and_sky(project):
         *(("UMAPINFO", info), ("MUSINFO", b"MAP03\n1 D_LATER\n")),
         *pack({"SKY1": whole("MINE")}, MINE=7),
     ]
-    lumps = build(project, ["MAP01: {wad: a.wad, map: map03, title: New}"], a=entry)
+    lumps = build(project, ["MAP01: {wad: a.wad, map: map03, title: THREE!}"], a=entry)
     found, [(slot, row)] = dict(lumps), rows(lumps).items()
     assert (found["D_RUNNIN"], found["D_LATER"], found["CWILV00"]) == (song(3), song(4), noise(3))
-    assert (slot, row["levelname"], row["endgame"]) == ("MAP01", '"New"', "true")
+    assert (slot, row["levelname"], row["endcast"]) == ("MAP01", '"THREE!"', "true")
     assert (found[row["exitpic"].strip('"')], "TITLEPIC" in found) == (noise(4), False)
     assert found["MUSINFO"].split() == [b"MAP01", b"1", b"D_LATER"]
     assert (wall_of(lumps, row["skytexture"].strip('"')) == wads.read_picture(noise(7))[0]).all()

@@ -24,6 +24,8 @@ _NAMING: dict[str, dict[int, tuple[str, tuple[str, ...]]]] = {
 _UDMF_FIELD = rb'(?i)\b(?:(tranmap)|colormap|tint|tintfloor|tintceiling)\s*=\s*"([^"\\]{1,8})"'
 _UDMF_SIDES = {"upper": b"texturetop", "lower": b"texturebottom", "middle": b"texturemiddle"}
 _TELEPORT_NEW_MAP = 74
+_NORMAL_EXITS = {51: 11, 124: 52, 198: 197, 2072: 2069, 2073: 2070, 2074: 2071}  # by secret exit
+_MONSTER_TELEPORTS = {39, 97, 125, 126, 207, 208, 243, 244, *range(262, 270)}
 
 
 def _data(members: Sequence[Lump], name: str) -> bytes:
@@ -136,8 +138,26 @@ def sector_tags(members: Sequence[Lump]) -> set[int]:
 
 def has_secret_exit(members: Sequence[Lump]) -> bool:
     """By Doom's, Boom's and ID24's specials, or by ZDoom's."""
-    exits = {51, 124, 198, 2072, 2073, 2074} if map_format(members) == "doom" else {244}
+    exits = set(_NORMAL_EXITS) if map_format(members) == "doom" else {244}
     return not exits.isdisjoint(_numbers(members, "LINEDEFS", "special", "special"))
+
+
+def with_normal_exits(members: Sequence[Lump]) -> tuple[Lump, ...]:
+    """A map in Doom's format, with each secret exit made a normal one. Any other is unchanged."""
+    if map_format(members) != "doom":
+        return tuple(members)
+    lines, layout = bytearray(_data(members, "LINEDEFS")), layout_of("LINEDEFS", "doom")
+    for number, special in enumerate(layout.values(bytes(lines), "special")):
+        if special in _NORMAL_EXITS:
+            at = number * layout.itemsize + layout.offsets["special"]
+            lines[at : at + 2] = _NORMAL_EXITS[special].to_bytes(2, "little")
+    return tuple(Lump(x.name, bytes(lines)) if x.name == "LINEDEFS" else x for x in members)
+
+
+def teleports_monsters(members: Sequence[Lump]) -> bool:
+    """By Doom's and Boom's specials."""
+    specials = _numbers(members, "LINEDEFS", "special", "special")
+    return map_format(members) == "doom" and not _MONSTER_TELEPORTS.isdisjoint(specials)
 
 
 def follow_numbered_exits(members: Sequence[Lump], numbers: Mapping[int, int]) -> tuple[Lump, ...]:

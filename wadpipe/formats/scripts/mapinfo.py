@@ -17,7 +17,8 @@ from wadpipe.formats.scripts.language import (
     slot_of,
     spliced,
 )
-from wadpipe.formats.scripts.tokens import HEXEN_STYLE, Token, text_of, tokenise
+from wadpipe.formats.scripts.tokens import HEXEN_STYLE, Token, text_of, tokenise, unquoted
+from wadpipe.formats.text import decode_text
 
 _HEADINGS = (
     *("map", "defaultmap", "adddefaultmap", "episode", "clearepisodes", "clusterdef", "skill"),
@@ -108,6 +109,20 @@ def has_braces(script: bytes) -> bool:
 def _is_braced(block: list[Token]) -> bool:
     """The older syntax has braces too, but only after `endgame`."""
     return any(x.text == "{" and before.keyword != "endgame" for before, x in pairwise(block[:5]))
+
+
+def title_of(script: bytes, slot: str) -> str | None:
+    for block in _blocks(script):
+        is_map = block[0].keyword == "map" and len(block) > 2 and slot_of(block[1]) == slot
+        if is_map and block[2].is_quoted:
+            return decode_text(unquoted(block[2].text).encode("latin-1"))
+    return None
+
+
+def map_defaults(script: bytes) -> str:
+    """On one line, what it says of all its maps. That holds in no other lump."""
+    blocks = (x for x in _blocks(script) if x[0].keyword in ("defaultmap", "adddefaultmap"))
+    return " ".join(token.text for block in blocks for token in block)
 
 
 def amended(

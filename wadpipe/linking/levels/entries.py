@@ -6,12 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from msgspec import structs
 
 from wadpipe.engine.animations import SURFACES, Surface
+from wadpipe.engine.games.doom_things import stock_things
 from wadpipe.engine.lumps import TABLES
 from wadpipe.engine.slots import slot_order
+from wadpipe.formats.maps.specials import thing_types
 from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.scripts.dehacked_edits import Change, read_changes
 from wadpipe.formats.scripts.language import ALL_MAPS, Reference
-from wadpipe.formats.scripts.table import SCRIPTS
+from wadpipe.formats.scripts.mapinfo import title_of
+from wadpipe.formats.scripts.table import CUMULATIVE, SCRIPTS
 from wadpipe.formats.scripts.umapinfo import read_umapinfo
 from wadpipe.linking.animations import laid_over
 from wadpipe.linking.draft import SURFACE_SPACES, Draft, Entry, Files, Key, Layer, is_scenery
@@ -19,10 +22,11 @@ from wadpipe.linking.inherited import is_original, own_work, same
 from wadpipe.linking.levels.skies import sky_of
 from wadpipe.linking.levels.slots import complete_maps, move_maps, slot_lumps, without_slots
 from wadpipe.linking.levels.umapinfo import with_levels_read
+from wadpipe.linking.names import rename_as_asked
 from wadpipe.linking.opening import read_lump, with_definitions
 from wadpipe.linking.references import Scope, is_umapinfo, references, script_name
 from wadpipe.linking.scripts import only_rows, sections_of, without
-from wadpipe.linking.select import report_misses, with_private_patches
+from wadpipe.linking.select import report_misses, report_unmatched, select, with_private_patches
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, warning
 from wadpipe.model.grouping import grouped
@@ -30,7 +34,7 @@ from wadpipe.model.level import Level
 from wadpipe.model.recipe import ListedLevel, PathRef
 from wadpipe.model.resource import HIRES, LOOSE, Resource, is_song, kind_of
 from wadpipe.model.wording import listed, some
-from wadpipe.sources.selection import Patterns
+from wadpipe.sources.selection import Patterns, split_kind
 
 
 def add_entries(
@@ -72,15 +76,20 @@ def _without_listed_maps(layer: Layer, lines: Sequence[ListedLevel], draft: Draf
 
 
 def _entry(line: ListedLevel, wad: PathRef, files: Files, shared: Draft) -> Layer:
-    whole = with_scripts_read(files[line.slot, "wad"], shared)
+    whole = _as_asked(files[line.slot, "wad"], line, shared)
     level = _chosen_map(line, wad, whole)
     taken = _taken(line, whole, shared)
+    _refuse_lost_things(
+        line, level, [x for x in whole.resources if script_name(x) and x not in taken], shared
+    )
     facts = whole.levels.get(level.name, Level(line.origin)).without_exits()
     if line.music:
         facts = facts.with_facts(song=None)
     if line.sky:
         facts = facts.with_facts(sky=listed_sky(line, files))
     entry = tied_to_slot(whole, level.name, facts, shared)
+    if line.title and not entry.title:  # to tell whether that is a new one
+        entry = entry._replace(title=_title_in_mapinfo(whole, level.name))
     if line.music:
         song = whole.of(LOOSE).get(name_from_stem(line.music.text))
         entry = entry._replace(song=song if song and is_song(song) else None)
@@ -100,6 +109,65 @@ def _entry(line: ListedLevel, wad: PathRef, files: Files, shared: Draft) -> Laye
     if level.name == line.slot or not layer.of("maps"):
         return layer
     return move_maps(layer, {level.name: line.slot}, shared, "`levels` puts it there")
+
+
+def _as_asked(layer: Layer, line: ListedLevel, draft: Draft) -> Layer:
+    """The entry's files as the engine would load them, after `exclude` and `rename`."""
+    if line.later_wads:
+        layer = layer.with_resources(
+            each
+            for each in layer.resources
+            if each.name in CUMULATIVE or layer.of(each.space)[each.name] is each
+        )
+    for word, new in layer.rename:
+        if split_kind(word.text)[1] in layer.of("maps"):
+            what, why = f"`rename` has the map {word.text}", "`levels` gives a map its slot"
+            fix = f"remove it, and give the level the slot {new}"
+            raise WadpipeError(error(rules.BAD_RECIPE, what, word.origin, why=why, fix=fix))
+    chosen = select(layer, draft)
+    report_unmatched([layer], draft)
+    for lump in filter(is_umapinfo, chosen.resources):
+        read_lump(lump, read_umapinfo)
+    return rename_as_asked(chosen, draft)
+
+
+def _title_in_mapinfo(layer: Layer, slot: str) -> str | None:
+    scripts = (x for x in layer.resources if script_name(x) in ("MAPINFO", "ZMAPINFO"))
+    titles = (read_lump(each, lambda data: title_of(data, slot)) for each in scripts)
+    return next(filter(None, titles), None)
+
+
+def _refuse_lost_things(
+    line: ListedLevel, level: Resource, left: Sequence[Resource], draft: Draft
+) -> None:
+    """`left` are the entry's lumps that are not taken."""
+    defined = [(each, numbers) for each in left if (numbers := _new_things(each))]
+    if not defined:
+        return
+    placed = thing_types(level.members).difference(*map(_new_things, draft.own(LOOSE).values()))
+    for script, numbers in defined:
+        if lost := sorted(placed & numbers):
+            name = script_name(script)
+            what = f"{line.slot} places thing {listed(map(str, lost))} from its entry's own {name}"
+            why = f"an entry's {name} stays out, as it would change every map, so the thing is lost"
+            fix = f"add `take: [{name}]`, with its sprites and sounds, or `exclude: [{name}]`"
+            draft.error(rules.LOST_THING, what, line.origin, why=why, fix=fix)
+
+
+def _new_things(script: Resource) -> set[int]:
+    """The numbers on maps to which it gives a thing of its own."""
+    name, numbers = script_name(script), set()
+    if name == "DEHACKED":
+        stock = stock_things()
+        for kind, thing, field in read_lump(script, read_changes):
+            is_id = kind == "thing" and field.key.lower() == "id #"
+            if is_id and field.number not in (None, stock.get(thing or 0, {}).get("id #")):
+                numbers.add(field.number or 0)
+    elif name == "DECORATE":
+        numbers.update(
+            map(int, re.findall(rb"(?im)^[ \t]*actor\b[^{/\n]*?[ \t](\d{1,5})\b", script.data))
+        )
+    return numbers
 
 
 def listed_sky(line: ListedLevel, files: Files) -> str | None:
@@ -137,8 +205,16 @@ def _taken(line: ListedLevel, layer: Layer, draft: Draft) -> list[Resource]:
     if not line.take:
         return []
     patterns, lumps = Patterns(line.take), [each for each in layer.resources if not each.members]
-    taken = [each for each in lumps if patterns.match(kind_of(each), each.name)]
+    old_names = {row.new: row.old for row in layer.renamed}
+    taken = [
+        each
+        for each in lumps
+        if patterns.match(kind_of(each), each.name)
+        or patterns.match(kind_of(each), old_names.get(each.name, each.name))
+    ]
     report_misses(patterns, "take", {each.name for each in lumps}, draft.error)
+    if line.remap:  # its art has been converted from these
+        taken = [each for each in taken if each.name not in ("PLAYPAL", "COLORMAP")]
     return [each for each in taken if not is_umapinfo(each)]
 
 

@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from msgspec import structs
+
 from wadpipe.engine.exits import has_fixed_exits, is_secret, next_slot, secret_slot
 from wadpipe.engine.games import Game
-from wadpipe.engine.slots import parse_slot, slot_order
+from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import first_target
-from wadpipe.formats.maps.specials import has_secret_exit
+from wadpipe.formats.maps.lumps import map_format
+from wadpipe.formats.maps.specials import has_secret_exit, with_normal_exits
 from wadpipe.formats.scripts.table import MAP_LISTS, SCRIPTS
 from wadpipe.linking.draft import Draft, Layer
 from wadpipe.linking.references import script_name
@@ -17,7 +20,7 @@ from wadpipe.model import rules
 from wadpipe.model.diagnostic import setting
 from wadpipe.model.level import Ending, Level, Levels
 from wadpipe.model.recipe import ListedLevel, Word
-from wadpipe.model.resource import FILES, LOOSE
+from wadpipe.model.resource import FILES, LOOSE, Resource
 from wadpipe.model.wording import listed, suggestion
 
 
@@ -39,7 +42,7 @@ def keep_exits(layer: Layer, moves: Mapping[str, str], levels: Levels, draft: Dr
         is_aside = new not in game.songs or (is_secret(old) and is_secret(new))
         if is_aside and parse_slot(old) and not facts.has_way_out:
             if not following and old != new:
-                facts = facts.with_facts(endings=(Ending("usual"),))
+                facts = facts.with_facts(endings=(_usual_ending(old, draft),))
             elif following in maps and next_slot(game, new) != moves.get(following, following):
                 facts = facts.with_facts(next=following)
         if facts == before:
@@ -55,31 +58,86 @@ def keep_exits(layer: Layer, moves: Mapping[str, str], levels: Levels, draft: Dr
             )
 
 
-def chain(given: Sequence[ListedLevel], levels: Levels, draft: Draft) -> None:
-    """What the list does not say, a source's UMAPINFO may. The rest goes by slot order."""
-    lines = sorted(given, key=lambda line: slot_order(line.slot))
+def chain(
+    lines: Sequence[ListedLevel], endings: Mapping[str, Ending], levels: Levels, draft: Draft
+) -> None:
+    """What the list does not say, a source's UMAPINFO may. The rest goes by the lines' order."""
     for line in lines:
         level = levels[line.slot]
         if line.next and _exists(line.next, draft):
             level = level.with_facts(next=line.next.text, endings=None)
+        if line.slot in endings:
+            level = level.with_facts(next=None, endings=(endings[line.slot],))
         if line.secret and _exists(line.secret, draft):
             level = level.with_facts(secret=line.secret.text)
+            _warn_if_no_secret_exit(line.slot, line.secret, level, draft)
+        levels[line.slot] = level
+    named = {levels[line.slot].secret for line in lines}
+    for line in lines:
         # With a block of its own, a map loses the secret exit that the game gives it.
-        levels[line.slot] = level.with_defaults(secret=_usual_secret(line.slot, draft))
-    slots = [line.slot for line in lines]
-    following = _following(slots, {levels[x].secret or "": x for x in reversed(slots)}, draft)
+        usual = _usual_secret(line.slot, draft)
+        if usual not in named or not draft.target.umapinfo:
+            levels[line.slot] = levels[line.slot].with_defaults(secret=usual)
+    entrances = {levels[line.slot].secret or "": line.slot for line in reversed(lines)}
+    following = _following(lines, entrances, draft)
     for line in lines:
         slot, level = line.slot, levels[line.slot]
+        if not level.ends_game:  # ZDoom takes `endgame = false` for an ending
+            level = level.with_facts(next=level.next or following.get(slot), endings=None)
         if level.next is None and not level.ends_game:
-            level = level.with_facts(next=following.get(slot))
-        if level.next is None and not level.ends_game:
-            level = level.with_facts(endings=(Ending("cast" if slot == "MAP30" else "usual"),))
-        is_last_slot = slot in draft.game.songs and next_slot(draft.game, slot) is None
-        if is_last_slot and not level.ends_game:  # the game's own ending would come first
-            level = level.with_defaults(endings=(Ending("usual", is_on=False),), story=())
+            level = level.with_facts(endings=(_inherited_ending(slot, entrances, levels),))
+        if level.endings and level.endings[-1].kind == "usual":
+            level = level.with_facts(endings=(_usual_ending(slot, draft),))
+        if has_fixed_exits(draft.game):
+            if not draft.target.umapinfo:
+                _warn_of_fixed_exits(line, level, draft)
+            level = _with_secret_exit_settled(level, slot, draft)
         levels[slot] = level
-        if not draft.target.umapinfo and has_fixed_exits(draft.game):
-            _warn_of_fixed_exits(line, level, draft)
+
+
+def _inherited_ending(slot: str, entrances: Mapping[str, str], levels: Levels) -> Ending:
+    """A secret level behind the last one ends the game as that does."""
+    hider = levels.get(entrances.get(slot, ""))
+    return hider.endings[-1] if hider and hider.endings and hider.ends_game else Ending("usual")
+
+
+def _usual_ending(slot: str, draft: Draft) -> Ending:
+    """By name, as ZDoom ignores `endgame = true`, and the others obey it only in some slots."""
+    episode = _episode(slot)
+    if draft.game.family != "doom":
+        return Ending("usual")
+    if not episode:
+        return Ending("cast")
+    if episode == 3:
+        return Ending("bunny")
+    return Ending("picture", lump={2: "VICTORY2", 4: "ENDPIC"}.get(episode, "CREDIT"))
+
+
+def _with_secret_exit_settled(level: Level, slot: str, draft: Draft) -> Level:
+    """A secret exit that has no secret level leads where the other exit does."""
+    found = draft.whole("maps")[slot]
+    if level.secret or not has_secret_exit(found.members):
+        return level
+    if level.next:
+        level = level.with_facts(secret=level.next)
+    if not (level.next and draft.target.umapinfo):
+        # No script can say it: vanilla reads none, and Woof never ends the game by a secret exit.
+        draft.own("maps")[slot] = structs.replace(found, members=with_normal_exits(found.members))
+    return level
+
+
+def _may_leave_secretly(found: Resource, level: Level) -> bool:
+    is_scripted = map_format(found.members) != "doom"  # its ACS may take the exit
+    is_by_boss = level.bosses and any(x.special in (51, 124) for x in level.bosses.actions)
+    return bool(is_scripted or is_by_boss or has_secret_exit(found.members))
+
+
+def _warn_if_no_secret_exit(slot: str, secret: Word, level: Level, draft: Draft) -> None:
+    if not _may_leave_secretly(draft.whole("maps")[slot], level):
+        what = f"{slot} has no secret exit to lead to {secret.text}"
+        why = "players can get there from it only with -warp or a cheat"
+        fix = "move `secret` to a level that has one, or give the map a secret exit"
+        draft.warning(rules.UNREACHABLE_MAP, what, secret.origin, why=why, fix=fix)
 
 
 def _exists(slot: Word, draft: Draft) -> bool:
@@ -100,11 +158,16 @@ def _episode(slot: str) -> int:
     return (parse_slot(slot) or (0, 0))[0]
 
 
-def _following(slots: Sequence[str], entrances: Mapping[str, str], draft: Draft) -> dict[str, str]:
+def _following(
+    lines: Sequence[ListedLevel], entrances: Mapping[str, str], draft: Draft
+) -> dict[str, str]:
     """Each episode ends by itself. A secret level leads to the map after the one that hides it."""
+    slots = [line.slot for line in lines]
     hidden = {x for x in slots if is_secret(x) or (x != slots[0] and entrances.get(x, x) != x)}
     main = [slot for slot in slots if slot not in hidden] or slots
-    following = {a: b for a, b in pairwise(main) if _episode(a) == _episode(b)}
+    # A list's ninth item is E2M1 only for want of room.
+    runs_on = {x.slot for x in lines if x.is_item and not x.episode and draft.target.umapinfo}
+    following = {a: b for a, b in pairwise(main) if _episode(a) == _episode(b) or b in runs_on}
     for slot in set(slots) - set(main):
         path = [slot]
         while path[-1] not in main and (before := entrances.get(path[-1])) and before not in path:
@@ -140,7 +203,7 @@ def finish_exits(levels: Levels, placed: Collection[str], draft: Draft) -> None:
         if slot in maps and (slot in placed or level.is_amended):
             if is_secret(slot) and not level.has_way_out:
                 level = level.with_facts(next=next_slot(draft.game, slot))
-            if has_secret_exit(maps[slot].members):
+            if has_secret_exit(maps[slot].members) and not level.ends_game:
                 level = level.with_defaults(secret=secret_slot(slot))
             levels[slot] = level
     reached = _reached(levels, draft) if placed else set()
@@ -184,7 +247,9 @@ def _reached(levels: Levels, draft: Draft) -> set[str]:
         if not (facts and facts.ends_game):
             exits.append((facts and facts.next) or next_slot(draft.game, slot))
         if facts and facts.secret:
-            exits.append(facts.secret)
+            is_usual = facts.secret == secret_slot(slot)  # any other has had its own warning
+            if not (is_usual and level) or _may_leave_secretly(level, facts):
+                exits.append(facts.secret)
         elif not level or has_secret_exit(level.members):
             exits.append(secret_slot(slot))
         queue += [each for each in exits if each]

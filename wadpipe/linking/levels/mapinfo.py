@@ -3,20 +3,21 @@
 Of one file, it reads only ZMAPINFO, or else MAPINFO, or else UMAPINFO (G_ParseMapInfo).
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec import structs
 
-from wadpipe.engine.bosses import ZDOOM_SPECIALS, boss_actions
+from wadpipe.engine.bosses import BOSS_SHOOTER, ZDOOM_SPECIALS, boss_actions
 from wadpipe.engine.exits import next_slot, secret_slot
 from wadpipe.engine.games import DOOM2
-from wadpipe.engine.slots import has_story, par_time, parse_slot, zdoom_cluster
+from wadpipe.engine.slots import STORIES, par_time, parse_slot, zdoom_cluster
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.maps.specials import thing_types
 from wadpipe.formats.pk3.paths import TOP, place_of, split_filter, split_path
-from wadpipe.formats.scripts.mapinfo import amended, has_braces
+from wadpipe.formats.scripts.mapinfo import amended, has_braces, map_defaults
 from wadpipe.formats.scripts.table import reading
-from wadpipe.formats.scripts.tokens import quoted
+from wadpipe.formats.scripts.tokens import BOM, quoted
 from wadpipe.linking.draft import Draft, Layer, keyed
 from wadpipe.linking.levels.umapinfo import as_string
 from wadpipe.linking.opening import read_lump
@@ -30,6 +31,7 @@ from wadpipe.model.resource import FILES, LOOSE, Resource, as_file, named
 from wadpipe.model.wording import listed
 
 _NAMES = ("ZMAPINFO", "MAPINFO")
+_SILENT_CLUSTER = 7000  # far from the numbers that people choose
 _KEYS = {  # by fact
     "title_patch": "titlepatch",
     "exit_picture": "exitpic",
@@ -93,23 +95,33 @@ def write_mapinfo(
 ) -> None:
     own = draft.own(LOOSE)
     present = {script_name(each) for each in _scripts(draft)}.intersection(_NAMES)
-    if not present:
-        return
-    name, is_read = min(present, key=_NAMES.index), reading("ZMAPINFO", draft.target, draft.game)
+    is_read = reading("ZMAPINFO", draft.target, draft.game)
     is_doom = draft.game.family == DOOM2.family  # the other games' blocks need more than these keys
-    defined = _amend(name, lines if is_doom else (), levels, draft)
+    # The family's older engines read no UMAPINFO, and the later ones read it in their own way.
+    is_wanted = lines and is_read and is_doom and all(map(_can_be_said, levels.values()))
+    if not present and not is_wanted:
+        return
+    name = min(present or _NAMES, key=_NAMES.index)
+    lines = lines if is_doom else ()
+    defaults = _projects_defaults(name, draft) if lines else ""
+    clusters = _clusters(lines, levels)
+    defined = _amend(name, lines, levels, clusters, defaults, draft)
     # A source that has both wrote each for its own ports.
     on_purpose = {x for layer in layers if _has(layer, name) for x in layer.levels}
-    placed = draft.moved_slots | {line.slot for line in lines}
+    placed = draft.moved_slots.keys() | {line.slot for line in lines}
     on_purpose -= {slot for slot, level in levels.items() if level.is_amended}
     lacking = [slot for slot in levels if slot not in defined]
     carried = [slot for slot in lacking if slot in placed or (is_read and slot not in on_purpose)]
     if not is_doom:
         carried = []
-    if carried:
+    starts = {*carried, *(line.slot for line in lines if any(x.episode for x in lines))}
+    blocks = [text for slot in levels if slot in starts for text in _episodes(slot, levels[slot])]
+    blocks += [_block(slot, levels[slot], clusters.get(slot), draft) for slot in carried]
+    blocks += {n: _cluster(n, levels[slot], draft) for slot, n in clusters.items()}.values()
+    if blocks:
         # In a lump of their own, as one lump cannot mix blocks with and without braces.
-        text = "\n".join(_block(slot, levels[slot], draft) for slot in carried)
-        origin = Origin(levels[carried[0]].origin.file)
+        text = "\n".join([f"{defaults}\n", *blocks] if defaults else blocks)
+        origin = Origin(levels[carried[0]].origin.file if carried else lines[0].origin.file)
         own |= keyed([Resource("lumps", name, text.encode("latin-1"), origin)])[LOOSE]
     if is_read:
         lost = [x for x in lacking if x not in carried or not _can_be_said(levels[x])]
@@ -124,7 +136,62 @@ def _scripts(draft: Draft) -> list[Resource]:
     return [x for space in (FILES, LOOSE) for x in draft.own(space).values() if script_name(x)]
 
 
-def _amend(name: str, lines: Sequence[ListedLevel], levels: Levels, draft: Draft) -> set[str]:
+def _is_entrys(space: str, key: str, draft: Draft) -> bool:
+    return bool(draft.bringers[space, key].entry)
+
+
+def _projects_defaults(name: str, draft: Draft) -> str:
+    """The sources' `defaultmap`, which has to be repeated in every lump that it is to hold in."""
+    found = []
+    for space in (LOOSE, FILES):
+        for key, script in draft.own(space).items():
+            if script_name(script) != name or _is_entrys(space, key, draft):
+                continue
+            defaults = read_lump(script, map_defaults)
+            if defaults and _has_braces(script):
+                found.append(defaults)
+            elif defaults:
+                what = "this `defaultmap` will not apply to the maps that `levels` describes"
+                why = "their blocks have braces, and one lump cannot mix the two syntaxes"
+                fix = f"rewrite this {name} in the syntax with braces"
+                draft.warning(rules.SKIPPED_SCRIPT, what, script.where, why=why, fix=fix)
+    return " ".join(found)
+
+
+def _clusters(lines: Sequence[ListedLevel], levels: Levels) -> dict[str, int]:
+    """Before GZDoom 3, a story belongs to a cluster, and is told on the way out of it."""
+    clusters = {}
+    for number, line in enumerate(lines, _SILENT_CLUSTER + 1):
+        story = levels[line.slot].story
+        if story is not None or line.slot not in STORIES:  # or else DEHACKED retells the game's
+            clusters[line.slot] = number if story else _SILENT_CLUSTER
+    return clusters
+
+
+def _cluster(number: int, level: Level, draft: Draft) -> str:
+    lines = []
+    if level.story:
+        lines.append(f"exittext = {', '.join(map(as_string, level.story))}")
+    if level.story and level.story_song:
+        lines.append(f"music = {quoted(level.story_song)}")
+    if level.story and level.story_backdrop:
+        lines.append(f"{_backdrop_key(level, draft)} = {quoted(level.story_backdrop)}")
+    return f"cluster {number}\n{_braced(lines)}"
+
+
+def _backdrop_key(level: Level, draft: Draft) -> str:
+    name = level.story_backdrop or ""
+    return "pic" if draft.find(LOOSE, name) and not draft.find("flats", name) else "flat"
+
+
+def _amend(
+    name: str,
+    lines: Sequence[ListedLevel],
+    levels: Levels,
+    clusters: Mapping[str, int],
+    defaults: str,
+    draft: Draft,
+) -> set[str]:
     """Put what the list says into the blocks that there are. Returns every block's slot."""
     defined: set[str] = set()
     for space in (LOOSE, FILES):
@@ -134,16 +201,28 @@ def _amend(name: str, lines: Sequence[ListedLevel], levels: Levels, draft: Draft
             slots = slots_with_rows(script)
             defined.update(slots)
             for line in (line for line in lines if line.slot in slots):
-                script = _amended(script, line, levels[line.slot], draft)
+                script = _amended(script, line, levels[line.slot], clusters.get(line.slot), draft)
+            if defaults and _is_entrys(space, key, draft) and _has_braces(script):
+                data = f"{defaults} ".encode("latin-1") + script.data.removeprefix(BOM)
+                script = structs.replace(script, data=data)
             draft.own(space)[key] = script
     return defined
 
 
-def _amended(script: Resource, line: ListedLevel, level: Level, draft: Draft) -> Resource:
+def _amended(
+    script: Resource, line: ListedLevel, level: Level, cluster: int | None, draft: Draft
+) -> Resource:
     keys = _keys(line.slot, level, draft)
+    if cluster:
+        keys["cluster"] = str(cluster)
+    if level.author and _has_braces(script):
+        keys["author"] = as_string(level.author)
     is_said = {
-        "next": line.wad or line.next,
-        "secretnext": line.wad or line.secret,
+        "next": line.wad or line.next or line.end,
+        "secretnext": line.wad or line.secret or line.end,
+        "cluster": line.wad or line.story,
+        "titlepatch": line.title,
+        "author": line.author,
         "music": line.music,
         "sky1": line.sky,
         "par": line.par is not None,
@@ -186,13 +265,14 @@ def _way_out(slot: str, level: Level, draft: Draft) -> str:
     return f'"EndGame{(episode if episode <= 4 else 1) or "C"}"'
 
 
-def _block(slot: str, level: Level, draft: Draft) -> str:
+def _block(slot: str, level: Level, cluster: int | None, draft: Draft) -> str:
     lines = [f"{key} = {value}" for key, value in _keys(slot, level, draft).items()]
     if level.par is None and par_time(slot):
         lines.append(f"par = {par_time(slot)}")
-    if cluster := zdoom_cluster(slot):
+    if cluster := cluster or zdoom_cluster(slot):
         lines.append(f"cluster = {cluster}")
-    if level.story == () or not has_story(slot):
+    # An ending with no story of the map's own is shown only after the cluster's.
+    if level.story is not None or not (slot in STORIES or level.ends_game):
         lines.append("noclustertext")
     label = level.facts().get("LABEL")
     if label:
@@ -200,17 +280,25 @@ def _block(slot: str, level: Level, draft: Draft) -> str:
     if level.author:
         lines.append(f"author = {as_string(level.author)}")
     actions = level.bosses.actions if level.bosses else boss_actions(draft.game, slot)
-    for action in actions:
-        if action.actor and action.special in ZDOOM_SPECIALS:
-            special = ZDOOM_SPECIALS[action.special].format(action.tag)
-            lines.append(f'specialaction = "{action.actor}", {special}')
-    if slot == "MAP30":  # the boss brain's monsters arrive by teleporting
+    specials = (
+        f'specialaction = "{action.actor}", {ZDOOM_SPECIALS[action.special].format(action.tag)}'
+        for action in actions
+        if action.actor and action.special in ZDOOM_SPECIALS
+    )
+    lines += dict.fromkeys(specials)
+    if _has_telefrags(slot, draft):
         lines.append("allowmonstertelefrags")
     if level.facts().get("NOINTERMISSION", ("",))[0].lower() == "true":
         lines.append("nointermission")
     lines += _stories(level, draft)
-    block = f"map {slot} {_title(slot, level, draft)}\n{_braced(lines)}"
-    return "".join(_episodes(slot, level)) + block
+    return f"map {slot} {_title(slot, level, draft)}\n{_braced(lines)}"
+
+
+def _has_telefrags(slot: str, draft: Draft) -> bool:
+    """They go with the map that was made for MAP30, or that has its boss and is put there."""
+    if draft.moved_slots.get(slot, slot) == "MAP30":
+        return True
+    return slot == "MAP30" and BOSS_SHOOTER in thing_types(draft.whole("maps")[slot].members)
 
 
 def _braced(lines: Sequence[str]) -> str:
@@ -234,8 +322,7 @@ def _stories(level: Level, draft: Draft) -> Iterator[str]:
         if level.story_song:
             yield f"textmusic = {way}, {quoted(level.story_song)}"
         if level.story_backdrop:
-            key = "textflat" if draft.find("flats", level.story_backdrop) else "textpic"
-            yield f"{key} = {way}, {quoted(level.story_backdrop)}"
+            yield f"text{_backdrop_key(level, draft)} = {way}, {quoted(level.story_backdrop)}"
 
 
 def _episodes(slot: str, level: Level) -> Iterator[str]:

@@ -171,5 +171,5 @@ def _warn_of_new_slots_sky(level: Resource, sky: str, draft: Draft) -> None:
     if sky != draft.game.sky(level.name):
         what = f"this map had {sky}, and as {level.name} it gets {draft.game.sky(level.name)}"
         why = f"{draft.target} chooses the sky by the map's slot"
-        fix = "set `target: boom`, or use `rename` to pick a slot with the same sky"
+        fix = "set `target: boom`, or move the map to a slot with the same sky"
         draft.warning(rules.SKY_CHANGED, what, level.where, why=why, fix=fix)

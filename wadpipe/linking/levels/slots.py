@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import structs
 
-from wadpipe.engine.bosses import boss_actions
+from wadpipe.engine.bosses import BOSS_SHOOTER, boss_actions, for_every_level, needs_boom
 from wadpipe.engine.games import Game
 from wadpipe.engine.slots import slots_after
 from wadpipe.formats.maps.lumps import DOOM_LUMPS, GEOMETRY_LUMPS, map_format
-from wadpipe.formats.maps.specials import sector_tags, thing_types
+from wadpipe.formats.maps.specials import sector_tags, teleports_monsters, thing_types
 from wadpipe.formats.wad import Lump
 from wadpipe.linking.draft import Draft, Layer
 from wadpipe.linking.inherited import same
@@ -18,7 +18,7 @@ from wadpipe.linking.rewrite import game_of_songs, rename, rewritten
 from wadpipe.linking.scripts import slots_with_rows, without_rows
 from wadpipe.maps.plan import NODE_LUMPS
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import setting
+from wadpipe.model.diagnostic import Fix, setting
 from wadpipe.model.fresh import fresh_name
 from wadpipe.model.level import Bosses, Level, Levels
 from wadpipe.model.resource import LOOSE, Resource, named
@@ -107,7 +107,7 @@ def _as_written(layer: Layer, slots: Collection[str]) -> set[str]:
 def move_maps(layer: Layer, moves: Mapping[str, str], beneath: Draft, reason: str) -> Layer:
     if not moves:
         return layer
-    beneath.moved_slots.update(moves.values())
+    beneath.moved_slots.update({new: old for old, new in moves.items()})
     layer = without_slots(layer, set(moves.values()) - moves.keys())
     game, maps = game_of_songs(layer, beneath), layer.of("maps")
     levels = {slot: Level(maps[slot].origin) for slot in moves if slot not in layer.levels}
@@ -116,7 +116,8 @@ def move_maps(layer: Layer, moves: Mapping[str, str], beneath: Draft, reason: st
     for old, new in moves.items():
         if game.sky(old) != game.sky(new):
             levels[old] = levels[old].with_defaults(sky=game.sky(old))
-        levels[old] = _with_own_bosses(levels[old], maps[old], new, game, beneath)
+        levels[old] = _with_own_bosses(levels[old], maps[old], new, layer, beneath)
+        _warn_of_telefrags(maps[old], new, layer, beneath)
     if not layer.entry:  # the list says where an entry leads
         keep_exits(layer, moves, levels, beneath)
     levels = {slot: x for slot, x in levels.items() if slot in layer.levels or x.facts()}
@@ -161,7 +162,7 @@ def _move_slot_lumps(
             if name in taken and not draft.target.umapinfo:
                 what = f"as {new}, {old} plays {name} instead of {lump.name}"
                 why = "that slot shares its song with another of this source's maps"
-                fix = "set `target: boom`, or use `rename` to pick a slot with a song of its own"
+                fix = f"set `target: boom`, or use {_mover(layer)} to pick a slot with its own song"
                 draft.warning(rules.SONG_CHANGED, what, lump.where, why=why, fix=fix)
             if name is None or name in taken:  # MAP33 has no song of its own
                 name = _unused_name(lump, draft)
@@ -176,17 +177,22 @@ def _move_slot_lumps(
     return names, copies
 
 
-def _with_own_bosses(facts: Level, level: Resource, new: str, game: Game, draft: Draft) -> Level:
+def _mover(layer: Layer) -> str:
+    return "`slot`" if layer.entry else "`rename`"
+
+
+def _with_own_bosses(facts: Level, level: Resource, new: str, layer: Layer, draft: Draft) -> Level:
     """A map keeps the actions of its old slot, and must not gain those of the new."""
-    old = level.name
+    old, game = level.name, game_of_songs(layer, draft)
     had, gets = boss_actions(game, old), boss_actions(game, new)
     if had == gets or facts.bosses:
         return facts
     can_be_said = game.family == "doom"  # no port of Heretic has such rows
-    if can_be_said:
-        facts = facts.with_facts(bosses=Bosses(had, clears=bool(gets)))
-    if can_be_said and draft.target.umapinfo:
-        return facts
+    if can_be_said:  # any action replaces all the slot's
+        facts = facts.with_facts(bosses=Bosses(for_every_level(had), clears=not had))
+    is_read = can_be_said and draft.target.umapinfo
+    if is_read:
+        had, gets = tuple(x for x in had if needs_boom(x) and draft.complevel == "vanilla"), ()
     things, tags = thing_types(level.members), sector_tags(level.members)
     lost = [x for x in had if x.thing in things or (x.tag and x.tag in tags)]
     gained = [x for x in gets if x.thing in things and (not x.tag or x.tag in tags)]
@@ -196,10 +202,31 @@ def _with_own_bosses(facts: Level, level: Resource, new: str, game: Game, draft:
         will = "will not" if lost else "will"
         what = f"as {new}, the death of {old}'s last {boss.actor} {will} {effect}"
         why = "the engine ties that to the slot, so the map may be impossible to finish"
-        keep = f"use `rename` to keep it {f'in {old}' if lost else f'out of {new}'}"
-        fix = (setting("target", "boom"), keep) if can_be_said else (keep,)
+        keep = f"use {_mover(layer)} to keep it {f'in {old}' if lost else f'out of {new}'}"
+        fix = (setting("complevel" if is_read else "target", "boom"), keep) if can_be_said else keep
         draft.warning(rules.BOSS_CHANGED, what, level.where, why=why, fix=fix)
     return facts
+
+
+def _warn_of_telefrags(level: Resource, new: str, layer: Layer, draft: Draft) -> None:
+    """MBF ties telefrags to the boss's cubes, and all before it to the slot (PIT_StompThing)."""
+    old = level.name
+    if "MAP30" not in (old, new) or draft.game.family != "doom":
+        return
+    if draft.complevel not in ("vanilla", "boom"):
+        return
+    has_shooter = BOSS_SHOOTER in thing_types(level.members)
+    keep = f"use {_mover(layer)} to keep it {'in' if old == 'MAP30' else 'out of'} MAP30"
+    if old == "MAP30" and has_shooter:
+        what = f"as {new}, the monsters that MAP30's boss spawns will not telefrag"
+        fix: Fix = keep, setting("complevel", "mbf21")
+    elif not has_shooter and teleports_monsters(level.members):
+        will = "will not" if old == "MAP30" else "will"
+        what, fix = f"as {new}, the monsters that teleport in {old} {will} telefrag", keep
+    else:
+        return
+    why = "only in MAP30 does a monster kill what stands where it arrives"
+    draft.warning(rules.TELEFRAG_CHANGED, what, level.where, why=why, fix=fix)
 
 
 def separate_maps(layers: Sequence[Layer], shared: Draft) -> list[Layer]:

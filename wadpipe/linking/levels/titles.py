@@ -24,7 +24,7 @@ from wadpipe.model.recipe import ListedLevel
 from wadpipe.model.resource import LOOSE, Resource, named
 from wadpipe.model.wording import listed
 
-_ONLY_ASCII = "the game's font has only the letters from A to Z"
+ONLY_ASCII = "the game's font has only the letters from A to Z"
 # Latin letters that Unicode does not split into a plain one and an accent.
 _PLAIN_LETTERS = str.maketrans("ØøŁłĐđ", "OoLlDd") | str.maketrans(
     {"ß": "ss", "Æ": "AE", "æ": "ae", "Œ": "OE", "œ": "oe"}
@@ -37,6 +37,11 @@ def write_titles(
     for line in lines:
         entry = entries.get(line.slot, Entry())
         level = levels[line.slot].with_defaults(title=entry.title, par=entry.par)
+        if line.title and level.title and _letters(level.title) != _letters(line.title.text):
+            level, entry = (
+                _without_old_picture(level, line, draft),
+                entry._replace(title_patch=None),
+            )
         if line.title:
             level = level.with_facts(title=line.title.text)
         if line.author:
@@ -51,21 +56,35 @@ def write_titles(
             levels[line.slot] = _respelled(levels[line.slot], line, draft)
 
 
+def _letters(title: str) -> str:
+    return "".join(filter(str.isalnum, title.casefold()))
+
+
+def _without_old_picture(level: Level, line: ListedLevel, draft: Draft) -> Level:
+    """A picture that came in a WAD shows the old title. The project's own file is meant."""
+    name = draft.game.title_patch(line.slot) or ""
+    bringer = draft.bringers.get((LOOSE, name))
+    if bringer and bringer.is_archive and line.slot in bringer.of("maps"):
+        draft.remove(LOOSE, name, "`levels` gives its map another title")
+    bringer = draft.bringers.get((LOOSE, level.title_patch or ""))
+    return level if bringer and not bringer.is_archive else level.with_facts(title_patch=None)
+
+
 def _respelled(level: Level, line: ListedLevel, draft: Draft) -> Level:
     """The game prints UMAPINFO's text in its own font, which leaves a gap for any other letter."""
     for fact, word in (("title", line.title), ("author", line.author)):
         if not word:
             continue
-        plain = _in_ascii(word.text)
+        plain = in_ascii(word.text)
         level = level.with_facts(**{fact: plain})
         is_told = fact == "title" and not draft.target.umapinfo  # as the automap's title
         if plain.count("?") > word.text.count("?") and not is_told:
             what = f"the game will print {line.slot}'s `{word.text}` as `{plain}`"
-            draft.warning(rules.TITLE_CHANGED, what, word.origin, why=_ONLY_ASCII, fix="respell it")
+            draft.warning(rules.TITLE_CHANGED, what, word.origin, why=ONLY_ASCII, fix="respell it")
     return level
 
 
-def _in_ascii(text: str) -> str:
+def in_ascii(text: str) -> str:
     letters = unicodedata.normalize("NFKD", plain_punctuation(text).translate(_PLAIN_LETTERS))
     return "".join(x if x.isascii() else "?" for x in letters if not unicodedata.combining(x))
 
@@ -95,14 +114,16 @@ def _with_title_patch(level: Level, line: ListedLevel, entry: Entry, draft: Draf
     return level.with_facts(title_patch=name)  # or else ports print the title in the small font
 
 
+def palette_of(draft: Draft) -> bytes:
+    playpal = draft.find(LOOSE, "PLAYPAL")
+    palette = playpal.data[:PALETTE_BYTES] if playpal else b""
+    return palette if len(palette) == PALETTE_BYTES else DOOM_PALETTE
+
+
 def _drawn(level: Level, line: ListedLevel, draft: Draft) -> Resource:
     from wadpipe.convert.image.titles import draw_title
 
-    playpal = draft.find(LOOSE, "PLAYPAL")
-    palette = playpal.data[:PALETTE_BYTES] if playpal else b""
-    if len(palette) != PALETTE_BYTES:
-        palette = DOOM_PALETTE
-    drawn = draw_title(_on_one_line(level.title), _on_one_line(level.author), palette)
+    drawn = draw_title(_on_one_line(level.title), _on_one_line(level.author), palette_of(draft))
     name = draft.game.title_patch(line.slot) or "NAME"
     fix = f"draw the picture yourself, as graphics/{name}.png"
     if drawn.lacking:
@@ -139,25 +160,29 @@ def _write_dehacked(lines: Sequence[ListedLevel], levels: Levels, draft: Draft) 
         found = note(rules.PORT_ONLY, what, lines[0].origin, why=why, fix="nothing needs doing")
         draft.diagnostics.append(found)
     if added:
-        _add_to_patch(added, Origin(lines[0].origin.file), draft)
+        add_to_patch(added, Origin(lines[0].origin.file), draft)
 
 
-def _add_to_patch(added: Sequence[Change], origin: Origin, draft: Draft) -> None:
+def add_to_patch(added: Sequence[Change], origin: Origin, draft: Draft) -> None:
     """The changes join the mod's last patch, so that players still have one file to load."""
-    own, replaced = draft.own(LOOSE), {(each.slot, each.kind == "[pars]") for each in added}
+    own, replaced = draft.own(LOOSE), set(map(_topic, added))
     if all(each.name != "DEHACKED" for each in own.values()):
         own["DEHACKED"] = Resource("lumps", "DEHACKED", encode_patch([]), origin)
     keys = [key for key, each in own.items() if each.name == "DEHACKED"]
     for key in keys:
         changes = read_lump(own[key], read_changes)
-        old = [x for x in changes if (x.slot, x.kind == "[pars]") in replaced and not x.is_song]
+        old = [x for x in changes if _topic(x) in replaced and not x.is_song]
         data = edit_patch(own[key].data, old, added if key == keys[-1] else ())
         own[key] = structs.replace(own[key], data=data)
 
 
+def _topic(change: Change) -> tuple[str, bool]:
+    return change.slot or change.subject, change.kind == "[pars]"
+
+
 def _automap_text(line: ListedLevel, title: str, stock: str, draft: Draft) -> str:
     """DOS Doom keeps the new text where the old was, so the slot's number gives way first."""
-    plain = "".join(x if x.isprintable() else "?" for x in _in_ascii(title))
+    plain = "".join(x if x.isprintable() else "?" for x in in_ascii(title))
     label = stock.partition(":")[0]
     spellings = [f"{label}: {plain}", f"{label.removeprefix('level ')}: {plain}", plain]
     room = len(spellings[0]) if draft.target.extended_dehacked else text_room(len(stock))
@@ -166,7 +191,7 @@ def _automap_text(line: ListedLevel, title: str, stock: str, draft: Draft) -> st
         why = f"{draft.target} has room for {room} characters in this slot"
         fix = "shorten the title, or set `target: limit-removing`"
     elif plain.count("?") > title.count("?"):
-        why, fix = _ONLY_ASCII, "respell the title"
+        why, fix = ONLY_ASCII, "respell the title"
     else:
         return text
     what = f"the automap will call {line.slot} `{text}`"

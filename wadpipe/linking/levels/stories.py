@@ -1,0 +1,229 @@
+"""What is shown between the listed levels: their stories, their endings and the episodes' menu."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from wadpipe.engine.slots import STORIES
+from wadpipe.formats.maps.specials import has_secret_exit
+from wadpipe.formats.names import name_from_stem
+from wadpipe.formats.scripts.dehacked import Field
+from wadpipe.formats.scripts.dehacked_edits import Change, read_changes
+from wadpipe.formats.sniff import picture_header
+from wadpipe.formats.text import decode_text
+from wadpipe.linking.draft import Draft, Files
+from wadpipe.linking.levels.titles import ONLY_ASCII, add_to_patch, in_ascii, palette_of
+from wadpipe.linking.opening import read_lump
+from wadpipe.model import rules
+from wadpipe.model.diagnostic import Origin, note
+from wadpipe.model.fresh import fresh_name
+from wadpipe.model.level import Ending, Episode, Episodes, Level, Levels
+from wadpipe.model.recipe import ListedLevel, Word
+from wadpipe.model.resource import LOOSE, Resource, named
+from wadpipe.model.wording import listed, suggestion
+
+_LINE_WIDTH, _MOST_LINES = 304, 17  # what F_TextWrite has room for, with a margin on the right
+_SPACE_WIDTH, _LETTER_WIDTH = 4, 8
+_MENU_WIDTH, _MOST_EPISODES = 272, 8
+_LAST_WORDS = ("THE END",)
+_BACKDROP = "FLOOR4_8"  # every Doom has it
+
+
+def can_be_told(lines: Sequence[ListedLevel], draft: Draft) -> bool:
+    if draft.game.family == "doom":
+        return True
+    for line in lines:
+        for key, word in (("story", line.story), ("end", line.end), ("episode", line.episode)):
+            if word:
+                what = f"`{key}` has no effect in {draft.game.title}"
+                why, fix = "its engines do not read UMAPINFO", "remove it"
+                draft.warning(rules.UNUSED_OPTION, what, word.origin, why=why, fix=fix)
+    return False
+
+
+def listed_ending(line: ListedLevel, files: Files, draft: Draft) -> Ending:
+    assert line.end
+    if file := files.get((line.slot, "end")):
+        picture = file.resources[0]
+        name = fresh_name("END", picture.data, lambda x: not draft.find(LOOSE, x))
+        draft.put(named(picture, name))
+        return Ending("picture", lump=name)
+    name = name_from_stem(line.end.text)
+    if name == "CAST":
+        ending, needed = Ending("cast"), "BOSSBACK"
+    elif name == "BUNNY":
+        ending, needed = Ending("bunny"), "PFUB2"
+    else:
+        ending, needed = Ending("picture", lump=name), name
+    found = draft.find(LOOSE, needed)
+    if draft.iwad and not (found and found.kind == "graphics"):
+        what = f"the ending `{line.end.text}` is no file, and no picture has that name"
+        pictures = [x.name for x in draft.whole(LOOSE).values() if x.kind == "graphics"]
+        fix = suggestion(name, ["cast", "bunny", *pictures])
+        if ending.kind != "picture":
+            what = f"the `{ending.kind}` ending needs {needed}, which {draft.game.title} lacks"
+            fix = "end with a picture, or add that ending's art and song to the sources"
+        why = "the engine quits when it cannot draw the ending"
+        draft.error(rules.NO_MATCH, what, line.end.origin, why=why, fix=fix)
+    return ending
+
+
+def write_stories(lines: Sequence[ListedLevel], files: Files, levels: Levels, draft: Draft) -> None:
+    retold = _retold_slots(draft)
+    for line in lines:
+        level = levels[line.slot]
+        if line.story:
+            file = files.get((line.slot, "story"))
+            text = decode_text(file.resources[0].data) if file else line.story.text
+            story = _fitted(Word(text, line.story.origin), line.slot, draft)
+            level = level.with_facts(story=story, secret_story=story)
+        if line.slot not in retold:
+            level = _without_games_story(level, line.slot, draft)
+        if level.story or level.secret_story:
+            level = _with_usual_setting(level, draft)
+        levels[line.slot] = level
+    if not draft.target.umapinfo:
+        _write_dehacked(lines, levels, draft)
+
+
+def _retold_slots(draft: Draft) -> set[str]:
+    """Those after which the project's own DEHACKED has a story in place of the game's."""
+    keys = [
+        change.field.key.upper()
+        for patch in draft.own(LOOSE).values()
+        if patch.name == "DEHACKED"
+        for change in read_lump(patch, read_changes)
+    ]
+    return {slot for slot, story in STORIES.items() if any(x.startswith(story) for x in keys)}
+
+
+def _without_games_story(level: Level, slot: str, draft: Draft) -> Level:
+    """An ending needs a story by each exit. With none, dsda-doom tells the game's, or plays on."""
+    has_secret = has_secret_exit(draft.whole("maps")[slot].members)
+    if level.ends_game:
+        level = level.with_facts(story=level.story or _LAST_WORDS)
+        if level.secret:  # after a story, dsda-doom would end the game by that exit too
+            return level.with_facts(secret_story=())
+        if has_secret:
+            return level.with_facts(secret_story=level.secret_story or level.story)
+    elif slot in STORIES:
+        level = level.with_defaults(story=(), secret_story=() if has_secret else None)
+    return level
+
+
+def _with_usual_setting(level: Level, draft: Draft) -> Level:
+    """Each engine has another default."""
+    song = "D_VICTOR" if draft.game.episodic else "D_READ_M"
+    if draft.find(LOOSE, song) or not draft.iwad:
+        level = level.with_defaults(story_song=song)
+    if draft.find("flats", _BACKDROP) or not draft.iwad:
+        level = level.with_defaults(story_backdrop=_BACKDROP)
+    return level
+
+
+def _fitted(story: Word, slot: str, draft: Draft) -> tuple[str, ...]:
+    """The engines neither break lines nor turn pages."""
+    text = re.sub(r"[\0-\t\v-\x1f\x7f]", " ", story.text).strip("\n")
+    if not draft.target.any_map_name:
+        plain = in_ascii(text)
+        if plain.count("?") > text.count("?"):
+            what = f"the story after {slot} will show ? for some letters"
+            draft.warning(rules.TITLE_CHANGED, what, story.origin, why=ONLY_ASCII, fix="respell it")
+        text = plain
+    widths = {char: _width(char, draft) for char in {*text, " "}}
+    lines: list[str] = []
+    for paragraph in re.split(r"\n *\n", text.rstrip()):
+        rows = [row.rstrip() for row in paragraph.split("\n")]
+        if any(sum(widths[char] for char in row) > _LINE_WIDTH for row in rows):
+            rows = list(_wrapped(paragraph, widths))
+        lines += ["", *rows] if lines else rows
+    if len(lines) > _MOST_LINES:
+        what = f"the story after {slot} takes {len(lines)} lines, and is cut to {_MOST_LINES}"
+        why, fix = "the screen has room for no more", "shorten it"
+        draft.warning(rules.TITLE_CHANGED, what, story.origin, why=why, fix=fix)
+    if not any(lines):
+        return ()
+    if lines[0].startswith(("-", "$")):  # to dsda-doom "no story", and to ZDoom a string's name
+        lines[0] = f" {lines[0]}"
+    return tuple(lines[:_MOST_LINES])
+
+
+def _width(char: str, draft: Draft) -> int:
+    if char == " ":
+        return _SPACE_WIDTH
+    letter = draft.find(LOOSE, f"STCFN{ord(char.upper()[0]):03}")
+    header = picture_header(letter.data) if letter else None
+    return header.width if header else _LETTER_WIDTH
+
+
+def _wrapped(paragraph: str, widths: dict[str, int]) -> Iterator[str]:
+    row, used = "", 0
+    for word in paragraph.split():
+        if row and used + sum(widths[char] for char in word) > _LINE_WIDTH:
+            yield row.rstrip()
+            row, used = "", 0
+        for char in word:
+            if used + widths[char] > _LINE_WIDTH:
+                yield row
+                row, used = "", 0
+            row, used = row + char, used + widths[char]
+        row, used = f"{row} ", used + _SPACE_WIDTH
+    yield row.rstrip()
+
+
+def _write_dehacked(lines: Sequence[ListedLevel], levels: Levels, draft: Draft) -> None:
+    """A patch can change the words of the game's stories, but not where they come."""
+    added, lost = [], []
+    for line in lines:
+        slot, story = line.slot, levels[line.slot].story
+        if line.story and story and slot in STORIES and draft.target.extended_dehacked:
+            value = r"\n".join(row.replace("\\", "/") for row in story)
+            added.append(Change("[strings]", None, Field(STORIES[slot][0], value)))
+        elif line.story:
+            lost.append(f"{slot}'s story")
+        lost += [f"{slot}'s {key}" for key in ("end", "episode") if getattr(line, key)]
+    if lost:
+        what = f"only UMAPINFO holds {listed(lost)}"
+        why = f"{draft.target} goes by the slots, so only the later ports read that"
+        fix = "set `target: boom` if every player must see it"
+        draft.diagnostics.append(note(rules.PORT_ONLY, what, lines[0].origin, why=why, fix=fix))
+    if added:
+        add_to_patch(added, Origin(lines[0].origin.file), draft)
+
+
+def write_episodes(lines: Sequence[ListedLevel], levels: Levels, draft: Draft) -> None:
+    """`lines` are in the order of play. Their episodes take the place of the game's."""
+    if not any(line.episode for line in lines):
+        return
+    levels |= {line.slot: levels.pop(line.slot) for line in lines}  # which is the menu's order
+    names = {line.slot: line.episode for line in lines if line.episode}
+    for line in lines:
+        is_start = line is lines[0] or line.slot.endswith("M1")
+        if is_start and not levels[line.slot].episodes:
+            names.setdefault(line.slot, Word("", line.origin))
+    starts = [slot for slot, level in levels.items() if slot in names or level.episodes]
+    for number, slot in enumerate(starts, 1):
+        episodes = levels[slot].episodes or Episodes(())
+        added = (_episode(names[slot], number, draft),) if slot in names else episodes.added
+        levels[slot] = levels[slot].with_facts(episodes=Episodes(added, clears=number == 1))
+    if len(starts) > _MOST_EPISODES:
+        what = f"there are {len(starts)} episodes, and the menu holds {_MOST_EPISODES}"
+        where, why = levels[starts[_MOST_EPISODES]].origin, "players could not choose the others"
+        draft.error(rules.BAD_RECIPE, what, where, why=why, fix="join some episodes")
+
+
+def _episode(word: Word, number: int, draft: Draft) -> Episode:
+    from wadpipe.convert.image.titles import draw_title
+
+    text, picture = word.text or f"Episode {number}", f"M_EPI{number}"
+    if picture not in draft.own(LOOSE):
+        drawn = draw_title(text, "", palette_of(draft))
+        draft.put(Resource("graphics", picture, drawn.lump, word.origin, converted=True))
+        header = picture_header(drawn.lump)
+        if drawn.lacking or (header and header.width > _MENU_WIDTH):
+            what = f"the menu cannot show the episode `{text}` as written"
+            why = f"it has room for {_MENU_WIDTH} pixels of Latin letters"
+            fix = "shorten or respell it", f"draw the picture yourself, as graphics/{picture}.png"
+            draft.warning(rules.TITLE_CHANGED, what, word.origin, why=why, fix=fix)
+    name = text if draft.target.any_map_name else in_ascii(text)
+    key = next((char for char in in_ascii(text).lower() if char.isalnum()), "e")
+    return Episode(picture, (name, key))
