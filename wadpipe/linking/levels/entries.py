@@ -24,7 +24,7 @@ from wadpipe.linking.levels.slots import complete_maps, move_maps, slot_lumps, w
 from wadpipe.linking.levels.umapinfo import with_levels_read
 from wadpipe.linking.names import rename_as_asked
 from wadpipe.linking.opening import read_lump, with_definitions
-from wadpipe.linking.references import Scope, is_umapinfo, references, script_name
+from wadpipe.linking.references import Scope, is_umapinfo, script_name
 from wadpipe.linking.scripts import only_rows, sections_of, without
 from wadpipe.linking.select import report_misses, report_unmatched, select, with_private_patches
 from wadpipe.model import rules
@@ -47,14 +47,18 @@ def add_entries(
     layers += [files[line.slot, "sky"] for line in lines if (line.slot, "sky") in files]
     shared = laid_over([layer for layer in layers if not layer.is_isolated], draft)
     failures: list[Diagnostic] = []
+    wholes: list[tuple[ListedLevel, Layer]] = []
     for line in lines:
         if line.wad:
             try:
-                layers.append(_entry(line, line.wad, files, shared))
+                whole = _as_asked(files[line.slot, "wad"], line, shared)
+                layers.append(_entry(line, line.wad, whole, files, shared))
+                wholes.append((line, whole))
             except WadpipeError as failure:
                 failures += failure.diagnostics
     if failures:
         raise WadpipeError(*failures)
+    _refuse_lost_things(wholes, layers, draft)
     return layers
 
 
@@ -75,13 +79,9 @@ def _without_listed_maps(layer: Layer, lines: Sequence[ListedLevel], draft: Draf
     return without_slots(layer, wads)
 
 
-def _entry(line: ListedLevel, wad: PathRef, files: Files, shared: Draft) -> Layer:
-    whole = _as_asked(files[line.slot, "wad"], line, shared)
+def _entry(line: ListedLevel, wad: PathRef, whole: Layer, files: Files, shared: Draft) -> Layer:
     level = _chosen_map(line, wad, whole)
     taken = _taken(line, whole, shared)
-    _refuse_lost_things(
-        line, level, [x for x in whole.resources if script_name(x) and x not in taken], shared
-    )
     facts = whole.levels.get(level.name, Level(line.origin)).without_exits()
     if line.music:
         facts = facts.with_facts(song=None)
@@ -138,16 +138,21 @@ def _title_in_mapinfo(layer: Layer, slot: str) -> str | None:
 
 
 def _refuse_lost_things(
-    line: ListedLevel, level: Resource, left: Sequence[Resource], draft: Draft
+    wholes: Sequence[tuple[ListedLevel, Layer]], layers: Sequence[Layer], draft: Draft
 ) -> None:
-    """`left` are the entry's lumps that are not taken."""
-    defined = [(each, numbers) for each in left if (numbers := _new_things(each))]
-    if not defined:
+    """`wholes` are the entries before they were cut down, and `layers` all that goes in."""
+    maps = {slot: level for layer in layers for slot, level in layer.of("maps").items()}
+    needs = [
+        (line, script_name(script), numbers & thing_types(maps[line.slot].members))
+        for line, whole in wholes
+        for script in whole.resources
+        if line.slot in maps and (numbers := _new_things(script))
+    ]
+    if not needs:
         return
-    placed = thing_types(level.members).difference(*map(_new_things, draft.own(LOOSE).values()))
-    for script, numbers in defined:
-        if lost := sorted(placed & numbers):
-            name = script_name(script)
+    defined = {x for layer in layers for script in layer.resources for x in _new_things(script)}
+    for line, name, numbers in needs:
+        if lost := sorted(numbers - defined):
             what = f"{line.slot} places thing {listed(map(str, lost))} from its entry's own {name}"
             why = f"an entry's {name} stays out, as it would change every map, so the thing is lost"
             fix = f"add `take: [{name}]`, with its sprites and sounds, or `exclude: [{name}]`"
@@ -256,9 +261,9 @@ def cut_to(
         if root.members:
             wanted.append(Reference("wall", sky_of(layer.levels, root.name, shared) or ""))
         if root.members or (script_name(root) and SCRIPTS[script_name(root)].draws):
-            wanted += references(root, shared)
+            wanted += scope.references(root)
         else:
-            wanted += [each for each in references(root, shared) if each.grade == "exact"]
+            wanted += [each for each in scope.references(root) if each.grade == "exact"]
     held = {(each.space, each.name) for each in roots}
 
     def is_barred(key: Key) -> bool:

@@ -1,0 +1,214 @@
+"""`levels` as a list: slots, stories, endings, episodes, and what an entry's own keys do."""
+
+import re
+import struct
+
+import pytest
+
+from support import wads
+from support.entries import build, exits, room, rows, said
+from support.projects import GAME, errors_of, names, noise, png
+from support.scenes import flats, song
+
+A = "wad: a.wad"
+
+
+def items(*lines):
+    return [f"- {{{line}}}" for line in lines]
+
+
+def with_line(special, slot="MAP01", **more):
+    lines = (struct.pack("<7h", i, (i + 1) % 4, 1, special * (not i), 0, i, -1) for i in range(4))
+    return room(slot, LINEDEFS=b"".join(lines), **more)
+
+
+def titles(lumps):
+    return {slot: row["levelname"].strip('"') for slot, row in rows(lumps).items()}
+
+
+def story(lumps, slot):
+    return re.findall(r'"([^"]*)"', rows(lumps)[slot]["intertext"])
+
+
+def specials(lumps):
+    return [data[6] for name, data in lumps if name == "LINEDEFS"]
+
+
+def test_items_take_the_slots_in_order_and_secret_ones_stand_aside(project):
+    lines = items(
+        f"{A}, title: A, secret: MAP40",
+        f"{A}, title: B, slot: MAP40",
+        f"{A}, title: C",
+        f"{A}, title: D, slot: map30",
+        f"{A}, title: E",
+    )
+    lumps = build(project, lines, a=with_line(51))
+    assert titles(lumps) == {"MAP01": "A", "MAP40": "B", "MAP02": "C", "MAP30": "D", "MAP33": "E"}
+    assert exits(lumps) == {
+        "MAP01": "MAP02 MAP40",
+        "MAP40": "MAP02 MAP02",
+        "MAP02": "MAP30 MAP30",
+        "MAP30": "MAP33 MAP33",
+        "MAP33": "end",
+    }
+    assert (specials(lumps), project.rules()) == ([51, 51, 51, 51, 11], [])
+
+
+def test_a_list_adds_to_the_one_it_extends_and_a_slot_changes_its_item(project):
+    project.write({"base.yaml": f"levels: [{{{A}, title: A}}, {{{A}, title: B, par: 5}}]"})
+    head = "extends: base.yaml"
+    lumps = build(project, items(f"{A}, title: C", "slot: MAP01, title: Z"), head=head, a=room())
+    assert titles(lumps) == {"MAP01": "Z", "MAP02": "B", "MAP03": "C"}
+    lumps = build(project, ["MAP02: {title: Y}"], head=head)
+    assert (titles(lumps)["MAP02"], rows(lumps)["MAP02"]["partime"]) == ("Y", "5")
+
+
+def test_in_doom_an_episode_starts_the_next_row_of_slots(project):
+    wads.write_wad(project.iwad, [("E1M1", b""), *GAME[1:]], b"IWAD")
+    lumps = build(project, items(A, A, f"{A}, episode: Two"), a=room("E1M1"))
+    assert exits(lumps) == {"E1M1": "E1M2", "E1M2": "end", "E2M1": "end"}
+    assert re.findall(r"episode = (.*)", dict(lumps)["UMAPINFO"].decode()) == [
+        "clear",
+        '"M_EPI1", "Episode 1", "e"',
+        '"M_EPI2", "Two", "t"',
+    ]
+    assert dict(lumps)["M_EPI1"] != dict(lumps)["M_EPI2"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_story_is_fitted_to_the_screen(project, encoding):
+    text = "- Café\r\nkept\r\n\r\n" + "word " * 12 + "\r\nmore\r\n"
+    project.write({"my story.txt": text.encode(encoding)})
+    lumps = build(project, items(f"{A}, story: my story.txt", f"{A}, story: Fin."), a=room())
+    first, second = " ".join(["word"] * 8), "word word word word more"
+    assert story(lumps, "MAP01") == [" - Cafe", "kept", "", first, second]
+    assert (story(lumps, "MAP02"), project.rules()) == (["Fin."], [])
+
+
+def test_a_story_that_is_too_long_is_told(project):
+    lumps = build(project, items(f"{A}, story: {'word ' * 160}"), a=room())
+    assert len(story(lumps, "MAP01")) == 17
+    assert said(project, "title-changed") == [
+        "the story after MAP01 takes 20 lines, and is cut to 17"
+    ]
+
+
+def test_the_games_stories_go_unless_the_project_retells_them(project):
+    project.write({"s.deh": "[STRINGS]\nC2TEXT = Ours\n"})
+    lines = items(f"{A}, slot: MAP06", f"{A}, slot: MAP11", A)
+    found = rows(build(project, lines, head="sources: [lumps: s.deh]", a=with_line(51)))
+    assert (found["MAP06"]["intertext"], found["MAP06"]["intertextsecret"]) == ("clear", "clear")
+    assert "intertext" not in found["MAP11"]
+
+
+def test_below_boom_a_story_goes_where_the_game_has_one(project):
+    lines = items(f"{A}, story: One", *[A] * 4, f'{A}, story: "Six\\nb", end: cast')
+    project.write({"art.wad": [("BOSSBACK", noise(1))]})
+    head = "sources: [wad: art.wad]"
+    lumps = build(project, lines, target="limit-removing", head=head, a=with_line(124))
+    assert b"[STRINGS]\nC1TEXT = Six\\nb\n" in dict(lumps)["DEHACKED"]
+    assert said(project, "port-only") == ["only UMAPINFO holds MAP01's story and MAP06's end"]
+    assert specials(lumps) == [52] * 6
+
+
+def test_an_image_ends_the_game(project):
+    project.write({"end.png": png(33, (320, 200))})
+    lumps = build(project, items(f"{A}, end: end.png"), a=room())
+    picture = dict(lumps)[rows(lumps)["MAP01"]["endpic"].strip('"')]
+    assert set(wads.read_picture(picture)[0].ravel()) == {33}
+
+
+def test_a_new_title_gets_a_new_picture(project):
+    for script in (("UMAPINFO", b'map MAP01 { levelname = "Old" }'), ("MAPINFO", b'map 1 "Old"')):
+        entry = [*room(), ("CWILV00", noise(1)), script]
+        lines = items(f"{A}, title: OLD", f"{A}, title: New")
+        found = dict(build(project, lines, a=entry))
+        assert found["CWILV00"] == noise(1) != found["CWILV01"]
+
+
+def test_an_entrys_files_and_keys_work_as_on_a_source(project):
+    entries = {
+        "a": [*room(floor="TILE", ceiling="FLOOR1"), *flats(TILE=1, FLOOR1=7), ("ANIMATED", b"\1")],
+        "b": [("D_RUNNIN", song(2)), *flats(TILE=2)],
+    }
+    keys = "exclude: [ANIMATED, FLOOR1], rename: {TILE: MINE}, nodes: always"
+    lumps = build(project, items(f"wad: [a.wad, b.wad], {keys}"), **entries)
+    found = dict(lumps)
+    assert (found["MINE"], found["D_RUNNIN"]) == (wads.flat(2), song(2))
+    assert found["SECTORS"][4:20] == b"MINE\0\0\0\0FLOOR1\0\0"
+    assert found["BLOCKMAP"] != dict(room())["BLOCKMAP"]
+    assert (names(lumps).count("MINE"), "FLOOR1" in found, project.rules()) == (1, False, [])
+
+
+def test_options_belong_to_one_level_and_a_song_takes_its_own(project):
+    midi = b"MThd\0\0\0\6\0\0\0\1\0\x60MTrk\0\0\0\x0c\0\x90\x3c\x64\x60\x80\x3c\0\0\xff\x2f\0"
+    project.write({"s.mid": midi})
+    first = f"{A}, options: {{'maps/*': {{nodes: always}}}}, music: {{file: s.mid, format: keep}}"
+    lumps = build(project, items(first, f"{A}, music: s.mid"), target="vanilla", a=room())
+    rebuilt, kept = (data for name, data in lumps if name == "BLOCKMAP")
+    assert kept == dict(room())["BLOCKMAP"] != rebuilt
+    assert (dict(lumps)["D_RUNNIN"], dict(lumps)["D_STALKS"][:3]) == (midi, b"MUS")
+
+
+@pytest.mark.parametrize(
+    "script", [("DEHACKED", b"Thing 141\nID # = 5555\n"), ("DECORATE", b"actor A : B 5555 {}")]
+)
+def test_a_thing_of_the_entrys_own_needs_take(project, script):
+    entry = [*room(things=[(99, 99, 0, 5555)]), script]
+    [problem] = errors_of(build, project, items(A), a=entry)
+    assert (problem.rule, f"`take: [{script[0]}]`" in problem.fix) == ("lost-thing", True)
+    assert script in build(project, items(f"{A}, take: [{script[0]}]", A))
+    assert script not in build(project, items(f"{A}, exclude: [{script[0]}]"))
+
+
+@pytest.mark.parametrize(
+    ("head", "entry", "slot", "words"),
+    [
+        ("complevel: boom", room("MAP30", things=[(9, 9, 0, 89)]), "MAP01", "will not telefrag"),
+        ("complevel: mbf21", room("MAP30", things=[(9, 9, 0, 89)]), "MAP01", ""),
+        ("complevel: boom", with_line(97), "MAP30", "will telefrag"),
+        ("complevel: boom", room(), "MAP30", ""),
+    ],
+)
+def test_a_change_to_telefrags_is_told(project, head, entry, slot, words):
+    build(project, items(f"{A}, slot: {slot}"), head=head, a=entry)
+    assert [words in each for each in said(project, "telefrag-changed")] == [True] * bool(words)
+
+
+def test_zdoom_keeps_the_telefrags_and_the_projects_defaults_with_each_map(project):
+    project.write({"z.txt": "defaultmap\n{\n  nojump // ours\n}\n"})
+    entries = {"a": room("MAP30"), "b": [*room(), ("ZMAPINFO", b'map MAP01 "B" { cluster = 5 }')]}
+    lines, head = items(A, "wad: b.wad, story: Fin"), "sources: [lumps: {ZMAPINFO: z.txt}]"
+    lumps = build(project, lines, target="zdoom", head=head, **entries)
+    _, theirs, made = (" ".join(x.decode().split()) for name, x in lumps if name == "ZMAPINFO")
+    assert theirs.startswith('defaultmap { nojump } map MAP02 "B"')
+    assert made.startswith("defaultmap { nojump } map MAP01")
+    assert "allowmonstertelefrags" in made
+    number = re.findall(r"cluster = (\d+)", theirs)[-1]
+    assert f'cluster {number} {{ exittext = "Fin"' in made
+
+
+def test_a_secret_level_behind_no_secret_exit_is_told(project):
+    build(project, items(f"{A}, secret: MAP31", f"{A}, slot: MAP31"), a=room())
+    assert said(project, "unreachable-map") == ["MAP01 has no secret exit to lead to MAP31"]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        (f"{A}, slot: MAP01", "given twice"),
+        (f"{A}, end: cast, next: MAP01", "has no `next`"),
+        (f"{A}, end: NONE", "no picture has that name"),
+        (f"{A}, end: bunny", "needs PFUB2"),
+        (f"{A}, end: gone.png", "there is no"),
+        (f"{A}, story: text/gone.txt", "there is no"),
+        (f"{A}, music: {{format: keep}}", "for no file"),
+        (f"{A}, rename: {{MAP01: MAP05}}", "`rename` has the map"),
+        (f"{A}, options: {{none: {{nodes: always}}}}", "matches nothing"),
+        ("wad: [a.wad, gone.wad]", "there is no"),
+        ("nodes: always", "but no `wad`"),
+    ],
+)
+def test_a_bad_item_is_refused_at_its_line(project, line, words):
+    [found] = errors_of(build, project, items(f"{A}, slot: MAP01", line), a=room())
+    assert (words in found.what, found.where[-14:]) == (True, "wadpipe.yaml:3")
