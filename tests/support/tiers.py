@@ -29,6 +29,7 @@ SLOW = {
     "test_iwad_art_is_refused_unless_allowed",
     "test_large_real_input_is_taken",
     "test_more_pictures_take_no_more_memory",
+    "test_one_erased_pixel_changes_nothing_about_a_cyan_background",
     "test_oversized_input_is_refused",
     "test_rebuilt_map_is_sound",
     "test_the_sample_release_is_the_same_bytes_everywhere",
