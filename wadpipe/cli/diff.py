@@ -19,7 +19,7 @@ _SIGNS = {"added": "+", "removed": "-", "changed": "~"}
 def command(
     before: str, after: str, iwad: str | None, html: str | None, force: bool, as_json: bool
 ) -> None:
-    """Compare two WADs by meaning. Exits with 1 if they differ."""
+    """Compare two WADs, PK3s or releases by meaning. Exits with 1 if they differ."""
     from wadpipe.inspection.diff.changes import tally
     from wadpipe.pipeline.diff import diff
 
@@ -29,7 +29,7 @@ def command(
     else:
         for each in changes:
             head = f"{_SIGNS[each.status]} {each.kind:10}  {printable(each.name):8}"
-            say(f"{head}  {'; '.join(each.details)}")
+            say(f"{head}  {'; '.join(each.details)}{' [play]' * each.affects_play}")
         say(", ".join(tally(changes)))
     if changes:
         raise click.exceptions.Exit(1)

@@ -52,3 +52,14 @@ def is_boom_line_special(special: int) -> bool:
     """Boom's own end at 269."""
     is_later = special in SKY_TRANSFERS or special in MBF21_SCROLLERS
     return 0 <= special < 270 or is_later or special in GENERALISED
+
+
+def moves_by_texture(special: int) -> bool:
+    """Boom's generalised floors and ceilings choose their target with three bits."""
+    return special in TEXTURE_RAISERS or (
+        special in range(0x4000, 0x8000) and special >> 7 & 7 == 5
+    )
+
+
+def builds_stairs(special: int) -> bool:
+    return special in (7, 8, 100, 127, 256, 257, 258, 259) or special in range(0x3000, 0x3400)

@@ -413,6 +413,8 @@ def test_the_command(tmp_path):
         "name": "STONE",
         "status": "removed",
         "details": ["64 x 64"],
+        "moved_from": None,
+        "affects_play": False,
     }
     assert "is a WAD, not an HTML" in wadpipe("diff", a, b, "--html", same, status=1).stderr
     assert wads.read_wad(same) == tiny_mod(RED=RED_AGAIN)

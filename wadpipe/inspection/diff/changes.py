@@ -13,18 +13,22 @@ Status = Literal["added", "removed", "changed"]
 
 
 class Change(Struct, frozen=True):
-    PUBLIC = ("kind", "name", "status", "details")
+    PUBLIC = ("kind", "name", "status", "details", "moved_from", "affects_play")
     kind: str  # a resource's kind, "animations", or "wad"
     name: str
     status: Status
     details: tuple[str, ...]
     before: Resource | Texture | None = None  # for a page to draw
     after: Resource | Texture | None = None
+    moved_from: str | None = None  # a map's earlier slot
+    affects_play: bool = False  # a recorded demo can lose step by it
 
 
 def tally(changes: Sequence[Change]) -> list[str]:
     counts: Counter[str] = Counter(change.status for change in changes)
     found = [f"{counts[x]:,} {x}" for x in ("changed", "added", "removed") if counts[x]]
+    if risky := sum(change.affects_play for change in changes):
+        found.append(f"{risky:,} that can break demos")
     return found or ["no differences"]
 
 

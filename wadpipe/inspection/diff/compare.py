@@ -1,21 +1,36 @@
 """Compare two WADs by meaning. Whatever cannot be understood is compared as bytes."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+
+from msgspec import structs
 
 from wadpipe.formats.animated import decode_animated, decode_switches
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import path_key
-from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames, is_strife_layout, patch_names
+from wadpipe.formats.scripts.table import SCRIPTS
+from wadpipe.formats.textures import (
+    TEXTURE_LUMPS,
+    Texture,
+    decode_pnames,
+    is_strife_layout,
+    patch_names,
+)
 from wadpipe.inspection.details import as_text, describe, is_art, prepare_art
 from wadpipe.inspection.diff import compare_art
-from wadpipe.inspection.diff.changes import Change, became, byte_changes
+from wadpipe.inspection.diff.changes import Change, Status, became, byte_changes
 from wadpipe.inspection.diff.compare_audio import song_changes, sound_changes
+from wadpipe.inspection.diff.compare_levels import changes_beside_moves, require_readable_levels
 from wadpipe.inspection.diff.compare_maps import map_changes
+from wadpipe.inspection.diff.play import Play
+from wadpipe.inspection.diff.renames import Aligned, aligned, by_use
 from wadpipe.inspection.tables import texture_problem
 from wadpipe.loaded.animations import built_in_switches
 from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.pk3 import is_patch
 from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import KINDS, Resource
 from wadpipe.model.wording import count, some
@@ -26,13 +41,111 @@ _FONTS = {"FONTA_S", "FONTAY_S", "FONTB_S"}  # the letters are whatever follows
 
 def compare(before: Archive, after: Archive) -> list[Change]:
     """Every difference, grouped by kind. None means that the two can stand for each other."""
+    found = aligned(before, after)
+    changes = _changes(found.before, after)
+    if found.names["maps"]:
+        changes = _with_moves(changes, before, found, after)
+    play = Play(found.before, after)
+    changes = [
+        structs.replace(x, affects_play=bool(x.moved_from) or play.is_affected(x)) for x in changes
+    ]
+    if found.before is not before:
+        changes = list(_as_they_were(changes, before, found))
+    return sorted(changes, key=lambda change: _ORDER.index(change.kind))
+
+
+def _changes(before: Archive, after: Archive) -> list[Change]:
     comparison = _Comparison(before, after)
     changes = [*_file_changes(before, after), *comparison.lump_changes()]
     if comparison.tables_readable:
         changes += compare_art.texture_changes(before, after)
     changes += compare_art.sprite_changes(before, after)
     changes += compare_art.animation_changes(before, after)
-    return sorted(changes, key=lambda change: _ORDER.index(change.kind))
+    return changes
+
+
+def _with_moves(
+    changes: list[Change], before: Archive, found: Aligned, after: Archive
+) -> list[Change]:
+    """Each map that changed its slot, with its edits, and no script that has only followed it."""
+    sources = {slot: old for old, slot in found.names["maps"].items() if slot not in found.spares}
+    edits = {x.name: x.details for x in changes if x.kind == "maps"}
+    was, now = ({x.name: x for x in side.resources if x.members} for side in (found.before, after))
+    kept = []
+    for slot in (slot for slot in now if slot in sources):
+        details = (f"moved from {sources[slot]}", *edits.get(slot, ()))
+        kept.append(Change("maps", slot, "changed", details, was[slot], now[slot], sources[slot]))
+    for change in changes:
+        if change.kind == "maps" and change.name in sources:
+            continue
+        old, new = change.before, change.after
+        if isinstance(old, Resource) and isinstance(new, Resource) and new.name in SCRIPTS:
+            kept += _beside_moves(change, old, new, (before, after), found)
+        else:
+            kept.append(change)
+    return kept
+
+
+def _beside_moves(
+    change: Change, old: Resource, new: Resource, sides: tuple[Archive, Archive], found: Aligned
+) -> list[Change]:
+    """The change to a script, unless its rows have only followed their maps."""
+    try:
+        if new.name == "UMAPINFO":
+            for side in sides:
+                require_readable_levels(side)
+            details = tuple(changes_beside_moves(*sides, by_use(found.names)))
+            return [structs.replace(change, details=details)] if details else []
+        was, now = (
+            Counter((row.subject, row.value) for row in SCRIPTS[x.name].language.sections(x.data))
+            for x in (old, new)
+        )
+    except FormatError:
+        return [change]
+    copies = {sum(x.name == new.name for x in side.resources) for side in sides}
+    return [] if was and was == now and copies == {1} else [change]
+
+
+def _as_they_were(changes: list[Change], before: Archive, found: Aligned) -> Iterator[Change]:
+    """With the earlier side under its own names again."""
+    originals: dict[tuple[str, str], Resource | Texture] = {}
+    subjects: list[Resource | Texture] = [*reversed(before.textures.textures), *before.resources]
+    for each in subjects:
+        space = _space(each)
+        originals[space, found.names.get(space, {}).get(each.name, each.name)] = each
+
+    def true_names(text: str) -> str:
+        return re.sub(r"\w{8}", lambda word: found.spares.get(word[0], word[0]), text)
+
+    for change in changes:
+        old = change.before
+        yield structs.replace(
+            change,
+            name=true_names(change.name),
+            details=tuple(map(true_names, change.details)),
+            before=old and originals.get((_space(old), old.name), old),
+        )
+
+
+def _space(subject: Resource | Texture) -> str:
+    return subject.space if isinstance(subject, Resource) else "textures"
+
+
+def extra_changes(old: Mapping[str, Resource], new: Mapping[str, Resource]) -> Iterator[Change]:
+    """The files that two releases have beside the mod. Players may load any WAD among them."""
+    for name in {**new, **old}:
+        a, b = old.get(name), new.get(name)
+        status: Status = "changed" if a and b else "added" if b else "removed"
+        if a and b and a.data == b.data:
+            continue
+        details = ["beside the mod"]
+        if a and b:
+            try:
+                details = _text_changes(a.data, b.data)
+            except FormatError:
+                details = byte_changes(a.data, b.data)
+        is_loaded = name.lower().endswith(".wad") or is_pk3(name) or is_patch(name)
+        yield Change("files", name, status, tuple(details), a, b, affects_play=is_loaded)
 
 
 def _file_changes(before: Archive, after: Archive) -> Iterator[Change]:

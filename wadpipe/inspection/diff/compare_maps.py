@@ -62,12 +62,12 @@ def _lump_change(name: str, old: list[bytes] | None, new: list[bytes] | None) ->
         return ""
     if len(old) > 1 or len(new) > 1:
         return "changed"
-    if name == "BLOCKMAP" and _same_blockmap(old[0], new[0]):
+    if name == "BLOCKMAP" and same_blockmap(old[0], new[0]):
         return ""
     return byte_changes(old[0], new[0])[0]
 
 
-def _same_blockmap(old: bytes, new: bytes) -> bool:
+def same_blockmap(old: bytes, new: bytes) -> bool:
     """Whether every block lists the same lines, however the lists are shared."""
     blocks = int.from_bytes(old[4:6], "little") * int.from_bytes(old[6:8], "little")
     # Vanilla reads offsets as signed, so beyond 64 KiB the layout is itself what matters.

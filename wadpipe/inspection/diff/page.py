@@ -80,7 +80,8 @@ def _row(change: Change, old: Archive, new: Archive) -> Row:
         if isinstance(last, Tile) and last.stage:
             tile = structs.replace(tile, stage=last.stage, offset=last.offset)
         panels.append(("difference", tile))
-    return Row(change.name, change.status, change.details, panels, lines)
+    details = (*change.details, "can break demos") if change.affects_play else change.details
+    return Row(change.name, change.status, details, panels, lines)
 
 
 def _by_offsets(kind: str, views: Sequence[View]) -> list[Tile] | None:

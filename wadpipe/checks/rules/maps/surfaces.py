@@ -110,8 +110,11 @@ def _texture_codes(mod: CheckedMod, levels: Levels) -> Names:
             codes[:, sides[sides >= 0]] = NO_TEXTURE
     if mod.is_id24:
         naming = np.isin(levels.lines["special"], (*ID24_MUSIC_SPECIALS, *ID24_TINT_SPECIALS))
-        sides, codes = levels.line_sides[0][naming], codes.copy()
-        codes[: PARTS.index("middle"), sides[sides >= 0]] = NO_TEXTURE
+        (fronts, backs), codes = (sides[naming] for sides in levels.line_sides), codes.copy()
+        codes[: PARTS.index("middle"), fronts[fronts >= 0]] = NO_TEXTURE
+        # Editors copy a side to the back, where such a name does no harm.
+        is_lump, backs = np.array([name in mod.last for name in names]), backs[backs >= 0]
+        codes[:, backs] = np.where(is_lump[codes[:, backs]], NO_TEXTURE, codes[:, backs])
     return Names(names, codes)
 
 
