@@ -28,11 +28,11 @@ MOD = {
     "graphics/fire.png": png(1),
     "textures/a_long_wall_name.png": png(2),
     "textures/notes.txt": b"what these are for",
-    "sprites/imp/vile^0.png": png(3),
+    "sprites/imp/vile^0.png": png(3, offset=(1, 2)),
     "flats/goo.png": flat_png(4),
     "maps/thehubmap01.wad": wads.wad_bytes(wads.room("MAP01", SEGS=b"")),
     "models/café.md3": b"IDP3\0",
-    "music/map01.mid": b"MThd",
+    "music/theme.mid": b"MThd",
     "empty": b"",
 }
 RECIPE = "{wadpipe: 1, output: build/mod.pk3, sources: [{folder: .%s}]}"
@@ -109,7 +109,7 @@ def test_compress_is_of_no_use(tmp_path):
 
 def test_exclude_takes_paths(tmp_path):
     result = build(tmp_path, MOD, ", exclude: [Actors, '*.md', sounds/two/*, music]")
-    gone = {"Actors/a very long name.zs", "README.md", "sounds/two/fire.wav", "music/map01.mid"}
+    gone = {"Actors/a very long name.zs", "README.md", "sounds/two/fire.wav", "music/theme.mid"}
     assert MOD.keys() - unzipped(result.output).keys() == gone
     assert result.diagnostics == ()
 

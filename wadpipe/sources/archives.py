@@ -1,6 +1,6 @@
 """A PK3 or a ZIP as a source for a WAD: its folders are kinds, and WADs at the top are WADs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from wadpipe.convert.importers import stored, usual
@@ -20,7 +20,7 @@ from wadpipe.formats.pk3.paths import (
     wrapper_of,
 )
 from wadpipe.formats.pk3.reading import Members
-from wadpipe.formats.pk3.usage import MEDIA_SUFFIXES
+from wadpipe.formats.pk3.usage import MEDIA_SUFFIXES, used_files
 from wadpipe.formats.scripts.table import DATA_LUMPS
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
@@ -30,12 +30,13 @@ from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.grouping import grouped
 from wadpipe.model.options import Options
-from wadpipe.model.resource import KIND_FOLDERS, KINDS, SPACES
+from wadpipe.model.resource import KIND_FOLDERS, SPACES
 from wadpipe.model.wording import some
 from wadpipe.sources.flattening import Flattened, needs_pk3, script_name
-from wadpipe.sources.folders import by_name
+from wadpipe.sources.folders import in_order
 from wadpipe.sources.items import Item, file_item
 from wadpipe.sources.paths import is_hidden, is_junk, shelf_of
+from wadpipe.sources.placing import ModFolder, lacks_offset
 from wadpipe.sources.strays import shelved
 
 _RANGE_FOLDERS = {x: prefix for x, prefix in NAMESPACES.items() if x not in KIND_FOLDERS}
@@ -155,7 +156,23 @@ def archive_items(flat: Flattened, file: str, game: Game, notes: list[Diagnostic
                     continue
                 notes += _hidden(rival, item, flat)
             items[(path, item.name) if is_one_of_many else key] = item
-    return [x for kind in KINDS for x in by_name([x for x in items.values() if x.kind == kind])]
+    return in_order(items.values())
+
+
+def keep_places(items: Iterable[Item], is_placed: Callable[[Item], bool]) -> None:
+    """A picture with no offset has none in a PK3, where nothing is guessed."""
+    for item in items:
+        if item.importer and item.importer.function and lacks_offset(item.data or b""):
+            item.offset = (0, 0) if is_placed(item) else None
+
+
+def read_used(
+    files: Mapping[str, str], read: Callable[[str], bytes], folder: ModFolder, base: Archive | None
+) -> Members:
+    """A folder's files for a WAD, which has no room for notes and tools."""
+    used = used_files(files, lambda path: read(files[path]), base.own_names if base else ())
+    wanted = (x for x in files if x in used or _top_folder(x) == "maps" or folder.source_kind(x))
+    return {path: read(files[path]) for path in wanted}
 
 
 def _top_folder(path: str) -> str:

@@ -1,12 +1,15 @@
 """The files of a source folder, and those that a recipe lists."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from wadpipe.convert.importers import IMPORTERS
 from wadpipe.engine.games import Game
+from wadpipe.formats.pk3.paths import NAMESPACES
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
+from wadpipe.model.grouping import grouped
+from wadpipe.model.options import Options
 from wadpipe.model.recipe import Listed, PathRef
 from wadpipe.model.resource import KIND_FOLDERS, KINDS, Kind
 from wadpipe.sources.inputs import Inputs, Listing, fold, is_glob, wildcard
@@ -25,6 +28,8 @@ from wadpipe.sources.paths import (
 from wadpipe.sources.private import private_lump
 from wadpipe.sources.strays import Stray, beside_kinds, dangling, shelved, stray
 
+_ART_RANGES = ("hires", "voices", "voxels")
+
 
 def by_name(items: list[Item]) -> list[Item]:
     """Code-point order of lump names: the same on every file system and in every locale."""
@@ -42,15 +47,23 @@ def find(ref: PathRef, inputs: Inputs) -> str:
 
 
 def folder_items(
-    ref: PathRef, inputs: Inputs, game: Game, strays: list[Stray], wants: Callable[[Kind], bool]
+    ref: PathRef,
+    inputs: Inputs,
+    game: Game,
+    strays: list[Stray],
+    wants: Callable[[Kind], bool],
+    *,
+    has_ranges: bool = False,
 ) -> list[Item]:
+    """With `has_ranges`, the folders that only the ZDoom family has are taken too."""
     root = find(ref, inputs)
     if inputs.probe(root) == "absent":
         inputs.read(root)  # for its error, which says where the link leads
     prefix = "" if root == "." else os.path.join(root, "")
-    labels: dict[Kind, list[str]] = {}
-    passed = list(beside_kinds(root, inputs))
-    for spelling, kind in KIND_FOLDERS.items():
+    kinds: dict[str, Kind] = {}
+    passed, has_kinds = list(beside_kinds(root, inputs)), False
+    ranges: dict[str, Kind] = dict.fromkeys(_ART_RANGES if has_ranges else (), "lumps")
+    for spelling, kind in (KIND_FOLDERS | ranges).items():
         for name, is_folder in inputs.scan(root, spelling).items():
             path, inside = prefix + name, list[Stray]()
             if is_folder:
@@ -58,7 +71,8 @@ def folder_items(
                 files += _mac_forks(path, inputs) if kind == "maps" else ()
                 if kind == "lumps":
                     files = without_private(path, files, inside)
-                labels.setdefault(kind, []).extend(f"{name}/{file}" for file in files)
+                kinds |= {f"{name}/{file}": kind for file in files}
+                has_kinds = True
             elif is_folder is None:
                 inside.append(dangling(path))
             else:
@@ -67,13 +81,23 @@ def folder_items(
                 inside.append(stray(path, [path], "is a file, not a folder", why, fix))
             passed += [(kind, each) for each in inside]
     strays += [each for kind, each in passed if wants(kind)]
-    if not labels:
+    if not has_kinds:
         raise WadpipeError(_no_kind_folders(root, ref))
-    items = []
-    for kind in KINDS:
-        group = labels.get(kind, ())
-        items += by_name([file_item(kind, prefix + x.replace("/", os.sep), x, game) for x in group])
-    return items
+    return items_at(kinds, {x: prefix + x.replace("/", os.sep) for x in kinds}, game)
+
+
+def items_at(kinds: Mapping[str, Kind], files: Mapping[str, str], game: Game) -> list[Item]:
+    """The items for these paths in a folder, each with its kind and its file."""
+    items = [file_item(kind, files[path], path, game) for path, kind in kinds.items()]
+    for item in items:
+        if (top := item.label.partition("/")[0].lower()) in _ART_RANGES:
+            item.options = Options(range=NAMESPACES[top])
+    return in_order(items)
+
+
+def in_order(items: Iterable[Item]) -> list[Item]:
+    groups = grouped((item.kind, item) for item in items)
+    return [item for kind in KINDS for item in by_name(groups.get(kind, []))]
 
 
 def _unshelved(root: str, files: Listing, skip: Skip, strays: list[Stray]) -> list[str]:

@@ -1,6 +1,7 @@
-"""A folder or an archive as a source for a PK3. Every file keeps its path and its bytes.
+"""The files of a folder or an archive that go into a PK3 under the paths that they have.
 
-A file is converted only if an option asks for that, or if the target could not read it.
+One that is already right keeps its bytes. A folder's pictures get their offsets and holes as in
+a WAD, and any other file is converted only if an option asks, or the target could not read it.
 """
 
 import io
@@ -18,14 +19,13 @@ from wadpipe.formats.pk3.paths import (
     NAMESPACES,
     TOP,
     Place,
+    is_embedded,
     place_of,
     split_filter,
     split_path,
 )
-from wadpipe.formats.scripts.table import DATA_LUMPS
-from wadpipe.formats.scripts.texturetext import parse_textures
-from wadpipe.formats.sniff import loose_kind, signature
-from wadpipe.formats.text import decode_text
+from wadpipe.formats.scripts.table import CUMULATIVE, DATA_LUMPS
+from wadpipe.formats.sniff import loose_kind, picture_size, signature
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.pk3 import is_cumulative, map_spans, places
@@ -33,16 +33,18 @@ from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.resource import FILES, KIND_FOLDERS, Kind, Resource, with_companions
+from wadpipe.model.wording import listed
 from wadpipe.sources.inputs import fold
 from wadpipe.sources.items import Item
 from wadpipe.sources.opening import adjusted, decode_wad
 from wadpipe.sources.options import OptionRules
 from wadpipe.sources.paths import is_litter
 from wadpipe.sources.pk3_folder import is_projects
+from wadpipe.sources.placing import DRAWN, ModFolder, lacks_offset
 from wadpipe.sources.private import holds_key, private_path
 from wadpipe.sources.selection import Selection
 
-_FOREIGN = (".ppm", ".pgm", ".pbm", ".pnm")  # images that no engine draws
+PICTURE_FOLDERS = ("sprites", "patches", "graphics", "textures")
 _RANGE_ONLY: dict[str, Kind] = {"textures": "patches", "hires": "patches", "voices": "sounds"}
 
 
@@ -52,13 +54,10 @@ def is_kept_from_folder(path: str, data: bytes) -> bool:
         return False
     if private_path(path) or holds_key(data):
         return False
-    folder, name = place_of(path) or Place(TOP, "")
-    if folder == MAPS:
+    if (place := place_of(path)) and place.folder == MAPS:
         with suppress(FormatError):
             return len(map_spans(Wad.decode(data).lumps)) < 2
-    if path.lower().endswith(".txt"):
-        return not _from_text(Resource("lumps", name, data, Origin(path)), folder)
-    return not (folder and path.lower().endswith(_FOREIGN))
+    return not ModFolder([path], lambda _: data).source_kind(path)
 
 
 def is_sound_path(path: str) -> bool:
@@ -73,7 +72,9 @@ class Pk3Reader:
         selection: Selection,
         base: Archive | None,
         problems: list[Diagnostic],
+        folder: ModFolder | None,
     ) -> None:
+        self._folder = folder  # unless the source is an archive
         self._target = target
         self._base = base
         self._rules = rules
@@ -81,7 +82,7 @@ class Pk3Reader:
         self._problems = problems
 
     def entries(
-        self, files: Mapping[str, str], read: Callable[[str], bytes], *, is_folder: bool
+        self, files: Mapping[str, str], read: Callable[[str], bytes]
     ) -> list[Resource | Item]:
         """`files` has each path's origin, by which it is `read`."""
         if not self._selection.is_idle:
@@ -92,11 +93,13 @@ class Pk3Reader:
             try:
                 data, origin = read(files[path]), Origin(files[path])
                 if place and place.folder == MAPS:
-                    found += self._maps(path, place.name, data, origin, is_folder)
+                    found += self._maps(path, place.name, data, origin)
                 else:
-                    found.append(self._file(path, place, data, origin, is_folder))
+                    found.append(self._file(path, place, data, origin))
             except WadpipeError as failure:
                 self._problems += failure.diagnostics
+        if self._folder:
+            self._problems += _hidden_by_wads(found)
         return found
 
     def _is_excluded(self, path: str) -> bool:
@@ -110,9 +113,7 @@ class Pk3Reader:
         lump = f"{place.folder or 'lumps'}/{place.name}"
         return self._rules.options(importer.options, path, lump, NO_OPTIONS, origin)
 
-    def _file(
-        self, path: str, place: Place | None, data: bytes, origin: Origin, is_folder: bool
-    ) -> Resource | Item:
+    def _file(self, path: str, place: Place | None, data: bytes, origin: Origin) -> Resource | Item:
         if place == (TOP, "PLAYPAL") and signature(data):  # a picture, which only GZDoom takes
             place = None
         folder, name = place or (TOP, upper_name(path))
@@ -122,30 +123,47 @@ class Pk3Reader:
             kind = loose_kind(name, data)
         resource = Resource(kind, name, data, origin, prefix, path=path)
         suffix = split_path(path)[2].lower()
-        is_native = self._target.image_files and suffix not in _FOREIGN
-        if is_native and self._rules.is_empty and suffix != ".txt":
-            return resource
-        if place and is_folder and suffix == ".txt" and (item := _from_text(resource, folder)):
-            return item
         seen = place or place_of(split_filter(path)[1]) or Place(TOP, name)
+        is_native = self._target.image_files
+        is_art = self._is_art(path, seen, data)
+        if is_native and self._rules.is_empty and not is_art:
+            return resource
         like = _RANGE_ONLY.get(seen.folder) or KIND_FOLDERS.get(seen.folder, kind)
-        if folder == "textures" and not self._target.image_files:
+        if folder == "textures" and not is_native:
             kind, like, prefix = "textures", "textures", ""
         importer = importer_for(like, suffix) if suffix != ".txt" and like != "lumps" else None
         is_media = like != "lumps" and signature(data) not in (None, "mus", "wad", "zip")
-        importer = importer or (usual(like) if is_media else stored(like))
+        if is_media and not (importer and importer.function):
+            importer = usual(like)
+        importer = importer or stored(like)
         options = self._options(importer, path, seen, origin)
-        is_asked = options not in (NO_OPTIONS, Options(format="keep"))
-        if importer.function and (
-            is_asked or (place and not is_native and (is_folder or not self._target.image_files))
-        ):
-            options = structs.replace(options, range=prefix or None)
-            return Item(kind, name, importer, origin, path, options, data, path=path)
-        return adjusted(resource, options)
+        if options == Options(format="keep"):
+            is_asked = False
+        else:
+            is_asked = options != NO_OPTIONS or is_art or bool(place and not is_native)
+        if not importer.function or not is_asked:
+            return adjusted(resource, options)
+        if "offset" in importer.options and lacks_offset(data) and self._is_placed(path, seen):
+            options = Options(offset=(0, 0)).overlaid(options)
+        options = structs.replace(options, range=prefix or None)
+        return Item(kind, name, importer, origin, path, options, data, path=path)
 
-    def _maps(
-        self, path: str, name: str, data: bytes, origin: Origin, is_folder: bool
-    ) -> Iterator[Resource]:
+    def _is_art(self, path: str, seen: Place, data: bytes) -> bool:
+        """Whether it may lack its offset or its holes. Only a PNG can be mended in its format."""
+        if not self._folder or seen.folder not in PICTURE_FOLDERS or split_filter(path)[0]:
+            return False
+        if signature(data) == "png":
+            return True
+        is_sprite = seen.folder == "sprites" and split_path(path)[2].lower() in DRAWN
+        return is_sprite and not picture_size(data) and not self._is_placed(path, seen)
+
+    def _is_placed(self, path: str, seen: Place) -> bool:
+        """Whether a picture with no offset is meant to have none."""
+        if not self._folder or seen.folder in _RANGE_ONLY:
+            return True
+        return seen.folder == "sprites" and self._folder.is_placed(path, seen.name)
+
+    def _maps(self, path: str, name: str, data: bytes, origin: Origin) -> Iterator[Resource]:
         wad = decode_wad(data, origin.file)
         lumps = wad.lumps
         options = self._options(IMPORTERS["map wad"], path, Place(MAPS, name), origin)
@@ -155,7 +173,7 @@ class Pk3Reader:
         if not spans:
             yield Resource("lumps", upper_name(path), data, origin, FILES, path=path)
         # The engine reads only a file's first map, so an author's WAD of several is split.
-        is_split = is_folder and len(spans) > 1
+        is_split = self._folder and len(spans) > 1
         for span in spans if is_split else spans[:1]:
             marker, *rest = (
                 Lump(upper_name(x.name), x.data) for x in lumps[span.start : span.stop]
@@ -163,27 +181,26 @@ class Pk3Reader:
             level = Resource(
                 "maps", marker.name, marker.data, origin, "", tuple(rest), options=options
             )
-            if is_folder:
+            if self._folder:
                 level = with_companions(level, Archive.of(wad, origin.file, self._base).resources)
             yield level if is_split else structs.replace(level, name=name, path=path, file=data)
 
 
-def _from_text(resource: Resource, folder: str) -> Item | None:
-    """Texture definitions and PC speaker tones are wadpipe's own formats."""
-    name, data, origin = resource.name, resource.data, resource.origin
-    if folder == "sounds" and name.startswith("DP"):
-        return Item("sounds", name, IMPORTERS["speaker"], origin, resource.path, data=data)
-    with suppress(FormatError):
-        is_table = name in ("TEXTURE1", "TEXTURE2")
-        if folder == "textures" and (is_table or _defines_textures(decode_text(data))):
-            importer, table = IMPORTERS["definitions"], 2 if name == "TEXTURE2" else 1
-            return Item("textures", name, importer, origin, resource.path, data=data, table=table)
-    return None
-
-
-def _defines_textures(text: str) -> bool:
-    definitions, mistakes = parse_textures(text)
-    return bool(definitions) and not mistakes
+def _hidden_by_wads(found: list[Resource | Item]) -> Iterator[Diagnostic]:
+    """A WAD at the top loads after the PK3, so an old copy of the mod would undo the new one."""
+    wads = [x for x in found if isinstance(x, Resource) and is_embedded(x.path)]
+    files = {(x.kind, x.name): x for x in found if x.name not in CUMULATIVE} if wads else {}
+    for wad in wads:
+        with suppress(FormatError):  # a check reports that
+            lumps = Archive.of(Wad.decode(wad.data), wad.origin.file).resources
+            if hidden := [files[x.kind, x.name].path for x in lumps if (x.kind, x.name) in files]:
+                yield error(
+                    rules.DUPLICATE_NAME,
+                    f"this WAD would take the place of {listed(hidden, 4)}",
+                    wad.origin,
+                    why="the engine loads a WAD at the top of a PK3 after all its other files",
+                    fix=("move the WAD away, or `exclude` it", "delete the files that it hides"),
+                )
 
 
 def _one_lump_a_name(found: dict[str, Place | None]) -> dict[str, Place | None]:

@@ -1,7 +1,7 @@
 """Which files of a PK3's source folder belong to the mod, and which are its author's own."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import BinaryIO
@@ -17,10 +17,12 @@ from wadpipe.formats.pk3.paths import (
 )
 from wadpipe.formats.pk3.reading import is_release
 from wadpipe.formats.pk3.usage import MEDIA_SUFFIXES, used_files
+from wadpipe.formats.scripts.table import SCRIPTS
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 from wadpipe.model.recipe import Source
 from wadpipe.model.report import Explained
+from wadpipe.sources.flattening import script_name
 from wadpipe.sources.inputs import Inputs, Unhashed, fold
 from wadpipe.sources.paths import is_hidden, is_litter, is_recipe, shelf_of, walk
 from wadpipe.sources.private import (
@@ -109,12 +111,12 @@ class Pk3Folder:
         folder = self._file(path)
         with suppress(OSError):  # the walk reports a folder that cannot be listed
             if reason := private_folder(path.rpartition("/")[2], os.listdir(folder)):
-                self._is_excluded(path)  # so that a word for it has matched
+                self.is_excluded(path)  # so that a word for it has matched
                 self._leave_out(f"{path}/", reason)
                 return False
         return bool(shelf_of(f"{path}/", is_litter)) or self._may_follow(path)
 
-    def _is_excluded(self, path: str) -> bool:
+    def is_excluded(self, path: str) -> bool:
         exclude = self._selection.exclude
         return bool(exclude) and any(
             exclude.match("lumps", upper_name(x), x) for x in (path, f"{path}/*")
@@ -128,7 +130,7 @@ class Pk3Folder:
         real = self._inputs.real(self._file(path))
         home = next((x for x in self._project if is_within(real, [x])), None)
         if home is None:
-            if not self._is_excluded(path):
+            if not self.is_excluded(path):
                 other_way = f"add `{path}` to `keep`"
                 self._links.append(outside_link(self._file(path), self._inputs, other_way))
             return False
@@ -160,7 +162,7 @@ class Pk3Folder:
         for path, reason in suspects.items():
             if path in used:
                 ordinary.append(path)
-            elif not self._is_excluded(path):
+            elif not self.is_excluded(path):
                 self._leave_out(path, reason)
         return ordinary
 
@@ -177,6 +179,17 @@ class Pk3Folder:
         with suppress(WadpipeError):
             return Unhashed().read(self._file(path), MAX_TEXT_BYTES)
         return b""
+
+
+def has_scripts(root: str, inputs: Inputs, others: Callable[[], Sequence[str]]) -> bool:
+    """Whether a script lies at its top, where a PK3 has them, that is none of the `others`."""
+    # Off the record, so that a neighbour such as build/ comes and goes without a rebuild.
+    names = [x for x, is_folder in Inputs().scan(root).items() if is_folder is False]
+    names = [x for x in names if script_name(x) and not is_litter(x)]
+    for script in SCRIPTS:
+        inputs.scan(root, f"{script}*")
+    taken = set(map(os.path.realpath, others())) if names else ()
+    return any(os.path.realpath(os.path.join(root, x)) not in taken for x in names)
 
 
 def _is_unlisted(name: str) -> bool:

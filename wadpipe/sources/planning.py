@@ -3,14 +3,17 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
 from wadpipe.convert.importers import Importer, stored, usual
 from wadpipe.engine.games import Game
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
-from wadpipe.engine.targets import Target
+from wadpipe.engine.targets import VANILLA, Target
 from wadpipe.formats.names import name_fault
+from wadpipe.formats.pk3 import is_pk3
+from wadpipe.formats.pk3.paths import is_embedded
 from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
@@ -24,15 +27,18 @@ from wadpipe.model.report import Explained
 from wadpipe.model.resource import SPACES, Kind, Resource, patches_of
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.dimgconv import with_metadata
-from wadpipe.sources.folders import find, folder_items, listed_items
+from wadpipe.sources.folders import find, folder_items, items_at, listed_items
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.items import Item, split_suffix, unusable
+from wadpipe.sources.items import Item, file_item, split_suffix, unusable
 from wadpipe.sources.opening import LumpReader, adjusted, decode_wad
 from wadpipe.sources.options import OptionRules
 from wadpipe.sources.packed import read_packed
 from wadpipe.sources.selection import Selection
 from wadpipe.sources.split_maps import rejoined
 from wadpipe.sources.strays import Stray
+
+if TYPE_CHECKING:
+    from wadpipe.sources.placing import ModFolder
 
 _PICTURES = ("sprites", "patches", "graphics")
 
@@ -44,11 +50,18 @@ class SourcePlan(Struct):
     entries: list[Resource | Item]  # an Item has yet to be converted
     keeps_paths: bool = False  # its files go into a PK3 as they are
     left_out: Sequence[Explained] = ()  # a PK3 folder's private files
+    order: Sequence[str] = ()  # an archive's files, as their origins name them
 
 
-class Pk3Output(Struct, frozen=True):
-    target: Target
-    project_files: Sequence[str]  # which a source folder leaves out
+class Output(Struct, frozen=True):
+    """What a source must know of the file that it goes into."""
+
+    target: Target = VANILLA
+    keeps_paths: bool = False
+    project_files: Callable[[], Sequence[str]] = tuple  # which a source folder leaves out
+
+
+_PLAIN_WAD = Output()
 
 
 class SourceReader:
@@ -59,9 +72,9 @@ class SourceReader:
         base: Archive | None,
         inputs: Inputs,
         game: Game,
-        pk3: Pk3Output | None = None,
+        output: Output = _PLAIN_WAD,
     ) -> None:
-        self._pk3, self._keeps_paths = pk3, False
+        self._output, self._keeps_paths = output, False
         self.problems: list[Diagnostic] = []
         self.strays: list[Stray] = []
         self.files: list[str] = []  # all that the source stands for, selected or not
@@ -74,6 +87,7 @@ class SourceReader:
         self._lumps = LumpReader(inputs, self.problems, game, base, deutex=source.deutex)
         self._entries: list[Resource | Item] = []
         self._left_out: list[Explained] = []
+        self._order: list[str] = []
         self._names: dict[tuple[str, str], Origin] = {}
 
     def plan(self) -> SourcePlan:
@@ -85,12 +99,12 @@ class SourceReader:
                 name = find(ref, self._inputs)
             if source.wad:
                 self._add_packed(name)
-            elif source.folder and self._pk3:
-                self._add_whole_folder(name, self._pk3)
+            elif source.folder and (self._output.keeps_paths or self._has_scripts(name)):
+                self._add_whole_folder(name)
             elif source.folder:
-                self._add_files(
-                    folder_items(source.folder, self._inputs, self._game, self.strays, self._wants)
-                )
+                has_ranges = self._output.target.actor_scripts
+                where = source.folder, self._inputs, self._game, self.strays
+                self._add_files(folder_items(*where, self._wants, has_ranges=has_ranges))
             elif source.decohack:
                 from wadpipe.sources.decohack import decohack_item
 
@@ -104,7 +118,13 @@ class SourceReader:
         else:
             self.problems += self._rules.findings()
         return SourcePlan(
-            source, name, self._selection, self._entries, self._keeps_paths, self._left_out
+            source,
+            name,
+            self._selection,
+            self._entries,
+            self._keeps_paths,
+            self._left_out,
+            self._order,
         )
 
     def _wants(self, kind: Kind) -> bool:
@@ -149,18 +169,21 @@ class SourceReader:
         from wadpipe.sources import archives
 
         self.problems += archives.replaced(path, twice)
-        if self._pk3:
-            members = archives.for_pk3(found, path)
+        if self._output.keeps_paths:
+            members, items = archives.for_pk3(found, path), []
+            wads = wads_in(path, list(members))
+            files = {name: f"{path}/{name}" for name in members if name not in wads}
+            self._add_by_path(files, {files[x]: members[x] for x in files}.__getitem__, None)
+            self._keeps_paths, self._order = not wads, [f"{path}/{name}" for name in members]
         else:
             flat = archives.flattened(found, path, self._game, self._base, self.problems)
-            members = flat.members
-        wads = wads_in(path, list(members))
-        if self._pk3:
-            files = {name: f"{path}/{name}" for name in members if name not in wads}
-            held = {file: members[name] for name, file in files.items()}
-            self._add_by_path(files, held.__getitem__, self._pk3.target)
-            self._keeps_paths = not wads
-        items = [] if self._pk3 else archives.archive_items(flat, path, self._game, self.problems)
+            members, items = (
+                flat.members,
+                archives.archive_items(flat, path, self._game, self.problems),
+            )
+            wads = wads_in(path, list(members))
+            if is_pk3(path):
+                archives.keep_places(items, lambda _: True)
         # The WADs in a PK3 load after it, and a patch that came with a WAD loads after that.
         is_patch = is_bundle(path, list(members))
         self._add_items(() if is_patch else items)
@@ -168,24 +191,60 @@ class SourceReader:
             self._add_wad(decode_wad(members[name], f"{path}/{name}"), f"{path}/{name}")
         self._add_items(items if is_patch else ())
 
-    def _add_whole_folder(self, root: str, pk3: Pk3Output) -> None:
-        from wadpipe.sources.pk3_folder import Pk3Folder
+    def _has_scripts(self, root: str) -> bool:
+        """Whether the folder is laid out as a PK3, with scripts at its top that nothing lists."""
+        if not self._output.target.archives or self._inputs.probe(root) != "folder":
+            return False
+        from wadpipe.sources.pk3_folder import has_scripts
 
-        folder = Pk3Folder(root, self._source, self._selection, self._inputs, self.strays)
-        files = folder.files(pk3.project_files)
-        self._left_out = folder.left_out
+        return has_scripts(root, self._inputs, self._output.project_files)
+
+    def _add_whole_folder(self, root: str) -> None:
+        from wadpipe.sources.pk3_folder import Pk3Folder
+        from wadpipe.sources.placing import ModFolder
+
+        walk = Pk3Folder(root, self._source, self._selection, self._inputs, self.strays)
+        files = walk.files(self._output.project_files())
+        self._left_out = walk.left_out
         self.files += files.values()
-        self._add_by_path(files, self._inputs.read, pk3.target)
+        folder = ModFolder(files, lambda path: self._inputs.read(files[path]), self._base)
+        if not self._output.keeps_paths:
+            self._add_flattened(root, files, folder)
+            return
         self._keeps_paths = True
+        kinds = {path: kind for path in files if (kind := folder.source_kind(path))}
+        self._add_by_path({x: files[x] for x in files if x not in kinds}, self._inputs.read, folder)
+        if kinds:
+            lumps = (x for x in self._entries if x.name not in CUMULATIVE)
+            self._names |= {(_space(x), x.name): x.origin for x in lumps}
+            kept = [path for path in kinds if not walk.is_excluded(path)]
+            self._add_files(items_at({x: kinds[x] for x in kept}, files, self._game))
+
+    def _add_flattened(self, root: str, files: dict[str, str], folder: "ModFolder") -> None:
+        from wadpipe.sources import archives
+
+        members = archives.read_used(files, self._inputs.read, folder, self._base)
+        flat = archives.flattened(members, root, self._game, self._base, self.problems)
+        items = archives.archive_items(flat, root, self._game, self.problems)
+        for item in items:
+            item.origin = Origin(os.path.normpath(item.origin.file))
+            if item.kind == "music" and folder.source_kind(item.label):
+                item.name = file_item("music", item.label, item.label, self._game).name
+        archives.keep_places(
+            items, lambda x: x.kind == "sprites" and folder.is_placed(x.label, x.name)
+        )
+        self._add_files(items)
+        for path in filter(is_embedded, flat.members):
+            self._add_wad(decode_wad(flat.members[path], files[path]), files[path])
 
     def _add_by_path(
-        self, files: dict[str, str], read: Callable[[str], bytes], target: Target
+        self, files: dict[str, str], read: Callable[[str], bytes], folder: "ModFolder | None"
     ) -> None:
         from wadpipe.sources.pk3 import Pk3Reader
 
-        reader = Pk3Reader(target, self._rules, self._selection, self._base, self.problems)
-        for entry in reader.entries(files, read, is_folder=self._source.wad is None):
-            self._entries += self._lumps.open(entry) if isinstance(entry, Item) else (entry,)
+        target = self._output.target
+        reader = Pk3Reader(target, self._rules, self._selection, self._base, self.problems, folder)
+        self._entries += reader.entries(files, read)
 
     def _add_wad(self, wad: Wad, file: str) -> None:
         archive = Archive.of(wad, file, self._base)
@@ -295,7 +354,7 @@ def made_twice(name: str, first: Origin, second: Origin) -> Diagnostic:
 
 
 def _space(entry: Resource | Item) -> str:
-    return entry.space if isinstance(entry, Resource) else SPACES[entry.kind]
+    return entry.space if isinstance(entry, Resource) else entry.options.range or SPACES[entry.kind]
 
 
 def _check_name(item: Item) -> None:

@@ -3,6 +3,7 @@
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, violation
+from wadpipe.formats.picture.ports import is_gzdoom_image
 from wadpipe.formats.sniff import FLAT_BYTES, FLAT_SHAPES, FLAT_WIDTH, PORT_IMAGES, signature
 from wadpipe.loaded.ranges import FLATS, OUTSIDE
 from wadpipe.model import rules
@@ -63,6 +64,8 @@ def sizes(mod: CheckedMod) -> Findings:
         data = mod.entries[at].data
         fits = FLAT_SHAPES.get(len(data), (0, 0))[0] == FLAT_WIDTH  # of a taller one, the top shows
         if fits or not data or not mod.own[at] or mod.entries[at].converted:
+            continue
+        if mod.target.image_files and is_gzdoom_image(data):
             continue
         if mod.names[at] != mod.game.sky_flat and signature(data) not in PORT_IMAGES:
             yield violation(

@@ -13,6 +13,7 @@ from wadpipe.engine.games import DOOM
 from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.games.doom_screens import NUMBER_PLACES
 from wadpipe.engine.games.game import Drawing, Game
+from wadpipe.formats.picture.ports import is_gzdoom_image
 from wadpipe.formats.sniff import (
     PORT_IMAGES,
     PictureHeader,
@@ -83,6 +84,8 @@ def contents(mod: CheckedMod, lumps: Iterable[int], role: Role) -> Findings:
             walked.append(at)
         elif signature(data) in PORT_IMAGES:
             yield from () if mod.target.image_files else _port_format(mod, at, role)
+        elif mod.target.image_files and is_gzdoom_image(data):
+            continue
         elif data or role != "sprite" or not mod.target.skips_empty_sprites:
             found = f"{kind.upper()} data" if (kind := signature(data)) else "no valid header"
             yield _damaged(mod, at, f"the {role} is not a picture: it has {found}")

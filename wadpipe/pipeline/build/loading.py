@@ -109,7 +109,7 @@ class _LayerMaker:
             elif lumps:
                 data, prefix = lumps[0].data, entry.options.range or ""
                 made = entry.kind, entry.name, data, entry.origin, prefix
-                resources.append(Resource(*made, converted=True, path=entry.path))
+                resources.append(Resource(*made, converted=data != entry.data, path=entry.path))
         return resources
 
     def _misnamed(self, item: Item) -> Resource | Item:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec import Struct, structs
 
@@ -39,7 +39,7 @@ from wadpipe.sources.folders import listed_paths, path_of
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item
 from wadpipe.sources.paths import is_litter
-from wadpipe.sources.planning import Pk3Output, SourcePlan, SourceReader
+from wadpipe.sources.planning import Output, SourcePlan, SourceReader
 from wadpipe.sources.project import overlay
 from wadpipe.sources.several import each_file, resources_name, with_selections
 from wadpipe.sources.strays import Stray, untaken
@@ -75,22 +75,22 @@ def plan_build(
     recipe = structs.replace(
         recipe, sources=tuple(each_file(recipe, output, inputs, found, strays))
     )
-    pk3 = None
-    if is_pk3(output):
-        from wadpipe.pipeline.build.pk3 import project_files
-
-        pk3 = Pk3Output(recipe.target or ZDOOM, project_files(recipe, output, base, inputs))
+    into = Output(
+        recipe.target or VANILLA,
+        is_pk3(output),
+        partial(_project_files, recipe, output, base, inputs),
+    )
     assumed = game_of(base, recipe, ())
-    plans, readers = _read_sources(recipe, flags, base, inputs, assumed, pk3)
+    plans, readers = _read_sources(recipe, flags, base, inputs, assumed, into)
     game = game_of(base, recipe, (x.name for plan in plans for x in plan.entries))
     if game is not assumed:
-        plans, readers = _read_sources(recipe, flags, base, inputs, game, pk3)
+        plans, readers = _read_sources(recipe, flags, base, inputs, game, into)
     if recipe.levels:
         from wadpipe.sources.entries import plan_levels
 
         plans += plan_levels(recipe, base, inputs, game, readers, found)
     for reader in readers:
-        found += reader.problems
+        found += map(_for_entry, reader.problems) if into.keeps_paths else reader.problems
         strays += reader.strays
         taken += reader.files
         if has_errors(reader.problems) and gives_up(found, recipe.file):
@@ -124,17 +124,34 @@ def _read_sources(
     base: Archive | None,
     inputs: Inputs,
     game: Game,
-    pk3: Pk3Output | None,
+    into: Output,
 ) -> tuple[list[SourcePlan], list[SourceReader]]:
     only = [Word(kind, Origin("--only")) for kind in flags.only]
     plans, readers, problems = [], [], []
     for source, selection in with_selections(recipe.sources, only):
-        readers.append(reader := SourceReader(source, selection, base, inputs, game, pk3))
+        readers.append(reader := SourceReader(source, selection, base, inputs, game, into))
         plans.append(reader.plan())
         problems += reader.problems
         if has_errors(reader.problems) and gives_up(problems, recipe.file):
             break
     return plans, readers
+
+
+def _project_files(recipe: Recipe, output: str, base: Archive | None, inputs: Inputs) -> list[str]:
+    from wadpipe.pipeline.build.pk3 import project_files
+
+    return project_files(recipe, output, base, inputs)
+
+
+def _for_entry(found: Diagnostic) -> Diagnostic:
+    """In a PK3, only an entry of `levels` loses its paths. That is fatal if its map names one."""
+    if found.rule != rules.NEEDS_PK3.name:
+        return found
+    fix = "list the entry's PK3 under `sources` too, with `only` for those files"
+    if found.where.lower().endswith(".wad"):
+        return found.with_fix(f"{fix}, and `allow: [needs-pk3]`")
+    why = "an entry of `levels` brings only what its map needs"
+    return warning(rules.LEFT_OUT, found.what, found.where, why=why, fix=fix)
 
 
 def _handed_out(recipe: Recipe) -> Iterator[str]:

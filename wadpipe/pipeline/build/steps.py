@@ -89,7 +89,11 @@ def compile_plan(
     if strict and (refusal := strict_errors(problems, allowed)):
         raise WadpipeError(*problems, *refusal)
     built = structs.replace(built, diagnostics=problems)
-    return _compressed(built) if plan.recipe.compress and built.directory.files is None else built
+    if built.directory.files is not None:
+        from wadpipe.pipeline.build.pk3 import in_source_order
+
+        return structs.replace(built, directory=in_source_order(built.directory, plan.sources))
+    return _compressed(built) if plan.recipe.compress else built
 
 
 def _compressed(built: Assembled) -> Assembled:

@@ -22,7 +22,8 @@ from wadpipe.pipeline.extract.staging import RECIPE
 from wadpipe.pipeline.writing import windows_fault
 from wadpipe.recipe.writing import Value, scalar
 from wadpipe.sources.inputs import fold
-from wadpipe.sources.pk3 import is_kept_from_folder, is_sound_path
+from wadpipe.sources.pk3 import PICTURE_FOLDERS, is_kept_from_folder, is_sound_path
+from wadpipe.sources.placing import DRAWN
 
 Written = tuple[list[str], bytes, Sequence[Diagnostic]]  # the files, their recipe, and notes
 
@@ -84,6 +85,9 @@ def write_pk3(archive: Archive, root: str, iwad: str | None) -> Written:
         else:
             others[fold(path)] = Lump(path, file.data)
     sources = ["folder: ."] if len(others) + len(notes) < len(files) else []
+    images = (fold(x).partition("/")[0] for x in folder.written if fold(x).endswith(DRAWN))
+    if art := sorted(set(images).intersection(PICTURE_FOLDERS)):  # they need no offsets or holes
+        sources[0] += "\n    options:" + "".join(f"\n      {x}: {{format: keep}}" for x in art)
     if others:
         folder.save(_OTHERS, b"".join(zip_chunks(list(others.values()), {})))
         sources.append(f"wad: {_OTHERS}")
