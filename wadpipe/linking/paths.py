@@ -42,7 +42,15 @@ from wadpipe.loaded.pk3 import is_cumulative
 from wadpipe.model import rules
 from wadpipe.model.grouping import grouped
 from wadpipe.model.report import Explained, Renamed
-from wadpipe.model.resource import FILES, KIND_FOLDERS, LOOSE, SPACES, Resource, as_file
+from wadpipe.model.resource import (
+    ACS_LIBRARIES,
+    FILES,
+    KIND_FOLDERS,
+    LOOSE,
+    SPACES,
+    Resource,
+    as_file,
+)
 
 _PRUNED_FOLDERS = ("textures/", "flats/", "patches/")
 _DOCUMENT = re.compile(
@@ -283,8 +291,9 @@ def keep_named_paths(layers: Sequence[Layer], draft: Draft) -> None:
     for space in draft.spaces.values():
         for key, each in space.items():
             is_lump = each.converted and each.path and not signature(each.data)
+            has_suffix = each.range in (FILES, ACS_LIBRARIES)
             # The engine goes by content, but people go by the suffix.
-            if is_lump and path_key(each.path) not in paths and each.range != FILES:
+            if is_lump and path_key(each.path) not in paths and not has_suffix:
                 space[key] = structs.replace(each, path="{}{}.lmp".format(*split_path(each.path)))
 
 

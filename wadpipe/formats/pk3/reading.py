@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
-from wadpipe.engine import limits
-from wadpipe.formats.errors import FormatError, LimitError, UnsupportedError
+from wadpipe.formats.errors import FormatError, UnsupportedError
+from wadpipe.formats.pk3 import check_expansion
 
 Members = dict[str, bytes]
 
@@ -51,7 +51,7 @@ def read_zip(stream: BinaryIO, twice: list[str] | None = None) -> Members:
                 )
         with zipfile.ZipFile(stream) as archive:
             files = [x for x in archive.infolist() if not x.filename.endswith(("/", "\\"))]
-            _check_expansion(files, size)
+            check_expansion([each.file_size for each in files], size)
             members: Members = {}
             for each in files:
                 path = _path(each)
@@ -180,12 +180,3 @@ def _needed_bytes(member: zipfile.ZipInfo, stream: BinaryIO) -> int:
         if inflater.eof:
             return member.compress_size - len(inflater.unused_data) + after
     return 0
-
-
-def _check_expansion(files: list[zipfile.ZipInfo], size: int) -> None:
-    total = sum(each.file_size for each in files)
-    limit = min(limits.MAX_WAD_BYTES, max(limits.EXPANSION_FLOOR, size * limits.MAX_EXPANSION))
-    if total > limit:
-        raise LimitError(f"its {size:,} bytes unpack to {total:,}, and the limit is {limit:,}")
-    if len(files) > limits.MAX_LUMPS:
-        raise LimitError(f"it holds {len(files):,} files, and the limit is {limits.MAX_LUMPS:,}")
