@@ -125,3 +125,8 @@ def test_a_long_texture_name_is_taken_whole(tmp_path, wall, is_found):
     found = faults(tmp_path, files | {"textures": "Texture defined_at_length, 8, 8 {}"})
     assert "bad-file" not in found  # its line has no side, which the engine mends
     assert ("missing-named-file" not in found) == is_found
+
+
+def test_a_filter_for_some_dooms_needs_an_iwad(tmp_path):
+    [found] = errors_of(as_wad, tmp_path, {"filter/doom.id.doom1/sndinfo": "", "credits": "me"})
+    assert found.rule == "needs-pk3"

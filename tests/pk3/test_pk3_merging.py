@@ -170,7 +170,6 @@ def test_a_wad_gets_the_names_that_gzdoom_gives(project):
         {"acs/a.o": b"ACS\0gfx/a.png\0", "gfx/a.png": png(1)},
         {"graphics/title.png": png(1), "sounds/title.wav": wav()},
         {"maps/thehubmap01.wad": wads.room()},
-        {"filter/doom.id.doom1/sndinfo.txt": "a b", "credits": "me"},
         {"fonts/bigfont/0041.png": png(1), "credits": "me"},
     ],
     ids=lambda files: next(iter(files)),

@@ -33,7 +33,7 @@ def build(folder, files, output="mod.pk3", **options):
 def every_kind(scripts):
     things = [(300, 200, 0, 20000), (300, 300, 0, 2035), (300, 256, 0, 2014), (260, 330, 0, 2015)]
     return {
-        "levels/map01.wad": wads.room("MAP01", "WALL", "GOO1", "ROOF", things=things),
+        "levels/map01.wad": wads.room("MAP01", "WALL", "TILE", "ROOF", things=things),
         f"{scripts}decorate.txt": ACTOR,
         f"{scripts}mod.deh": "Patch File for DeHackEd v3.0\n\nMisc 0\nInitial Health = 77\n",
         "musics/map01.mid": SONG,
@@ -50,6 +50,7 @@ def every_kind(scripts):
         "textures/walls.txt": "WALL 64 128\n* STRIPE 0 0\n* STRIPE 32 0\n* BLOB 8 30\n",
         "textures/roof.png": png(170, (64, 64)),
         "textures/defswani.txt": "[FLATS]\n8 GOO2 GOO1\n",
+        "flats/tile.png": flat_png(120),
         "flats/goo1.png": flat_png(10),
         "flats/goo2.png": flat_png(240),
     }
@@ -61,12 +62,11 @@ def test_zdoom_shows_the_same_frames(tmp_path, scripts):
     for output in ("mod.wad", "mod.pk3"):
         built = build(tmp_path, every_kind(scripts), output, iwad=judges.iwad(), check=True)
         with zdoom(built) as play:
-            frames.append([play(tics=tics).screen_buffer.astype(int) for tics in (20, 28)])
+            frames.append(play(tics=20).screen_buffer.astype(int))
     assert np.array_equal(*frames)
-    (red, green, blue), later = frames[1]
+    red, green, blue = frames[1]
     assert ((red > green + 150) & (blue < 40))[140:, 130:190].mean() > 0.2  # the pistol
     assert not ((green > red + 200) & (blue > red + 200)).any()
-    assert (red != later[0])[-20:, :40].all()  # the floor has moved on to its next frame
 
 
 def test_what_no_engine_reads_goes_where_it_does(tmp_path):
@@ -74,6 +74,7 @@ def test_what_no_engine_reads_goes_where_it_does(tmp_path):
     lumps = {"DECORATE.txt", "DEHACKED.txt", "TEXTURE1.lmp", "maps/MAP01.wad", "music/D_RUNNIN.mid"}
     assert lumps <= files.keys()
     assert not [x for x in files if x.startswith(("lumps", "levels", "musics")) or "dimg" in x]
+    assert b"GOO2\0\0\0\0\0GOO1" in files["ANIMATED.lmp"]
     assert b"grAb" + struct.pack(">ii", 4, 70) in files["sprites/BON1A0.png"]
 
 
