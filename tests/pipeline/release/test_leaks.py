@@ -114,7 +114,7 @@ def test_the_games_art_is_known_in_any_encoding_and_with_no_iwad_named(
     floor = image_of(game, "FLOOR7_2")
     copies = {
         "graphics/indexed.png": saved(floor),
-        "graphics/direct.bmp": saved(floor.convert("RGB"), "BMP"),
+        "graphics/direct.pcx": saved(floor.convert("RGB"), "PCX"),
         "graphics/lossy.jpg": saved(floor.convert("RGB"), "JPEG", quality=90),
         "graphics/doubled.png": saved(floor.resize((128, 128))),
         "sprites/minea0.lmp": game["TROOA1"],
