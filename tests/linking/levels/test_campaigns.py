@@ -107,7 +107,8 @@ def test_below_boom_a_story_goes_where_the_game_has_one(project):
     head = "sources: [wad: art.wad]"
     lumps = build(project, lines, target="limit-removing", head=head, a=with_line(124))
     assert b"[STRINGS]\nC1TEXT = Six\\nb\n" in dict(lumps)["DEHACKED"]
-    assert said(project, "port-only") == ["only UMAPINFO holds MAP01's story and MAP06's end"]
+    [note] = said(project, "port-only")
+    assert note.endswith("MAP01's story and MAP06's ending, without which it leads to MAP07")
     assert specials(lumps) == [52] * 6
 
 
@@ -186,6 +187,33 @@ def test_zdoom_keeps_the_telefrags_and_the_projects_defaults_with_each_map(proje
     assert "allowmonstertelefrags" in made
     number = re.findall(r"cluster = (\d+)", theirs)[-1]
     assert f'cluster {number} {{ exittext = "Fin"' in made
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        b'cluster 1 { exittext = "One", "Two" flat = "TILE" } map MAP01 "A" { cluster = 1 }',
+        b'map MAP01 "A"\ncluster 1\nclusterdef 1\nflat "TILE"\nexittext "One\\nTwo"',
+    ],
+)
+def test_the_story_of_an_entrys_cluster_follows_it(project, script):
+    lumps = build(
+        project, items(A), target="zdoom", a=[*room(), ("MAPINFO", script), *flats(TILE=1)]
+    )
+    assert (story(lumps, "MAP01"), dict(lumps)["TILE"]) == (["One", "Two"], wads.flat(1))
+    assert b'exittext = "One", "Two"\n    flat = "TILE"' in dict(lumps)["MAPINFO"]
+
+
+def test_an_entrys_blocks_keep_the_song_and_title_that_they_look_up(project):
+    block = b'map MAP01 lookup "HUSTR_1" { next = "MAP09" music = "$MUSIC_RUNNIN" }'
+    entry = [*room(), ("ZMAPINFO", block), ("MAPINFO", block), ("D_RUNNIN", song(1))]
+    entry.append(("DEHACKED", b"[STRINGS]\nHUSTR_1 = Mill\n"))
+    other = [*room(), ("D_RUNNIN", song(2))]
+    lumps = build(project, items("wad: b.wad", A, "wad: b.wad"), target="zdoom", a=entry, b=other)
+    for name in ("ZMAPINFO", "MAPINFO"):
+        text = next(data for each, data in lumps if each == name).decode()
+        assert re.match(r'map MAP02 "Mill" .* next = "MAP03"', text)
+        assert dict(lumps)[re.findall(r'music = "(.*?)"', text)[-1]] == song(1)
 
 
 def test_a_secret_level_behind_no_secret_exit_is_told(project):

@@ -108,3 +108,16 @@ def test_a_moved_map07_still_raises_its_floor(tmp_path, judge):
     walk = engine.IDLE * 150 + bytes([25, 0, 0, 0]) * 50
     assert played(judge, [output], "MAP01", engine.IDLE * 40 + walk) == []
     assert played(judge, [output], "MAP01", engine.IDLE * 20 + engine.FIRE * 20 + walk) == ["MAP01"]
+
+
+@pytest.mark.parametrize("block", ['{ next = "MAP09" cluster = 8 }', "\nnext MAP09\ncluster 8"])
+def test_zdoom_follows_the_list_from_an_entrys_own_block(tmp_path, block):
+    write(
+        tmp_path, {"own.wad": [*room(secret=True), ("MAPINFO", f'map MAP01 "A" {block}'.encode())]}
+    )
+    own = {"wad": "own.wad", "title": "New", "author": "Me"}
+    levels = [own, own | {"story": "Wait.", "episode": "Two"}, own | {"end": "CREDIT"}]
+    files = [decoys(tmp_path, False), built(tmp_path, levels, "zdoom")]
+    tics = moves(secret=True, levels=4)
+    assert maps_entered(files, "MAP01", tics) == ["MAP01", "MAP02", "MAP03"]
+    assert maps_entered(files, "MAP01", tics, turns_pages=False) == ["MAP01", "MAP02"]

@@ -127,7 +127,7 @@ def test_vanilla_gives_a_switch_or_an_animation_to_an_entry_only_if_no_other_map
     )
     lines = ["MAP01: {wad: a.wad}", "MAP02: {wad: b.wad}"]
     lumps = build(project, lines, target="vanilla", a=own, b=room())
-    assert (project.rules(), read_switches(lumps)) == ([], [])
+    assert (project.rules(), read_switches(lumps)) == (["port-only"], [])
     assert look_of(GAME[11:] + lumps, "MAP01") == look_of(GAME[11:] + own, "MAP01")
     other = room(walls="SW2BRN1", floor="NUKAGE2")
     lumps = build(project, lines, target="vanilla", b=other)
@@ -218,9 +218,8 @@ def test_dehacked_holds_what_it_can(project, target, title, shown, warnings):
     patch = dict(build(project, lines, target=target, a=room()))["DEHACKED"].decode()
     assert f"Text 17 {len(shown)}\nlevel 1: entryway{shown}\n" in patch
     assert len(said(project, "title-changed")) == warnings
-    assert (
-        ("[PARS]\npar 1 75" in patch) != (target == "vanilla") == ("port-only" in project.rules())
-    )
+    notes = " ".join(said(project, "port-only"))
+    assert ("[PARS]\npar 1 75" in patch) != (target == "vanilla") == ("MAP01's par" in notes)
 
 
 def test_the_name_and_par_in_an_entrys_dehacked_follow_it(project):
@@ -230,7 +229,11 @@ def test_the_name_and_par_in_an_entrys_dehacked_follow_it(project):
     head = "sources: [{wad: deh.wad}]\nconflicts: error"
     lumps = build(project, ["MAP02: {wad: a.wad}"], target="vanilla", head=head, **entries)
     row, [joined] = rows(lumps)["MAP02"], [data for name, data in lumps if name == "DEHACKED"]
-    assert (row["levelname"], row["partime"], project.rules()) == ('"Old Mill"', "45", [])
+    assert (row["levelname"], row["partime"], project.rules()) == (
+        '"Old Mill"',
+        "45",
+        ["port-only"],
+    )
     assert re.findall(rb"Speed = 9|underhalls.*", joined) == [
         b"Speed = 9",
         b"underhallslevel 2: Old Mill",

@@ -115,8 +115,39 @@ def title_of(script: bytes, slot: str) -> str | None:
     for block in _blocks(script):
         is_map = block[0].keyword == "map" and len(block) > 2 and slot_of(block[1]) == slot
         if is_map and block[2].is_quoted:
-            return decode_text(unquoted(block[2].text).encode("latin-1"))
+            return _text(block[2].text)
     return None
+
+
+def own_cluster(script: bytes, slot: str) -> dict[str, str]:
+    """The quoted values of the cluster that has this map and no other, by key."""
+    blocks = [block for block in _blocks(script) if len(block) > 1]
+    maps = (block for block in blocks if block[0].keyword == "map")
+    numbers = {slot_of(block[1]): _values(block[2:]).get("cluster") for block in maps}
+    number = numbers.get(slot)
+    if list(numbers.values()).count(number) > 1:
+        return {}
+    for block in blocks:
+        if block[0].keyword in ("cluster", "clusterdef") and [block[1].text] == number:
+            quoted = {k: x for k, x in _values(block[2:]).items() if x and x[0].startswith('"')}
+            return {key: "\n".join(map(_text, values)) for key, values in quoted.items()}
+    return {}
+
+
+def _values(tokens: list[Token]) -> dict[str, list[str]]:
+    """The strings and numbers after each word."""
+    values: dict[str, list[str]] = {}
+    key = ""
+    for token in tokens:
+        if token.is_quoted or token.text.isdecimal():
+            values.setdefault(key, []).append(token.text)
+        elif token.text not in ("=", ","):
+            key = token.keyword
+    return values
+
+
+def _text(string: str) -> str:
+    return decode_text(unquoted(string).encode("latin-1")).replace("\\n", "\n")
 
 
 def map_defaults(script: bytes) -> str:

@@ -10,10 +10,10 @@ from wadpipe.engine.games.doom_things import stock_things
 from wadpipe.engine.lumps import TABLES
 from wadpipe.engine.slots import slot_order
 from wadpipe.formats.maps.specials import thing_types
-from wadpipe.formats.names import name_from_stem
+from wadpipe.formats.names import NAME_LENGTH, name_from_stem
 from wadpipe.formats.scripts.dehacked_edits import Change, read_changes
 from wadpipe.formats.scripts.language import ALL_MAPS, Reference
-from wadpipe.formats.scripts.mapinfo import title_of
+from wadpipe.formats.scripts.mapinfo import own_cluster, title_of
 from wadpipe.formats.scripts.table import CUMULATIVE, SCRIPTS
 from wadpipe.formats.scripts.umapinfo import read_umapinfo
 from wadpipe.linking.animations import laid_over
@@ -83,6 +83,7 @@ def _entry(line: ListedLevel, wad: PathRef, whole: Layer, files: Files, shared: 
     level = _chosen_map(line, wad, whole)
     taken = _taken(line, whole, shared)
     facts = whole.levels.get(level.name, Level(line.origin)).without_exits()
+    facts = _with_story_of_cluster(facts, whole, level.name)
     if line.music:
         facts = facts.with_facts(song=None)
     if line.sky:
@@ -124,16 +125,51 @@ def _as_asked(layer: Layer, line: ListedLevel, draft: Draft) -> Layer:
             what, why = f"`rename` has the map {word.text}", "`levels` gives a map its slot"
             fix = f"remove it, and give the level the slot {new}"
             raise WadpipeError(error(rules.BAD_RECIPE, what, word.origin, why=why, fix=fix))
-    chosen = select(layer, draft)
+    chosen = select(_with_songs_named(layer), draft)
     report_unmatched([layer], draft)
     for lump in filter(is_umapinfo, chosen.resources):
         read_lump(lump, read_umapinfo)
     return rename_as_asked(chosen, draft)
 
 
+def _with_songs_named(layer: Layer) -> Layer:
+    """ZDoom's $MUSIC_RUNNIN is whatever has the name D_RUNNIN, which may be another map's song."""
+
+    def by_lump(match: re.Match[bytes]) -> bytes:
+        name = b"D_" + match[1].upper()
+        return name if name.decode() in layer.of(LOOSE) else match[0]
+
+    named = {
+        id(script): structs.replace(
+            script, data=re.sub(rb"(?i)\$MUSIC_(\w+)", by_lump, script.data)
+        )
+        for script in _mapinfos(layer)
+    }
+    return layer.with_resources(named.get(id(x), x) for x in layer.resources) if named else layer
+
+
+def _mapinfos(layer: Layer) -> list[Resource]:
+    return [each for each in layer.resources if script_name(each) in ("MAPINFO", "ZMAPINFO")]
+
+
+def _with_story_of_cluster(facts: Level, layer: Layer, slot: str) -> Level:
+    """Only the map's own block comes along, as every entry numbers its clusters from 1."""
+    for script in _mapinfos(layer):
+        cluster = read_lump(script, lambda data: own_cluster(data, slot))
+        if "exittext" in cluster and not cluster["exittext"].startswith("$"):
+            story, song = tuple(cluster["exittext"].split("\n")), cluster.get("music", "")
+            backdrop = cluster.get("flat", cluster.get("pic", "")).upper()
+            facts = facts.with_defaults(
+                story=story,
+                secret_story=story,
+                story_song=song.upper() if song.upper() in layer.of(LOOSE) else None,
+                story_backdrop=backdrop if 0 < len(backdrop) <= NAME_LENGTH else None,
+            )
+    return facts
+
+
 def _title_in_mapinfo(layer: Layer, slot: str) -> str | None:
-    scripts = (x for x in layer.resources if script_name(x) in ("MAPINFO", "ZMAPINFO"))
-    titles = (read_lump(each, lambda data: title_of(data, slot)) for each in scripts)
+    titles = (read_lump(each, lambda data: title_of(data, slot)) for each in _mapinfos(layer))
     return next(filter(None, titles), None)
 
 

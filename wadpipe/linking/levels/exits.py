@@ -42,7 +42,7 @@ def keep_exits(layer: Layer, moves: Mapping[str, str], levels: Levels, draft: Dr
         is_aside = new not in game.songs or (is_secret(old) and is_secret(new))
         if is_aside and parse_slot(old) and not facts.has_way_out:
             if not following and old != new:
-                facts = facts.with_facts(endings=(_usual_ending(old, draft),))
+                facts = facts.with_facts(endings=(usual_ending(old, draft),))
             elif following in maps and next_slot(game, new) != moves.get(following, following):
                 facts = facts.with_facts(next=following)
         if facts == before:
@@ -87,7 +87,7 @@ def chain(
         if level.next is None and not level.ends_game:
             level = level.with_facts(endings=(_inherited_ending(slot, entrances, levels),))
         if level.endings and level.endings[-1].kind == "usual":
-            level = level.with_facts(endings=(_usual_ending(slot, draft),))
+            level = level.with_facts(endings=(usual_ending(slot, draft),))
         if has_fixed_exits(draft.game):
             if not draft.target.umapinfo:
                 _warn_of_fixed_exits(line, level, draft)
@@ -101,7 +101,7 @@ def _inherited_ending(slot: str, entrances: Mapping[str, str], levels: Levels) -
     return hider.endings[-1] if hider and hider.endings and hider.ends_game else Ending("usual")
 
 
-def _usual_ending(slot: str, draft: Draft) -> Ending:
+def usual_ending(slot: str, draft: Draft) -> Ending:
     """By name, as ZDoom ignores `endgame = true`, and the others obey it only in some slots."""
     episode = _episode(slot)
     if draft.game.family != "doom":
@@ -116,7 +116,7 @@ def _usual_ending(slot: str, draft: Draft) -> Ending:
 def _with_secret_exit_settled(level: Level, slot: str, draft: Draft) -> Level:
     """A secret exit that has no secret level leads where the other exit does."""
     found = draft.whole("maps")[slot]
-    if level.secret or not has_secret_exit(found.members):
+    if level.secret or not may_leave_secretly(found, level):
         return level
     if level.next:
         level = level.with_facts(secret=level.next)
@@ -126,14 +126,14 @@ def _with_secret_exit_settled(level: Level, slot: str, draft: Draft) -> Level:
     return level
 
 
-def _may_leave_secretly(found: Resource, level: Level) -> bool:
+def may_leave_secretly(found: Resource, level: Level) -> bool:
     is_scripted = map_format(found.members) != "doom"  # its ACS may take the exit
     is_by_boss = level.bosses and any(x.special in (51, 124) for x in level.bosses.actions)
     return bool(is_scripted or is_by_boss or has_secret_exit(found.members))
 
 
 def _warn_if_no_secret_exit(slot: str, secret: Word, level: Level, draft: Draft) -> None:
-    if not _may_leave_secretly(draft.whole("maps")[slot], level):
+    if not may_leave_secretly(draft.whole("maps")[slot], level):
         what = f"{slot} has no secret exit to lead to {secret.text}"
         why = "players can get there from it only with -warp or a cheat"
         fix = "move `secret` to a level that has one, or give the map a secret exit"
@@ -248,7 +248,7 @@ def _reached(levels: Levels, draft: Draft) -> set[str]:
             exits.append((facts and facts.next) or next_slot(draft.game, slot))
         if facts and facts.secret:
             is_usual = facts.secret == secret_slot(slot)  # any other has had its own warning
-            if not (is_usual and level) or _may_leave_secretly(level, facts):
+            if not (is_usual and level) or may_leave_secretly(level, facts):
                 exits.append(facts.secret)
         elif not level or has_secret_exit(level.members):
             exits.append(secret_slot(slot))

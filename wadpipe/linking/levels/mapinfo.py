@@ -15,7 +15,7 @@ from wadpipe.engine.slots import STORIES, par_time, parse_slot, zdoom_cluster
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.specials import thing_types
 from wadpipe.formats.pk3.paths import TOP, place_of, split_filter, split_path
-from wadpipe.formats.scripts.mapinfo import amended, has_braces, map_defaults
+from wadpipe.formats.scripts.mapinfo import amended, has_braces, map_defaults, title_of
 from wadpipe.formats.scripts.table import reading
 from wadpipe.formats.scripts.tokens import BOM, quoted
 from wadpipe.linking.draft import Draft, Layer, keyed
@@ -32,6 +32,7 @@ from wadpipe.model.wording import listed
 
 _NAMES = ("ZMAPINFO", "MAPINFO")
 _SILENT_CLUSTER = 7000  # far from the numbers that people choose
+_TOLD_ON_ENTERING = {"MAP31": "MAP15", "MAP32": "MAP31"}  # the story after that other slot
 _KEYS = {  # by fact
     "title_patch": "titlepatch",
     "exit_picture": "exitpic",
@@ -106,6 +107,8 @@ def write_mapinfo(
     defaults = _projects_defaults(name, draft) if lines else ""
     clusters = _clusters(lines, levels)
     defined = _amend(name, lines, levels, clusters, defaults, draft)
+    if len(present) > 1:  # some ports know only the older name
+        _amend("MAPINFO", lines, levels, {}, "", draft)
     # A source that has both wrote each for its own ports.
     on_purpose = {x for layer in layers if _has(layer, name) for x in layer.levels}
     placed = draft.moved_slots.keys() | {line.slot for line in lines}
@@ -162,9 +165,12 @@ def _clusters(lines: Sequence[ListedLevel], levels: Levels) -> dict[str, int]:
     """Before GZDoom 3, a story belongs to a cluster, and is told on the way out of it."""
     clusters = {}
     for number, line in enumerate(lines, _SILENT_CLUSTER + 1):
-        story = levels[line.slot].story
-        if story is not None or line.slot not in STORIES:  # or else DEHACKED retells the game's
-            clusters[line.slot] = number if story else _SILENT_CLUSTER
+        teller = _TOLD_ON_ENTERING.get(line.slot, line.slot)
+        is_retold = teller in STORIES and teller in levels and levels[teller].story is None
+        if levels[line.slot].story:
+            clusters[line.slot] = number
+        elif not is_retold:  # by DEHACKED, in the game's own cluster
+            clusters[line.slot] = _SILENT_CLUSTER
     return clusters
 
 
@@ -229,7 +235,9 @@ def _amended(
     }
     said = {key: keys[key] for key in is_said if is_said[key] and key in keys}
     defaults = {key: value for key, value in keys.items() if key in ("next", "titlepatch")}
-    title = as_string(level.title) if line.title and level.title else None
+    # An entry's `lookup` finds the game's title, as its DEHACKED has stayed out.
+    is_lost = line.wad and not read_lump(script, lambda text: title_of(text, line.slot))
+    title = as_string(level.title) if level.title and (line.title or is_lost) else None
     data = read_lump(script, lambda text: amended(text, line.slot, title, said, defaults))
     return structs.replace(script, data=data)
 

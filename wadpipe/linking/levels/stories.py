@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from wadpipe.engine.exits import next_slot
 from wadpipe.engine.slots import STORIES
-from wadpipe.formats.maps.specials import has_secret_exit
 from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.scripts.dehacked import Field
 from wadpipe.formats.scripts.dehacked_edits import Change, read_changes
 from wadpipe.formats.sniff import picture_header
-from wadpipe.formats.text import decode_text
 from wadpipe.linking.draft import Draft, Files
+from wadpipe.linking.levels.exits import may_leave_secretly, usual_ending
 from wadpipe.linking.levels.titles import ONLY_ASCII, add_to_patch, in_ascii, palette_of
 from wadpipe.linking.opening import read_lump
 from wadpipe.model import rules
@@ -20,6 +20,7 @@ from wadpipe.model.level import Ending, Episode, Episodes, Level, Levels
 from wadpipe.model.recipe import ListedLevel, Word
 from wadpipe.model.resource import LOOSE, Resource, named
 from wadpipe.model.wording import listed, suggestion
+from wadpipe.sources.project import as_text
 
 _LINE_WIDTH, _MOST_LINES = 304, 17  # what F_TextWrite has room for, with a margin on the right
 _SPACE_WIDTH, _LETTER_WIDTH = 4, 8
@@ -73,7 +74,11 @@ def write_stories(lines: Sequence[ListedLevel], files: Files, levels: Levels, dr
         level = levels[line.slot]
         if line.story:
             file = files.get((line.slot, "story"))
-            text = decode_text(file.resources[0].data) if file else line.story.text
+            text = (
+                as_text(file.resources[0].data, file.resources[0].origin)
+                if file
+                else line.story.text
+            )
             story = _fitted(Word(text, line.story.origin), line.slot, draft)
             level = level.with_facts(story=story, secret_story=story)
         if line.slot not in retold:
@@ -98,7 +103,7 @@ def _retold_slots(draft: Draft) -> set[str]:
 
 def _without_games_story(level: Level, slot: str, draft: Draft) -> Level:
     """An ending needs a story by each exit. With none, dsda-doom tells the game's, or plays on."""
-    has_secret = has_secret_exit(draft.whole("maps")[slot].members)
+    has_secret = may_leave_secretly(draft.whole("maps")[slot], level)
     if level.ends_game:
         level = level.with_facts(story=level.story or _LAST_WORDS)
         if level.secret:  # after a story, dsda-doom would end the game by that exit too
@@ -180,7 +185,13 @@ def _write_dehacked(lines: Sequence[ListedLevel], levels: Levels, draft: Draft) 
             added.append(Change("[strings]", None, Field(STORIES[slot][0], value)))
         elif line.story:
             lost.append(f"{slot}'s story")
-        lost += [f"{slot}'s {key}" for key in ("end", "episode") if getattr(line, key)]
+        if line.episode:
+            lost.append(f"{slot}'s episode")
+        following = next_slot(draft.game, slot)
+        if levels[slot].ends_game and following:
+            lost.append(f"{slot}'s ending, without which it leads to {following}")
+        elif line.end and levels[slot].endings != (usual_ending(slot, draft),):
+            lost.append(f"{slot}'s ending")
     if lost:
         what = f"only UMAPINFO holds {listed(lost)}"
         why = f"{draft.target} goes by the slots, so only the later ports read that"
