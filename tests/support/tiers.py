@@ -14,6 +14,7 @@ _STARTS_AN_ENGINE = {engine._run, zdoom._vizdoom}
 _FIXTURES = {"browser": "browser", "wine": "wine", "packager": "wine"}
 # These take seconds each: they go through all of Freedoom, many random cases or huge input.
 SLOW = {
+    "test_quiet_leaves_the_warnings_and_errors",
     "test_two_swapped_maps_are_two_changes",
     "test_a_damaged_source_merges_or_is_refused",
     "test_a_killed_build_leaves_the_old_output_or_the_new",

@@ -5,8 +5,8 @@ import click
 from wadpipe.cli.options import PATH, recipe_overrides
 from wadpipe.cli.output import json_option, say_json, show
 from wadpipe.cli.progress import progress_bar
+from wadpipe.cli.reporting import Detail, attempt, chosen_detail, detail_options, present
 from wadpipe.cli.reporting import as_json as outcome_as_json
-from wadpipe.cli.reporting import attempt, present
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.build.batch import builders_for
@@ -28,6 +28,7 @@ from wadpipe.pipeline.build.flags import make_flags
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"
 )
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@detail_options
 @json_option
 def command(
     recipes: tuple[str, ...],
@@ -35,6 +36,8 @@ def command(
     watch: bool,
     jobs: int | None,
     no_cache: bool,
+    quiet: bool,
+    verbose: bool,
     as_json: bool,
     **overrides: Any,
 ) -> None:
@@ -44,10 +47,11 @@ def command(
     """
     if output and len(recipes) > 1:
         raise click.UsageError("-o names one file, so it takes one recipe")
+    detail = chosen_detail(quiet, verbose)
     flags = make_flags(output, overrides)
     builders = builders_for(recipes or ["."], flags, jobs, cache=not no_cache)
     if watch:
-        _watch(builders, as_json)
+        _watch(builders, as_json, detail)
         return
     # One document on stdout, however many recipes there are.
     as_list = as_json and len(builders) > 1
@@ -57,7 +61,7 @@ def command(
         if as_list:
             show(outcome.diagnostics)
         else:
-            present(outcome, json=as_json)
+            present(outcome, json=as_json, detail=detail)
     if as_list:
         say_json([outcome_as_json(each) for each in outcomes])
     if any(isinstance(each, WadpipeError) for each in outcomes):
@@ -69,9 +73,9 @@ def run(builder: Builder) -> BuildResult | WadpipeError:
         return attempt(lambda: builder.run(progress))
 
 
-def _watch(builders: list[Builder], as_json: bool) -> None:
+def _watch(builders: list[Builder], as_json: bool, detail: Detail) -> None:
     from wadpipe.pipeline.build.watching import watch
 
     for outcome in watch(builders, run):
-        present(outcome, json=as_json)
+        present(outcome, json=as_json, detail=detail)
         click.echo("watching for changes; Ctrl-C stops", err=True)

@@ -4,7 +4,7 @@ import click
 
 from wadpipe.cli.options import PATH, output_option, recipe_overrides
 from wadpipe.cli.output import json_option
-from wadpipe.cli.reporting import attempt, present
+from wadpipe.cli.reporting import attempt, chosen_detail, detail_options, present
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.pipeline.build.builder import merge
 
@@ -13,14 +13,18 @@ from wadpipe.pipeline.build.builder import merge
 @click.argument("wads", nargs=-1, required=True, type=PATH, metavar="WAD...")
 @output_option("The WAD or PK3 to write.")
 @recipe_overrides
+@detail_options
 @json_option
-def command(wads: tuple[str, ...], output: str, as_json: bool, **overrides: Any) -> None:
+def command(
+    wads: tuple[str, ...], output: str, quiet: bool, verbose: bool, as_json: bool, **overrides: Any
+) -> None:
     """Merge WADs, PK3s and ZIPs into one WAD or PK3.
 
     With --iwad, the result holds that game's sprites and flats where it must, so that DOS Doom
     loads it with plain -file.
     """
+    detail = chosen_detail(quiet, verbose)
     outcome = attempt(lambda: merge(wads, output, jobs=None, **overrides))
-    present(outcome, json=as_json)
+    present(outcome, json=as_json, detail=detail)
     if isinstance(outcome, WadpipeError):
         raise click.exceptions.Exit(1)

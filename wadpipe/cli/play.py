@@ -5,7 +5,7 @@ import click
 from wadpipe.cli.build import run
 from wadpipe.cli.options import PATH, force_option, iwad_option
 from wadpipe.cli.output import say
-from wadpipe.cli.reporting import present
+from wadpipe.cli.reporting import chosen_detail, detail_options, present
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.pipeline.build.builder import Builder
@@ -31,6 +31,7 @@ class _Command(click.Command):
 @iwad_option
 @click.option("--skill", type=click.IntRange(1, 5), metavar="1-5", help="4 is Ultra-Violence.")
 @force_option
+@detail_options
 def command(
     recipe: str,
     engine: str | None,
@@ -38,6 +39,8 @@ def command(
     iwad: str | None,
     skill: int | None,
     force: bool,
+    quiet: bool,
+    verbose: bool,
 ) -> None:
     """Build a recipe, and start an engine on the result.
 
@@ -45,15 +48,17 @@ def command(
     """
     from wadpipe.pipeline.play import play_command
 
+    detail = chosen_detail(quiet, verbose)
     outcome = run(Builder(recipe, Flags(iwad=iwad, force=force)))
     if isinstance(outcome, WadpipeError):
         raise outcome
-    present(outcome)
+    present(outcome, detail=detail)
     slot = slot and (f"MAP{slot:0>2}" if slot.isdigit() else slot.upper())
     words = play_command(
         outcome, recipe, engine, slot, skill, click.get_current_context().meta[__name__]
     )
-    say(subprocess.list2cmdline(words))
+    if not quiet:
+        say(subprocess.list2cmdline(words))
     try:
         status = subprocess.run(words, check=False).returncode
         what = f"the engine stopped with status {status}" if status else ""

@@ -65,6 +65,14 @@ class Report(Struct):
     compressed: list[Saved] = field(default_factory=list)
 
 
+class LevelEntry(Struct, frozen=True):
+    """The WAD that gives one of `levels`."""
+
+    slot: str
+    name: str  # as `wads` and a rename have it
+    files: tuple[str, ...]  # that its resources have for their place
+
+
 class BuildResult(Struct, frozen=True):
     output: str
     lumps: int
@@ -76,3 +84,4 @@ class BuildResult(Struct, frozen=True):
     wads: tuple[str, ...]  # the files of the `wad:` sources
     up_to_date: bool = False  # nothing had changed, so nothing was written
     iwad_lumps: int = 0  # how many of its lumps are the IWAD's, there to complete a range
+    entries: tuple[LevelEntry, ...] = ()

@@ -6,7 +6,7 @@ That second case is the common one, so the pipeline proper is imported only when
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import TYPE_CHECKING, Unpack
 
@@ -15,7 +15,7 @@ from msgspec import structs
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.model.diagnostic import Origin, WadpipeError, has_errors
 from wadpipe.model.recipe import PathRef, Recipe, Source
-from wadpipe.model.report import BuildResult
+from wadpipe.model.report import BuildResult, LevelEntry
 from wadpipe.pipeline.build.cache import Cache, Stamp
 from wadpipe.pipeline.build.flags import Flags, Overrides, make_flags, path_list
 from wadpipe.pipeline.build.workers import Progress, can_fork, default_jobs
@@ -249,6 +249,7 @@ def _write(
         built.base.directory.file if built.base else None,
         tuple(each.name for each in plan.sources if each.source.wad),
         iwad_lumps=0 if plan.recipe.type == "iwad" else _count_inherited(built),
+        entries=tuple(_entries(plan)),
     )
     # Hashing a large output takes longer than the rest of a rebuild. Without a hash, any change
     # of its signature just means writing it again.
@@ -265,3 +266,10 @@ def _write(
 
 def _count_inherited(built: "Assembled") -> int:
     return sum(entry.inherited for entry in built.directory.files or built.directory.entries)
+
+
+def _entries(plan: "BuildPlan") -> Iterator[LevelEntry]:
+    for each in plan.sources:
+        if each.source.wad and each.source.part:
+            files = {each.name, *(entry.origin.file for entry in each.entries)}
+            yield LevelEntry(each.source.part[0], each.name, tuple(sorted(files)))
