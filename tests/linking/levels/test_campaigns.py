@@ -3,12 +3,15 @@
 import re
 import struct
 
+import jsonschema
 import pytest
+import yaml
 
 from support import wads
 from support.entries import build, exits, room, rows, said
 from support.projects import GAME, errors_of, names, noise, png
 from support.scenes import flats, song
+from wadpipe.recipe.schema import json_schema, parse_recipe
 
 A = "wad: a.wad"
 
@@ -240,3 +243,19 @@ def test_a_secret_level_behind_no_secret_exit_is_told(project):
 def test_a_bad_item_is_refused_at_its_line(project, line, words):
     [found] = errors_of(build, project, items(f"{A}, slot: MAP01", line), a=room())
     assert (words in found.what, found.where[-14:]) == (True, "wadpipe.yaml:3")
+
+
+@pytest.mark.parametrize(
+    ("levels", "is_valid"),
+    [
+        ("[{}, {slot: MAP31, wad: [a, b], nodes: always, music: {file: c, format: keep}}]", True),
+        ("[{wad: a, episode: A, story: B, end: cast, exclude: C, rename: {D: E}}]", True),
+        ("{MAP01: {wad: a, options: {'maps/*': {nodes: never}}}, MAP02: {}}", True),
+        ("{MAP01: {slot: MAP02}}", False),
+        ("[{wad: a, nodes: often}]", False),
+        ("[a.wad]", False),
+    ],
+)
+def test_editors_and_the_reader_take_the_same_levels(levels, is_valid):
+    text, validator = f"levels: {levels}", jsonschema.Draft7Validator(json_schema())
+    assert validator.is_valid(yaml.safe_load(text)) == is_valid == (not parse_recipe(text, "r")[1])
