@@ -14,10 +14,9 @@ _STARTS_AN_ENGINE = {engine._run, zdoom._vizdoom}
 _FIXTURES = {"browser": "browser", "wine": "wine", "packager": "wine"}
 # These take seconds each: they go through all of Freedoom, many random cases or huge input.
 SLOW = {
-    "test_quiet_leaves_the_warnings_and_errors",
-    "test_two_swapped_maps_are_two_changes",
     "test_a_damaged_source_merges_or_is_refused",
     "test_a_killed_build_leaves_the_old_output_or_the_new",
+    "test_a_stored_release_is_kept_by_the_version_in_its_text",
     "test_after_any_edit_the_cached_build_equals_a_clean_one",
     "test_an_iwad_rebuilt_by_deutex_differs_only_in_what_deutex_drops",
     "test_any_scribble_gets_sound_nodes_and_blocks",
@@ -33,9 +32,11 @@ SLOW = {
     "test_more_pictures_take_no_more_memory",
     "test_one_erased_pixel_changes_nothing_about_a_cyan_background",
     "test_oversized_input_is_refused",
+    "test_quiet_leaves_the_warnings_and_errors",
     "test_rebuilt_map_is_sound",
     "test_the_sample_release_is_the_same_bytes_everywhere",
     "test_two_builds_at_once_both_succeed",
+    "test_two_swapped_maps_are_two_changes",
     "test_under_random_damage_remembered_findings_equal_fresh_ones",
 }
 

@@ -42,4 +42,6 @@ def command(
     show(made.diagnostics)
     if made.documents:
         say(f"{made.files[0]} also hands out these documents: {', '.join(made.documents)}")
+    if made.kept:
+        say(f"kept the version that was there as {made.kept}")
     say(f"wrote {made.output} ({', '.join(made.files)} and its manifest)")

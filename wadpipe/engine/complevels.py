@@ -4,6 +4,12 @@ from wadpipe.engine.games import Game
 from wadpipe.engine.targets import Target
 
 COMPLEVELS = {"vanilla": 2, "boom": 9, "mbf": 11, "mbf21": 21, "id24": 24}  # by COMPLVL's word
+_TITLES = {
+    "vanilla": "A port such as dsda-doom, with vanilla's rules",
+    "boom": "Boom-compatible (complevel 9)",
+    "mbf": "MBF-compatible (complevel 11)",
+    "id24": "ID24-compatible",
+}
 ID24_PROGRAMS = ("woof", "nugget-doom")  # dsda-doom has none of it, and ignores that word
 # How each program's name starts, and the highest level that every release of it in use knows.
 _HIGHEST = {"dsda": 21, "nyan": 21, "woof": 21, "nugget": 21, "cherry": 21}
@@ -19,6 +25,13 @@ def complvl_word(data: bytes) -> str | None:
 def meant_word(data: bytes) -> str | None:
     """What its author asked for, whatever an editor has put around the word."""
     return complvl_word(data.removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\n\0"))
+
+
+def engine_needed(target: Target, word: str | None) -> str:
+    """For a release's text. The target's own title names the latest rules that it has."""
+    if target.boom_specials and target.complevel:
+        return _TITLES.get(word or "", target.title)
+    return target.title
 
 
 def complevel(program: str, target: Target, game: Game, iwad: str, complvl: bytes) -> int | None:

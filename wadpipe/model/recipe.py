@@ -118,6 +118,8 @@ class Release(Struct, frozen=True):
     version: str | None = None
     author: str | None = None
     description: str | None = None
+    permissions: str | None = None
+    fields: tuple[tuple[str, str], ...] | None = None  # of the text file, by its labels
     files: tuple[PathRef, ...] | None = None
     iwad_data: bool | None = None
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 from itertools import chain
 from typing import Any, TypeVar, get_args
 
 from wadpipe.engine.complevels import COMPLEVELS
 from wadpipe.engine.targets import TARGETS
+from wadpipe.formats import idgames
 from wadpipe.formats.textures import Placement, Texture
 from wadpipe.model.diagnostic import Diagnostic, Origin
 from wadpipe.model.options import Format, Nodes, Options, Preset
@@ -190,10 +192,28 @@ _FRAMES = list_of(NAME, least=2).about("The two ends, or every frame in order.")
 _TICS = integer(1, 2**31 - 1).about("How long each frame shows, in 35ths of a second.")
 _CYCLE = fields({"flat": _FRAMES, "texture": _FRAMES, "tics": _TICS}).then(_cycle)
 _SWITCH = row("[OFF, ON]", NAME, NAME).then(lambda v, n, r: SwitchPair(v[0], v[1], r.origin(n)))
+_PROSE = TEXT.then(without_control_codes)
+_RELEASE_TEXTS = ("title", "version", "author", "description")
+
+
+def _label(text: str, node: Node, reader: Reader) -> str:
+    """The template's field of that name, or a new one that cannot be a slip for any."""
+    text = " ".join(text.split())
+    label = idgames.field_named(text)
+    if text.lower() in (*_RELEASE_TEXTS, "permissions"):
+        what = f"`{text}` has a key of its own"
+        raise reader.refuse(node, what, f"give it as `{text.lower()}`, right under `release`")
+    if not label and (near := get_close_matches(text.title(), idgames.FIELDS, 1, 0.8)):
+        raise reader.refuse(node, f"the text file has no field `{text}`", f"write `{near[0]}`")
+    return label or text
+
+
 _RELEASE = fields(
     {
-        **dict.fromkeys(
-            ("title", "version", "author", "description"), TEXT.then(without_control_codes)
+        **dict.fromkeys(_RELEASE_TEXTS, _PROSE),
+        "permissions": _PROSE.about("What others may do with it: the text's Copyright section."),
+        "fields": mapping(_PROSE.then(_label), _PROSE).about(
+            "Any other field of the /idgames text, by its name."
         ),
         "files": one_or_more(PATH, least=0).about("More files for the zip."),
         "iwad-data": FLAG.about("Allow the release to hold data from the IWAD."),

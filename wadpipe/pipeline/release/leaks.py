@@ -235,7 +235,9 @@ def _outside_links(built: Assembled, extras: Iterable[str]) -> Iterator[Diagnost
 
 
 def _named_paths(recipe: Recipe) -> Iterator[PathRef]:
-    refs = [recipe.palette, recipe.defswani, *(level.wad for level in recipe.levels)]
+    refs = [recipe.palette, recipe.defswani]
+    for level in recipe.levels:
+        refs += [level.wad, *(level.later_wads or ())]
     if recipe.release:
         refs += recipe.release.files or ()
     for source in recipe.sources:

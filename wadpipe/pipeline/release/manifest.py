@@ -34,6 +34,7 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     inputs: dict[str, str]  # SHA-256 by path, as `public_names` gives it
     files: dict[str, str]  # SHA-256 of the zip's other members
     allow: tuple[str, ...] = ()  # from --allow, which a rebuild needs too
+    version: str = ""  # the mod's
 
     def encode(self) -> bytes:
         fields = msgspec.to_builtins(self)

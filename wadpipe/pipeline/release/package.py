@@ -22,6 +22,7 @@ from wadpipe.pipeline.build.flags import Flags, make_flags
 from wadpipe.pipeline.build.plan import BuildPlan
 from wadpipe.pipeline.build.steps import Assembled, encode
 from wadpipe.pipeline.build.workers import Progress
+from wadpipe.pipeline.release.earlier import keep_other_version
 from wadpipe.pipeline.release.leaks import documents, find_leaks
 from wadpipe.pipeline.release.manifest import FORMAT, Iwad, Manifest, public_names
 from wadpipe.pipeline.release.textfile import text_file
@@ -51,6 +52,7 @@ class Released(Struct, frozen=True):
     files: tuple[str, ...]  # its members, besides the manifest
     diagnostics: tuple[Diagnostic, ...]
     documents: tuple[str, ...]  # at the top of its PK3
+    kept: str | None  # where the zip of another version went, which was in the way
 
 
 def release(
@@ -77,8 +79,10 @@ def release(
     if errors:
         raise WadpipeError(*made.diagnostics, *errors)
     zipped = _zipped(made.files | {MANIFEST: made.manifest.encode()})
+    guard_output(path, RELEASE, builder.inputs, force=force)  # now that every input is known
+    kept = keep_other_version(path, made.manifest.version)
     write_atomically(path, [zipped], RELEASE, builder.inputs, force=force)
-    return Released(path, tuple(made.files), tuple(made.diagnostics), documents(made.built))
+    return Released(path, tuple(made.files), tuple(made.diagnostics), documents(made.built), kept)
 
 
 def plan_release(
@@ -192,6 +196,7 @@ def _manifest(
         {name: digests[path] for name, path in paths.items()},
         {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
         tuple(sorted(set(allow))),
+        " ".join(((built.recipe.release or Release()).version or "").split()),
     )
     return manifest, paths
 

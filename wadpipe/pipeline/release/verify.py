@@ -11,11 +11,13 @@ from msgspec import Struct, structs
 
 from wadpipe.engine.limits import MAX_WAD_BYTES
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.idgames import decode_fields
 from wadpipe.formats.maps.lumps import map_end
 from wadpipe.formats.pk3 import SUFFIXES, is_pk3
 from wadpipe.formats.pk3.reading import MANIFEST, additions, read_zip
 from wadpipe.formats.wad import Wad
 from wadpipe.model.diagnostic import WadpipeError, unreadable
+from wadpipe.model.wording import listed
 from wadpipe.pipeline.build.flags import make_flags
 from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.release.manifest import Manifest, has_checksum, public_names, sign_of_editing
@@ -65,11 +67,40 @@ def verify(
         inner = (_pk3_differences if is_pk3(wad) else _lump_differences)(released[wad], built)
         if not inner:
             released[wad] = built
+    text, notes = f"{os.path.splitext(wad)[0]}.txt", []
+    if (
+        text not in rebuilt.extras
+        and released.get(text, rebuilt.files[text]) != rebuilt.files[text]
+    ):
+        was, now = released[text], rebuilt.files[text]
+        fields = _field_differences(text, was, now)
+        if then.wadpipe != rebuilt.manifest.wadpipe and _only_lacks_lines(was, now):
+            released[text] = now
+            notes = [f"{text} has wadpipe {then.wadpipe}'s shorter template", *fields]
+        else:
+            inner += fields
     differences += [*_differences("file", released, rebuilt.files, _is_same_text), *inner]
     inputs = list(_changed_inputs(then, rebuilt))
-    causes = (*inputs, *_changed_versions(then, rebuilt.manifest))
+    causes = (*notes, *inputs, *_changed_versions(then, rebuilt.manifest))
     is_in_doubt = bool(inputs) and not has_checksum(manifest)
     return Verdict(not differences, tuple(differences), causes, is_in_doubt)
+
+
+def _field_differences(name: str, released: bytes, rebuilt: bytes) -> list[str]:
+    try:
+        then, now = decode_fields(released), decode_fields(rebuilt)
+    except FormatError:
+        return []
+    found = [f"{name} differs in `{x}`" for x in then if now.get(x) != then[x]]
+    if added := [label for label in now if label not in then]:
+        found.append(f"only the rebuild's {name} has {listed(added, 4)}")
+    return found
+
+
+def _only_lacks_lines(released: bytes, rebuilt: bytes) -> bool:
+    """Whether all that a text says is still said, in the same order."""
+    lines = iter(rebuilt.splitlines())
+    return bool(released) and all(line in lines for line in released.splitlines())
 
 
 def _unpack(stream: BinaryIO, called: str = "the zip") -> tuple[dict[str, bytes], list[str]]:
