@@ -49,7 +49,7 @@ HELLO = '#library "hello"\n#include "zcommon.acs"\n#include "Parts\\Words.acs"\n
 def install(folder, name):
     if os.name == "nt":
         (folder / f"{name}.py").write_text(STAND_IN)
-        (folder / f"{name}.bat").write_text(f'@"{sys.executable}" -S "{folder / name}.py" %*')
+        (folder / f"{name}.bat").write_text(f'@"%STAND_IN_PYTHON%" -S "%~dp0{name}.py" %*')
     else:
         (folder / name).write_text(f"#!{sys.executable} -S{STAND_IN}")
         (folder / name).chmod(0o755)
@@ -61,6 +61,7 @@ def programs(tmp_path_factory, monkeypatch):
     (folder / "zcommon.acs").write_text("common")
     install(folder, "acc")
     monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.setenv("STAND_IN_PYTHON", sys.executable)  # a batch file cannot spell every path
     return folder
 
 

@@ -1,9 +1,6 @@
 """Run an outside compiler on copies of a script's files, in a folder of their own."""
 
-import subprocess
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from wadpipe.formats.wad import Lump
@@ -24,6 +21,11 @@ def numbered(number: int, path: str, suffix: str) -> str:
 
 def run_compiler(program: str, files: Sequence[Lump], suffix: str, *arguments: str) -> Run:
     """It is given the first file, then the `arguments`, the last of which names its output."""
+    # Every build's planning imports this module, and few of them run anything.
+    import subprocess
+    import tempfile
+    from pathlib import Path
+
     names = [numbered(number, file.name, suffix) for number, file in enumerate(files)]
     try:
         with tempfile.TemporaryDirectory(prefix="wadpipe-") as folder:

@@ -134,7 +134,9 @@ class _Libraries:
         self._root = source.acs[0].folder if source.acs else plan.name
         self._parsed: dict[str, tuple[bytes, list[Directive]]] = {}
         self._compilers: dict[str, _Compiler | None] = {}
-        self._headers: set[str] = set()  # the compilers' own, which are no part of the project
+        # The compilers' own files, which are no part of the project or of a release's manifest.
+        self._headers: set[str] = set()
+        self._off_record = Inputs()
 
     def add_listed(self) -> list[_Wanted]:
         """Returns what they import."""
@@ -256,7 +258,7 @@ class _Libraries:
             name, [here, os.path.dirname(library), self._root], self._inputs
         ):
             return found
-        if found := find_include(name, headers, Inputs()):
+        if found := find_include(name, headers, self._off_record):
             self._headers.add(found)
             return found
         # Build scripts give the compiler each of a project's folders to look in.
@@ -308,7 +310,7 @@ class _Libraries:
 
     def _parse(self, path: str) -> tuple[bytes, list[Directive]]:
         if path not in self._parsed:
-            inputs = Inputs() if path in self._headers else self._inputs
+            inputs = self._off_record if path in self._headers else self._inputs
             data = inputs.read(path, limits.MAX_TEXT_BYTES)
             # No compiler reads these marks. Other bytes stay, as they go into the game's strings.
             if data.startswith(_BYTE_ORDER_MARKS):
