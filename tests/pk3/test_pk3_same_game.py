@@ -136,3 +136,14 @@ def test_the_checks_know_what_gzdoom_draws(tmp_path, kind):
     files = {f"{x}.img": on_cyan("red", kind=kind) for x in ("sprites/gor1a0", "flats/goo")}
     (tmp_path / "a.pk3").write_bytes(zipped(files))
     assert not wadpipe.check(tmp_path / "a.pk3", iwad=judges.iwad())
+
+
+@pytest.mark.parametrize("kind", ["TGA", "PCX", "WEBP", "DDS"])
+def test_a_picture_in_a_format_with_no_offset_gets_the_originals(tmp_path, kind):
+    saved = io.BytesIO()
+    Image.open(io.BytesIO(on_cyan("red"))).save(saved, kind, lossless=True)
+    files = {f"{x}.{kind}": saved.getvalue() for x in ("sprites/pisga0", "graphics/m_skull1")}
+    wad = dict(wads.read_wad(build(tmp_path, files, "mod.wad", iwad=judges.iwad())))
+    pk3 = unzipped(build(tmp_path, files, iwad=judges.iwad()))
+    assert list(pk3.values()) == [wad["M_SKULL1"], wad["PISGA0"]]
+    assert wad["PISGA0"] != saved.getvalue()

@@ -15,7 +15,10 @@ from wadpipe.formats.wad import Lump
 from wadpipe.model.options import Product, Spec
 from wadpipe.model.resource import KINDS, Kind
 
-IMAGES = (".png", ".bmp", ".gif", ".pcx", ".ppm", ".pgm", ".pbm", ".pnm", ".tga", ".jpg", ".jpeg")
+IMAGES = (
+    *(".png", ".bmp", ".gif", ".pcx", ".ppm", ".pgm", ".pbm", ".pnm", ".tga", ".jpg", ".jpeg"),
+    *(".webp", ".qoi", ".dds"),
+)
 _RECORDINGS = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aiff", ".aif", ".aifc")
 _RARE_RECORDINGS = (
     *(".rf64", ".bwf", ".w64", ".caf", ".mp2", ".snd", ".8svx", ".svx", ".iff", ".nist", ".sph"),

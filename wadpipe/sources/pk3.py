@@ -149,13 +149,16 @@ class Pk3Reader:
         return Item(kind, name, importer, origin, path, options, data, path=path)
 
     def _is_art(self, path: str, seen: Place, data: bytes) -> bool:
-        """Whether it may lack its offset or its holes. Only a PNG can be mended in its format."""
+        """Whether it may lack its offset or its holes. Other formats than PNG have no offset."""
         if not self._folder or seen.folder not in PICTURE_FOLDERS or split_filter(path)[0]:
             return False
         if signature(data) == "png":
             return True
-        is_sprite = seen.folder == "sprites" and split_path(path)[2].lower() in DRAWN
-        return is_sprite and not picture_size(data) and not self._is_placed(path, seen)
+        if split_path(path)[2].lower() not in DRAWN or picture_size(data):
+            return False
+        if seen.folder == "graphics":  # one of the game's has an offset to inherit
+            return bool(self._base and seen.name in self._base.own_names)
+        return seen.folder == "sprites" and not self._is_placed(path, seen)
 
     def _is_placed(self, path: str, seen: Place) -> bool:
         """Whether a picture with no offset is meant to have none."""

@@ -241,7 +241,7 @@ def test_wolfenstein_levels_become_playable_maps(chain, tmp_path):
         (b"hello", "a.lmp", "b.wav", {}, "cannot-convert", "only a sound lump"),
         (b"\3\0\x11\x2b\x09\0\0\0ab", "a.lmp", "b.wav", {}, "bad-file", "9 samples"),
         (b"hello", "TEXTURE1.lmp", "b.txt", {}, "cannot-convert", "wadpipe extract"),
-        (b"hello", "a.webp", "b.lmp", {}, "cannot-convert", "save it as PNG"),
+        (b"hello", "a.avif", "b.lmp", {}, "cannot-convert", "save it as PNG"),
         (IMAGE, "TROOA1.lmp", "b.png", {}, "cannot-convert", "PNG format already"),
         (b"BM", "a.bmp", "b.png", {}, "cannot-convert", "an image already"),
         (wav8(NOISE), "DSA.lmp", "b.wav", {}, "cannot-convert", "WAV format already"),

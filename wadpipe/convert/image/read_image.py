@@ -20,10 +20,11 @@ if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile as PillowFile
 
 # TGA comes last because it has no signature.
-_FORMATS = ("BMP", "GIF", "JPEG", "PPM", "PCX", "TGA")
+_FORMATS = ("BMP", "GIF", "JPEG", "PPM", "PCX", "WEBP", "QOI", "DDS", "TGA")
 _ORIENTATION = 0x0112
 # Pillow has no C for some things, and takes minutes over a large file of them: text or deep PPMs,
-# and what it reads a byte at a time, which is run-length BMPs and junk in a GIF or JPEG.
+# and what it reads a byte at a time, which is run-length BMPs, QOI, plain DDS and junk in a GIF
+# or JPEG.
 _SLOW_DECODERS = ("ppm", "ppm_plain")
 _MAX_SLOW_BYTES = 2**23
 _MAX_READS = 2**22
@@ -53,8 +54,16 @@ def read_image(data: bytes) -> ImageFile:
         return ImageFile("PNG", png_raster(png), png.offset, png.animated)
     if not data:
         raise FormatError("the file is empty")
-    # Naming the two rarer plugins saves Pillow from importing all fifty.
-    from PIL import Image, PcxImagePlugin, TgaImagePlugin, UnidentifiedImageError  # noqa: F401
+    # Naming the rarer plugins saves Pillow from importing all fifty.
+    from PIL import (  # noqa: F401
+        DdsImagePlugin,
+        Image,
+        PcxImagePlugin,
+        QoiImagePlugin,
+        TgaImagePlugin,
+        UnidentifiedImageError,
+        WebPImagePlugin,
+    )
 
     try:
         # Its warnings are about the size, which is checked here, and about metadata.
@@ -80,7 +89,7 @@ def _not_an_image(data: bytes) -> str:
         return f"it holds {kind.upper()} data, not an image"
     if picture_header(data):
         return "it is already a picture in Doom's format, so its name should end in .lmp"
-    return "it is not a PNG, BMP, GIF, JPEG, PCX, PPM or TGA image"
+    return "it is not a PNG, BMP, GIF, JPEG, PCX, PPM, TGA, WebP, QOI or DDS image"
 
 
 def _decode(image: "PillowFile", data: bytes) -> ImageFile:
@@ -90,7 +99,7 @@ def _decode(image: "PillowFile", data: bytes) -> ImageFile:
     kind = "JPEG" if image.format == "MPO" else str(image.format)
     if image.mode == "F":
         raise FormatError("its pixels are floating-point numbers")
-    animated = kind == "GIF" and bool(getattr(image, "is_animated", False))
+    animated = kind in ("GIF", "WEBP") and bool(getattr(image, "is_animated", False))
     turn = image.getexif().get(_ORIENTATION, 1) if kind == "JPEG" else 1
     image.load()
     if turn not in range(2, 9) and image.mode in ("P", "L"):
