@@ -11,6 +11,7 @@ from contextlib import suppress
 from msgspec import structs
 
 from wadpipe.convert.importers import IMPORTERS, Importer, importer_for, stored, usual
+from wadpipe.engine.limits import MAX_IMAGE_PIXELS
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import upper_name
@@ -152,8 +153,8 @@ class Pk3Reader:
         """Whether it may lack its offset or its holes. Other formats than PNG have no offset."""
         if not self._folder or seen.folder not in PICTURE_FOLDERS or split_filter(path)[0]:
             return False
-        if signature(data) == "png":
-            return True
+        if signature(data) == "png":  # one too large to read can only be a sky or the like
+            return int.from_bytes(data[16:20]) * int.from_bytes(data[20:24]) <= MAX_IMAGE_PIXELS
         if split_path(path)[2].lower() not in DRAWN or picture_size(data):
             return False
         if seen.folder == "graphics":  # one of the game's has an offset to inherit
