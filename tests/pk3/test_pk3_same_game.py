@@ -1,6 +1,7 @@
 """One folder gives the same game as a zdoom WAD and as a PK3."""
 
 import io
+import json
 import struct
 import zipfile
 
@@ -9,7 +10,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import wadpipe
-from support import judges, wads
+from support import cli, judges, wads
 from support.projects import errors_of, flat_png, png, wav, write
 from support.zdoom import zdoom
 from support.zips import unzipped, zipped
@@ -148,3 +149,13 @@ def test_a_picture_in_a_format_with_no_offset_gets_the_originals(tmp_path, kind)
     pk3 = unzipped(build(tmp_path, files, iwad=judges.iwad()))
     assert list(pk3.values()) == [wad["M_SKULL1"], wad["PISGA0"]]
     assert wad["PISGA0"] != saved.getvalue()
+
+
+@pytest.mark.parametrize("output", ["mod.wad", "mod.pk3"])
+def test_exclude_takes_the_same_words(tmp_path, output):
+    recipe = "{wadpipe: 1, sources: [{folder: ., exclude: [lumps, flats/old/*]}]}"
+    files = {"wadpipe.yaml": recipe, "decorate": ACTOR, "levels/map01.wad": wads.room()}
+    files |= {"lumps/x.txt": "1", "flats/old/a.png": flat_png(1), "flats/b.png": flat_png(2)}
+    listing = json.loads(cli.wadpipe("ls", build(tmp_path, files, output), "--json").stdout)
+    names = {x["name"] for x in listing["lumps"]}
+    assert names & {"MAP01", "A", "B", "X", "DECORATE"} == {"MAP01", "B"}

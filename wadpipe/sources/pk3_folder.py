@@ -111,12 +111,12 @@ class Pk3Folder:
         folder = self._file(path)
         with suppress(OSError):  # the walk reports a folder that cannot be listed
             if reason := private_folder(path.rpartition("/")[2], os.listdir(folder)):
-                self.is_excluded(path)  # so that a word for it has matched
+                self._is_excluded(path)  # so that a word for it has matched
                 self._leave_out(f"{path}/", reason)
                 return False
         return bool(shelf_of(f"{path}/", is_litter)) or self._may_follow(path)
 
-    def is_excluded(self, path: str) -> bool:
+    def _is_excluded(self, path: str) -> bool:
         exclude = self._selection.exclude
         return bool(exclude) and any(
             exclude.match("lumps", upper_name(x), x) for x in (path, f"{path}/*")
@@ -130,7 +130,7 @@ class Pk3Folder:
         real = self._inputs.real(self._file(path))
         home = next((x for x in self._project if is_within(real, [x])), None)
         if home is None:
-            if not self.is_excluded(path):
+            if not self._is_excluded(path):
                 other_way = f"add `{path}` to `keep`"
                 self._links.append(outside_link(self._file(path), self._inputs, other_way))
             return False
@@ -162,7 +162,7 @@ class Pk3Folder:
         for path, reason in suspects.items():
             if path in used:
                 ordinary.append(path)
-            elif not self.is_excluded(path):
+            elif not self._is_excluded(path):
                 self._leave_out(path, reason)
         return ordinary
 

@@ -11,7 +11,7 @@ from wadpipe.convert.importers import Importer, stored, usual
 from wadpipe.engine.games import Game
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.engine.targets import VANILLA, Target
-from wadpipe.formats.names import name_fault
+from wadpipe.formats.names import name_fault, upper_name
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import is_embedded
 from wadpipe.formats.scripts.table import CUMULATIVE
@@ -24,7 +24,7 @@ from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gi
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Inline, Listed, Source
 from wadpipe.model.report import Explained
-from wadpipe.model.resource import SPACES, Kind, Resource, patches_of
+from wadpipe.model.resource import KIND_FOLDERS, SPACES, Kind, Resource, patches_of
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.dimgconv import with_metadata
 from wadpipe.sources.folders import find, folder_items, items_at, listed_items
@@ -217,12 +217,17 @@ class SourceReader:
         if kinds:
             lumps = (x for x in self._entries if x.name not in CUMULATIVE)
             self._names |= {(_space(x), x.name): x.origin for x in lumps}
-            kept = [path for path in kinds if not walk.is_excluded(path)]
+            kept = [path for path in kinds if not self._is_excluded(path)]
             self._add_files(items_at({x: kinds[x] for x in kept}, files, self._game))
+
+    def _is_excluded(self, path: str) -> bool:
+        kind = KIND_FOLDERS.get(path.partition("/")[0].lower(), "lumps")
+        return bool(self._selection.exclude.match(kind, upper_name(path), path))
 
     def _add_flattened(self, root: str, files: dict[str, str], folder: "ModFolder") -> None:
         from wadpipe.sources import archives
 
+        files = {path: file for path, file in files.items() if not self._is_excluded(path)}
         members = archives.read_used(files, self._inputs.read, folder, self._base)
         flat = archives.flattened(members, root, self._game, self._base, self.problems)
         items = archives.archive_items(flat, root, self._game, self.problems)
