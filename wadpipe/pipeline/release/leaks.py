@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from wadpipe.engine.limits import EXPANSION_FLOOR, MAX_ARCHIVE_DEPTH, MAX_EXPANSION
+from wadpipe.formats.acs_source import library_sources
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.pk3.paths import TOP, is_read_by_name, place_of
@@ -241,7 +242,7 @@ def _named_paths(recipe: Recipe) -> Iterator[PathRef]:
     if recipe.release:
         refs += recipe.release.files or ()
     for source in recipe.sources:
-        refs += [source.wad, source.folder, source.decohack]
+        refs += [source.wad, source.folder, source.decohack, *source.acs]
         refs += [entry.path for entry in source.listed if isinstance(entry, Listed)]
     return filter(None, refs)
 
@@ -256,6 +257,7 @@ def _unused_files(plan: BuildPlan, built: Assembled) -> Iterator[Diagnostic]:
     files = {file.name: file for file in built.directory.files}
     stock = built.base.own_names if built.base else ()
     used = used_files(files, lambda path: files[path].data, stock)
+    used |= library_sources({path: file.data for path, file in files.items()})
     keep, unused = Patterns(built.recipe.keep or ()), []
     for path, file in files.items():
         if (
