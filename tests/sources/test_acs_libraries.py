@@ -105,7 +105,7 @@ def test_and_for_a_pk3_which_keeps_the_source(project, source):
 def test_a_source_that_is_excluded_is_still_compiled(project):
     project.write({"pk3/loadacs.txt": "a", "pk3/source/a.acs": '#library "a"'})
     files = pk3_of(project, "sources: [{folder: pk3, exclude: [source]}]")
-    assert sorted(x.partition(".")[0] for x in files) == ["acs/a", "loadacs"]
+    assert sorted(files) == ["acs/a.o", "loadacs.txt"]
 
 
 def test_a_compiled_library_keeps_its_bytes_and_needs_no_compiler(project, monkeypatch):
@@ -138,7 +138,7 @@ def test_what_a_map_imports_is_compiled(project):
     room = [*wads.room("MAP01", "WALL1", "FLOOR1", "CEIL1"), ("BEHAVIOR", behavior)]
     files = {"pk3/maps/map01.wad": room, "pk3/town.acs": '#library "town"\ntown'}
     built = pk3_of(project.write(files), "sources: [{folder: pk3}]")
-    assert [built[x] for x in built if x.startswith("acs/town.")] == [EMPTY + b"acc town"]
+    assert built["acs/town.o"] == EMPTY + b"acc town"
 
 
 def test_two_files_that_an_include_could_mean_are_an_error(project):
@@ -158,6 +158,16 @@ def test_a_glob_takes_libraries_but_not_their_parts(project):
     assert libraries(built) == {"ONE": b"acc p", "TWO": b"acc 2"}
     built = project.build("target: zdoom\nsources: [{acs: [s/a.acs, s/two.acs], exclude: one}]")
     assert libraries(built) == {"TWO": b"acc 2"}
+
+
+def test_a_listed_library_replaces_an_old_one_in_the_folder(project):
+    project.write({"pk3/loadacs": "a", "pk3/acs/a.o": EMPTY, "pk3/acs/a.acs": '#library "a"\nnew'})
+    files = pk3_of(project, "sources: [{folder: pk3}, {acs: pk3/acs}]")
+    assert files == {
+        "loadacs": b"a",
+        "acs/a.o": EMPTY + b"acc new",
+        "acs/a.acs": b'#library "a"\nnew',
+    }
 
 
 def test_two_sources_of_one_library_are_an_error(project):
@@ -268,3 +278,18 @@ def test_a_librarys_sources_are_its_own_and_what_that_includes():
     }
     others = {"acs/hello.o": EMPTY, "src/draft.acs": b'#library "draft"', "src/notes.txt": b""}
     assert library_sources(sources | others) == set(sources)
+
+
+def test_a_release_accepts_a_librarys_sources_but_no_other_script(project):
+    files = {
+        "wadpipe.yaml": "output: mod.pk3\niwad: game.wad\nsources: [{folder: pk3}]",
+        "pk3/loadacs.txt": "hello",
+        "pk3/source/hello.acs": HELLO,
+        "pk3/source/far/parts/words.acs": "words",
+        "pk3/source/draft.acs": '#library "draft"',
+    }
+    [found] = errors_of(wadpipe.release, project.write(files).folder)
+    assert (found.rule, found.what.partition("names, ")[2]) == (
+        "unused-file",
+        "1 file: source/draft.acs",
+    )

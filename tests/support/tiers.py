@@ -17,6 +17,7 @@ SLOW = {
     "test_a_damaged_source_merges_or_is_refused",
     "test_a_killed_build_leaves_the_old_output_or_the_new",
     "test_a_stored_release_is_kept_by_the_version_in_its_text",
+    "test_a_release_accepts_a_librarys_sources_but_no_other_script",
     "test_after_any_edit_the_cached_build_equals_a_clean_one",
     "test_an_iwad_rebuilt_by_deutex_differs_only_in_what_deutex_drops",
     "test_any_scribble_gets_sound_nodes_and_blocks",
