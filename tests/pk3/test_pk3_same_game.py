@@ -87,6 +87,7 @@ def test_a_finished_mod_keeps_its_bytes(tmp_path):
         "music/map02.mid": SONG,
         "sprites/beaca0.png": png(1),
         "sprites/unused_icon.png": png(2),
+        "graphics/m_doom.png": png(4),
         "textures/stbar.png": png(3),
         "textures/hugesky.png": png(3)[:16] + struct.pack(">II", 16384, 8192) + png(3)[24:],
     }

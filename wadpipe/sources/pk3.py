@@ -157,15 +157,15 @@ class Pk3Reader:
             return int.from_bytes(data[16:20]) * int.from_bytes(data[20:24]) <= MAX_IMAGE_PIXELS
         if split_path(path)[2].lower() not in DRAWN or picture_size(data):
             return False
-        if seen.folder == "graphics":  # one of the game's has an offset to inherit
-            return bool(self._base and seen.name in self._base.own_names)
-        return seen.folder == "sprites" and not self._is_placed(path, seen)
+        is_stock = self._base is not None and seen.name in self._base.own_names
+        has_offset = seen.folder == "sprites" or (seen.folder == "graphics" and is_stock)
+        return has_offset and not self._is_placed(path, seen)
 
     def _is_placed(self, path: str, seen: Place) -> bool:
         """Whether a picture with no offset is meant to have none."""
         if not self._folder or seen.folder in _RANGE_ONLY:
             return True
-        return seen.folder == "sprites" and self._folder.is_placed(path, seen.name)
+        return self._folder.is_placed(seen.folder, path, seen.name)
 
     def _maps(self, path: str, name: str, data: bytes, origin: Origin) -> Iterator[Resource]:
         wad = decode_wad(data, origin.file)

@@ -69,8 +69,10 @@ class ModFolder:
             is_source = suffix in (".txt", ".dat") and self._is_own_format(path, top, stem)
         return kind if is_source and key not in self._named_paths else None
 
-    def is_placed(self, path: str, name: str) -> bool:
-        """Whether a sprite is the mod's own, and a script has the say in where it is drawn."""
+    def is_placed(self, kind: str, path: str, name: str) -> bool:
+        """Whether a picture with no offset is where its author saw it in GZDoom, and wants it."""
+        if kind != "sprites":
+            return self._has_only_scripted_actors
         if name[:4] in self._stock_sprites:
             return False
         if name in self._words or name[:4] in self._words or path_key(path) in self._named_paths:

@@ -235,9 +235,7 @@ class SourceReader:
             item.origin = Origin(os.path.normpath(item.origin.file))
             if item.kind == "music" and folder.source_kind(item.label):
                 item.name = file_item("music", item.label, item.label, self._game).name
-        archives.keep_places(
-            items, lambda x: x.kind == "sprites" and folder.is_placed(x.label, x.name)
-        )
+        archives.keep_places(items, lambda x: folder.is_placed(x.kind, x.label, x.name))
         self._add_files(items)
         for path in filter(is_embedded, flat.members):
             self._add_wad(decode_wad(flat.members[path], files[path]), files[path])

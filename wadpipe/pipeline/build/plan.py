@@ -278,7 +278,8 @@ def _job(
     if not deutex and "offset" in item.importer.options:
         replaces = originals.find(item.name, item.kind == "sprites")
     # Heretic draws its 200-row skies straight from the first post.
-    if game.whole_skies and item.name in game.sky_textures and options.split is None:
+    is_sky = game.whole_skies and item.name in game.sky_textures
+    if is_sky and options.split is None and not (item.path and target.image_files):
         options = structs.replace(options, split=False)
     task = item.importer.name
     # The ZDoom family draws a picture there too.
