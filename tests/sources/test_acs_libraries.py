@@ -259,6 +259,24 @@ def test_no_source_is_an_error_that_can_be_allowed(project):
     assert project.build(allow=["missing-library"]) == [("LOADACS", b"helo")]
 
 
+@pytest.mark.parametrize("name", ["mod.wad", "mod.pk3"])
+@pytest.mark.parametrize("wanted", [b"own", b"own theirs"])
+def test_an_extracted_mod_builds_even_if_another_has_its_library(project, name, wanted):
+    lumps = [("LOADACS", wanted), ("A_START", b""), ("OWN", EMPTY), ("A_END", b"")]
+    folder = project.write({"in.wad": lumps}).folder
+    wadpipe.merge([folder / "in.wad"], folder / name, target="zdoom")
+    wadpipe.extract(folder / name, folder / "again")
+    assert ("missing-library" in (folder / "again/wadpipe.yaml").read_text()) == (wanted != b"own")
+    assert wadpipe.diff(folder / name, wadpipe.build(folder / "again").output).same
+
+
+def test_a_folders_compiled_library_goes_into_a_wad(project, programs):
+    assert libraries(project.write({"src/acs/hello.o": EMPTY + b"old"}).build()) == {
+        "HELLO": b"old"
+    }
+    assert not (programs / "runs").exists()
+
+
 def test_includes_that_multiply_are_refused_before_the_compiler_runs(project, programs):
     files = {f"src/source/{n}.acs": f'#include "{n + 1}.acs"\n' * 9 for n in range(12)}
     project.write(files | {"src/source/hello.acs": '#include "0.acs"', "src/source/12.acs": ""})

@@ -60,7 +60,7 @@ def add_libraries(
     plans: Sequence[SourcePlan], base: Archive | None, inputs: Inputs, output: str
 ) -> list[Diagnostic]:
     """Add an item to its source's plan for each library that is to be compiled."""
-    wants = [list(_wanted_by(plan)) if plan.source.folder else [] for plan in plans]
+    wants = [list(_wanted_by(_loaders(plan))) for plan in plans]
     if not any(wants) and not any(plan.source.acs for plan in plans):
         return []
     resources = [x for plan in plans for x in plan.entries if isinstance(x, Resource)]
@@ -73,6 +73,12 @@ def add_libraries(
     for maker, wanted in zip(makers, wants, strict=True):
         maker.add_wanted(wanted)
     return problems
+
+
+def lacks_library(archive: Archive) -> bool:
+    """Whether its LOADACS counts on another mod, which a recipe for it must then allow."""
+    wanted = {x.name for x in _wanted_by(archive.resources) if x.is_required}
+    return not wanted <= set(_compiled(archive.resources))
 
 
 def _as_lump(resource: Resource) -> tuple[str, str]:
@@ -93,20 +99,29 @@ def _compiled(resources: Iterable[Resource]) -> Iterator[str]:
                 yield from _compiled(Archive.of(Wad.decode(each.data), each.path).resources)
 
 
-def _wanted_by(plan: SourcePlan) -> Iterator[_Wanted]:
-    """The libraries that a source's LOADACS, MAPINFO, maps and compiled libraries load."""
+def _loaders(plan: SourcePlan) -> Iterator[Resource]:
+    """Those of a folder's resources that could ask for a library."""
+    if not plan.source.folder:
+        return
     for each in plan.entries:
         if isinstance(each, Item) or each.kind not in ("lumps", "maps"):
             continue
+        if plan.selection.wants(each.kind, each.name, each.path):
+            yield each
+
+
+def _wanted_by(resources: Iterable[Resource]) -> Iterator[_Wanted]:
+    """The libraries that LOADACS, MAPINFO, maps and compiled libraries load."""
+    for each in resources:
         inside, name = _as_lump(each)
         is_list = not inside and name == "LOADACS"
         is_info = not inside and name in ("MAPINFO", "ZMAPINFO")
-        if is_list or (is_info and b"loadacs" in each.data.lower()):
-            language = SCRIPTS[name].language
-            if language and plan.selection.wants("lumps", name, each.path):
-                for x in language.references(each.data):
-                    if x.use == "library":
-                        yield _Wanted(lump_name(x.name), each.origin, is_required=is_list)
+        may_name = is_list or (is_info and b"loadacs" in each.data.lower())
+        language = SCRIPTS[name].language if may_name else None
+        if language:
+            for x in language.references(each.data):
+                if x.use == "library":
+                    yield _Wanted(lump_name(x.name), each.origin, is_required=is_list)
         for data in (each.data, *(lump.data for lump in each.members)):
             if is_acs(data) and b"LOAD" in data:
                 for x in Acs().references(data):
@@ -170,7 +185,11 @@ class _Libraries:
             if each.name in self._present or self._is_left_out(each.name):
                 continue
             try:
-                if path := each.source or self._source_of(each):
+                if library := self._passed_over.get(each.name):
+                    self._present.add(each.name)
+                    self._plan.entries.append(library)
+                    wanted += _wanted_by([library])
+                elif path := each.source or self._source_of(each):
                     wanted += self._add(each.name, path, each.family)
                 elif each.is_required:
                     self._present.add(each.name)
@@ -282,6 +301,20 @@ class _Libraries:
                 fix = "rename one, or give its path in the `#include` or in an `acs` source"
                 raise WadpipeError(error(rules.DUPLICATE_NAME, what, where, why=why, fix=fix))
         return paths[0] if paths else None
+
+    @cached_property
+    def _passed_over(self) -> dict[str, Resource]:
+        """The compiled libraries in acs/, which is no kind folder, and so not read for a WAD."""
+        found: dict[str, Resource] = {}
+        if not self._plan.source.folder or is_pk3(self._output):
+            return found
+        for folder in self._inputs.scan(self._root, "acs"):
+            for file in walk(self._inputs, os.path.join(self._root, folder)):
+                path = os.path.normpath(os.path.join(self._root, folder, file))
+                name = lump_name(split_suffix(file)[0])
+                if not self._is_left_out(name, path) and is_acs(data := self._inputs.read(path)):
+                    found[name] = Resource("lumps", name, data, Origin(path), ACS_LIBRARIES)
+        return found
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

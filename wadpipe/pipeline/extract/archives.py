@@ -21,6 +21,7 @@ from wadpipe.pipeline.extract.recipe import keys_text
 from wadpipe.pipeline.extract.staging import RECIPE
 from wadpipe.pipeline.writing import windows_fault
 from wadpipe.recipe.writing import Value, scalar
+from wadpipe.sources.acs import lacks_library
 from wadpipe.sources.inputs import fold
 from wadpipe.sources.pk3 import PICTURE_FOLDERS, is_kept_from_folder, is_sound_path
 from wadpipe.sources.placing import DRAWN
@@ -97,7 +98,7 @@ def write_pk3(archive: Archive, root: str, iwad: str | None) -> Written:
         notes.append(note(rules.KEPT_PACKED, what, directory.file, why=why, fix=fix))
     tops = {fold(path.partition("/")[0]) for path in folder.written}
     output = next(name for n in range(len(tops) + 1) if (name := f"build{n or ''}") not in tops)
-    suffix = ".ipk3" if directory.file.lower().endswith(".ipk3") else ".pk3"
+    suffix = ".ipk3" if directory.file.lower().endswith((".ipk3", ".ipk7")) else ".pk3"
     keys: dict[str, Value] = {
         "output": f"{output}/{_stem(directory)}{suffix}",
         "target": str(ZDOOM),
@@ -109,7 +110,10 @@ def write_pk3(archive: Archive, root: str, iwad: str | None) -> Written:
     found = run_checks(
         [directory], archive.base.directory if archive.base else None, ZDOOM, built=True
     )
-    if allow := sorted({x.rule for x in found if x.level == "error" and is_allowable(x.rule)}):
+    allow = sorted({x.rule for x in found if x.level == "error" and is_allowable(x.rule)})
+    if lacks_library(archive):
+        allow.append(rules.MISSING_LIBRARY.name)
+    if allow:
         keys["allow"] = allow
     recipe = keys_text(keys) + "sources:\n" + "".join(f"  - {each}\n" for each in sources)
     return folder.written, recipe.encode(), notes

@@ -30,6 +30,7 @@ from wadpipe.model.strictness import is_allowable
 from wadpipe.model.wording import some
 from wadpipe.pipeline.build.steps import Assembled, assemble, check_built
 from wadpipe.pipeline.extract.plan import Part
+from wadpipe.sources.acs import lacks_library
 
 Tables = dict[str, list[Texture]]
 
@@ -67,6 +68,8 @@ def choose_settings(archive: Archive, parts: Sequence[Part], lowest: Target = VA
             break
     errors = [each for each in found if each.level == "error"]
     allow = sorted({each.rule for each in errors if is_allowable(each.rule)})
+    if lacks_library(archive):
+        allow.append(rules.MISSING_LIBRARY.name)
     fatal = [_will_not_build(each) for each in errors if not is_allowable(each.rule)]
     notes = (*_notes(archive, best, changes), *fatal)
     return structs.replace(best.settings, allow=tuple(allow), notes=notes)
