@@ -130,3 +130,8 @@ def test_a_long_texture_name_is_taken_whole(tmp_path, wall, is_found):
 def test_a_filter_for_some_dooms_needs_an_iwad(tmp_path):
     [found] = errors_of(as_wad, tmp_path, {"filter/doom.id.doom1/sndinfo": "", "credits": "me"})
     assert found.rule == "needs-pk3"
+
+
+def test_a_word_in_a_message_of_compiled_acs_is_no_path(tmp_path):
+    files = {"acs/a.o": b"ACS\0Fault in src/a.acs today\0", "src/a.acs": "// source"}
+    assert dict(as_wad(tmp_path, files))["A"] == files["acs/a.o"]

@@ -145,10 +145,12 @@ class Flattened:
         taken = {*self._counts, *DATA_LUMPS}.union(*(words_in(data) for _, _, data in texts))
         stranded = [x for x in self.members if "/" in x and not place_of(x)]
         for path, language, data in texts:
-            is_text = b"\0" not in data and language != "TEXTMAP"  # in which comments do not count
-            found = (
-                {path_key(x.path) for x in words_of(data, language)} if is_text else mentions(data)
-            )
+            if b"\0" in data:  # compiled ACS, where only a whole string can be a path
+                found = {path_key(x.decode(errors="replace")) for x in set(data.split(b"\0"))}
+            elif language == "TEXTMAP":  # too long to tokenise, and it has no comments that count
+                found = mentions(data)
+            else:
+                found = {path_key(x.path) for x in words_of(data, language)}
             found = {x for x in found if "/" in x or "." in x or language == "MODELDEF"}
             lost = [x for x in stranded if _lies_in(x, found)] if language == "MODELDEF" else []
             for file in (self._paths[key] for key in sorted(found) if key in self._paths):
