@@ -4,6 +4,7 @@ import io
 import json
 import struct
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -160,3 +161,8 @@ def test_exclude_takes_the_same_words(tmp_path, output):
     listing = json.loads(cli.wadpipe("ls", build(tmp_path, files, output), "--json").stdout)
     names = {x["name"] for x in listing["lumps"]}
     assert names & {"MAP01", "A", "B", "X", "DECORATE"} == {"MAP01", "B"}
+
+
+def test_a_folder_of_only_scripts_and_levels_is_no_bundle_of_wads(tmp_path):
+    files = {"decorate.txt": ACTOR, "levels/map01.wad": wads.room("MAP01")}
+    assert b"MAP01" in Path(build(tmp_path, files, "mod.wad")).read_bytes()

@@ -33,7 +33,7 @@ from wadpipe.model.diagnostic import Origin
 from wadpipe.model.directory import Entry
 from wadpipe.model.mod import Mod
 from wadpipe.model.recipe import Recipe
-from wadpipe.model.resource import FILES, Resource
+from wadpipe.model.resource import ACS_LIBRARIES, FILES, Resource
 
 _FOLDERS = {prefix: folder for folder, prefix in NAMESPACES.items() if prefix}
 _SUFFIXES = {"jpeg": ".jpg", "midi": ".mid", "module": ".mod"} | {
@@ -131,6 +131,8 @@ def _path_of(x: Resource) -> str:
     plain = ".txt" if not place.folder and x.name in SCRIPTS else ".lmp"
     suffix = ".wad" if x.kind == "maps" else _SUFFIXES.get(signature(x.data) or "", plain)
     folder = f"{place.folder}/".removeprefix("/")
+    if x.range == ACS_LIBRARIES and x.converted:  # as compilers name their output
+        stem, suffix = stem.lower(), ".o"
     if x.path:  # it has been renamed
         folder, _, suffix = split_path(x.path)
     return path if place_of(path := folder + stem + suffix) == place else ""

@@ -71,7 +71,6 @@ class Layer(Struct, frozen=True, dict=True):
     selection: Selection | None = None
     rename: Sequence[tuple[Word, str]] = ()
     part: tuple[str, str] | None = None  # for a file of `levels`, the slot and key that name it
-    has_paths: bool = False  # its files keep their paths, in a PK3
 
     # The passes fill in the rest.
     rows: Sequence[Row] = ()

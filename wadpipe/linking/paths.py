@@ -62,7 +62,8 @@ _TAKEN = "an earlier source has that path"
 def separate_paths(given: Sequence[Layer], draft: Draft) -> list[Layer]:
     """Files that merely share a short name must not be taken for rivals."""
     layers = list(given)
-    if not any(x.has_paths for x in layers) or (len(layers) == 1 and not layers[0].prune):
+    is_alone = len(layers) == 1 and not layers[0].prune
+    if is_alone or not any(x.path for layer in layers for x in layer.resources):
         return layers
     layers = [_with_includes_by_path(layer) for layer in layers]
     if draft.policy == "rename":

@@ -14,7 +14,6 @@ from wadpipe.formats import acs_source
 from wadpipe.formats.acs_source import Directive, declared_name, file_name, lump_name
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import name_fault
-from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import NAMESPACES, is_embedded, path_key, place_of, split_filter
 from wadpipe.formats.scripts.acs import Acs, is_acs
 from wadpipe.formats.scripts.table import SCRIPTS
@@ -229,7 +228,6 @@ class _Libraries:
         imports = list(self._imports(path, compiler))
         item = Item("lumps", name, IMPORTERS[compiler.name], Origin(path), path)
         item.options, item.files = Options(range=ACS_LIBRARIES), gather(path, read, SUFFIX)
-        item.path = f"acs/{name.lower()}.o" if is_pk3(self._output) else ""
         self._plan.entries.append(item)
         return imports
 
@@ -306,7 +304,7 @@ class _Libraries:
     def _passed_over(self) -> dict[str, Resource]:
         """The compiled libraries in acs/, which is no kind folder, and so not read for a WAD."""
         found: dict[str, Resource] = {}
-        if not self._plan.source.folder or is_pk3(self._output):
+        if not self._plan.source.folder or self._plan.keeps_paths:
             return found
         for folder in self._inputs.scan(self._root, "acs"):
             for file in walk(self._inputs, os.path.join(self._root, folder)):
@@ -359,7 +357,7 @@ class _Libraries:
         for each in self._plan.entries:
             if isinstance(each, Item) or not self._hides_library(each):
                 kept.append(each)
-            elif is_pk3(self._output):
+            elif each.path:
                 kept.append(as_file(each))
         self._plan.entries[:] = kept
 

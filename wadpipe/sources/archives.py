@@ -1,45 +1,40 @@
 """A PK3 or a ZIP as a source for a WAD: its folders are kinds, and WADs at the top are WADs."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from wadpipe.convert.importers import stored, usual
 from wadpipe.engine.games import Game
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.filters import filter_name, filters_of, in_load_order
 from wadpipe.formats.pk3.paths import (
-    NAMESPACES,
     SEARCHED,
     Place,
     path_after,
     path_key,
     place_of,
     split_path,
+    top_folder,
     wrapper_of,
 )
 from wadpipe.formats.pk3.reading import Members
 from wadpipe.formats.pk3.usage import MEDIA_SUFFIXES, used_files
 from wadpipe.formats.scripts.table import DATA_LUMPS
-from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
-from wadpipe.loaded.pk3 import is_bundle, is_cumulative, is_patch, map_spans, wads_in
+from wadpipe.loaded.pk3 import is_bundle, is_cumulative, is_patch, map_spans
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import Diagnostic, Origin, warning
+from wadpipe.model.diagnostic import Diagnostic, warning
 from wadpipe.model.grouping import grouped
-from wadpipe.model.options import Options
 from wadpipe.model.resource import KIND_FOLDERS, SPACES
 from wadpipe.model.wording import some
 from wadpipe.sources.flattening import Flattened, needs_pk3, script_name
 from wadpipe.sources.folders import in_order
-from wadpipe.sources.items import Item, file_item
+from wadpipe.sources.items import RANGE_FOLDERS, Item, item_at
 from wadpipe.sources.paths import is_hidden, is_junk, shelf_of
 from wadpipe.sources.placing import ModFolder, lacks_offset
 from wadpipe.sources.strays import shelved
-
-_RANGE_FOLDERS = {x: prefix for x, prefix in NAMESPACES.items() if x not in KIND_FOLDERS}
 
 
 def replaced(file: str, paths: list[str]) -> Iterator[Diagnostic]:
@@ -61,7 +56,7 @@ def _is_litter(path: str) -> bool:
 
 def for_pk3(members: Members, file: str) -> Members:
     """For a PK3, which takes READMEs and backups too, but not what a Mac adds to a zip."""
-    members = _unwrapped({x: data for x, data in members.items() if _top_folder(x) != "__macosx"})
+    members = _unwrapped({x: data for x, data in members.items() if top_folder(x) != "__macosx"})
     patches = sorted(filter(is_patch, members)) if is_bundle(file, list(members)) else []
     lumps = {path: f"DEHACKED.{number:03}" for number, path in enumerate(patches, 1)}
     return {lumps.get(path, path): data for path, data in members.items()}
@@ -115,37 +110,29 @@ def _for_game(
     return dict(kept.values())
 
 
-def archive_items(flat: Flattened, file: str, game: Game, notes: list[Diagnostic]) -> list[Item]:
-    members, wads = flat.members, wads_in(file, list(flat.members))
+def archive_items(
+    flat: Flattened, file: str, wads: Sequence[str], game: Game, notes: list[Diagnostic]
+) -> list[Item]:
+    """`wads` are the members that load as files of their own."""
+    members, beside_wad = flat.members, bool(wads) and not is_pk3(file)
     items: dict[tuple[str, str], Item] = {}
-    searched = [x for x in members if x not in flat.lumps and _top_folder(x) in SEARCHED]
-    for folder, paths in grouped((_top_folder(path), path) for path in searched).items():
-        what, why = (
-            f"a WAD cannot hold {some(paths)}",
-            f"the engine finds those by looking in {folder}/",
-        )
-        notes.append(needs_pk3(what, file, why))
-    for path in sorted(members.keys() - wads - set(searched), key=lambda x: (path_key(x), x)):
-        data, place = members[path], flat.lumps.get(path)
-        made = [_item(path, data, game, beside_wad=bool(wads) and not is_pk3(file))]
-        if place and (place != place_of(path) or isinstance(made[0], str)):
-            made = [*(x for x in made if isinstance(x, Item)), _named_item(path, data, place, game)]
+    searched = [x for x in members if x not in flat.lumps and top_folder(x) in SEARCHED]
+    for folder, paths in grouped((top_folder(path), path) for path in searched).items():
+        why = f"the engine finds those by looking in {folder}/"
+        notes.append(needs_pk3(f"a WAD cannot hold {some(paths)}", file, why))
+    for path in sorted(members.keys() - {*wads, *searched}, key=lambda x: (path_key(x), x)):
+        data, place, where = members[path], flat.lumps.get(path), f"{file}/{path}"
+        own = _item(path, where, data, game, beside_wad)
+        made = [own] if isinstance(own, Item) else []
+        if place and (place != place_of(path) or not made):
+            made.append(item_at(path, where, game, data, place))
+        elif isinstance(own, str):
+            notes.append(_left_out(own, where))
         for item in made:
-            if (
-                isinstance(item, Item)
-                and item.kind == "maps"
-                and len(split_path(path)[1]) > NAME_LENGTH
-                and item.is_named
-            ):
-                what, why = (
-                    f"the map would become {item.name}",
-                    "a map in a WAD has a name of up to 8 letters",
-                )
-                notes.append(needs_pk3(what, f"{file}/{path}", why))
-            if isinstance(item, str):
-                notes.append(_left_out(item, f"{file}/{path}"))
-                continue
-            item.origin, item.data, item.duplicate = Origin(f"{file}/{path}"), data, True
+            if item.kind == "maps" and item.is_named and len(split_path(path)[1]) > NAME_LENGTH:
+                why = "a map in a WAD has a name of up to 8 letters"
+                notes.append(needs_pk3(f"the map would become {item.name}", where, why))
+            item.duplicate = True
             # As in GZDoom, the later of two namesakes wins.
             key = item.options.range or SPACES[item.kind], item.name
             is_one_of_many = bool(script_name(path)) or (
@@ -171,12 +158,8 @@ def read_used(
 ) -> Members:
     """A folder's files for a WAD, which has no room for notes and tools."""
     used = used_files(files, lambda path: read(files[path]), base.own_names if base else ())
-    wanted = (x for x in files if x in used or _top_folder(x) == "maps" or folder.source_kind(x))
+    wanted = (x for x in files if x in used or top_folder(x) == "maps" or folder.needs_making(x))
     return {path: read(files[path]) for path in wanted}
-
-
-def _top_folder(path: str) -> str:
-    return path.partition("/")[0].lower() if "/" in path else ""
 
 
 def _hidden(earlier: Item, later: Item, flat: Flattened) -> Iterator[Diagnostic]:
@@ -195,22 +178,13 @@ def _left_out(reason: str, where: str) -> Diagnostic:
     return warning(rules.LEFT_OUT, f"left out: {reason}", where, why=why, fix=fix)
 
 
-def _named_item(path: str, data: bytes, place: Place, game: Game) -> Item:
-    item = file_item(KIND_FOLDERS.get(place.folder, "lumps"), path, path, game, place.name)
-    item.importer = usual(item.kind) if signature(data) else stored(item.kind)
-    item.options = Options(range=_RANGE_FOLDERS.get(place.folder))
-    return item
-
-
-def _item(path: str, data: bytes, game: Game, beside_wad: bool) -> Item | str:
-    """The item, or why there can be none."""
-    folder = _top_folder(path)
-    if folder and folder not in KIND_FOLDERS and folder not in _RANGE_FOLDERS:
+def _item(path: str, file: str, data: bytes, game: Game, beside_wad: bool) -> Item | str:
+    """The item under the name that the engine cuts from its path, or why there can be none."""
+    folder = top_folder(path)
+    if folder and folder not in KIND_FOLDERS and folder not in RANGE_FOLDERS:
         return f"{folder}/ has no counterpart in a WAD"
-    item = file_item(KIND_FOLDERS.get(folder, "lumps"), path, path, game)
+    item = item_at(path, file, game, data)
     stem = name_from_stem(split_path(path)[1])
-    if folder in _RANGE_FOLDERS:
-        item.options = Options(range=_RANGE_FOLDERS[folder])
     if folder == "music" or (place_of(path) and item.name == stem):
         item.name = stem[:NAME_LENGTH]
     if folder == "maps" and place_of(path):
@@ -218,9 +192,8 @@ def _item(path: str, data: bytes, game: Game, beside_wad: bool) -> Item | str:
     item.name = script_name(path) or item.name
     if not folder and beside_wad and item.name not in DATA_LUMPS:
         return "it is a file that came with the WAD, not a lump"
-    if item.importer is None:  # ports go by content, and many files in a PK3 have no suffix
-        item.importer = usual(item.kind) if signature(data) else stored(item.kind)
-    return (not item.importer.holds_many and name_fault(item.name)) or item
+    holds_many = item.importer and item.importer.holds_many
+    return (not holds_many and name_fault(item.name)) or item
 
 
 def _is_one_map(data: bytes) -> bool:

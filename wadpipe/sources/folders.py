@@ -1,19 +1,17 @@
 """The files of a source folder, and those that a recipe lists."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 
 from wadpipe.convert.importers import IMPORTERS
 from wadpipe.engine.games import Game
-from wadpipe.formats.pk3.paths import NAMESPACES
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.grouping import grouped
-from wadpipe.model.options import Options
 from wadpipe.model.recipe import Listed, PathRef
 from wadpipe.model.resource import KIND_FOLDERS, KINDS, Kind
 from wadpipe.sources.inputs import Inputs, Listing, fold, is_glob, wildcard
-from wadpipe.sources.items import Item, file_item
+from wadpipe.sources.items import Item, file_item, item_at
 from wadpipe.sources.paths import (
     Skip,
     is_junk,
@@ -60,7 +58,7 @@ def folder_items(
     if inputs.probe(root) == "absent":
         inputs.read(root)  # for its error, which says where the link leads
     prefix = "" if root == "." else os.path.join(root, "")
-    kinds: dict[str, Kind] = {}
+    paths: list[str] = []
     passed, has_kinds = list(beside_kinds(root, inputs)), False
     ranges: dict[str, Kind] = dict.fromkeys(_ART_RANGES if has_ranges else (), "lumps")
     for spelling, kind in (KIND_FOLDERS | ranges).items():
@@ -71,7 +69,7 @@ def folder_items(
                 files += _mac_forks(path, inputs) if kind == "maps" else ()
                 if kind == "lumps":
                     files = without_private(path, files, inside)
-                kinds |= {f"{name}/{file}": kind for file in files}
+                paths += [f"{name}/{file}" for file in files]
                 has_kinds = True
             elif is_folder is None:
                 inside.append(dangling(path))
@@ -83,16 +81,7 @@ def folder_items(
     strays += [each for kind, each in passed if wants(kind)]
     if not has_kinds:
         raise WadpipeError(_no_kind_folders(root, ref))
-    return items_at(kinds, {x: prefix + x.replace("/", os.sep) for x in kinds}, game)
-
-
-def items_at(kinds: Mapping[str, Kind], files: Mapping[str, str], game: Game) -> list[Item]:
-    """The items for these paths in a folder, each with its kind and its file."""
-    items = [file_item(kind, files[path], path, game) for path, kind in kinds.items()]
-    for item in items:
-        if (top := item.label.partition("/")[0].lower()) in _ART_RANGES:
-            item.options = Options(range=NAMESPACES[top])
-    return in_order(items)
+    return in_order(item_at(x, prefix + x.replace("/", os.sep), game) for x in paths)
 
 
 def in_order(items: Iterable[Item]) -> list[Item]:

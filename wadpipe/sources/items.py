@@ -4,15 +4,28 @@ import os
 
 from msgspec import Struct
 
-from wadpipe.convert.importers import IMAGES, IMPORTERS, Importer, importer_for, suffixes_of
+from wadpipe.convert.importers import (
+    IMAGES,
+    IMPORTERS,
+    Importer,
+    importer_for,
+    stored,
+    suffixes_of,
+    usual,
+)
 from wadpipe.engine.games import Game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.names import name_from_stem
+from wadpipe.formats.pk3.paths import NAMESPACES, Place, top_folder
+from wadpipe.formats.sniff import loose_kind, signature
 from wadpipe.formats.wad import Lump
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, error
 from wadpipe.model.options import NO_OPTIONS, Options
-from wadpipe.model.resource import Kind
+from wadpipe.model.resource import KIND_FOLDERS, Kind
+
+# The folders that stand for a range of plain lumps, which only the ZDoom family has.
+RANGE_FOLDERS = {x: prefix for x, prefix in NAMESPACES.items() if x not in KIND_FOLDERS}
 
 
 class Item(Struct, gc=False, eq=False):
@@ -54,6 +67,39 @@ def file_item(kind: Kind, path: str, label: str, game: Game, name: str = "") -> 
     return Item(
         kind, lump, importer, Origin(path), label, table=table, is_named=bool(name), slot=slot
     )
+
+
+def item_at(
+    path: str, file: str, game: Game, data: bytes | None = None, place: Place | None = None
+) -> Item:
+    """What a file is by its path in a folder or an archive, whether it goes into a WAD or a PK3.
+
+    `place` is the lump that the engine or a script knows it as, which then settles its name.
+    """
+    folder = place.folder if place else top_folder(path)
+    item = file_item(KIND_FOLDERS.get(folder, "lumps"), file, path, game)
+    item.data = data
+    if folder in RANGE_FOLDERS:
+        item.options = Options(range=RANGE_FOLDERS[folder])
+    if place and data is not None:
+        item.name, item.slot, item.is_named = place.name, "", True
+        item.kind = item.kind if folder else loose_kind(place.name, data)
+        item.importer = media_importer(item.kind, path, data)
+    elif data is not None and not item.importer:  # many files in a PK3 have no suffix
+        item.importer = usual(item.kind) if signature(data) else stored(item.kind)
+    return item
+
+
+def media_importer(kind: Kind, path: str, data: bytes) -> Importer:
+    """For a file that the engine reads as it lies, by its content. No text is converted then."""
+    suffix = split_suffix(path)[1]
+    if kind == "lumps":
+        return stored(kind)
+    importer = importer_for(kind, suffix) if suffix != ".txt" else None
+    if importer and importer.function:
+        return importer
+    is_media = signature(data) not in (None, "mus", "wad", "zip")
+    return usual(kind) if is_media else importer or stored(kind)
 
 
 def unusable(item: Item) -> Diagnostic:

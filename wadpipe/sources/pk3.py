@@ -8,16 +8,16 @@ import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 
-from msgspec import structs
+from msgspec import Struct, structs
 
-from wadpipe.convert.importers import IMPORTERS, Importer, importer_for, stored, usual
+from wadpipe.convert.importers import IMPORTERS, Importer, usual
+from wadpipe.engine.games import Game
 from wadpipe.engine.limits import MAX_IMAGE_PIXELS
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.pk3.paths import (
     MAPS,
-    NAMESPACES,
     TOP,
     Place,
     is_embedded,
@@ -26,17 +26,24 @@ from wadpipe.formats.pk3.paths import (
     split_path,
 )
 from wadpipe.formats.scripts.table import CUMULATIVE, DATA_LUMPS
-from wadpipe.formats.sniff import loose_kind, picture_size, signature
+from wadpipe.formats.sniff import picture_size, signature
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.pk3 import is_cumulative, map_spans, places
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 from wadpipe.model.options import NO_OPTIONS, Options
-from wadpipe.model.resource import FILES, KIND_FOLDERS, Kind, Resource, with_companions
+from wadpipe.model.resource import (
+    FILES,
+    KIND_FOLDERS,
+    TEXTURE_IMAGES,
+    Kind,
+    Resource,
+    with_companions,
+)
 from wadpipe.model.wording import listed
 from wadpipe.sources.inputs import fold
-from wadpipe.sources.items import Item
+from wadpipe.sources.items import Item, item_at, media_importer
 from wadpipe.sources.opening import adjusted, decode_wad
 from wadpipe.sources.options import OptionRules
 from wadpipe.sources.paths import is_litter
@@ -58,29 +65,21 @@ def is_kept_from_folder(path: str, data: bytes) -> bool:
     if (place := place_of(path)) and place.folder == MAPS:
         with suppress(FormatError):
             return len(map_spans(Wad.decode(data).lumps)) < 2
-    return not ModFolder([path], lambda _: data).source_kind(path)
+    return not ModFolder([path], lambda _: data).needs_making(path)
 
 
 def is_sound_path(path: str) -> bool:
     return path.isprintable() and "\\" not in path and not {"", ".", ".."} & {*path.split("/")}
 
 
-class Pk3Reader:
-    def __init__(
-        self,
-        target: Target,
-        rules: OptionRules,
-        selection: Selection,
-        base: Archive | None,
-        problems: list[Diagnostic],
-        folder: ModFolder | None,
-    ) -> None:
-        self._folder = folder  # unless the source is an archive
-        self._target = target
-        self._base = base
-        self._rules = rules
-        self._selection = selection
-        self._problems = problems
+class Pk3Reader(Struct):
+    _target: Target
+    _game: Game
+    _rules: OptionRules
+    _selection: Selection
+    _base: Archive | None
+    _problems: list[Diagnostic]
+    _folder: ModFolder | None  # unless the source is an archive
 
     def entries(
         self, files: Mapping[str, str], read: Callable[[str], bytes]
@@ -117,37 +116,28 @@ class Pk3Reader:
     def _file(self, path: str, place: Place | None, data: bytes, origin: Origin) -> Resource | Item:
         if place == (TOP, "PLAYPAL") and signature(data):  # a picture, which only GZDoom takes
             place = None
-        folder, name = place or (TOP, upper_name(path))
-        kind = KIND_FOLDERS.get(folder, "lumps") if folder != "textures" else "lumps"
-        prefix = FILES if not place else NAMESPACES[folder] if folder and kind == "lumps" else ""
-        if not folder:
-            kind = loose_kind(name, data)
-        resource = Resource(kind, name, data, origin, prefix, path=path)
-        suffix = split_path(path)[2].lower()
-        seen = place or place_of(split_filter(path)[1]) or Place(TOP, name)
-        is_native = self._target.image_files
-        is_art = self._is_art(path, seen, data)
+        by_path = Place(TOP, upper_name(path))
+        item = item_at(path, origin.file, self._game, data, place or by_path)
+        kind, prefix = item.kind, (item.options.range or "") if place else FILES
+        if kind == "textures":  # GZDoom draws these as they are, with no table
+            kind, prefix = "lumps", TEXTURE_IMAGES
+        resource = Resource(kind, item.name, data, origin, prefix, path=path)
+        seen = place or place_of(split_filter(path)[1]) or by_path
+        is_native, is_art = self._target.image_files, self._is_art(path, seen, data)
         if is_native and self._rules.is_empty and not is_art:
             return resource
         like = _RANGE_ONLY.get(seen.folder) or KIND_FOLDERS.get(seen.folder, kind)
-        if folder == "textures" and not is_native:
+        if item.kind == "textures" and not is_native:
             kind, like, prefix = "textures", "textures", ""
-        importer = importer_for(like, suffix) if suffix != ".txt" and like != "lumps" else None
-        is_media = like != "lumps" and signature(data) not in (None, "mus", "wad", "zip")
-        if is_media and not (importer and importer.function):
-            importer = usual(like)
-        importer = importer or stored(like)
+        importer = media_importer(like, path, data)
         options = self._options(importer, path, seen, origin)
-        if options == Options(format="keep"):
-            is_asked = False
-        else:
-            is_asked = options != NO_OPTIONS or is_art or bool(place and not is_native)
-        if not importer.function or not is_asked:
+        is_asked = options != NO_OPTIONS or is_art or bool(place and not is_native)
+        if not importer.function or not is_asked or options == Options(format="keep"):
             return adjusted(resource, options)
         if "offset" in importer.options and lacks_offset(data) and self._is_placed(path, seen):
             options = Options(offset=(0, 0)).overlaid(options)
         options = structs.replace(options, range=prefix or None)
-        return Item(kind, name, importer, origin, path, options, data, path=path)
+        return structs.replace(item, kind=kind, importer=importer, options=options, path=path)
 
     def _is_art(self, path: str, seen: Place, data: bytes) -> bool:
         """Whether it may lack its offset or its holes. Other formats than PNG have no offset."""

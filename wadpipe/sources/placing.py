@@ -17,6 +17,7 @@ from wadpipe.formats.pk3.paths import (
     place_of,
     split_filter,
     split_path,
+    top_folder,
 )
 from wadpipe.formats.pk3.references import mentions, resolved
 from wadpipe.formats.scripts.defswani import is_defswani
@@ -28,7 +29,7 @@ from wadpipe.formats.text import decode_text
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.pk3 import is_patch
 from wadpipe.model.diagnostic import WadpipeError
-from wadpipe.model.resource import KIND_FOLDERS, Kind
+from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.sources.dimgconv import METADATA
 from wadpipe.sources.flattening import script_name
 
@@ -49,13 +50,12 @@ class ModFolder:
         self._stock_sprites = {frame[:4] for frame in base.sprites} if base else set()
         self._described = {split_path(x)[0] for x in self._paths if x.endswith(f"/{METADATA}")}
 
-    def source_kind(self, path: str) -> Kind | None:
-        """The kind of a file that must be made into a lump, as for a WAD, to reach the game."""
-        key = path_key(path)
+    def needs_making(self, path: str) -> bool:
+        """Whether a file must be made into a lump, as for a WAD, to reach the game."""
+        key, top = path_key(path), top_folder(path_key(path))
         folder, stem, suffix = split_path(key)
-        kind = KIND_FOLDERS.get(top := folder.partition("/")[0]) if folder else "lumps"
-        if not kind:
-            return None
+        if folder and top not in KIND_FOLDERS:
+            return False
         if not folder:
             is_source = self._is_loose_source(path, stem, suffix)
         elif top in UNREAD_FOLDERS:
@@ -67,7 +67,7 @@ class ModFolder:
             is_source = bool(parse_slot(stem.upper())) and not self._plays(stem.upper())
         else:
             is_source = suffix in (".txt", ".dat") and self._is_own_format(path, top, stem)
-        return kind if is_source and key not in self._named_paths else None
+        return is_source and key not in self._named_paths
 
     def is_placed(self, kind: str, path: str, name: str) -> bool:
         """Whether a picture with no offset is where its author saw it in GZDoom, and wants it."""

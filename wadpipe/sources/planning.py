@@ -27,9 +27,9 @@ from wadpipe.model.report import Explained
 from wadpipe.model.resource import KIND_FOLDERS, SPACES, Kind, Resource, patches_of
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.dimgconv import with_metadata
-from wadpipe.sources.folders import find, folder_items, items_at, listed_items
+from wadpipe.sources.folders import find, folder_items, in_order, listed_items
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.items import Item, file_item, split_suffix, unusable
+from wadpipe.sources.items import Item, item_at, split_suffix, unusable
 from wadpipe.sources.opening import LumpReader, adjusted, decode_wad
 from wadpipe.sources.options import OptionRules
 from wadpipe.sources.packed import read_packed
@@ -38,6 +38,7 @@ from wadpipe.sources.split_maps import rejoined
 from wadpipe.sources.strays import Stray
 
 if TYPE_CHECKING:
+    from wadpipe.formats.pk3.reading import Members
     from wadpipe.sources.placing import ModFolder
 
 _PICTURES = ("sprites", "patches", "graphics")
@@ -74,7 +75,7 @@ class SourceReader:
         game: Game,
         output: Output = _PLAIN_WAD,
     ) -> None:
-        self._output, self._keeps_paths = output, False
+        self._output = output
         self.problems: list[Diagnostic] = []
         self.strays: list[Stray] = []
         self.files: list[str] = []  # all that the source stands for, selected or not
@@ -86,21 +87,20 @@ class SourceReader:
         self._rules = OptionRules(source)
         self._lumps = LumpReader(inputs, self.problems, game, base, deutex=source.deutex)
         self._entries: list[Resource | Item] = []
-        self._left_out: list[Explained] = []
-        self._order: list[str] = []
+        self._plan = SourcePlan(source, str(source.origin), selection, self._entries)
         self._names: dict[tuple[str, str], Origin] = {}
 
     def plan(self) -> SourcePlan:
         source = self._source
         ref = source.wad or source.folder
-        name = str(source.origin)
+        plan = self._plan
         try:
             if ref:
-                name = find(ref, self._inputs)
+                plan.name = find(ref, self._inputs)
             if source.wad:
-                self._add_packed(name)
-            elif source.folder and (self._output.keeps_paths or self._has_scripts(name)):
-                self._add_whole_folder(name)
+                self._add_packed(plan.name)
+            elif source.folder and (self._output.keeps_paths or self._has_scripts(plan.name)):
+                self._add_whole_folder(plan.name)
             elif source.folder:
                 has_ranges = self._output.target.actor_scripts
                 where = source.folder, self._inputs, self._game, self.strays
@@ -117,15 +117,7 @@ class SourceReader:
             self.problems += failure.diagnostics
         else:
             self.problems += self._rules.findings()
-        return SourcePlan(
-            source,
-            name,
-            self._selection,
-            self._entries,
-            self._keeps_paths,
-            self._left_out,
-            self._order,
-        )
+        return plan
 
     def _wants(self, kind: Kind) -> bool:
         return not self._selection.rules_out(kind, None)
@@ -150,7 +142,7 @@ class SourceReader:
         self._lumps.claimed_maps.update(x.name for x in entries if x.kind == "maps")
         self._add_items(tree.items(entries, self.problems))
         used = [name for x in self._entries if isinstance(x, Resource) for name in patches_of(x)]
-        self._entries = _without_redefined(self._entries)
+        self._entries[:] = _without_redefined(self._entries)
         if used:
             known = {x.name for x in self._entries if x.kind in _PICTURES}
             known.update(x.name for x in (self._base.resources if self._base else ()))
@@ -165,31 +157,20 @@ class SourceReader:
         if isinstance(found, Wad):
             self._add_wad(found, path)
             return
-        from wadpipe.loaded.pk3 import is_bundle, wads_in
+        from wadpipe.loaded.pk3 import wads_in
         from wadpipe.sources import archives
 
         self.problems += archives.replaced(path, twice)
-        if self._output.keeps_paths:
-            members, items = archives.for_pk3(found, path), []
-            wads = wads_in(path, list(members))
-            files = {name: f"{path}/{name}" for name in members if name not in wads}
-            self._add_by_path(files, {files[x]: members[x] for x in files}.__getitem__, None)
-            self._keeps_paths, self._order = not wads, [f"{path}/{name}" for name in members]
-        else:
-            flat = archives.flattened(found, path, self._game, self._base, self.problems)
-            members, items = (
-                flat.members,
-                archives.archive_items(flat, path, self._game, self.problems),
-            )
-            wads = wads_in(path, list(members))
-            if is_pk3(path):
-                archives.keep_places(items, lambda _: True)
-        # The WADs in a PK3 load after it, and a patch that came with a WAD loads after that.
-        is_patch = is_bundle(path, list(members))
-        self._add_items(() if is_patch else items)
-        for name in wads:
-            self._add_wad(decode_wad(members[name], f"{path}/{name}"), f"{path}/{name}")
-        self._add_items(items if is_patch else ())
+        if not self._output.keeps_paths:
+            self._add_flattened(found, path, None)
+            return
+        members = archives.for_pk3(found, path)
+        wads = wads_in(path, list(members))
+        files = {name: f"{path}/{name}" for name in members if name not in wads}
+        self._add_by_path(files, {files[x]: members[x] for x in files}.__getitem__, None)
+        self._plan.keeps_paths = not wads
+        self._plan.order = [f"{path}/{name}" for name in members]
+        self._add_wads({f"{path}/{name}": members[name] for name in wads})
 
     def _has_scripts(self, root: str) -> bool:
         """Whether the folder is laid out as a PK3, with scripts at its top that nothing lists."""
@@ -200,54 +181,70 @@ class SourceReader:
         return has_scripts(root, self._inputs, self._output.project_files)
 
     def _add_whole_folder(self, root: str) -> None:
+        from wadpipe.sources.archives import read_used
         from wadpipe.sources.pk3_folder import Pk3Folder
         from wadpipe.sources.placing import ModFolder
 
         walk = Pk3Folder(root, self._source, self._selection, self._inputs, self.strays)
         files = walk.files(self._output.project_files())
-        self._left_out = walk.left_out
+        self._plan.left_out = walk.left_out
         self.files += files.values()
         folder = ModFolder(files, lambda path: self._inputs.read(files[path]), self._base)
         if not self._output.keeps_paths:
-            self._add_flattened(root, files, folder)
+            kept = {path: file for path, file in files.items() if not self._is_excluded(path)}
+            members = read_used(kept, self._inputs.read, folder, self._base)
+            self._add_flattened(members, root, folder)
             return
-        self._keeps_paths = True
-        kinds = {path: kind for path in files if (kind := folder.source_kind(path))}
-        self._add_by_path({x: files[x] for x in files if x not in kinds}, self._inputs.read, folder)
-        if kinds:
+        self._plan.keeps_paths = True
+        raw = {path: file for path, file in files.items() if folder.needs_making(path)}
+        self._add_by_path({x: files[x] for x in files if x not in raw}, self._inputs.read, folder)
+        if raw:
             lumps = (x for x in self._entries if x.name not in CUMULATIVE)
             self._names |= {(_space(x), x.name): x.origin for x in lumps}
-            kept = [path for path in kinds if not self._is_excluded(path)]
-            self._add_files(items_at({x: kinds[x] for x in kept}, files, self._game))
+            made = (item_at(x, raw[x], self._game) for x in raw if not self._is_excluded(x))
+            self._add_files(in_order(made))
 
     def _is_excluded(self, path: str) -> bool:
         kind = KIND_FOLDERS.get(path.partition("/")[0].lower(), "lumps")
         return bool(self._selection.exclude.match(kind, upper_name(path), path))
 
-    def _add_flattened(self, root: str, files: dict[str, str], folder: "ModFolder") -> None:
+    def _add_flattened(self, members: "Members", file: str, folder: "ModFolder | None") -> None:
+        from wadpipe.loaded.pk3 import is_bundle, wads_in
         from wadpipe.sources import archives
 
-        files = {path: file for path, file in files.items() if not self._is_excluded(path)}
-        members = archives.read_used(files, self._inputs.read, folder, self._base)
-        flat = archives.flattened(members, root, self._game, self._base, self.problems)
-        items = archives.archive_items(flat, root, self._game, self.problems)
-        for item in items:
-            item.origin = Origin(os.path.normpath(item.origin.file))
-            if item.kind == "music" and folder.source_kind(item.label):
-                item.name = file_item("music", item.label, item.label, self._game).name
-        archives.keep_places(items, lambda x: folder.is_placed(x.kind, x.label, x.name))
-        self._add_files(items)
-        for path in filter(is_embedded, flat.members):
-            self._add_wad(decode_wad(flat.members[path], files[path]), files[path])
+        flat = archives.flattened(members, file, self._game, self._base, self.problems)
+        paths = list(flat.members)
+        wads = list(filter(is_embedded, paths)) if folder else wads_in(file, paths)
+        items = archives.archive_items(flat, file, wads, self._game, self.problems)
+        inner = {f"{file}/{path}": flat.members[path] for path in wads}
+        # The WADs in a PK3 load after it, and a patch that came with a WAD loads after that.
+        if folder:
+            for item in items:
+                item.origin = Origin(os.path.normpath(item.origin.file))
+                if item.kind == "music" and folder.needs_making(item.label):
+                    item.name = item_at(item.label, item.label, self._game).name
+            archives.keep_places(items, lambda x: folder.is_placed(x.kind, x.label, x.name))
+            self._add_files(items)
+            self._add_wads({os.path.normpath(path): data for path, data in inner.items()})
+        elif is_bundle(file, paths):
+            self._add_wads(inner)
+            self._add_items(items)
+        else:
+            archives.keep_places(items if is_pk3(file) else (), lambda _: True)
+            self._add_items(items)
+            self._add_wads(inner)
 
     def _add_by_path(
         self, files: dict[str, str], read: Callable[[str], bytes], folder: "ModFolder | None"
     ) -> None:
         from wadpipe.sources.pk3 import Pk3Reader
 
-        target = self._output.target
-        reader = Pk3Reader(target, self._rules, self._selection, self._base, self.problems, folder)
-        self._entries += reader.entries(files, read)
+        given = self._output.target, self._game, self._rules, self._selection, self._base
+        self._entries += Pk3Reader(*given, self.problems, folder).entries(files, read)
+
+    def _add_wads(self, wads: dict[str, bytes]) -> None:
+        for file, data in wads.items():
+            self._add_wad(decode_wad(data, file), file)
 
     def _add_wad(self, wad: Wad, file: str) -> None:
         archive = Archive.of(wad, file, self._base)

@@ -62,6 +62,11 @@ def split_path(path: str) -> tuple[str, str, str]:
     return (folder + slash, stem, dot + suffix) if dot else (folder + slash, file, "")
 
 
+def top_folder(path: str) -> str:
+    """In lower case; TOP for a file that is in none."""
+    return path.partition("/")[0].lower() if "/" in path else TOP
+
+
 @lru_cache(2**17)  # each stage of a build asks again
 def place_of(path: str) -> Place | None:
     """The lump or map that a file is, unless only its path finds it."""

@@ -8,7 +8,6 @@ from msgspec import structs
 from wadpipe.convert.importers import Importer, stored
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.engine.slots import parse_slot
-from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import Placement, Texture
 from wadpipe.formats.wad import Lump, Wad
@@ -43,7 +42,6 @@ def load_layers(plan: BuildPlan, converter: Converter) -> tuple[list[Layer], lis
             is_archive=each.source.wad is not None,
             is_deutex=each.source.deutex,
             prune=_is_pruned(each.source, plan.recipe),
-            has_paths=is_pk3(plan.output),
             selection=each.selection,
             rename=each.source.rename,
             part=each.source.part,
