@@ -23,6 +23,7 @@ STORIES = {
     "E3M8": ("E3TEXT", "THE LOATHSOME SPIDERDEMON"),
     "E4M8": ("E4TEXT", "THE SPIDER MASTERMIND MUST"),
 }
+TOLD_BY_SECRET_EXIT = ("MAP15", "MAP31")  # and by no other
 _PARS = (  # by episode
     "30 90 120 120 90 150 120 120 270 90 210 150 150 150 210 150 "
     "420 150 210 150 240 150 180 150 150 300 330 420 300 180 120 30",
@@ -38,6 +39,12 @@ def parse_slot(name: str) -> tuple[int, int] | None:
     if not (match := _SLOT.fullmatch(name)):
         return None
     return (0, int(match[1])) if match[1] else (int(match[2]), int(match[3]))
+
+
+def story_key(slot: str, iwad: str) -> str:
+    """The story's name in DEHACKED. `iwad` is the stem of the IWAD's file, in lower case."""
+    edition = {"plutonia": 1, "tnt": 2}.get(iwad, 0) if slot.startswith("MAP") else 0
+    return STORIES[slot][edition]
 
 
 def slot_order(name: str) -> tuple[bool, list[str]]:

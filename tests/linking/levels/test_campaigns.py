@@ -259,3 +259,67 @@ def test_a_bad_item_is_refused_at_its_line(project, line, words):
 def test_editors_and_the_reader_take_the_same_levels(levels, is_valid):
     text, validator = f"levels: {levels}", jsonschema.Draft7Validator(json_schema())
     assert validator.is_valid(yaml.safe_load(text)) == is_valid == (not parse_recipe(text, "r")[1])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("end: TITLEPIC", "par: 1", ("end MAP32", "end")),
+        ("next: MAP03", "par: 1", ("MAP03 MAP32", "MAP03 MAP03")),
+        ("par: 1", "next: MAP03", ("MAP03 MAP32", "MAP03 MAP03")),
+        ("par: 1", "end: TITLEPIC", ("end MAP32", "end")),
+        ("next: MAP31", "par: 1", ("MAP02 MAP32", "MAP02 MAP02")),
+    ],
+)
+def test_secret_levels_lead_where_their_hider_does(project, first, second, expected):
+    project.write({"art.wad": [("TITLEPIC", noise(1))]})
+    lines = f"{A}, slot: MAP32", f"{A}, secret: MAP31, {first}", f"{A}, slot: MAP31, {second}", A, A
+    lumps = build(project, items(*lines), head="sources: [wad: art.wad]", a=with_line(51))
+    assert (exits(lumps)["MAP31"], exits(lumps)["MAP32"]) == expected
+    assert ("endpic" in rows(lumps)["MAP32"]) == (expected[1] == "end")
+
+
+@pytest.mark.parametrize(("own", "told"), [("par: 1", "Finale"), ("story: Mine", "Mine")])
+def test_the_last_story_comes_after_the_secret_levels(project, own, told):
+    lines = f"{A}, story: Finale, secret: MAP31", f"{A}, slot: MAP31, {own}", f"{A}, slot: MAP32"
+    lumps = build(project, items(*lines), a=with_line(51))
+    assert [story(lumps, x) for x in ("MAP01", "MAP31", "MAP32")] == [["Finale"], [told], [told]]
+
+
+def test_below_boom_the_story_of_map15_needs_its_secret_exit(project):
+    build(project, items(f"{A}, slot: MAP15, story: Half"), target="limit-removing", a=room())
+    assert "MAP15's story by its normal exit" in said(project, "port-only")[0]
+
+
+@pytest.mark.parametrize("script", [[], [("ZMAPINFO", b'map MAP01 "A" { }')]])
+@pytest.mark.parametrize(("text", "written"), [("Lookup", "Lookup "), ("$5", " $5")])
+def test_zdoom_takes_no_text_for_the_name_of_a_string(project, script, text, written):
+    keys = ", ".join(f"{key}: {text}" for key in ("title", "author", "story", "episode"))
+    lumps = build(project, items(f"{A}, {keys}"), target="zdoom", a=[*room(), *script])
+    found = b"".join(data for name, data in lumps if name == "ZMAPINFO").decode()
+    for key in ("map MAP01", "author =", "exittext =", "name ="):
+        assert f'{key} "{written}"' in found
+    assert f'"{text}"' not in found
+
+
+def test_a_boss_action_that_costs_the_zmapinfo_is_told(project):
+    entry = [*room(), ("UMAPINFO", b"map MAP01 { bossaction = Fatso, 62, 5 }")]
+    lumps = build(project, items(A, "wad: b.wad"), target="zdoom", a=entry, b=room("MAP30"))
+    [warning] = said(project, "skipped-script")
+    assert ("ZMAPINFO" in names(lumps), warning.endswith("actions of MAP01")) == (False, True)
+
+
+def test_a_slots_name_starts_no_episode(project):
+    lumps = build(
+        project, items(f"{A}, episode: One", f"{A}, slot: ROOM1"), target="zdoom", a=room()
+    )
+    assert re.findall(rb"episode (\w+)", dict(lumps)["ZMAPINFO"]) == [b"MAP01"]
+
+
+def test_an_episodes_name_gets_lettering_that_fits_the_menu(project):
+    for length in range(8, 34, 3):
+        lumps = build(project, items(f"{A}, episode: {'n' * length}"), a=room())
+        width, height = struct.unpack_from("<2h", dict(lumps)["M_EPI1"])
+        assert (width <= 272, height <= 20, project.rules()) == (True, True, [])
+    build(project, items(f"{A}, episode: {'word ' * 40}"), a=room())
+    assert project.rules() == ["title-changed"]

@@ -1,6 +1,7 @@
 """The engines play through lists of levels."""
 
 import json
+import shutil
 import struct
 
 import numpy as np
@@ -37,7 +38,7 @@ def walks(stops):
     return [(x, False) for x in stops if x not in led_to] + [(x, True) for x in stops]
 
 
-CAMPAIGNS = [(1, 7, False), (2, 4, False), (3, 9, True), (4, 4, True)]
+CAMPAIGNS = [(3, 7, False), (2, 4, False), (3, 9, True), (4, 4, True)]
 
 
 @pytest.mark.parametrize("judge", [*PORTS, "zdoom"])
@@ -121,3 +122,42 @@ def test_zdoom_follows_the_list_from_an_entrys_own_block(tmp_path, block):
     tics = moves(secret=True, levels=4)
     assert maps_entered(files, "MAP01", tics) == ["MAP01", "MAP02", "MAP03"]
     assert maps_entered(files, "MAP01", tics, turns_pages=False) == ["MAP01", "MAP02"]
+
+
+@pytest.mark.parametrize("judge", PORTS)
+@pytest.mark.parametrize("way", ["sector", "boss"])
+def test_the_last_level_ends_by_a_secret_exit_that_is_no_line(tmp_path, judge, way):
+    if way == "sector":
+        sector = struct.pack("<2h8s8s3h", 0, 128, b"FLOOR0_1", b"CEIL1_1", 255, 0x1060, 0)
+        entry = room(SECTORS=sector)
+    else:
+        action = b"map MAP01 { bossaction = Fatso, 51, 0 }"
+        entry = [*wads.room(things=[(200, 256, 0, 67)]), ("UMAPINFO", action)]
+    weak = "Patch File for DeHackEd v3.0\n\nThing 9\nHit points = 1\n"
+    write(tmp_path, {"a.wad": entry, "weak.deh": weak})
+    levels = [{"wad": "room.wad"}, {"wad": "a.wad"}]
+    output = built(tmp_path, levels, complevel="mbf21", sources=[{"lumps": "weak.deh"}])
+    tics = engine.IDLE * 16 + engine.FIRE * 6 + engine.IDLE * 110 + moves(secret=False, levels=3)
+    args = "-file", output, "-levelstat", "-nodraw"
+    assert PORTS[judge](*args, tics=tics, level=2, mbf21=True).finished == ["MAP02"]
+
+
+@pytest.mark.parametrize("judge", PORTS)
+def test_a_last_level_with_no_intermission_reaches_its_secret_level(tmp_path, judge):
+    block = b"map MAP01 { nointermission = true }"
+    write(tmp_path, {"a.wad": [*room(secret=True), ("UMAPINFO", block)]})
+    levels = [{"wad": "a.wad", "secret": "MAP31"}, {"wad": "room.wad", "slot": "MAP31"}]
+    files = [built(tmp_path, levels)]
+    assert played(judge, files, "MAP01", moves(secret=True, levels=2)) == ["MAP01", "MAP31"]
+
+
+def test_crispy_tells_the_story_in_final_doom(tmp_path):
+    iwad, frames = shutil.copy(judges.iwad(), tmp_path / "tnt.wad"), []
+    for text in ("AAAA", "WWWW"):
+        levels = [{"wad": "room.wad", "slot": "MAP06", "story": text}, {"wad": "room.wad"}]
+        recipe = {"iwad": "tnt.wad", "target": "limit-removing", "levels": levels}
+        write(tmp_path, {"room.wad": room(), "wadpipe.yaml": json.dumps(recipe)})
+        args = "-file", wadpipe.build(tmp_path).output
+        tics = engine.IDLE * 12 + PRESS * 8 + engine.IDLE * 70
+        frames.append(engine.crispy(*args, iwad=iwad, level=6, frames=1, tics=tics).frame)
+    assert (frames[0] != frames[1]).any()

@@ -36,11 +36,12 @@ class Title(NamedTuple):
     is_cut: bool
 
 
-def draw_title(title: str, author: str, palette: bytes) -> Title:
+def draw_title(title: str, author: str, palette: bytes, width: int = _WIDTH) -> Title:
     """In the largest lettering that fits: large, bold, plain, and then plain on two lines."""
     title, credit = _spelled(title), _spelled(author and f"by {author}")
     capitals = title.upper()
-    lines = next(([x] for x in (_large(capitals), _bold(capitals), _plain(title)) if _fits(x)), [])
+    styles = _large(capitals), _bold(capitals), _plain(title)
+    lines = next(([x] for x in styles if x.shape[1] <= width), [])
     is_cut = False
     if not lines:
         texts, is_cut = _on_two_lines(title)
@@ -129,10 +130,6 @@ def _doubled(cell: Array) -> Array:
             rows, columns = slice(2 * y, 2 * y + height), slice(2 * x, 2 * x + width)
             big[y::2, x::2] |= around[rows, 1:-1] & around[1:-1, columns] & ~around[rows, columns]
     return big
-
-
-def _fits(line: Array) -> bool:
-    return bool(line.shape[1] <= _WIDTH)
 
 
 def _room(text: str) -> int:

@@ -24,7 +24,9 @@ _NAMING: dict[str, dict[int, tuple[str, tuple[str, ...]]]] = {
 _UDMF_FIELD = rb'(?i)\b(?:(tranmap)|colormap|tint|tintfloor|tintceiling)\s*=\s*"([^"\\]{1,8})"'
 _UDMF_SIDES = {"upper": b"texturetop", "lower": b"texturebottom", "middle": b"texturemiddle"}
 _TELEPORT_NEW_MAP = 74
-_NORMAL_EXITS = {51: 11, 124: 52, 198: 197, 2072: 2069, 2073: 2070, 2074: 2071}  # by secret exit
+NORMAL_EXITS = {51: 11, 124: 52, 198: 197, 2072: 2069, 2073: 2070, 2074: 2071}  # by secret exit
+# MBF21's sector that kills every player and exits, and the bit that makes its exit secret.
+_SECRET_DEATH_EXIT, _SECRET_BIT = 0x1060, 0x20
 _MONSTER_TELEPORTS = {39, 97, 125, 126, 207, 208, 243, 244, *range(262, 270)}
 
 
@@ -137,9 +139,16 @@ def sector_tags(members: Sequence[Lump]) -> set[int]:
 
 
 def has_secret_exit(members: Sequence[Lump]) -> bool:
-    """By Doom's, Boom's and ID24's specials, or by ZDoom's."""
-    exits = set(_NORMAL_EXITS) if map_format(members) == "doom" else {244}
-    return not exits.isdisjoint(_numbers(members, "LINEDEFS", "special", "special"))
+    """By Doom's, Boom's, MBF21's and ID24's specials, or by ZDoom's."""
+    lines = _numbers(members, "LINEDEFS", "special", "special")
+    if map_format(members) != "doom":
+        return 244 in lines
+    sectors = _numbers(members, "SECTORS", "special", "special")
+    return not lines.isdisjoint(NORMAL_EXITS) or any(map(_exits_secretly, sectors))
+
+
+def _exits_secretly(sector_special: int) -> bool:
+    return sector_special & _SECRET_DEATH_EXIT == _SECRET_DEATH_EXIT
 
 
 def with_normal_exits(members: Sequence[Lump]) -> tuple[Lump, ...]:
@@ -148,10 +157,15 @@ def with_normal_exits(members: Sequence[Lump]) -> tuple[Lump, ...]:
         return tuple(members)
     lines, layout = bytearray(_data(members, "LINEDEFS")), layout_of("LINEDEFS", "doom")
     for number, special in enumerate(layout.values(bytes(lines), "special")):
-        if special in _NORMAL_EXITS:
+        if special in NORMAL_EXITS:
             at = number * layout.itemsize + layout.offsets["special"]
-            lines[at : at + 2] = _NORMAL_EXITS[special].to_bytes(2, "little")
-    return tuple(Lump(x.name, bytes(lines)) if x.name == "LINEDEFS" else x for x in members)
+            lines[at : at + 2] = NORMAL_EXITS[special].to_bytes(2, "little")
+    sectors, layout = bytearray(_data(members, "SECTORS")), layout_of("SECTORS", "doom")
+    for number, special in enumerate(layout.values(bytes(sectors), "special")):
+        if _exits_secretly(special):
+            sectors[number * layout.itemsize + layout.offsets["special"]] &= ~_SECRET_BIT
+    changed = {"LINEDEFS": bytes(lines), "SECTORS": bytes(sectors)}
+    return tuple(Lump(lump.name, changed.get(lump.name, lump.data)) for lump in members)
 
 
 def teleports_monsters(members: Sequence[Lump]) -> bool:

@@ -11,7 +11,7 @@ from wadpipe.engine.games import Game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import first_target
 from wadpipe.formats.maps.lumps import map_format
-from wadpipe.formats.maps.specials import has_secret_exit, with_normal_exits
+from wadpipe.formats.maps.specials import NORMAL_EXITS, has_secret_exit, with_normal_exits
 from wadpipe.formats.scripts.table import MAP_LISTS, SCRIPTS
 from wadpipe.linking.draft import Draft, Layer
 from wadpipe.linking.references import script_name
@@ -78,16 +78,20 @@ def chain(
         usual = _usual_secret(line.slot, draft)
         if usual not in named or not draft.target.umapinfo:
             levels[line.slot] = levels[line.slot].with_defaults(secret=usual)
-    entrances = {levels[line.slot].secret or "": line.slot for line in reversed(lines)}
-    following = _following(lines, entrances, draft)
+    hiders = hiders_of(lines, levels)
+    following = _following(lines, hiders, levels, draft)
     for line in lines:
         slot, level = line.slot, levels[line.slot]
         if not level.ends_game:  # ZDoom takes `endgame = false` for an ending
             level = level.with_facts(next=level.next or following.get(slot), endings=None)
         if level.next is None and not level.ends_game:
-            level = level.with_facts(endings=(_inherited_ending(slot, entrances, levels),))
+            level = level.with_facts(endings=(_inherited_ending(hiders[slot], levels),))
         if level.endings and level.endings[-1].kind == "usual":
             level = level.with_facts(endings=(usual_ending(slot, draft),))
+        if level.ends_game and level.secret:
+            # With this key, dsda-doom and Woof end the game before they ask which exit was taken.
+            kept = {key: x for key, x in level.spellings.items() if key != "NOINTERMISSION"}
+            level = level.with_facts(spellings=kept)
         if has_fixed_exits(draft.game):
             if not draft.target.umapinfo:
                 _warn_of_fixed_exits(line, level, draft)
@@ -95,10 +99,31 @@ def chain(
         levels[slot] = level
 
 
-def _inherited_ending(slot: str, entrances: Mapping[str, str], levels: Levels) -> Ending:
-    """A secret level behind the last one ends the game as that does."""
-    hider = levels.get(entrances.get(slot, ""))
-    return hider.endings[-1] if hider and hider.endings and hider.ends_game else Ending("usual")
+def hiders_of(lines: Sequence[ListedLevel], levels: Levels) -> dict[str, list[str]]:
+    """For each slot, the level whose secret exit leads there, the one that hides that, and so on.
+
+    A secret exit that only follows the normal one hides nothing, unless the list names it.
+    """
+    entrances = {}
+    for line in reversed(lines):
+        level = levels[line.slot]
+        if level.secret and (line.secret or is_secret(level.secret) or level.secret != level.next):
+            entrances[level.secret] = line.slot
+    hiders = {}
+    for line in lines:
+        path = [line.slot]
+        while path[-1] in entrances and entrances[path[-1]] not in path:
+            path.append(entrances[path[-1]])
+        hiders[line.slot] = path[1:]
+    return hiders
+
+
+def _inherited_ending(hiders: Sequence[str], levels: Levels) -> Ending:
+    """A secret level behind one that ends the game ends it in the same way."""
+    for hider in (levels[slot] for slot in hiders):
+        if hider.endings and hider.ends_game:
+            return hider.endings[-1]
+    return Ending("usual")
 
 
 def usual_ending(slot: str, draft: Draft) -> Ending:
@@ -123,12 +148,18 @@ def _with_secret_exit_settled(level: Level, slot: str, draft: Draft) -> Level:
     if not (level.next and draft.target.umapinfo):
         # No script can say it: vanilla reads none, and Woof never ends the game by a secret exit.
         draft.own("maps")[slot] = structs.replace(found, members=with_normal_exits(found.members))
+        if level.bosses:
+            actions = tuple(
+                x._replace(special=NORMAL_EXITS.get(x.special, x.special))
+                for x in level.bosses.actions
+            )
+            level = level.with_facts(bosses=level.bosses._replace(actions=actions))
     return level
 
 
 def may_leave_secretly(found: Resource, level: Level) -> bool:
     is_scripted = map_format(found.members) != "doom"  # its ACS may take the exit
-    is_by_boss = level.bosses and any(x.special in (51, 124) for x in level.bosses.actions)
+    is_by_boss = level.bosses and any(x.special in NORMAL_EXITS for x in level.bosses.actions)
     return bool(is_scripted or is_by_boss or has_secret_exit(found.members))
 
 
@@ -159,21 +190,25 @@ def _episode(slot: str) -> int:
 
 
 def _following(
-    lines: Sequence[ListedLevel], entrances: Mapping[str, str], draft: Draft
+    lines: Sequence[ListedLevel], hiders: Mapping[str, list[str]], levels: Levels, draft: Draft
 ) -> dict[str, str]:
-    """Each episode ends by itself. A secret level leads to the map after the one that hides it."""
+    """Each episode ends by itself. A secret level leads where the one that hides it does."""
     slots = [line.slot for line in lines]
-    hidden = {x for x in slots if is_secret(x) or (x != slots[0] and entrances.get(x, x) != x)}
+    hidden = {x for x in slots if is_secret(x) or (x != slots[0] and hiders[x])}
     main = [slot for slot in slots if slot not in hidden] or slots
     # A list's ninth item is E2M1 only for want of room.
     runs_on = {x.slot for x in lines if x.is_item and not x.episode and draft.target.umapinfo}
     following = {a: b for a, b in pairwise(main) if _episode(a) == _episode(b) or b in runs_on}
     for slot in set(slots) - set(main):
-        path = [slot]
-        while path[-1] not in main and (before := entrances.get(path[-1])) and before not in path:
-            path.append(before)
-        after = following.get(path[-1]) if path[-1] in main else next_slot(draft.game, slot)
-        if after and after in main:
+        usual = next_slot(draft.game, slot)
+        after = usual if usual in main else None
+        for hider in hiders[slot]:
+            level = levels[hider]
+            said = level.next if level.next not in (slot, *hiders[slot]) else None
+            if level.ends_game or said or hider in main:
+                after = None if level.ends_game else said or following.get(hider)
+                break
+        if after:
             following[slot] = after
     return following
 

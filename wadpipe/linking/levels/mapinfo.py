@@ -99,8 +99,11 @@ def write_mapinfo(
     is_read = reading("ZMAPINFO", draft.target, draft.game)
     is_doom = draft.game.family == DOOM2.family  # the other games' blocks need more than these keys
     # The family's older engines read no UMAPINFO, and the later ones read it in their own way.
-    is_wanted = lines and is_read and is_doom and all(map(_can_be_said, levels.values()))
-    if not present and not is_wanted:
+    if not present and not (lines and is_read and is_doom):
+        return
+    unsaid = [slot for slot, level in levels.items() if not _can_be_said(level)]
+    if not present and unsaid:
+        _warn_of_no_mapinfo(unsaid, levels, draft)
         return
     name = min(present or _NAMES, key=_NAMES.index)
     lines = lines if is_doom else ()
@@ -127,7 +130,7 @@ def write_mapinfo(
         origin = Origin(levels[carried[0]].origin.file if carried else lines[0].origin.file)
         own |= keyed([Resource("lumps", name, text.encode("latin-1"), origin)])[LOOSE]
     if is_read:
-        lost = [x for x in lacking if x not in carried or not _can_be_said(levels[x])]
+        lost = [x for x in lacking if x not in carried or x in unsaid]
         _warn_of_skipped("UMAPINFO", name, lost, draft)
     if is_read and len(present) > 1:
         old = (each for each in _scripts(draft) if script_name(each) == "MAPINFO")
@@ -177,7 +180,7 @@ def _clusters(lines: Sequence[ListedLevel], levels: Levels) -> dict[str, int]:
 def _cluster(number: int, level: Level, draft: Draft) -> str:
     lines = []
     if level.story:
-        lines.append(f"exittext = {', '.join(map(as_string, level.story))}")
+        lines.append(f"exittext = {_as_text(*level.story)}")
     if level.story and level.story_song:
         lines.append(f"music = {quoted(level.story_song)}")
     if level.story and level.story_backdrop:
@@ -222,7 +225,7 @@ def _amended(
     if cluster:
         keys["cluster"] = str(cluster)
     if level.author and _has_braces(script):
-        keys["author"] = as_string(level.author)
+        keys["author"] = _as_text(level.author)
     is_said = {
         "next": line.wad or line.next or line.end,
         "secretnext": line.wad or line.secret or line.end,
@@ -237,7 +240,7 @@ def _amended(
     defaults = {key: value for key, value in keys.items() if key in ("next", "titlepatch")}
     # An entry's `lookup` finds the game's title, as its DEHACKED has stayed out.
     is_lost = line.wad and not read_lump(script, lambda text: title_of(text, line.slot))
-    title = as_string(level.title) if level.title and (line.title or is_lost) else None
+    title = _as_text(level.title) if level.title and (line.title or is_lost) else None
     data = read_lump(script, lambda text: amended(text, line.slot, title, said, defaults))
     return structs.replace(script, data=data)
 
@@ -286,7 +289,7 @@ def _block(slot: str, level: Level, cluster: int | None, draft: Draft) -> str:
     if label:
         lines.append('label = "*"' if label[0].lower() == "clear" else f"label = {label[0]}")
     if level.author:
-        lines.append(f"author = {as_string(level.author)}")
+        lines.append(f"author = {_as_text(level.author)}")
     actions = level.bosses.actions if level.bosses else boss_actions(draft.game, slot)
     specials = (
         f'specialaction = "{action.actor}", {ZDOOM_SPECIALS[action.special].format(action.tag)}'
@@ -313,9 +316,18 @@ def _braced(lines: Sequence[str]) -> str:
     return "{\n" + "".join(f"    {line}\n" for line in lines) + "}\n"
 
 
+def _as_text(first: str, *others: str) -> str:
+    """Lines to be shown. Even in quotes, `lookup` and a leading `$` ask for a string by name."""
+    if first.startswith("$"):
+        first = f" {first}"
+    elif first.lower() == "lookup":
+        first = f"{first} "
+    return ", ".join(map(as_string, (first, *others)))
+
+
 def _title(slot: str, level: Level, draft: Draft) -> str:
     if level.title is not None:
-        return as_string(level.title)
+        return _as_text(level.title)
     episode, number = parse_slot(slot) or (0, 0)
     return (
         f'lookup "HUSTR_{slot if episode else number}"' if draft.game.plays(slot) else f'"{slot}"'
@@ -326,7 +338,7 @@ def _stories(level: Level, draft: Draft) -> Iterator[str]:
     for way, story in (("Normal", level.story), ("Secret", level.secret_story)):
         if not story:
             continue
-        yield f"exittext = {way}, {', '.join(map(as_string, story))}"
+        yield f"exittext = {way}, {_as_text(*story)}"
         if level.story_song:
             yield f"textmusic = {way}, {quoted(level.story_song)}"
         if level.story_backdrop:
@@ -340,12 +352,27 @@ def _episodes(slot: str, level: Level) -> Iterator[str]:
         yield "clearepisodes\n"
     for picture, labels in level.episodes.added:
         said = zip(("picname", "name", "key"), (picture, *labels), strict=False)
-        yield f"episode {slot}\n" + _braced([f"{key} = {as_string(x)}" for key, x in said if x])
+        lines = [f"{k} = {_as_text(x) if k == 'name' else as_string(x)}" for k, x in said if x]
+        yield f"episode {slot}\n{_braced(lines)}"
 
 
 def _can_be_said(level: Level) -> bool:
     actions = level.bosses.actions if level.bosses else ()
     return all(each.actor and each.special in ZDOOM_SPECIALS for each in actions)
+
+
+def _warn_of_no_mapinfo(unsaid: Sequence[str], levels: Levels, draft: Draft) -> None:
+    """A ZMAPINFO would hide the UMAPINFO, and a map without its boss action may have no way out."""
+    lost = "the older ZDoom ports get none of the list's titles, exits and endings"
+    if moved := [x for x, old in draft.moved_slots.items() if old == "MAP30" != x]:
+        lost += f", and monsters do not telefrag in {listed(moved)}"
+    draft.warning(
+        rules.SKIPPED_SCRIPT,
+        f"no ZMAPINFO is written, as only UMAPINFO holds the boss actions of {listed(unsaid)}",
+        levels[unsaid[0]].origin,
+        why=lost,
+        fix="give that map's WAD a ZMAPINFO whose block has each as a `specialaction`",
+    )
 
 
 def _warn_of_skipped(name: str, rival: str, slots: Sequence[str], draft: Draft) -> None:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from wadpipe.engine.exits import next_slot
-from wadpipe.engine.slots import STORIES
+from wadpipe.engine.slots import STORIES, TOLD_BY_SECRET_EXIT, story_key
 from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.scripts.dehacked import Field
 from wadpipe.formats.scripts.dehacked_edits import Change, read_changes
 from wadpipe.formats.sniff import picture_header
 from wadpipe.linking.draft import Draft, Files
-from wadpipe.linking.levels.exits import may_leave_secretly, usual_ending
-from wadpipe.linking.levels.titles import ONLY_ASCII, add_to_patch, in_ascii, palette_of
+from wadpipe.linking.levels.exits import hiders_of, may_leave_secretly, usual_ending
+from wadpipe.linking.levels.titles import ONLY_ASCII, add_to_patch, in_ascii, iwad_stem, palette_of
 from wadpipe.linking.opening import read_lump
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin, note
@@ -24,7 +24,7 @@ from wadpipe.sources.project import as_text
 
 _LINE_WIDTH, _MOST_LINES = 304, 17  # what F_TextWrite has room for, with a margin on the right
 _SPACE_WIDTH, _LETTER_WIDTH = 4, 8
-_MENU_WIDTH, _MOST_EPISODES = 272, 8
+_MENU_WIDTH, _MENU_ROW_HEIGHT, _MOST_EPISODES = 272, 20, 8
 _LAST_WORDS = ("THE END",)
 _BACKDROP = "FLOOR4_8"  # every Doom has it
 
@@ -69,9 +69,7 @@ def listed_ending(line: ListedLevel, files: Files, draft: Draft) -> Ending:
 
 
 def write_stories(lines: Sequence[ListedLevel], files: Files, levels: Levels, draft: Draft) -> None:
-    retold = _retold_slots(draft)
     for line in lines:
-        level = levels[line.slot]
         if line.story:
             file = files.get((line.slot, "story"))
             text = (
@@ -80,7 +78,11 @@ def write_stories(lines: Sequence[ListedLevel], files: Files, levels: Levels, dr
                 else line.story.text
             )
             story = _fitted(Word(text, line.story.origin), line.slot, draft)
-            level = level.with_facts(story=story, secret_story=story)
+            levels[line.slot] = levels[line.slot].with_facts(story=story, secret_story=story)
+    _pass_on_last_stories(lines, levels)
+    retold = _retold_slots(draft)
+    for line in lines:
+        level = levels[line.slot]
         if line.slot not in retold:
             level = _without_games_story(level, line.slot, draft)
         if level.story or level.secret_story:
@@ -88,6 +90,22 @@ def write_stories(lines: Sequence[ListedLevel], files: Files, levels: Levels, dr
         levels[line.slot] = level
     if not draft.target.umapinfo:
         _write_dehacked(lines, levels, draft)
+
+
+def _pass_on_last_stories(lines: Sequence[ListedLevel], levels: Levels) -> None:
+    """The story goes with the ending, which a secret exit puts off until after the secret level."""
+    hiders = hiders_of(lines, levels)
+    for line in lines:
+        level = levels[line.slot]
+        if not level.ends_game or level.story or line.story or line.end:
+            continue
+        for hider in (levels[slot] for slot in hiders[line.slot]):
+            if hider.ends_game and hider.story:
+                level = level.with_facts(story=hider.story)
+                levels[line.slot] = level.with_defaults(
+                    story_song=hider.story_song, story_backdrop=hider.story_backdrop
+                )
+                break
 
 
 def _retold_slots(draft: Draft) -> set[str]:
@@ -182,7 +200,9 @@ def _write_dehacked(lines: Sequence[ListedLevel], levels: Levels, draft: Draft) 
         slot, story = line.slot, levels[line.slot].story
         if line.story and story and slot in STORIES and draft.target.extended_dehacked:
             value = r"\n".join(row.replace("\\", "/") for row in story)
-            added.append(Change("[strings]", None, Field(STORIES[slot][0], value)))
+            added.append(Change("[strings]", None, Field(story_key(slot, iwad_stem(draft)), value)))
+            if slot in TOLD_BY_SECRET_EXIT:
+                lost.append(f"{slot}'s story by its normal exit")
         elif line.story:
             lost.append(f"{slot}'s story")
         if line.episode:
@@ -208,7 +228,7 @@ def write_episodes(lines: Sequence[ListedLevel], levels: Levels, draft: Draft) -
     levels |= {line.slot: levels.pop(line.slot) for line in lines}  # which is the menu's order
     names = {line.slot: line.episode for line in lines if line.episode}
     for line in lines:
-        is_start = line is lines[0] or line.slot.endswith("M1")
+        is_start = line is lines[0] or re.fullmatch(r"E\d+M1", line.slot)
         if is_start and not levels[line.slot].episodes:
             names.setdefault(line.slot, Word("", line.origin))
     starts = [slot for slot, level in levels.items() if slot in names or level.episodes]
@@ -227,10 +247,11 @@ def _episode(word: Word, number: int, draft: Draft) -> Episode:
 
     text, picture = word.text or f"Episode {number}", f"M_EPI{number}"
     if picture not in draft.own(LOOSE):
-        drawn = draw_title(text, "", palette_of(draft))
+        drawn = draw_title(text, "", palette_of(draft), _MENU_WIDTH - 2)  # less its outline
         draft.put(Resource("graphics", picture, drawn.lump, word.origin, converted=True))
         header = picture_header(drawn.lump)
-        if drawn.lacking or (header and header.width > _MENU_WIDTH):
+        is_too_big = header and (header.width > _MENU_WIDTH or header.height > _MENU_ROW_HEIGHT)
+        if drawn.lacking or drawn.is_cut or is_too_big:
             what = f"the menu cannot show the episode `{text}` as written"
             why = f"it has room for {_MENU_WIDTH} pixels of Latin letters"
             fix = "shorten or respell it", f"draw the picture yourself, as graphics/{picture}.png"

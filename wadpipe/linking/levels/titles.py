@@ -137,12 +137,16 @@ def _drawn(level: Level, line: ListedLevel, draft: Draft) -> Resource:
     return Resource("graphics", "TITLE", drawn.lump, _where(line), converted=True)
 
 
+def iwad_stem(draft: Draft) -> str:
+    """The engines tell TNT and Plutonia from Doom II by the name of the file."""
+    return os.path.splitext(os.path.basename(draft.iwad or ""))[0].lower()
+
+
 def _write_dehacked(lines: Sequence[ListedLevel], levels: Levels, draft: Draft) -> None:
-    iwad = os.path.splitext(os.path.basename(draft.iwad or ""))[0].lower()
     added, lost = [], []
     for line in lines:
         level, slot = levels[line.slot], line.slot
-        stock = automap_title(draft.game, iwad, slot)
+        stock = automap_title(draft.game, iwad_stem(draft), slot)
         if level.title is not None and stock:
             new = _automap_text(line, _on_one_line(level.title), stock, draft)
             added.append(Change("text", len(stock), Field(stock, new)))
