@@ -13,6 +13,7 @@ from wadpipe.maps.compile import compile_map
 from wadpipe.maps.wolf import tables as wolf_tables
 from wadpipe.maps.wolf.levels import convert_wolf
 from wadpipe.model.options import Spec
+from wadpipe.model.rules import RULES
 
 ROOM = wolf.level("#### #>.X ####")
 # The key is in a side room, so the walk must leave the straight way and come back.
@@ -279,6 +280,6 @@ def test_a_damaged_level_gives_a_map_or_an_error():
 
 
 def test_the_manual_lists_every_rule():
-    code = (ROOT / "wadpipe/maps/wolf/levels.py").read_text("utf-8")
+    declared = {name for name in RULES if name.startswith("wolf-")}
     manual = (ROOT / "docs/wolfenstein.md").read_text("utf-8")
-    assert set(re.findall(r'"(wolf-[\w-]+)"', code)) == set(re.findall(r"`(wolf-[\w-]+)`", manual))
+    assert declared == set(re.findall(r"`(wolf-[\w-]+)`", manual))
