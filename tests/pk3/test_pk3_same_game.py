@@ -166,3 +166,27 @@ def test_exclude_takes_the_same_words(tmp_path, output):
 def test_a_folder_of_only_scripts_and_levels_is_no_bundle_of_wads(tmp_path):
     files = {"decorate.txt": ACTOR, "levels/map01.wad": wads.room("MAP01")}
     assert b"MAP01" in Path(build(tmp_path, files, "mod.wad")).read_bytes()
+
+
+def test_notes_among_songs_and_levels_stay_where_they_lie(tmp_path):
+    files = {"zscript.txt": "", "musics/credits.txt": "by me", "levels/notes.md": "to do"}
+    assert unzipped(build(tmp_path, files)).keys() == files.keys()
+
+
+def test_a_wad_gets_filtered_files_with_no_script_at_the_top(tmp_path):
+    files = {"sprites/bon1a0.png": png(1), "filter/doom/sprites/bon2a0.png": png(2)}
+    assert b"BON2A0" in Path(build(tmp_path, files, "mod.wad", ranges="partial")).read_bytes()
+
+
+def test_a_sprite_that_gzdoom_cannot_draw_gets_the_same_offset_in_both(tmp_path):
+    files = {"decorate.txt": ACTOR, "sprites/beaca0.bmp": on_cyan("red", kind="BMP")}
+    [sprite] = [x for path, x in unzipped(build(tmp_path, files)).items() if "/" in path]
+    assert sprite in Path(build(tmp_path, files, "mod.wad", ranges="partial")).read_bytes()
+
+
+@pytest.mark.parametrize("output", ["mod.pk3", "mod.wad"])
+def test_a_finished_mods_own_pictures_keep_their_cyan(tmp_path, output):
+    art = {"graphics/hudbar.png": on_cyan("cyan"), "textures/neon.png": on_cyan("black")}
+    built = Path(build(tmp_path, {"zscript.txt": "", **art}, output))
+    held = b"".join(unzipped(built).values()) if output == "mod.pk3" else built.read_bytes()
+    assert all(data in held for data in art.values())

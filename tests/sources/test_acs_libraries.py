@@ -13,7 +13,8 @@ import pytest
 import wadpipe
 from support import wads
 from support.projects import Project, errors_of
-from wadpipe.formats.acs_source import directives, library_sources
+from wadpipe.formats.acs_source import directives, has_guard, library_sources
+from wadpipe.maps.programs import find_program
 from wadpipe.pipeline.build.builder import Builder
 from wadpipe.pipeline.build.flags import Flags
 
@@ -311,3 +312,49 @@ def test_a_release_accepts_a_librarys_sources_but_no_other_script(project):
         "unused-file",
         "1 file: source/draft.acs",
     )
+
+
+def test_a_program_in_the_mods_own_folder_is_not_run(tmp_path, programs, monkeypatch):
+    for folder in (tmp_path, programs):
+        (folder / "bcc.bat").touch(0o755)
+    monkeypatch.chdir(tmp_path)
+    with monkeypatch.context() as windows:
+        windows.setattr(sys, "platform", "win32")
+        windows.setenv("PATHEXT", ".EXE;.BAT")
+        found = find_program("bcc")
+    assert found == str(programs / "bcc.bat")
+
+
+def test_a_comment_may_stand_inside_a_directive():
+    [found] = directives(b'# /* a */ include /* "b" */ // c\n "w.acs"')
+    assert (found.word, found.text) == ("include", "w.acs")
+
+
+def test_only_a_real_guard_ends_the_count_of_includes():
+    assert has_guard(b"#ifndef A_H\n#define A_H\n#endif")
+    assert not has_guard(b"#if 1\n#define A_H\n#endif")
+
+
+def test_imported_libraries_must_differ_in_their_first_eight_letters(project):
+    names = "mymod_weapons", "mymod_weather"
+    project.write({f"src/source/{x}.acs": f'#library "{x}"' for x in names})
+    project.write({"src/source/hello.acs": HELLO + "".join(f'#import "{x}.acs"\n' for x in names)})
+    assert [x.rule for x in errors_of(project.build)] == ["duplicate-name"]
+
+
+def test_an_include_stays_inside_the_project(project, tmp_path_factory):
+    (secret := tmp_path_factory.mktemp("outside") / "token.json").write_text("secret")
+    project.write({"src/source/hello.acs": f'#library "hello"\n#include "{secret.as_posix()}"'})
+    assert [x.rule for x in errors_of(project.build)] == ["outside-link"]
+
+
+def test_a_listed_source_is_not_taken_for_its_included_namesake(project):
+    project.write({"a/main.acs": '#include "util.acs"', "a/util.acs": "a", "b/util.acs": "b"})
+    files = pk3_of(project, "sources: [{acs: [a/main.acs, b/util.acs]}]")
+    assert files == {"acs/main.o": EMPTY + b"acc a", "acs/util.o": EMPTY + b"acc b"}
+
+
+def test_a_later_folders_source_replaces_an_earlier_library(project):
+    project.write({"old/acs/hello.o": EMPTY + b"old"})
+    files = pk3_of(project, "sources: [{folder: old}, {folder: src}]")
+    assert files["acs/hello.o"] == EMPTY + b"acc common words"

@@ -143,3 +143,11 @@ def test_several_pk3s_and_a_damaged_one_are_named(tmp_path):
     assert "several PK3s: a.pk3" in refusal(tmp_path, "two.zip", two)
     cut = zipped({"a.pk3": zipped(MOD)[:-30]})
     assert "in a.pk3, the zip is cut short" in refusal(tmp_path, "cut.zip", cut)
+
+
+def test_a_method_that_could_ignore_the_stated_size_is_refused():
+    deflated = [{"id": py7zr.FILTER_DEFLATE}]
+    with py7zr.SevenZipFile(buffer := io.BytesIO(), "w", filters=deflated) as archive:
+        archive.writestr(b"text", "a.txt")
+    with pytest.raises(FormatError, match="rare method"):
+        read_pk7(buffer)

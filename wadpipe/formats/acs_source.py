@@ -9,10 +9,11 @@ from wadpipe.formats.pk3.paths import path_key, place_of, split_filter, split_pa
 from wadpipe.formats.scripts.acs import is_acs
 
 SUFFIXES = (".acs", ".bcs")
+_GAP = rb"(?:\s|//[^\n]*|/\*.*?\*/)*+"
 # Comments, strings and characters are matched only so that nothing inside them is.
 _TOKEN = re.compile(
-    rb"#[ \t]*(include|import|library|linklibrary)\s*(\"[^\"\r\n]*\")"
-    rb"|//[^\n]*|/\*.*?(?:\*/|\Z)|\"(?:[^\"\\\n]|\\.)*+\"?|'\\?\"'",
+    rb"#%s(include|import|library|linklibrary)%s(\"[^\"\r\n]*\")"
+    rb"|//[^\n]*|/\*.*?(?:\*/|\Z)|\"(?:[^\"\\\n]|\\.)*+\"?|'\\?\"'" % (_GAP, _GAP),
     re.DOTALL | re.IGNORECASE,
 )
 
@@ -29,6 +30,12 @@ def directives(source: bytes) -> list[Directive]:
         for x in _TOKEN.finditer(source)
         if x[1]
     ]
+
+
+def has_guard(source: bytes) -> bool:
+    """Whether it defines a macro that it also tests for, so as to be read only once."""
+    tested = re.findall(rb"#[ \t]*(?:ifndef\s+|if\s*!\s*defined[\s(]*)(\w+)", source)
+    return not set(tested).isdisjoint(re.findall(rb"#[ \t]*define\s+(\w+)", source))
 
 
 def lump_name(library: str) -> str:

@@ -32,6 +32,7 @@ from wadpipe.sources.inputs import Inputs, fold
 from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.paths import is_junk, relative, shelf_of, walk
 from wadpipe.sources.planning import SourcePlan, made_twice
+from wadpipe.sources.private import is_within
 from wadpipe.sources.project import as_text
 
 _GET = {
@@ -62,15 +63,18 @@ def add_libraries(
     wants = [list(_wanted_by(_loaders(plan))) for plan in plans]
     if not any(wants) and not any(plan.source.acs for plan in plans):
         return []
-    resources = [x for plan in plans for x in plan.entries if isinstance(x, Resource)]
-    present = set(_compiled([*resources, *(base.resources if base else ())]))
+    held = [set(_compiled(x for x in plan.entries if isinstance(x, Resource))) for plan in plans]
+    present = set(_compiled(base.resources if base else ())).union(*held)
     problems: list[Diagnostic] = []
     makers = [_Libraries(plan, inputs, output, present, problems) for plan in plans]
     # What the recipe lists comes first, as any source may ask for it.
     for maker, wanted in zip(makers, wants, strict=True):
         wanted += maker.add_listed()
-    for maker, wanted in zip(makers, wants, strict=True):
-        maker.add_wanted(wanted)
+    last_held = {name: at for at, names in enumerate(held) for name in names}
+    listed = {x.name for plan in plans for x in plan.entries if isinstance(x, Item) and x.files}
+    for at, (maker, wanted) in enumerate(zip(makers, wants, strict=True)):
+        outdated = {x.name for x in wanted if x.is_required and last_held.get(x.name, at) < at}
+        maker.add_wanted(wanted, outdated - listed)
     return problems
 
 
@@ -147,6 +151,7 @@ class _Libraries:
         source = plan.source
         self._root = source.acs[0].folder if source.acs else plan.name
         self._parsed: dict[str, tuple[bytes, list[Directive]]] = {}
+        self._made: dict[str, str] = {}  # each library's source
         self._compilers: dict[str, _Compiler | None] = {}
         # The compilers' own files, which are no part of the project or of a release's manifest.
         self._headers: set[str] = set()
@@ -160,12 +165,13 @@ class _Libraries:
             paths = list(dict.fromkeys(x for ref in refs for x in self._listed(ref)))
             # A glob also matches the files that a library is put together from.
             included = {
-                file_name(each.text)
+                find_include(each.text, [os.path.dirname(path)], self._inputs)
+                or file_name(each.text)
                 for path in paths
                 for each in self._parse(path)[1]
                 if each.word == "include"
             }
-            whole = [x for x in paths if self._name_of(x) or file_name(x) not in included]
+            whole = [x for x in paths if self._name_of(x) or included.isdisjoint((x, file_name(x)))]
             first: dict[str, str] = {}
             for path in whole or paths:
                 name = self._name_of(path) or lump_name(split_suffix(path)[0])
@@ -179,12 +185,17 @@ class _Libraries:
             self._problems += failure.diagnostics
         return imports
 
-    def add_wanted(self, wanted: list[_Wanted]) -> None:
+    def add_wanted(self, wanted: list[_Wanted], outdated: set[str]) -> None:
+        """The `outdated` are compiled in an earlier source, which this one's own would replace."""
         for each in wanted:  # which grows
-            if each.name in self._present or self._is_left_out(each.name):
+            if self._is_left_out(each.name):
                 continue
             try:
-                if library := self._passed_over.get(each.name):
+                if each.name in outdated and each.name not in self._made and self._source_of(each):
+                    self._present.discard(each.name)
+                if each.name in self._present:
+                    self._check_same_library(each)
+                elif library := self._passed_over.get(each.name):
                     self._present.add(each.name)
                     self._plan.entries.append(library)
                     wanted += _wanted_by([library])
@@ -199,6 +210,13 @@ class _Libraries:
                     break
         self._uncover()
 
+    def _check_same_library(self, wanted: _Wanted) -> None:
+        """The engine cannot tell mymod_weapons from mymod_weather."""
+        if wanted.source and (first := self._made.get(wanted.name)):
+            lines = (x for path in (first, wanted.source) for x in self._parse(path)[1])
+            if len({x.text.lower() for x in lines if x.word == "library"}) > 1:
+                raise WadpipeError(made_twice(wanted.name, Origin(first), Origin(wanted.source)))
+
     def _listed(self, ref: PathRef) -> list[str]:
         """A folder or a glob may also take in compiled libraries and the compiler's logs."""
         paths = listed_paths(ref, self._inputs)
@@ -212,6 +230,7 @@ class _Libraries:
     def _add(self, name: str, path: str, family: str = "") -> list[_Wanted]:
         """Returns what it imports."""
         self._present.add(name)
+        self._made[name] = path
         if fault := name_fault(name):
             why, fix = "a library is a lump of this name", "change its `#library` line"
             raise WadpipeError(error(rules.BAD_NAME, fault, path, why=why, fix=fix))
@@ -241,20 +260,23 @@ class _Libraries:
     def _imports(self, library: str, compiler: _Compiler) -> Iterator[_Wanted]:
         """It follows the includes as the compiler will, and so can refuse what would never end."""
         links: dict[str, list[str]] = {}
+        guarded = set()
         waiting, steps = [library], 0
         while waiting:
             file = waiting.pop()
             data, directives = self._parse(file)
             if file not in links:
                 links[file] = [x for _, x in self._links(file, library, compiler, ("include",))]
+                if compiler.family == "bcc" and acs_source.has_guard(data):
+                    guarded.add(file)
                 for each in directives:
                     if each.word == "linklibrary":
                         yield _Wanted(lump_name(each.text), Origin(file))
                 for _, path in self._links(file, library, compiler, ("import",)):
                     if path not in self._headers and (name := self._name_of(path)):
                         yield _Wanted(name, Origin(file), source=path, family=compiler.family)
-            elif links[file] and compiler.family == "bcc" and b"#if" in data:
-                continue  # it may guard itself against a second reading
+            elif file in guarded:
+                continue
             waiting += links[file]
             steps += len(links[file])
             if steps > limits.MAX_ACS_INCLUDES:
@@ -274,6 +296,7 @@ class _Libraries:
         elif found := find_include(
             name, [here, os.path.dirname(library), self._root], self._inputs
         ):
+            self._check_inside(found, file, library, compiler)
             return found
         if found := find_include(name, headers, self._off_record):
             self._headers.add(found)
@@ -283,6 +306,17 @@ class _Libraries:
         namesakes = self._by_name.get(file_name(name), ())
         matches = [x for x in namesakes if f"/{path_key(x)}".endswith(tail)]
         return self._only(matches, f"`{name}`", Origin(file))
+
+    def _check_inside(self, found: str, by: str, library: str, compiler: _Compiler) -> None:
+        source, real = self._plan.source, self._inputs.real(found)
+        # A recipe that lists a library vouches for its folder.
+        other = source.folder.folder if source.folder else os.path.dirname(library)
+        homes = [self._inputs.real(x or ".") for x in (self._root, other)]
+        if not is_within(real, [*homes, compiler.headers]):
+            what = f"it includes a file outside the project, {real}"
+            why = "whatever lies there would be compiled into the mod, and handed out"
+            fix = "put a copy in the project", "put the recipe in a folder that holds both"
+            raise WadpipeError(error(rules.OUTSIDE_LINK, what, by, why=why, fix=fix))
 
     def _source_of(self, wanted: _Wanted) -> str | None:
         """The file's own name counts for more than its `#library`, which is often copied."""

@@ -4,13 +4,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from wadpipe.engine.games import Game
+from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.filters import filter_name, filters_of, in_load_order
 from wadpipe.formats.pk3.paths import (
+    BLOCKED,
     SEARCHED,
     Place,
+    free_path,
+    is_embedded,
+    is_mod_file,
     path_after,
     path_key,
     place_of,
@@ -27,14 +32,16 @@ from wadpipe.loaded.pk3 import is_bundle, is_cumulative, is_patch, map_spans
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, warning
 from wadpipe.model.grouping import grouped
-from wadpipe.model.resource import KIND_FOLDERS, SPACES
+from wadpipe.model.resource import KIND_FOLDERS, KINDS, SPACES
 from wadpipe.model.wording import some
 from wadpipe.sources.flattening import Flattened, needs_pk3, script_name
-from wadpipe.sources.folders import in_order
-from wadpipe.sources.items import RANGE_FOLDERS, Item, item_at
+from wadpipe.sources.folders import by_name
+from wadpipe.sources.items import RANGE_FOLDERS, Item, item_at, split_suffix
 from wadpipe.sources.paths import is_hidden, is_junk, shelf_of
 from wadpipe.sources.placing import ModFolder, lacks_offset
 from wadpipe.sources.strays import shelved
+
+_ANIMATED = ("flats", "textures")
 
 
 def replaced(file: str, paths: list[str]) -> Iterator[Diagnostic]:
@@ -56,7 +63,9 @@ def _is_litter(path: str) -> bool:
 
 def for_pk3(members: Members, file: str) -> Members:
     """For a PK3, which takes READMEs and backups too, but not what a Mac adds to a zip."""
-    members = _unwrapped({x: data for x, data in members.items() if top_folder(x) != "__macosx"})
+    members = _unwrapped(
+        {x: data for x, data in members.items() if top_folder(x) != "__macosx"}, file
+    )
     patches = sorted(filter(is_patch, members)) if is_bundle(file, list(members)) else []
     lumps = {path: f"DEHACKED.{number:03}" for number, path in enumerate(patches, 1)}
     return {lumps.get(path, path): data for path, data in members.items()}
@@ -68,13 +77,27 @@ def flattened(
     shelves = {path: shelf_of(path) for path in members if not _is_litter(path)}
     notes += [shelved(f"{file}/{x}").warning for x in dict.fromkeys(shelves.values()) if x]
     members = {path: members[path] for path, shelf in shelves.items() if not shelf}
-    return Flattened(_for_game(_unwrapped(members), file, game, base, notes), file, notes)
+    return Flattened(_for_game(_unwrapped(members, file), file, game, base, notes), file, notes)
 
 
-def _unwrapped(members: Members) -> Members:
-    """Without the folder that zipping a mod's folder puts round everything."""
+def _unwrapped(members: Members, file: str) -> Members:
+    """Without the folder that zipping a mod's folder puts round everything, or round its WADs."""
     wrapper = wrapper_of(members)
-    return {path.removeprefix(wrapper): data for path, data in members.items()}
+    members = {path.removeprefix(wrapper): data for path, data in members.items()}
+    # MOD/x.wad loads like one at the top (`IsFileInFolder`), but only while the file is MOD.pk3.
+    own = f"{split_suffix(file)[0].lower()}/"
+    if is_pk3(file) and not is_mod_file(own):
+        for path in [x for x in members if is_embedded(x.lower().removeprefix(own)) and "/" in x]:
+            name, taken = path.partition("/")[2], set(map(path_key, members))
+            members[free_path(name, taken) if path_key(name) in taken else name] = members.pop(path)
+    return members
+
+
+def unopened(file: str, paths: Iterable[str]) -> Iterator[Diagnostic]:
+    what, why = "this PK3 goes in as a plain file", "no engine opens a PK3 that is inside another"
+    for path in () if is_pk3(file) else filter(is_pk3, paths):
+        fix = "unpack the archive, and name the PK3 itself"
+        yield warning(rules.LEFT_OUT, what, f"{file}/{path}", why=why, fix=fix)
 
 
 def _for_game(
@@ -83,18 +106,22 @@ def _for_game(
     """With this game's folders of `filter/` laid over the rest, and without other games'."""
     filters = filters_of(game.family, base.own_names if base else ())
     kept, others = dict[str, tuple[str, bytes]](), list[str]()
-    holders: dict[Place | None, str] = {}
+    holders: dict[Place | None, list[str]] = {}  # the keys of each lump's files
     for path, seen in in_load_order(members, filters).items():
         if filter_name(seen):
             others.append(path)
             continue
         place = place_of(seen)
-        if seen != path and place and place in holders:
-            if is_cumulative(place):
-                seen = path_after(seen, [holders[place]])
-            elif path_key(holders[place]) > path_key(seen):
-                del kept[path_key(holders[place])]
-        holders[place] = seen
+        rivals = holders.setdefault(place, [])
+        if seen != path and "/" not in seen and is_patch(seen):
+            notes.append(_left_out("no engine loads a patch by its suffix", f"{file}/{path}"))
+            continue
+        if seen != path and place and is_cumulative(place):
+            seen = path_after(seen, rivals)
+        elif seen != path and place:  # it loads after them all, wherever its path sorts
+            while rivals:
+                kept.pop(rivals.pop(), None)
+        rivals.append(path_key(seen))
         kept[path_key(seen)] = seen, members[path]
     if not others and not any(map(filter_name, members)):
         return members
@@ -125,6 +152,8 @@ def archive_items(
         own = _item(path, where, data, game, beside_wad)
         made = [own] if isinstance(own, Item) else []
         if place and (place != place_of(path) or not made):
+            # A song that is named by its path must not keep the name of a map.
+            made = [x for x in made if x.kind != "music" or not parse_slot(x.name)]
             made.append(item_at(path, where, game, data, place))
         elif isinstance(own, str):
             notes.append(_left_out(own, where))
@@ -135,15 +164,18 @@ def archive_items(
             item.duplicate = True
             # As in GZDoom, the later of two namesakes wins.
             key = item.options.range or SPACES[item.kind], item.name
-            is_one_of_many = bool(script_name(path)) or (
-                item.importer and item.importer.holds_many and not place_of(path)
-            )
+            holds_many = item.importer and item.importer.holds_many and not place_of(path)
+            is_one_of_many = holds_many or script_name(path) or is_patch(path)
             if not is_one_of_many and (rival := items.get(key)) and rival.data != data:
                 if item.kind == "sounds" != rival.kind and flat.is_sound_by_path(path, item.name):
                     continue
                 notes += _hidden(rival, item, flat)
             items[(path, item.name) if is_one_of_many else key] = item
-    return in_order(items.values())
+    # An animation is whatever lies between its ends, so these stay in the order of their paths.
+    frames = [x for x in items.values() if x.kind in _ANIMATED]
+    frames.sort(key=lambda x: path_key(x.label))
+    rest = by_name([x for x in items.values() if x.kind not in _ANIMATED])
+    return sorted([*rest, *frames], key=lambda x: KINDS.index(x.kind))
 
 
 def keep_places(items: Iterable[Item], is_placed: Callable[[Item], bool]) -> None:
@@ -183,6 +215,8 @@ def _item(path: str, file: str, data: bytes, game: Game, beside_wad: bool) -> It
     folder = top_folder(path)
     if folder and folder not in KIND_FOLDERS and folder not in RANGE_FOLDERS:
         return f"{folder}/ has no counterpart in a WAD"
+    if path.lower().endswith(BLOCKED):
+        return "it is a program, which the engine passes over"
     item = item_at(path, file, game, data)
     stem = name_from_stem(split_path(path)[1])
     if folder == "music" or (place_of(path) and item.name == stem):

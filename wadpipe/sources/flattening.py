@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 
 from wadpipe.engine.limits import MAX_RECIPE_DEPTH, MAX_TEXT_BYTES
 from wadpipe.formats.errors import FormatError
@@ -48,6 +49,8 @@ class Flattened:
         self._problems = problems
         self._given = members
         self._paths = {path_key(path): path for path in members}
+        places = ((place_of(path), path) for path in sorted(members, key=path_key))
+        self._top_lumps = {place.name: path for place, path in places if place and not place.folder}
         self._included: set[str] = set()
         self._texts: dict[tuple[str, str], bytes] = {}
         # Includes may repeat a file, so their size is bounded by more than the archive's.
@@ -77,7 +80,8 @@ class Flattened:
         """A script's text up to each include that names a file, with that file; then the rest."""
         data, done = self._given[path].removeprefix(BOM), 0
         for include in includes(data, language):
-            if found := self._paths.get(resolved(include.path, path)):
+            by_name = self._top_lumps.get(upper_name(include.path))
+            if found := self._paths.get(resolved(include.path, path), by_name):
                 self._included.add(found)
                 yield data[done : include.start], found
                 done = include.end
@@ -103,12 +107,14 @@ class Flattened:
         if (path, language) not in self._texts:
             if len(above) > MAX_RECIPE_DEPTH:
                 raise self._too_large(path)
-            pieces = []
+            pieces, reset = [], b""
             for text, found in self._split(path, language):
                 pieces.append(text)
                 if found and found not in (path, *above):  # the engine refuses such a loop
                     inner = self._inlined(found, language, (*above, path))
-                    pieces.append(self._counted(b"\n%s\n" % inner, path))
+                    reset = reset or _map_defaults_reset(text, language)
+                    pieces.append(self._counted(b"\n%s%s\n" % (reset, inner), path))
+                    reset = reset or _map_defaults_reset(inner, language)
             self._texts[path, language] = b"".join(pieces)
         return self._texts[path, language]
 
@@ -194,6 +200,15 @@ class Flattened:
     @cached_property
     def _counts(self) -> Counter[str]:
         return Counter(place.name for place in map(place_of, self.members) if place)
+
+
+def _map_defaults_reset(text: bytes, language: str) -> bytes:
+    """What undoes a `defaultmap` in this text, as each included file starts without one."""
+    if language in ("MAPINFO", "ZMAPINFO") and b"defaultmap" in text.lower():
+        for word, following in pairwise(words_of(text, language)):
+            if word.keyword.lower() in ("defaultmap", "adddefaultmap"):
+                return b"defaultmap {}\n" if following.keyword == "{" else b"defaultmap\n"
+    return b""
 
 
 def _names_files(lump: Lump) -> bool:

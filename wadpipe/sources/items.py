@@ -42,6 +42,7 @@ class Item(Struct, gc=False, eq=False):
     slot: str = ""  # of a song whose lump `place_songs` has yet to choose
     files: tuple[Lump, ...] = ()  # what its importer gathered
     offset: tuple[int, int] | None = None  # from a dimgconv.txt, for when the recipe gives none
+    is_finished: bool = False  # it is stored as it is, unless the recipe gives it options
     path: str = ""  # the one that it keeps in a PK3
 
 

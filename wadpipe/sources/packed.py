@@ -74,7 +74,8 @@ def _to_load(file: str, paths: Sequence[str]) -> list[str]:
     pk3s = list(filter(is_pk3, paths))
     if is_pk3(file) or not pk3s:
         return []
-    if paths[-1] == MANIFEST:  # a release has its mod first, and then what is only handed out
+    # A release has its mod first, and then what is only handed out.
+    if paths[-1] == MANIFEST and (is_pk3(paths[0]) or paths[0].lower().endswith("wad")):
         return paths[:1] if is_pk3(paths[0]) else []
     beside = [x for x in paths if x.lower().endswith(".wad") or is_patch(x)]
     wrapper = wrapper_of(paths)

@@ -143,6 +143,8 @@ class Pk3Reader(Struct):
         """Whether it may lack its offset or its holes. Other formats than PNG have no offset."""
         if not self._folder or seen.folder not in PICTURE_FOLDERS or split_filter(path)[0]:
             return False
+        if self._folder.is_finished(seen.folder, seen.name):
+            return False
         if signature(data) == "png":  # one too large to read can only be a sky or the like
             return int.from_bytes(data[16:20]) * int.from_bytes(data[20:24]) <= MAX_IMAGE_PIXELS
         if split_path(path)[2].lower() not in DRAWN or picture_size(data):

@@ -10,6 +10,7 @@ from wadpipe.engine.limits import MAX_TEXT_BYTES
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import (
+    FILTER,
     is_mod_file,
     is_read_by_name,
     split_filter,
@@ -182,12 +183,14 @@ class Pk3Folder:
 
 
 def has_scripts(root: str, inputs: Inputs, others: Callable[[], Sequence[str]]) -> bool:
-    """Whether a script lies at its top, where a PK3 has them, that is none of the `others`."""
+    """Whether a script lies at its top, that is none of the `others`, or it has `filter/`."""
     # Off the record, so that a neighbour such as build/ comes and goes without a rebuild.
     names = [x for x, is_folder in Inputs().scan(root).items() if is_folder is False]
     names = [x for x in names if script_name(x) and not is_litter(x)]
     for script in SCRIPTS:
         inputs.scan(root, f"{script}*")
+    if any(inputs.scan(root, FILTER).values()):
+        return True
     taken = set(map(os.path.realpath, others())) if names else ()
     return any(os.path.realpath(os.path.join(root, x)) not in taken for x in names)
 

@@ -48,6 +48,7 @@ class ModFolder:
         self._paths = {path_key(path): path for path in paths}
         self._read_file = read
         self._stock_sprites = {frame[:4] for frame in base.sprites} if base else set()
+        self._stock_names = base.own_names if base else ()
         self._described = {split_path(x)[0] for x in self._paths if x.endswith(f"/{METADATA}")}
 
     def needs_making(self, path: str) -> bool:
@@ -59,7 +60,7 @@ class ModFolder:
         if not folder:
             is_source = self._is_loose_source(path, stem, suffix)
         elif top in UNREAD_FOLDERS:
-            is_source = True
+            is_source = top == "lumps" or suffix not in (".txt", ".md")
         elif suffix in IMAGES:
             is_undrawn = suffix not in DRAWN and not name_fault(upper_name(stem))
             is_source = is_undrawn or top == "colormaps" or folder in self._described
@@ -80,15 +81,24 @@ class ModFolder:
         # Where scripts define every actor, nothing draws it, unless they put its name together.
         return self._has_only_scripted_actors and name[:4] not in sprite_names(ports=False)
 
+    def is_finished(self, kind: str, name: str) -> bool:
+        """Whether its author has seen a picture in GZDoom as it is, so that its cyan is paint."""
+        is_new = kind in ("graphics", "patches", "textures") and name not in self._stock_names
+        return is_new and self._has_only_scripted_actors
+
     @cached_property
     def _has_only_scripted_actors(self) -> bool:
         if any(is_patch(x) or split_path(x)[1] == "dehacked" for x in self._paths):
             return False
         return any(SCRIPTS[x].defines_actors for x in map(script_name, self._paths) if x)
 
+    @cached_property
+    def _has_dehacked(self) -> bool:
+        return any(script_name(x) == "DEHACKED" for x in self._paths)
+
     def _is_loose_source(self, path: str, stem: str, suffix: str) -> bool:
         if is_patch(path):  # the engine loads one by its suffix only if the player asks
-            return not any(script_name(x) == "DEHACKED" for x in self._paths)
+            return not self._has_dehacked
         if stem not in ("playpal", "e2pal") or suffix not in (*PALETTES, *IMAGES):
             return False
         data = self._read(path)
@@ -109,7 +119,8 @@ class ModFolder:
 
     def _plays(self, song: str) -> bool:
         """Whether a script uses the name for anything but the map."""
-        use = re.compile(rb'(?i)(music\w*|\$map\s+\d+|^\s*\d+)[\s=("]+%s\b' % song.encode(), re.M)
+        before = rb'(music\w*|\$map\s+\d+|^[ \t]*\d+)[\s=("]+'
+        use = re.compile(before + rb"%s\b" % song.encode(), re.I | re.M)
         return any(use.search(data) for _, data in self._scripts)
 
     def _read(self, path: str) -> bytes:

@@ -165,6 +165,7 @@ class SourceReader:
             self._add_flattened(found, path, None)
             return
         members = archives.for_pk3(found, path)
+        self.problems += archives.unopened(path, members)
         wads = wads_in(path, list(members))
         files = {name: f"{path}/{name}" for name in members if name not in wads}
         self._add_by_path(files, {files[x]: members[x] for x in files}.__getitem__, None)
@@ -221,9 +222,13 @@ class SourceReader:
         if folder:
             for item in items:
                 item.origin = Origin(os.path.normpath(item.origin.file))
-                if item.kind == "music" and folder.needs_making(item.label):
+                if not folder.needs_making(item.label):
+                    is_png = signature(item.data or b"") == "png"
+                    item.is_finished = is_png and folder.is_finished(item.kind, item.name)
+                elif item.kind == "music":
                     item.name = item_at(item.label, item.label, self._game).name
-            archives.keep_places(items, lambda x: folder.is_placed(x.kind, x.label, x.name))
+            drawn = (x for x in items if not folder.needs_making(x.label))
+            archives.keep_places(drawn, lambda x: folder.is_placed(x.kind, x.label, x.name))
             self._add_files(items)
             self._add_wads({os.path.normpath(path): data for path, data in inner.items()})
         elif is_bundle(file, paths):
@@ -279,6 +284,8 @@ class SourceReader:
             item.importer = item.importer or self._by_content(item)
             holds_many = item.importer is not None and item.importer.holds_many
             item.options = self._options(item)
+            if item.is_finished and item.options == NO_OPTIONS:
+                item.options = Options(format="keep")
             if item.offset and item.importer and "offset" in item.importer.options:
                 item.options = Options(offset=item.offset).overlaid(item.options)
             if self._selection.rules_out(item.kind, None if holds_many or item.slot else item.name):

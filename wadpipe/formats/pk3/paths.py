@@ -6,6 +6,7 @@ later. Any other file is found only by its path.
 """
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import count
@@ -30,6 +31,7 @@ NAMESPACES = {
 }
 # The engine looks in these by itself, with no script to name their files.
 SEARCHED = (FILTER, "fonts", "brightmaps", "materials")
+BLOCKED = (".bat", ".exe")  # the engine passes over these (`GetReserved`)
 _RESERVED = {*NAMESPACES, *SEARCHED, MAPS, "models"}
 # A source folder may have these too, though no engine looks in them.
 UNREAD_FOLDERS = ("lumps", "levels", "musics")
@@ -52,7 +54,7 @@ class Place(NamedTuple):
 
 def path_key(path: str) -> str:
     """A path as the engine compares and sorts it."""
-    return path.lower().replace("\\", "/")
+    return unicodedata.normalize("NFC", path.lower().replace("\\", "/"))
 
 
 def split_path(path: str) -> tuple[str, str, str]:
@@ -72,7 +74,7 @@ def place_of(path: str) -> Place | None:
     """The lump or map that a file is, unless only its path finds it."""
     folder, stem, suffix = split_path(path)
     top, is_wad = folder.partition("/")[0].lower(), suffix.lower() == ".wad"
-    if not stem or (is_wad and not folder):
+    if not stem or (is_wad and not folder) or suffix.lower() in BLOCKED:
         return None
     if top == MAPS:
         return Place(MAPS, upper_name(stem)) if is_wad and folder.count("/") == 1 else None
@@ -131,6 +133,7 @@ def _game_of(prefix: str) -> str:
 
 def _families(game: str) -> set[str]:
     name = game.removeprefix("game-").partition(".")[0].replace("raven", "heretichexen")
+    name = {"blasphemer": "heretic", "hacx": "doom"}.get(name, name)
     return {family for family in ("doom", "heretic", "hexen", "strife", "chex") if family in name}
 
 

@@ -14,6 +14,10 @@ from wadpipe.formats.pk3 import check_expansion
 from wadpipe.formats.pk3.reading import Members
 
 _AGAIN = "unpack it with 7-Zip, then use the files or zip them"
+# py7zr unpacks Deflate, Zstd and Brotli without regard to the size that the archive states, so
+# a small file could fill the memory. No engine reads those in a PK7 either.
+_METHODS = {"00", "21", "030101", "030401", "040202"}  # Copy, LZMA2, LZMA, PPMd, BZip2
+_FILTERS = ("03", "06f10701")  # Delta and the branch filters begin so; AES has its own error
 
 
 def read_pk7(stream: BinaryIO, twice: list[str] | None = None) -> Members:
@@ -22,6 +26,10 @@ def read_pk7(stream: BinaryIO, twice: list[str] | None = None) -> Members:
     with _opened(stream) as archive:
         files = [each for each in archive.files if not each.is_directory]
         check_expansion([each.uncompressed for each in files], size)
+        for coder in (x for each in files if each.folder for x in each.folder.coders):
+            method = coder["method"].hex()
+            if method not in _METHODS and not method.startswith(_FILTERS):
+                raise py7zr.UnsupportedCompressionMethodError(coder["method"], method)
         paths = [_path(each.filename) for each in files]
         # py7zr would change or refuse a path that is repeated, or is unsafe on disk.
         for number, each in enumerate(archive.header.files_info.files if files else ()):
@@ -58,7 +66,7 @@ def _opened(stream: BinaryIO) -> Iterator[py7zr.SevenZipFile]:
         why = "neither wadpipe nor any engine opens an archive with a password"
         raise UnsupportedError("it is encrypted", why, f"{_AGAIN} with no password") from None
     except py7zr.UnsupportedCompressionMethodError:
-        why = "wadpipe unpacks LZMA, LZMA2, PPMd, BZip2 and Deflate, but not BCJ2"
+        why = "wadpipe unpacks LZMA, LZMA2, PPMd and BZip2, but not BCJ2, Deflate or Zstd"
         raise UnsupportedError("it is packed by a rare method", why, _AGAIN) from None
     except (FormatError, MemoryError):
         raise
