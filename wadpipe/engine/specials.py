@@ -2,8 +2,9 @@
 
 # Those that open the sector behind their own line.
 MANUAL_DOORS = (1, 26, 27, 28, 31, 32, 33, 34, 117, 118)
-# What raises a floor by its shortest lower texture: two lines, and Doom II's arachnotrons.
-TEXTURE_RAISERS, TEXTURE_RAISER_TAG = frozenset({30, 96}), 667
+# What raises a floor by its shortest lower texture: two lines, Boom's two switches, and Doom II's
+# arachnotrons.
+TEXTURE_RAISERS, TEXTURE_RAISER_TAG = frozenset({30, 96, 158, 176}), 667
 SKY_TRANSFERS = (271, 272)  # MBF's, which its heirs obey at every compatibility level
 CRISPY_SPECIALS = (85, *SKY_TRANSFERS)
 MBF21_SCROLLERS = (1024, 1025, 1026)

@@ -1,6 +1,7 @@
 """`affects_play`, held to whether a demo keeps step in dsda-doom."""
 
 import struct
+import zipfile
 from functools import cache
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import wadpipe
 from support import engine, judges
 from support.levels import box, compiled, drawn, loop, write_map
-from support.wads import name8, solid, write_wad
+from support.wads import name8, room, solid, texture_lumps, write_wad
 
 # The player runs east through a pad, a platform and a step, firing, while zombies shoot back.
 MOVES = bytes([25, 0, 0, 1]) * 350
@@ -173,6 +174,7 @@ def test_the_demo_loses_step_just_where_diff_says(tmp_path, path_of, case):
     assert (path_of(before.read_bytes()) != path_of(after.read_bytes())) == change.affects_play
 
 
+TERRAIN = [("TERRAIN", b"terrain Lava { damageamount 50 }\nfloor LAVA1 Lava")]
 INCLUDING = ("ZSCRIPT", b'#include "z/imp.zs"')
 
 
@@ -189,6 +191,9 @@ def umapinfo(text):
         ([], [("DECORATE", b"actor A {}")], True),
         ([INCLUDING, ("IMP", b"a")], [INCLUDING, ("IMP", b"b")], True),
         (umapinfo('levelname = "A"'), umapinfo('levelname = "B" music = "D_X"'), False),
+        ([], umapinfo('levelname = "A"'), True),
+        (room(), room() + umapinfo('levelname = "A"'), True),
+        (room() + TERRAIN, room(floor="LAVA1") + TERRAIN, True),
         (umapinfo('next = "MAP02"'), umapinfo('next = "MAP03"'), True),
         (umapinfo('author = "A"'), umapinfo("bossaction = Fatso, 23, 1"), True),
         (umapinfo('author = "A"'), umapinfo('author = "'), True),
@@ -197,3 +202,44 @@ def umapinfo(text):
 def test_other_lumps(tmp_path, before, after, expected):
     files = write_wad(tmp_path / "a.wad", before), write_wad(tmp_path / "b.wad", after)
     assert [x.affects_play for x in wadpipe.diff(*files).changes] == [expected]
+
+
+@pytest.mark.parametrize("special", [158, 176])
+def test_booms_switches_raise_by_texture_too(tmp_path, special):
+    level = put("LINEDEFS", TRIGGER, special=special, tag=1)(course())
+    changed = put("SIDEDEFS", None, lower="STEP1")(level)
+    files = write_map(tmp_path / "a.wad", level), write_map(tmp_path / "b.wad", changed)
+    assert [x.affects_play for x in wadpipe.diff(*files).changes] == [True]
+
+
+@pytest.mark.parametrize(("special", "expected"), [(30, True), (5, False)])
+def test_with_no_iwad_a_new_texture_may_be_the_games_at_another_height(tmp_path, special, expected):
+    level = put("LINEDEFS", TRIGGER, special=special, tag=1)(course())
+    table = texture_lumps({"STEP1": (32, 128, [("STEP03", 0, 0)])})
+    files = write_map(tmp_path / "a.wad", level), write_map(tmp_path / "b.wad", level, before=table)
+    for sides in (files, files[::-1]):
+        assert any(x.affects_play for x in wadpipe.diff(*sides).changes) == expected
+
+
+@pytest.mark.parametrize(
+    ("others", "path", "expected"),
+    [
+        ({}, "filter/doom/decorate.txt", True),
+        ({}, "filter/doom/dehacked.txt", True),
+        ({}, "filter/doom/acs/a.o", True),
+        ({}, "filter/doom/credits.txt", False),
+        ({"zscript.txt": '\ufeff#include "imp.zs"'}, "imp.zs", True),
+        ({"zscript.txt": 'version "4.0" #include "z/imp.zs"'}, "z/imp.zs", True),
+        ({"zscript.txt": '#include"imp.zs"'}, "imp.zs", True),
+        ({"filter/doom/zscript.txt": '#include "z/a.zs"'}, "filter/doom/z/a.zs", True),
+        ({"mapinfo.txt": "include all.txt // note"}, "all.txt", True),
+        ({"gldefs.txt": '#include "lights.txt"'}, "lights.txt", False),
+    ],
+)
+def test_a_pk3s_rules_are_found_where_the_engine_finds_them(tmp_path, others, path, expected):
+    for health in (1, 900):
+        with zipfile.ZipFile(tmp_path / f"{health}.pk3", "w") as pk3:
+            for name, text in (others | {path: f"actor A {{ Health {health} }}"}).items():
+                pk3.writestr(name, text)
+    changes = wadpipe.diff(tmp_path / "1.pk3", tmp_path / "900.pk3").changes
+    assert [x.affects_play for x in changes] == [expected]

@@ -29,10 +29,10 @@ def levels_of(archive: Archive) -> dict[str, Level]:
     return levels
 
 
-def require_readable_levels(archive: Archive) -> None:
-    """Raises FormatError for a UMAPINFO that `levels_of` would pass over."""
-    for at in archive.every("UMAPINFO"):
-        read_levels(archive.entries[at].data, Origin(""))
+def require_readable_levels(archive: Archive) -> set[str]:
+    """The slots that have a block. Raises FormatError for a lump that `levels_of` passes over."""
+    lumps = (archive.entries[at].data for at in archive.every("UMAPINFO"))
+    return {slot for lump in lumps for slot in read_levels(lump, Origin(""))}
 
 
 def differing_facts(old: Level, new: Level) -> list[str]:

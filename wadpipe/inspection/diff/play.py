@@ -4,7 +4,6 @@ A demo is only the player's moves. It keeps step while everything moves as it di
 game draws as many random numbers as it did, which even a light or a monster's voice may do.
 """
 
-import posixpath
 import re
 from collections.abc import Container
 from functools import cached_property
@@ -14,6 +13,7 @@ from wadpipe.engine.games import Game
 from wadpipe.engine.lumps import RULE_LUMPS
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.udmf import spell
+from wadpipe.formats.pk3.paths import MAPS, NAMESPACES, Place, place_of, split_filter
 from wadpipe.formats.scripts.dehacked_edits import Change as Setting
 from wadpipe.formats.scripts.dehacked_edits import read_changes
 from wadpipe.formats.scripts.table import ACTOR_SCRIPTS, MAP_LISTS, SCRIPTS
@@ -25,10 +25,11 @@ from wadpipe.inspection.diff.compare_levels import (
     require_readable_levels,
 )
 from wadpipe.inspection.diff.compare_maps import Record, lines_and_sides, records, same_blockmap
+from wadpipe.linking.references import with_scripts_marked
 from wadpipe.loaded.archive import Archive
 from wadpipe.maps.model import Map
 from wadpipe.maps.reading import read_map
-from wadpipe.model.resource import ACS_LIBRARIES, Resource
+from wadpipe.model.resource import ACS_LIBRARIES, FILES, Resource
 
 _RULES = {*RULE_LUMPS, *ACTOR_SCRIPTS, *(MAP_LISTS - {"UMAPINFO"})} | {
     *("DMAPINFO", "LOADACS", "LOCKDEFS", "TERRAIN", "CVARINFO", "KEYCONF", "EDFROOT", "DECLARE"),
@@ -66,6 +67,8 @@ class Play:
         try:
             if isinstance(old, Texture) and isinstance(new, Texture):
                 return old.height != new.height and self._measures_textures
+            if isinstance(subject, Texture):  # with no IWAD at hand, it may be one of the game's
+                return not self.sides[1].base and self._measures_textures
             if not isinstance(subject, Resource):
                 return False
             if subject.kind != "maps":
@@ -81,6 +84,11 @@ class Play:
             return True
         if lump.kind != "lumps":
             return False
+        place = _filtered_place(lump)
+        if place and (place.folder == MAPS or NAMESPACES.get(place.folder) == ACS_LIBRARIES):
+            return True
+        if place and place.name in (*_RULES, "DEHACKED", "UMAPINFO", "GAMECONF"):
+            return True
         if lump.name == "DEHACKED":
             return _settings(self.sides[0]) != _settings(self.sides[1])
         if lump.name == "UMAPINFO":
@@ -89,22 +97,27 @@ class Play:
             return _game_rules(self.sides[0]) != _game_rules(self.sides[1])
         if lump.name in _RULES or re.fullmatch(_STRIFE_DIALOGUE, lump.name):
             return True
-        return _stem(lump.name) in self._included
+        return (lump.space, lump.name) in self._parts_of_rules
 
     def _levels_differ(self) -> bool:
-        for side in self.sides:
-            require_readable_levels(side)
+        was, now = map(require_readable_levels, self.sides)
         old, new = map(levels_of, self.sides)
-        if old.keys() != new.keys():
+        # Any block, even one with only a title, takes away the exits that the slot gave.
+        if was != now or old.keys() != new.keys():
             return True
         return any(set(differing_facts(old[x], new[x])) - _LOOKS_OF_LEVEL for x in new)
 
     @cached_property
-    def _included(self) -> set[str]:
-        """The files that any script includes, by their bare names."""
-        texts = (x.data for side in self.sides for x in side.resources if x.kind == "lumps")
-        pattern = rb'(?im)^[ \t]*#?include[ \t]+"?([^"\r\n]+)'
-        return {_stem(x.decode("latin-1")) for text in texts for x in re.findall(pattern, text)}
+    def _parts_of_rules(self) -> set[tuple[str, str]]:
+        """The files that such a script includes."""
+        marked = (x for side in self.sides for x in with_scripts_marked(side.resources))
+        return {(x.space, x.name) for x in marked if x.script in _RULES}
+
+    @cached_property
+    def _has_terrain(self) -> bool:
+        """With it, a flat may hurt, slow or splash."""
+        lumps = (x for side in self.sides for x in (*side.inherited, *side.resources))
+        return any(_lump_name(x) in ("TERRAIN", "EDFROOT") for x in lumps if x.kind == "lumps")
 
     @cached_property
     def _measures_textures(self) -> bool:
@@ -143,7 +156,7 @@ class Play:
                 sector.pop("lightlevel", None)
             # A shot vanishes into the sky, and stairs rise only while the floor's flat is the same.
             sector["textureceiling"] = sector.get("textureceiling") == sky
-            if is_plain and not has_stairs:
+            if is_plain and not has_stairs and not self._has_terrain:
                 sector["texturefloor"] = sector.get("texturefloor") == sky
         tables = records(level.things), lines, sides, sectors
         return level.namespace, [[_without(x, shown) for x in table] for table in tables]
@@ -199,5 +212,12 @@ def _game_rules(archive: Archive) -> set[str]:
     return {row.value for row in rows if row.changes_play}
 
 
-def _stem(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path.replace("\\", "/")))[0].upper()[:8]
+def _filtered_place(file: Resource) -> Place | None:
+    """What a file under a PK3's `filter/` is to the game that loads it."""
+    game, path = split_filter(file.path)
+    return place_of(path) if game and file.range == FILES else None
+
+
+def _lump_name(file: Resource) -> str:
+    place = _filtered_place(file)
+    return place.name if place else file.name
