@@ -57,6 +57,7 @@ class Entry(NamedTuple):
     title_patch: Resource | None = None
     title: str | None = None  # and these, by its DEHACKED
     par: int | None = None
+    ended_game: bool = False  # in its own WAD, so that its story is a farewell
 
 
 class Layer(Struct, frozen=True, dict=True):

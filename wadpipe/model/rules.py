@@ -649,7 +649,7 @@ TELEFRAG_CHANGED = Rule(
 )
 LOST_THING = Rule(
     "lost-thing",
-    "An entry's map places a thing that only the entry's own DEHACKED or DECORATE defines.",
+    "An entry's map places a thing that only its own DEHACKED or DECORATE defines that way.",
     "`take` that lump, which changes the whole game, or `exclude` it to do without the thing.",
     allow="refused",
 )
@@ -660,6 +660,12 @@ TITLE_CHANGED = Rule(
     "Shorten it, or respell it in plain letters.",
     allow="spares",
     is_of_one_map=True,
+)
+EXIT_TO_IWAD = Rule(
+    "exit-to-iwad",
+    "A `secret` names a slot in which the mod has no map, so it leads to the game's own.",
+    "Remove `secret`, or add a level in that slot.",
+    allow="spares",
 )
 UNREACHABLE_MAP = Rule(
     "unreachable-map",

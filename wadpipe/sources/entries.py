@@ -94,7 +94,7 @@ def _is_file(ref: PathRef) -> bool:
 
 def _is_text_file(ref: PathRef) -> bool:
     """Rather than the text itself, which has full stops too."""
-    return bool(re.fullmatch(r"(?i).*\.txt|\S*\w\.[a-z]{2,4}", ref.text))
+    return bool(re.fullmatch(r"(?i).*\.txt|\S*\w\.[a-z]{2,4}|\S*\w[/\\]\w+", ref.text))
 
 
 def _lacking_entry(level: ListedLevel) -> Iterator[Diagnostic]:

@@ -11,6 +11,7 @@ from support import wads
 from support.entries import build, exits, room, rows, said
 from support.projects import GAME, errors_of, names, noise, png
 from support.scenes import flats, song
+from wadpipe.formats.pk3.references import named_files
 from wadpipe.recipe.schema import json_schema, parse_recipe
 
 A = "wad: a.wad"
@@ -233,6 +234,7 @@ def test_a_secret_level_behind_no_secret_exit_is_told(project):
         (f"{A}, end: bunny", "needs PFUB2"),
         (f"{A}, end: gone.png", "there is no"),
         (f"{A}, story: text/gone.txt", "there is no"),
+        (f"{A}, story: text/gone", "there is no"),
         (f"{A}, music: {{format: keep}}", "for no file"),
         (f"{A}, rename: {{MAP01: MAP05}}", "`rename` has the map"),
         (f"{A}, options: {{none: {{nodes: always}}}}", "matches nothing"),
@@ -323,3 +325,112 @@ def test_an_episodes_name_gets_lettering_that_fits_the_menu(project):
         assert (width <= 272, height <= 20, project.rules()) == (True, True, [])
     build(project, items(f"{A}, episode: {'word ' * 40}"), a=room())
     assert project.rules() == ["title-changed"]
+
+
+def with_mapinfo(project, text, *lines, **entries):
+    """The project's own ZMAPINFO as it comes out, and then the others."""
+    project.write({"z.txt": text})
+    head = "sources: [lumps: {ZMAPINFO: z.txt}]"
+    lumps = build(project, items(*lines), target="zdoom", head=head, **{"a": room()} | entries)
+    return [" ".join(data.decode().split()) for name, data in lumps if name == "ZMAPINFO"]
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        'map MAP01 "A" { cluster = 1 } map MAP02 "B" { cluster = 1 } map MAP03 "C" { cluster = 1 }',
+        'defaultmap { cluster = 1 } map MAP01 "A" { }',
+    ],
+)
+def test_the_projects_clusters_stay_unless_a_story_needs_its_own(project, choice):
+    text = f"cluster 1 {{ hub }} {choice}"
+    found = " ".join(with_mapinfo(project, text, A, A, A))
+    assert set(re.findall(r"cluster = (\d+)", found)) == {"1"}
+    assert (re.findall(r"noclustertext|THE END", found), project.rules()) == ([], [])
+    found = " ".join(with_mapinfo(project, text, A, f"{A}, story: Hm", A))
+    assert set(re.findall(r"cluster = (\d+)", found)) == {"1", "7002"}
+    assert "takes MAP02 out of cluster 1" in said(project, "left-out")[0]
+
+
+def test_the_projects_block_keeps_its_title_and_its_ending(project):
+    text = 'intermission Mine { } map MAP01 "One" { next = endsequence, "Mine" }'
+    ours = with_mapinfo(project, text, A)[0]
+    assert ("titlepatch" in ours, ours.count("next")) == (False, 1)
+    assert 'titlepatch = "CWILV00"' in with_mapinfo(project, text, f"{A}, title: New")[0]
+    assert 'next = "MAP02"' in with_mapinfo(project, text, A, A)[0]
+
+
+@pytest.mark.parametrize(
+    ("slots", "start"),
+    [("MAP05 MAP06", ["MAP05"]), ("MAP07 MAP01", ["MAP07"]), ("MAP01 MAP07", [])],
+)
+def test_new_game_starts_at_the_lists_first_level(project, slots, start):
+    lines = items(*(f"{A}, slot: {slot}" for slot in slots.split()))
+    lumps = build(project, lines, target="zdoom", a=room())
+    assert [slot for slot, row in rows(lumps).items() if "episode" in row] == start
+    assert re.findall(r"episode (\w+)", dict(lumps)["ZMAPINFO"].decode()) == start
+    assert project.rules() == []
+
+
+def test_a_taken_episode_that_skips_the_first_level_is_told(project):
+    script = b'clearepisodes\nepisode MAP01 { name = "Solo" }\nmap MAP01 "Mine" { }'
+    entry = [*room(), ("ZMAPINFO", script)]
+    build(project, items(A, "wad: b.wad, take: ZMAPINFO"), target="zdoom", a=room(), b=entry)
+    assert said(project, "unreachable-map") == ["no exit or episode leads to MAP01"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        ("UMAPINFO", b'map MAP01 { endgame = true intertext = "Bye" }'),
+        ("ZMAPINFO", b'cluster 9 { exittext = "Bye" } map 1 "A" { next = "EndGameC" cluster = 9 }'),
+    ],
+)
+def test_an_entrys_farewell_is_shown_only_at_the_end(project, script):
+    lumps = build(project, items(A, A), target="zdoom", a=[*room(), script])
+    assert ("intertext" in rows(lumps)["MAP01"], story(lumps, "MAP02")) == (False, ["Bye"])
+    assert "MAP01 leaves out the story that ended its own WAD" in said(project, "left-out")
+
+
+def test_a_secret_exit_into_the_iwad_is_told(project):
+    build(project, items(f"{A}, slot: MAP02, secret: MAP01"), a=with_line(51))
+    assert said(project, "exit-to-iwad") == ["MAP02's secret exit leads to the game's own MAP01"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "other", "is_same"),
+    [
+        ("DEHACKED", "Thing 141\nID # = 5555\n", "Thing 142\nID # = 5555\n", False),
+        ("DEHACKED", "Thing 141\nID # = 5555\n", "Thing 141\nID # = 5555\nSpeed = 9\n", False),
+        ("DEHACKED", "Thing 141\nID # = 5555\n", "# mine\nThing 141 (A)\nid # = 5555\n", True),
+        ("DECORATE", "actor A 5555 {}", "actor A 5555 { Health 9 }", False),
+        ("DECORATE", "actor A 5555 {}", "ACTOR a 5555 // mine\n{\n}", True),
+    ],
+)
+def test_two_entries_share_a_things_number_only_for_one_thing(project, name, text, other, is_same):
+    level = room(things=[(99, 99, 0, 5555)])
+    entries = {"a": [*level, (name, text.encode())], "b": [*level, (name, other.encode())]}
+    lines = items(f"{A}, take: {name}", "wad: b.wad")
+    if not is_same:
+        [problem] = errors_of(build, project, lines, **entries)
+        assert (problem.rule, problem.what[:5]) == ("lost-thing", "MAP02")
+        lines[1] = f"- {{wad: b.wad, exclude: {name}}}"
+    assert (name, text.encode()) in build(project, lines, **entries)
+
+
+def test_a_storys_file_needs_no_suffix(project):
+    project.write({"text/two": "Words"})
+    lumps = build(project, items(f"{A}, story: text/two", f"{A}, story: See a/b.txt."), a=room())
+    assert (story(lumps, "MAP01"), story(lumps, "MAP02")) == (["Words"], ["See a/b.txt."])
+
+
+def test_only_whole_screens_are_offered_as_endings(project):
+    project.write({"a.wad": [*room()], "art.wad": [("NOPE1", noise(1))]})
+    project.write({"nope2.png": png(33, (320, 200))})
+    head = "sources: [wad: art.wad, graphics: nope2.png]"
+    [problem] = errors_of(build, project, items(f"{A}, end: NOPE"), head=head)
+    assert ("NOPE1" in problem.fix, "NOPE2" in problem.fix) == (False, True)
+
+
+def test_a_sky_that_is_spelled_like_a_key_is_no_key():
+    assert named_files(b'map MAP01 "A"\nsky1 SKY2 0\nsky2 SKY1 0.5', "MAPINFO") == ["SKY2", "SKY1"]

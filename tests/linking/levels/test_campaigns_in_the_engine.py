@@ -161,3 +161,13 @@ def test_crispy_tells_the_story_in_final_doom(tmp_path):
         tics = engine.IDLE * 12 + PRESS * 8 + engine.IDLE * 70
         frames.append(engine.crispy(*args, iwad=iwad, level=6, frames=1, tics=tics).frame)
     assert (frames[0] != frames[1]).any()
+
+
+def test_zdoom_stops_for_the_story_of_the_projects_cluster(tmp_path):
+    script = 'cluster 1 { exittext = "Wait." } cluster 2 { }'
+    for number, cluster in ((1, 1), (2, 1), (3, 2)):
+        script += f'\nmap MAP0{number} "A" {{ sky1 = "SKY1" cluster = {cluster} }}'
+    write(tmp_path, {"MAPINFO.txt": script})
+    output = built(tmp_path, [{"wad": "room.wad"}] * 3, "zdoom", sources=[{"lumps": "MAPINFO.txt"}])
+    tics = moves(secret=False, levels=3)
+    assert maps_entered([output], "MAP01", tics, turns_pages=False) == ["MAP01", "MAP02"]

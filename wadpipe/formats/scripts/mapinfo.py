@@ -60,8 +60,12 @@ class MapInfo(Language):
     def mentions(self, script: bytes) -> Iterator[Mention]:
         tokens = [x for x in tokenise(script, self.dialect) if x.text not in ("=", ",")]
         warps = {slot_of(value) for key, value in pairwise(tokens) if key.keyword == "warptrans"}
-        slot = ""
+        slot, sky_at = "", -1
         for at, key in enumerate(tokens):
+            if at == sky_at:  # the texture SKY2, unquoted, is spelled like a key
+                continue
+            if key.keyword in _SKIES:
+                sky_at = at + 1
             places = _PLACES.get(key.keyword, (1,))
             for value in (tokens[at + x] for x in places if at + x < len(tokens)):
                 if key.line != value.line or value.text in "{}":
@@ -117,6 +121,35 @@ def title_of(script: bytes, slot: str) -> str | None:
         if is_map and block[2].is_quoted:
             return _text(block[2].text)
     return None
+
+
+def ends_game(script: bytes, slot: str) -> bool:
+    """Whether the map's block has an ending for its `next`."""
+    for block in _blocks(script):
+        if block[0].keyword == "map" and len(block) > 2 and slot_of(block[1]) == slot:
+            words = [token for token in block[2:] if token.text != "="]
+            exits = [value.name for key, value in pairwise(words) if key.keyword == "next"]
+            return bool(exits) and exits[-1].startswith("END")
+    return False
+
+
+def headings(script: bytes) -> set[str]:
+    return {block[0].keyword for block in _blocks(script)}
+
+
+def chosen_clusters(script: bytes) -> dict[str, int]:
+    """By slot, and under ALL_MAPS the default that is in force at its end."""
+    chosen: dict[str, int] = {}
+    for block in _blocks(script):
+        heading, values = block[0].keyword, _values(block[1:]).get("cluster", [])
+        if heading == "defaultmap":
+            chosen.pop(ALL_MAPS, None)
+        number = int(values[-1]) if values and values[-1].isdecimal() else chosen.get(ALL_MAPS)
+        if number and heading in ("defaultmap", "adddefaultmap"):
+            chosen[ALL_MAPS] = number
+        elif number and heading == "map" and len(block) > 1:
+            chosen[slot_of(block[1])] = number
+    return chosen
 
 
 def own_cluster(script: bytes, slot: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -13,8 +14,9 @@ from wadpipe.formats.maps.specials import thing_types
 from wadpipe.formats.names import NAME_LENGTH, name_from_stem
 from wadpipe.formats.scripts.dehacked_edits import Change, read_changes
 from wadpipe.formats.scripts.language import ALL_MAPS, Reference
-from wadpipe.formats.scripts.mapinfo import own_cluster, title_of
+from wadpipe.formats.scripts.mapinfo import ends_game, own_cluster, title_of
 from wadpipe.formats.scripts.table import CUMULATIVE, SCRIPTS
+from wadpipe.formats.scripts.tokens import BOM
 from wadpipe.formats.scripts.umapinfo import read_umapinfo
 from wadpipe.linking.animations import laid_over
 from wadpipe.linking.draft import SURFACE_SPACES, Draft, Entry, Files, Key, Layer, is_scenery
@@ -89,6 +91,7 @@ def _entry(line: ListedLevel, wad: PathRef, whole: Layer, files: Files, shared: 
     if line.sky:
         facts = facts.with_facts(sky=listed_sky(line, files))
     entry = tied_to_slot(whole, level.name, facts, shared)
+    entry = entry._replace(ended_game=_ends_its_wad(whole, level.name))
     if line.title and not entry.title:  # to tell whether that is a new one
         entry = entry._replace(title=_title_in_mapinfo(whole, level.name))
     if line.music:
@@ -168,6 +171,12 @@ def _with_story_of_cluster(facts: Level, layer: Layer, slot: str) -> Level:
     return facts
 
 
+def _ends_its_wad(layer: Layer, slot: str) -> bool:
+    if slot in layer.levels and layer.levels[slot].ends_game:
+        return True
+    return any(read_lump(each, lambda data: ends_game(data, slot)) for each in _mapinfos(layer))
+
+
 def _title_in_mapinfo(layer: Layer, slot: str) -> str | None:
     titles = (read_lump(each, lambda data: title_of(data, slot)) for each in _mapinfos(layer))
     return next(filter(None, titles), None)
@@ -179,36 +188,61 @@ def _refuse_lost_things(
     """`wholes` are the entries before they were cut down, and `layers` all that goes in."""
     maps = {slot: level for layer in layers for slot, level in layer.of("maps").items()}
     needs = [
-        (line, script_name(script), numbers & thing_types(maps[line.slot].members))
+        (line, script_name(script), things)
         for line, whole in wholes
         for script in whole.resources
-        if line.slot in maps and (numbers := _new_things(script))
+        if line.slot in maps and (things := _new_things(script))
     ]
     if not needs:
         return
-    defined = {x for layer in layers for script in layer.resources for x in _new_things(script)}
-    for line, name, numbers in needs:
-        if lost := sorted(numbers - defined):
+    scripts = (script for layer in layers for script in layer.resources)
+    defined = grouped(each for script in scripts for each in _new_things(script).items())
+    for line, name, things in needs:
+        placed = sorted(things.keys() & thing_types(maps[line.slot].members))
+        lost = [x for x in placed if x not in defined]
+        rivals = [x for x in placed if x in defined and not _is_in_force(things[x], defined[x])]
+        if lost:
             what = f"{line.slot} places thing {listed(map(str, lost))} from its entry's own {name}"
             why = f"an entry's {name} stays out, as it would change every map, so the thing is lost"
             fix = f"add `take: [{name}]`, with its sprites and sounds, or `exclude: [{name}]`"
             draft.error(rules.LOST_THING, what, line.origin, why=why, fix=fix)
+        if rivals:
+            numbers = listed(map(str, rivals))
+            what = f"{line.slot} places thing {numbers}, which is not the one of its own {name}"
+            why = "another source or entry gives that number to a different thing"
+            fix = f"have its author choose a free number, or accept that with `exclude: [{name}]`"
+            draft.error(rules.LOST_THING, what, line.origin, why=why, fix=fix)
 
 
-def _new_things(script: Resource) -> set[int]:
-    """The numbers on maps to which it gives a thing of its own."""
-    name, numbers = script_name(script), set()
+class _Thing(NamedTuple):
+    name: object  # an actor's, or its row in DEHACKED's table
+    definition: object
+
+
+def _is_in_force(thing: _Thing, defined: Sequence[_Thing]) -> bool:
+    """Between two definitions of one row or actor, `conflicts` decides."""
+    return thing in defined and all(each.name == thing.name for each in defined)
+
+
+def _new_things(script: Resource) -> dict[int, _Thing]:
+    """By the number on maps, the things of its own."""
+    name, things = script_name(script), {}
     if name == "DEHACKED":
-        stock = stock_things()
-        for kind, thing, field in read_lump(script, read_changes):
-            is_id = kind == "thing" and field.key.lower() == "id #"
-            if is_id and field.number not in (None, stock.get(thing or 0, {}).get("id #")):
-                numbers.add(field.number or 0)
+        changes = (x for x in read_lump(script, read_changes) if x.kind == "thing")
+        for row, fields in grouped((thing, field) for _, thing, field in changes).items():
+            values = {
+                x.key.lower(): x.value.upper() if x.number is None else x.number for x in fields
+            }
+            number = values.get("id #")
+            if isinstance(number, int) and number != stock_things().get(row or 0, {}).get("id #"):
+                things[number] = _Thing(row, values)
     elif name == "DECORATE":
-        numbers.update(
-            map(int, re.findall(rb"(?im)^[ \t]*actor\b[^{/\n]*?[ \t](\d{1,5})\b", script.data))
-        )
-    return numbers
+        text = re.sub(rb"(?s)//[^\n]*|/\*.*?(?:\*/|\Z)", b" ", script.data.lower())
+        for actor in re.split(rb"(?m)^[ \t]*actor\b", text.removeprefix(BOM))[1:]:
+            if heading := re.match(rb"[^{\n]*?[ \t](\d{1,5})\b", actor):
+                words = re.findall(rb"\w+|\S", actor)
+                things[int(heading[1])] = _Thing(words[0], words)
+    return things
 
 
 def listed_sky(line: ListedLevel, files: Files) -> str | None:

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 from msgspec import structs
 
 from wadpipe.engine.exits import has_fixed_exits, is_secret, next_slot, secret_slot
-from wadpipe.engine.games import Game
 from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import first_target
+from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.maps.specials import NORMAL_EXITS, has_secret_exit, with_normal_exits
+from wadpipe.formats.scripts.mapinfo import headings
 from wadpipe.formats.scripts.table import MAP_LISTS, SCRIPTS
 from wadpipe.linking.draft import Draft, Layer
 from wadpipe.linking.references import script_name
@@ -71,6 +73,7 @@ def chain(
         if line.secret and _exists(line.secret, draft):
             level = level.with_facts(secret=line.secret.text)
             _warn_if_no_secret_exit(line.slot, line.secret, level, draft)
+            _warn_if_games_map(line.slot, line.secret, draft)
         levels[line.slot] = level
     named = {levels[line.slot].secret for line in lines}
     for line in lines:
@@ -171,6 +174,15 @@ def _warn_if_no_secret_exit(slot: str, secret: Word, level: Level, draft: Draft)
         draft.warning(rules.UNREACHABLE_MAP, what, secret.origin, why=why, fix=fix)
 
 
+def _warn_if_games_map(slot: str, secret: Word, draft: Draft) -> None:
+    """As happens when a secret level is withdrawn, and its hider's line stays as it was."""
+    if secret.text not in draft.shipped("maps"):
+        what = f"{slot}'s secret exit leads to the game's own {secret.text}"
+        why = "the mod has no map in that slot, so players go on through the IWAD's maps"
+        fix = f"remove `secret`, or add a level with `slot: {secret.text}`"
+        draft.warning(rules.EXIT_TO_IWAD, what, secret.origin, why=why, fix=fix)
+
+
 def _exists(slot: Word, draft: Draft) -> bool:
     known = [*draft.whole("maps"), *(() if draft.iwad else draft.game.songs)]
     if slot.text not in known:
@@ -252,12 +264,24 @@ def finish_exits(levels: Levels, placed: Collection[str], draft: Draft) -> None:
         )
 
 
-def _starts(levels: Levels, game: Game) -> Iterator[str]:
+def map_list_headings(draft: Draft) -> set[str]:
+    """The kinds of block in the mod's MAPINFO and ZMAPINFO."""
+    found = set()
+    for script in (*draft.own(LOOSE).values(), *draft.own(FILES).values()):
+        if script_name(script) in ("MAPINFO", "ZMAPINFO"):
+            with suppress(FormatError):  # which is reported where the script is joined or checked
+                found |= headings(script.data)
+    return found
+
+
+def _starts(levels: Levels, draft: Draft) -> Iterator[str]:
     episodes = {slot: level.episodes for slot, level in levels.items() if level.episodes}
     starts = [slot for slot, each in episodes.items() if each.added]
     yield from starts
+    if draft.target.any_map_name and "clearepisodes" in map_list_headings(draft):
+        return
     if not starts or not any(each.clears for each in episodes.values()):
-        yield from ("MAP01", *(slot for slot in game.songs if slot.endswith("M1")))
+        yield from ("MAP01", *(slot for slot in draft.game.songs if slot.endswith("M1")))
 
 
 def _named_in_map_lists(draft: Draft) -> Iterator[str]:
@@ -271,7 +295,7 @@ def _named_in_map_lists(draft: Draft) -> Iterator[str]:
 
 
 def _reached(levels: Levels, draft: Draft) -> set[str]:
-    queue = [*_starts(levels, draft.game), *_named_in_map_lists(draft)]
+    queue = [*_starts(levels, draft), *_named_in_map_lists(draft)]
     reached: set[str] = set()
     for slot in queue:
         level, facts = draft.find("maps", slot), levels.get(slot)

@@ -11,7 +11,14 @@ from wadpipe.linking.levels.entries import listed_sky
 from wadpipe.linking.levels.exits import chain, finish_exits
 from wadpipe.linking.levels.mapinfo import write_mapinfo
 from wadpipe.linking.levels.skies import share_skies, sky_owners
-from wadpipe.linking.levels.stories import can_be_told, listed_ending, write_episodes, write_stories
+from wadpipe.linking.levels.stories import (
+    can_be_told,
+    drop_farewells,
+    listed_ending,
+    with_start_named,
+    write_episodes,
+    write_stories,
+)
 from wadpipe.linking.levels.titles import write_titles
 from wadpipe.linking.levels.umapinfo import combine_levels, write_umapinfo
 from wadpipe.linking.references import is_umapinfo, references, script_name
@@ -64,7 +71,8 @@ def write_levels(
             levels[line.slot] = _with_sky(level, line, files, draft)
         _write_songs(lines, entries, files, levels, draft)
         write_titles(lines, entries, levels, draft)
-        _write_campaign(in_order_of_play(lines), files, levels, draft)
+        lines = with_start_named(lines, levels, draft)
+        _write_campaign(in_order_of_play(lines), entries, files, levels, draft)
     share_skies(levels, sky_owners(layers, lines, draft), draft)
     finish_exits(levels, draft.own("maps") if lines else draft.moved_slots, draft)
     write_umapinfo(levels, layers, draft)
@@ -72,13 +80,18 @@ def write_levels(
 
 
 def _write_campaign(
-    lines: Sequence[ListedLevel], files: Files, levels: Levels, draft: Draft
+    lines: Sequence[ListedLevel],
+    entries: Mapping[str, Entry],
+    files: Files,
+    levels: Levels,
+    draft: Draft,
 ) -> None:
     if not can_be_told(lines, draft):
         chain(lines, {}, levels, draft)
         return
     endings = {line.slot: listed_ending(line, files, draft) for line in lines if line.end}
     chain(lines, endings, levels, draft)
+    drop_farewells(lines, entries, levels, draft)
     write_stories(lines, files, levels, draft)
     write_episodes(lines, levels, draft)
 

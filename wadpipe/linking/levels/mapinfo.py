@@ -3,7 +3,7 @@
 Of one file, it reads only ZMAPINFO, or else MAPINFO, or else UMAPINFO (G_ParseMapInfo).
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec import structs
@@ -15,10 +15,19 @@ from wadpipe.engine.slots import STORIES, par_time, parse_slot, zdoom_cluster
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.specials import thing_types
 from wadpipe.formats.pk3.paths import TOP, place_of, split_filter, split_path
-from wadpipe.formats.scripts.mapinfo import amended, has_braces, map_defaults, title_of
+from wadpipe.formats.scripts.language import ALL_MAPS
+from wadpipe.formats.scripts.mapinfo import (
+    amended,
+    chosen_clusters,
+    ends_game,
+    has_braces,
+    map_defaults,
+    title_of,
+)
 from wadpipe.formats.scripts.table import reading
 from wadpipe.formats.scripts.tokens import BOM, quoted
 from wadpipe.linking.draft import Draft, Layer, keyed
+from wadpipe.linking.levels.stories import LAST_WORDS
 from wadpipe.linking.levels.umapinfo import as_string
 from wadpipe.linking.opening import read_lump
 from wadpipe.linking.references import script_name
@@ -108,7 +117,9 @@ def write_mapinfo(
     name = min(present or _NAMES, key=_NAMES.index)
     lines = lines if is_doom else ()
     defaults = _projects_defaults(name, draft) if lines else ""
-    clusters = _clusters(lines, levels)
+    kept = _projects_clusters(name, lines, draft)
+    made = _clusters(lines, levels, kept)
+    clusters = kept | made
     defined = _amend(name, lines, levels, clusters, defaults, draft)
     if len(present) > 1:  # some ports know only the older name
         _amend("MAPINFO", lines, levels, {}, "", draft)
@@ -122,8 +133,10 @@ def write_mapinfo(
         carried = []
     starts = {*carried, *(line.slot for line in lines if any(x.episode for x in lines))}
     blocks = [text for slot in levels if slot in starts for text in _episodes(slot, levels[slot])]
-    blocks += [_block(slot, levels[slot], clusters.get(slot), draft) for slot in carried]
-    blocks += {n: _cluster(n, levels[slot], draft) for slot, n in clusters.items()}.values()
+    blocks += [
+        _block(slot, levels[slot], clusters.get(slot), slot in kept, draft) for slot in carried
+    ]
+    blocks += {n: _cluster(n, levels[slot], draft) for slot, n in made.items()}.values()
     if blocks:
         # In a lump of their own, as one lump cannot mix blocks with and without braces.
         text = "\n".join([f"{defaults}\n", *blocks] if defaults else blocks)
@@ -164,10 +177,38 @@ def _projects_defaults(name: str, draft: Draft) -> str:
     return " ".join(found)
 
 
-def _clusters(lines: Sequence[ListedLevel], levels: Levels) -> dict[str, int]:
+def _projects_clusters(name: str, lines: Sequence[ListedLevel], draft: Draft) -> dict[str, int]:
+    """Those that the sources chose for the levels. A hub or a story may hang on each."""
+    chosen: dict[str, tuple[int, Resource]] = {}
+    for space in (LOOSE, FILES):
+        for key, script in draft.own(space).items():
+            if script_name(script) != name or _is_entrys(space, key, draft):
+                continue
+            for slot, number in read_lump(script, chosen_clusters).items():
+                if slot != ALL_MAPS or _has_braces(script):  # or else it is not repeated
+                    chosen[slot] = number, script
+    kept = {}
+    for line in lines:
+        found = chosen.get(line.slot, chosen.get(ALL_MAPS))
+        if found and line.story:
+            draft.warning(
+                rules.LEFT_OUT,
+                f"its `story` takes {line.slot} out of cluster {found[0]} of {found[1].origin}",
+                line.story.origin,
+                why="a story needs a cluster of its own, so the level leaves any hub or text",
+                fix=f"remove `story`, and give the cluster or the map an `exittext` in that {name}",
+            )
+        elif found:
+            kept[line.slot] = found[0]
+    return kept
+
+
+def _clusters(lines: Sequence[ListedLevel], levels: Levels, kept: Container[str]) -> dict[str, int]:
     """Before GZDoom 3, a story belongs to a cluster, and is told on the way out of it."""
     clusters = {}
     for number, line in enumerate(lines, _SILENT_CLUSTER + 1):
+        if line.slot in kept:
+            continue
         teller = _TOLD_ON_ENTERING.get(line.slot, line.slot)
         is_retold = teller in STORIES and teller in levels and levels[teller].story is None
         if levels[line.slot].story:
@@ -209,9 +250,11 @@ def _amend(
                 continue
             slots = slots_with_rows(script)
             defined.update(slots)
+            is_entrys = _is_entrys(space, key, draft)
             for line in (line for line in lines if line.slot in slots):
-                script = _amended(script, line, levels[line.slot], clusters.get(line.slot), draft)
-            if defaults and _is_entrys(space, key, draft) and _has_braces(script):
+                level, cluster = levels[line.slot], clusters.get(line.slot)
+                script = _amended(script, line, level, cluster, is_entrys, draft)
+            if defaults and is_entrys and _has_braces(script):
                 data = f"{defaults} ".encode("latin-1") + script.data.removeprefix(BOM)
                 script = structs.replace(script, data=data)
             draft.own(space)[key] = script
@@ -219,13 +262,26 @@ def _amend(
 
 
 def _amended(
-    script: Resource, line: ListedLevel, level: Level, cluster: int | None, draft: Draft
+    script: Resource,
+    line: ListedLevel,
+    level: Level,
+    cluster: int | None,
+    is_entrys: bool,
+    draft: Draft,
 ) -> Resource:
     keys = _keys(line.slot, level, draft)
     if cluster:
         keys["cluster"] = str(cluster)
     if level.author and _has_braces(script):
         keys["author"] = _as_text(level.author)
+    # An ending that the project wrote for its last level is better than the usual one.
+    is_ended = level.ends_game and not line.end and not is_entrys
+    if is_ended and read_lump(script, lambda text: ends_game(text, line.slot)):
+        del keys["next"]
+        if not level.secret:
+            del keys["secretnext"]
+    if not level.title_patch:  # the slot's picture would show the game's title, not the block's
+        keys.pop("titlepatch", None)
     is_said = {
         "next": line.wad or line.next or line.end,
         "secretnext": line.wad or line.secret or line.end,
@@ -276,14 +332,19 @@ def _way_out(slot: str, level: Level, draft: Draft) -> str:
     return f'"EndGame{(episode if episode <= 4 else 1) or "C"}"'
 
 
-def _block(slot: str, level: Level, cluster: int | None, draft: Draft) -> str:
+def _block(
+    slot: str, level: Level, cluster: int | None, is_projects_cluster: bool, draft: Draft
+) -> str:
+    if is_projects_cluster and level.story == LAST_WORDS:  # the cluster has the last word
+        level = level.with_facts(story=None, secret_story=None)
     lines = [f"{key} = {value}" for key, value in _keys(slot, level, draft).items()]
     if level.par is None and par_time(slot):
         lines.append(f"par = {par_time(slot)}")
     if cluster := cluster or zdoom_cluster(slot):
         lines.append(f"cluster = {cluster}")
     # An ending with no story of the map's own is shown only after the cluster's.
-    if level.story is not None or not (slot in STORIES or level.ends_game):
+    is_silent = level.story is not None or not (slot in STORIES or level.ends_game)
+    if is_silent and not is_projects_cluster:
         lines.append("noclustertext")
     label = level.facts().get("LABEL")
     if label:

@@ -1,16 +1,23 @@
 """What is shown between the listed levels: their stories, their endings and the episodes' menu."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from wadpipe.engine.exits import next_slot
+from msgspec import structs
+
+from wadpipe.engine.exits import is_secret, next_slot
 from wadpipe.engine.slots import STORIES, TOLD_BY_SECRET_EXIT, story_key
 from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.scripts.dehacked import Field
 from wadpipe.formats.scripts.dehacked_edits import Change, read_changes
 from wadpipe.formats.sniff import picture_header
-from wadpipe.linking.draft import Draft, Files
-from wadpipe.linking.levels.exits import hiders_of, may_leave_secretly, usual_ending
+from wadpipe.linking.draft import Draft, Entry, Files
+from wadpipe.linking.levels.exits import (
+    hiders_of,
+    map_list_headings,
+    may_leave_secretly,
+    usual_ending,
+)
 from wadpipe.linking.levels.titles import ONLY_ASCII, add_to_patch, in_ascii, iwad_stem, palette_of
 from wadpipe.linking.opening import read_lump
 from wadpipe.model import rules
@@ -25,7 +32,7 @@ from wadpipe.sources.project import as_text
 _LINE_WIDTH, _MOST_LINES = 304, 17  # what F_TextWrite has room for, with a margin on the right
 _SPACE_WIDTH, _LETTER_WIDTH = 4, 8
 _MENU_WIDTH, _MENU_ROW_HEIGHT, _MOST_EPISODES = 272, 20, 8
-_LAST_WORDS = ("THE END",)
+LAST_WORDS = ("THE END",)
 _BACKDROP = "FLOOR4_8"  # every Doom has it
 
 
@@ -58,7 +65,7 @@ def listed_ending(line: ListedLevel, files: Files, draft: Draft) -> Ending:
     found = draft.find(LOOSE, needed)
     if draft.iwad and not (found and found.kind == "graphics"):
         what = f"the ending `{line.end.text}` is no file, and no picture has that name"
-        pictures = [x.name for x in draft.whole(LOOSE).values() if x.kind == "graphics"]
+        pictures = [x.name for x in draft.whole(LOOSE).values() if _fills_screen(x)]
         fix = suggestion(name, ["cast", "bunny", *pictures])
         if ending.kind != "picture":
             what = f"the `{ending.kind}` ending needs {needed}, which {draft.game.title} lacks"
@@ -66,6 +73,24 @@ def listed_ending(line: ListedLevel, files: Files, draft: Draft) -> Ending:
         why = "the engine quits when it cannot draw the ending"
         draft.error(rules.NO_MATCH, what, line.end.origin, why=why, fix=fix)
     return ending
+
+
+def _fills_screen(lump: Resource) -> bool:
+    header = picture_header(lump.data) if lump.kind == "graphics" else None
+    return bool(header and header.width >= 320 and header.height >= 200)
+
+
+def drop_farewells(
+    lines: Sequence[ListedLevel], entries: Mapping[str, Entry], levels: Levels, draft: Draft
+) -> None:
+    """The words with which an entry ended its own WAD are out of place where the game goes on."""
+    for line in lines:
+        level, entry = levels[line.slot], entries.get(line.slot, Entry())
+        if entry.ended_game and level.story and not level.ends_game and not line.story:
+            levels[line.slot] = level.with_facts(story=None, secret_story=None)
+            what = f"{line.slot} leaves out the story that ended its own WAD"
+            why, fix = "the game goes on after it here", "to show one, give the level a `story`"
+            draft.diagnostics.append(note(rules.LEFT_OUT, what, line.origin, why=why, fix=fix))
 
 
 def write_stories(lines: Sequence[ListedLevel], files: Files, levels: Levels, draft: Draft) -> None:
@@ -123,7 +148,7 @@ def _without_games_story(level: Level, slot: str, draft: Draft) -> Level:
     """An ending needs a story by each exit. With none, dsda-doom tells the game's, or plays on."""
     has_secret = may_leave_secretly(draft.whole("maps")[slot], level)
     if level.ends_game:
-        level = level.with_facts(story=level.story or _LAST_WORDS)
+        level = level.with_facts(story=level.story or LAST_WORDS)
         if level.secret:  # after a story, dsda-doom would end the game by that exit too
             return level.with_facts(secret_story=())
         if has_secret:
@@ -221,6 +246,29 @@ def _write_dehacked(lines: Sequence[ListedLevel], levels: Levels, draft: Draft) 
         add_to_patch(added, Origin(lines[0].origin.file), draft)
 
 
+def with_start_named(
+    lines: Sequence[ListedLevel], levels: Levels, draft: Draft
+) -> list[ListedLevel]:
+    """A list that is the whole game gets an episode, if New Game would not find its first level."""
+    first = _first_level(lines)
+    is_whole = all(x.is_item for x in lines) and draft.own("maps").keys() <= {x.slot for x in lines}
+    has_menu = any(x.episode for x in lines) or any(x.episodes for x in levels.values())
+    is_found = first.slot == "MAP01" or _starts_episode(first.slot)
+    if is_found or has_menu or not is_whole or draft.game.family != "doom":
+        return list(lines)
+    if "episode" in map_list_headings(draft):
+        return list(lines)
+    return [structs.replace(x, episode=Word("", x.origin)) if x is first else x for x in lines]
+
+
+def _first_level(lines: Sequence[ListedLevel]) -> ListedLevel:
+    return next((line for line in lines if not is_secret(line.slot)), lines[0])
+
+
+def _starts_episode(slot: str) -> bool:
+    return bool(re.fullmatch(r"E\d+M1", slot))
+
+
 def write_episodes(lines: Sequence[ListedLevel], levels: Levels, draft: Draft) -> None:
     """`lines` are in the order of play. Their episodes take the place of the game's."""
     if not any(line.episode for line in lines):
@@ -228,7 +276,7 @@ def write_episodes(lines: Sequence[ListedLevel], levels: Levels, draft: Draft) -
     levels |= {line.slot: levels.pop(line.slot) for line in lines}  # which is the menu's order
     names = {line.slot: line.episode for line in lines if line.episode}
     for line in lines:
-        is_start = line is lines[0] or re.fullmatch(r"E\d+M1", line.slot)
+        is_start = line is _first_level(lines) or _starts_episode(line.slot)
         if is_start and not levels[line.slot].episodes:
             names.setdefault(line.slot, Word("", line.origin))
     starts = [slot for slot, level in levels.items() if slot in names or level.episodes]
