@@ -190,3 +190,19 @@ def test_a_finished_mods_own_pictures_keep_their_cyan(tmp_path, output):
     built = Path(build(tmp_path, {"zscript.txt": "", **art}, output))
     held = b"".join(unzipped(built).values()) if output == "mod.pk3" else built.read_bytes()
     assert all(data in held for data in art.values())
+
+
+def test_a_script_in_lumps_may_include_by_path(tmp_path):
+    files = {"lumps/zscript.txt": '#include "lumps/foo.zs"', "lumps/foo.zs": '#include "z/b.zs"'}
+    files["z/b.zs"] = "class B {}"
+    assert unzipped(build(tmp_path, files)).keys() == {"ZSCRIPT.txt", "lumps/foo.zs", "z/b.zs"}
+    wad = Path(build(tmp_path, files, "mod.wad")).read_bytes()
+    assert b"class B {}" in wad
+    assert b"#include" not in wad
+
+
+def test_a_wall_in_dooms_colours_needs_no_iwad_in_a_pk3(tmp_path):
+    Image.new("RGB", (64, 64), "red").save(bmp := io.BytesIO(), "BMP")
+    assert list(unzipped(build(tmp_path, {"textures/old.bmp": bmp.getvalue()}))) == [
+        "textures/OLD.lmp"
+    ]

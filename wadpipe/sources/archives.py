@@ -190,6 +190,7 @@ def read_used(
 ) -> Members:
     """A folder's files for a WAD, which has no room for notes and tools."""
     used = used_files(files, lambda path: read(files[path]), base.own_names if base else ())
+    used = {*used, *folder.included}
     wanted = (x for x in files if x in used or top_folder(x) == "maps" or folder.needs_making(x))
     return {path: read(files[path]) for path in wanted}
 

@@ -14,7 +14,7 @@ from itertools import pairwise
 from wadpipe.engine.limits import MAX_RECIPE_DEPTH, MAX_TEXT_BYTES
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import NAME_LENGTH, name_fault, upper_name
-from wadpipe.formats.pk3.paths import NAMESPACES, Place, path_key, place_of, split_path
+from wadpipe.formats.pk3.paths import NAMESPACES, Place, path_key, place_of, split_path, top_folder
 from wadpipe.formats.pk3.reading import Members
 from wadpipe.formats.pk3.references import mentions, resolved, with_paths, words_of
 from wadpipe.formats.scripts.includes import includes
@@ -41,6 +41,12 @@ def script_name(path: str) -> str:
     return place.name if place and not place.folder and place.name in SCRIPTS else ""
 
 
+def source_script_name(path: str) -> str:
+    """Likewise for one in lumps/, which a build moves to the top."""
+    is_in_lumps = top_folder(path) == "lumps"
+    return script_name(path.rpartition("/")[2] if is_in_lumps else path)
+
+
 class Flattened:
     def __init__(self, members: Members, file: str, problems: list[Diagnostic]) -> None:
         self.members = dict(members)  # without what has been included
@@ -56,11 +62,12 @@ class Flattened:
         # Includes may repeat a file, so their size is bounded by more than the archive's.
         self._room = 4 * MAX_TEXT_BYTES
         scripts = [path for path in members if script_name(path)]
-        for path in scripts:
-            if script_name(path) == "ZSCRIPT":
+        roots = {path: name for path in members if (name := source_script_name(path))}
+        for path, name in roots.items():
+            if name == "ZSCRIPT":
                 self.members[path] = self._appended(path)
             else:
-                self.members[path] = self._inlined(path, script_name(path), ())
+                self.members[path] = self._inlined(path, name, ())
         for path in self._included.difference(scripts):
             del self.members[path]
         self._wads = dict(self._opened_wads())

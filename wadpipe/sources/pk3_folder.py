@@ -18,12 +18,14 @@ from wadpipe.formats.pk3.paths import (
 )
 from wadpipe.formats.pk3.reading import is_release
 from wadpipe.formats.pk3.usage import MEDIA_SUFFIXES, used_files
+from wadpipe.formats.scripts.includes import includes
 from wadpipe.formats.scripts.table import SCRIPTS
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 from wadpipe.model.recipe import Source
 from wadpipe.model.report import Explained
 from wadpipe.sources.flattening import script_name
+from wadpipe.sources.includes import find_include
 from wadpipe.sources.inputs import Inputs, Unhashed, fold
 from wadpipe.sources.paths import is_hidden, is_litter, is_recipe, shelf_of, walk
 from wadpipe.sources.private import (
@@ -189,10 +191,25 @@ def has_scripts(root: str, inputs: Inputs, others: Callable[[], Sequence[str]]) 
     names = [x for x in names if script_name(x) and not is_litter(x)]
     for script in SCRIPTS:
         inputs.scan(root, f"{script}*")
-    if any(inputs.scan(root, FILTER).values()):
+    if any(inputs.scan(root, FILTER).values()) or _includes_by_path(root, inputs):
         return True
     taken = set(map(os.path.realpath, others())) if names else ()
     return any(os.path.realpath(os.path.join(root, x)) not in taken for x in names)
+
+
+def _includes_by_path(root: str, inputs: Inputs) -> bool:
+    """Whether a script in lumps/ includes one of the folder's files as it would in a PK3."""
+    folders = [
+        os.path.join(root, x) for x, is_folder in inputs.scan(root, "lumps").items() if is_folder
+    ]
+    for file in (os.path.join(x, path) for x in folders for path in walk(inputs, x)):
+        name = script_name(os.path.basename(file))
+        if name and SCRIPTS[name].language.include:
+            with suppress(WadpipeError):  # taking the file in reports that
+                paths = (x.path for x in includes(inputs.read(file), name) if "/" in x.path)
+                if any(find_include(path, [root], inputs) for path in paths):
+                    return True
+    return False
 
 
 def _is_unlisted(name: str) -> bool:

@@ -31,7 +31,7 @@ from wadpipe.loaded.pk3 import is_patch
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.sources.dimgconv import METADATA
-from wadpipe.sources.flattening import script_name
+from wadpipe.sources.flattening import script_name, source_script_name
 
 DRAWN = (".png", ".jpg", ".jpeg", ".tga", ".pcx", ".dds", ".webp", ".qoi")  # by GZDoom
 
@@ -68,7 +68,7 @@ class ModFolder:
             is_source = bool(parse_slot(stem.upper())) and not self._plays(stem.upper())
         else:
             is_source = suffix in (".txt", ".dat") and self._is_own_format(path, top, stem)
-        return is_source and key not in self._named_paths
+        return is_source and key not in self._named_paths and path not in self.included
 
     def is_placed(self, kind: str, path: str, name: str) -> bool:
         """Whether a picture with no offset is where its author saw it in GZDoom, and wants it."""
@@ -132,10 +132,22 @@ class ModFolder:
     def _scripts(self) -> list[tuple[str, bytes]]:
         return list(self._each_script())
 
+    @cached_property
+    def included(self) -> set[str]:
+        """What the scripts in lumps/ include by its path."""
+        roots = {x: source_script_name(x) for x in self._paths.values() if top_folder(x) == "lumps"}
+        return {path for path, _ in self._with_includes(roots) if not roots.get(path)}
+
     def _each_script(self) -> Iterator[tuple[str, bytes]]:
         """Those that the engine finds as they lie, with all that they include."""
-        waiting = [(x, script_name(split_filter(x)[1])) for x in self._paths.values()]
-        waiting = [(path, name) for path, name in waiting if name in SCRIPTS and name != "DEHACKED"]
+        roots = {x: script_name(split_filter(x)[1]) for x in self._paths.values()}
+        yield from self._with_includes(roots)
+        for key, path in self._paths.items():
+            if key.endswith(".o") and (place := place_of(key)) and place.folder == "acs":
+                yield path, self._read(path)
+
+    def _with_includes(self, roots: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+        waiting = [(path, name) for path, name in roots.items() if name not in ("", "DEHACKED")]
         seen = {path for path, _ in waiting}
         for path, language in waiting:
             yield path, (data := self._read(path))
@@ -145,9 +157,6 @@ class ModFolder:
                 if found and found not in seen:
                     seen.add(found)
                     waiting.append((found, language))
-        for key, path in self._paths.items():
-            if key.endswith(".o") and (place := place_of(key)) and place.folder == "acs":
-                yield path, self._read(path)
 
     @cached_property
     def _words(self) -> set[str]:

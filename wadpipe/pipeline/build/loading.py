@@ -8,6 +8,7 @@ from msgspec import structs
 from wadpipe.convert.importers import Importer, stored
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.engine.slots import parse_slot
+from wadpipe.engine.targets import VANILLA, Target
 from wadpipe.formats.sniff import picture_header, signature
 from wadpipe.formats.textures import Placement, Texture
 from wadpipe.formats.wad import Lump, Wad
@@ -30,7 +31,8 @@ from wadpipe.sources.planning import SourcePlan, made_twice
 
 def load_layers(plan: BuildPlan, converter: Converter) -> tuple[list[Layer], list[Diagnostic]]:
     products = align_frames(plan.jobs, converter.run(plan.jobs, plan.palette))
-    maker = _LayerMaker(plan.sources, products, plan.base, converter.inputs)
+    target = plan.recipe.target or VANILLA
+    maker = _LayerMaker(plan.sources, products, plan.base, converter.inputs, target)
     # Levels that come from one WAD share its entries.
     distinct = {(id(each.entries), each.source.remap): each for each in plan.sources}
     loaded = {key: _loaded(each, maker, plan) for key, each in distinct.items()}
@@ -77,7 +79,9 @@ class _LayerMaker:
         products: Mapping[Item, Product],
         base: Archive | None,
         inputs: Inputs,
+        target: Target,
     ) -> None:
+        self._target = target
         self._inputs = inputs
         self._plans = plans
         self._products = products
@@ -103,7 +107,7 @@ class _LayerMaker:
             elif makes == "lumps":
                 resources += [Resource("lumps", x.name, x.data, entry.origin) for x in lumps]
             elif makes == "texture" and lumps:
-                resources += self._texture(entry, [lump.data for lump in lumps])
+                resources += self._texture(entry, [lump.data for lump in lumps], plan.keeps_paths)
             elif lumps:
                 data, prefix = lumps[0].data, entry.options.range or ""
                 made = entry.kind, entry.name, data, entry.origin, prefix
@@ -147,9 +151,11 @@ class _LayerMaker:
         ]
         return [structs.replace(each, options=item.options) for each in maps]
 
-    def _texture(self, item: Item, strips: Sequence[bytes]) -> list[Resource]:
+    def _texture(self, item: Item, strips: Sequence[bytes], keeps_paths: bool) -> list[Resource]:
         """One texture from patches side by side; or an image in the range that ZDoom draws from."""
-        if signature(strips[0]) in ("png", "jpeg") or item.options.format == "keep":
+        is_image = signature(strips[0]) in ("png", "jpeg") or item.options.format == "keep"
+        # A table would need the IWAD, where the file in a PK3's textures/ needs nothing.
+        if is_image or (keeps_paths and self._target.image_files and item.options.format is None):
             return [Resource("lumps", item.name, strips[0], item.origin, "TX")]
         patches, placements = [], []
         x = height = 0
