@@ -40,9 +40,10 @@ def show(diagnostics: Iterable[Diagnostic]) -> None:
 
 
 def _is_of_one_map(found: Diagnostic) -> bool:
-    """What a map loses or gains differs for each, so no other's warning can stand for it."""
+    """What a map loses or gains, or which library is lost: no other warning stands for that."""
     rule = rules.RULES[found.rule]
-    return rule.is_of_one_map or (rule is rules.LEFT_OUT and bool(found.subjects))
+    names_a_loss = rule in (rules.LEFT_OUT, rules.CONFLICT) and bool(found.subjects)
+    return rule.is_of_one_map or names_a_loss
 
 
 def _place(found: Diagnostic) -> str:

@@ -6,7 +6,9 @@ from msgspec import structs
 
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.lumps import COLOUR_TABLES, RULE_LUMPS, TABLES
+from wadpipe.formats import acs_source
 from wadpipe.formats.animated import Animation, Switch
+from wadpipe.formats.scripts.acs import is_acs
 from wadpipe.formats.scripts.table import CUMULATIVE, SCRIPTS, reading
 from wadpipe.linking.animations import close_runs
 from wadpipe.linking.draft import (
@@ -23,13 +25,15 @@ from wadpipe.linking.draft import (
 from wadpipe.linking.inherited import is_new_definition, same, same_surface
 from wadpipe.loaded.sprites import slots
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import Origin, error, setting
+from wadpipe.model.diagnostic import Origin, error, setting, warning
 from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import HIRES, LOOSE, Resource, kind_of, patches_of
 from wadpipe.model.wording import listed, some
 
 # Under default settings, one archive's must not take the place of another's.
 _PRECIOUS = ("maps", "textures", "flats", "patches", "sprites", "sounds")
+_LIBRARIES = "acs"  # in the label of a clash
+_OTHER_LIBRARY = "to keep both libraries, compile one under another name"
 
 
 def resolve(layers: Sequence[Layer], draft: Draft) -> None:
@@ -120,12 +124,48 @@ def contest(held: Resource, new: Resource, earlier: Layer, layer: Layer, draft: 
     lost = loser.space, loser.name
     draft.losers[lost] = (*draft.losers.get(lost, ()), loser.origin)
     if not draft.policy and earlier.is_archive and layer.is_archive and _is_precious(new, draft):
-        label = new.path if "/" in new.name else f"{kind_of(new)}/{new.name}"
+        kind = _LIBRARIES if _is_library(new) else kind_of(new)
+        label = new.path if "/" in new.name else f"{kind}/{new.name}"
         draft.clashes.append(Clash(_claims(new), label, earlier, layer))
+    elif _is_library(new):
+        _library_conflict(held, new, draft)
     else:
         is_harmless = draft.policy == "rename" and all(_is_harmless(x, draft) for x in (held, new))
-        conflict(f"{new.kind}/{new.name}", held.origin, new.origin, draft, is_harmless=is_harmless)
+        conflict(
+            f"{new.kind}/{new.name}",
+            held.origin,
+            new.origin,
+            draft,
+            is_harmless=is_harmless,
+            is_renamable=not _has_fixed_name(new),
+        )
     return wins
+
+
+def _is_library(resource: Resource) -> bool:
+    return resource.kind == "lumps" and is_acs(resource.data)
+
+
+def _has_fixed_name(resource: Resource) -> bool:
+    """Whether `conflicts: rename` is sure not to keep two of it."""
+    is_source = resource.path.lower().endswith(acs_source.SUFFIXES)
+    return is_source or resource.name in COLOUR_TABLES or resource.name in RULE_LUMPS
+
+
+def _library_conflict(held: Resource, new: Resource, draft: Draft) -> None:
+    what = f"the ACS library {new.name} differs between {held.origin} and {new.origin}"
+    fix = "`exclude` the one you do not want", _OTHER_LIBRARY
+    if draft.policy == "error":
+        draft.error(rules.CONFLICT, what, new.origin, why="`conflicts` is `error`", fix=fix)
+    elif draft.policy == "rename":
+        why = "wadpipe does not rename a compiled library, so only one can stay"
+        way_out = "add `allow: [unrenamable]` to let the last win"
+        draft.error(rules.UNRENAMABLE, what, new.origin, why=why, fix=(*fix, way_out))
+    else:
+        loser = new if draft.policy == "first" else held
+        why = f"only one can stay, so the scripts of {loser.origin} will not run"
+        found = warning(rules.CONFLICT, what, new.origin, why=why, fix=fix, subjects=[new.name])
+        draft.diagnostics.append(found)
 
 
 def _claims(resource: Resource) -> list[Key]:
@@ -138,7 +178,9 @@ def _claims(resource: Resource) -> list[Key]:
 def _is_precious(resource: Resource, draft: Draft) -> bool:
     if draft.is_never_drawn(resource):
         return False
-    return kind_of(resource) in _PRECIOUS or resource.range == HIRES or _is_beep(resource)
+    if _is_library(resource) or _is_beep(resource):
+        return True
+    return kind_of(resource) in _PRECIOUS or resource.range == HIRES
 
 
 def _is_beep(resource: Resource) -> bool:
@@ -170,6 +212,7 @@ def conflict(
     draft: Draft,
     *,
     is_harmless: bool = False,
+    is_renamable: bool = True,
     rows: Sequence[str] = (),
 ) -> bool:
     """Report any conflict, and say whether the last wins. `rows` are a text lump's that differ."""
@@ -188,7 +231,7 @@ def conflict(
     else:
         why = f"only one can stay, and that is the one from {last if last_wins else first}"
         fix = "`exclude` the one you do not want"
-        if draft.policy != "rename":
+        if draft.policy != "rename" and is_renamable:
             fix += ", or set `conflicts: rename` to keep both"
         draft.warning(rules.CONFLICT, what, last, why=why, fix=fix)
     return last_wins
@@ -240,9 +283,11 @@ def _refuse_clashes(draft: Draft) -> None:
     for (first, last), labels in grouped(
         ((x.first.name, x.last.name), x.label) for x in real
     ).items():
-        labels = list(dict.fromkeys(labels))
+        libraries = [x for x in labels if f"/{_LIBRARIES}/" in f"/{x.lower()}"]
+        labels = list(dict.fromkeys([*libraries, *labels]))
+        rename = setting("conflicts", "rename", "(--conflicts rename) to keep both")
         fix = (
-            setting("conflicts", "rename", "(--conflicts rename) to keep both"),
+            _OTHER_LIBRARY if libraries else rename,
             setting("conflicts", "last", "(--conflicts last) to let the later one win"),
         )
         draft.diagnostics.append(
