@@ -358,3 +358,39 @@ def test_a_later_folders_source_replaces_an_earlier_library(project):
     project.write({"old/acs/hello.o": EMPTY + b"old"})
     files = pk3_of(project, "sources: [{folder: old}, {folder: src}]")
     assert files["acs/hello.o"] == EMPTY + b"acc common words"
+
+
+def test_a_folder_that_patches_only_the_source_file_gets_a_new_library(project):
+    old = {"loadacs": "a", "acs/a.o": EMPTY + b"old", "source/a.acs": '#library "a"\nold'}
+    project.write({f"old/{path}": data for path, data in old.items()})
+    wadpipe.build(project.folder / "old", project.folder / "old.pk3", check=False)
+    project.write({"new/source/a.acs": '#library "a"\nnew'})
+    files = pk3_of(project, "sources: [{wad: old.pk3}, {folder: new}]")
+    assert files["acs/a.o"] == EMPTY + b"acc new"
+
+
+@pytest.mark.parametrize("output", ["out.wad", "out.pk3"])
+@pytest.mark.parametrize("edited", ["hello.acs", "parts/words.acs"])
+def test_an_edit_that_a_compiled_library_hides_is_reported(project, output, edited):
+    def said():
+        found = wadpipe.build(project.folder, project.folder / output, check=False).diagnostics
+        return [(x.level, x.where) for x in found if x.rule == "stale-library"]
+
+    project.write({"src/acs/hello.o": EMPTY})
+    assert [level for level, _ in said()] == ["note"]
+    file = project.folder / "src/source" / edited
+    file.write_bytes(file.read_bytes() + b"\nmore")
+    os.utime(file, (file.stat().st_mtime + 600,) * 2)
+    assert said() == [("warning", str(file))]
+    (project.folder / "src/acs/hello.o").unlink()
+    assert said() == []
+
+
+def test_an_excluded_source_of_a_compiled_library_is_no_input(project):
+    project.write({"src/acs/hello.o": EMPTY})
+    project.write({"wadpipe.yaml": "sources: [{folder: src, exclude: [source]}]"})
+    flags = Flags(output=str(project.folder / "out.pk3"), check=False)
+    builder = Builder(str(project.folder), flags)
+    builder.run()
+    project.write({"src/source/parts/words.acs": "newer words"})
+    assert not builder.has_changed()

@@ -842,6 +842,12 @@ MISSING_LIBRARY = Rule(
     "Correct the name, list an `acs` source, or allow the rule if another mod has the library.",
     allow="passes",
 )
+STALE_LIBRARY = Rule(
+    "stale-library",
+    "An ACS library is compiled already, so edits to its source do not reach the game.",
+    "Delete the compiled library, or list its source under `acs`.",
+    allow="spares",
+)
 ZDBSP_FAILED = Rule(
     "zdbsp-failed",
     "ZDBSP could not build a map's nodes.",

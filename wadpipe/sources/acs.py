@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from wadpipe.convert.acs import SUFFIX
@@ -21,7 +22,15 @@ from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.maps.programs import find_program
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gives_up
+from wadpipe.model.diagnostic import (
+    Diagnostic,
+    Origin,
+    WadpipeError,
+    error,
+    gives_up,
+    note,
+    warning,
+)
 from wadpipe.model.grouping import grouped
 from wadpipe.model.options import Options
 from wadpipe.model.recipe import PathRef
@@ -40,6 +49,7 @@ _GET = {
     "bcc": "install zt-bcc, from https://github.com/zeta-group/zt-bcc, and add its folder to PATH",
 }
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_COPYING_SECONDS = 60  # a checkout or a copy writes a library and its source in any order
 
 
 class _Wanted(NamedTuple):
@@ -61,10 +71,10 @@ def add_libraries(
 ) -> list[Diagnostic]:
     """Add an item to its source's plan for each library that is to be compiled."""
     wants = [list(_wanted_by(_loaders(plan))) for plan in plans]
-    if not any(wants) and not any(plan.source.acs for plan in plans):
+    held = [dict(_compiled(x for x in plan.entries if isinstance(x, Resource))) for plan in plans]
+    if not any(wants) and not any(held) and not any(plan.source.acs for plan in plans):
         return []
-    held = [set(_compiled(x for x in plan.entries if isinstance(x, Resource))) for plan in plans]
-    present = set(_compiled(base.resources if base else ())).union(*held)
+    present = set(dict(_compiled(base.resources if base else ()))).union(*held)
     problems: list[Diagnostic] = []
     makers = [_Libraries(plan, inputs, output, present, problems) for plan in plans]
     # What the recipe lists comes first, as any source may ask for it.
@@ -72,16 +82,41 @@ def add_libraries(
         wanted += maker.add_listed()
     last_held = {name: at for at, names in enumerate(held) for name in names}
     listed = {x.name for plan in plans for x in plan.entries if isinstance(x, Item) and x.files}
-    for at, (maker, wanted) in enumerate(zip(makers, wants, strict=True)):
+    for at, (maker, wanted, edited) in enumerate(zip(makers, wants, _edited(plans), strict=True)):
+        wanted += (x for x in edited if last_held.get(x.name, at) < at)
         outdated = {x.name for x in wanted if x.is_required and last_held.get(x.name, at) < at}
         maker.add_wanted(wanted, outdated - listed)
+    ready = {name: origin for each in held for name, origin in each.items()}
+    for maker in makers:
+        ready |= maker.taken_over
+    for maker in makers:
+        ready = {name: origin for name, origin in ready.items() if name not in maker.made}
+    for plan in plans:
+        if ready and plan.source.folder:
+            # The search is off the record, as nothing is made from the files that it opens.
+            problems += _Libraries(plan, Inputs(), output, set(), []).uncompiled(ready, inputs)
     return problems
+
+
+def _edited(plans: Sequence[SourcePlan]) -> Iterator[list[_Wanted]]:
+    """For each plan, the libraries whose source file it replaces with another."""
+    earlier: dict[str, bytes] = {}
+    for plan in plans:
+        edited = []
+        for each in plan.entries:
+            if isinstance(each, Resource) and each.path.lower().endswith(acs_source.SUFFIXES):
+                old = earlier.get(path_key(each.path), each.data)
+                earlier[path_key(each.path)] = each.data
+                if plan.source.folder and old != each.data:
+                    name = declared_name(acs_source.directives(each.data))
+                    edited.append(_Wanted(name, each.origin, is_required=True))
+        yield edited
 
 
 def lacks_library(archive: Archive) -> bool:
     """Whether its LOADACS counts on another mod, which a recipe for it must then allow."""
     wanted = {x.name for x in _wanted_by(archive.resources) if x.is_required}
-    return not wanted <= set(_compiled(archive.resources))
+    return not wanted <= dict(_compiled(archive.resources)).keys()
 
 
 def _as_lump(resource: Resource) -> tuple[str, str]:
@@ -92,11 +127,11 @@ def _as_lump(resource: Resource) -> tuple[str, str]:
     return resource.range, resource.name
 
 
-def _compiled(resources: Iterable[Resource]) -> Iterator[str]:
+def _compiled(resources: Iterable[Resource]) -> Iterator[tuple[str, Origin]]:
     for each in resources:
         inside, name = _as_lump(each)
         if inside == ACS_LIBRARIES and is_acs(each.data):
-            yield name
+            yield name, each.origin
         elif inside == FILES and is_embedded(each.path):
             with suppress(FormatError):  # a check reports it
                 yield from _compiled(Archive.of(Wad.decode(each.data), each.path).resources)
@@ -151,7 +186,8 @@ class _Libraries:
         source = plan.source
         self._root = source.acs[0].folder if source.acs else plan.name
         self._parsed: dict[str, tuple[bytes, list[Directive]]] = {}
-        self._made: dict[str, str] = {}  # each library's source
+        self.made: dict[str, str] = {}  # each library's source
+        self.taken_over: dict[str, Origin] = {}  # those of `_passed_over` that are wanted
         self._compilers: dict[str, _Compiler | None] = {}
         # The compilers' own files, which are no part of the project or of a release's manifest.
         self._headers: set[str] = set()
@@ -191,13 +227,14 @@ class _Libraries:
             if self._is_left_out(each.name):
                 continue
             try:
-                if each.name in outdated and each.name not in self._made and self._source_of(each):
+                if each.name in outdated and each.name not in self.made and self._source_of(each):
                     self._present.discard(each.name)
                 if each.name in self._present:
                     self._check_same_library(each)
                 elif library := self._passed_over.get(each.name):
                     self._present.add(each.name)
                     self._plan.entries.append(library)
+                    self.taken_over[each.name] = library.origin
                     wanted += _wanted_by([library])
                 elif path := each.source or self._source_of(each):
                     wanted += self._add(each.name, path, each.family)
@@ -210,9 +247,34 @@ class _Libraries:
                     break
         self._uncover()
 
+    def uncompiled(self, ready: dict[str, Origin], record: Inputs) -> list[Diagnostic]:
+        """Edits to the source of a library that is `ready` do not reach the game."""
+        found = []
+        with suppress(WadpipeError):  # the build does not need these files
+            by_stem, by_library = self._sources
+            for name, library in ready.items():
+                if paths := by_library.get(name) or by_stem.get(name):
+                    parts = self._parts(paths)
+                    found.append(_not_compiled(library, max(parts, key=_saved_at)))
+                    # An edit must start a build, but a manifest must not name what is left out.
+                    for path in parts:
+                        if not self._is_left_out(name, path):
+                            record.read(path)
+        return found
+
+    def _parts(self, sources: Sequence[str]) -> list[str]:
+        """They and what they include, by name alone, as there may be no compiler."""
+        paths, seen = list(sources), set()
+        for path in paths:  # which grows
+            for each in self._parse(path)[1]:
+                if each.word == "include" and file_name(each.text) not in seen:
+                    seen.add(file_name(each.text))
+                    paths += self._by_name.get(file_name(each.text), ())
+        return paths
+
     def _check_same_library(self, wanted: _Wanted) -> None:
         """The engine cannot tell mymod_weapons from mymod_weather."""
-        if wanted.source and (first := self._made.get(wanted.name)):
+        if wanted.source and (first := self.made.get(wanted.name)):
             lines = (x for path in (first, wanted.source) for x in self._parse(path)[1])
             if len({x.text.lower() for x in lines if x.word == "library"}) > 1:
                 raise WadpipeError(made_twice(wanted.name, Origin(first), Origin(wanted.source)))
@@ -230,7 +292,7 @@ class _Libraries:
     def _add(self, name: str, path: str, family: str = "") -> list[_Wanted]:
         """Returns what it imports."""
         self._present.add(name)
-        self._made[name] = path
+        self.made[name] = path
         if fault := name_fault(name):
             why, fix = "a library is a lump of this name", "change its `#library` line"
             raise WadpipeError(error(rules.BAD_NAME, fault, path, why=why, fix=fix))
@@ -432,6 +494,24 @@ def _missing_library(wanted: _Wanted, root: str) -> Diagnostic:
         "allow the rule, if another mod brings the library",
     )
     return error(rules.MISSING_LIBRARY, what, wanted.by, why=why, fix=fix)
+
+
+def _saved_at(path: str) -> float:
+    """A file in an archive is as old as the archive."""
+    for each in (Path(path), *Path(path).parents):
+        with suppress(OSError):
+            return each.stat().st_mtime
+    return 0
+
+
+def _not_compiled(library: Origin, source: str) -> Diagnostic:
+    why = "a library that is compiled already is used as it is"
+    fix = "delete the compiled library", "list its source under `acs` in the recipe"
+    if _saved_at(source) > _saved_at(library.file) + _COPYING_SECONDS:
+        what = f"this was saved after {library}, so the game may get the old scripts"
+        return warning(rules.STALE_LIBRARY, what, source, why=why, fix=fix)
+    what = f"edits to this do not reach the game, which gets {library}"
+    return note(rules.STALE_LIBRARY, what, source, why=why, fix=fix)
 
 
 def _endless(library: str) -> Diagnostic:
