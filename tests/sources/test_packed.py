@@ -151,3 +151,13 @@ def test_a_method_that_could_ignore_the_stated_size_is_refused():
         archive.writestr(b"text", "a.txt")
     with pytest.raises(FormatError, match="rare method"):
         read_pk7(buffer)
+
+
+def test_and_so_is_a_list_of_files_that_is_packed_by_one(monkeypatch):
+    encode = py7zr.archiveinfo.Header._encode_header
+    deflated = [{"id": py7zr.FILTER_DEFLATE}]
+    monkeypatch.setattr(
+        py7zr.archiveinfo.Header, "_encode_header", lambda *given: encode(*given[:3], deflated)
+    )
+    with pytest.raises(FormatError, match="rare method"):
+        read_pk7(io.BytesIO(pk7(MOD)))

@@ -1,12 +1,14 @@
 """Read a PK7, which is a PK3 in 7-Zip's format, into memory. Nothing is unpacked to disk."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
 import py7zr
+from py7zr.archiveinfo import Folder, HeaderStreamsInfo, SignatureHeader
 from py7zr.io import BytesIOFactory
+from py7zr.properties import PROPERTY
 
 from wadpipe.engine.limits import MAX_WAD_BYTES
 from wadpipe.formats.errors import FormatError, UnsupportedError
@@ -26,10 +28,7 @@ def read_pk7(stream: BinaryIO, twice: list[str] | None = None) -> Members:
     with _opened(stream) as archive:
         files = [each for each in archive.files if not each.is_directory]
         check_expansion([each.uncompressed for each in files], size)
-        for coder in (x for each in files if each.folder for x in each.folder.coders):
-            method = coder["method"].hex()
-            if method not in _METHODS and not method.startswith(_FILTERS):
-                raise py7zr.UnsupportedCompressionMethodError(coder["method"], method)
+        _check_methods(each.folder for each in files if each.folder)
         paths = [_path(each.filename) for each in files]
         # py7zr would change or refuse a path that is repeated, or is unsafe on disk.
         for number, each in enumerate(archive.header.files_info.files if files else ()):
@@ -52,6 +51,22 @@ def list_pk7(stream: BinaryIO) -> list[str]:
         return [_path(each.filename) for each in archive.files if not each.is_directory]
 
 
+def _check_methods(folders: Iterable[Folder]) -> None:
+    for coder in (each for folder in folders for each in folder.coders):
+        method = coder["method"].hex()
+        if method not in _METHODS and not method.startswith(_FILTERS):
+            raise py7zr.UnsupportedCompressionMethodError(coder["method"], method)
+
+
+def _check_header(stream: BinaryIO) -> None:
+    """The list of files may be packed too, and py7zr unpacks that as it opens the archive."""
+    start = SignatureHeader.retrieve(stream)
+    stream.seek(start.nextheaderofs, io.SEEK_CUR)
+    if stream.read(1) == PROPERTY.ENCODED_HEADER:
+        _check_methods(HeaderStreamsInfo.retrieve(stream).unpackinfo.folders)
+    stream.seek(0)
+
+
 def _path(name: str) -> str:
     return name.replace("\\", "/").removeprefix("./")
 
@@ -60,6 +75,7 @@ def _path(name: str) -> str:
 def _opened(stream: BinaryIO) -> Iterator[py7zr.SevenZipFile]:
     stream.seek(0)
     try:
+        _check_header(stream)
         with py7zr.SevenZipFile(stream) as archive:
             yield archive
     except py7zr.PasswordRequired:
