@@ -1,5 +1,6 @@
 """A PK3 or a ZIP as a source for a WAD: its folders are kinds, and WADs at the top are WADs."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -26,11 +27,12 @@ from wadpipe.formats.pk3.paths import (
 from wadpipe.formats.pk3.reading import Members
 from wadpipe.formats.pk3.usage import MEDIA_SUFFIXES, used_files
 from wadpipe.formats.scripts.table import DATA_LUMPS
+from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.pk3 import is_bundle, is_cumulative, is_patch, map_spans
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import Diagnostic, warning
+from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import KIND_FOLDERS, KINDS, SPACES
 from wadpipe.model.wording import some
@@ -178,11 +180,23 @@ def archive_items(
     return sorted([*rest, *frames], key=lambda x: KINDS.index(x.kind))
 
 
-def keep_places(items: Iterable[Item], is_placed: Callable[[Item], bool]) -> None:
+def in_place(item: Item) -> Item:
     """A picture with no offset has none in a PK3, where nothing is guessed."""
-    for item in items:
-        if item.importer and item.importer.function and lacks_offset(item.data or b""):
-            item.offset = (0, 0) if is_placed(item) else None
+    if item.importer and item.importer.function and lacks_offset(item.data or b""):
+        item.offset = 0, 0
+    return item
+
+
+def from_folder(item: Item, folder: ModFolder, game: Game) -> Item:
+    """Unlike an archive, a folder may hold files that its author has not seen in the engine."""
+    item.origin = Origin(os.path.normpath(item.origin.file))
+    if folder.needs_making(item.label):
+        if item.kind == "music":  # map01.mid is that map's song
+            item.name = item_at(item.label, item.label, game).name
+        return item
+    is_png = signature(item.data or b"") == "png"
+    item.is_finished = is_png and folder.is_finished(item.kind, item.name)
+    return in_place(item) if folder.is_placed(item.kind, item.label, item.name) else item
 
 
 def read_used(

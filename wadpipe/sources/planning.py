@@ -218,25 +218,14 @@ class SourceReader:
         wads = list(filter(is_embedded, paths)) if folder else wads_in(file, paths)
         items = archives.archive_items(flat, file, wads, self._game, self.problems)
         inner = {f"{file}/{path}": flat.members[path] for path in wads}
-        # The WADs in a PK3 load after it, and a patch that came with a WAD loads after that.
         if folder:
-            for item in items:
-                item.origin = Origin(os.path.normpath(item.origin.file))
-                if not folder.needs_making(item.label):
-                    is_png = signature(item.data or b"") == "png"
-                    item.is_finished = is_png and folder.is_finished(item.kind, item.name)
-                elif item.kind == "music":
-                    item.name = item_at(item.label, item.label, self._game).name
-            drawn = (x for x in items if not folder.needs_making(x.label))
-            archives.keep_places(drawn, lambda x: folder.is_placed(x.kind, x.label, x.name))
-            self._add_files(items)
+            self._add_files([archives.from_folder(x, folder, self._game) for x in items])
             self._add_wads({os.path.normpath(path): data for path, data in inner.items()})
-        elif is_bundle(file, paths):
+        elif is_bundle(file, paths):  # a patch that came with a WAD loads after it
             self._add_wads(inner)
             self._add_items(items)
         else:
-            archives.keep_places(items if is_pk3(file) else (), lambda _: True)
-            self._add_items(items)
+            self._add_items(map(archives.in_place, items) if is_pk3(file) else items)
             self._add_wads(inner)
 
     def _add_by_path(
