@@ -670,7 +670,7 @@ EXIT_TO_IWAD = Rule(
 UNREACHABLE_MAP = Rule(
     "unreachable-map",
     "No exit or episode leads to a map, so players get there only with -warp or a cheat.",
-    "Give it a slot that the game reaches, or a `next` or `secret` in `levels`.",
+    "Give it a slot that the game reaches, or a `next`, `secret` or `episode` in `levels`.",
     allow="spares",
 )
 PORT_ONLY = Rule(

@@ -178,6 +178,10 @@ TERRAIN = [("TERRAIN", b"terrain Lava { damageamount 50 }\nfloor LAVA1 Lava")]
 INCLUDING = ("ZSCRIPT", b'#include "z/imp.zs"')
 
 
+def zmapinfo(text):
+    return [("ZMAPINFO", f"map MAP01 {text}".encode())]
+
+
 def umapinfo(text):
     return [("UMAPINFO", f"map MAP01 {{ {text} }}".encode())]
 
@@ -192,6 +196,10 @@ def umapinfo(text):
         ([INCLUDING, ("IMP", b"a")], [INCLUDING, ("IMP", b"b")], True),
         (umapinfo('levelname = "A"'), umapinfo('levelname = "B" music = "D_X"'), False),
         ([], umapinfo('levelname = "A"'), True),
+        (zmapinfo('lookup "A" { music = "A" }'), zmapinfo('"B" { author = "C" }'), False),
+        (zmapinfo('"A" { }'), zmapinfo('"A" { gravity = 400 }'), True),
+        (zmapinfo('"A" { next = "MAP02" }'), zmapinfo('"A" { next = "MAP03" }'), True),
+        (zmapinfo('"A" { }'), zmapinfo('"A" {'), True),
         (room(), room() + umapinfo('levelname = "A"'), True),
         (room() + TERRAIN, room(floor="LAVA1") + TERRAIN, True),
         (umapinfo('next = "MAP02"'), umapinfo('next = "MAP03"'), True),

@@ -375,7 +375,10 @@ def test_new_game_starts_at_the_lists_first_level(project, slots, start):
 def test_a_taken_episode_that_skips_the_first_level_is_told(project):
     script = b'clearepisodes\nepisode MAP01 { name = "Solo" }\nmap MAP01 "Mine" { }'
     entry = [*room(), ("ZMAPINFO", script)]
-    build(project, items(A, "wad: b.wad, take: ZMAPINFO"), target="zdoom", a=room(), b=entry)
+    build(project, items(A, "wad: b.wad"), target="zdoom", a=room(), b=entry)
+    [fix] = (each.fix for each in project.result.diagnostics if each.rule == "left-out")
+    assert ("take" in fix, "own block of ZMAPINFO came along" in fix) == (False, True)
+    build(project, items(A, "wad: b.wad, take: ZMAPINFO"), target="zdoom")
     assert said(project, "unreachable-map") == ["no exit or episode leads to MAP01"]
 
 
@@ -434,3 +437,10 @@ def test_only_whole_screens_are_offered_as_endings(project):
 
 def test_a_sky_that_is_spelled_like_a_key_is_no_key():
     assert named_files(b'map MAP01 "A"\nsky1 SKY2 0\nsky2 SKY1 0.5', "MAPINFO") == ["SKY2", "SKY1"]
+
+
+def test_an_entrys_story_that_loses_to_the_projects_cluster_is_told(project):
+    script = b'cluster 9 { exittext = "Hm" } map MAP01 "A" { cluster = 9 }'
+    text = "cluster 1 { hub } defaultmap { cluster = 1 }"
+    with_mapinfo(project, text, "wad: b.wad", A, b=[*room(), ("ZMAPINFO", script)])
+    assert "ZDoom may not show the entry's story after MAP01" in said(project, "left-out")

@@ -133,6 +133,21 @@ def ends_game(script: bytes, slot: str) -> bool:
     return False
 
 
+def without_looks(script: bytes) -> list[str]:
+    """Its words, but for each map's title and the names of its picture, author, song and sky."""
+    words = []
+    for block in _blocks(script):
+        tokens = [token for token in block if token.text != "="]
+        shown = set()
+        if block[0].keyword == "map" and len(tokens) > 2:
+            shown = {2, 3} if tokens[2].keyword == "lookup" else {2}
+            for at, (key, value) in enumerate(pairwise(tokens)):
+                if key.keyword in ("titlepatch", "author", "music", "sky1") and value.is_quoted:
+                    shown |= {at, at + 1}
+        words += [token.text for at, token in enumerate(tokens) if at not in shown]
+    return words
+
+
 def headings(script: bytes) -> set[str]:
     return {block[0].keyword for block in _blocks(script)}
 

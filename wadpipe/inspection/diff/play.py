@@ -16,6 +16,7 @@ from wadpipe.formats.maps.udmf import spell
 from wadpipe.formats.pk3.paths import MAPS, NAMESPACES, Place, place_of, split_filter
 from wadpipe.formats.scripts.dehacked_edits import Change as Setting
 from wadpipe.formats.scripts.dehacked_edits import read_changes
+from wadpipe.formats.scripts.mapinfo import without_looks
 from wadpipe.formats.scripts.table import ACTOR_SCRIPTS, MAP_LISTS, SCRIPTS
 from wadpipe.formats.textures import Texture
 from wadpipe.inspection.diff.changes import Change
@@ -93,6 +94,8 @@ class Play:
             return _settings(self.sides[0]) != _settings(self.sides[1])
         if lump.name == "UMAPINFO":
             return self._levels_differ()
+        if lump.name in ("MAPINFO", "ZMAPINFO"):
+            return _map_rules(self.sides[0], lump.name) != _map_rules(self.sides[1], lump.name)
         if lump.name == "GAMECONF":
             return _game_rules(self.sides[0]) != _game_rules(self.sides[1])
         if lump.name in _RULES or re.fullmatch(_STRIFE_DIALOGUE, lump.name):
@@ -204,6 +207,10 @@ def _is_played(row: Setting) -> bool:
     if row.kind == "[strings]":
         return bool(re.fullmatch(r"(?i)[ECPT]\dTEXT", row.field.key))
     return row.kind not in _NAMING_SECTIONS and row.field.key.lower() not in _LOOKS_IN_PATCH
+
+
+def _map_rules(archive: Archive, name: str) -> list[list[str]]:
+    return [without_looks(archive.entries[at].data) for at in archive.every(name)]
 
 
 def _game_rules(archive: Archive) -> set[str]:

@@ -15,7 +15,7 @@ from wadpipe.formats.names import NAME_LENGTH, name_from_stem
 from wadpipe.formats.scripts.dehacked_edits import Change, read_changes
 from wadpipe.formats.scripts.language import ALL_MAPS, Reference
 from wadpipe.formats.scripts.mapinfo import ends_game, own_cluster, title_of
-from wadpipe.formats.scripts.table import CUMULATIVE, SCRIPTS
+from wadpipe.formats.scripts.table import CUMULATIVE, MAP_LISTS, SCRIPTS
 from wadpipe.formats.scripts.tokens import BOM
 from wadpipe.formats.scripts.umapinfo import read_umapinfo
 from wadpipe.linking.animations import laid_over
@@ -106,13 +106,26 @@ def _entry(line: ListedLevel, wad: PathRef, whole: Layer, files: Files, shared: 
     layer = structs.replace(whole, entry=entry._replace(public=public), levels={level.name: facts})
     layer = cut_to(layer, [level, *filter(None, rows), *taken], shared)
     if lost := left_out(whole, [layer], {level.name}, shared):
-        fix = f"if the project should have one, add it as in `take: [{lost[0].name}]`"
-        subject = f"{line.slot} leaves out of {wad.text}"
-        warn_of_left_out(lost, subject, wad.origin, fix, shared)
+        _warn_of_entrys_rest(lost, f"{line.slot} leaves out of {wad.text}", wad.origin, shared)
     [layer] = complete_maps([own_work(layer, shared)], shared)
     if level.name == line.slot or not layer.of("maps"):
         return layer
     return move_maps(layer, {level.name: line.slot}, shared, "`levels` puts it there")
+
+
+def _warn_of_entrys_rest(
+    lost: Sequence[Resource], subject: str, where: Origin, draft: Draft
+) -> None:
+    """It is no advice to take a list of maps, whose episodes would replace the project's."""
+    lists = dict.fromkeys(script_name(x) for x in lost if script_name(x) in MAP_LISTS)
+    others = [each for each in lost if script_name(each) not in lists]
+    fixes = [f"if the project should have one, add it as in `take: [{x.name}]`" for x in others[:1]]
+    if lists:
+        fixes.append(
+            f"the map's own block of {listed(lists)} came along; "
+            "copy any other, such as an episode, into the project's if it should have it"
+        )
+    warn_of_left_out(lost, subject, where, ". Also, ".join(fixes), draft)
 
 
 def _as_asked(layer: Layer, line: ListedLevel, draft: Draft) -> Layer:

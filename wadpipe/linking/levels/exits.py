@@ -260,7 +260,7 @@ def finish_exits(levels: Levels, placed: Collection[str], draft: Draft) -> None:
             f"no exit or episode leads to {listed(lost)}",
             maps[lost[0]].where,
             why="players can get there only with -warp or a cheat",
-            fix="give it a slot that the game reaches, or a `next` or `secret` in `levels`",
+            fix="give it a slot that the game reaches, or a `next`, `secret` or `episode`",
         )
 
 

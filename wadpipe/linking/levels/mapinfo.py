@@ -121,6 +121,13 @@ def write_mapinfo(
     made = _clusters(lines, levels, kept)
     clusters = kept | made
     defined = _amend(name, lines, levels, clusters, defaults, draft)
+    for line in lines:
+        is_told = levels[line.slot].story not in (None, (), LAST_WORDS)
+        if line.wad and is_told and line.slot in kept and line.slot in defined:
+            what = f"ZDoom may not show the entry's story after {line.slot}"
+            why = f"the project's {name} puts the map in cluster {kept[line.slot]}"
+            fix = "give the level a `story`, which takes it out of that cluster"
+            draft.warning(rules.LEFT_OUT, what, line.origin, why=why, fix=fix)
     if len(present) > 1:  # some ports know only the older name
         _amend("MAPINFO", lines, levels, {}, "", draft)
     # A source that has both wrote each for its own ports.
