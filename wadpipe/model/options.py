@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from wadpipe.engine.games import DOOM2, Game
 from wadpipe.engine.pictures import Role
 from wadpipe.engine.targets import VANILLA, Target
+from wadpipe.formats.scripts.translation import Translation
 from wadpipe.formats.sniff import PictureHeader
 from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump
@@ -18,6 +19,10 @@ Preset = Literal["monster", "projectile", "weapon"]
 Offset = tuple[int, int] | Preset
 Format = Literal["doom", "keep", "hexen", "udmf"]
 Nodes = Literal["auto", "always", "never", "zdbsp"]
+Fit = Literal["cover", "contain", "stretch"]
+Flip = Literal["x", "y"]
+# The options that change a picture itself, in the order in which they apply.
+EDITS = ("crop", "size", "scale", "fit", "flip", "translate", "trim", "nudge")
 UNSET = 2**62  # for x or y, where a wadinfo.txt gives only the other
 WEAPON_FOOT = 168  # how far the foot of the screen is below the point where a weapon is drawn
 
@@ -50,12 +55,22 @@ class Options(Struct, frozen=True, omit_defaults=True, gc=False):
     pad: bool | None = None
     nodes: Nodes | None = None
     range: str | None = None
+    crop: tuple[int, int, int, int] | None = None  # x, y, width and height
+    size: tuple[int, int] | None = None
+    scale: float | None = None
+    fit: Fit | None = None
+    flip: Flip | None = None
+    translate: tuple[Translation, ...] | None = None
+    trim: bool | None = None
+    nudge: tuple[int, int] | None = None
 
     def overlaid(self, later: "Options") -> Self:
         """These options with every key that `later` sets replaced."""
         if later == NO_OPTIONS:
             return self
         given = {key: value for key, value in structs.asdict(later).items() if value is not None}
+        if later.size or later.scale:  # two ways to say one thing
+            given |= {"size": later.size, "scale": later.scale}
         return structs.replace(self, **given)
 
 

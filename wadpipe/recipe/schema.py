@@ -27,6 +27,7 @@ from wadpipe.model.recipe import (
 )
 from wadpipe.model.repairs import REPAIRABLE
 from wadpipe.model.resource import KIND_FOLDERS, Kind
+from wadpipe.recipe.edits import EDIT_OPTIONS
 from wadpipe.recipe.levels import levels_shape, without_control_codes
 from wadpipe.recipe.nodes import Node, parse_yaml, recipe_error
 from wadpipe.recipe.shapes import (
@@ -55,7 +56,6 @@ T = TypeVar("T")
 FORMAT_VERSION = 1
 
 _SHORT = integer(-(2**15), 2**15 - 1)
-_SIZE = integer(1, 2**15 - 1)
 
 
 def _colour(text: str) -> str | None:
@@ -90,6 +90,7 @@ _OPTIONS: dict[str, Shape[Any]] = {
         {"type": "string"},
         _prefix,
     ).about("Put lumps between markers with this prefix, such as HI."),
+    **EDIT_OPTIONS,
 }
 
 
@@ -109,20 +110,19 @@ def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
     }
     if kind == "textures":
         placement = row("[PATCH, x, y]", NAME, _SHORT, _SHORT)
-        table["size"] = row("[width, height]", _SIZE, _SIZE).about("In pixels.")
         table["patches"] = list_of(placement).about("Each [PATCH, x, y]; later ones paint on top.")
 
     def detail(values: Json, node: Node, reader: Reader) -> Json:
         if set(values) == {"size", "patches"}:
             return values | {"origin": reader.origin(node)}
-        if "file" not in values or "size" in values or "patches" in values:
+        if "file" not in values or "patches" in values:
             inline = ", or `size` and `patches` alone" if kind == "textures" else ""
             what = "this entry does not say what to make"
             raise reader.refuse(node, what, f"give `file`{inline}")
         return values
 
     def entry(name: str, values: Json) -> Listed | Inline:
-        if "size" in values:
+        if "patches" in values:
             patches = tuple(Placement(*each) for each in values["patches"])
             width, height = values["size"]
             return Inline(Texture(name, width, height, patches), values["origin"])

@@ -1,6 +1,6 @@
 """Image files to pictures, flats and screens, a batch at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from operator import itemgetter
 
@@ -59,14 +59,35 @@ class _Job(Struct, gc=False):
 
 def convert_images(items: Sequence[tuple[bytes, Spec]], palette: bytes) -> list[Product]:
     """A product for each file. None of them depends on what else is in the batch."""
+    return convert_decoded(((_decoded(data), spec) for data, spec in items), palette)
+
+
+def convert_decoded(
+    items: Iterable[tuple[ImageFile | Diagnostic, Spec]], palette: bytes
+) -> list[Product]:
+    """A product for each picture, be it a whole file, a sheet's cell or an animation's frame.
+
+    A diagnostic stands for one that could not be read. They are taken one at a time, so a
+    generator need not hold them all.
+    """
     _keep_freed_memory()
-    jobs = [_Job(spec) for _, spec in items]
-    started = (
-        (job, _start(job, data, palette)) for (data, _), job in zip(items, jobs, strict=True)
-    )
-    for batch in batches(started, itemgetter(1), _HELD_PIXELS):
+    jobs: list[_Job] = []
+
+    def started() -> Iterator[tuple[_Job, int]]:
+        for image, spec in items:
+            jobs.append(_Job(spec))
+            yield jobs[-1], _start(jobs[-1], image, palette)
+
+    for batch in batches(started(), itemgetter(1), _HELD_PIXELS):
         _convert([job for job, pixels in batch if pixels], palette)
     return [Product(job.lumps, job.notes, job.placed) for job in jobs]
+
+
+def _decoded(data: bytes) -> ImageFile | Diagnostic:
+    try:
+        return structs.replace(read_image(data), file=data)
+    except FormatError as fault:
+        return image_notes.bad_image(fault)
 
 
 @cache
@@ -78,12 +99,10 @@ def _keep_freed_memory() -> None:
     np.empty(2**23, np.uint8)
 
 
-def _start(job: _Job, data: bytes, palette: bytes) -> int:
-    """Read the file. Gives the number of pixels to convert: 0 if it is kept or refused."""
-    try:
-        image = read_image(data)
-    except FormatError as fault:
-        job.notes = (image_notes.bad_image(fault),)
+def _start(job: _Job, image: ImageFile | Diagnostic, palette: bytes) -> int:
+    """Gives the number of pixels to convert: 0 if it is kept or refused."""
+    if isinstance(image, Diagnostic):
+        job.notes = (image,)
         return 0
     spec = job.spec
     if image.animated:
@@ -99,7 +118,7 @@ def _start(job: _Job, data: bytes, palette: bytes) -> int:
     if not (-MAX_SIDE - 1 <= left <= MAX_SIDE and -MAX_SIDE - 1 <= top <= MAX_SIDE):
         job.notes += (image_notes.bad_offset(left, top),)
     elif _is_kept(spec, image, job.offset):
-        _keep(job, image, cutout, data)
+        _keep(job, image, cutout)
     elif _may_be_full_colour(spec) and not _fits_palette(cutout, palette):
         if spec.task not in _RAW_TASKS:
             _mind_background(job, cutout)
@@ -168,13 +187,18 @@ def _is_kept(spec: Spec, image: ImageFile, offset: tuple[int, int]) -> bool:
         return spec.options.format == "keep"
     if not spec.target.image_files or spec.deutex or _converting_options(spec.options):
         return False
+    if not image.file:
+        return False
     if image.format == "JPEG":
         return offset == (0, 0) and not image.turned
     return image.format == "PNG"
 
 
-def _keep(job: _Job, image: ImageFile, cutout: Cutout, data: bytes) -> None:
-    spec = job.spec
+def _keep(job: _Job, image: ImageFile, cutout: Cutout) -> None:
+    spec, data = job.spec, image.file
+    if not data:
+        data = _full_colour_png(spec, cutout, image.offset)
+        image = structs.replace(image, format="PNG")
     job.notes += tuple(kept_ignores("an image", x) for x in _converting_options(spec.options))
     if not spec.target.image_files:
         job.notes += (image_notes.kept_too_low(image.format, spec.target),)

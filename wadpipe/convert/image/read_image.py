@@ -36,6 +36,7 @@ class ImageFile(Struct, frozen=True, gc=False):
     offset: tuple[int, int] | None = None
     animated: bool = False
     turned: bool = False  # stored on its side or mirrored, as cameras do
+    file: bytes = b""  # if it is the whole of one, which a port may be given as it is
 
 
 class _Metered(io.BytesIO):

@@ -1,0 +1,60 @@
+"""The options that change a picture itself. `wadpipe convert` reads its flags with these too."""
+
+import re
+from itertools import chain
+from typing import Any, get_args
+
+from wadpipe.engine.limits import MAX_SIDE
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.scripts.translation import Translation, parse_translations
+from wadpipe.model.options import Fit, Flip
+from wadpipe.recipe.nodes import Node
+from wadpipe.recipe.shapes import (
+    FLAG,
+    TEXT,
+    Reader,
+    Shape,
+    integer,
+    one_or_more,
+    row,
+    scalar,
+    words,
+)
+
+_SHIFT = integer(-MAX_SIDE - 1, MAX_SIDE)
+_PLACE = integer(0, MAX_SIDE)
+_SIDE = integer(1, MAX_SIDE)
+
+
+def _factor(text: str) -> float | None:
+    if match := re.fullmatch(r"([0-9]{1,9})/([1-9][0-9]{0,8})", text):
+        return int(match[1]) / int(match[2]) or None
+    if match := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]{0,20})?|\.[0-9]{1,20}) ?(%?)", text):
+        return float(match[1]) / (100 if match[2] else 1) or None
+    return None
+
+
+def _translations(text: str, node: Node, reader: Reader) -> tuple[Translation, ...]:
+    try:
+        return parse_translations(text)
+    except FormatError as cause:
+        fix = "write it as '112:127=176:191' or '112:127=[255,0,0]:[40,0,0]', with the quotes"
+        raise reader.refuse(node, f"`translate` cannot be `{text[:60]}`: {cause}", fix) from None
+
+
+EDIT_OPTIONS: dict[str, Shape[Any]] = {
+    "crop": row("[x, y, width, height]", _PLACE, _PLACE, _SIDE, _SIDE).about(
+        "Take this part of the picture: [x, y, width, height]."
+    ),
+    "size": row("[width, height]", _SIDE, _SIDE).about("The size to make it, in pixels."),
+    "scale": scalar(
+        "a number above 0, such as 0.5, 1/3 or 200%", {"type": ["number", "string"]}, _factor
+    ).about("Resize it by this factor."),
+    "fit": words(*get_args(Fit)).about("How a picture of another shape gets its `size`."),
+    "flip": words(*get_args(Flip)).about("Mirror it: x for left to right, y for top to bottom."),
+    "translate": one_or_more(TEXT.then(_translations), least=0)
+    .then(lambda groups, *_: tuple(chain.from_iterable(groups)))
+    .about("Recolour it, in ZDoom's spelling: 112:127=176:191."),
+    "trim": FLAG.about("Drop a picture's empty borders, or the silence at each end of a sound."),
+    "nudge": row("[x, y]", _SHIFT, _SHIFT).about("Add this to the picture's offset."),
+}
