@@ -35,16 +35,16 @@ def test_things_lines_and_sectors_in_a_later_map():
     square = outline([(-100, 0), (-100, 300), (500, 300), (500, 0)], special=999)
     odd = wads.room("MAP02", things=[(70, -30, 0, 4321)], SECTORS=ODD_SECTOR, **square)
     found = findings([*wads.room(), *odd])
-    assert found["unknown-thing"].spots == (Spot("MAP02", "thing", 1, 70, -30),)
-    assert found["line-special"].spots == (Spot("MAP02", "linedef", 1, 200, 300),)
-    assert found["sector-special"].spots == (Spot("MAP02", "sector", 0, 200, 150),)
+    assert found["unknown-thing"].spots == (Spot("MAP02", "thing", 1, 70, -30, "type 4321"),)
+    assert found["line-special"].spots == (Spot("MAP02", "linedef", 1, 200, 300, "special 999"),)
+    assert found["sector-special"].spots == (Spot("MAP02", "sector", 0, 200, 150, "special 99"),)
     assert found["sector-special"].place == Origin("a.wad", lump="MAP02")
 
 
 def test_a_sectors_point_is_inside_it_when_its_centre_is_not():
     cup = [(0, 0), (0, 900), (100, 900), (100, 50), (700, 50), (700, 900), (900, 900), (900, 0)]
     found = findings(wads.room(SECTORS=ODD_SECTOR, **outline(cup)))
-    assert found["sector-special"].spots == (Spot("MAP01", "sector", 0, 800, 475),)
+    assert found["sector-special"].spots == (Spot("MAP01", "sector", 0, 800, 475, "special 99"),)
 
 
 @pytest.mark.parametrize(("corners", "points"), [(b"", []), (b"\7\0\10\0", [(7, 8)])])
@@ -61,10 +61,17 @@ def test_each_sidedef_is_at_the_middle_of_its_line():
     assert list(map(str, spots)) == ["sidedef 1 (256, 512)", "sidedef 3 (256, 0)"]
 
 
+def test_each_place_names_the_textures_that_are_unknown_there():
+    room = wads.room(walls=["NOPE", "OK", "NADA", "NOPE"])
+    found = findings([*room, *wads.texture_lumps({"OK": (8, 8, [])})], magic="IWAD")
+    labels = {spot.number: spot.label for spot in found["unknown-texture"].spots}
+    assert labels == {0: "NOPE", 2: "NADA", 3: "NOPE"}
+
+
 def test_udmf():
     text = b'namespace="zdoom"; thing{x=10.6;y=-20.0;type=4321;skill1=true;single=true;}'
     found = findings([("MAP01", b""), ("TEXTMAP", text), ("ENDMAP", b"")], ZDOOM)
-    assert found["unknown-thing"].spots == (Spot("MAP01", "thing", 0, 11, -20),)
+    assert found["unknown-thing"].spots == (Spot("MAP01", "thing", 0, 11, -20, "type 4321"),)
     assert found["missing-start"].spots == ()
 
 
@@ -75,6 +82,14 @@ def test_the_terminal_and_json(tmp_path):
     rows = json.loads(wadpipe("check", "a.wad", "--json", cwd=tmp_path, status=1).stdout)
     assert {x["rule"]: x["spots"] for x in rows["diagnostics"] if "spots" in x} == {
         "unknown-thing": [
-            {"map": "MAP01", "record": "thing", "number": n + 1, "x": 70, "y": -n} for n in range(9)
+            {
+                "map": "MAP01",
+                "record": "thing",
+                "number": n + 1,
+                "x": 70,
+                "y": -n,
+                "label": "type 4321",
+            }
+            for n in range(9)
         ]
     }

@@ -38,7 +38,7 @@ class Origin(Struct, frozen=True, gc=False):
         return str(self.of_lump(lump))
 
 
-class Spot(Struct, frozen=True, gc=False):
+class Spot(Struct, frozen=True, gc=False, omit_defaults=True):
     """Where a record lies on its map, in the units that a map editor shows."""
 
     map: str
@@ -46,6 +46,7 @@ class Spot(Struct, frozen=True, gc=False):
     number: int
     x: int
     y: int
+    label: str = ""  # the value at fault there, where a finding's places can differ in it
 
     def __str__(self) -> str:
         return f"{self.record} {self.number} ({self.x}, {self.y})"

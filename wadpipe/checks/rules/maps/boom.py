@@ -7,7 +7,16 @@ import numpy as np
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import Findings, check, violation
-from wadpipe.checks.rules.maps.levels import NO_TEXTURE, PARTS, Case, Ints, Levels, Mask, Table
+from wadpipe.checks.rules.maps.levels import (
+    NO_TEXTURE,
+    PARTS,
+    Case,
+    Ints,
+    Levels,
+    Mask,
+    Table,
+    name_label,
+)
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine import specials
 from wadpipe.engine.complevels import COMPLEVELS
@@ -79,7 +88,7 @@ def named_lumps(mod: CheckedMod, levels: Levels) -> Findings:
                 rules.UNKNOWN_COLORMAP,
                 f"there is no {noun} or texture {listed(found)}, as on the front of "
                 f"linedef {case.number}, which has special {number}{case.more}",
-                case.where,
+                case.labelled(name_label(absent[row]) for row in case.rows.tolist()),
                 why="dsda-doom quits as it loads the map",
                 fix="correct the name, or load the resource WAD that has it"
                 + ("; a colormap lies between C_START and C_END" if noun == "colormap" else ""),
@@ -112,7 +121,7 @@ def songs_and_tints(mod: CheckedMod, levels: Levels) -> Findings:
                 rules.MISSING_LUMP,
                 f"there is no {noun} or texture {listed(found)}, as on the front of "
                 f"linedef {case.number}{case.more}",
-                case.where,
+                case.labelled(name_label(names[x] for x in row if is_absent[x]) for row in used.T),
                 why=f"the line does not bring in that {noun}",
                 fix="correct the name, or add it",
                 mild=True,
@@ -129,7 +138,7 @@ def scrollers(levels: Levels) -> Findings:
             rules.UNTAGGED_SCROLLER,
             f"linedef {case.number} has special {lines['special'][case.rows[0]]}, but no tag"
             + case.more,
-            case.where,
+            case.showing("special", lines["special"]),
             why="the engine quits as it loads the map, with 'is missing a tag'",
             fix="give it the tag of the lines that it is to scroll",
         )
@@ -147,7 +156,7 @@ def unknown_specials(mod: CheckedMod, levels: Levels) -> Findings:
             rules.IDLE_SPECIAL,
             f"{'ID24' if mod.is_id24 else 'MBF21'} has no line special {listed(found)}, "
             f"as on linedef {case.number}{case.more}",
-            case.where,
+            case.showing("special", special),
             why="it is ID24's, and does nothing unless in a Woof later than 15.2"
             if are_id24
             else "such a line does nothing",
@@ -159,7 +168,7 @@ def unknown_specials(mod: CheckedMod, levels: Levels) -> Findings:
         yield violation(
             rules.IDLE_SPECIAL,
             f"sector {case.number} has the unknown special {special[case.rows[0]]}{case.more}",
-            case.where,
+            case.showing("special", special),
             why="the ports ignore the part of it below 32",
             fix="give it one of Doom's specials, with Boom's damage, secret and other bits added",
         )
@@ -182,7 +191,7 @@ def generalised(levels: Levels) -> Findings:
                 rules.IDLE_SPECIAL,
                 f"linedef {case.number} has the generalised special {special[case.rows[0]]}, "
                 f"but no {lack}{case.more}",
-                case.where,
+                case.showing("special", special),
                 why="such a line does nothing",
                 fix=fix,
             )

@@ -68,7 +68,7 @@ def references(
     for case in table.cases(beyond & counted):
         used, count = index[case.rows[0]], into.counts[case.owner]
         what = f"{holder} {case.number} uses {noun} {used}, but the map has only {count:,}"
-        yield report(what + case.more, case.where)
+        yield report(what + case.more, case.showing(noun, index))
     if into.counts.max() > MAX_INDEX + 1:
         for case in table.cases((index > MAX_INDEX) & ~beyond & counted):
             yield violation(
@@ -90,7 +90,7 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
         yield violation(
             rules.SECTOR_SPECIAL,
             f"sector {case.number} has the unknown special {special[case.rows[0]]}{case.more}",
-            case.where,
+            case.showing("special", special),
             why="vanilla Doom quits once a player stands on that floor; ports ignore it",
             fix=f"give it one of {mod.game.title}'s specials: {runs(mod.game.sector_specials)}",
         )
@@ -103,7 +103,7 @@ def specials(mod: CheckedMod, levels: Levels) -> Findings:
             rules.LINE_SPECIAL,
             f"{mod.game.title} has no line special {listed(found)}, "
             f"as on linedef {case.number}{case.more}",
-            case.where,
+            case.showing("special", special),
             why=f"{who} obeys it, but in other engines of this target such a line may do nothing"
             if who and {*found} <= {*CRISPY_SPECIALS}
             else "such a line does nothing",
@@ -129,7 +129,7 @@ def doors(_mod: CheckedMod, levels: Levels) -> Findings:
             rules.ONE_SIDED_DOOR,
             f"linedef {case.number} has the door special {special[case.rows[0]]}, but no back side"
             + case.more,
-            case.where,
+            case.showing("special", special),
             why="there is no sector behind it to open, so the engine quits when the line is used",
             fix="move the special to the door's two-sided line, or use a switch's with a tag",
         )

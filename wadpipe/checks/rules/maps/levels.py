@@ -1,6 +1,6 @@
 """Many maps' records in one set of arrays, so that a rule costs the same for 32 maps as for one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -29,10 +29,18 @@ class Level(NamedTuple):
     where: Origin
     lumps: Mapping[str, bytes]
 
-    def at(self, record: str, points: Points, file: Origin | None = None) -> Origin:
+    def at(
+        self,
+        record: str,
+        points: Points,
+        file: Origin | None = None,
+        labels: Mapping[int, str] | None = None,
+    ) -> Origin:
         """Its origin with some points. `file` is what to edit, if that is not the map."""
-        where = file or self.where
-        spots = tuple(Spot(self.name, record, at, x, y) for at, (x, y) in points.items())
+        where, labels = file or self.where, labels or {}
+        spots = tuple(
+            Spot(self.name, record, at, x, y, labels.get(at, "")) for at, (x, y) in points.items()
+        )
         return MapOrigin(where.file, where.line, where.lump, spots)
 
 
@@ -49,6 +57,16 @@ class Case(NamedTuple):
     def where(self) -> Origin:
         """The map, and where on it the records lie."""
         return self.table.where(self.owner, self.rows - self.table.starts[self.owner])
+
+    def labelled(self, labels: Iterable[str]) -> Origin:
+        """`where`, with what is wrong at each of `rows`."""
+        numbers = self.rows - self.table.starts[self.owner]
+        by_number = dict(zip(numbers.tolist(), labels, strict=True))
+        return self.table.where(self.owner, numbers, labels=by_number)
+
+    def showing(self, noun: str, values: Ints) -> Origin:
+        """`where`, with labels such as "type 4321". `values` has one for each row of the table."""
+        return self.labelled(f"{noun} {value}" for value in values[self.rows].tolist())
 
     @property
     def more(self) -> str:
@@ -73,7 +91,11 @@ class Table:
         return self.rows[field]
 
     def where(
-        self, owner: int, numbers: Sequence[int] | Ints, file: Origin | None = None
+        self,
+        owner: int,
+        numbers: Sequence[int] | Ints,
+        file: Origin | None = None,
+        labels: Mapping[int, str] | None = None,
     ) -> Origin:
         """A map's origin, with the places of some of its records."""
         chain = [self]
@@ -81,7 +103,7 @@ class Table:
             chain.append(following)
         parts = [x.rows[x.starts[owner] : x.ends[owner]] for x in chain]
         points = points_of(parts, np.asarray(numbers)) if self.record else {}
-        return self.levels[owner].at(self.record, points, file)
+        return self.levels[owner].at(self.record, points, file, labels)
 
     def spread(self, by_map: Ints) -> Ints:
         """A value for each map, as a value for each record."""
@@ -161,6 +183,11 @@ class Levels:
             for index in (self.lines["front"], self.lines["back"])
         )
         return front, back
+
+
+def name_label(names: Iterable[str]) -> str:
+    """For a place at which these names are at fault."""
+    return ", ".join(dict.fromkeys(name or '""' for name in names))
 
 
 def _coded(fields: Sequence[Ints], *, dash: bool) -> Names:

@@ -96,11 +96,12 @@ def polyobjects(_mod: CheckedMod, levels: Levels) -> Findings:
             if special in hexen.POLYOBJECT_MOVERS and args[0] not in numbers
         }
         if moved:
+            labels = {line: f"polyobject {number}" for number, line in moved.items()}
             yield violation(
                 rules.BAD_POLYOBJECT,
                 f"the map has no {named('polyobject', sorted(moved))}, "
                 f"as linedef {min(moved.values())} expects",
-                levels.lines.where(owner, [*moved.values()]),
+                levels.lines.where(owner, [*labels], labels=labels),
                 why="the engine quits if that line is ever set off, with 'Invalid polyobj num'",
                 fix="correct the line's first argument, or add the polyobject",
                 mild=True,

@@ -17,6 +17,7 @@ from wadpipe.checks.rules.maps.levels import (
     Mask,
     Names,
     Table,
+    name_label,
 )
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games.doom_lumps import SPARE_TEXTURES
@@ -74,7 +75,9 @@ def patchless(mod: CheckedMod, levels: Levels) -> Findings:
         yield violation(
             rules.MISSING_PATCH,
             f"{case.level.name} uses {named('texture', names)}, for which a patch is missing",
-            textures.where(textures.numbers[names[0]]) if levels.is_stock else case.where,
+            textures.where(textures.numbers[names[0]])
+            if levels.is_stock
+            else _named_places(case, levels.textures, names),
             why="the engine takes another lump for the patch, and crashes or draws garbage",
             fix="add the patch, correct its name, or name the IWAD that has it",
         )
@@ -134,7 +137,17 @@ def _uses(
     for case, names in _matching(table, coded, wanted):
         first_name, *rest = dict.fromkeys(name or '""' for name in names)
         more = f", {joiner} {listed(rest, _NAMES_SHOWN)}" if rest else ""
-        yield case.where, f"{noun} {first_name}, as on {record} {case.number}{more}"
+        what = f"{noun} {first_name}, as on {record} {case.number}{more}"
+        yield _named_places(case, coded, names), what
+
+
+def _named_places(case: Case, coded: Names, names: list[str]) -> Origin:
+    """Each record, labelled with those of the names that it uses."""
+    at_fault = set(names)
+    rows = list(zip(*coded.codes[:, case.rows].tolist(), strict=True))
+    used = {row: [coded.names[code] for code in row] for row in set(rows)}
+    labels = {row: name_label(x for x in used[row] if x in at_fault) for row in used}
+    return case.labelled(labels[row] for row in rows)
 
 
 def first_texture(textures: TextureSet, levels: Levels) -> Findings:

@@ -73,7 +73,7 @@ def doom2_things(mod: CheckedMod, levels: Levels, loaded: Mask) -> Findings:
             rules.DOOM2_THING,
             f"thing {case.number} is of type {things['type'][case.rows[0]]}, which only Doom II has"
             + case.more,
-            case.where,
+            case.showing("type", things["type"]),
             why=why,
             fix="remove it, or make the map for Doom II",
         )
@@ -121,7 +121,7 @@ def unknown(mod: CheckedMod, levels: Levels, spawned: Mask, types: set[int]) -> 
         yield violation(
             rules.UNKNOWN_THING,
             f"the game has no {named('thing type', found)}, as on thing {case.number}{case.more}",
-            case.where,
+            case.showing("type", levels.things["type"]),
             why="vanilla Doom quits as it loads the map, with 'Unknown type'; ports leave it out",
             fix=_remove_or_choose(found) if mod.game.dehacked else "remove it, or change its type",
         )
@@ -155,7 +155,7 @@ def undrawable(
             rules.MISSING_FRAME,
             f"the game lacks {named('sprite', prefixes)} for {named('thing type', found)}, "
             f"as on thing {case.number}",
-            case.where,
+            case.showing("type", things["type"]),
             why="the engine quits when it comes to draw one, with 'invalid sprite frame'",
             fix="remove those things, add the sprites, or name an IWAD that has them",
         )
