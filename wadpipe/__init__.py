@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from wadpipe.pipeline.extract.job import extract as extract
     from wadpipe.pipeline.release.package import release as release
     from wadpipe.pipeline.release.verify import verify as verify
+    from wadpipe.pipeline.testing.job import test as test
 
 # Each name is imported on first use, so that the command starts quickly.
 _HOMES = {
@@ -61,6 +62,7 @@ _HOMES = {
     "extract": "pipeline.extract.job",
     "merge": "pipeline.build.builder",
     "release": "pipeline.release.package",
+    "test": "pipeline.testing.job",
     "verify": "pipeline.release.verify",
 }
 __all__ = list(_HOMES)

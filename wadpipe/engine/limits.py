@@ -5,6 +5,7 @@ MAX_LUMPS = 1_000_000
 MAX_FILE_BYTES = 2**30
 MAX_MEDIA_BYTES = 160 * 2**20  # an image, a sound or a song
 MAX_MAP_FILE_BYTES = 2**29
+MAX_DEMO_BYTES = 2**26  # which last for days
 MAX_TEXT_BYTES = 2**24
 MAX_ACS_INCLUDES = 100_000  # of one library, counting a file each time that it is included
 MAX_IMAGE_PIXELS = 8192 * 4096

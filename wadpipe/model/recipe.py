@@ -146,6 +146,7 @@ class Recipe(Struct, frozen=True):
     defswani: PathRef | None = None  # if `animations` names a file
     switches: tuple[SwitchPair, ...] | None = None
     allow: tuple[Word, ...] | None = None
+    demos: tuple[PathRef, ...] | None = None  # for `wadpipe test`; a build does not read them
     release: Release | None = None
     levels: tuple[ListedLevel, ...] = ()
     as_written: "Recipe | None" = None  # before the flags applied, and its globs were expanded

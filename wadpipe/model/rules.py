@@ -812,6 +812,24 @@ ENGINE_FAILED = Rule(
     "Run `wadpipe check`, or try another `--engine`.",
     allow="refused",
 )
+MAP_FAILED = Rule(
+    "map-failed",
+    "In `wadpipe test`, an engine did not start, or did not load and draw a map.",
+    "Read the engine's words in the message, and run `wadpipe check`.",
+    allow="refused",
+)
+DEMO_FAILED = Rule(
+    "demo-failed",
+    "In `wadpipe test`, a demo could not be played, or did not leave its map by an exit.",
+    "Undo the change that the demo does not survive, or record it again.",
+    allow="refused",
+)
+NOT_TESTED = Rule(
+    "not-tested",
+    "`wadpipe test` left something out, because one of the engines cannot try it.",
+    "Try it by hand, with `wadpipe play`.",
+    allow="refused",
+)
 DECOHACK = Rule(
     "decohack",
     "DECOHack found a mistake in a script, or warns of something in it.",

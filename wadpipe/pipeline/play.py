@@ -1,14 +1,15 @@
-"""The command line that plays a built WAD."""
+"""Which engines play a mod, what makes them load it, and the command line of `play`."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from wadpipe.engine.complevels import ID24_PROGRAMS, complevel, meant_word
 from wadpipe.engine.games import Game, detect_game
-from wadpipe.engine.slots import parse_slot
+from wadpipe.engine.slots import parse_slot, slot_order
 from wadpipe.engine.targets import TARGETS, VANILLA, ZDOOM, Target, targets_from
-from wadpipe.formats.maps.lumps import map_end
+from wadpipe.formats.maps.lumps import map_spans
 from wadpipe.formats.names import upper_name
 from wadpipe.formats.scripts.hexen import read_mapinfo
 from wadpipe.formats.wad import Lump, Wad
@@ -28,6 +29,68 @@ _SYNONYMS = {"-cl": "-complevel", "+map": "-warp"}
 _FILE_LISTS = ("-file", "-merge", "-deh")
 
 
+class Loadout(NamedTuple):
+    """A mod with its game, as an engine is to load them."""
+
+    file: str
+    wad: Wad  # for a PK3, the lumps that it amounts to
+    is_archive: bool
+    maps: list[str]  # those in `file`
+    iwad: str  # the same as `file`, if the mod is a whole game
+    base: Wad
+    game: Game
+
+    @property
+    def complvl(self) -> bytes:
+        lump = self.wad.find("COMPLVL")
+        return lump.data if lump else b""
+
+
+def read_loadout(file: str, iwad: str | None, project: str, slot: str | None = None) -> Loadout:
+    """With no `iwad`, one that has the kind of `slot`, or of the mod's first map, is looked for."""
+    file = os.path.abspath(file)
+    directory = read_directory(file, Inputs())
+    lumps = (Lump(x.name, x.data) for each in directory.loaded for x in each.entries)
+    wad = Wad(tuple(lumps), "IWAD" if file.lower().endswith(".ipk3") else directory.magic)
+    maps = map_names(wad)
+    if wad.magic == "IWAD":
+        iwad, base = file, wad
+    else:
+        iwad = os.path.abspath(iwad or _any_iwad(slot or next(iter(maps), None), project))
+        base = Inputs().wad(iwad)
+    game = detect_game({lump.name for lump in base.lumps})
+    return Loadout(file, wad, directory.files is not None, maps, iwad, base, game)
+
+
+def map_names(wad: Wad) -> list[str]:
+    names = [upper_name(lump.name) for lump in wad.lumps]
+    return sorted({names[at] for at, _ in map_spans(names)}, key=slot_order)
+
+
+def engine_name(program: str) -> str:
+    return os.path.splitext(os.path.basename(program))[0].lower()
+
+
+def engine_level(name: str, target: Target) -> Target:
+    """What the engine can load. One that we do not know is taken to be of the target's kind."""
+    return VANILLA if name.startswith(_KIN) else _ENGINES.get(name, target)
+
+
+def load_arguments(mod: Loadout, name: str, level: Target, patch_stem: str) -> list[str]:
+    """What makes an engine load the mod. Patches may be written, as `patch_stem` and a suffix."""
+    if mod.is_archive and not level.archives:
+        what, why = f"{name} cannot load a PK3", "it would take the whole file for one lump"
+        fix = "name a port such as GZDoom with --engine, or write a .wad"
+        raise WadpipeError(error(rules.PK3_TARGET, what, mod.file, why=why, fix=fix))
+    words = ["-iwad", mod.iwad]
+    if mod.iwad != mod.file:
+        is_partial = not level.namespaces and mod.wad.find("SS_START") is not None
+        words += ["-merge" if is_partial else "-file", mod.file]
+    if not level.dehacked_lump and (patches := list(_loose_patches(mod.wad, patch_stem))):
+        words += ["-deh", *patches]
+    return words
+
+
 def play_command(
     result: BuildResult,
     recipe: str,
@@ -38,39 +101,18 @@ def play_command(
 ) -> list[str]:
     """`extra` has the user's own arguments for the engine."""
     target = TARGETS[result.target]
-    output = os.path.abspath(result.output)
-    directory = read_directory(output, Inputs())
-    lumps = (Lump(x.name, x.data) for file in directory.loaded for x in file.entries)
-    wad = Wad(tuple(lumps), "IWAD" if output.lower().endswith(".ipk3") else directory.magic)
-    names = [lump.name for lump in wad.lumps]
-    own_maps = [row.name for row in result.report.resources if row.kind == "maps"]
-    own_maps.sort(key=lambda name: (not parse_slot(name), name))
-    iwad = output
-    if wad.magic != "IWAD":
-        iwad = os.path.abspath(result.iwad or _any_iwad(slot or next(iter(own_maps), None), recipe))
-    base = wad if iwad == output else Inputs().wad(iwad)
-    game = detect_game({lump.name for lump in base.lumps})
-    lump = wad.find("COMPLVL")
-    complvl = lump.data if lump else b""
-    program = _engine(engine, target, game, meant_word(complvl))
-    name = os.path.splitext(os.path.basename(program))[0].lower()
-    # An engine that we do not know is taken to be of the kind that the recipe aims at.
-    level = _ENGINES.get(name, target)
-    level = VANILLA if name.startswith(_KIN) else level
-    if directory.files is not None and not level.archives:
-        what, why = f"{name} cannot load a PK3", "it would take the whole file for one lump"
-        fix = "name a port such as GZDoom with --engine, or write a .wad"
-        raise WadpipeError(error(rules.PK3_TARGET, what, output, why=why, fix=fix))
-    starts = _starts(Wad((*base.lumps, *wad.lumps)), game, level)
+    mod = read_loadout(result.output, result.iwad, recipe, slot)
+    program = _engine(engine, target, mod)
+    name = engine_name(program)
+    level = engine_level(name, target)
+    command = [program, *load_arguments(mod, name, level, os.path.splitext(mod.file)[0])]
+    starts = _starts(Wad((*mod.base.lumps, *mod.wad.lumps)), mod.game, level)
     if slot:
-        _check_map(slot, starts, game)
-    start = slot or next((name for name in own_maps if name in starts), "")
-    command = [program, "-iwad", iwad]
-    if iwad != output:
-        command += ["-merge" if not level.namespaces and "SS_START" in names else "-file", output]
-    if not level.dehacked_lump and (patches := list(_loose_patches(wad, output))):
-        command += ["-deh", *patches]
-    number = complevel(name, target, game, os.path.basename(iwad), complvl)
+        _check_map(slot, starts, mod.game)
+    # A whole game has the base game's maps too, but the author wants to see their own.
+    own = {row.name for row in result.report.resources if row.kind == "maps"}
+    start = slot or next((name for name in mod.maps if name in own and name in starts), "")
+    number = complevel(name, target, mod.game, os.path.basename(mod.iwad), mod.complvl)
     choices = [
         ["-complevel", str(number)] if number else [],
         ["-skill", str(skill)] if skill else [],
@@ -80,10 +122,10 @@ def play_command(
     theirs = {_SYNONYMS.get(word.lower(), word.lower()) for word in extra}
     for words in choices:
         command += words if words and _SYNONYMS.get(words[0], words[0]) not in theirs else ()
-    return _joined(command, extra)
+    return joined(command, extra)
 
 
-def _joined(command: list[str], extra: Sequence[str]) -> list[str]:
+def joined(command: list[str], extra: Sequence[str]) -> list[str]:
     """Most engines read only the first -file, so more files go on the end of that list."""
     at = len(command)
     for word in extra:
@@ -110,27 +152,37 @@ def _check_map(slot: str, starts: Mapping[str, list[str]], game: Game) -> None:
     raise WadpipeError(error(rules.MISSING_MAP, what, "--map", why=why, fix=fix))
 
 
-def _engine(asked: str | None, target: Target, game: Game, complevel: str | None) -> str:
-    # The strictest that will do shows the most faults.
-    choices = [name for each in targets_from(target) for name in each.programs]
+def engine_choices(target: Target, mod: Loadout) -> list[list[str]]:
+    """The programs that play the mod, a list for each target. The strictest shows most faults."""
+    family = mod.game.family
+    if family == "doom" and meant_word(mod.complvl) == "id24" and not target.actor_scripts:
+        return [list(ID24_PROGRAMS)]
+    groups = [list(each.programs) for each in targets_from(target)]
+    if family == "doom":
+        return groups
+    kin = [[x.replace("doom", family) for x in group if x.startswith(_KIN)] for group in groups]
+    return [*filter(None, kin), list(ZDOOM.programs)]
+
+
+def named_engine(asked: str) -> str:
+    if program := find_program(asked):
+        return program
+    raise no_engine(f"cannot find {asked}", "--engine", [asked])
+
+
+def no_engine(what: str, where: str, choices: Iterable[str]) -> WadpipeError:
+    why = f"wadpipe looked for {', '.join(choices)}"
+    fix = "give the engine's full path with --engine"
+    return WadpipeError(error(rules.MISSING_PROGRAM, what, where, why=why, fix=fix))
+
+
+def _engine(asked: str | None, target: Target, mod: Loadout) -> str:
     if asked:
-        choices = [asked]
-    elif game.family != "doom":
-        kin = [x.replace("doom", game.family) for x in choices if x.startswith(_KIN)]
-        choices = kin + [x for x in choices if x in ZDOOM.programs]
-    elif complevel == "id24" and not target.actor_scripts:
-        choices = list(ID24_PROGRAMS)
+        return named_engine(asked)
+    choices = [name for group in engine_choices(target, mod) for name in group]
     if program := next(filter(None, map(find_program, choices)), None):
         return program
-    raise WadpipeError(
-        error(
-            rules.MISSING_PROGRAM,
-            f"cannot find {asked}" if asked else f"no engine for {target} is on PATH",
-            "--engine" if asked else "PATH",
-            why=f"wadpipe looked for {', '.join(choices)}",
-            fix="give the engine's full path with --engine",
-        )
-    )
+    raise no_engine(f"no engine for {target} is on PATH", "PATH", choices)
 
 
 def _any_iwad(slot: str | None, recipe: str) -> str:
@@ -144,27 +196,26 @@ def _any_iwad(slot: str | None, recipe: str) -> str:
     raise WadpipeError(
         error(
             rules.MISSING_IWAD,
-            f"the recipe names no IWAD, and none of {', '.join(names)} can be found",
+            f"no IWAD is named, and none of {', '.join(names)} can be found",
             recipe,
             why="a mod is played over a base game",
-            fix="name it with `iwad` in the recipe, or set DOOMWADDIR to its folder",
+            fix="name it with --iwad or the recipe's `iwad`, or set DOOMWADDIR to its folder",
         )
     )
 
 
-def _loose_patches(wad: Wad, output: str) -> Iterator[str]:
+def _loose_patches(wad: Wad, stem: str) -> Iterator[str]:
     """Engines before Boom do not read a DEHACKED lump."""
     patches = (lump.data for lump in wad.lumps if lump.name == "DEHACKED")
     for number, data in enumerate(patches, 1):
-        path = f"{os.path.splitext(output)[0]}.play{number}.deh"
+        path = f"{stem}.play{number}.deh"
         write_atomically(path, [data])
         yield path
 
 
 def _starts(loaded: Wad, game: Game, level: Target) -> dict[str, list[str]]:
     """Each map that the engine can start, with the arguments that start it."""
-    names = [upper_name(lump.name) for lump in loaded.lumps]
-    maps = [name for at, name in enumerate(names) if map_end(names, at)]
+    maps = map_names(loaded)
     starts = {name: ["+map", name] for name in maps} if level.any_map_name else {}
     if "MAPINFO" in game.text_lumps:
         return starts or _hexen_starts(loaded, maps)

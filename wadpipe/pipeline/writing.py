@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from wadpipe.engine.limits import MAX_OUTPUT_DEPTH
+from wadpipe.engine.limits import MAX_DEMO_BYTES, MAX_OUTPUT_DEPTH
 from wadpipe.formats.demos import is_demo
 from wadpipe.formats.sniff import signature
 from wadpipe.model import rules
@@ -27,7 +27,6 @@ GAME_PK3, DEMO = "a game's PK3", "a recorded demo"
 PAGE, PLAIN = "an HTML page", "text or raw data"
 _ALSO_REPLACES = {IWAD: [WAD], ZIP: [RELEASE], GAME_PK3: [ZIP, RELEASE]}
 _HEAD = 4096  # bytes, which are enough to tell a type
-_LONGEST_DEMO = 2**26  # bytes, which last for days
 _ABANDONED_AFTER = 600  # seconds
 _DEVICE = r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?"
 _NOT_A_FILE = 0  # in place of an errno
@@ -129,7 +128,7 @@ def _type_on_disk(path: str) -> str:
                 return RELEASE if is_release(stream) else pk3_type(list_zip(stream))
             if found == PLAIN:
                 stream.seek(0)
-                return DEMO if is_demo(stream.read(_LONGEST_DEMO)) else PLAIN
+                return DEMO if is_demo(stream.read(MAX_DEMO_BYTES)) else PLAIN
             return found
     except OSError as cause:
         raise _cannot_write(path, cause.strerror or str(cause), *_USUAL_REASON) from None

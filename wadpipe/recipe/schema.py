@@ -245,6 +245,7 @@ _RECIPE = fields(
         ),
         "switches": list_of(_SWITCH, least=0).about("Pairs of switch textures: [OFF, ON]."),
         "allow": one_or_more(WORD, least=0).about("Rules that must not stop the build."),
+        "demos": one_or_more(PATH, least=0).about("Demos that `wadpipe test` must see finish."),
         "release": _RELEASE.about("What `wadpipe release` puts in the zip."),
         "sources": list_of(_SOURCE).then(_joined).about("Layers, in order."),
         "levels": levels_shape(_OPTIONS).about("The maps, as a list in order or by slot."),

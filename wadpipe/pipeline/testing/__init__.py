@@ -1,0 +1,1 @@
+"""`wadpipe test`: put a mod to the real engines, with no window."""

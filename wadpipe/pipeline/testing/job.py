@@ -1,0 +1,333 @@
+"""Build a mod, decide which engine is to try which map and demo, and run them side by side."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
+from threading import Event
+
+from msgspec import Struct
+
+from wadpipe.engine import limits
+from wadpipe.engine.complevels import meant_word
+from wadpipe.engine.targets import BOOM, TARGETS, VANILLA, ZDOOM, Target
+from wadpipe.formats import demos as demo_format
+from wadpipe.formats.demos import Demo
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.pk3 import is_pk3
+from wadpipe.formats.sniff import signature
+from wadpipe.maps.programs import find_program
+from wadpipe.model import rules
+from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, note
+from wadpipe.model.recipe import PathRef
+from wadpipe.model.report import BuildResult
+from wadpipe.model.wording import listed
+from wadpipe.pipeline import play
+from wadpipe.pipeline.build.builder import Builder
+from wadpipe.pipeline.build.flags import ArgumentError, make_flags, path_list
+from wadpipe.pipeline.build.workers import Progress, default_jobs
+from wadpipe.pipeline.play import Loadout
+from wadpipe.pipeline.testing.drivers import Driver, Slot, driver_for
+from wadpipe.pipeline.testing.runs import Engine, Run
+from wadpipe.pipeline.writing import type_of, write_atomically
+from wadpipe.sources.folders import listed_paths
+from wadpipe.sources.inputs import AnyPath, Inputs, Unhashed
+from wadpipe.sources.iwads import find_iwad
+from wadpipe.sources.paths import is_junk, locate
+from wadpipe.sources.project import load_recipe
+
+TIME_LIMIT = 60.0  # seconds
+_REFRESH = 0.2  # seconds; on Windows, Ctrl-C does not break into a longer wait either
+_EPISODIC = re.compile(r"E([1-9]\d*)M(0|[1-9]\d*)")
+_NUMBERED = re.compile(r"MAP(\d\d|[1-9]\d\d)")
+# A demo's version decides the rules that a port plays by. ID24 has none that is settled.
+_VERSIONS = {"vanilla": demo_format.LONG_TICS, "boom": demo_format.BOOM, "mbf": demo_format.MBF}
+Task = Callable[[], Run]
+
+
+class Tested(Struct, frozen=True):
+    ok: bool
+    runs: tuple[Run, ...]
+    diagnostics: tuple[Diagnostic, ...]  # an error for each failed run, and what was not tried
+    shots: tuple[str, ...] = ()
+    build: BuildResult | None = None  # None for a finished WAD or PK3
+
+
+def test(
+    recipe: AnyPath = ".",
+    *,
+    iwad: AnyPath | None = None,
+    target: str | None = None,
+    engine: AnyPath | Iterable[AnyPath] | None = None,
+    demos: AnyPath | Iterable[AnyPath] | None = None,
+    shots: AnyPath | None = None,
+    time_limit: float = TIME_LIMIT,
+    jobs: int | None = 1,
+    progress: Progress | None = None,
+) -> Tested:
+    """Build a recipe, or take a finished WAD or PK3, and put it to the engines.
+
+    A map or a demo that fails is in the result. What stops the test raises `WadpipeError`.
+    """
+    path, flags = os.fspath(recipe), make_flags(None, {"iwad": iwad, "target": target})
+    build = None if is_finished(path) else Builder(path, flags, jobs).run()
+    return try_mod(
+        path,
+        build,
+        iwad=flags.iwad,
+        target=target,
+        engines=path_list(engine or ()),
+        demos=None if demos is None else path_list(demos),
+        shots=None if shots is None else os.fspath(shots),
+        time_limit=time_limit,
+        jobs=jobs,
+        progress=progress,
+    )
+
+
+test.__test__ = False  # type: ignore[attr-defined]  # or pytest runs it wherever it is imported
+
+
+def is_finished(path: str) -> bool:
+    """Whether it is a WAD or an archive, and so is not to be built."""
+    if is_pk3(path) or path.lower().endswith(".wad"):
+        return not os.path.isdir(path)
+    if not os.path.isfile(path):
+        return False
+    return Unhashed().parse(path, "this", lambda x: signature(x.read(64))) in ("wad", "zip")
+
+
+def try_mod(
+    path: str,
+    build: BuildResult | None,
+    *,
+    iwad: str | None,
+    target: str | None,
+    engines: Sequence[str],
+    demos: Sequence[str] | None,
+    shots: str | None,
+    time_limit: float,
+    jobs: int | None,
+    progress: Progress | None,
+) -> Tested:
+    """`path` is the recipe of `build`, or else the mod itself. `demos` replace the recipe's."""
+    if not time_limit > 0:
+        what, why = f"the time limit cannot be {time_limit}", "no engine would have time to start"
+        fix = "give a number of seconds"
+        raise ArgumentError(error(rules.BAD_RECIPE, what, "time limit", why=why, fix=fix))
+    if build:
+        mod, target = play.read_loadout(build.output, build.iwad, path), build.target
+    else:
+        game = iwad and find_iwad(iwad, "", Inputs())
+        mod = play.read_loadout(locate(Inputs(), path) or path, game, path)
+    demo_files = _demo_files(demos, path if build else None)
+    with tempfile.TemporaryDirectory(prefix="wadpipe-", ignore_cleanup_errors=True) as scratch:
+        patch = None if build else _patch_beside(mod)
+        mod = _loadable(mod, scratch)
+        drivers = [_named_driver(each, mod) for each in dict.fromkeys(engines)]
+        level = TARGETS[target] if target else _likely_target(mod, drivers)
+        drivers = drivers or _installed_drivers(level, mod)
+        stop, ready = Event(), []
+        for driver in drivers:
+            words = play.load_arguments(mod, driver.name, driver.level, f"{scratch}{os.sep}mod")
+            words += ["-deh", patch] if patch else []
+            ready.append(Engine(driver, words, scratch, time_limit, stop))
+        plan = _Plan(mod, ready)
+        plan.add_maps(level, keeps_shots=shots is not None)
+        for file in demo_files:
+            plan.add_demo(file)
+        runs = _run_all(plan.tasks, jobs or default_jobs(), progress, stop)
+    saved = [] if shots is None else list(_save_shots(ready, shots))
+    failures = [_failure(run, mod, is_assumed=not target) for run in runs if not run.ok]
+    return Tested(not failures, tuple(runs), (*plan.notes, *failures), tuple(saved), build)
+
+
+def _demo_files(given: Sequence[str] | None, recipe: str | None) -> list[str]:
+    inputs = Inputs()
+    refs = [PathRef(text, "", Origin("--demo")) for text in given or ()]
+    if given is None and recipe:
+        refs = list(load_recipe(recipe, inputs)[0].demos or ())
+    files: list[str] = []
+    for ref in refs:
+        # A demo is usually handed round with a text file, which a folder or a glob would take in.
+        paths = listed_paths(ref, inputs, is_junk, [])
+        files += [x for x in paths if x.lower().endswith(".lmp")] or paths
+    return list(dict.fromkeys(files))
+
+
+def _patch_beside(mod: Loadout) -> str | None:
+    """A mod for DOS comes with its patch as a file of the same name."""
+    if mod.wad.find("DEHACKED") is not None or mod.game.family != "doom":
+        return None
+    stem, inputs = os.path.splitext(mod.file)[0], Inputs()
+    return locate(inputs, f"{stem}.deh") or locate(inputs, f"{stem}.bex")
+
+
+def _loadable(mod: Loadout, scratch: str) -> Loadout:
+    """The older engines take a file with any other suffix for a single lump."""
+    if mod.is_archive or mod.file.lower().endswith(".wad"):
+        return mod
+    copy = shutil.copyfile(mod.file, os.path.join(scratch, "mod.wad"))
+    return mod._replace(file=copy, iwad=copy if mod.iwad == mod.file else mod.iwad)
+
+
+def _likely_target(mod: Loadout, named: Sequence[Driver]) -> Target:
+    """For a finished file, which has no recipe to say."""
+    if mod.is_archive:
+        return ZDOOM
+    if named:
+        return min((x.level for x in named), key=list(TARGETS.values()).index)
+    return VANILLA if meant_word(mod.complvl) in (None, "vanilla") else BOOM
+
+
+def _named_driver(asked: str, mod: Loadout) -> Driver:
+    program = play.named_engine(asked)
+    # Debian's `doom` and `heretic` are links to an engine.
+    kind = driver_for(play.engine_name(program))
+    kind = kind or driver_for(play.engine_name(os.path.realpath(program)))
+    if kind and mod.game.family in kind.games:
+        return kind(program, mod)
+    what = f"wadpipe cannot test {mod.game.title} with {os.path.basename(program)}"
+    why = "it must know how to run an engine with no window, and apart from your settings"
+    fix = "name Chocolate Doom, Crispy Doom, dsda-doom, Woof or GZDoom, under its usual file name"
+    raise WadpipeError(error(rules.ENGINE_FAILED, what, "--engine", why=why, fix=fix))
+
+
+def _installed_drivers(target: Target, mod: Loadout) -> list[Driver]:
+    """All of the target's own engines. With none of those, the next target's."""
+    looked_for = []
+    for group in play.engine_choices(target, mod):
+        drivers = []
+        for name in group:
+            kind = driver_for(name)
+            if kind and mod.game.family in kind.games:
+                looked_for.append(name)
+                if program := find_program(name):
+                    drivers.append(kind(program, mod))
+        if drivers:
+            return drivers
+    raise play.no_engine(f"no engine for {target} is on PATH", "PATH", looked_for)
+
+
+class _Plan:
+    """What only some of the engines can try is left to those. What none can try fails."""
+
+    def __init__(self, mod: Loadout, engines: Sequence[Engine]) -> None:
+        self.tasks: list[Task] = []
+        self.notes: list[Diagnostic] = []
+        self._mod, self._engines = mod, engines
+        self._players = [each for each in engines if each.driver.loads_maps]
+        self._games_maps = play.map_names(mod.base)
+
+    def add_maps(self, target: Target, *, keeps_shots: bool) -> None:
+        for engine in self._engines:
+            if engine not in self._players:
+                self.tasks.append(engine.start_up)
+                self._note(engine, "loads no map, and takes no shot", "it needs a window for that")
+        if not self._players:
+            return
+        rules_word = meant_word(self._mod.complvl) or target.complevel
+        # A mod with no maps must still start, and its art may be in view.
+        for name in self._mod.maps or self._games_maps[:1]:
+            slot = self._slot(name)
+            able = [x for x in self._players if slot and x.driver.reaches(slot)]
+            if not able or not slot:
+                self._fail(name, None, f"the engine has no way to start a map called {name}")
+                continue
+            for engine in self._sharing(able, f"was not given {name}", "it has no such slot"):
+                version = _VERSIONS.get(rules_word, demo_format.MBF21)
+                if not engine.driver.level.boom_specials:
+                    version = demo_format.LONG_TICS
+                keeps = keeps_shots and engine is able[0]
+                self.tasks.append(partial(engine.look, name, slot, version, keeps_shot=keeps))
+        if not self.tasks:
+            self._fail(None, None, "neither the mod nor the game has a map")
+
+    def add_demo(self, path: str) -> None:
+        if not self._players:
+            self._fail(None, path, "the ZDoom family cannot say whether a demo reaches an exit")
+            return
+        try:
+            demo = Demo.decode(Unhashed().read(path, limits.MAX_DEMO_BYTES), self._mod.game)
+        except FormatError as cause:
+            self._fail(None, path, str(cause))
+            return
+        is_episodic = self._mod.game.episodic
+        name = f"E{demo.episode}M{demo.map}" if is_episodic else f"MAP{demo.map:02}"
+        slot = demo.episode if is_episodic else 1, demo.map
+        able = [x for x in self._players if x.driver.plays(demo) and x.driver.reaches(slot)]
+        kind = "dsda-doom's own" if demo.is_dsda else f"version {demo.version}"
+        if name not in (*self._mod.maps, *self._games_maps):
+            self._fail(name, path, f"it is of {name}, which neither the mod nor the game has", demo)
+        elif not demo.tics:
+            self._fail(name, path, "nothing is recorded in it", demo)
+        elif not able:
+            why = f"the engine cannot play a demo of {name} in this format ({kind}); try dsda-doom"
+            self._fail(name, path, why, demo)
+        else:
+            why = f"it cannot play a demo of {name} in this format ({kind})"
+            for engine in self._sharing(able, f"was not given {path}", why):
+                self.tasks.append(partial(engine.replay, name, path, demo))
+
+    def _slot(self, name: str) -> Slot | None:
+        """How a demo asks for the map, if the game would ever look for that name."""
+        if self._mod.game.episodic:
+            found = _EPISODIC.fullmatch(name)
+            return (int(found[1]), int(found[2])) if found else None
+        found = _NUMBERED.fullmatch(name)
+        return (1, int(found[1])) if found else None
+
+    def _sharing(self, able: list[Engine], what: str, why: str) -> list[Engine]:
+        for engine in self._players:
+            if engine not in able:
+                self._note(engine, what, why)
+        return able
+
+    def _note(self, engine: Engine, what: str, why: str) -> None:
+        what, fix = f"{engine.driver.name} {what}", "try that by hand, with `wadpipe play`"
+        self.notes.append(note(rules.NOT_TESTED, what, engine.driver.program, why=why, fix=fix))
+
+    def _fail(self, name: str | None, path: str | None, why: str, demo: Demo | None = None) -> None:
+        for engine in self._players or self._engines:
+            tics = demo.tics if demo else None
+            self.tasks.append(partial(Run, engine.driver.name, name, path, False, why, tics))
+
+
+def _run_all(tasks: Sequence[Task], jobs: int, progress: Progress | None, stop: Event) -> list[Run]:
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        futures = [pool.submit(task) for task in tasks]
+        waiting = set(futures)
+        while waiting:
+            _, waiting = wait(waiting, _REFRESH)
+            if progress:
+                progress(len(futures) - len(waiting), len(futures))
+        return [future.result() for future in futures]
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _save_shots(engines: Iterable[Engine], folder: str) -> Iterator[str]:
+    for engine in engines:
+        for name, png in sorted(engine.shots.items()):
+            path = os.path.join(folder, f"{name}.png")
+            write_atomically(path, [png], type_of(png))
+            yield path
+
+
+def _failure(run: Run, mod: Loadout, *, is_assumed: bool) -> Diagnostic:
+    if run.demo:
+        what = f"the demo fails in {run.engine}"
+        fix = "undo the change that it does not survive, or record it again"
+        if run.map and mod.maps and run.map not in mod.maps:
+            fix = f"record it again: it is of {run.map}, and the mod has {listed(mod.maps)}"
+        return error(rules.DEMO_FAILED, what, run.demo, why=run.why, fix=fix)
+    what = f"{run.map or 'the mod'} fails in {run.engine}"
+    fix = "run `wadpipe check` on it, which may name the cause"
+    if is_assumed:
+        fix += ", or give --target if it is for later engines"
+    return error(rules.MAP_FAILED, what, run.map or mod.file, why=run.why, fix=fix)
