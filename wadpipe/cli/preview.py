@@ -1,42 +1,37 @@
-"""`wadpipe preview`: a WAD as one HTML page."""
-
-import os
+"""`wadpipe preview`: a WAD, a PK3 or a project as one HTML page."""
 
 import click
 
-from wadpipe.cli.options import (
-    PATH,
-    chosen_target,
-    force_option,
-    iwad_option,
-    output_option,
-    target_option,
-)
-from wadpipe.cli.output import say
-from wadpipe.engine.targets import TARGETS
+from wadpipe.cli.options import PATH, force_option, iwad_option, output_option, target_option
+from wadpipe.cli.output import say, show
+from wadpipe.cli.progress import progress_bar
+from wadpipe.model.wording import count
+from wadpipe.pipeline.build.flags import Flags
 
 
 @click.command("preview")
-@click.argument("wad", type=PATH)
+@click.argument("mod", type=PATH, default=".")
 @output_option("The page to write.")
 @iwad_option
-@target_option("The engines that the page's checks are for.")
+@target_option("The engines that the page's checks are for, in place of a project's own.")
 @force_option
-def command(wad: str, output: str, iwad: str | None, target: str, force: bool) -> None:
-    """Show everything in a WAD on one HTML page."""
-    from wadpipe.inspection.preview.page import preview_page
-    from wadpipe.loaded.archive import Archive
-    from wadpipe.pipeline.writing import PAGE, guard_output, write_atomically
-    from wadpipe.sources.base import load_base
-    from wadpipe.sources.inputs import Unhashed
-    from wadpipe.sources.packed import read_directory
+def command(mod: str, output: str, iwad: str | None, target: str, force: bool) -> None:
+    """Show everything in a WAD, a PK3 or a project on one HTML page.
 
-    inputs = Unhashed()
-    subject = read_directory(wad, inputs)
-    base = None if iwad is None else load_base(iwad, ".", inputs)
-    guard_output(output, PAGE, inputs, force=force)
-    if base and os.path.samefile(base.directory.file, wad):
-        base = None  # or all of it would be left out as the IWAD's
-    page = preview_page(Archive([subject], base), TARGETS[chosen_target(target, [wad])])
-    write_atomically(output, [page], PAGE, inputs, force=force)
-    say(f"wrote {output} ({len(page) / 1e6:.1f} MB)")
+    With no MOD, show what this folder builds.
+    """
+    from wadpipe.pipeline.preview import is_project, preview_file, preview_project
+
+    source = click.get_current_context().get_parameter_source("target")
+    is_given = source is not click.core.ParameterSource.DEFAULT
+    flags = Flags(iwad=iwad, target=target if is_given else None, force=force)
+    errors = []
+    if is_project(mod):
+        with progress_bar("converting") as progress:
+            size, findings = preview_project(mod, output, flags, progress)
+        errors = [each for each in findings if each.level == "error"]
+        show(errors)
+    else:
+        size = preview_file(mod, output, flags)
+    but = f", but {count(len(errors), 'error')} would stop a build" if errors else ""
+    say(f"wrote {output} ({size / 1e6:.1f} MB){but}")

@@ -3,6 +3,7 @@
 Signatures come first: a PNG also parses as a picture.
 """
 
+import re
 import struct
 from typing import Literal, NamedTuple
 
@@ -72,6 +73,17 @@ _SCREEN = (320, 200)
 _SCREEN_BYTES = 320 * 200
 RAW_SHAPES = FLAT_SHAPES | {_SCREEN_BYTES: _SCREEN}
 _SCREENS = {name for game in GAMES.values() for name in game.raw_screens}
+_AUTOMAP_PAGES = {game.automap_page for game in GAMES.values() if game.automap_page}
+# The image files whose marks are too short for `signature`, by Pillow's names for them.
+_IMAGE_MARKS = (
+    rb"(?s)(?P<bmp>BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0)"
+    rb"|(?P<pcx>\x0a[\0-\5]\1[\1\2\4\x08])"
+    rb"|(?P<ppm>P[1-6]\s(?:\s|#[^\n]*+)*+\d++\s)"
+    rb"|(?P<webp>RIFF....WEBP)"
+    rb"|(?P<qoi>qoif.{8}[\3\4][\0\1])"
+    rb"|(?P<dds>DDS \x7c\0\0\0)"
+    rb"|(?P<tga>.(?:\0[\2\3\x0a\x0b]|\1[\1\x09]).{9}(?!\0\0)..(?!\0\0)..[\x08\x10\x18\x20])"
+)
 _PICTURE = struct.Struct("<hhhhI")
 
 
@@ -82,6 +94,14 @@ def signature(data: bytes) -> str | None:
     if data.startswith(b"fLaC", after_id3(data)):
         return "flac"
     return next(name for prefix, name in _PREFIXES.items() if data.startswith(prefix))
+
+
+def image_format(data: bytes) -> str | None:
+    """For data that is meant as a picture: the kind of image file that it is, if any."""
+    if found := signature(data):
+        return found if found in (*PORT_IMAGES, "gif") else None
+    match = re.match(_IMAGE_MARKS, data)
+    return match.lastgroup if match and not is_whole_picture(data) else None
 
 
 def audio_format(data: bytes) -> str | None:
@@ -187,6 +207,9 @@ def raw_shape(kind: str, name: str, data: bytes) -> tuple[int, int] | None:
         return None
     if kind == "flats":
         return FLAT_SHAPES.get(len(data))
+    if kind == "lumps" and name in _AUTOMAP_PAGES and not is_whole_picture(data):
+        rows, rest = divmod(len(data), _SCREEN[0])
+        return (_SCREEN[0], rows) if rows and not rest else None
     return _SCREEN if kind == "lumps" and name in _SCREENS and len(data) == _SCREEN_BYTES else None
 
 

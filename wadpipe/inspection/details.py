@@ -13,16 +13,18 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.palette.playpal import Playpal
 from wadpipe.formats.picture.png import read_png
-from wadpipe.formats.sniff import audio_format, picture_header, raw_shape, signature
+from wadpipe.formats.scripts.table import DATA_LUMPS
+from wadpipe.formats.sniff import audio_format, image_format, picture_header, raw_shape, signature
 from wadpipe.formats.text import decode_text
 from wadpipe.formats.textures import TEXTURE_LUMPS, decode_pnames
 from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.images import image_size
 from wadpipe.loaded.ranges import PICTURE_RANGES
-from wadpipe.model.resource import Resource
+from wadpipe.model.resource import Resource, kind_of
 from wadpipe.model.wording import clock, count
 
 _ART_KINDS = ("sprites", "patches", "graphics", "flats")
-_FORMAT_NAMES = {"doom": "Doom", "hexen": "Hexen", "ogg": "Ogg"}
+_FORMAT_NAMES = {"doom": "Doom", "hexen": "Hexen", "ogg": "Ogg", "webp": "WebP"}
 _TABLES: dict[str, tuple[Callable[[bytes], Sized], str]] = {
     "PNAMES": (decode_pnames, "patch name"),
     "ANIMATED": (decode_animated, "animation"),
@@ -44,7 +46,22 @@ def is_art(resource: Resource) -> bool:
     """Whether its place or content says that it is a picture of some kind."""
     if resource.kind in _ART_KINDS or resource.range in PICTURE_RANGES:
         return True
-    return raw_shape(resource.kind, resource.name, resource.data) is not None
+    if raw_shape(resource.kind, resource.name, resource.data):
+        return True
+    if resource.kind != "lumps" or resource.name in DATA_LUMPS:
+        return False
+    found = image_format(resource.data)
+    # A TGA has no true mark, so other data can pass for one.
+    return resource.path.lower().endswith(".tga") if found == "tga" else found is not None
+
+
+def section_of(resource: Resource) -> str:
+    """The heading that a page puts it under."""
+    if kind_of(resource) == "textures" and is_art(resource):
+        return "textures"
+    if resource.kind not in ("lumps", "colormaps"):
+        return resource.kind
+    return "graphics" if is_art(resource) else "lumps"
 
 
 def prepare_art(archive: Archive, resources: Iterable[Resource]) -> None:
@@ -91,6 +108,8 @@ def _art(resource: Resource) -> Details:
     if (found := signature(data)) == "png":
         png = read_png(data)
         return _picture("png", png.width, png.height, png.offset or (0, 0))
+    if image := image_format(data):
+        return _picture(image, *image_size(data), (0, 0))
     if found:
         return Details(found, format_name(found))
     if resource.kind == "flats":
@@ -101,7 +120,9 @@ def _art(resource: Resource) -> Details:
 
 
 def _picture(found: str, width: int, height: int, offset: tuple[int, int]) -> Details:
-    text = f"{'PNG, ' if found == 'png' else ''}{width} x {height}"
+    text = f"{width} x {height}"
+    if found != "picture":
+        text = f"{format_name(found)}, {text}"
     if any(offset):
         text += ", offset {}, {}".format(*offset)
     return Details(found, text, width, height, offset)

@@ -9,15 +9,17 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from msgspec import Struct
 
-from wadpipe.convert.image.raster import OPAQUE, Direct, colour_codes
+from wadpipe.convert.image.raster import OPAQUE, Direct, colour_codes, rgba
+from wadpipe.convert.image.read_image import read_image
 from wadpipe.convert.image.read_png import png_raster
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
 from wadpipe.formats.picture.grid import Array, Grid
 from wadpipe.formats.picture.png import read_png, write_png
 from wadpipe.formats.picture.unpack_posts import unpack_pictures
-from wadpipe.formats.sniff import picture_header, raw_shape, signature
+from wadpipe.formats.sniff import image_format, picture_header, raw_shape
 from wadpipe.formats.textures import Texture
+from wadpipe.loaded.images import image_size
 from wadpipe.model.resource import Resource
 
 HOLE = -1
@@ -74,6 +76,14 @@ def rgba_palette(palette: bytes) -> Array:
     return table.view(_RGBA).ravel()
 
 
+def check_pixels(width: int, height: int) -> None:
+    """Raise FormatError for a size that cannot be drawn."""
+    if width < 1 or height < 1:
+        raise FormatError(f"its size is {width} x {height}")
+    if width * height > limits.MAX_IMAGE_PIXELS:
+        raise LimitError(f"{width} x {height} is over {limits.MAX_IMAGE_PIXELS:,} pixels")
+
+
 class Painter:
     """Draws one WAD's art, and keeps the latest pictures. Its methods raise FormatError."""
 
@@ -91,6 +101,8 @@ class Painter:
         """Decode as many pictures as can be kept, which is far quicker than one by one."""
         batch, room = [], _KEPT_BYTES - self._kept_bytes
         for data in dict.fromkeys(lumps):
+            if image_format(data):
+                continue  # a large BMP or DDS can pass for a picture's header
             if (header := picture_header(data)) and 2 * header.width * header.height <= room:
                 room -= 2 * header.width * header.height
                 batch.append(data)
@@ -102,7 +114,7 @@ class Painter:
         if shape := raw_shape(resource.kind, resource.name, resource.data):
             rows = np.frombuffer(resource.data, np.uint8).reshape(shape[::-1])
             return self._of(Grid(rows))
-        if resource.kind == "flats" and not signature(resource.data):
+        if resource.kind == "flats" and not image_format(resource.data):
             raise FormatError(f"{len(resource.data):,} bytes is not the size of a flat")
         if kept := self._kept.get(resource.data):
             self._spend(*kept.size)  # any number of entries may share it
@@ -139,8 +151,8 @@ class Painter:
             raise FormatError(self._faults[data])
         if data not in self._kept:
             try:
-                readers = {"png": self._png, "jpeg": self._jpeg}
-                self._keep(data, readers.get(signature(data) or "", self._posts)(data))
+                readers = {None: self._posts, "png": self._png, "jpeg": self._jpeg}
+                self._keep(data, readers.get(image_format(data), self._image)(data))
             except FormatError as cause:
                 if not isinstance(cause, LimitError):
                     self._faults[data] = str(cause)
@@ -164,10 +176,7 @@ class Painter:
         return self._of(found.grid)
 
     def _spend(self, width: int, height: int) -> None:
-        if width < 1 or height < 1:
-            raise FormatError(f"its size is {width} x {height}")
-        if width * height > limits.MAX_IMAGE_PIXELS:
-            raise LimitError(f"{width} x {height} is over {limits.MAX_IMAGE_PIXELS:,} pixels")
+        check_pixels(width, height)
         if width * height > self._budget:
             raise LimitError("this WAD's pictures have too many pixels to draw them all")
         self._budget -= width * height
@@ -194,6 +203,11 @@ class Painter:
         if image.chosen and np.array_equal(self.palette[indices], colours):
             return Bitmap(indices, self.palette, offset, exact)
         return Bitmap(colours, None, offset, exact)
+
+    def _image(self, data: bytes) -> Bitmap:
+        """Any other file that a build reads. It may hold more, such as frames or mipmaps."""
+        self._spend(*image_size(data))
+        return Bitmap(_without_unseen(rgba(read_image(data).raster)), exact=False)
 
     def _jpeg(self, data: bytes) -> Bitmap:
         """As stored. Importing turns a camera's picture upright, but ports do not."""

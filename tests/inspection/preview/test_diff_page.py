@@ -18,7 +18,7 @@ def page(tmp_path_factory):
         text = "".join(f"line {n + new * (n == 7000) * 9000}\n" for n in range(8000))
         sprites = [(f"S{n:03}A0", wads.solid(9 + new, 4, 4, 2, 4)) for n in range(610)]
         lumps = [
-            *wads.room(things=[(99, 99, 0, 3001)] * new),
+            *wads.room(things=[(9, 9, 0, 2001), *[(99, 99, 0, 3001)] * new]),
             *(wads.room("MAP02") if new else [("GONE", b"text\n")]),
             ("LANGUAGE", text.encode()),
             *wads.ranged("SS", [("TREDB0", wads.solid(112, 36, 60, 18, 60 + 70 * new)), *sprites]),

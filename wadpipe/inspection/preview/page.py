@@ -13,13 +13,13 @@ from wadpipe.engine.targets import Target
 from wadpipe.formats.animated import Animation
 from wadpipe.formats.textures import Texture
 from wadpipe.formats.wad import Lump, Wad
-from wadpipe.inspection.details import is_art, prepare_art
+from wadpipe.inspection.details import section_of
 from wadpipe.inspection.page import render
-from wadpipe.inspection.preview.rendering import picture_tile, texture_tile, view_of
-from wadpipe.inspection.preview.sheets import sprite_sheets
-from wadpipe.inspection.preview.views import Other, Plan, Tile, View
+from wadpipe.inspection.preview.rendering import Renderer
+from wadpipe.inspection.preview.views import Other, Plan, Tile, View, keyed
 from wadpipe.inspection.tables import animated, built_in_animations, texture_problem
 from wadpipe.loaded.archive import Archive
+from wadpipe.loaded.sprites import slots
 from wadpipe.loaded.textures import first_of_each
 from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.directory import Directory
@@ -44,25 +44,37 @@ class Section(Struct, frozen=True):
     runs: list[tuple[str, list[View]]]  # neighbours of one shape are laid out together
 
 
-def preview_page(archive: Archive, target: Target) -> bytes:
-    base = archive.base
-    name = os.path.basename(archive.directory.file)
-    directory = _without_folders(archive.directory)
-    iwad = _without_folders(base.directory) if base else None
-    findings = list(dict.fromkeys(run_checks([directory], iwad, target, may_merge=True)))
-    sections = _Gallery(archive).sections()
+def preview_page(
+    archive: Archive, target: Target, findings: Sequence[Diagnostic] | None = None
+) -> bytes:
+    """Without `findings`, it runs the checks."""
+    if findings is None:
+        iwad = _without_folders(archive.base.directory) if archive.base else None
+        findings = run_checks([_without_folders(archive.directory)], iwad, target, may_merge=True)
+    items, page = page_values(Renderer(archive), target, findings)
+    return render("preview.html", items, page)
+
+
+def page_values(
+    renderer: Renderer, target: Target, findings: Sequence[Diagnostic], *, empty: bool = False
+) -> tuple[int, dict[str, object]]:
+    """The number of items, and what preview.html shows. `empty` keeps sections with nothing."""
+    archive = renderer.archive
+    findings = list(dict.fromkeys(findings))
+    sections = [x for x in _Gallery(renderer).sections() if empty or x.runs or x.remark]
     facts = [archive.directory.type, count(len(archive.entries) - archive.first, "lump")]
-    facts += [f"on {iwad.file}"] if iwad else []
+    facts += [f"on {os.path.basename(archive.base.directory.file)}"] if archive.base else []
     facts += [] if archive.stated_palette else ["in Doom's colours, as it has no palette"]
-    size = sum(section.count for section in sections)
     views = (view for section in sections for _, run in section.runs for view in run)
     plans = {view.name: view for view in views if isinstance(view, Plan)}
-    report = {
+    return sum(section.count for section in sections), {
+        "title": os.path.basename(archive.directory.file),
+        "facts": facts,
+        "sections": sections,
         "plans": {name for name, plan in plans.items() if plan.layers},
         "verdict": _verdict(findings, target),
         "findings": _by_rule(findings),
     }
-    return render("preview.html", size, title=name, facts=facts, sections=sections, **report)
 
 
 def _without_folders(directory: Directory) -> Directory:
@@ -90,46 +102,55 @@ def _by_rule(findings: Sequence[Diagnostic]) -> list[list[Diagnostic]]:
 class _Gallery:
     """With an IWAD, copies of its art are left out, so that the mod's own can be found."""
 
-    def __init__(self, archive: Archive) -> None:
-        self.archive = archive
+    def __init__(self, renderer: Renderer) -> None:
+        self.renderer = renderer
+        self.archive = archive = renderer.archive
         self.stock = {(x.space, x.name): (x.data, x.members) for x in archive.inherited}
-        self.resources = defaultdict(list, grouped((_section_of(x), x) for x in archive.resources))
+        self.resources = defaultdict(list, grouped((section_of(x), x) for x in archive.resources))
         self.frames_left = _MAX_FRAMES
 
     def sections(self) -> list[Section]:
-        prepare_art(self.archive, filter(self._is_own, self.archive.resources))
+        self.renderer.prepare(filter(self._is_own, self.archive.resources))
         special = {"sprites": self._sprites, "textures": self._textures, "flats": self._flats}
-        sections = (special[key]() if key in special else self._plain(key) for key in _SECTIONS)
-        return [section for section in sections if section.runs or section.remark]
+        return [special[key]() if key in special else self._plain(key) for key in _SECTIONS]
 
     def _is_own(self, resource: Resource) -> bool:
         return self.stock.get((resource.space, resource.name)) != (resource.data, resource.members)
 
     def _plain(self, key: str) -> Section:
-        views = [view_of(self.archive, x) for x in self.resources[key] if self._is_own(x)]
+        views = [self.renderer.view(x) for x in self.resources[key] if self._is_own(x)]
         views.sort(key=lambda view: not isinstance(view, Tile))
         return _section(key, views, len(views), len(self.resources[key]) - len(views))
 
     def _sprites(self) -> Section:
         every = self.resources["sprites"]
         prefixes = {x.name[:4] for x in every if self._is_own(x)}
-        tiles = [picture_tile(self.archive, x) for x in every if x.name[:4] in prefixes]
+        tiles = [self.renderer.tile(x) for x in every if x.name[:4] in prefixes]
         lent = (x.name for x in self.archive.inherited if x.kind == "sprites")
-        return _section("sprites", sprite_sheets(tiles, lent), len(tiles), len(every) - len(tiles))
+        filled = grouped(
+            (x[:4], slot[4:]) for x in lent if x[:4] in prefixes for _, slot in slots(x)
+        )
+        sheets = [
+            self.renderer.sheet(tuple(own), frozenset(filled.get(prefix, ())))
+            for prefix, own in sorted(grouped((tile.name[:4], tile) for tile in tiles).items())
+        ]
+        sheets.sort(key=lambda sheet: not sheet.turning)  # the small ones pack together
+        return _section("sprites", sheets, len(tiles), len(every) - len(tiles))
 
     def _flats(self) -> Section:
         every = self.resources["flats"]
         own = {x.name for x in every if self._is_own(x)}
         cycles = self._cycles("flats", own)
         own.update(*cycles.values())
-        tiles = [picture_tile(self.archive, x) for x in every if x.name in own]
+        tiles = [self.renderer.tile(x) for x in every if x.name in own]
         views = _with_animations("flats", tiles, cycles)
         return _section("flats", views, len(tiles), len(every) - len(tiles))
 
     def _textures(self) -> Section:
         archive = self.archive
+        images = [self.renderer.tile(x) for x in self.resources["textures"] if self._is_own(x)]
         if problem := texture_problem(archive):
-            return Section("textures", "Textures", 0, problem, [])
+            return structs.replace(_section("textures", images, len(images), 0), remark=problem)
         base = archive.base or Archive([])
         stock, every = (first_of_each(x.textures.textures) for x in (base, archive))
         own = {
@@ -138,23 +159,23 @@ class _Gallery:
             if stock.get(name) != texture
             or any(base.data(x.patch) != archive.data(x.patch) for x in texture.patches)
         }
-        cycles = self._cycles("textures", own)
-        own.update(*cycles.values())
+        cycles = self._cycles("textures", own | {tile.name for tile in images})
+        own.update(name for frames in cycles.values() for name in frames if name in every)
         # Without the IWAD, the hundreds of its textures that a PWAD repeats would all be blank.
         blank = {} if archive.base else {x: t for x, t in every.items() if self._is_blank(t)}
-        tiles = [texture_tile(archive, t) for x, t in every.items() if x in own and x not in blank]
-        views = _with_animations("textures", tiles, cycles)
+        tiles = [self.renderer.texture(t) for x, t in every.items() if x in own and x not in blank]
+        views = _with_animations("textures", tiles + images, cycles)
         known = {*every.values(), *base.textures.textures}
         hidden = [texture for texture in archive.textures.textures if texture not in known]
         problem = "hidden by an earlier texture of this name"
-        views += [structs.replace(texture_tile(archive, x), problem=problem) for x in hidden]
+        views += [structs.replace(self.renderer.texture(x), problem=problem) for x in hidden]
         if blank:
             caption = f"{count(len(blank), 'texture')} whose patches are all elsewhere: give --iwad"
             rows = (f"{x:8}  lacks {some(p.patch for p in t.patches)}" for x, t in blank.items())
             views.append(Other("Not drawn", caption, rows=tuple(rows)))
         has_table = any(at >= archive.first for at in archive.textures.sources)
         left_out = len(every) - len(own) if has_table else 0
-        return _section("textures", views, len(own) + len(hidden), left_out)
+        return _section("textures", views, len(own) + len(hidden) + len(images), left_out)
 
     def _is_blank(self, texture: Texture) -> bool:
         found = [place.patch in self.archive.last for place in texture.patches]
@@ -172,12 +193,6 @@ class _Gallery:
         return cycles
 
 
-def _section_of(resource: Resource) -> str:
-    if resource.kind not in ("lumps", "colormaps"):
-        return resource.kind
-    return "graphics" if is_art(resource) else "lumps"
-
-
 def _section(key: str, views: Sequence[View], number: int, left_out: int) -> Section:
     remark = f"{left_out:,} of the IWAD's own are left out" if left_out else ""
     runs = [(shape, list(run)) for shape, run in groupby(views, key=lambda view: view.shape)]
@@ -189,7 +204,7 @@ def _with_animations(
     surface: Surface, tiles: Sequence[Tile], cycles: dict[Animation, list[str]]
 ) -> list[View]:
     """A moving tile for each cycle, then the stills, from which it takes its frames."""
-    stills = [structs.replace(tile, key=f"{surface}-{at}") for at, tile in enumerate(tiles)]
+    stills = keyed(tiles, surface)
     drawn = {tile.name: tile for tile in stills if tile.src}
     views: list[View] = []
     for animation, names in cycles.items():
@@ -204,6 +219,9 @@ def _with_animations(
                 facts=(f"animation of {caption} each", " ".join(names)),
                 problem=f"{count(lost, 'frame')} not drawn" if lost else "",
                 key="",
+                kind="",
+                path="",
+                source="",
                 frames=tuple(frame.key for frame in frames),
                 tics=tics,
             )

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from wadpipe.engine.games import Game
 from wadpipe.engine.games.doom_things import PLAYER_STARTS
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.maps.lumps import map_format
 from wadpipe.formats.maps.names import map_names
+from wadpipe.formats.maps.records import layout_of
 from wadpipe.inspection.details import describe
 from wadpipe.inspection.diff.compare_maps import Record, lines_and_sides, records
 from wadpipe.inspection.preview.views import Plan
@@ -17,6 +19,7 @@ from wadpipe.model.wording import count
 
 Segment = tuple[int, int, int, int]  # a thing is one of no length
 _Layers = Mapping[str, Sequence[Segment]]
+_LAYERS = ("step", "thing", "wall", "action", "start")
 _FAR = 2**20  # UDMF allows any number; engines stop at 32,768
 
 
@@ -25,14 +28,30 @@ def plan(resource: Resource, game: Game) -> Plan:
         level = read_map(resource.members, game)
     except FormatError as cause:
         return Plan(resource.name, f"unreadable: {cause}")
-    layers: dict[str, list[Segment]] = {x: [] for x in ("step", "thing", "wall", "action", "start")}
+    layers: dict[str, list[Segment]] = {x: [] for x in _LAYERS}
     backs, specials = level.linedefs.ints("sideback"), level.linedefs.ints("special")
     for at, segment in _lines(level):
         layers["action" if specials[at] else "wall" if backs[at] < 0 else "step"].append(segment)
     for kind, spot in zip(level.things.ints("type"), _things(level), strict=True):
         layers["start" if kind in PLAYER_STARTS else "thing"].append(spot)
-    uses = sorted(set().union(*map_names(resource.members).values()))
-    return Plan(resource.name, _caption(resource, level), _box(layers), _paths(layers), tuple(uses))
+    caption = _caption(resource, level)
+    return Plan(resource.name, caption, _box(layers), _paths(layers), _uses(resource))
+
+
+def blank_plan(resource: Resource, src: str) -> Plan:
+    """What is known of a map without reading its geometry."""
+    found = map_format(resource.members)
+    facts = [describe(resource).text]
+    if found != "udmf":
+        sizes = {lump.name: len(lump.data) for lump in resource.members}
+        for noun, lump in (("line", "LINEDEFS"), ("sector", "SECTORS"), ("thing", "THINGS")):
+            facts.append(count(sizes.get(lump, 0) // layout_of(lump, found).itemsize, noun))
+    layers = tuple((name, "") for name in _LAYERS)
+    return Plan(resource.name, ", ".join(facts), layers=layers, uses=_uses(resource), src=src)
+
+
+def _uses(resource: Resource) -> tuple[str, ...]:
+    return tuple(sorted(set().union(*map_names(resource.members).values())))
 
 
 def compared_plans(before: Resource, after: Resource, game: Game) -> tuple[Plan, Plan]:

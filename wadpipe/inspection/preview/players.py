@@ -9,7 +9,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array
 from wadpipe.inspection.details import describe, played
 from wadpipe.inspection.diff.compare_audio import as_midi
-from wadpipe.inspection.preview.views import Player, data_uri
+from wadpipe.inspection.preview.views import Link, Player
 from wadpipe.model.resource import Resource
 
 _NATIVE = {"wav": "audio/wav", "ogg": "audio/ogg", "flac": "audio/flac", "mp3": "audio/mpeg"}
@@ -19,14 +19,14 @@ _SPEAKER_SECONDS = 10  # each byte of the lump becomes 160
 _BARS = 32
 
 
-def player(resource: Resource) -> Player:
+def player(resource: Resource, link: Link) -> Player:
     name, data, details = resource.name, resource.data, describe(resource)
     if details.format == "sound" and details.seconds:
         sound = Sound.decode(data)
         samples = np.frombuffer(played(sound), np.uint8)
         # Holding each sample longer is what the hardware does. A tiny rate would make it vast.
         if (hold := -(-_LOWEST_RATE // sound.rate)) <= 8:
-            src = _wav(samples.repeat(hold), sound.rate * hold)
+            src = link("audio/wav", lambda: _wav(samples.repeat(hold), sound.rate * hold))
             levels = np.maximum(samples, 128) - np.minimum(samples, 128)
             return Player(name, details.text, src, _bars(levels, 128))
     elif details.format == "speaker" and details.seconds:
@@ -34,17 +34,22 @@ def player(resource: Resource) -> Player:
         tones = np.where(tones > HIGHEST_TONE, 0, tones)
         heard = tones[: _SPEAKER_SECONDS * TONES_PER_SECOND]
         cut = f" (plays the first {_SPEAKER_SECONDS} s)" if len(heard) < len(tones) else ""
-        src = _wav(_beeps(heard), _SPEAKER_RATE)
+        src = link("audio/wav", lambda: _wav(_beeps(heard), _SPEAKER_RATE))
         return Player(name, details.text + cut, src, _bars(tones, HIGHEST_TONE))
     elif details.format in _NATIVE:
-        return Player(name, details.text, data_uri(_NATIVE[details.format], data))
+        return Player(name, details.text, link(_NATIVE[details.format], lambda: data))
     elif details.format in ("mus", "midi"):
-        try:
-            song = as_midi(data)
-        except FormatError as cause:
-            return Player(name, f"unreadable: {cause}")
-        return Player(name, details.text, data_uri("audio/midi", song), save_as=f"{name}.mid")
+        return song_player(resource, details.text, link)
     return Player(name, details.text)
+
+
+def song_player(resource: Resource, caption: str, link: Link) -> Player:
+    """For MUS or MIDI."""
+    try:
+        src = link("audio/midi", lambda: as_midi(resource.data))
+    except FormatError as cause:
+        return Player(resource.name, f"unreadable: {cause}")
+    return Player(resource.name, caption, src, save_as=f"{resource.name}.mid")
 
 
 def _beeps(tones: Array) -> Array:
@@ -54,8 +59,8 @@ def _beeps(tones: Array) -> Array:
     return np.where(held == 0, 128, np.where(phase < 0.5, 152, 104)).astype(np.uint8)
 
 
-def _wav(samples: Array, rate: int) -> str:
-    return data_uri("audio/wav", encode_wav(rate, samples.tobytes()))
+def _wav(samples: Array, rate: int) -> bytes:
+    return encode_wav(rate, samples.tobytes())
 
 
 def _bars(levels: Array, full: int) -> str:

@@ -1,31 +1,23 @@
 """Sprites laid out by prefix, frame and rotation."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from msgspec import structs
 
+from wadpipe.engine.games import Game
 from wadpipe.engine.sprites import ROTATIONS, sprite_halves
 from wadpipe.inspection.preview.stages import ground_of, staged
-from wadpipe.inspection.preview.views import Ground, SpriteSheet, Tile
+from wadpipe.inspection.preview.views import Ground, SpriteSheet, Tile, keyed
 from wadpipe.loaded.sprites import slots
-from wadpipe.model.grouping import grouped
 from wadpipe.model.wording import count
 
 _FRAME_TICS = 8  # slow enough to see a frame jump
 
 
-def sprite_sheets(tiles: Sequence[Tile], lent: Iterable[str]) -> list[SpriteSheet]:
-    """`lent` names the IWAD's sprites, which fill the gaps."""
-    filled = grouped((name[:4], slot[4:]) for name in lent for _, slot in slots(name))
-    by_prefix = grouped(
-        (tile.name[:4], structs.replace(tile, key=f"sprite-{at}")) for at, tile in enumerate(tiles)
-    )
-    sheets = [_sheet(x, by_prefix[x], set(filled.get(x, ()))) for x in sorted(by_prefix)]
-    return sorted(sheets, key=lambda sheet: not sheet.turning)  # the small ones pack together
-
-
-def _sheet(prefix: str, tiles: Sequence[Tile], lent: set[str]) -> SpriteSheet:
+def sprite_sheet(tiles: Sequence[Tile], lent: frozenset[str], game: Game) -> SpriteSheet:
+    """For the tiles of one prefix. `lent` is what the IWAD has to fill the gaps."""
+    prefix, tiles = tiles[0].name[:4], keyed(tiles, "sprites")
     rows: dict[str, dict[str, Tile]] = defaultdict(dict)
     still: list[Tile] = []
     fronts: dict[str, Tile] = {}
@@ -46,11 +38,11 @@ def _sheet(prefix: str, tiles: Sequence[Tile], lent: set[str]) -> SpriteSheet:
                 still.append(_flagged(earlier, f"{frame}{rotation} is taken by a later lump"))
             rows[frame][rotation] = shown
     still.sort(key=lambda tile: tile.name[6:] if tile.mirrored else tile.name[4:])
-    ground = ground_of(tiles)
-    turning = [(frame, _row(rows[frame], ground)) for frame in sorted(rows)]
-    played = _played(prefix, [fronts[frame] for frame in sorted(fronts)], ground)
+    ground = ground_of(tiles, game)
+    turning = tuple((frame, _row(rows[frame], ground, game)) for frame in sorted(rows))
+    played = _played(prefix, [fronts[frame] for frame in sorted(fronts)], ground, game)
     caption = f"{count(len(frames), 'frame')}, {count(len(tiles), 'lump')}"
-    return SpriteSheet(prefix, caption, played, turning, staged(still, ground), lent)
+    return SpriteSheet(prefix, caption, played, turning, tuple(staged(still, ground, game)), lent)
 
 
 def _half(tile: Tile, second: int) -> Tile:
@@ -64,14 +56,14 @@ def _half(tile: Tile, second: int) -> Tile:
     )
 
 
-def _row(cells: dict[str, Tile], ground: Ground) -> list[Tile | None]:
-    placed = dict(zip(cells, staged([*cells.values()], ground), strict=True))
-    return [placed.get(rotation) for rotation in ROTATIONS]
+def _row(cells: dict[str, Tile], ground: Ground, game: Game) -> tuple[Tile | None, ...]:
+    placed = dict(zip(cells, staged([*cells.values()], ground, game), strict=True))
+    return tuple(placed.get(rotation) for rotation in ROTATIONS)
 
 
-def _played(prefix: str, fronts: Sequence[Tile], ground: Ground) -> Tile | None:
+def _played(prefix: str, fronts: Sequence[Tile], ground: Ground, game: Game) -> Tile | None:
     """The frames in turn, as seen from the front."""
-    frames = [tile for tile in staged(fronts, ground, alike=True) if tile.stage]
+    frames = [tile for tile in staged(fronts, ground, game, alike=True) if tile.stage]
     if len(frames) < 2:
         return None
     return Tile(

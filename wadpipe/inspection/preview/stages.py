@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
+from wadpipe.engine.games import Game
+from wadpipe.engine.games.doom_things import sprite_names
+from wadpipe.engine.pictures import sprite_role
 from wadpipe.engine.sprites import WEAPON_PREFIXES
 from wadpipe.inspection.preview.views import Box, Ground, Stage, Tile
 
@@ -14,13 +17,32 @@ _REACH = 512  # a picture further than this from its origin would make a vast, e
 _USUAL_GAP = 8  # the games' own things stand within this of the floor
 
 
-def ground_of(tiles: Sequence[Tile]) -> Ground:
-    """A sprite is a weapon if its name says so, or if it lies right of and below its origin."""
+def ground_of(tiles: Sequence[Tile], game: Game) -> Ground:
+    """A sprite is a weapon or a projectile if its name says so, or else if its offsets do."""
+    prefix = tiles[0].name[:4]
     held = sum(max(tile.offset) < 0 for tile in tiles)
-    return "screen" if tiles[0].name[:4] in WEAPON_PREFIXES or 2 * held > len(tiles) else "floor"
+    if prefix in WEAPON_PREFIXES or 2 * held > len(tiles):
+        return "screen"
+    if sprite_role(game, prefix) == "flying":
+        return "origin"
+    is_centred = 2 * sum(map(_is_centred, tiles)) > len(tiles)
+    return "origin" if is_centred and not _is_stock(prefix, game) else "floor"
 
 
-def staged(tiles: Sequence[Tile], ground: Ground, *, alike: bool = False) -> list[Tile]:
+def _is_centred(tile: Tile) -> bool:
+    """Whether its origin is in the middle half of it, both ways."""
+    sides = zip(tile.offset, (tile.width, tile.height), strict=True)
+    return all(size <= 4 * at <= 3 * size for at, size in sides)
+
+
+def _is_stock(prefix: str, game: Game) -> bool:
+    """One of the game's own things that is centred really is half under the floor."""
+    if game.family == "doom":
+        return prefix in sprite_names(ports=False)
+    return any(word.startswith(prefix) for word in game.sprites.split())
+
+
+def staged(tiles: Sequence[Tile], ground: Ground, game: Game, *, alike: bool = False) -> list[Tile]:
     """The tiles with their floors level. With `alike`, their stages are also of one width."""
     boxes = [_box(tile, ground) for tile in tiles]
     every = _around([box for box in boxes if box], ground)
@@ -29,7 +51,11 @@ def staged(tiles: Sequence[Tile], ground: Ground, *, alike: bool = False) -> lis
         if box:
             left, _, width, _ = every if alike else _around([box], ground)
             stage = Stage(ground, (left, every[1], width, every[3]), box)
-            placed.append(structs.replace(tile, stage=stage, remark=_remark(box, ground)))
+            remark = _remark(box, ground)
+            # A new monster often has its projectile among its own frames.
+            if remark and _is_centred(tile) and not _is_stock(tile.name[:4], game):
+                remark = ""
+            placed.append(structs.replace(tile, stage=stage, remark=remark))
         else:
             far = "its offset puts it far out of sight" if tile.src else ""
             placed.append(structs.replace(tile, problem=tile.problem or far))

@@ -6,6 +6,7 @@ function stepFrame(image, step) {
   const frames = image.dataset.frames.split(" ");
   image.dataset.at = (Number(image.dataset.at ?? 0) + step + frames.length) % frames.length;
   const frame = byId(frames[image.dataset.at]);
+  if (!frame) return; // a live page has just lost it
   for (const name of ["src", "width", "height", "style", "class"]) {
     image.setAttribute(name, frame.getAttribute(name) ?? "");
   }
@@ -14,9 +15,6 @@ function stepFrame(image, step) {
 
 function setUpAnimations() {
   const pause = byId("pause");
-  const moving = all("img[data-frames]");
-  pause.parentElement.hidden = !moving.length;
-  if (!moving.length) return;
   press(pause, matchMedia("(prefers-reduced-motion: reduce)").matches);
   pause.addEventListener("click", () => press(pause, !pressed(pause)));
   const inView = new Set();
@@ -25,7 +23,13 @@ function setUpAnimations() {
       inView[isIntersecting ? "add" : "delete"](target.firstElementChild);
     }
   });
-  for (const image of moving) watcher.observe(image.parentElement);
+  onContent(() => {
+    const moving = all("main img[data-frames]");
+    pause.parentElement.hidden = !moving.length;
+    watcher.disconnect();
+    inView.clear();
+    for (const image of moving) watcher.observe(image.parentElement);
+  });
   let tic = 0;
   setInterval(() => {
     if (pressed(pause) || document.hidden) return;

@@ -14,6 +14,25 @@ function onClick(selector, act) {
   });
 }
 
+// Now, and whenever a live page's content has changed.
+function onContent(act) {
+  addEventListener("content", act);
+  act();
+}
+
+// The server says in plain text why it cannot draw something.
+async function fetchMedia(address) {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+function showProblem(art, text) {
+  const caption = art.closest("figure").querySelector("figcaption");
+  caption.querySelector(".late")?.remove();
+  if (text) caption.append(Object.assign(document.createElement("small"), { className: "problem late", textContent: text }));
+}
+
 // Of a row of buttons, one is pressed at a time.
 function onChoice(buttons, act) {
   for (const button of buttons) {

@@ -22,5 +22,5 @@ function markSection() {
 function setUpNavigation() {
   addEventListener("scroll", markSection, { passive: true });
   addEventListener("hashchange", markSection);
-  markSection();
+  onContent(markSection);
 }
