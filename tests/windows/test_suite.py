@@ -20,6 +20,7 @@ ON_WINDOWS = [
     "pipeline/build/test_passing_failures.py",
     "pipeline/release/test_release.py",
     "pipeline/build/test_workers.py",
+    "pipeline/test_engine_process.py",
 ]
 
 

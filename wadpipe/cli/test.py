@@ -1,6 +1,7 @@
 """`wadpipe test`: build, and ask the engines."""
 
 import signal
+import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -80,7 +81,6 @@ def command(
     path, *others = [x for x in paths if x not in demos] or ["."]
     if others:
         raise click.UsageError(f"it takes one recipe or WAD, not also {others[0]}; quote a glob")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so as to leave no files behind
     build = None
     try:
         if not is_finished(path):
@@ -92,6 +92,8 @@ def command(
                 show(build.diagnostics)
             else:
                 present(build, detail=detail)
+        # As an exception, it lets the temporary folders be removed.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         with progress_bar("testing") as progress:
             result = try_mod(
                 path,

@@ -155,8 +155,8 @@ def _for_entry(found: Diagnostic) -> Diagnostic:
 
 
 def _handed_out(recipe: Recipe) -> Iterator[str]:
-    for ref in (recipe.release and recipe.release.files) or ():
-        with suppress(WadpipeError):  # `release` reports it
+    for ref in (*((recipe.release and recipe.release.files) or ()), *(recipe.demos or ())):
+        with suppress(WadpipeError):  # `release` or `test` reports it
             yield from listed_paths(ref, Inputs(), is_litter)
 
 
