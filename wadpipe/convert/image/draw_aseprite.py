@@ -1,0 +1,126 @@
+"""The frames of an Aseprite file, as its editor shows them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from wadpipe.convert.image import blending
+from wadpipe.convert.image.canvas import Canvas, paletted
+from wadpipe.convert.image.raster import Direct, Raster
+from wadpipe.engine import limits
+from wadpipe.formats.errors import FormatError, LimitError, UnsupportedError
+from wadpipe.formats.picture.animation import check_total
+from wadpipe.formats.picture.aseprite import Aseprite, Cel, Frame, Layer, Pixels
+from wadpipe.formats.picture.grid import Array
+from wadpipe.formats.picture.png import check_size
+from wadpipe.model.grouping import grouped
+
+_TYPES = {1: "u1", 2: "<u2", 4: "<u4"}
+# Versions of Aseprite differ over these two, so a file does not say what its author saw.
+_UNDRAWN = {blending.HUE: "Hue", blending.SATURATION: "Saturation"}
+
+
+def aseprite_frames(file: Aseprite, wanted: Sequence[int]) -> Iterator[Raster]:
+    frames = [file.frames[number] for number in wanted]
+    if len(frames) * len(file.layers) > limits.MAX_IMAGE_CHUNKS:
+        raise LimitError(f"its frames times its layers come to over {limits.MAX_IMAGE_CHUNKS:,}")
+    check_total(sum(_work(file, frame) for frame in frames))
+    # Unless groups are drawn by themselves, they are only folders, and z-indexes reach across them.
+    members = grouped(
+        (layer.parent if file.composes_groups else -1, number)
+        for number, layer in enumerate(file.layers)
+    )
+    for frame in frames:
+        yield _drawn(file, frame, members, -1)
+
+
+def _work(file: Aseprite, frame: Frame) -> int:
+    """How many pixels drawing the frame takes."""
+    groups = sum(x.kind == "group" and x.is_shown for x in file.layers) * file.composes_groups
+    total = (1 + groups) * file.width * file.height
+    for number, cel in frame.cels.items():
+        layer, width, height = file.layers[number], cel.pixels.width, cel.pixels.height
+        if not layer.is_shown:
+            continue
+        if cel.masks and (tiles := file.tilesets.get(layer.tileset)):
+            width, height = width * tiles.pixels.width, height * tiles.tile_height
+            total += tiles.pixels.width * tiles.pixels.height
+        if width and height:
+            check_size(width, height)
+        total += width * height
+    return total
+
+
+def _drawn(file: Aseprite, frame: Frame, members: dict[int, list[int]], group: int) -> Raster:
+    def order(place: int) -> tuple[bool, int, int]:
+        z = frame.cels[numbers[place]].z if numbers[place] in frame.cels else 0
+        return not file.layers[numbers[place]].is_background, place + z, z
+
+    canvas, numbers = Canvas(file.width, file.height), members.get(group, [])
+    for place in sorted(range(len(numbers)), key=order):
+        number = numbers[place]
+        layer, cel = file.layers[number], frame.cels.get(number)
+        if not layer.is_shown:
+            continue
+        if number in members:
+            art = _drawn(file, frame, members, number)
+            canvas.paint(art, 0, 0, layer.opacity, _mode(file, layer))
+        elif cel and cel.pixels.width and cel.pixels.height:
+            opacity = int(blending.times(cel.opacity, layer.opacity))
+            canvas.paint(_art(file, frame, layer, cel), cel.x, cel.y, opacity, _mode(file, layer))
+    return canvas.raster()
+
+
+def _mode(file: Aseprite, layer: Layer) -> int:
+    # Grey has no hue, and Aseprite draws Addition there as Exclusion.
+    is_odd = file.bytes_each == 2 and layer.blend in (*blending.WHOLE_COLOUR_MODES, 16)
+    if is_odd or (layer.blend != blending.NORMAL and layer.blend not in blending.MODES):
+        name = _UNDRAWN.get(layer.blend)
+        raise _undrawn(layer, f"the blend mode {name}" if name else "a blend mode")
+    return layer.blend
+
+
+def _undrawn(layer: Layer, feature: str) -> UnsupportedError:
+    return UnsupportedError(
+        f"the layer `{layer.name[:60]}` has {feature}, which only Aseprite can draw",
+        "export it from Aseprite as a PNG or a GIF, and put that beside it under the same name",
+    )
+
+
+def _art(file: Aseprite, frame: Frame, layer: Layer, cel: Cel) -> Raster:
+    rows = _tiled(file, layer, cel) if cel.masks else _rows(cel.pixels, file.bytes_each)
+    if file.bytes_each == 1:
+        palette = bytearray(frame.palette)
+        if not layer.is_background:
+            palette[4 * file.hole + 3] = 0
+        return paletted(rows, bytes(palette))
+    if file.bytes_each == 2:
+        rows = rows.astype(np.uint32)
+        rows = (rows & 255) * 0x010101 | rows >> 8 << 24
+    return Direct(rows.shape[1], rows.shape[0], rows)
+
+
+def _rows(pixels: Pixels, bytes_each: int) -> Array:
+    values = np.frombuffer(pixels.unpacked(bytes_each), _TYPES[bytes_each])
+    return values.reshape(pixels.height, pixels.width)
+
+
+def _tiled(file: Aseprite, layer: Layer, cel: Cel) -> Array:
+    tileset = file.tilesets.get(layer.tileset)
+    if not tileset:
+        raise _undrawn(layer, "its tiles in another file")
+    number_bits, x_bit, y_bit, diagonal_bit = cel.masks
+    places = _rows(cel.pixels, 4)
+    if (places & diagonal_bit).any():
+        raise _undrawn(layer, "a tile that is flipped diagonally")
+    width, height = tileset.pixels.width, tileset.tile_height
+    tiles = _rows(tileset.pixels, file.bytes_each).reshape(-1, height, width)
+    if (places & number_bits).max() >= len(tiles):
+        raise FormatError(f"the layer `{layer.name[:60]}` uses a tile that the file lacks")
+    laid = tiles[places & number_bits]
+    for bit, axis in ((x_bit, 2), (y_bit, 1)):
+        is_flipped = places & bit != 0
+        laid[is_flipped] = np.flip(laid[is_flipped], axis)
+    laid[places & number_bits == 0] = file.hole if file.bytes_each == 1 else 0
+    rows: Array = laid.swapaxes(1, 2).reshape(len(places) * height, -1)
+    return rows
