@@ -1,4 +1,4 @@
 VERSION = "0.2.0"
 
 # The distributions whose versions can change a WAD's bytes.
-LIBRARIES = ("mido", "msgspec", "numpy", "pillow", "pyyaml", "soundfile", "soxr")
+LIBRARIES = ("bracex", "mido", "msgspec", "numpy", "pillow", "pyyaml", "soundfile", "soxr")

@@ -23,8 +23,8 @@ def test_a_row_names_real_functions_and_options(row):
     [
         ("sprites", ".png", False, "sprite"),
         ("sprites", ".lmp", True, "stored picture"),
-        ("sprites", ".psd", False, None),
-        ("sprites", ".psd", True, "sprite"),
+        ("sprites", ".tiff", False, None),
+        ("sprites", ".tiff", True, "sprite"),
         ("sounds", ".txt", False, "speaker"),
         ("music", ".ogg", False, "music"),
         ("maps", ".lmp", False, "stored"),

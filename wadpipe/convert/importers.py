@@ -15,9 +15,10 @@ from wadpipe.formats.wad import Lump
 from wadpipe.model.options import Product, Spec
 from wadpipe.model.resource import KINDS, Kind
 
+EDITORS_IMAGES = (".aseprite", ".ase", ".psd")
 IMAGES = (
     *(".png", ".bmp", ".gif", ".pcx", ".ppm", ".pgm", ".pbm", ".pnm", ".tga", ".jpg", ".jpeg"),
-    *(".webp", ".qoi", ".dds"),
+    *(".webp", ".qoi", ".dds", ".apng", *EDITORS_IMAGES),
 )
 _RECORDINGS = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aiff", ".aif", ".aifc")
 _RARE_RECORDINGS = (

@@ -11,6 +11,7 @@ MAX_ACS_INCLUDES = 100_000  # of one library, counting a file each time that it 
 MAX_IMAGE_PIXELS = 8192 * 4096
 MAX_SIDE = 32767  # all that a picture's header holds
 MAX_PICTURES = 4096  # from one file: its frames, its cells, or the names in one pair of braces
+MAX_BRACES_TEXT = 400  # characters in a name with braces
 MAX_FRAME_PIXELS = 2**27  # of all the frames that are taken from one file, with their layers
 MAX_IMAGE_CHUNKS = 2**18
 MAX_GIF_PIECES = 2**20  # of one block, each of up to 255 bytes

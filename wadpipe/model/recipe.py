@@ -10,6 +10,7 @@ from wadpipe.formats.textures import Texture
 from wadpipe.model.diagnostic import Origin
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.resource import Kind
+from wadpipe.model.sheet import Cut
 
 WadType = Literal["pwad", "iwad"]
 Ranges = Literal["complete", "partial"]
@@ -40,6 +41,8 @@ class Listed(Struct, frozen=True, gc=False):
     table: int = 0  # the TEXTURE lump that its definitions fill, if not told by the file's name
     repeat: bool = False  # DeuTex's `*`: the data of the line before
     importer: str = ""  # if the recipe's key decides, and not the file's suffix
+    cut: Cut | None = None  # if it has braces, a grid or a tag
+    names: tuple[str, ...] = ()  # one for each picture of that cut
 
 
 class Inline(Struct, frozen=True):
@@ -52,6 +55,7 @@ class Source(Struct, frozen=True):
     wad: PathRef | None = None
     folder: PathRef | None = None
     decohack: PathRef | None = None
+    wadinfo: PathRef | None = None  # loading the recipe fills `listed` from it
     acs: tuple[PathRef, ...] = ()
     compiler: str = ""  # of ACS, if the suffix is not to decide
     listed: tuple[Listed | Inline, ...] = ()

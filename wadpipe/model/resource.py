@@ -29,6 +29,7 @@ Kind = Literal[
     "flats",
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+PICTURE_KINDS: tuple[Kind, ...] = ("sprites", "patches", "graphics", "flats", "textures")
 KIND_FOLDERS: dict[str, Kind] = {kind: kind for kind in KINDS} | {
     "musics": "music",
     "levels": "maps",

@@ -209,8 +209,33 @@ UNHEARD_SONG = Rule(
 
 ANIMATED_IMAGE = Rule(
     "animated-image",
-    "An image is an animation, and only its first frame is used.",
-    "Save each frame as a file of its own.",
+    "An image has several frames but only one name, so all but the first would be lost.",
+    "Name its frames with braces in the recipe, or save each as a file of its own.",
+    allow="passes",
+    still_converts=True,
+)
+PICTURE_COUNT = Rule(
+    "picture-count",
+    "A sheet or an animation has more pictures than names, or fewer.",
+    "Correct the braces, the `grid` or the `tag`.",
+    allow="spares",
+)
+EMPTY_CELL = Rule(
+    "empty-cell",
+    "A name is given to an empty cell after a sheet's last picture.",
+    "Draw the picture, or take its name out of the braces.",
+    allow="spares",
+)
+FRAME_COUNT = Rule(
+    "frame-count",
+    "An animated sprite has more frames than the one that it replaces, or fewer.",
+    "Give it as many as the game's has, or name its frames with braces.",
+    allow="spares",
+)
+FIXED_SPEED = Rule(
+    "fixed-speed",
+    "An animated file replaces a built-in animation, whose speed the target cannot change.",
+    "Set `target: boom`, or save the file at the game's speed.",
     allow="spares",
 )
 GUESSED_OFFSET = Rule(

@@ -28,12 +28,18 @@ def recipe_error(what: str, where: Origin, fix: str) -> Diagnostic:
     return error(rules.BAD_RECIPE, what, where, why=why, fix=fix)
 
 
-def parse_yaml(text: str, file: str) -> Node | None:
-    """The document's root, or None if it has none."""
+def yaml_events(text: str) -> Iterator[yaml.Event]:
+    """Their marks are places in `text`."""
     if "\xa0" in text:  # pasted from a web page; to YAML a no-break space is a letter
         text = re.sub(r"(?m)^[-\xa0 ]+|[:,][\xa0 ]+", lambda m: m[0].replace("\xa0", " "), text)
+    events: Iterator[yaml.Event] = yaml.parse(text, _Loader)
+    return events
+
+
+def parse_yaml(text: str, file: str) -> Node | None:
+    """The document's root, or None if it has none."""
     try:
-        return _Composer(yaml.parse(text, _Loader), file).document()
+        return _Composer(yaml_events(text), file).document()
     except yaml.YAMLError as cause:
         mark = getattr(cause, "problem_mark", None)
         lines = text.split("\n")

@@ -26,7 +26,7 @@ from wadpipe.model.recipe import (
     WadType,
 )
 from wadpipe.model.repairs import REPAIRABLE
-from wadpipe.model.resource import KIND_FOLDERS, Kind
+from wadpipe.model.resource import KIND_FOLDERS, PICTURE_KINDS, Kind
 from wadpipe.recipe.edits import EDIT_OPTIONS
 from wadpipe.recipe.levels import levels_shape, without_control_codes
 from wadpipe.recipe.nodes import Node, parse_yaml, recipe_error
@@ -41,6 +41,7 @@ from wadpipe.recipe.shapes import (
     Refused,
     Shape,
     choice,
+    each,
     either,
     fields,
     integer,
@@ -51,6 +52,7 @@ from wadpipe.recipe.shapes import (
     scalar,
     words,
 )
+from wadpipe.recipe.sheets import NAMES, SHEET_KEYS, Names, cut_of
 
 T = TypeVar("T")
 FORMAT_VERSION = 1
@@ -108,6 +110,8 @@ def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
         "duplicate": FLAG.about("This source has another lump of this name, on purpose."),
         **_OPTIONS,
     }
+    if kind in PICTURE_KINDS:
+        table |= SHEET_KEYS
     if kind == "textures":
         placement = row("[PATCH, x, y]", NAME, _SHORT, _SHORT)
         table["patches"] = list_of(placement).about("Each [PATCH, x, y]; later ones paint on top.")
@@ -121,16 +125,18 @@ def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
             raise reader.refuse(node, what, f"give `file`{inline}")
         return values
 
-    def entry(name: str, values: Json) -> Listed | Inline:
+    def entry(key: Names, values: Json) -> Listed | Inline:
+        name, cut = key.names[0], cut_of(key, values, kind)
         if "patches" in values:
             patches = tuple(Placement(*each) for each in values["patches"])
             width, height = values["size"]
             return Inline(Texture(name, width, height, patches), values["origin"])
         duplicate = values.get("duplicate", False)
-        return Listed(kind, values["file"], name, _take_options(values), duplicate)
+        options, names = _take_options(values), key.names if cut else ()
+        return Listed(kind, values["file"], name, options, duplicate, cut=cut, names=names)
 
     value = either(PATH.then(lambda path, *_: {"file": path}), fields(table).then(detail))
-    named = mapping(NAME, value).then(lambda pairs, *_: tuple(entry(*pair) for pair in pairs))
+    named = mapping(NAMES, value).then(lambda pairs, *_: tuple(each(pairs, lambda x: entry(*x))))
     single = either(PATH.then(lambda path, *_: (Listed(kind, path),)), named)
     several = list_of(single).then(_joined)
     return either(single, several).about("A path, a glob, a mapping of names to files, or a list.")
@@ -138,9 +144,10 @@ def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
 
 def _source(values: Json, node: Node, reader: Reader) -> tuple[Source, ...]:
     kinds = [key for key in values if key in KIND_FOLDERS]
-    if sum(key in values for key in ("wad", "folder", "decohack", "acs")) + bool(kinds) != 1:
-        what = "a source needs exactly one of `wad`, `folder`, `decohack`, `acs` and kinds"
-        what += " like `sprites`"
+    holders = ("wad", "folder", "wadinfo", "decohack", "acs")
+    if sum(key in values for key in holders) + bool(kinds) != 1:
+        what = "a source needs exactly one of `wad`, `folder`, `wadinfo`, `decohack`, `acs`"
+        what += " and kinds like `sprites`"
         raise reader.refuse(node, what, "start each source on a line of its own with `-`")
     values["listed"] = tuple(entry for kind in kinds for entry in values.pop(kind))
     values["options_by_glob"] = values.pop("options", ())
@@ -159,6 +166,7 @@ _SOURCE = fields(
     {
         "wad": one_or_more(PATH).about("A WAD, PK3 or ZIP; a glob; or a list of them."),
         "folder": PATH.about("A folder that holds sprites/, flats/, maps/ and so on."),
+        "wadinfo": PATH.about("A DeuTex tree's wadinfo.txt."),
         "decohack": PATH.about("A DECOHack script, which DoomTools compiles to DEHACKED."),
         "acs": one_or_more(PATH).about("An ACS library's source; a glob; or a list of them."),
         "compiler": words("acc", "bcc").about("What compiles this source's .acs files."),

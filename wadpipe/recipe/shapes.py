@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 from msgspec import Struct, structs
 
@@ -30,6 +30,7 @@ class Reader:
         self.file = file
         self.folder = os.path.dirname(file)
         self.problems: list[Diagnostic] = []
+        self.expanded = 0  # the names that braces have given
 
     def origin(self, node: Node) -> Origin:
         return Origin(self.file, node.line)
@@ -39,6 +40,9 @@ class Reader:
         if gives_up(self.problems, self.file):
             raise WadpipeError(*self.problems)
         return Refused()
+
+    def give_up(self, node: Node, what: str, fix: str) -> NoReturn:
+        raise WadpipeError(*self.problems, recipe_error(what, self.origin(node), fix))
 
 
 Parse = Callable[[Node, Reader, str], T]  # the last argument is the key, for messages

@@ -67,7 +67,9 @@ def parse_wadinfo(text: str, file: str) -> tuple[Recipe, list[Diagnostic]]:
         if gives_up(problems, file):
             return Recipe(file), problems
     if listed := tuple(entry for entries in sections.values() for entry in entries):
-        return Recipe(file, sources=(Source(Origin(file), listed=listed, deutex=True),)), problems
+        itself = PathRef(os.path.basename(file), root, Origin(file))
+        source = Source(Origin(file), wadinfo=itself, listed=listed, deutex=True)
+        return Recipe(file, sources=(source,)), problems
     if not has_errors(problems):
         fix = "write a section such as [sprites], then one lump's name on each line"
         what, why = "it lists nothing", "there is nothing to build"

@@ -36,6 +36,7 @@ from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import KIND_FOLDERS, KINDS, SPACES
 from wadpipe.model.wording import some
+from wadpipe.sources.editors import is_editors
 from wadpipe.sources.flattening import Flattened, needs_pk3, script_name
 from wadpipe.sources.folders import by_name
 from wadpipe.sources.items import RANGE_FOLDERS, Item, item_at, split_suffix
@@ -74,9 +75,16 @@ def for_pk3(members: Members, file: str) -> Members:
 
 
 def flattened(
-    members: Members, file: str, game: Game, base: Archive | None, notes: list[Diagnostic]
+    members: Members,
+    file: str,
+    game: Game,
+    base: Archive | None,
+    notes: list[Diagnostic],
+    folder: ModFolder | None = None,
 ) -> Flattened:
-    shelves = {path: shelf_of(path) for path in members if not _is_litter(path)}
+    """The editors' files that are left among a `folder`'s members are its sources."""
+    wanted = (x for x in members if not _is_litter(x) or (folder and is_editors(x)))
+    shelves = {path: shelf_of(path) for path in wanted}
     notes += [shelved(f"{file}/{x}").warning for x in dict.fromkeys(shelves.values()) if x]
     members = {path: members[path] for path, shelf in shelves.items() if not shelf}
     return Flattened(_for_game(_unwrapped(members, file), file, game, base, notes), file, notes)

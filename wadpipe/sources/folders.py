@@ -3,13 +3,15 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 
-from wadpipe.convert.importers import IMPORTERS
+from wadpipe.convert.importers import IMPORTERS, usual
 from wadpipe.engine.games import Game
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.grouping import grouped
 from wadpipe.model.recipe import Listed, PathRef
-from wadpipe.model.resource import KIND_FOLDERS, KINDS, Kind
+from wadpipe.model.resource import KIND_FOLDERS, KINDS, PICTURE_KINDS, Kind
+from wadpipe.model.sheet import Cell
+from wadpipe.sources.editors import is_editors, is_junk_among_pictures, passed_over
 from wadpipe.sources.inputs import Inputs, Listing, fold, is_glob, wildcard
 from wadpipe.sources.items import Item, file_item, item_at
 from wadpipe.sources.paths import (
@@ -65,7 +67,9 @@ def folder_items(
         for name, is_folder in inputs.scan(root, spelling).items():
             path, inside = prefix + name, list[Stray]()
             if is_folder:
-                files = _unshelved(path, walk(inputs, path), is_junk, inside)
+                skip = is_junk_among_pictures if kind in PICTURE_KINDS else is_junk
+                files = _unshelved(path, walk(inputs, path, skip), is_junk, inside)
+                files = _without_masters(kind, path, files, inside)
                 files += _mac_forks(path, inputs) if kind == "maps" else ()
                 if kind == "lumps":
                     files = without_private(path, files, inside)
@@ -96,6 +100,14 @@ def _unshelved(root: str, files: Listing, skip: Skip, strays: list[Stray]) -> li
     kept = shelves.pop("", [])
     strays += [shelved(_under(root, x), (_under(root, y) for y in shelves[x])) for x in shelves]
     return kept
+
+
+def _without_masters(kind: Kind, root: str, files: list[str], strays: list[Stray]) -> list[str]:
+    if not any(map(is_editors, files)):
+        return files
+    places = {file.replace(os.sep, "/"): _under(root, file) for file in files}
+    passed = passed_over(kind, places, strays)
+    return [file for file in files if file.replace(os.sep, "/") not in passed]
 
 
 def without_private(root: str, files: list[str], strays: list[Stray]) -> list[str]:
@@ -195,7 +207,10 @@ def listed_paths(
 def listed_items(entry: Listed, inputs: Inputs, game: Game, strays: list[Stray]) -> list[Item]:
     ref = entry.path
     find_paths = public_paths if entry.kind == "lumps" else listed_paths
-    paths = find_paths(ref, inputs, is_junk, strays)
+    skip = is_junk_among_pictures if entry.kind in PICTURE_KINDS else is_junk
+    paths = find_paths(ref, inputs, skip, strays)
+    if is_glob(ref.text) or paths != [find(ref, inputs)]:
+        paths = _without_masters(entry.kind, "", paths, strays)
     if entry.name and len(paths) > 1:
         what, why = f"{ref.text} matches {len(paths)} files", "a name can be given to only one file"
         fix = f"name one file for {entry.name}, or list the path without a name"
@@ -206,5 +221,11 @@ def listed_items(entry: Listed, inputs: Inputs, game: Game, strays: list[Stray])
         item.options, item.duplicate = entry.options, entry.duplicate
         if entry.importer:
             item.importer = IMPORTERS[entry.importer]
+        if entry.cut:
+            item.importer, item.cell, item.names = (
+                usual(entry.kind),
+                Cell(entry.cut, 0),
+                entry.names,
+            )
         items.append(item)
     return by_name(items)

@@ -56,11 +56,17 @@ class Record(Struct):
     scans: dict[str, dict[str, Listing]] = field(default_factory=dict)  # folder, pattern
     reals: dict[str, str] = field(default_factory=dict)
     strays: dict[str, dict[str, Kind]] = field(default_factory=dict)
+    stills: list[str] = field(default_factory=list)  # images that were found to have one frame
 
     def copy(self) -> "Record":
         scans = {folder: dict(patterns) for folder, patterns in self.scans.items()}
         return Record(
-            dict(self.files), dict(self.probes), scans, dict(self.reals), dict(self.strays)
+            dict(self.files),
+            dict(self.probes),
+            scans,
+            dict(self.reals),
+            dict(self.strays),
+            list(self.stills),
         )
 
 
@@ -121,6 +127,27 @@ class Inputs:
         with suppress(WadpipeError):
             self._open(path, "", lambda s, status: self._note(path, status, lambda: _hash(s)))
         return self._looked[path].digest
+
+    def has_frames(self, path: str) -> bool:
+        """Whether an image may be an animation. Only that answer is recorded, not its content.
+
+        So a plan outlasts a brush stroke on a still. Whoever converts it reports any fault.
+        """
+        from wadpipe.formats.picture.animation import may_have_frames
+
+        with suppress(OSError, ValueError), open(os.open(path, _OPEN), "rb", 0) as stream:
+            if may_have_frames(stream):
+                return True
+        self.record.stills.append(path)
+        return False
+
+    def is_still(self, path: str) -> bool:
+        """For an image that was, when it was last seen."""
+        known = self._known.get(path)
+        if known and known.is_hash and self.digest(path) == known.digest:
+            self.record.stills.append(path)
+            return True
+        return not self.has_frames(path)
 
     def saw(self, path: str, seen: Seen) -> None:
         """Record a file's content. If it has changed during this build, no later look may match."""

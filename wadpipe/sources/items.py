@@ -23,6 +23,7 @@ from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, error
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.resource import KIND_FOLDERS, Kind
+from wadpipe.model.sheet import Cell
 
 # The folders that stand for a range of plain lumps, which only the ZDoom family has.
 RANGE_FOLDERS = {x: prefix for x, prefix in NAMESPACES.items() if x not in KIND_FOLDERS}
@@ -44,6 +45,8 @@ class Item(Struct, gc=False, eq=False):
     offset: tuple[int, int] | None = None  # from a dimgconv.txt, for when the recipe gives none
     is_finished: bool = False  # it is stored as it is, unless the recipe gives it options
     path: str = ""  # the one that it keeps in a PK3
+    cell: Cell | None = None  # if it is one of several pictures in its file
+    names: tuple[str, ...] = ()  # from braces, until sources/frames.py makes an item of each
 
 
 def split_suffix(path: str) -> tuple[str, str]:

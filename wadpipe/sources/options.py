@@ -19,6 +19,11 @@ def _given(options: Options) -> dict[str, object]:
     return {key: value for key, value in structs.asdict(options).items() if value is not None}
 
 
+def _spelled(lump: str) -> str:
+    """As a file's name has it, since a backslash in a glob is a slash."""
+    return fold(lump).replace("\\", "^")
+
+
 class _Index:
     """Globs, each filed under its rarest run of plain text, so that a file tries few of them."""
 
@@ -35,11 +40,18 @@ class _Index:
     def hits(self, label: str, lump: str) -> tuple[int, ...]:
         """A glob may match the path, a folder above it, the bare file name, or kind/NAME."""
         parts = fold(label).split("/")
-        spellings = [*("/".join(parts[: n + 1]) for n in range(len(parts))), parts[-1], fold(lump)]
-        text = "/".join([*parts, fold(lump)])
+        spellings = [
+            *("/".join(parts[: n + 1]) for n in range(len(parts))),
+            parts[-1],
+            _spelled(lump),
+        ]
+        text = "/".join([*parts, _spelled(lump)])
         runs = {text[at : at + size] for size in self._sizes for at in range(len(text) - size + 1)}
         likely = sorted(at for run in self._by_run.keys() & runs for at in self._by_run[run])
         return tuple(at for at in likely if self._matches(at, spellings))
+
+    def names(self, at: int, lump: str) -> bool:
+        return self._globs[at] == _spelled(lump)
 
     def _matches(self, at: int, spellings: list[str]) -> bool:
         wild = self._wild.get(at)
@@ -73,6 +85,15 @@ class OptionRules:
                 values |= fitting
             self._shared[use, hits] = structs.replace(NO_OPTIONS, **values)
         return self._shared[use, hits].overlaid(own)
+
+    def by_name(self, use: Keys, lump: str) -> Options:
+        """Those given for this very lump, which are more particular than its whole sheet's."""
+        options = NO_OPTIONS
+        for at in self._index.hits("", lump):
+            if self._index.names(at, lump):
+                fitting = _fitting(self._globs[at][1], use)
+                options = options.overlaid(structs.replace(NO_OPTIONS, **fitting))
+        return options
 
     def _own(self, options: Options, use: Keys, origin: Origin) -> Options:
         fitting = _fitting(options, use)

@@ -30,6 +30,11 @@ def is_litter(name: str) -> bool:
     return name in _JUNK_NAMES or _JUNK.fullmatch(name) is not None
 
 
+def is_litter_in_pk3(file: str) -> bool:
+    """There #credits.txt is named so that it sorts first, and only #credits.txt# is Emacs's."""
+    return is_litter(file if file.endswith("#") else file.lstrip("#"))
+
+
 def is_junk(name: str) -> bool:
     """What is never meant for a lump."""
     return is_litter(name) or _README.fullmatch(name) is not None

@@ -46,7 +46,7 @@ from wadpipe.sources.inputs import fold
 from wadpipe.sources.items import Item, item_at, media_importer
 from wadpipe.sources.opening import adjusted, decode_wad
 from wadpipe.sources.options import OptionRules
-from wadpipe.sources.paths import is_litter
+from wadpipe.sources.paths import is_litter, is_litter_in_pk3, shelf_of
 from wadpipe.sources.pk3_folder import is_projects
 from wadpipe.sources.placing import DRAWN, ModFolder, lacks_offset
 from wadpipe.sources.private import holds_key, private_path
@@ -58,7 +58,9 @@ _RANGE_ONLY: dict[str, Kind] = {"textures": "patches", "hires": "patches", "voic
 
 def is_kept_from_folder(path: str, data: bytes) -> bool:
     """Whether a source folder with this file gives a PK3 with this same file."""
-    if any(map(is_litter, path.split("/"))) or is_projects(path, io.BytesIO(data)):
+    if shelf_of(path, is_litter) or is_litter_in_pk3(path.rpartition("/")[2]):
+        return False
+    if is_projects(path, io.BytesIO(data)):
         return False
     if private_path(path) or holds_key(data):
         return False

@@ -15,6 +15,7 @@ from wadpipe.formats.pk3.paths import (
     is_read_by_name,
     split_filter,
     split_path,
+    top_folder,
 )
 from wadpipe.formats.pk3.reading import is_release
 from wadpipe.formats.pk3.usage import MEDIA_SUFFIXES, used_files
@@ -24,10 +25,12 @@ from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 from wadpipe.model.recipe import Source
 from wadpipe.model.report import Explained
+from wadpipe.model.resource import PICTURE_KINDS
+from wadpipe.sources.editors import is_editors, passed_over
 from wadpipe.sources.flattening import script_name
 from wadpipe.sources.includes import find_include
 from wadpipe.sources.inputs import Inputs, Unhashed, fold
-from wadpipe.sources.paths import is_hidden, is_litter, is_recipe, shelf_of, walk
+from wadpipe.sources.paths import is_hidden, is_litter, is_litter_in_pk3, is_recipe, shelf_of, walk
 from wadpipe.sources.private import (
     KEY,
     holds_key,
@@ -144,7 +147,7 @@ class Pk3Folder:
         return True
 
     def _without_private(self, paths: list[str]) -> list[str]:
-        ordinary, suspects = [], {}
+        ordinary, suspects, drawings = [], {}, self._editors_sources(paths)
         for path in paths:
             file, name = self._file(path), path.rpartition("/")[2]
             reason = None if is_split_script(split_filter(path)[1]) else private_file(name)
@@ -154,7 +157,7 @@ class Pk3Folder:
                 continue
             elif self._is_key(path):
                 self._leave_out(path, KEY)
-            elif reason:
+            elif reason and path not in drawings:
                 suspects[path] = reason
             else:
                 ordinary.append(path)
@@ -168,6 +171,14 @@ class Pk3Folder:
             elif not self._is_excluded(path):
                 self._leave_out(path, reason)
         return ordinary
+
+    def _editors_sources(self, paths: list[str]) -> set[str]:
+        """The editors' files that are converted, and so never handed out themselves."""
+        sources: set[str] = set()
+        for kind in PICTURE_KINDS if any(map(is_editors, paths)) else ():
+            files = {x: self._file(x) for x in paths if top_folder(x) == kind}
+            sources |= set(filter(is_editors, files)) - passed_over(kind, files, self._strays)
+        return sources
 
     def _is_key(self, path: str) -> bool:
         if not holds_key(self._script(path)):
@@ -214,7 +225,7 @@ def _includes_by_path(root: str, inputs: Inputs) -> bool:
 
 def _is_unlisted(name: str) -> bool:
     """Litter that is not worth a line in the report."""
-    return is_litter(name) and (is_hidden(name) or not private_file(name))
+    return is_litter_in_pk3(name) and (is_hidden(name) or not private_file(name))
 
 
 def is_projects(path: str, stream: BinaryIO) -> bool:

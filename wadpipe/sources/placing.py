@@ -1,5 +1,6 @@
 """Which files of a mod's folder the engine reads where they lie, and which only wadpipe reads."""
 
+import io
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -11,6 +12,7 @@ from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import name_fault, upper_name
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
+from wadpipe.formats.picture.animation import may_have_frames
 from wadpipe.formats.pk3.paths import (
     UNREAD_FOLDERS,
     path_key,
@@ -32,6 +34,7 @@ from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.sources.dimgconv import METADATA
 from wadpipe.sources.flattening import script_name, source_script_name
+from wadpipe.sources.frames import takes_frames
 
 DRAWN = (".png", ".jpg", ".jpeg", ".tga", ".pcx", ".dds", ".webp", ".qoi")  # by GZDoom
 
@@ -43,8 +46,13 @@ def lacks_offset(data: bytes) -> bool:
 
 class ModFolder:
     def __init__(
-        self, paths: Collection[str], read: Callable[[str], bytes], base: Archive | None = None
+        self,
+        paths: Collection[str],
+        read: Callable[[str], bytes],
+        base: Archive | None = None,
+        is_animation: Callable[[str], bool] | None = None,
     ) -> None:
+        self._is_animation = is_animation or (lambda path: may_have_frames(io.BytesIO(read(path))))
         self._paths = {path_key(path): path for path in paths}
         self._read_file = read
         self._stock_sprites = {frame[:4] for frame in base.sprites} if base else set()
@@ -64,6 +72,9 @@ class ModFolder:
         elif suffix in IMAGES:
             is_undrawn = suffix not in DRAWN and not name_fault(upper_name(stem))
             is_source = is_undrawn or top == "colormaps" or folder in self._described
+            # The engine would show one frame, and no conversion of a WebP would say so.
+            if takes_frames(top, upper_name(stem), suffix) or suffix == ".webp":
+                is_source = is_source or self._is_animation(path)
         elif top == "music":
             is_source = bool(parse_slot(stem.upper())) and not self._plays(stem.upper())
         else:

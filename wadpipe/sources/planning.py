@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
@@ -11,6 +12,7 @@ from wadpipe.convert.importers import Importer, stored, usual
 from wadpipe.engine.games import Game
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.engine.targets import VANILLA, Target
+from wadpipe.formats.animated import Animation, encode_animated
 from wadpipe.formats.names import name_fault, upper_name
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import is_embedded
@@ -28,6 +30,7 @@ from wadpipe.model.resource import KIND_FOLDERS, SPACES, Kind, Resource, patches
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.dimgconv import with_metadata
 from wadpipe.sources.folders import find, folder_items, in_order, listed_items
+from wadpipe.sources.frames import FrameReader, takes_frames
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, item_at, split_suffix, unusable
 from wadpipe.sources.opening import LumpReader, adjusted, decode_wad
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
     from wadpipe.formats.pk3.reading import Members
     from wadpipe.sources.placing import ModFolder
 
+_TABLE = "ANIMATED"
 _PICTURES = ("sprites", "patches", "graphics")
 
 
@@ -89,6 +93,8 @@ class SourceReader:
         self._entries: list[Resource | Item] = []
         self._plan = SourcePlan(source, str(source.origin), selection, self._entries)
         self._names: dict[tuple[str, str], Origin] = {}
+        self._frames = FrameReader(inputs, game, output.target, base, self.problems)
+        self._animations: dict[str, list[Animation]] = {}  # by the file that each is of
 
     def plan(self) -> SourcePlan:
         source = self._source
@@ -116,6 +122,7 @@ class SourceReader:
         except WadpipeError as failure:
             self.problems += failure.diagnostics
         else:
+            self._add_animations()
             self.problems += self._rules.findings()
         return plan
 
@@ -143,13 +150,11 @@ class SourceReader:
         self._add_items(tree.items(entries, self.problems))
         used = [name for x in self._entries if isinstance(x, Resource) for name in patches_of(x)]
         self._entries[:] = _without_redefined(self._entries)
-        if used:
+        if used and self._source.wadinfo:
             known = {x.name for x in self._entries if x.kind in _PICTURES}
             known.update(x.name for x in (self._base.resources if self._base else ()))
             wanted = [name for name in dict.fromkeys(used) if name not in known]
-            self._add_items(
-                tree.unlisted_patches(os.path.dirname(self._source.origin.file), wanted)
-            )
+            self._add_items(tree.unlisted_patches(self._source.wadinfo.folder, wanted))
 
     def _add_packed(self, path: str) -> None:
         twice: list[str] = []
@@ -190,7 +195,12 @@ class SourceReader:
         files = walk.files(self._output.project_files())
         self._plan.left_out = walk.left_out
         self.files += files.values()
-        folder = ModFolder(files, lambda path: self._inputs.read(files[path]), self._base)
+        folder = ModFolder(
+            files,
+            lambda path: self._inputs.read(files[path]),
+            self._base,
+            cache(lambda path: self._is_animation(files[path])),
+        )
         if not self._output.keeps_paths:
             kept = {path: file for path, file in files.items() if not self._is_excluded(path)}
             members = read_used(kept, self._inputs.read, folder, self._base)
@@ -205,6 +215,12 @@ class SourceReader:
             made = (item_at(x, raw[x], self._game) for x in raw if not self._is_excluded(x))
             self._add_files(in_order(made))
 
+    def _is_animation(self, file: str) -> bool:
+        if not self._inputs.has_frames(file):
+            return False
+        self._inputs.digest(file)  # it may be saved as a still
+        return True
+
     def _is_excluded(self, path: str) -> bool:
         kind = KIND_FOLDERS.get(path.partition("/")[0].lower(), "lumps")
         return bool(self._selection.exclude.match(kind, upper_name(path), path))
@@ -213,7 +229,7 @@ class SourceReader:
         from wadpipe.loaded.pk3 import is_bundle, wads_in
         from wadpipe.sources import archives
 
-        flat = archives.flattened(members, file, self._game, self._base, self.problems)
+        flat = archives.flattened(members, file, self._game, self._base, self.problems, folder)
         paths = list(flat.members)
         wads = list(filter(is_embedded, paths)) if folder else wads_in(file, paths)
         items = archives.archive_items(flat, file, wads, self._game, self.problems)
@@ -263,9 +279,35 @@ class SourceReader:
 
     def _add_files(self, items: list[Item]) -> None:
         is_whole = self._source.folder is not None
-        self._add_items(
-            with_metadata(items, self._inputs, self._game, self.problems, is_whole=is_whole)
-        )
+        given = self._inputs, self._game, self.problems
+        for item in with_metadata(items, *given, is_whole=is_whole):
+            if item.cell or takes_frames(item.kind, item.name, split_suffix(item.origin.file)[1]):
+                self._add_frames(item)
+            else:
+                self._add_items([item])
+
+    def _add_frames(self, item: Item) -> None:
+        if not item.cell and self._selection.rules_out(item.kind, item.name):
+            self._add_items([item])  # which leaves it out, but lets its options match
+            return
+        try:
+            frames = self._frames.frames(item)
+        except WadpipeError as failure:
+            self.problems += failure.diagnostics
+            return
+        before = len(self._entries)
+        self._add_items(frames.items)
+        if frames.animation and len(self._entries) - before == len(frames.items):
+            self._animations.setdefault(item.origin.file, []).append(frames.animation)
+
+    def _add_animations(self) -> None:
+        """They come first, so that the rows that the author wrote have the last word."""
+        self._entries[:0] = [
+            Resource(
+                "lumps", _TABLE, encode_animated(rows), Origin(file, 0, _TABLE), converted=True
+            )
+            for file, rows in self._animations.items()
+        ]
 
     def _add_items(self, items: Iterable[Item]) -> None:
         for item in items:
@@ -306,7 +348,8 @@ class SourceReader:
             return NO_OPTIONS
         use = item.importer.options if item.importer else ()
         lump = f"{item.kind}/{self._game.song(item.slot) or item.name}"
-        return self._rules.options(use, item.label, lump, item.options, item.origin)
+        options = self._rules.options(use, item.label, lump, item.options, item.origin)
+        return options.overlaid(self._rules.by_name(use, lump)) if item.cell else options
 
     def _add(self, entry: Resource | Item, item: Item | None = None) -> None:
         # What holds many has no names until it is converted.

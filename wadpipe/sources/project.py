@@ -76,7 +76,8 @@ def as_text(data: bytes, where: str | Origin) -> str:
             raise FormatError("it is not all in one encoding, such as UTF-8")
         return text
     except FormatError as cause:
-        fix = "save it as plain text; to build from a WAD, use `wadpipe merge` or a `wad:` source"
+        fix = "save it as plain text; to build from a WAD or PK3, use `wadpipe merge`"
+        fix += " or a `wad:` source"
         raise WadpipeError(unreadable("this as text", cause, where, fix=fix)) from None
 
 
@@ -140,8 +141,35 @@ class _Loader:
             from wadpipe.recipe.schema import parse_recipe
 
             recipe, problems = parse_recipe(text, file)
+            sources = [each for x in recipe.sources for each in self._with_listing(x, problems)]
+            recipe = structs.replace(recipe, sources=tuple(sources))
         self.problems += problems
         return recipe
+
+    def _with_listing(self, source: Source, problems: list[Diagnostic]) -> list[Source]:
+        """A `wadinfo` source with the lines of its file, unless that is at fault."""
+        if not (ref := source.wadinfo):
+            return [source]
+        from wadpipe.recipe.wadinfo import parse_wadinfo
+
+        path = join(self._inputs, ref.folder, ref.text)
+        file = locate(self._inputs, path)
+        if file and self._inputs.probe(file) == "folder":
+            file = locate(self._inputs, path := os.path.join(file, "wadinfo.txt"))
+        try:
+            if not file:
+                raise WadpipeError(missing(self._inputs, path, ref.origin))
+            tree, found = parse_wadinfo(
+                read_text(self._inputs, file, limits.MAX_RECIPE_BYTES), file
+            )
+        except WadpipeError as failure:
+            problems += failure.diagnostics
+            return []
+        problems += found
+        return [
+            structs.replace(source, wadinfo=each.wadinfo, listed=each.listed, deutex=True)
+            for each in tree.sources
+        ]
 
     def _refuse_doommake(self, folder: str) -> None:
         for path in (normal(self._inputs, "../" * up, folder) for up in range(3)):

@@ -336,7 +336,7 @@ def test_keeping_is_checked():
 
 def test_an_animation_is_not_reduced_in_silence():
     data = saved(NOISE, "GIF", save_all=True, append_images=[Image.fromarray(255 - NOISE)])
-    assert notes(convert(data)) == ["warning animated-image"]
+    assert notes(convert(data)) == ["error animated-image"]
 
 
 @pytest.mark.parametrize("kind", ["PNG", "BMP", "GIF", "PCX", "PPM", "TGA", "JPEG"])

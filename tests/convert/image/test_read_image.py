@@ -116,9 +116,9 @@ def test_a_jpeg_is_turned_as_viewers_turn_it(orientation):
 def test_animations_are_noticed(kind):
     first, second = Image.new("RGB", (4, 4), "red"), Image.new("RGB", (4, 4), "blue")
     data = saved(first, kind, save_all=True, append_images=[second])
-    assert read_image(data).animated
+    assert read_image(data).frames == 2
     assert rgba(data)[0, 0].tolist() == [255, 0, 0, 255]
-    assert not read_image(saved(first, kind)).animated
+    assert read_image(saved(first, kind)).frames == 1
 
 
 GOOD = png(NOISE, 2, chunks=grab(1, 2))

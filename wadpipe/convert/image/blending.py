@@ -16,7 +16,9 @@ HUE, SATURATION, COLOUR, LUMINOSITY = WHOLE_COLOUR_MODES = (12, 13, 14, 15)
 def times(a: Array | int, b: Array | int) -> Array:
     """The product of two fractions of 255."""
     product: Array = np.multiply(a, b) + 128
-    return ((product >> 8) + product) >> 8
+    product += product >> 8
+    product >>= 8
+    return product
 
 
 def _divided(a: Array, b: Array) -> Array:
@@ -38,7 +40,7 @@ def _soft_light(below: Array, above: Array) -> Array:
     b, a = below / 255, above / 255
     lightest = np.where(b <= 0.25, ((16 * b - 12) * b + 4) * b, np.sqrt(b))
     result = np.where(a <= 0.5, b - (1 - 2 * a) * b * (1 - b), b + (2 * a - 1) * (lightest - b))
-    return (result * 255 + 0.5).astype(np.int32)
+    return np.asarray(result * 255 + 0.5, np.int32)
 
 
 def _luminosity(colours: Array) -> Array:
@@ -53,7 +55,7 @@ def _as_bright(colours: Array, like: Array) -> Array:
     with np.errstate(all="ignore"):  # the greys, for which neither result is used
         colours = np.where(low < 0, grey + (colours - grey) * grey / (grey - low), colours)
         colours = np.where(high > 1, grey + (colours - grey) * (1 - grey) / (high - grey), colours)
-    return (255 * np.nan_to_num(colours)).clip(0, 255).astype(np.int32)
+    return np.asarray((255 * np.nan_to_num(colours)).clip(0, 255), np.int32)
 
 
 # By Aseprite's number for the mode.

@@ -31,7 +31,10 @@ class Canvas:
         right, bottom = min(x + art.width, width), min(y + art.height, height)
         if left >= right or top >= bottom or not opacity:
             return
-        here, there = np.s_[top:bottom, left:right], np.s_[top - y : bottom - y, left - x : right - x]
+        here, there = (
+            np.s_[top:bottom, left:right],
+            np.s_[top - y : bottom - y, left - x : right - x],
+        )
         below, above = self.pixels[here], rgba(art)[there]
         is_drawn = above > COLOUR
         if self.indices is not None and isinstance(art, Paletted) and art.chosen:

@@ -82,7 +82,8 @@ def _mode(file: Aseprite, layer: Layer) -> int:
 
 def _undrawn(layer: Layer, feature: str) -> UnsupportedError:
     return UnsupportedError(
-        f"the layer `{layer.name[:60]}` has {feature}, which only Aseprite can draw",
+        f"the layer `{layer.name[:60]}` has {feature}, which wadpipe does not draw",
+        "the picture would not look as it does in Aseprite",
         "export it from Aseprite as a PNG or a GIF, and put that beside it under the same name",
     )
 

@@ -171,12 +171,20 @@ def made_solid() -> Diagnostic:
     )
 
 
-def animated() -> Diagnostic:
-    return warning(
+def animated(frames: int, file_format: str, spec: Spec) -> Diagnostic:
+    """DeuTex takes the first frame, and a PNG that a port is given whole loses none."""
+    ways = [f"give each frame a name in a recipe, as in `'NAME{{1..{frames}}}': FILE`"]
+    if spec.task == "sprite":
+        ways = [
+            "name the file with the sprite's four letters alone",
+            "give each frame a name in a recipe, as in `'BON1{A..D}0': FILE`",
+        ]
+    is_meant = spec.deutex or (file_format == "PNG" and spec.target.image_files)
+    return (warning if is_meant else error)(
         rules.ANIMATED_IMAGE,
-        "this image is an animation, and only its first frame is used",
-        why="a lump holds one frame",
-        fix="save each frame as a file of its own",
+        f"this image has {frames} frames, and one name",
+        why="a lump is one picture, so only the first frame would be shown",
+        fix=(*ways, setting("allow", rules.ANIMATED_IMAGE.name, "to take the first")),
     )
 
 

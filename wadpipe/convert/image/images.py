@@ -105,8 +105,8 @@ def _start(job: _Job, image: ImageFile | Diagnostic, palette: bytes) -> int:
         job.notes = (image,)
         return 0
     spec = job.spec
-    if image.animated:
-        job.notes += (image_notes.animated(),)
+    if image.frames > 1:
+        job.notes += (image_notes.animated(image.frames, image.format, spec),)
     cutout = cut_out(image.raster, image.format, spec)
     if _is_fitted(spec):
         image, cutout = _fit(spec, image, cutout)

@@ -5,12 +5,13 @@ import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wadpipe.convert.image.raster import OPAQUE, Direct, Paletted, Raster, bands, grey_ramp
 from wadpipe.convert.image.read_png import png_raster
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.picture.aseprite import is_aseprite
 from wadpipe.formats.picture.grid import Array
 from wadpipe.formats.picture.png import SIGNATURE, check_size, read_png
 from wadpipe.formats.sniff import picture_header, signature
@@ -34,7 +35,7 @@ class ImageFile(Struct, frozen=True, gc=False):
     format: str  # such as "PNG"
     raster: Raster  # of the first frame, the right way up
     offset: tuple[int, int] | None = None
-    animated: bool = False
+    frames: int = 1
     turned: bool = False  # stored on its side or mirrored, as cameras do
     file: bytes = b""  # if it is the whole of one, which a port may be given as it is
 
@@ -52,9 +53,17 @@ class _Metered(io.BytesIO):
 def read_image(data: bytes) -> ImageFile:
     if data.startswith(SIGNATURE):
         png = read_png(data)
-        return ImageFile("PNG", png_raster(png), png.offset, png.animated)
+        if png.animated:
+            return structs.replace(_first_frame("PNG", data), offset=png.offset)
+        return ImageFile("PNG", png_raster(png), png.offset)
     if not data:
         raise FormatError("the file is empty")
+    if data.startswith(b"8BPS"):
+        from wadpipe.convert.image.read_psd import psd_raster
+
+        return ImageFile("PSD", psd_raster(data))
+    if is_aseprite(data):
+        return _first_frame("Aseprite", data)
     # Naming the rarer plugins saves Pillow from importing all fifty.
     from PIL import (  # noqa: F401
         DdsImagePlugin,
@@ -82,6 +91,14 @@ def read_image(data: bytes) -> ImageFile:
         ) from None
 
 
+def _first_frame(kind: str, data: bytes) -> ImageFile:
+    from wadpipe.convert.image.frames import read_frames
+    from wadpipe.formats.picture.animation import timeline
+
+    frames = len(timeline(data).milliseconds)
+    return ImageFile(kind, next(read_frames(data, [0])), frames=frames)
+
+
 def _not_an_image(data: bytes) -> str:
     kind = signature(data)
     if kind in ("gif", "jpeg") or data.startswith(SIGNATURE[:4]):
@@ -90,7 +107,7 @@ def _not_an_image(data: bytes) -> str:
         return f"it holds {kind.upper()} data, not an image"
     if picture_header(data):
         return "it is already a picture in Doom's format, so its name should end in .lmp"
-    return "it is not a PNG, BMP, GIF, JPEG, PCX, PPM, TGA, WebP, QOI or DDS image"
+    return "it is not a PNG, BMP, GIF, JPEG, PCX, PPM, TGA, WebP, QOI, DDS, PSD or Aseprite image"
 
 
 def _decode(image: "PillowFile", data: bytes) -> ImageFile:
@@ -100,11 +117,14 @@ def _decode(image: "PillowFile", data: bytes) -> ImageFile:
     kind = "JPEG" if image.format == "MPO" else str(image.format)
     if image.mode == "F":
         raise FormatError("its pixels are floating-point numbers")
-    animated = kind in ("GIF", "WEBP") and bool(getattr(image, "is_animated", False))
+    # A GIF's only frame, too, may leave some of its canvas bare.
+    is_partial = kind == "GIF" and any(tile[1] != (0, 0, *image.size) for tile in image.tile)
+    if is_partial or (kind in ("GIF", "WEBP") and getattr(image, "is_animated", False)):
+        return _first_frame(kind, data)
     turn = image.getexif().get(_ORIENTATION, 1) if kind == "JPEG" else 1
     image.load()
     if turn not in range(2, 9) and image.mode in ("P", "L"):
-        return ImageFile(kind, _paletted(image), animated=animated)
+        return ImageFile(kind, _paletted(image))
     pixels = _direct(image)
     # Many programs fill the fourth byte with zeros to say that they do not use it.
     unused = kind == "BMP" or (kind == "TGA" and not data[17] & 15)
@@ -114,9 +134,7 @@ def _decode(image: "PillowFile", data: bytes) -> ImageFile:
         pixels = pixels.T if turn > 4 else pixels
         pixels = pixels[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
     height, width = pixels.shape
-    return ImageFile(
-        kind, Direct(width, height, np.ascontiguousarray(pixels)), None, animated, turned
-    )
+    return ImageFile(kind, Direct(width, height, np.ascontiguousarray(pixels)), turned=turned)
 
 
 def _paletted(image: "Image") -> Paletted:

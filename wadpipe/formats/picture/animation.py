@@ -23,6 +23,14 @@ class Timeline(Struct, frozen=True, gc=False):
     milliseconds: Sequence[float]  # for each frame
     tags: Sequence[Tag] = ()
 
+    def tagged(self, name: str) -> Tag | None:
+        """With no name, all the frames. Letter case counts only between two tags."""
+        if not name:
+            return Tag("", 0, len(self.milliseconds) - 1)
+        tags = [x for x in self.tags if x.first <= x.last < len(self.milliseconds)]
+        alike = [x for x in tags if x.name.casefold() == name.casefold()]
+        return min(alike, key=lambda x: x.name != name, default=None)
+
 
 class Layout(Struct, frozen=True, gc=False):
     """One frame of a GIF or an APNG: a rectangle that is laid over the frames before it."""
@@ -99,7 +107,9 @@ def _gif_layouts(data: bytes) -> tuple[tuple[int, int], list[Layout]]:
     layouts: list[Layout] = []
     control = 0, 0, 0
     for _ in range(limits.MAX_IMAGE_CHUNKS):
-        block = _GIF_BLOCK.search(data, at)  # viewers pass over stray bytes, and need no trailer
+        block = _GIF_BLOCK.search(data, at)  # viewers pass over stray bytes
+        if not block and len(layouts) > 1:
+            raise FormatError(f"the GIF is cut short after {len(layouts)} frames")
         if not block or block[0] == b";":
             break
         at = block.end()
@@ -142,7 +152,7 @@ def _gif_colours(data: bytes, at: int, flags: int) -> tuple[bytes, int]:
 
 def _after_pieces(data: bytes, at: int) -> int:
     for _ in range(limits.MAX_GIF_PIECES):
-        if not data[at]:
+        if at == len(data) or not data[at]:
             return at + 1
         at += 1 + data[at]
     raise LimitError(f"a block of the GIF is in over {limits.MAX_GIF_PIECES:,} pieces")

@@ -1,7 +1,7 @@
 """Run conversions: from the cache if it has them, else on as many cores as are worth starting."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate, chain
@@ -14,7 +14,9 @@ from wadpipe.convert.importers import IMPORTERS, convert_all
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.formats.wad import Lump
 from wadpipe.model.diagnostic import WadpipeError
+from wadpipe.model.grouping import grouped
 from wadpipe.model.options import Product, Spec
+from wadpipe.model.sheet import Cell, Cut
 from wadpipe.pipeline.build.cache import Cache
 from wadpipe.pipeline.build.standby import Standby, import_converters
 from wadpipe.pipeline.build.workers import Progress, run_batches
@@ -34,6 +36,13 @@ class Job(Struct, frozen=True, array_like=True, gc=False):
     path: str = ""  # read by whoever converts it, unless there are `lumps`
     lumps: tuple[Lump, ...] = ()
     program: str = ""  # which outside program it runs, and which version
+    cell: Cell | None = None
+
+    @property
+    def sheet(self) -> Hashable:
+        """What the jobs share that are cut from one decoding of a file."""
+        assert self.cell
+        return self.path, self.lumps, self.cell.cut, self.spec.task, self.spec.options.transparent
 
     @property
     def is_image(self) -> bool:
@@ -67,7 +76,7 @@ class Converter(Struct):
         def cache_key(job: Job, digest: bytes | None) -> bytes:
             if job.lumps:
                 digest = cache.key_of(part for x in job.lumps for part in (x.name.encode(), x.data))
-            return encode((digest, job.spec, job.program, colours if job.is_image else b""))
+            return encode((digest, job.spec, job.program, job.cell, job.is_image and colours))
 
         self.ran_a_program |= any(job.program for job in jobs.values())
         products: dict[K, Product] = {}
@@ -109,7 +118,11 @@ def _batches(jobs: Mapping[K, Job]) -> tuple[list[list[K]], list[int]]:
     filling: dict[bool, list[K]] = {True: [], False: []}
     costs = {True: 0, False: 0}
     batches: list[tuple[int, list[K]]] = []
+    for keys in grouped((job.sheet, key) for key, job in jobs.items() if job.cell).values():
+        batches.append((_cost(jobs[keys[0]]) + _COST_OF_A_FILE * len(keys), keys))
     for key, job in jobs.items():
+        if job.cell:
+            continue
         is_image = job.is_image
         filling[is_image].append(key)
         # Among very many images, sizes average out, and are not worth asking the disk for.
@@ -130,6 +143,8 @@ def _cost(job: Job) -> int:
 
 
 def _work(palette: bytes, batch: Sequence[Job]) -> list[Done]:
+    if batch[0].cell:
+        return _work_on_sheet(palette, batch, batch[0].cell.cut)
     inputs = Inputs()
     products: dict[int, Product] = {}
     ready: dict[int, tuple[Sequence[Lump], Spec]] = {}
@@ -140,3 +155,17 @@ def _work(palette: bytes, batch: Sequence[Job]) -> list[Done]:
             products[at] = Product(notes=failure.diagnostics)
     products |= zip(ready, convert_all(list(ready.values()), palette), strict=True)
     return [(products[at], inputs.record.files.get(job.path)) for at, job in enumerate(batch)]
+
+
+def _work_on_sheet(palette: bytes, batch: Sequence[Job], cut: Cut) -> list[Done]:
+    from wadpipe.convert.image.sheets import convert_cells
+
+    inputs, first = Inputs(), batch[0]
+    try:
+        data = first.lumps[0].data if first.lumps else inputs.read(first.path, MAX_MEDIA_BYTES)
+    except WadpipeError as failure:
+        products = [Product(notes=failure.diagnostics)] + [Product()] * (len(batch) - 1)
+    else:
+        cells = [(job.cell.number, job.spec) for job in batch if job.cell]
+        products = convert_cells(data, cut, cells, palette)
+    return [(product, inputs.record.files.get(first.path)) for product in products]

@@ -93,7 +93,7 @@ class _LayerMaker:
     def resources(self, plan: SourcePlan) -> list[Resource]:
         resources: list[Resource] = []
         for entry in plan.entries:
-            if isinstance(entry, Item) and entry in self._failed:
+            if isinstance(entry, Item) and entry in self._failed and not entry.cell:
                 entry = self._misnamed(entry)
             if isinstance(entry, Resource):
                 resources.append(entry)

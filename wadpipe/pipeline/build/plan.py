@@ -299,4 +299,5 @@ def _job(
     )
     program = item.importer.program
     files = item.files or (() if item.data is None else (Lump("", item.data),))
-    return Job(spec, "" if files else item.origin.file, files, program and program_version(program))
+    path, version = "" if files else item.origin.file, program and program_version(program)
+    return Job(spec, path, files, version, item.cell)

@@ -1,0 +1,270 @@
+"""Take several pictures from one file: its frames, and the cells of each in reading order."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+from msgspec import Struct, structs
+
+from wadpipe.convert.image import image_notes
+from wadpipe.convert.image.background import cut_out
+from wadpipe.convert.image.frames import read_frames
+from wadpipe.convert.image.gaps import Rows, baseline, find_cells
+from wadpipe.convert.image.images import convert_decoded
+from wadpipe.convert.image.quantize import CYAN, find_mask
+from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Raster, rgba
+from wadpipe.convert.image.read_image import ImageFile, read_image
+from wadpipe.engine.limits import MAX_PICTURES
+from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.picture.animation import timeline
+from wadpipe.formats.picture.grid import Array
+from wadpipe.formats.picture.png import SIGNATURE, read_png
+from wadpipe.model import rules
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, warning
+from wadpipe.model.options import Box, Options, Product, Spec
+from wadpipe.model.sheet import Cut
+from wadpipe.model.wording import count, listed, some, suggestion
+
+_FAINTEST = 16  # the alpha of an eraser's traces, which would bridge the gaps
+_KEYS = (0xFFFFFF00, 0xFFFF00FF)  # cyan and magenta
+_MAX_CELLS = 16 * MAX_PICTURES  # of a grid, empty ones too
+
+
+class _Cell(Struct, frozen=True, gc=False):
+    image: ImageFile
+    is_empty: bool = False
+
+
+def convert_cells(
+    data: bytes, cut: Cut, cells: Sequence[tuple[int, Spec]], palette: bytes
+) -> list[Product]:
+    """A product for each numbered cell. A fault of the whole file is told by the first."""
+    try:
+        found = _cells(data, cut, cells[0][1])
+    except FormatError as fault:
+        return [Product(notes=(image_notes.bad_image(fault),))] + [Product()] * (len(cells) - 1)
+    except WadpipeError as failure:
+        return [Product(notes=failure.diagnostics)] + [Product()] * (len(cells) - 1)
+    products = convert_decoded(((found[number].image, spec) for number, spec in cells), palette)
+    drawn = max((at for at, cell in enumerate(found) if not cell.is_empty), default=-1)
+    for at, (number, _) in enumerate(cells):
+        if number > drawn and not cut.is_font:
+            notes = (*products[at].notes, _empty_cell())
+            products[at] = structs.replace(products[at], notes=notes)
+    return products
+
+
+def _cells(data: bytes, cut: Cut, spec: Spec) -> list[_Cell]:
+    frames = _frames(data, cut)
+    if cut.grid is None:
+        return [_Cell(frame) for frame in frames]
+    rows: list[list[_Cell]] = []
+    for frame in frames:
+        if cut.grid == "auto":
+            rows += _by_gaps(frame, structs.replace(cut, count=cut.count // len(frames)), spec)
+        else:
+            rows += _by_grid(frame, *cut.grid, spec, _MAX_CELLS // len(frames))
+        if sum(map(len, rows)) > _MAX_CELLS:
+            raise LimitError(f"it has over {_MAX_CELLS:,} cells")
+    cells = list(chain(*rows))
+    drawn = [cell for cell in cells if not cell.is_empty]
+    # An empty cell is a picture only if it has a name: the space of a font, or a blink.
+    for reading in (cells, _cut_short(cells), list(chain(*map(_cut_short, rows))), drawn):
+        if len(reading) == cut.count:
+            return reading
+    counts = [sum(not cell.is_empty for cell in row) for row in rows]
+    detail = f"its rows have {some(map(str, counts), shown=12)}" if rows else "it is blank"
+    if len(drawn) < len(cells):
+        detail += f", and {len(cells) - len(drawn)} of its {len(cells)} cells are empty"
+    fix = "correct the braces, or the `grid`"
+    if cut.grid == "auto":
+        fix = "correct the braces, or leave wider gaps between the pictures than within them"
+    raise _miscount(cut.count, len(drawn), detail, fix)
+
+
+def _cut_short(cells: list[_Cell]) -> list[_Cell]:
+    drawn = [at for at, cell in enumerate(cells) if not cell.is_empty]
+    return cells[: drawn[-1] + 1] if drawn else []
+
+
+def _frames(data: bytes, cut: Cut) -> list[ImageFile]:
+    """They are counted before any is decoded."""
+    times = timeline(data)
+    tag = times.tagged(cut.tag)
+    if not tag:
+        why = "`tag` takes the frames that have that tag in an Aseprite file"
+        fix = suggestion(cut.tag, [x.name for x in times.tags]) if times.tags else "remove `tag`"
+        what = f"it has no tag `{cut.tag[:60]}`"
+        raise WadpipeError(error(rules.NO_MATCH, what, why=why, fix=fix))
+    numbers = tag.one_way()
+    # A thing's states go back and forth by themselves, so its names may stop at the turn.
+    if cut.grid is None and len(numbers) != cut.count:
+        numbers = tag.played()
+    if cut.grid is None and len(numbers) != cut.count:
+        detail, fix = "each frame is one picture", "correct the braces"
+        if tag.turns_back:
+            detail = f"the tag plays {len(tag.one_way())} frames forth, and then back"
+        elif times.tags and not cut.tag:
+            fix += f", or give a `tag`: {listed([x.name for x in times.tags], 8)}"
+        elif len(numbers) == 1:
+            fix = "for a sheet, add `grid: [width, height]` or `grid: auto`"
+        raise _miscount(cut.count, len(numbers), detail, fix)
+    if len(times.milliseconds) == 1:
+        return [read_image(data)]
+    offset = read_png(data).offset if data.startswith(SIGNATURE) else None
+    return [ImageFile("PNG", raster, offset) for raster in read_frames(data, numbers)]
+
+
+def _miscount(names: int, pictures: int, detail: str, fix: str) -> WadpipeError:
+    what = f"it has {count(pictures, 'picture')}, and is given {count(names, 'name')}"
+    return WadpipeError(error(rules.PICTURE_COUNT, what, why=detail, fix=fix))
+
+
+def _empty_cell() -> Diagnostic:
+    why = "the names reach past the sheet's last picture, so nothing will be seen"
+    fix = "draw the picture, or take its name out of the braces"
+    return warning(rules.EMPTY_CELL, "its cell of the sheet is empty", why=why, fix=fix)
+
+
+def _part(raster: Raster, box: Box) -> Raster:
+    width, height = box.right - box.left, box.bottom - box.top
+    if isinstance(raster, Direct):
+        rows = raster.pixels[box.top : box.bottom, box.left : box.right]
+        return Direct(width, height, rows.copy())
+    data = raster.rows()[box.top : box.bottom, box.left : box.right].copy().tobytes()
+    return structs.replace(raster, width=width, height=height, data=data, start=0, stride=width)
+
+
+def _by_grid(
+    frame: ImageFile, width: int, height: int, spec: Spec, most: int
+) -> Iterator[list[_Cell]]:
+    raster = frame.raster
+    across, down = raster.width // width, raster.height // height
+    if across * down > most:
+        raise LimitError(f"that `grid` makes over {_MAX_CELLS:,} cells of it")
+    _refuse_leftovers(raster, width, height)
+    boxes = (
+        Box(x * width, y * height, (x + 1) * width, (y + 1) * height)
+        for y in range(down)
+        for x in range(across)
+    )
+    parts = [_part(raster, box) for box in boxes]
+    colours = [_sole_colour(part) for part in parts]
+    key = spec.options.transparent or CYAN.hex()
+    blanks = {0} if key == "none" else {0, int.from_bytes(bytes.fromhex(key), "little") | OPAQUE}
+    # Among drawings, a plain cell is empty if it has the colour that lies round them.
+    if None in colours:
+        drawings = (part for part, x in zip(parts, colours, strict=True) if x is None)
+        blanks.add(_sole_colour(_part(next(drawings), Box(0, 0, 1, 1))) or 0)
+        if spec.task in ("flat", "texture", "patch"):  # nothing does, so it is what ends the sheet
+            blanks.add(colours[-1] or 0)
+    cells = [
+        _Cell(ImageFile(frame.format, part), colour in blanks)
+        for part, colour in zip(parts, colours, strict=True)
+    ]
+    for start in range(0, len(cells), across):
+        yield cells[start : start + across]
+
+
+def _sole_colour(raster: Raster) -> int | None:
+    """0 if it is all holes, and None if it has several colours."""
+    if isinstance(raster, Direct):
+        least, most = int(raster.pixels.min()), int(raster.pixels.max())
+    else:
+        rows = raster.rows()
+        if rows.min() != rows.max():
+            return None
+        least = most = rgba(_part(raster, Box(0, 0, 1, 1))).item(0)
+    if most < _FAINTEST << 24:
+        return 0
+    return most if least == most else None
+
+
+def _refuse_leftovers(raster: Raster, width: int, height: int) -> None:
+    """A blank margin may be left at the right and the foot."""
+    right, bottom = raster.width // width * width, raster.height // height * height
+    margins = [Box(right, 0, raster.width, raster.height)] if right < raster.width else []
+    margins += [Box(0, bottom, raster.width, raster.height)] if bottom < raster.height else []
+    if right and bottom and all(_sole_colour(_part(raster, x)) is not None for x in margins):
+        return
+    what = f"cells of {width} x {height} do not fill a sheet of {raster.width} x {raster.height}"
+    why = "what is drawn beyond the last whole cell would be lost"
+    fix = "correct the `grid`, or use `grid: auto` for pictures with gaps between them"
+    raise WadpipeError(error(rules.BAD_OPTION, what, why=why, fix=fix))
+
+
+def _by_gaps(frame: ImageFile, cut: Cut, spec: Spec) -> list[list[_Cell]]:
+    cleared, ink, is_guess = _background(frame, spec)
+    rows = find_cells(ink, cut.count, is_font=cut.is_font)
+    has_holes = spec.task in ("sprite", "graphic") and spec.options.transparent != "none"
+
+    def cell(box: Box, offset: tuple[int, int] | None) -> _Cell:
+        # A plain rectangle has no background, and may well use the colour of the gaps.
+        part = ink[box.top : box.bottom, box.left : box.right]
+        is_tile = is_guess and not cut.is_font and part[[0, -1]].all() and part[:, [0, -1]].all()
+        raster = cleared if has_holes and not is_tile else frame.raster
+        return _Cell(ImageFile(frame.format, _part(raster, box), offset))
+
+    if not cut.is_font:
+        return [[cell(box, None) for box in row] for row in rows]
+    return [
+        [cell(box, (0, top - box.top)) for box in row]
+        for row, top in zip(rows, _line_tops(rows), strict=True)
+    ]
+
+
+def _line_tops(rows: Rows) -> list[int]:
+    """Letters hang from the top of their line, and the letters of all rows must stand level."""
+    ascent = max((baseline(row) - min(box.top for box in row) for row in rows), default=0)
+    return [baseline(row) - ascent for row in rows]
+
+
+def _background(frame: ImageFile, spec: Spec) -> tuple[Raster, Array, bool]:
+    """The sheet with its background as holes; what is drawn; whether art may have that colour."""
+    key = spec.options.transparent if spec.options.transparent != "none" else None
+    cutout = cut_out(frame.raster, frame.format, Spec("sprite", options=Options(transparent=key)))
+    raster, ink = cutout.raster, cutout.mask
+    if not key and not cutout.is_keyed:
+        ink = find_mask(raster, _FAINTEST)  # a faint glow is a part of its picture
+    if ink is not None and not (ink.any(axis=0).all() and ink.any(axis=1).all()):
+        return (_cleared(raster, ink) if key or cutout.is_keyed else raster), ink, False
+    if key:
+        return (
+            raster,
+            np.ones((raster.height, raster.width), np.bool_) if ink is None else ink,
+            False,
+        )
+    raster = frame.raster
+    values = raster.pixels if isinstance(raster, Direct) else raster.rows()
+    gap = _gap_value(values, rgba(raster))
+    if gap is None:
+        return raster, np.ones(values.shape, np.bool_), False
+    ink = values != gap
+    is_key = rgba(raster).item(int(ink.argmin())) in _KEYS
+    return _cleared(raster, ink), ink, not is_key
+
+
+def _gap_value(values: Array, colours: Array) -> int | None:
+    """That of the lines that run right across or down. Plain art has such lines too."""
+    rows = np.flatnonzero((values == values[:, :1]).all(axis=1))
+    columns = np.flatnonzero((values == values[:1]).all(axis=0))
+    lines = np.concatenate([values[rows, 0], values[0, columns]])
+    if not len(lines):
+        return None
+    keys = lines[np.isin(np.concatenate([colours[rows, 0], colours[0, columns]]), _KEYS)]
+    if len(keys):
+        return int(keys[0])
+    # The gaps come between each picture and the next, and so in the most runs.
+    found, counts = np.unique(lines, return_counts=True)
+    edges = np.flatnonzero(np.diff(lines, prepend=~lines[:1]))
+    runs = np.bincount(found.searchsorted(lines[edges]), minlength=len(found))
+    return int(found[np.lexsort((counts, runs))[-1]])
+
+
+def _cleared(raster: Raster, ink: Array) -> Raster:
+    if isinstance(raster, Direct):
+        pixels = np.where(ink, raster.pixels, raster.pixels & COLOUR)
+        return Direct(raster.width, raster.height, pixels)
+    alphas = np.frombuffer(raster.alphas.ljust(256, b"\xff"), np.uint8).copy()
+    alphas[raster.rows()[~ink]] = 0
+    return structs.replace(raster, alphas=alphas.tobytes())

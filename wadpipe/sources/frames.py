@@ -1,0 +1,259 @@
+"""A file with several pictures is a lump for each. Those of a flat or a wall are an animation.
+
+The names come from the recipe's braces, or else from the file's own name.
+"""
+
+import io
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from msgspec import Struct, structs
+
+from wadpipe.convert.importers import EDITORS_IMAGES, IMAGES
+from wadpipe.engine.animations import WARP_TICS, Surface
+from wadpipe.engine.games import Game
+from wadpipe.engine.limits import MAX_MEDIA_BYTES
+from wadpipe.engine.pictures import graphic_role
+from wadpipe.engine.sprites import FRAMES
+from wadpipe.engine.targets import BOOM, Target
+from wadpipe.formats.animated import Animation
+from wadpipe.formats.errors import FormatError
+from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem
+from wadpipe.formats.picture.animation import Timeline, may_have_frames, timeline
+from wadpipe.formats.picture.aseprite import Tag
+from wadpipe.loaded.archive import Archive
+from wadpipe.model import rules
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, setting, unreadable, warning
+from wadpipe.model.sheet import Cell, Cut
+from wadpipe.model.wording import count, listed
+from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.items import Item, split_suffix
+
+_SURFACES: dict[str, Surface] = {"flat": "flats", "texture": "textures"}  # by importer
+_SUFFIXES = (".png", ".apng", ".gif", ".webp", ".aseprite", ".ase")
+_TICS_A_SECOND = 35
+_MAX_COPIES = 255  # their names end in two hex digits
+_TOLERANCE = 0.15  # by how much of its time a frame may show too long or too briefly
+
+
+class Frames(Struct, frozen=True):
+    items: Sequence[Item]
+    animation: Animation | None = None  # if the game has no such row already
+
+
+def takes_frames(kind: str, name: str, suffix: str) -> bool:
+    """Whether a file of this name would give a lump for each frame that it has."""
+    if suffix not in _SUFFIXES or name_fault(name):
+        return False
+    return kind in _SURFACES.values() or (kind == "sprites" and len(name) == 4)
+
+
+class FrameReader(Struct, dict=True):
+    _inputs: Inputs
+    _game: Game
+    _target: Target
+    _base: Archive | None
+    _problems: list[Diagnostic]
+
+    def frames(self, item: Item) -> Frames:
+        """A still is its only frame."""
+        if item.cell:
+            return self._named(item, item.cell.cut)
+        suffix = split_suffix(item.origin.file)[1]
+        is_image = item.importer and item.importer.name in ("sprite", *_SURFACES)
+        if not is_image or not takes_frames(item.kind, item.name, suffix):
+            return Frames([item])
+        if item.is_named and item.kind != "sprites":  # maps use the name that the recipe gives
+            return Frames([item])
+        times = self._timeline(item)
+        if item.kind == "sprites":
+            return Frames(self._sprites(item, times) if times else [item])
+        if not times or len(times.milliseconds) == 1:
+            return Frames([item])
+        return self._numbered(item, times)
+
+    def _timeline(self, item: Item) -> Timeline | None:
+        data = item.data
+        if data is None:
+            if not self._inputs.has_frames(item.origin.file):
+                return None
+            data = self._inputs.read(item.origin.file, MAX_MEDIA_BYTES)
+        elif not may_have_frames(io.BytesIO(data)):
+            return None
+        try:
+            return timeline(data)
+        except FormatError as cause:
+            fix = "save it again, or restore it"
+            raise WadpipeError(unreadable("this image", cause, item.origin, fix=fix)) from None
+
+    def _named(self, item: Item, cut: Cut) -> Frames:
+        names = item.names
+        if item.kind == "graphics" and cut.grid == "auto":
+            is_known = graphic_role(self._game, names[0]) == "glyph"
+            cut = structs.replace(cut, is_font=is_known or bool(re.search("FN|FON", names[0])))
+        is_switch = len(names) == 2 and [x[:3] for x in names] == ["SW1", "SW2"]
+        if item.kind in _SURFACES.values() and not cut.grid and len(names) > 1 and not is_switch:
+            times = self._timeline(item)
+            tag = times and times.tagged(cut.tag)
+            # With any other count, the conversion says what is wrong.
+            if times and tag and len(names) in (len(tag.played()), len(tag.one_way())):
+                return self._animated(item, names, times, tag)
+        return Frames(_cells(item, cut, list(zip(names, range(cut.count), strict=True))))
+
+    def _sprites(self, item: Item, times: Timeline) -> list[Item]:
+        total = len(times.milliseconds)
+        if total > len(FRAMES):
+            what = f"it has {total} frames, and a sprite may have {len(FRAMES)}"
+            why = "a frame is named by one letter"
+            fix = "name them with braces in a recipe, as two sprites or with rotations"
+            raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
+        letters = [item.name + letter for letter in FRAMES[:total]]
+        if self._is_exported(item, letters, 5):
+            return []
+        games = {x[:5] for x in self._base.sprites if x[:4] == item.name} if self._base else set()
+        if games and len(games) != total:
+            self._problems.append(_other_count(item, total, len(games)))
+        return _cells(item, Cut(total), [(f"{x}0", at) for at, x in enumerate(letters)])
+
+    def _is_exported(self, item: Item, names: Sequence[str], length: int = NAME_LENGTH) -> bool:
+        """Whether an editor's file has an image beside it for each of its frames."""
+        if item.is_named or split_suffix(item.origin.file)[1] not in EDITORS_IMAGES:
+            return False
+        beside = map(split_suffix, self._inputs.scan(os.path.dirname(item.origin.file)))
+        stems = (
+            stem for stem, suffix in beside if suffix in IMAGES and suffix not in EDITORS_IMAGES
+        )
+        return {name_from_stem(stem)[:length] for stem in stems}.issuperset(names)
+
+    def _numbered(self, item: Item, times: Timeline) -> Frames:
+        """GOO gives GOO1 onwards, and GOO05 gives GOO05 onwards."""
+        total = len(times.milliseconds)
+        whole = [x for x in times.tags if (x.first, x.last) == (0, total - 1)]
+        tag = next((x for x in whole if x == times.tagged(x.name)), Tag("", 0, total - 1))
+        stem = item.name.rstrip("0123456789")
+        digits = item.name[len(stem) :] or "1"
+        names = [f"{stem}{int(digits) + at:0{len(digits)}}" for at in range(total)]
+        if self._is_exported(item, names):
+            return Frames([])
+        cycles = self._game.cycles[_surface(item)]
+        stock = next((x for x in cycles if x[0] in (item.name, names[0])), ())
+        if stock:
+            return self._in_place_of(item, stock, times, tag)
+        if fault := name_fault(names[-1]):
+            why = f"its {total} frames are numbered after the file"
+            fix = "give the file a shorter name, or name the frames with braces in a recipe"
+            raise WadpipeError(error(rules.BAD_NAME, fault, item.origin, why=why, fix=fix))
+        if taken := [x for x in names if x != item.name and (item.kind, x) in self._games_surfaces]:
+            what = f"its frames would replace the game's {listed(taken, 4)}"
+            why = "they are no animation of the game's, and every map that has them would flicker"
+            fix = "give the file a new name, or name the frames with braces in a recipe"
+            raise WadpipeError(error(rules.BAD_NAME, what, item.origin, why=why, fix=fix))
+        return self._animated(item, names, times, tag)
+
+    @cached_property
+    def _games_surfaces(self) -> set[tuple[str, str]]:
+        if not self._base:
+            return set()
+        flats = {("flats", x.name) for x in self._base.resources if x.kind == "flats"}
+        return flats | {("textures", name) for name in self._base.textures.numbers}
+
+    def _in_place_of(self, item: Item, stock: Sequence[str], times: Timeline, tag: Tag) -> Frames:
+        """The engine plays whatever lies between the two ends, so there may be more frames.
+
+        Maps use each of the game's names, so a shorter animation is repeated until it has all.
+        """
+        loop, tics = self._loop(item, stock, times, tag, _MAX_COPIES // 2)
+        loop *= -(-len(stock) // len(loop))
+        if len(loop) - len(stock) > _MAX_COPIES:
+            what = f"it has {len(loop)} frames, and {stock[0]} has room for {_MAX_COPIES}"
+            why, fix = "each needs a name", "name the frames with braces in a recipe"
+            raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
+        spare = _spare_names(stock[0])
+        names = [*stock[:-1], *(next(spare) for _ in loop[len(stock) :]), stock[-1]]
+        return self._playing(item, tag, list(zip(names, loop, strict=True)), tics)
+
+    def _animated(self, item: Item, names: Sequence[str], times: Timeline, tag: Tag) -> Frames:
+        """Each picture has its name, and a copy for each further turn that it has."""
+        loop, tics = self._loop(item, names, times, tag, _MAX_COPIES)
+        if len(loop) - len(names) > _MAX_COPIES:
+            what = f"the tag plays {len(loop)} frames, and there are {len(names)} names"
+            why, fix = "it goes forth and back", "name every frame that it plays, with braces"
+            raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
+        turns = {number: at for at, number in enumerate(loop)} | {0: 0}  # so the ends have names
+        named = {turns[number]: name for number, name in enumerate(names)}
+        spare = _spare_names(names[0])
+        sequence = [(named.get(at) or next(spare), number) for at, number in enumerate(loop)]
+        return self._playing(item, tag, sequence, tics)
+
+    def _loop(
+        self, item: Item, names: Sequence[str], times: Timeline, tag: Tag, room: int
+    ) -> tuple[list[int], int | None]:
+        """A number in `tag.played()` for each turn, and a turn's tics unless the game decides."""
+        wanted = [times.milliseconds[x] * _TICS_A_SECOND / 1000 for x in tag.played()]
+        cycles = self._game.cycles[_surface(item)]
+        for stock, tics in () if self._target.animation_tables else cycles.items():
+            if set(names) <= set(stock) or (names[0], names[-1]) == (stock[0], stock[-1]):
+                if any(abs(each - tics) > 1 for each in wanted):
+                    self._problems.append(_fixed_speed(item, stock[0], tics, self._target))
+                return list(range(len(wanted))), None
+        tics, turns = _beat(wanted, room - (len(wanted) - len(tag.one_way())))
+        return [number for number, each in enumerate(turns) for _ in range(each)], tics
+
+    def _playing(
+        self, item: Item, tag: Tag, sequence: Sequence[tuple[str, int]], tics: int | None
+    ) -> Frames:
+        items = _cells(item, Cut(len(tag.played()), tag=tag.name), sequence)
+        if tics is None:
+            return Frames(items)
+        return Frames(items, Animation(_surface(item), items[0].name, items[-1].name, tics))
+
+
+def _surface(item: Item) -> Surface:
+    return "flats" if item.kind == "flats" else "textures"
+
+
+def _cells(item: Item, cut: Cut, sequence: Sequence[tuple[str, int]]) -> list[Item]:
+    return [
+        structs.replace(item, name=name, cell=Cell(cut, number), names=(), is_named=True)
+        for name, number in sequence
+    ]
+
+
+def _spare_names(first: str) -> Iterator[str]:
+    return (f"{first[0]}{first[1:][-4:]}_{number:02X}" for number in range(1, _MAX_COPIES + 1))
+
+
+def _beat(wanted: Sequence[float], room: int) -> tuple[int, list[int]]:
+    """The tics of a turn, and each frame's turns. The engine has one speed for all the frames."""
+    shortest = min(wanted)
+    turns, beat = [1] * len(wanted), sum(wanted) / len(wanted)
+    # The longest beat that fits every frame; or the nearest to it that there are names for.
+    for part in (max(wanted) / shortest, 16, 4, 2, 1, 1 / 2, 1 / 3, 1 / 4):
+        trial = max(1, shortest * part)
+        needed = [max(1, round(each / trial)) for each in wanted]
+        if sum(needed) - len(needed) > room:
+            break
+        turns, beat = needed, sum(wanted) / sum(needed)
+        pairs = zip(turns, wanted, strict=True)
+        if all(abs(n * beat - each) <= max(0.5, _TOLERANCE * each) for n, each in pairs):
+            break
+    return min(max(1, int(beat + 0.5)), WARP_TICS - 1), turns
+
+
+def _other_count(item: Item, total: int, games: int) -> Diagnostic:
+    what = f"it has {count(total, 'frame')}, and the game's {item.name} has {games}"
+    why = "the rest stay as the game drew them"
+    if total > games:
+        why = "the game shows the later ones only if a patch or a script gives them states"
+    fix = f"give it {count(games, 'frame')}, or name its frames with braces in a recipe"
+    return warning(rules.FRAME_COUNT, what, item.origin, why=why, fix=fix)
+
+
+def _fixed_speed(item: Item, first: str, tics: int, target: Target) -> Diagnostic:
+    milliseconds = round(1000 * tics / _TICS_A_SECOND, -1)
+    what = f"each frame will show for {tics} tics, which is not the file's speed"
+    why = f"{target} plays {first} at the speed that is built into it"
+    fix = setting("target", BOOM), f"save the file with {milliseconds:.0f} ms for each frame"
+    return warning(rules.FIXED_SPEED, what, item.origin, why=why, fix=fix)
