@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.formats.wad import Lump
-from wadpipe.model.options import Product, Spec
+from wadpipe.model.options import EDITS, Product, Spec
 from wadpipe.model.resource import KINDS, Kind
 
 EDITORS_IMAGES = (".aseprite", ".ase", ".psd")
@@ -31,6 +31,10 @@ _RARE_MODULES = (".fnk", ".liq", ".sfx")
 PALETTES = (".gpl", ".pal", ".act")
 _LUMP = (".lmp",)
 _COLOURS = ("format", "transparent", "match", "dither", "avoid")
+# A wall or a floor has no offset that could keep the place of what `trim` leaves.
+_SURFACE_EDITS = tuple(name for name in EDITS if name not in ("trim", "nudge"))
+_PICTURE_OPTIONS = ("offset", *EDITS)
+_PATCH_OPTIONS = ("offset", "nudge", *_SURFACE_EDITS)
 
 
 class Importer(Struct, frozen=True, gc=False):
@@ -68,11 +72,11 @@ def _colormap(name: str, kind: Kind, *names: str) -> Importer:
 
 # The first row that fits a file takes it.
 _ROWS = (
-    _image("sprite", ("sprites",), "offset", "split"),
-    _image("patch", ("patches",), "offset", "split"),
-    _image("graphic", ("graphics",), "offset", "split"),
-    _image("flat", ("flats",)),
-    _image("texture", ("textures",), "split", makes="texture"),
+    _image("sprite", ("sprites",), "split", *_PICTURE_OPTIONS),
+    _image("patch", ("patches",), "split", *_PATCH_OPTIONS),
+    _image("graphic", ("graphics",), "split", *_PICTURE_OPTIONS),
+    _image("flat", ("flats",), *_SURFACE_EDITS),
+    _image("texture", ("textures",), "split", *_SURFACE_EDITS, makes="texture"),
     Importer("defswani", ("textures",), (".txt", ".dat"), makes="lumps", names=("DEFSWANI",)),
     Importer("definitions", ("textures",), (".txt",), makes="textures"),
     Importer("speaker", ("sounds",), (".txt",), function="convert.audio.sounds:convert_speaker"),
@@ -80,7 +84,7 @@ _ROWS = (
         "sound",
         ("sounds",),
         (*_RECORDINGS, ".au", ".voc", *_RARE_RECORDINGS),
-        ("format", "rate", "normalize", "pad"),
+        ("format", "rate", "normalize", "pad", "trim"),
         "convert.audio.sounds:convert_sound",
         others="named",
     ),
@@ -106,16 +110,28 @@ _ROWS = (
     Importer("palette", ("lumps",), (*PALETTES, *IMAGES), names=("PLAYPAL", "E2PAL")),
     _colormap("colormap", "colormaps"),
     _colormap("colour table", "lumps", "COLORMAP", "FOGMAP", "TINTTAB", "TRANMAP", "XLATAB"),
-    Importer("stored picture", ("sprites", "patches", "graphics"), _LUMP, ("offset",)),
-    Importer("stored texture", ("textures",), _LUMP, makes="texture"),
+    # With an option that edits it, such a lump goes to its kind's usual importer instead.
+    Importer("stored picture", ("sprites", "graphics"), _LUMP, _PICTURE_OPTIONS),
+    Importer("stored patch", ("patches",), _LUMP, _PATCH_OPTIONS),
+    Importer("stored flat", ("flats",), _LUMP, _SURFACE_EDITS),
+    Importer("stored texture", ("textures",), _LUMP, _SURFACE_EDITS, makes="texture"),
+    Importer("stored sound", ("sounds",), _LUMP, ("trim",)),
     Importer("stored colormap", ("colormaps",), _LUMP, others="all"),
     Importer("lump", ("lumps",), _LUMP, ("range",), others="all"),
     Importer("stored", KINDS, _LUMP),
-    _image("screen", ()),  # for what the game draws from bare rows, like Heretic's title
+    # For what the game draws from bare rows, like Heretic's title.
+    _image("screen", (), *_SURFACE_EDITS),
     # Only a wadinfo.txt asks for these: bare rows of any size; one lump of a WAD; `*`.
-    _image("rows", ()),
+    _image("rows", (), *_SURFACE_EDITS),
     Importer("lump of wad"),
     Importer("repeat", makes="copy"),
+    # Only a recipe's `text` asks for this.
+    Importer(
+        "text",
+        options=("avoid", *_PICTURE_OPTIONS),
+        function="convert.image.lettering:convert_texts",
+        takes="images",
+    ),
     # The COLORMAP and the other tables that go with a palette file.
     Importer("palette table", function="convert.palette.tables:make_table", takes="files"),
     # Only a `decohack` source asks for this.

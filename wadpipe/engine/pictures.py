@@ -1,5 +1,6 @@
 """What a picture is to the game, which decides the point of it that must stay in place."""
 
+import math
 import re
 from functools import cache
 from typing import Literal, NamedTuple
@@ -58,6 +59,7 @@ _WITH_OFFSETS = (
     r"|BRDR_(TL|T|TR|L|BL)"
 )
 _SKIES = r"R?SKY\d+[A-Z]?"
+WALL_ROWS = 128  # vanilla repeats a solid wall after this many
 
 
 class Room(NamedTuple):
@@ -131,3 +133,16 @@ def room_for(game: Game, name: str) -> Room | None:
         right=min(SCREEN[0] - each.x for each in places),
         bottom=min(SCREEN[1] - each.y for each in places),
     )
+
+
+def size_within(size: tuple[int, int], room: tuple[int, int]) -> tuple[int, int]:
+    """The largest of that shape that fits."""
+    (width, height), (across, down) = size, room
+    if width * down > height * across:
+        return across, max(1, round(height * across / width))
+    return max(1, round(width * down / height)), down
+
+
+def wall_size(width: int, height: int, rows: int) -> tuple[int, int]:
+    """The size with that many rows that is nearest in shape, and a power of two wide."""
+    return 2 ** min(max(0, round(math.log2(width * rows / height))), 14), rows

@@ -33,3 +33,8 @@ def sprite_halves(name: str) -> list[tuple[str, str]]:
     A second half shows the same picture mirrored.
     """
     return list(zip(name[4::2], name[5::2], strict=True)) if len(name) in (6, 8) else []
+
+
+def may_be_mirrored(name: str) -> bool:
+    """Whether it has a second half, or a rotation whose mirror image need not be drawn."""
+    return len(name) == 8 or name[5:] in ("2", "3", "4")

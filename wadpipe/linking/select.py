@@ -7,8 +7,10 @@ from msgspec import structs
 from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.games import DOOM, DOOM2
 from wadpipe.engine.lumps import TABLES
+from wadpipe.formats.names import name_fault
 from wadpipe.formats.scripts.language import SURFACE_USES, Reference
 from wadpipe.formats.scripts.table import SCRIPTS
+from wadpipe.formats.scripts.tokens import words_in
 from wadpipe.formats.scripts.zdoom import stems_in
 from wadpipe.linking.draft import SURFACE_SPACES, Draft, Key, Layer, table_of
 from wadpipe.linking.inherited import is_original
@@ -32,7 +34,8 @@ from wadpipe.model.resource import (
     patches_of,
 )
 from wadpipe.model.wording import suggestion
-from wadpipe.sources.selection import Patterns, Selection, split_kind
+from wadpipe.sources.inputs import is_glob
+from wadpipe.sources.selection import Patterns, Selection, renamed_by, split_kind, starred_name
 
 _LEFT_OUT = "left out by `only` or `exclude`"
 _PRUNED_SPACES = (*SURFACES, TEXTURE_IMAGES, LOOSE)
@@ -42,7 +45,57 @@ def select(layer: Layer, draft: Draft) -> Layer:
     """The layer as `only` and `exclude` leave it, with what its remaining scripts define."""
     if layer.selection and not layer.selection.is_idle:
         layer = _selected(layer, layer.selection, draft)
-    return with_levels_read(with_definitions(layer, draft))
+    return _with_stars_expanded(with_levels_read(with_definitions(layer, draft)), draft)
+
+
+def _with_stars_expanded(layer: Layer, draft: Draft) -> Layer:
+    """Each glob of `rename` as the names that it matches. One with no match stays, as an error."""
+    if not any(is_glob(word.text) for word, _ in layer.rename):
+        return layer
+    left = dict.fromkeys((kind_of(x), x.name) for x in layer.resources if x.range != FILES)
+    spelled = {split_kind(word.text) for word, _ in layer.rename}
+    pairs = []
+    for word, new in layer.rename:
+        only, old = split_kind(word.text)
+        found = {
+            (kind, name): made
+            for kind, name in left
+            if only in (None, kind)
+            and spelled.isdisjoint([(kind, name), (None, name)])
+            and (made := starred_name(old, new, name)) is not None
+        }
+        if not found:
+            pairs.append((word, new))
+        for (kind, name), made in found.items():
+            del left[kind, name]
+            if fault := name_fault(made):
+                what = f"`rename` would turn {name} into {made}: {fault}"
+                why, fix = "a name is never cut short", "choose a new name of another length"
+                draft.error(rules.BAD_NAME, what, word.origin, why=why, fix=fix)
+            else:
+                pairs.append((Word(f"{kind}/{name}", word.origin), made))
+    _refuse_lost_sprites(layer, pairs, draft)
+    return structs.replace(layer, rename=tuple(pairs))
+
+
+def _refuse_lost_sprites(layer: Layer, pairs: Sequence[tuple[Word, str]], draft: Draft) -> None:
+    """An actor names a sprite by its first four letters, which no rename can safely follow."""
+    moved = {}
+    for word, new in pairs:
+        kind, old = split_kind(word.text)
+        if kind == "sprites" and old[:4] != new[:4] and (word, new) not in layer.rename:
+            moved[old[:4]] = word
+    for script in layer.resources if moved else ():
+        name = script_name(script)
+        if name and SCRIPTS[name].defines_actors:
+            for prefix in sorted(moved.keys() & words_in(script.data)):
+                draft.error(
+                    rules.UNRENAMABLE,
+                    f"`rename` moves the sprites {prefix}, which this source's {name} names",
+                    moved[prefix].origin,
+                    why="its actors would go on asking for the old name",
+                    fix=(f"`exclude` {name}", "take just the sprites, with `only: [sprites]`"),
+                )
 
 
 def report_unmatched(sources: Sequence[Layer], draft: Draft) -> None:
@@ -89,6 +142,10 @@ def _chosen(layer: Layer, selection: Selection) -> set[int]:
     """`only` may also call a resource by the name that `rename` is about to give it."""
     present = {each.name for each in layer.resources}
     aliases = {split_kind(word.text)[1]: new for word, new in layer.rename if new not in present}
+    globs = [(word, new) for word, new in layer.rename if is_glob(word.text)]
+    for each in layer.resources if globs else ():
+        if (new := renamed_by(globs, kind_of(each), each.name)) and new not in present:
+            aliases.setdefault(each.name, new)
     return {
         id(each)
         for each in layer.resources

@@ -23,6 +23,7 @@ Fit = Literal["cover", "contain", "stretch"]
 Flip = Literal["x", "y"]
 # The options that change a picture itself, in the order in which they apply.
 EDITS = ("crop", "size", "scale", "fit", "flip", "translate", "trim", "nudge")
+RAW_TASKS = ("flat", "screen", "rows")  # whose lumps are bare rows of pixels
 UNSET = 2**62  # for x or y, where a wadinfo.txt gives only the other
 WEAPON_FOOT = 168  # how far the foot of the screen is below the point where a weapon is drawn
 
@@ -73,6 +74,11 @@ class Options(Struct, frozen=True, omit_defaults=True, gc=False):
             given |= {"size": later.size, "scale": later.scale}
         return structs.replace(self, **given)
 
+    @property
+    def edits(self) -> list[str]:
+        """The options that are set to change pixels or samples. `nudge` changes only an offset."""
+        return [name for name in EDITS if name not in ("fit", "nudge") and getattr(self, name)]
+
 
 NO_OPTIONS = Options()
 
@@ -116,6 +122,8 @@ class Spec(Struct, frozen=True, array_like=True, gc=False):
     role: Role = "plain"
     wall: OriginalWall | None = None
     misses_iwad: bool = False  # none is named, and this picture could take its place from one
+    may_be_mirrored: bool = False  # a sprite to be trimmed, which the engine also draws flipped
+    drawn_for: bytes = b""  # the palette of a lump's indices, if it is not the project's
 
 
 class Box(NamedTuple):
@@ -139,6 +147,7 @@ class Placed(Struct, frozen=True, array_like=True, gc=False):
     # For a weapon or its flash: the parts of the two pictures that are painted.
     box: Box | None = None
     old_box: Box | None = None
+    shift: tuple[int, int] = (0, 0)  # what `trim` and `nudge` add to the offset, after all that
 
 
 class Product(Struct, frozen=True, array_like=True, gc=False):

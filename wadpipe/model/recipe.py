@@ -50,6 +50,14 @@ class Inline(Struct, frozen=True):
     origin: Origin
 
 
+class Lettering(Struct, frozen=True):
+    """A graphic that a recipe gives as `text`."""
+
+    name: str
+    text: Word
+    options: Options
+
+
 class Source(Struct, frozen=True):
     origin: Origin
     wad: PathRef | None = None
@@ -58,7 +66,7 @@ class Source(Struct, frozen=True):
     wadinfo: PathRef | None = None  # loading the recipe fills `listed` from it
     acs: tuple[PathRef, ...] = ()
     compiler: str = ""  # of ACS, if the suffix is not to decide
-    listed: tuple[Listed | Inline, ...] = ()
+    listed: tuple[Listed | Inline | Lettering, ...] = ()
     deutex: bool = False  # listed paths have no suffix, and conversion follows DeuTex
     options: Options = NO_OPTIONS
     options_by_glob: tuple[tuple[Word, Options], ...] = ()

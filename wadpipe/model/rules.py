@@ -46,7 +46,8 @@ BAD_RECIPE = Rule(
 )
 BAD_OPTION = Rule(
     "bad-option",
-    "An option has a value that leaves nothing to work with, such as `avoid` for every colour.",
+    "An option cannot be followed, such as `avoid` for every colour, or a `crop` that reaches "
+    "outside the image.",
     "Change the option's value.",
     allow="refused",
 )
@@ -255,6 +256,12 @@ BAD_OFFSET = Rule(
     "An offset is too large for a picture, or the file that is kept has no place for one.",
     "Give a smaller `offset`, or save the image as a PNG.",
     allow="refused",
+)
+OFFSET_OUTSIDE_CROP = Rule(
+    "offset-outside-crop",
+    "A sprite's `offset` seems to count from the corner of its `crop`, and not of the whole image.",
+    "Add the left and top edges of `crop` to it.",
+    allow="spares",
 )
 SOLID_BACKGROUND = Rule(
     "solid-background",
@@ -1249,7 +1256,8 @@ LARGE_PATCH = Rule(
 )
 TEXTURE_WIDTH = Rule(
     "texture-width",
-    "A texture's width is no power of two, so it repeats early: 96 wide acts as 64.",
+    "A texture's width is no power of two, so it repeats early: 96 wide acts as 64. For an image "
+    "in textures/ it is an error, which offers a `size`.",
     "Make it 64, 128 or another power of two wide.",
     allow="passes",
     levels="WWW-",
@@ -1283,7 +1291,8 @@ TUTTI_FRUTTI = Rule(
 )
 TALL_TEXTURE = Rule(
     "tall-texture",
-    "A solid wall has a texture of over 128 rows, which repeats at row 128.",
+    "A solid wall has a texture of over 128 rows, which repeats at row 128. For an image in "
+    "textures/ that has no holes it is an error, which offers a `size`.",
     "Stack textures of 128 rows.",
     allow="passes",
     levels="W---",

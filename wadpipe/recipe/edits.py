@@ -6,15 +6,20 @@ from typing import Any, get_args
 
 from wadpipe.engine.limits import MAX_SIDE
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.scripts.translation import Translation, parse_translations
 from wadpipe.model.options import Fit, Flip
+from wadpipe.model.recipe import Word
 from wadpipe.recipe.nodes import Node
 from wadpipe.recipe.shapes import (
     FLAG,
     TEXT,
+    WORD,
     Reader,
     Shape,
     integer,
+    lump_name,
+    mapping,
     one_or_more,
     row,
     scalar,
@@ -58,3 +63,23 @@ EDIT_OPTIONS: dict[str, Shape[Any]] = {
     "trim": FLAG.about("Drop a picture's empty borders, or the silence at each end of a sound."),
     "nudge": row("[x, y]", _SHIFT, _SHIFT).about("Add this to the picture's offset."),
 }
+
+
+def _paired_stars(
+    pairs: tuple[tuple[Word, str], ...], _: Node, reader: Reader
+) -> tuple[tuple[Word, str], ...]:
+    for old, new in pairs:
+        if re.findall(r"\*+|\?", old.text) != re.findall(r"\*+|\?", new):
+            what = f"`rename` has `{old.text}: {new}`, whose two names differ in their `*` and `?`"
+            fix = "give both the same ones, as in `TROO*: BLUE*`"
+            raise reader.refuse(Node(old.origin.line), what, fix)
+    return pairs
+
+
+def _new_name(text: str, node: Node, reader: Reader) -> str:
+    """A star may stand for nothing, so it does not count towards the length."""
+    lump_name(text.replace("*", "") or "*", node, reader)
+    return name_from_stem(text)
+
+
+RENAME = mapping(WORD, TEXT.then(_new_name)).then(_paired_stars)

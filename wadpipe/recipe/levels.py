@@ -8,6 +8,7 @@ from msgspec import structs
 
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import ListedLevel, PathRef, Word
+from wadpipe.recipe.edits import RENAME
 from wadpipe.recipe.nodes import Node
 from wadpipe.recipe.shapes import (
     FLAG,
@@ -44,7 +45,7 @@ def _line(text: str, node: Node, reader: Reader) -> Word:
     return Word(text, reader.origin(node))
 
 
-_LINE = TEXT.then(_line)
+LINE = TEXT.then(_line)
 _SLOT = NAME.then(lambda name, node, reader: Word(name, reader.origin(node)))
 _EXAMPLE = "wad: entries/kiln.wad"
 OptionShapes = Mapping[str, Shape[Any]]
@@ -67,19 +68,19 @@ def _keys(options: OptionShapes) -> dict[str, Shape[Any]]:
             "The entry, or its files in order. Without it, the map is the sources'."
         ),
         "map": _SLOT.about("Which of the entry's maps, if it has several."),
-        "title": _LINE.about("For the automap and the intermission screen."),
-        "author": _LINE.about("For the intermission screen and the release's text file."),
+        "title": LINE.about("For the automap and the intermission screen."),
+        "author": LINE.about("For the intermission screen and the release's text file."),
         "par": integer(0, 99_999).about("The par time, in seconds."),
         "music": _file_with(options).about("A file, or a song's name."),
         "sky": _file_with(options).about("An image, or a texture's name."),
         "next": _SLOT.about("The slot that the exit leads to."),
         "secret": _SLOT.about("The slot that the secret exit leads to."),
-        "episode": _LINE.about("The name of the episode that starts here."),
+        "episode": LINE.about("The name of the episode that starts here."),
         "story": PATH.about("Text, or a .txt file, to show after the level."),
         "end": PATH.about("End the game here: cast, bunny, an image or a picture's name."),
         "take": one_or_more(WORD, least=0).about("More kinds, names or globs from the entry."),
         "exclude": one_or_more(WORD, least=0).about("Leave out these kinds, names or globs."),
-        "rename": mapping(WORD, NAME).about("Old name to new. The entry's references follow."),
+        "rename": RENAME.about("Old name to new. The entry's references follow."),
         "remap": FLAG.about("Convert the entry's art from its own PLAYPAL to the project's."),
         "options": by_glob.about("Options by glob. Later matches win, key by key."),
         **options,

@@ -15,6 +15,7 @@ from wadpipe.model.options import Format, Nodes, Options, Preset
 from wadpipe.model.recipe import (
     Cycle,
     Inline,
+    Lettering,
     Listed,
     PathRef,
     Policy,
@@ -27,8 +28,8 @@ from wadpipe.model.recipe import (
 )
 from wadpipe.model.repairs import REPAIRABLE
 from wadpipe.model.resource import KIND_FOLDERS, PICTURE_KINDS, Kind
-from wadpipe.recipe.edits import EDIT_OPTIONS
-from wadpipe.recipe.levels import levels_shape, without_control_codes
+from wadpipe.recipe.edits import EDIT_OPTIONS, RENAME
+from wadpipe.recipe.levels import LINE, levels_shape, without_control_codes
 from wadpipe.recipe.nodes import Node, parse_yaml, recipe_error
 from wadpipe.recipe.shapes import (
     FLAG,
@@ -104,7 +105,7 @@ def _take_options(values: Json) -> Options:
     return Options(**{key: values.pop(key) for key in _OPTIONS if key in values})
 
 
-def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
+def _files(kind: Kind) -> Shape[tuple[Listed | Inline | Lettering, ...]]:
     table: dict[str, Shape[Any]] = {
         "file": PATH.about("The file to make it from."),
         "duplicate": FLAG.about("This source has another lump of this name, on purpose."),
@@ -115,22 +116,30 @@ def _files(kind: Kind) -> Shape[tuple[Listed | Inline, ...]]:
     if kind == "textures":
         placement = row("[PATCH, x, y]", NAME, _SHORT, _SHORT)
         table["patches"] = list_of(placement).about("Each [PATCH, x, y]; later ones paint on top.")
+    if kind == "graphics":
+        table["text"] = LINE.about("Words to draw in the built-in title font, in place of `file`.")
 
     def detail(values: Json, node: Node, reader: Reader) -> Json:
         if set(values) == {"size", "patches"}:
             return values | {"origin": reader.origin(node)}
+        if "text" in values and "file" in values:
+            raise reader.refuse(node, "this entry has both `text` and `file`", "remove one of them")
+        if "text" in values:
+            return values
         if "file" not in values or "patches" in values:
-            inline = ", or `size` and `patches` alone" if kind == "textures" else ""
+            others = {"textures": ", or `size` and `patches` alone", "graphics": " or `text`"}
             what = "this entry does not say what to make"
-            raise reader.refuse(node, what, f"give `file`{inline}")
+            raise reader.refuse(node, what, f"give `file`{others.get(kind, '')}")
         return values
 
-    def entry(key: Names, values: Json) -> Listed | Inline:
+    def entry(key: Names, values: Json) -> Listed | Inline | Lettering:
         name, cut = key.names[0], cut_of(key, values, kind)
         if "patches" in values:
             patches = tuple(Placement(*each) for each in values["patches"])
             width, height = values["size"]
             return Inline(Texture(name, width, height, patches), values["origin"])
+        if "text" in values:
+            return Lettering(name, values["text"], _take_options(values))
         duplicate = values.get("duplicate", False)
         options, names = _take_options(values), key.names if cut else ()
         return Listed(kind, values["file"], name, options, duplicate, cut=cut, names=names)
@@ -173,7 +182,7 @@ _SOURCE = fields(
         **{key: _files(kind) for key, kind in KIND_FOLDERS.items()},
         "only": one_or_more(WORD).about("Take just these kinds, names, kind/NAME or globs."),
         "exclude": one_or_more(WORD).about("Leave out these kinds, names, kind/NAME or globs."),
-        "rename": mapping(WORD, NAME).about("Old name to new. The source's references follow."),
+        "rename": RENAME.about("Old name to new. The source's references follow."),
         "prune": FLAG.about("Drop the textures, patches and flats that nothing needs."),
         "remap": FLAG.about("Convert a WAD's art from its own PLAYPAL to the project's."),
         "options": mapping(WORD, fields(_OPTIONS).then(lambda v, *_: _take_options(v))).about(

@@ -1,6 +1,5 @@
 """Read the files that are lumps, maps or texture definitions already."""
 
-import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import structs
@@ -15,7 +14,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
 from wadpipe.formats.scripts.defswani import is_defswani, parse_defswani
 from wadpipe.formats.scripts.texturetext import parse_textures
-from wadpipe.formats.sniff import picture_header, signature
+from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.model import rules
@@ -29,8 +28,9 @@ from wadpipe.model.diagnostic import (
     unreadable,
     warning,
 )
-from wadpipe.model.options import Options, resolve_offset
+from wadpipe.model.options import Options
 from wadpipe.model.resource import Resource, named, with_companions
+from wadpipe.sources.editing import adjusted, editor_for
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
 from wadpipe.sources.project import as_text
@@ -65,6 +65,8 @@ class LumpReader:
         data = self._read(item)
         if item.kind == "lumps" and item.origin.file[-3:].lower() == ".dh":
             self._problems += () if item.is_named and item.name == "DECOHACK" else (_source(item),)
+        if item.name not in TABLES and (editor := editor_for(item.kind, data, item.options)):
+            return (structs.replace(item, importer=editor, data=data),)
         if item.kind == "textures" and item.name not in TABLES:  # one picture, as for an image
             return (structs.replace(item, data=data),)
         kind = "lumps" if item.kind in ("maps", "textures") else item.kind
@@ -203,17 +205,6 @@ def decode_wad(data: bytes, file: str) -> Wad:
     except FormatError as cause:
         fix = "save it again from the editor, or move it away if it is not a WAD"
         raise WadpipeError(unreadable("this WAD", cause, file, fix=fix)) from None
-
-
-def adjusted(resource: Resource, options: Options) -> Resource:
-    """Apply the two options that mean something to a finished lump."""
-    if options.range:
-        return structs.replace(resource, range=options.range)
-    if options.offset is not None and (header := picture_header(resource.data)):
-        own = header.left, header.top
-        offset = struct.pack("<hh", *resolve_offset(options.offset, *header[:2], own))
-        return structs.replace(resource, data=resource.data[:4] + offset + resource.data[8:])
-    return resource
 
 
 def _not_one_map(item: Item, count: int) -> Diagnostic:

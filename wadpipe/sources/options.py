@@ -67,6 +67,7 @@ class OptionRules:
         self._used: set[tuple[int, str]] = set()  # (glob, or -1 for the source; key)
         self._shared: dict[tuple[Keys, tuple[int, ...]], Options] = {}
         self._misplaced: list[Diagnostic] = []
+        self._fits: set[bool] = set()  # for the files with `fit`, whether they have a `size`
         self.is_empty = source.options == NO_OPTIONS and not self._globs
 
     def options(self, use: Keys, label: str, lump: str, own: Options, origin: Origin) -> Options:
@@ -74,17 +75,22 @@ class OptionRules:
         if not self._source.deutex and own != NO_OPTIONS:
             own = self._own(own, use, origin)
         if self.is_empty:
-            return own
+            return self._with_fit_noted(own)
         hits = self._index.hits(label, lump)
         if (use, hits) not in self._shared:
             self._matched.update(hits)
-            values: dict[str, object] = {}
+            shared = NO_OPTIONS
             for at in (-1, *hits):
                 fitting = _fitting(self._source.options if at < 0 else self._globs[at][1], use)
                 self._used.update((at, key) for key in fitting)
-                values |= fitting
-            self._shared[use, hits] = structs.replace(NO_OPTIONS, **values)
-        return self._shared[use, hits].overlaid(own)
+                shared = shared.overlaid(structs.replace(NO_OPTIONS, **fitting))
+            self._shared[use, hits] = shared
+        return self._with_fit_noted(self._shared[use, hits].overlaid(own))
+
+    def _with_fit_noted(self, options: Options) -> Options:
+        if options.fit:
+            self._fits.add(options.size is not None)
+        return options
 
     def by_name(self, use: Keys, lump: str) -> Options:
         """Those given for this very lump, which are more particular than its whole sheet's."""
@@ -102,6 +108,10 @@ class OptionRules:
 
     def findings(self) -> Iterator[Diagnostic]:
         yield from self._misplaced
+        if self._fits == {False}:
+            what, why = "`fit` has no effect here", "it says how a picture gets its `size`"
+            fix = "give a `size` too, or remove it"
+            yield warning(rules.UNUSED_OPTION, what, self._source.origin, why=why, fix=fix)
         chosen = [(self._source.origin, self._source.options)]
         chosen += [(word.origin, options) for word, options in self._globs]
         for at, (origin, options) in enumerate(chosen, -1):

@@ -42,9 +42,10 @@ from wadpipe.model.resource import (
     with_companions,
 )
 from wadpipe.model.wording import listed
+from wadpipe.sources.editing import adjusted, editor_for, only_nudges
 from wadpipe.sources.inputs import fold
 from wadpipe.sources.items import Item, item_at, media_importer
-from wadpipe.sources.opening import adjusted, decode_wad
+from wadpipe.sources.opening import decode_wad
 from wadpipe.sources.options import OptionRules
 from wadpipe.sources.paths import is_litter, is_litter_in_pk3, shelf_of
 from wadpipe.sources.pk3_folder import is_projects
@@ -133,10 +134,15 @@ class Pk3Reader(Struct):
             kind, like, prefix = "textures", "textures", ""
         importer = media_importer(like, path, data)
         options = self._options(importer, path, seen, origin)
+        if not importer.function:
+            importer = editor_for(like, data, options) or importer
+        if is_native and not is_art and only_nudges(options) and signature(data) == "png":
+            return adjusted(resource, options)
         is_asked = options != NO_OPTIONS or is_art or bool(place and not is_native)
         if not importer.function or not is_asked or options == Options(format="keep"):
             return adjusted(resource, options)
-        if "offset" in importer.options and lacks_offset(data) and self._is_placed(path, seen):
+        has_none = "offset" in importer.options and lacks_offset(data) and not picture_size(data)
+        if has_none and self._is_placed(path, seen):
             options = Options(offset=(0, 0)).overlaid(options)
         options = structs.replace(options, range=prefix or None)
         return structs.replace(item, kind=kind, importer=importer, options=options, path=path)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
-from wadpipe.convert.importers import Importer, stored, usual
+from wadpipe.convert.importers import IMPORTERS, Importer
 from wadpipe.engine.games import Game
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.engine.targets import VANILLA, Target
@@ -17,23 +17,23 @@ from wadpipe.formats.names import name_fault, upper_name
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import is_embedded
 from wadpipe.formats.scripts.table import CUMULATIVE
-from wadpipe.formats.sniff import signature
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.ranges import parse_marker
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, gives_up
 from wadpipe.model.options import NO_OPTIONS, Options
-from wadpipe.model.recipe import Inline, Listed, Source
+from wadpipe.model.recipe import Inline, Lettering, Listed, Source
 from wadpipe.model.report import Explained
 from wadpipe.model.resource import KIND_FOLDERS, SPACES, Kind, Resource, patches_of
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.dimgconv import with_metadata
+from wadpipe.sources.editing import WadEdits, only_nudges
 from wadpipe.sources.folders import find, folder_items, in_order, listed_items
 from wadpipe.sources.frames import FrameReader, takes_frames
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, item_at, split_suffix, unusable
-from wadpipe.sources.opening import LumpReader, adjusted, decode_wad
+from wadpipe.sources.opening import LumpReader, decode_wad
 from wadpipe.sources.options import OptionRules
 from wadpipe.sources.packed import read_packed
 from wadpipe.sources.selection import Selection
@@ -137,6 +137,8 @@ class SourceReader:
                     self._add(
                         Resource("textures", texture.name, b"", entry.origin, texture=texture)
                     )
+                elif isinstance(entry, Lettering):
+                    self._add_items([_text_item(entry)])
                 else:
                     self._add_files(listed_items(entry, self._inputs, self._game, self.strays))
             except WadpipeError as failure:
@@ -263,19 +265,18 @@ class SourceReader:
         if self._rules.is_empty:
             self._entries += resources
             return
+        edits = WadEdits(archive, self._source, self._base)
         for each in resources:
-            kind = each.kind
-            label = f"{kind}/{each.name}"
-            is_media = signature(each.data) not in (None, "mus")
-            importer = usual(kind) if is_media or each.members else stored(kind)
-            item = Item(kind, each.name, importer, each.origin, label, data=each.data)
+            label = f"{each.kind}/{each.name}"
+            item = Item(
+                each.kind, each.name, edits.importer(each), each.origin, label, data=each.data
+            )
             options = self._options(item)
             if each.members:
                 self._entries.append(structs.replace(each, options=options))
-            elif importer.function and options != NO_OPTIONS:  # a PNG or a WAV, on request
-                self._entries.append(structs.replace(item, options=options))
             else:
-                self._entries.append(adjusted(each, options))
+                self._entries.append(edits.entry(each, item, options))
+        self.problems += edits.findings()
 
     def _add_files(self, items: list[Item]) -> None:
         is_whole = self._source.folder is not None
@@ -315,8 +316,8 @@ class SourceReader:
             item.importer = item.importer or self._by_content(item)
             holds_many = item.importer is not None and item.importer.holds_many
             item.options = self._options(item)
-            if item.is_finished and item.options == NO_OPTIONS:
-                item.options = Options(format="keep")
+            if item.is_finished and (item.options == NO_OPTIONS or only_nudges(item.options)):
+                item.options = structs.replace(item.options, format="keep")
             if item.offset and item.importer and "offset" in item.importer.options:
                 item.options = Options(offset=item.offset).overlaid(item.options)
             if self._selection.rules_out(item.kind, None if holds_many or item.slot else item.name):
@@ -365,6 +366,12 @@ class SourceReader:
                     self.problems.append(made_twice(entry.name, first, entry.origin))
                 return
         self._entries.append(entry)
+
+
+def _text_item(entry: Lettering) -> Item:
+    data, label = f"{entry.name}\n{entry.text.text}".encode(), f"graphics/{entry.name}"
+    given = IMPORTERS["text"], entry.text.origin, label, entry.options, data
+    return Item("graphics", entry.name, *given, is_named=True)
 
 
 def _without_redefined(entries: list[Resource | Item]) -> list[Resource | Item]:

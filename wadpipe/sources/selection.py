@@ -19,6 +19,30 @@ def split_kind(text: str) -> tuple[Kind | None, str]:
     return None, name_from_stem(text)
 
 
+def renamed_by(rename: Sequence[tuple[Word, str]], kind: Kind, name: str) -> str | None:
+    """What a source's `rename` makes of a name. One that is spelled out beats any glob."""
+    by_glob = None
+    for word, new in rename:
+        only, old = split_kind(word.text)
+        if only not in (None, kind):
+            continue
+        if old == name:
+            return new
+        by_glob = by_glob or starred_name(old, new, name)
+    return by_glob
+
+
+def starred_name(old: str, new: str, name: str) -> str | None:
+    """Each `*` or `?` of `new` stands for what the one in the same place in `old` matches."""
+    if not is_glob(old) or name in TABLES:
+        return None
+    glob = re.sub(r"(\\\*)+", "(.*)", re.escape(old)).replace(r"\?", "(.)")
+    if not (match := re.fullmatch(glob, name, re.DOTALL)):
+        return None
+    parts = iter(match.groups())
+    return re.sub(r"\*+|\?", lambda _: next(parts, ""), new)
+
+
 class Patterns:
     """Kinds, names, `kind/NAME` and globs. It remembers which of them ever matched."""
 

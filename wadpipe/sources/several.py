@@ -10,7 +10,7 @@ from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import is_mod_file
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
-from wadpipe.model.recipe import Inline, PathRef, Recipe, Source, Word
+from wadpipe.model.recipe import Listed, PathRef, Recipe, Source, Word
 from wadpipe.model.resource import KIND_FOLDERS, Kind
 from wadpipe.sources.folders import listed_paths, path_of, split_glob
 from wadpipe.sources.inputs import Inputs, fold, is_glob, wildcard
@@ -117,7 +117,7 @@ def _kinds_at(source: Source, file: str, inputs: Inputs) -> Iterator[Kind]:
             if name.lower() in KIND_FOLDERS and _below(os.path.join(root, name), file):
                 yield KIND_FOLDERS[name.lower()]
     for entry in source.listed:
-        if isinstance(entry, Inline) or entry.name or source.deutex:
+        if not isinstance(entry, Listed) or entry.name or source.deutex:
             continue  # it names one file at most
         if _stands_for(entry.path, file, inputs):
             yield entry.kind

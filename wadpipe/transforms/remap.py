@@ -47,7 +47,8 @@ def remap(
     art = [
         x for x in resources if x.data and not x.members and signature(x.data) not in PORT_IMAGES
     ]
-    art = [x for x in art if (x.name, x.data) not in copied]
+    # And what an option has changed is in the project's colours already.
+    art = [x for x in art if (x.name, x.data) not in copied and not x.converted]
     game = base.game if base else DOOM2
     back = _table(palette, own) or bytes(range(TABLE_BYTES))
     new: dict[int, bytes] = {}

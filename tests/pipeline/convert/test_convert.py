@@ -313,7 +313,8 @@ def test_advice_names_a_flag_or_says_that_it_needs_a_recipe(chain, tmp_path):
     with pytest.raises(WadpipeError) as failure:
         convert_file(str(tmp_path / "small.png"), str(tmp_path / "f.lmp"), format="flat")
     assert failure.value.diagnostics[0].fix == (
-        "make it 64 x 64, or set `target: zdoom` (in a recipe, with `wadpipe build`), "
+        "pass --size 64,64, or make it 64 x 64, "
+        "or set `target: zdoom` (in a recipe, with `wadpipe build`), "
         "or pass --allow flat-size"
     )
 

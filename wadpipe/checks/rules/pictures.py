@@ -13,6 +13,7 @@ from wadpipe.engine.games import DOOM
 from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.games.doom_screens import NUMBER_PLACES
 from wadpipe.engine.games.game import Drawing, Game
+from wadpipe.engine.pictures import size_within
 from wadpipe.formats.picture.ports import is_gzdoom_image
 from wadpipe.formats.sniff import (
     PORT_IMAGES,
@@ -23,7 +24,7 @@ from wadpipe.formats.sniff import (
 )
 from wadpipe.loaded.ranges import FLATS
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import Diagnostic
+from wadpipe.model.diagnostic import Diagnostic, Fix, setting
 
 Role = Literal["sprite", "patch", "graphic"]
 
@@ -219,9 +220,13 @@ def _off_screen(mod: CheckedMod, at: int, header: PictureHeader, spot: Drawing) 
     x, y = spot.x - header.left, spot.y - header.top
     drawn = f", drawn at {x}, {y}," if x or y else ""
     subject = f"the {header.width} x {header.height} graphic"
-    fix = "make it smaller" + (", or change its offset" if x or y else "")
+    fix: Fix = "make it smaller" + (", or change its offset" if x or y else "")
+    room = SCREEN[0] - max(x, 0), SCREEN[1] - max(y, 0)
+    is_too_large = min(room) > 0 and (header.width > room[0] or header.height > room[1])
     if mod.names[at] != spot.name:
         subject, fix = f"this graphic's size moves {spot.name}, which", "make it smaller"
+    elif mod.built and is_too_large:
+        fix = setting("size", list(size_within(header[:2], room))), str(fix)
     why = "the engine quits when it comes to draw it"
     if mod.game.skips_off_screen:
         why = "the engine leaves it out"

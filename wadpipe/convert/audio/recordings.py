@@ -11,6 +11,7 @@ import soundfile
 from numpy.typing import NDArray
 
 from wadpipe.formats.audio.files import require_whole
+from wadpipe.formats.audio.loops import Loop
 from wadpipe.formats.audio.sound import SILENCE, check_length
 from wadpipe.formats.errors import FormatError
 from wadpipe.model import rules
@@ -23,6 +24,7 @@ _UNKNOWN_FRAMES = 2**62
 _RATES = range(100, 1_000_001)  # beyond these, the resampler's filters grow without bound
 _SHORT_CHUNK = r"(?:SSND|BODY|data|Data Size|riff|Riff size) *: (\d+) \(should be (\d+)\)"
 _LOUDEST = 127 / 128
+_QUIETEST = 256  # what is this many times quieter than the peak, or 48 dB, counts as silence
 _HEADROOM = 1.25  # lossy decoders overshoot a loud master by about this much
 
 
@@ -181,6 +183,23 @@ def render(
     if recording.mixed_peak and bits == 8 and not pcm.samples.strip(SILENCE):
         return pcm, (_lost(recording.mixed_peak),)
     return pcm, ()
+
+
+def trimmed(pcm: Pcm, loop: Loop | None) -> tuple[Pcm, Loop | None]:
+    """Without the silence at each end. A loop is left whole, as its rests are its rhythm."""
+    is_8_bit = pcm.bits == 8
+    frames = np.frombuffer(pcm.samples, "u1" if is_8_bit else "<i2").reshape(-1, pcm.channels)
+    middle = 128 if is_8_bit else 0
+    peak = max(int(frames.max(initial=middle)) - middle, middle - int(frames.min(initial=middle)))
+    floor = max(1, peak // _QUIETEST)  # dither leaves one step either way
+    is_heard: Any = ((frames > middle + floor) | (frames < middle - floor)).any(axis=1)
+    if not is_heard.any():
+        return pcm, loop
+    start, end = int(is_heard.argmax()), len(frames) - int(is_heard[::-1].argmax())
+    if loop:
+        start, end = min(start, loop.start), max(end, loop.end or len(frames))
+        loop = Loop(loop.start - start, loop.end and loop.end - start)
+    return pcm._replace(samples=frames[start:end].tobytes()), loop
 
 
 def _turned_down(peak: float) -> Diagnostic:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec import structs
+
 from wadpipe.engine.targets import ZDOOM, Target
 from wadpipe.formats.audio.files import (
     check_whole,
@@ -19,10 +21,10 @@ from wadpipe.formats.sniff import RECORDINGS
 from wadpipe.formats.wad import Lump
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, error, kept_ignores, setting, unreadable, warning
-from wadpipe.model.options import Product, Spec
+from wadpipe.model.options import Options, Product, Spec
 
 _ZDOOM_READS = ("wav", "flac", "ogg", "mp3", "voc")
-_TUNING = ("rate", "normalize", "pad")
+_TUNING = ("rate", "normalize", "pad", "trim")
 
 
 def convert_sound(data: bytes, spec: Spec) -> Product:
@@ -89,7 +91,8 @@ def _convert(data: bytes, spec: Spec) -> Product:
         return Product((Lump("", data),), notes)
     if is_kept:
         return Product((Lump("", whole),))
-    is_unchanged = plain and _rate_for(plain[0], spec) == plain[0] and not spec.options.normalize
+    is_reworked = spec.options.normalize or spec.options.trim
+    is_unchanged = plain and _rate_for(plain[0], spec) == plain[0] and not is_reworked
     if plain and is_unchanged and not _loop_of(whole, kind, plain[0], spec):
         return Product((_lump(*plain, spec),))
     return _decode(whole, kind, spec)
@@ -122,7 +125,8 @@ def _from_rare(data: bytes, spec: Spec) -> Product:
 
 
 def _is_tuned(spec: Spec) -> bool:
-    return any(getattr(spec.options, option) is not None for option in _TUNING)
+    options = spec.options
+    return bool(options.trim) or (options.rate, options.normalize, options.pad) != (None,) * 3
 
 
 def _keeping_notes(kind: str, target: Target) -> Iterator[Diagnostic]:
@@ -146,6 +150,10 @@ def _from_lump(data: bytes, spec: Spec) -> Product:
     sound = Sound.decode(data)
     if spec.options.format == "keep" or not _is_tuned(spec):
         return Product((Lump("", data),), tuple(_unused_options(spec)))
+    if spec.options.trim and not sound.audio:  # a placeholder, as IWADs have
+        return Product((Lump("", data),))
+    if spec.options == Options(trim=True):  # nothing asks for another rate or format
+        spec = structs.replace(spec, options=Options(trim=True, format="doom", rate=sound.rate))
     return _convert(encode_wav(sound.rate, sound.audio), spec)
 
 
@@ -167,7 +175,7 @@ def _loop_of(data: bytes, kind: str, rate: int, spec: Spec) -> Loop | None:
 
 def _decode(data: bytes, kind: str, spec: Spec) -> Product:
     """A DS lump, unless the target plays something that loses less."""
-    from wadpipe.convert.audio.recordings import encode_flac, rate_and_frames, render
+    from wadpipe.convert.audio.recordings import encode_flac, rate_and_frames, render, trimmed
 
     data = whole_mp3(data) if kind == "mp3" else data
     own_rate, _ = rate_and_frames(data)
@@ -176,12 +184,12 @@ def _decode(data: bytes, kind: str, spec: Spec) -> Product:
     if not loop and (spec.deutex or spec.options.pad is not None):
         is_lump = True
     pcm, notes = render(data, rate, 8 if is_lump else 16, bool(spec.options.normalize))
+    loop = loop and loop.resampled(own_rate, rate)
+    if spec.options.trim:
+        pcm, loop = (trimmed(pcm, None)[0], loop) if is_lump else trimmed(pcm, loop)
     if is_lump:
         return Product((_lump(rate, pcm.samples, spec),), (*notes, _loop_lost()) if loop else notes)
-    if loop and pcm.samples:
-        file = with_loop(encode_flac(pcm), loop.resampled(own_rate, rate))
-    else:
-        file = encode_wav(*pcm)
+    file = with_loop(encode_flac(pcm), loop) if loop and pcm.samples else encode_wav(*pcm)
     return Product((Lump("", file),), notes)
 
 

@@ -41,7 +41,7 @@ def cut_out(raster: Raster, file_format: str, spec: Spec) -> Cutout:
     if spec.deutex and not transparent:
         # It reads transparency only from a PNG, and there only full transparency.
         return Cutout(raster, find_mask(raster, 1 if file_format == "PNG" else 0, DEUTEX_KEY))
-    least = _least_alpha(raster)
+    least = least_alpha(raster)
     key = bytes.fromhex(transparent) if transparent else b""
     cutout = Cutout(raster, find_mask(raster, least, key), is_faint=least < HALF_OPAQUE)
     if not transparent:
@@ -49,7 +49,7 @@ def cut_out(raster: Raster, file_format: str, spec: Spec) -> Cutout:
     return cutout
 
 
-def _least_alpha(raster: Raster) -> int:
+def least_alpha(raster: Raster) -> int:
     """The alpha that counts as solid: a half, unless most of the art would vanish by that."""
     if isinstance(raster, Direct):
         alphas = raster.pixels.view(np.uint8)[:, 3::4]

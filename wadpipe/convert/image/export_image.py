@@ -16,8 +16,11 @@ _QUICK = 1  # higher levels take twice as long, and save under a tenth on palett
 
 
 def picture_png(picture: Picture, palette: bytes) -> bytes:
+    return grid_png(picture.grid(), palette)
+
+
+def grid_png(grid: Grid, palette: bytes) -> bytes:
     """As `indexed_png`, but in full colour if that cannot be done."""
-    grid = picture.grid()
     if png := indexed_png(grid, palette):
         return png
     colours = np.where(grid.mask, colour_codes(palette)[grid.pixels] | OPAQUE, 0)  # type: ignore[arg-type]

@@ -1,12 +1,15 @@
 """What converting an image can have to say."""
 
+from collections.abc import Iterator
+
 from wadpipe.convert.image.quantize import CYAN
 from wadpipe.engine.games.doom_lumps import SCREEN
-from wadpipe.engine.limits import MAX_SIDE
+from wadpipe.engine.limits import MAX_IMAGE_PIXELS, MAX_SIDE
+from wadpipe.engine.pictures import WALL_ROWS, size_within, wall_size
 from wadpipe.engine.targets import LIMIT_REMOVING, ZDOOM, Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import Diagnostic, Fix, error, setting, unreadable, warning
+from wadpipe.model.diagnostic import Diagnostic, Fix, Remedy, error, setting, unreadable, warning
 from wadpipe.model.options import Spec
 from wadpipe.model.repairs import with_offer
 
@@ -61,17 +64,97 @@ def ignored_offset(left: int, top: int) -> Diagnostic:
     )
 
 
-def tall(height: int, spec: Spec) -> Diagnostic:
-    fix: Fix = ("make it at most 255 rows high", setting("target", LIMIT_REMOVING))
+def _resize(size: tuple[int, int], spec: Spec, purpose: str = "") -> Remedy:
+    instead = "in place of `scale`" if spec.options.scale else ""
+    return setting("size", list(size), ", ".join(filter(None, (instead, purpose))))
+
+
+def crop_outside(crop: tuple[int, int, int, int], size: tuple[int, int]) -> Diagnostic:
+    return error(
+        rules.BAD_OPTION,
+        f"`crop: {list(crop)}` reaches outside this image, which is {size[0]} x {size[1]}",
+        why="its numbers are the left edge, the top edge, the width and the height of the part",
+        fix="keep the part inside the image",
+    )
+
+
+def offset_outside_crop(spec: Spec) -> Iterator[Diagnostic]:
+    """If the offset looks as if it was counted from the corner of the part."""
+    offset, crop = spec.options.offset, spec.options.crop
+    if spec.task != "sprite" or not crop or not isinstance(offset, tuple):
+        return
+    (x, y), (left, top, width, height) = offset, crop
+    if (x < left or y < top) and 0 < x <= width and 0 < y <= 2 * height:
+        yield warning(
+            rules.OFFSET_OUTSIDE_CROP,
+            f"the offset {x}, {y} lies outside the part that `crop` takes",
+            why="`offset` is a point of the whole image, so the sprite is drawn far from its thing",
+            fix=setting("offset", [x + left, y + top], "if you counted from the part's corner"),
+        )
+
+
+def size_and_scale() -> Diagnostic:
+    return error(
+        rules.BAD_OPTION,
+        "this image has both `size` and `scale`",
+        why="each of them says how large it is to be",
+        fix="remove one of them",
+    )
+
+
+def too_large(size: tuple[int, int], option: str) -> Diagnostic:
+    return error(
+        rules.TOO_LARGE,
+        f"`{option}` would make this image {size[0]:,} x {size[1]:,}",
+        why=f"an image may have {MAX_IMAGE_PIXELS:,} pixels, and a side {MAX_SIDE:,}",
+        fix="make it smaller" + ("; half the size is 0.5, or 50%" if option == "scale" else ""),
+    )
+
+
+def tall_wall(width: int, height: int, spec: Spec) -> Diagnostic:
+    return error(
+        rules.TALL_TEXTURE,
+        f"this wall is {height} rows high",
+        why=f"vanilla Doom repeats a solid wall at {WALL_ROWS} rows, so the rest would never show",
+        fix=(
+            _resize(wall_size(width, height, WALL_ROWS), spec),
+            setting("target", LIMIT_REMOVING),
+            setting("allow", rules.TALL_TEXTURE.name, "if it only hangs between two sectors"),
+        ),
+    )
+
+
+def wall_width(width: int, height: int, spec: Spec) -> Diagnostic:
+    if height > 2 * WALL_ROWS:  # a photograph, which can be cropped
+        resize = _resize(wall_size(width, height, WALL_ROWS), spec)
+    else:  # it may have been drawn to tile
+        resize = _resize(wall_size(width, height, height), spec, "and `fit: stretch`")
+    accept = setting("allow", rules.TEXTURE_WIDTH.name, "if no wall is wider than that")
+    return error(
+        rules.TEXTURE_WIDTH,
+        f"this wall is {width} wide, which is not a power of two",
+        why=f"the engine repeats it every {2 ** (width.bit_length() - 1)} columns, so the rest "
+        "would never show",
+        fix=with_offer((resize, accept)),
+    )
+
+
+def tall(width: int, height: int, spec: Spec) -> Diagnostic:
+    size, later = (width, height), setting("target", LIMIT_REMOVING)
     original = spec.replaces.header[:2] if spec.replaces else None
-    if spec.task == "graphic":  # drawn pixel for pixel, so a later target would only crop it
+    fix: Fix
+    if spec.task in ("texture", "patch"):
+        fix = (_resize(wall_size(width, height, WALL_ROWS), spec), later)
+        fix = with_offer(fix) if spec.task == "patch" else fix
+    elif original and original[1] <= SCREEN[1]:
+        like = "to fit the game's own {} x {}: the engine does not scale it".format(*original)
+        fix = _resize(size_within(size, original), spec, like)
+        fix = (fix, later) if spec.task == "sprite" else fix
+    elif spec.task == "graphic":  # drawn pixel for pixel, so a later target would only crop it
         as_wall = setting("target", LIMIT_REMOVING, "if it is only for a texture")
-        fix = ("make it {} x {}, the size of the screen, or less".format(*SCREEN), as_wall)
-    if original and original[1] <= SCREEN[1] and spec.task != "patch":
-        fix = "make it {} x {}, like the game's own: the engine does not scale it".format(*original)
-        fix = (fix, setting("target", LIMIT_REMOVING)) if spec.task == "sprite" else fix
-    if spec.task == "patch":
-        fix = with_offer(fix)
+        fix = (_resize(size_within(size, SCREEN), spec, "to fit the 320 x 200 screen"), as_wall)
+    else:
+        fix = (_resize(size_within(size, (width, 255)), spec, "for at most 255 rows"), later)
     return error(
         rules.TALL_PICTURE,
         f"the image is {height} rows high, and needs a post that starts below row 254",
@@ -80,13 +163,13 @@ def tall(height: int, spec: Spec) -> Diagnostic:
     )
 
 
-def flat_size(width: int, height: int, heights: tuple[int, ...]) -> Diagnostic:
-    legal = " or ".join(f"64 x {each}" for each in heights)
+def flat_size(width: int, height: int, spec: Spec) -> Diagnostic:
+    legal = " or ".join(f"64 x {each}" for each in spec.game.flat_heights)
     return error(
         rules.FLAT_SIZE,
         f"this flat is {width} x {height}",
         why="the engine reads a flat as rows of 64 pixels, whatever its real size",
-        fix=(f"make it {legal}", setting("target", ZDOOM)),
+        fix=(_resize((64, 64), spec), f"make it {legal}", setting("target", ZDOOM)),
     )
 
 
@@ -99,12 +182,12 @@ def long_flat(height: int) -> Diagnostic:
     )
 
 
-def screen_size(width: int, height: int, wanted: tuple[int, int]) -> Diagnostic:
+def screen_size(width: int, height: int, wanted: tuple[int, int], spec: Spec) -> Diagnostic:
     return error(
         rules.SCREEN_SIZE,
         f"this full-screen image is {width} x {height}",
         why="the engine copies it to the screen as rows of 320 pixels, whatever its real size",
-        fix=("make it {} x {}".format(*wanted), setting("target", ZDOOM)),
+        fix=(_resize(wanted, spec), "make it {} x {}".format(*wanted), setting("target", ZDOOM)),
     )
 
 

@@ -7,9 +7,10 @@ from operator import itemgetter
 import numpy as np
 from msgspec import Struct, structs
 
-from wadpipe.convert.image import image_notes
+from wadpipe.convert.image import edits, image_notes
 from wadpipe.convert.image.background import HALF_OPAQUE, Cutout, cut_out, solid_background
-from wadpipe.convert.image.export_image import rgba_png, rows_png
+from wadpipe.convert.image.edits import Art
+from wadpipe.convert.image.export_image import grid_png, rgba_png, rows_png
 from wadpipe.convert.image.placing import fitted_to_screen, inherited_offset, placed
 from wadpipe.convert.image.quantize import CYAN, find_indices, find_mask
 from wadpipe.convert.image.raster import (
@@ -23,11 +24,18 @@ from wadpipe.convert.image.raster import (
     rgba,
 )
 from wadpipe.convert.image.read_image import ImageFile, read_image
+from wadpipe.convert.image.recolouring import (
+    stays_in_palette,
+    translated_colours,
+    translated_indices,
+)
+from wadpipe.convert.image.stored import StoredImage, read_stored
 from wadpipe.convert.palette.matching import Matcher, matcher_for
 from wadpipe.engine.games import HERETIC
 from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.games.game import AUTOMAP
 from wadpipe.engine.limits import MAX_SIDE
+from wadpipe.engine.pictures import WALL_ROWS
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array, Grid, batches
 from wadpipe.formats.picture.pack_posts import pack_pictures, pack_strips
@@ -35,11 +43,10 @@ from wadpipe.formats.picture.png import with_offset
 from wadpipe.formats.sniff import FLAT_WIDTH
 from wadpipe.formats.wad import Lump
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import Diagnostic, kept_ignores
-from wadpipe.model.options import Options, Placed, Product, Spec, resolve_offset
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, kept_ignores, softened
+from wadpipe.model.options import RAW_TASKS, Options, Placed, Product, Spec, resolve_offset
 
 _CONVERTING_OPTIONS = ("transparent", "match", "dither", "avoid", "split")
-_RAW_TASKS = ("flat", "screen", "rows")
 _SCREENS = (SCREEN, AUTOMAP)
 _MAX_RAW_PIXELS = 1024 * 1024
 _DEUTEX_HOLE = 247
@@ -55,11 +62,14 @@ class _Job(Struct, gc=False):
     offset: tuple[int, int] = (0, 0)
     placed: Placed | None = None
     lumps: tuple[Lump, ...] = ()
+    is_lump: bool = False  # it came in Doom's own format, and has no background to mind
+    keeps_size: bool = False  # of that lump, which the checks judge as if it had been copied
+    stays_png: bool = False
 
 
 def convert_images(items: Sequence[tuple[bytes, Spec]], palette: bytes) -> list[Product]:
     """A product for each file. None of them depends on what else is in the batch."""
-    return convert_decoded(((_decoded(data), spec) for data, spec in items), palette)
+    return convert_decoded(((_decoded(x, spec, palette), spec) for x, spec in items), palette)
 
 
 def convert_decoded(
@@ -83,8 +93,10 @@ def convert_decoded(
     return [Product(job.lumps, job.notes, job.placed) for job in jobs]
 
 
-def _decoded(data: bytes) -> ImageFile | Diagnostic:
+def _decoded(data: bytes, spec: Spec, palette: bytes) -> ImageFile | Diagnostic:
     try:
+        if spec.options.edits and (stored := read_stored(data, spec, palette)):
+            return stored
         return structs.replace(read_image(data), file=data)
     except FormatError as fault:
         return image_notes.bad_image(fault)
@@ -104,33 +116,115 @@ def _start(job: _Job, image: ImageFile | Diagnostic, palette: bytes) -> int:
     if isinstance(image, Diagnostic):
         job.notes = (image,)
         return 0
-    spec = job.spec
     if image.frames > 1:
-        job.notes += (image_notes.animated(image.frames, image.format, spec),)
-    cutout = cut_out(image.raster, image.format, spec)
-    if _is_fitted(spec):
-        image, cutout = _fit(spec, image, cutout)
-    width, height = image.raster.width, image.raster.height
-    left, top = job.offset = _find_offset(job, image, cutout.mask)
+        job.notes += (image_notes.animated(image.frames, image.format, job.spec),)
+    if isinstance(image, StoredImage):
+        _take_lump(job, image)
+    elif job.spec.options.format == "keep" and job.spec.options.edits and image.file:
+        _ignore_edits(job)
+    try:
+        return _prepare(job, image, _shaped(job, image), palette)
+    except WadpipeError as failure:
+        job.notes += failure.diagnostics
+        return 0
+
+
+def _take_lump(job: _Job, image: StoredImage) -> None:
+    """It stays in Doom's format, and its posts are as long as they were."""
+    spec, options = job.spec, job.spec.options
+    job.is_lump, job.keeps_size = True, not (options.crop or options.size or options.scale)
+    split = image.split or not job.keeps_size if options.split is None else options.split
+    options = structs.replace(options, format="doom", split=split)
+    job.spec = structs.replace(spec, options=options, deutex=False)
+
+
+def _ignore_edits(job: _Job) -> None:
+    names = job.spec.options.edits
+    job.notes += tuple(kept_ignores("an image", name) for name in names)
+    options = structs.replace(job.spec.options, **dict.fromkeys(names))
+    job.spec = structs.replace(job.spec, options=options)
+
+
+def _shaped(job: _Job, image: ImageFile) -> Art:
+    """Its holes, and then the steps that come before it has to have a place."""
+    spec, raster = job.spec, image.raster
+    if isinstance(image, StoredImage):
+        cutout = Cutout(raster, image.mask)
+    else:
+        cutout = cut_out(raster, image.format, spec)
+    if not spec.options.edits:
+        return Art(cutout, None)
+    art = Art(cutout, _own_offset(spec, image))
+    if spec.options.crop:
+        box = edits.crop_box(art.size, spec)
+        job.notes += tuple(image_notes.offset_outside_crop(spec))
+        art = edits.cropped(art, box)
+        if not cutout.is_keyed and not job.is_lump:  # cyan may surround just this part of a sheet
+            art = Art(cut_out(art.cutout.raster, image.format, spec), art.offset)
+    return edits.flipped(edits.resized(art, spec), spec)
+
+
+def _own_offset(spec: Spec, image: ImageFile) -> tuple[int, int] | None:
+    """An offset that is a point of the image as it was saved, and so follows the edits."""
+    given, size = spec.options.offset, (image.raster.width, image.raster.height)
+    if spec.task in RAW_TASKS or spec.task == "texture" or isinstance(given, str):
+        return None
+    offset = None if spec.deutex else image.offset
+    if given:
+        offset = resolve_offset(given, *size, spec.fallback)
+    elif not offset and spec.replaces and spec.replaces.header[:2] == size:  # a repainted copy
+        offset = inherited_offset(spec, spec.replaces, image.raster, None)
+    return None if offset == (0, 0) and spec.task != "sprite" else offset
+
+
+def _prepare(job: _Job, image: ImageFile, art: Art, palette: bytes) -> int:
+    """Place it, and choose its format. Gives the number of pixels that need palette indices."""
+    spec, options = job.spec, job.spec.options
+    if _is_fitted(spec) and not job.keeps_size:
+        art = _fit(spec, art)
+    art = _place(job, image, art)
+    is_file = _is_kept(spec, image, job.offset)
+    if is_file and not options.edits:
+        _settle_offset(job, art)
+        _keep(job, image, art.cutout)
+        return 0
+    if _is_full_colour(spec, art.cutout, palette, is_file=is_file):
+        _finish_full_colour(job, art, palette)
+        return 0
+    art = edits.trimmed(art, spec)
+    _settle_offset(job, art)
+    width, height = art.size
+    if width * height > _MAX_RAW_PIXELS and (misfit := _hopeless(spec, width, height)):
+        raise WadpipeError(misfit)
+    if options.avoid and len(set(options.avoid)) == 256:
+        raise WadpipeError(image_notes.no_colours())
+    job.cutout, job.stays_png = art.cutout, is_file
+    return width * height
+
+
+def _place(job: _Job, image: ImageFile, art: Art) -> Art:
+    """This is done before `trim`, so that frames on one canvas stay in register."""
+    spec, raster, mask = job.spec, art.cutout.raster, art.cutout.mask
+    job.offset = art.offset or _find_offset(job, raster, image.offset, mask)
     if not spec.deutex and (spec.task == "sprite" or spec.role == "centred"):
         is_given = spec.options.offset is not None or image.offset is not None
-        job.placed = placed(spec, image.raster, cutout.mask, job.offset, is_given=is_given)
+        if art.offset and (spec.options.crop or spec.options.flip):
+            is_given = True  # it has moved from the original's place on purpose
+        job.placed = placed(spec, raster, mask, job.offset, is_given=is_given)
+    return Art(art.cutout, job.offset)
+
+
+def _settle_offset(job: _Job, art: Art) -> None:
+    assert art.offset
+    if job.spec.task in RAW_TASKS or job.spec.task == "texture":
+        return
+    x, y = job.spec.options.nudge or (0, 0)
+    left, top = art.offset[0] + x, art.offset[1] + y
     if not (-MAX_SIDE - 1 <= left <= MAX_SIDE and -MAX_SIDE - 1 <= top <= MAX_SIDE):
-        job.notes += (image_notes.bad_offset(left, top),)
-    elif _is_kept(spec, image, job.offset):
-        _keep(job, image, cutout)
-    elif _may_be_full_colour(spec) and not _fits_palette(cutout, palette):
-        if spec.task not in _RAW_TASKS:
-            _mind_background(job, cutout)
-        job.lumps = (Lump("", _full_colour_png(spec, cutout, job.offset)),)
-    elif width * height > _MAX_RAW_PIXELS and (misfit := _hopeless(spec, width, height)):
-        job.notes += (misfit,)
-    elif spec.options.avoid and len(set(spec.options.avoid)) == 256:
-        job.notes += (image_notes.no_colours(),)
-    else:
-        job.cutout = cutout
-        return width * height
-    return 0
+        raise WadpipeError(image_notes.bad_offset(left, top))
+    if job.placed and (left, top) != job.offset:
+        job.placed = structs.replace(job.placed, shift=(left - job.offset[0], top - job.offset[1]))
+    job.offset = left, top
 
 
 def _is_fitted(spec: Spec) -> bool:
@@ -140,11 +234,11 @@ def _is_fitted(spec: Spec) -> bool:
     return not spec.deutex and spec.options.format != "keep"
 
 
-def _fit(spec: Spec, image: ImageFile, cutout: Cutout) -> tuple[ImageFile, Cutout]:
-    may_be_wide = spec.target.wide_screens and spec.task not in _RAW_TASKS
-    raster = image.raster
+def _fit(spec: Spec, art: Art) -> Art:
+    may_be_wide = spec.target.wide_screens and spec.task not in RAW_TASKS
+    cutout, raster = art.cutout, art.cutout.raster
     if raster.height <= SCREEN[1] and (raster.width <= SCREEN[0] or may_be_wide):
-        return image, cutout
+        return art
     if cutout.mask is not None or isinstance(raster, Direct) or raster.height > SCREEN[1]:
         # The holes go along as alpha, so that their colour does not bleed into the art.
         pixels = rgba(cutout.raster) | OPAQUE
@@ -153,25 +247,28 @@ def _fit(spec: Spec, image: ImageFile, cutout: Cutout) -> tuple[ImageFile, Cutou
         raster = Direct(raster.width, raster.height, pixels)
     raster = fitted_to_screen(raster, may_be_wide=may_be_wide)
     mask = None if cutout.mask is None else find_mask(raster, HALF_OPAQUE)
-    image = structs.replace(image, raster=raster, offset=(0, 0))  # its own was for the old size
-    return image, structs.replace(cutout, raster=raster, mask=mask)
+    # The file's own offset was for the old size.
+    offset = (0, 0) if spec.options.offset is None else None
+    return Art(structs.replace(cutout, raster=raster, mask=mask), offset)
 
 
-def _find_offset(job: _Job, image: ImageFile, mask: Array | None) -> tuple[int, int]:
-    spec, width, height = job.spec, image.raster.width, image.raster.height
-    if spec.task in _RAW_TASKS or spec.task == "texture":  # the engine uses no offset for these
+def _find_offset(
+    job: _Job, raster: Raster, own: tuple[int, int] | None, mask: Array | None
+) -> tuple[int, int]:
+    spec, width, height = job.spec, raster.width, raster.height
+    if spec.task in RAW_TASKS or spec.task == "texture":  # the engine uses no offset for these
         return 0, 0
     if spec.options.offset is not None:
         return resolve_offset(spec.options.offset, width, height, spec.fallback)
     if spec.deutex:
         offset = resolve_offset(spec.fallback, width, height)
-        if image.offset not in (None, offset) and spec.task != "patch":
+        if own not in (None, offset) and spec.task != "patch":
             job.notes += (image_notes.ignored_offset(*offset),)
         return offset
-    if image.offset is not None:
-        return image.offset
+    if own is not None:
+        return own
     if spec.replaces:
-        return inherited_offset(spec, spec.replaces, image.raster, mask)
+        return inherited_offset(spec, spec.replaces, raster, mask)
     offset = resolve_offset(spec.fallback, width, height)
     if spec.task == "sprite" or (spec.task == "graphic" and spec.misses_iwad):
         job.notes += (image_notes.guessed_offset(*offset, spec),)
@@ -190,24 +287,24 @@ def _is_kept(spec: Spec, image: ImageFile, offset: tuple[int, int]) -> bool:
     if not image.file:
         return False
     if image.format == "JPEG":
-        return offset == (0, 0) and not image.turned
+        return offset == (0, 0) and not image.turned and not spec.options.nudge
     return image.format == "PNG"
 
 
 def _keep(job: _Job, image: ImageFile, cutout: Cutout) -> None:
     spec, data = job.spec, image.file
     if not data:
-        data = _full_colour_png(spec, cutout, image.offset)
+        data = rgba_png(_true_colours(spec, cutout), image.offset)
         image = structs.replace(image, format="PNG")
     job.notes += tuple(kept_ignores("an image", x) for x in _converting_options(spec.options))
     if not spec.target.image_files:
         job.notes += (image_notes.kept_too_low(image.format, spec.target),)
     if image.turned:
         job.notes += (image_notes.kept_turned(),)
-    if spec.options.format is None and spec.task not in _RAW_TASKS:
+    if spec.options.format is None and spec.task not in RAW_TASKS:
         _mind_background(job, cutout)
         if cutout.is_keyed:  # the engine knows no key colour, so the holes are written as alpha
-            data = _full_colour_png(spec, cutout, image.offset)
+            data = rgba_png(_true_colours(spec, cutout), image.offset)
             image = structs.replace(image, format="PNG")
     if spec.task in ("sprite", "patch", "graphic") and job.offset != (image.offset or (0, 0)):
         if image.format != "PNG":
@@ -215,6 +312,15 @@ def _keep(job: _Job, image: ImageFile, cutout: Cutout) -> None:
             return
         data = with_offset(data, *job.offset)
     job.lumps = (Lump("", data),)
+
+
+def _is_full_colour(spec: Spec, cutout: Cutout, palette: bytes, *, is_file: bool) -> bool:
+    """`is_file` says that it would have been kept, but for the options that change it."""
+    if not is_file and not _may_be_full_colour(spec):
+        return False
+    if is_file and isinstance(cutout.raster, Direct):
+        return True
+    return not stays_in_palette(spec.options) or not _fits_palette(cutout, palette)
 
 
 def _may_be_full_colour(spec: Spec) -> bool:
@@ -237,14 +343,27 @@ def _fits_palette(cutout: Cutout, palette: bytes) -> bool:
     return True
 
 
-def _full_colour_png(spec: Spec, cutout: Cutout, offset: tuple[int, int] | None) -> bytes:
+def _finish_full_colour(job: _Job, art: Art, palette: bytes) -> None:
+    spec, cutout = job.spec, art.cutout
+    if spec.task not in RAW_TASKS:
+        _mind_background(job, cutout)
+    pixels = translated_colours(cutout.raster, _true_colours(spec, cutout), spec.options, palette)
+    if spec.options.trim:  # here even a faint pixel shows
+        cutout = Cutout(Direct(*art.size, pixels), pixels > COLOUR)
+        art = edits.trimmed(Art(cutout, art.offset), spec)
+        pixels = rgba(art.cutout.raster)
+    _settle_offset(job, art)
+    job.lumps = (Lump("", rgba_png(pixels, job.offset)),)
+
+
+def _true_colours(spec: Spec, cutout: Cutout) -> Array:
     pixels = rgba(cutout.raster)
     if spec.options.transparent == "none":
         pixels = pixels | OPAQUE
-    elif cutout.mask is not None and spec.task not in _RAW_TASKS:
+    elif cutout.mask is not None and spec.task not in RAW_TASKS:
         is_key = ~cutout.mask & (pixels >= HALF_OPAQUE << 24)  # fainter pixels keep their alpha
         pixels = np.where(is_key, 0, pixels)
-    return rgba_png(pixels, offset)
+    return pixels
 
 
 def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
@@ -258,31 +377,52 @@ def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
         rasters = [job.cutout.raster for job in group if job.cutout]
         matcher.prepare([(x.colours, x.chosen) for x in rasters if isinstance(x, Paletted)])
         for job in group:
-            grid = _quantize(job, matcher)
-            if job.spec.task in _RAW_TASKS:
+            grid = _quantize(job, matcher, palette)
+            if job.stays_png:
+                job.lumps = (Lump("", grid_png(grid, palette)),)
+            elif job.spec.task in RAW_TASKS:
                 _finish_rows(job, grid, palette)
             else:
                 pictures.append((job, grid))
     packed = pack_pictures([grid for _, grid in pictures])
     for (job, grid), whole in zip(pictures, packed, strict=True):
+        height, width = grid.pixels.shape
         if whole.tall and not job.spec.target.tall_pictures:
-            job.notes += (image_notes.tall(len(grid.pixels), job.spec),)
+            found = image_notes.tall(width, height, job.spec)
+            job.notes += (softened(found) if job.keeps_size else found,)
+        elif job.spec.task == "texture" and not job.keeps_size:
+            job.notes += tuple(_wall_misfits(job.spec, grid))
         is_cut = job.spec.task == "texture" and not job.spec.target.large_patches
         patches = pack_strips(grid, whole) if is_cut else [whole]
         job.lumps = tuple(Lump("", patch.lump) for patch in patches)
 
 
-def _quantize(job: _Job, matcher: Matcher) -> Grid:
+def _wall_misfits(spec: Spec, grid: Grid) -> Iterator[Diagnostic]:
+    """A size that the game's own wall of that name has is let by."""
+    height, width = grid.pixels.shape
+    old_width, old_height = (
+        (spec.wall.texture.width, spec.wall.texture.height) if spec.wall else (0, 0)
+    )
+    # One with holes hangs between two sectors, where all its rows are drawn.
+    is_solid = grid.mask is None and grid.split and spec.role != "backdrop"
+    if is_solid and not spec.target.exact_textures and height > max(WALL_ROWS, old_height):
+        yield image_notes.tall_wall(width, height, spec)
+    elif not spec.target.any_texture_shape and width.bit_count() > 1 and width != old_width:
+        yield image_notes.wall_width(width, height, spec)
+
+
+def _quantize(job: _Job, matcher: Matcher, palette: bytes) -> Grid:
     cutout, job.cutout = job.cutout, None
     assert cutout is not None
     spec, options, raster, mask = job.spec, job.spec.options, cutout.raster, cutout.mask
-    if spec.task not in _RAW_TASKS:
+    if spec.task not in RAW_TASKS:
         _mind_background(job, cutout)
         if cutout.is_faint:
             job.notes += (image_notes.made_solid(),)
     elif cutout.painted_key:
         job.notes += (image_notes.key_paint(cutout.painted_key),)
     pixels = find_indices(raster, mask, matcher, options.dither)
+    pixels = translated_indices(pixels, options, palette)
     return Grid(pixels, mask, *job.offset, options.split is not False)
 
 
@@ -291,7 +431,7 @@ def _mind_background(job: _Job, cutout: Cutout) -> None:
     spec, raster = job.spec, cutout.raster
     if cutout.painted_key:
         job.notes += (image_notes.key_paint(cutout.painted_key),)
-    elif cutout.mask is not None or spec.options.transparent is not None:
+    elif cutout.mask is not None or spec.options.transparent is not None or job.is_lump:
         return
     elif spec.deutex and _corner_is_cyan(raster):
         job.notes += (image_notes.solid_cyan(),)
@@ -314,7 +454,7 @@ def _finish_rows(job: _Job, grid: Grid, palette: bytes) -> None:
         if spec.deutex:
             pixels = np.where(grid.mask, pixels, np.uint8(_DEUTEX_HOLE))
     data = pixels.copy().tobytes()  # `tobytes` alone is slow on rows with gaps between them
-    if misfit := _misfit(spec, width, height):
+    if not job.keeps_size and (misfit := _misfit(spec, width, height)):
         # Bare rows cannot state a size, but a PNG can.
         if spec.target.image_files and spec.task != "rows":
             data = rows_png(data, width, palette)
@@ -327,9 +467,9 @@ def _misfit(spec: Spec, width: int, height: int) -> Diagnostic | None:
     if spec.task == "screen":
         # Which screen it is may be unknown. The engine reads no more rows than it needs.
         sizes = {"screen": (SCREEN,), "automap": (AUTOMAP, SCREEN)}.get(spec.role, _SCREENS)
-        return (
-            None if (width, height) in sizes else image_notes.screen_size(width, height, sizes[0])
-        )
+        if (width, height) in sizes:
+            return None
+        return image_notes.screen_size(width, height, sizes[0], spec)
     if spec.task == "rows":
         return None if (width, height) in _SCREENS else image_notes.bare_rows(width, height)
     heights = spec.game.flat_heights
@@ -337,12 +477,12 @@ def _misfit(spec: Spec, width: int, height: int) -> Diagnostic | None:
         return None
     if width == FLAT_WIDTH and height in HERETIC.flat_heights and spec.deutex:
         return image_notes.long_flat(height)
-    return image_notes.flat_size(width, height, heights)
+    return image_notes.flat_size(width, height, spec)
 
 
 def _hopeless(spec: Spec, width: int, height: int) -> Diagnostic | None:
     """A misfit is converted in case it is allowed, but a photograph is not worth that wait."""
-    if spec.task not in _RAW_TASKS or spec.target.image_files:
+    if spec.task not in RAW_TASKS or spec.target.image_files:
         return None
     misfit = _misfit(spec, width, height)
     return misfit and structs.replace(misfit, rule=rules.TOO_LARGE.name, level="error")

@@ -116,15 +116,20 @@ def fitted_to_screen(raster: Raster, *, may_be_wide: bool) -> Raster:
     return structs.replace(raster, width=_WIDTH, start=raster.start + margin)
 
 
-def _scaled_width(width: int, height: int) -> int:
+def has_tall_pixels(width: int, height: int) -> bool:
     """Art in the proportions of Doom's own screens has tall pixels, and any other square ones."""
     if_tall = round(width * _HEIGHT / height)
-    if_square = round(width * _SQUARE_ROWS / height)
-    if min(abs(if_tall - _WIDTH), abs(if_square - _WIDTH)) <= 8:
+    is_widescreen = height % _HEIGHT == 0 and if_tall in _WIDESCREEN_WIDTHS
+    return abs(if_tall - _WIDTH) <= 8 or is_widescreen
+
+
+def _scaled_width(width: int, height: int) -> int:
+    columns = round(width * (_HEIGHT if has_tall_pixels(width, height) else _SQUARE_ROWS) / height)
+    if abs(columns - _WIDTH) <= 8:
         return _WIDTH
-    if height % _HEIGHT == 0 and if_tall in _WIDESCREEN_WIDTHS:
-        return if_tall
-    return max(2, min(if_square, MAX_SIDE) // 2 * 2)  # an even width can be centred
+    if has_tall_pixels(width, height):
+        return columns
+    return max(2, min(columns, MAX_SIDE) // 2 * 2)  # an even width can be centred
 
 
 def _scaled(raster: Raster) -> Direct:

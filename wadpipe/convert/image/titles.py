@@ -44,11 +44,11 @@ def draw_title(title: str, author: str, palette: bytes, width: int = _WIDTH) -> 
     lines = next(([x] for x in styles if x.shape[1] <= width), [])
     is_cut = False
     if not lines:
-        texts, is_cut = _on_two_lines(title)
+        texts, is_cut = _on_two_lines(title, width)
         lines = list(map(_plain, texts))
     shaded = [_shaded(line, *_STEEL) for line in lines]
     if credit:
-        fitting = _shortened(credit)
+        fitting = _shortened(credit, width)
         is_cut |= fitting != credit
         shaded.append(_shaded(_plain(fitting), *_GOLD))
     lacking = (x for x in title + credit if x != " " and _glyph(x) is None)
@@ -132,24 +132,27 @@ def _doubled(cell: Array) -> Array:
     return big
 
 
-def _room(text: str) -> int:
+def _room(text: str, width: int) -> int:
     """How many of the characters fit on a line."""
     ends = np.cumsum([cell.shape[1] + 1 for cell in _cells(text)])
-    return int((ends <= _WIDTH + 1).sum())
+    return int((ends <= width + 1).sum())
 
 
-def _shortened(text: str) -> str:
-    return text if _room(text) == len(text) else f"{text[: _room(f'...{text}') - 3].rstrip()}..."
+def _shortened(text: str, width: int) -> str:
+    if _room(text, width) == len(text):
+        return text
+    return f"{text[: max(0, _room(f'...{text}', width) - 3)].rstrip()}..."
 
 
-def _on_two_lines(text: str) -> tuple[list[str], bool]:
+def _on_two_lines(text: str, width: int) -> tuple[list[str], bool]:
     """Broken at the space nearest to the middle, if both halves then fit."""
-    room = _room(text)
+    room = _room(text, width)
     spaces = [at for at, char in enumerate(text[: room + 1]) if char == " "]
-    even = [at for at in spaces if _room(text[at + 1 :]) == len(text) - at - 1]
+    even = [at for at in spaces if _room(text[at + 1 :], width) == len(text) - at - 1]
     at = min(even, key=lambda at: abs(2 * at - len(text)), default=room)
     rest = text[at:].lstrip()
-    return [text[:at], _shortened(rest)], _shortened(rest) != rest
+    fitting = _shortened(rest, width)
+    return [text[:at], fitting], fitting != rest
 
 
 def _shaded(line: Array, top: Colour, foot: Colour) -> Array:

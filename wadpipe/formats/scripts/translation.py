@@ -46,7 +46,10 @@ class Translation(Struct, frozen=True, array_like=True, gc=False):
         # The steps are added up one at a time, as the engine does, so that they round alike.
         steps = [(b - a) / max(high - low, 1) for a, b in zip(start, end, strict=True)]
         now = list(start)
-        for index in range(low, high + 1):
+        run = range(low, high + 1)
+        if self.method in ("colourise", "tint"):  # ZDoom stops these one short of their end
+            run = range(self.first, self.last)
+        for index in run:
             red, green, blue = palette[3 * index : 3 * index + 3]
             if self.method == "indices":
                 yield index, math.floor(now[0] + 0.5)

@@ -32,6 +32,10 @@ class _Frame:
         # The first frame leads: the thing at rest, or the face that looks ahead.
         self.rank = bool(self.weapon), not item.name.startswith("STFST"), item.name
 
+    @property
+    def shifted(self) -> tuple[int, int]:
+        return self.offset[0] + self.placed.shift[0], self.offset[1] + self.placed.shift[1]
+
 
 def align_frames(
     jobs: Mapping[Item, Job], products: Mapping[Item, Product]
@@ -54,7 +58,7 @@ def align_frames(
                 _follow_muzzle(flash, weapons.get(flash.weapon))
         _share_place(canvas)
     moved = [frame for frame in frames if frame.offset != frame.placed.offset]
-    return {**products, **{x.item: _with_offset(products[x.item], x.offset) for x in moved}}
+    return {**products, **{x.item: _with_offset(products[x.item], x.shifted) for x in moved}}
 
 
 def _share_place(canvas: Sequence[_Frame]) -> None:

@@ -23,9 +23,9 @@ from wadpipe.model.resource import LOOSE, Resource, named, patches_of
 from wadpipe.pipeline.build.frames import align_frames
 from wadpipe.pipeline.build.jobs import Converter
 from wadpipe.pipeline.build.plan import BuildPlan
+from wadpipe.sources.editing import adjusted
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
-from wadpipe.sources.opening import adjusted
 from wadpipe.sources.planning import SourcePlan, made_twice
 
 
@@ -123,7 +123,9 @@ class _LayerMaker:
 
         with suppress(WadpipeError):
             data = item.data or self._inputs.read(item.origin.file, MAX_MEDIA_BYTES)
-            if is_lump_of(item.kind, data, split_suffix(item.origin.file)[1]):
+            if not item.options.edits and is_lump_of(
+                item.kind, data, split_suffix(item.origin.file)[1]
+            ):
                 if item.kind == "textures":
                     return structs.replace(item, importer=stored(item.kind), data=data)
                 return adjusted(Resource(item.kind, item.name, data, item.origin), item.options)

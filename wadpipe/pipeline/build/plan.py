@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from wadpipe.engine.games import Game
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.pictures import Role, needs_offset
-from wadpipe.engine.sprites import WEAPON_PREFIXES, sprite_halves
+from wadpipe.engine.sprites import WEAPON_PREFIXES, may_be_mirrored, sprite_halves
 from wadpipe.engine.targets import TARGETS, VANILLA, ZDOOM, Target
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.sniff import picture_header
@@ -296,6 +296,8 @@ def _job(
         role,
         wall=originals.find_wall(item.name) if task == "texture" and not deutex else None,
         misses_iwad=not originals.base and not deutex and needs_offset(item.name, task == "sprite"),
+        may_be_mirrored=bool(options.trim) and task == "sprite" and may_be_mirrored(item.name),
+        drawn_for=item.drawn_for,
     )
     program = item.importer.program
     files = item.files or (() if item.data is None else (Lump("", item.data),))

@@ -77,7 +77,9 @@ def compile_plan(
     if check and not has_errors(x for x in problems if not RULES[x.rule].checks_go_on):
         with _packing(built.directory, converter):
             converter.cache.start_saving()
-            problems += check_built(built, converter.cache.memo if converter.cache.is_on else None)
+            found = check_built(built, converter.cache.memo if converter.cache.is_on else None)
+            told = {(x.rule, x.where) for x in problems}  # by a converter, which knows more
+            problems += [x for x in found if x.level == "error" or (x.rule, x.where) not in told]
     else:
         with _packing(built.directory, converter):
             judged(problems)

@@ -1,33 +1,41 @@
 """What `wadpipe convert` can make of each kind of file, maps aside."""
 
+import re
 from collections.abc import Callable, Mapping
+from functools import partial
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wadpipe.convert.audio.export_audio import mus_to_midi, sound_to_wav, speaker_to_text
-from wadpipe.convert.importers import convert
+from wadpipe.convert.importers import IMPORTERS, convert
 from wadpipe.convert.palette.palettes import make_playpal, read_palette
 from wadpipe.engine.games import DOOM2
 from wadpipe.engine.palette import DOOM_PALETTE
 from wadpipe.engine.pictures import graphic_role
-from wadpipe.engine.targets import BOOM, ZDOOM
+from wadpipe.engine.sprites import may_be_mirrored
+from wadpipe.engine.targets import BOOM, VANILLA, ZDOOM, Target
 from wadpipe.formats.palette.colormap import TABLE_BYTES, TABLES, Colormap
 from wadpipe.formats.palette.files import encode_gimp, encode_jasc
 from wadpipe.formats.palette.playpal import PALETTE_BYTES, Playpal
 from wadpipe.formats.picture.lump import Picture
-from wadpipe.formats.sniff import FLAT_WIDTH, RAW_SHAPES
+from wadpipe.formats.sniff import FLAT_WIDTH, RAW_SHAPES, signature
 from wadpipe.formats.wad import Lump
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import Diagnostic, error, note
-from wadpipe.model.options import Options, Product, Spec
+from wadpipe.model.diagnostic import Diagnostic, Origin, error, note
+from wadpipe.model.options import NO_OPTIONS, Options, Product, Spec
+from wadpipe.model.resource import Resource
+from wadpipe.sources.editing import adjusted
 
 LUMP = ".lmp"
+_SPRITE_NAME = re.compile(r"\w{4}([A-^][0-8]){1,2}")
+_PICTURE, _FLAT, _SOUND = (IMPORTERS[task].options for task in ("graphic", "flat", "sound"))
 
 
 class Source(Struct, frozen=True):
     data: bytes
     suffix: str
     lump: str = ""  # the name that the result is given
+    edits: Options = NO_OPTIONS
 
     @property
     def colours(self) -> bytes:
@@ -37,6 +45,7 @@ class Source(Struct, frozen=True):
 class Conversion(Struct, frozen=True):
     result: str  # what comes out, in words
     run: Callable[[Source], Product]  # may raise FormatError
+    options: tuple[str, ...] = ()  # of which it obeys the edits
 
 
 def _made(data: bytes, *notes: Diagnostic) -> Product:
@@ -44,11 +53,55 @@ def _made(data: bytes, *notes: Diagnostic) -> Product:
 
 
 def _imported(spec: Spec) -> Callable[[Source], Product]:
-    return lambda source: convert(source.data, spec)
+    return lambda source: convert(source.data, structs.replace(spec, options=source.edits))
 
 
-def _picture(source: Source) -> Product:
-    return convert(source.data, Spec("graphic", role=graphic_role(DOOM2, source.lump)))
+def _picture(source: Source, target: Target = VANILLA) -> Product:
+    """An offset follows the edits as a sprite's does, unless the name is one of a graphic."""
+    role, name = graphic_role(DOOM2, source.lump), source.lump
+    spec = Spec("graphic", target, source.edits, role=role)
+    if source.edits != NO_OPTIONS and role == "plain" and _SPRITE_NAME.fullmatch(name):
+        spec = structs.replace(spec, task="sprite", may_be_mirrored=may_be_mirrored(name))
+        product = convert(source.data, spec)
+        notes = (x for x in product.notes if x.rule != rules.GUESSED_OFFSET.name)
+        return structs.replace(product, notes=tuple(notes))
+    return convert(source.data, spec)
+
+
+def _edited_picture(source: Source, target: Target = VANILLA) -> Product:
+    if source.edits.edits:
+        return _picture(source, target)
+    lump = Resource("graphics", source.lump, source.data, Origin(""))
+    return _made(adjusted(lump, source.edits).data)
+
+
+def _then(
+    first: Callable[[Source], Product], second: Callable[[Source], Product]
+) -> Callable[[Source], Product]:
+    def run(source: Source) -> Product:
+        edited = first(source)
+        if not edited.lumps:
+            return edited
+        product = second(structs.replace(source, data=edited.lumps[0].data))
+        return structs.replace(product, notes=(*edited.notes, *product.notes))
+
+    return run
+
+
+def _edited_image(source: Source) -> Product:
+    """In its true colours, as a PK3 would hold it."""
+    product = _picture(source, ZDOOM)
+    if not product.lumps or signature(product.lumps[0].data):
+        return product
+    return _picture_png(structs.replace(source, data=product.lumps[0].data))
+
+
+def _rows_as_png(source: Source) -> Product:
+    """Only a PNG can state a size that is not a flat's."""
+    product = convert(source.data, Spec("flat", ZDOOM, source.edits))
+    if not product.lumps or signature(product.lumps[0].data):
+        return product
+    return _flat_png(structs.replace(source, data=product.lumps[0].data))
 
 
 def _mus(source: Source) -> Product:
@@ -153,13 +206,13 @@ _MUS = Conversion("a MUS song", _mus)
 # By kind of input, then by output suffix and `--format`. A suffix's first is its default.
 CONVERSIONS: Mapping[str, Mapping[tuple[str, str | None], Conversion]] = {
     "image": {
-        (LUMP, "picture"): Conversion("a picture", _picture),
-        (LUMP, "flat"): Conversion("a flat", _imported(Spec("flat"))),
+        (LUMP, "picture"): Conversion("a picture", _picture, _PICTURE),
+        (LUMP, "flat"): Conversion("a flat", _imported(Spec("flat")), _FLAT),
         **_PALETTES,
         (LUMP, "colormap"): Conversion("a COLORMAP", _colormap_from_image),
     },
     "palette": _PALETTES,
-    "recording": {(LUMP, None): Conversion("a sound", _imported(Spec("sound")))},
+    "recording": {(LUMP, None): Conversion("a sound", _imported(Spec("sound")), _SOUND)},
     "tone list": {(LUMP, None): Conversion("a PC speaker sound", _imported(Spec("speaker")))},
     "MIDI song": {
         (LUMP, None): _MUS,
@@ -173,4 +226,21 @@ CONVERSIONS: Mapping[str, Mapping[tuple[str, str | None], Conversion]] = {
     "flat": {(".png", "flat"): Conversion("an image of a flat", _flat_png)},
     "COLORMAP": {(".png", "colormap"): Conversion("an image of a COLORMAP", _colormap_png)},
     "text screen": {(".png", "endoom"): Conversion("an image of a text screen", _endoom_png)},
+}
+
+# With an edit, these take the place of the conversions above, or of there being nothing to do.
+EDITED: Mapping[tuple[str, str], Conversion] = {
+    ("image", ".png"): Conversion("an image", _edited_image, _PICTURE),
+    ("picture", LUMP): Conversion("a picture", _edited_picture, _PICTURE),
+    ("picture", ".png"): Conversion(
+        "an image of a picture",
+        _then(partial(_edited_picture, target=ZDOOM), _picture_png),
+        _PICTURE,
+    ),
+    ("flat", LUMP): Conversion("a flat", _imported(Spec("flat")), _FLAT),
+    ("flat", ".png"): Conversion("an image of a flat", _rows_as_png, _FLAT),
+    ("sound lump", LUMP): Conversion("a sound", _imported(Spec("sound")), _SOUND),
+    ("sound lump", ".wav"): Conversion(
+        "an 8-bit WAV", _then(_imported(Spec("sound")), _exported(sound_to_wav)), _SOUND
+    ),
 }

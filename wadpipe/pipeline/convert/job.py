@@ -21,9 +21,10 @@ from wadpipe.model.diagnostic import (
     softened,
     unreadable,
 )
-from wadpipe.model.options import Format, Nodes, Options, Spec
+from wadpipe.model.options import EDITS, NO_OPTIONS, Format, Nodes, Options, Spec
 from wadpipe.model.wording import suggestion
-from wadpipe.pipeline.convert.files import CONVERSIONS, LUMP, Conversion, Source
+from wadpipe.pipeline.convert.files import CONVERSIONS, EDITED, LUMP, Conversion, Source
+from wadpipe.pipeline.convert.flags import as_flag
 from wadpipe.pipeline.convert.identify import identify
 from wadpipe.pipeline.writing import guard_output, type_of, write_atomically
 from wadpipe.sources.inputs import AnyPath, Inputs
@@ -48,6 +49,7 @@ def convert_file(
     nodes: Nodes | None = None,
     allow: Collection[str] = (),
     force: bool = False,
+    edits: Options = NO_OPTIONS,
 ) -> Converted:
     """Write `output`, or raise WadpipeError and leave it as it was."""
     source, output = Path(source), Path(output)
@@ -57,7 +59,7 @@ def convert_file(
             raise _cannot(f"`{nodes}` is not a way to build nodes", fix)
         data = (inputs := Inputs()).read(source)
         guard_output(output, None, inputs, force=force)
-        made = _convert(data, source, output, format, nodes)
+        made = _convert(data, source, output, format, nodes, edits)
     except WadpipeError as failure:
         notes = [_for_command(x).at(str(source)) for x in failure.diagnostics]
         raise WadpipeError(*notes) from None
@@ -74,6 +76,11 @@ def _for_command(note: Diagnostic) -> Diagnostic:
     def reworded(way: Remedy) -> Remedy:
         if way.option in ("nodes", "allow"):
             return structs.replace(way, text=f"pass --{way.option} {way.value}")
+        if way.option in EDITS:
+            flag = f"pass {as_flag(way.option, way.value)}"
+            return structs.replace(
+                way, text=flag + way.text.partition("]`")[2].replace("`scale`", "--scale")
+            )
         where = " (in a recipe, with `wadpipe build`)" if way.option else ""
         return structs.replace(way, text=way.text + where)
 
@@ -95,10 +102,11 @@ def _cannot(what: str, fix: str) -> WadpipeError:
 
 
 def _convert(
-    data: bytes, source: Path, output: Path, asked: str | None, nodes: Nodes | None
+    data: bytes, source: Path, output: Path, asked: str | None, nodes: Nodes | None, edits: Options
 ) -> Converted:
     wanted = _SAME_AS.get(output.suffix.lower(), output.suffix.lower())
     if wanted == ".wad":
+        _refuse_idle(edits, (), "a WAD of maps")
         return _convert_wad(data, source, asked, nodes)
     if not data:
         cause = FormatError("the file is empty")
@@ -109,19 +117,33 @@ def _convert(
     named = stem if stem in _NAMED_FORMATS else None
     kind = identify(data, source.suffix.lower(), wanted, asked or named)
     is_swatches = "playpal" in (asked, named, output.stem.lower()) and wanted == ".png"
-    if kind and not is_swatches:
-        _refuse_a_copy(data, kind, wanted)
-    chosen = _choose(kind, wanted, asked, named)
+    if kind and edits != NO_OPTIONS and not is_swatches and (kind, wanted) in EDITED:
+        chosen = EDITED[kind, wanted]
+        if kind == "image" and asked == "flat":
+            chosen = EDITED["flat", wanted]
+    else:
+        if kind and not is_swatches:
+            _refuse_a_copy(data, kind, wanted)
+        chosen = _choose(kind, wanted, asked, named)
+    _refuse_idle(edits, chosen.options, chosen.result)
     if nodes:
         raise _cannot(f"--nodes is for maps, and this makes {chosen.result}", "leave it out")
     try:
-        product = chosen.run(Source(data, source.suffix, output.stem.upper()))
+        product = chosen.run(Source(data, source.suffix, output.stem.upper(), edits))
     except FormatError as cause:
         fix = "save or export it again; if it is something else, say what with --format"
         raise WadpipeError(unreadable(f"this {kind}", cause, fix=fix)) from None
     if not product.lumps:
         raise WadpipeError(*product.notes)
     return Converted(chosen.result, product.lumps[0].data, product.notes)
+
+
+def _refuse_idle(edits: Options, usable: Collection[str], result: str) -> None:
+    for name in EDITS:
+        if getattr(edits, name) is not None and name not in usable:
+            raise _cannot(f"--{name} does not apply to {result}", "leave it out")
+    if edits.fit and not edits.size:
+        raise _cannot("--fit says how an image gets its --size", "pass --size too, or leave it out")
 
 
 def _refuse_a_copy(data: bytes, kind: str, wanted: str) -> None:
