@@ -246,7 +246,8 @@ def test_a_trimmed_and_recoloured_thing_is_drawn_where_it_was(tmp_path):
     def frame(keys):
         write(tmp_path, {"wadpipe.yaml": f"sources: [{{sprites: {{COLUA0: a.lmp}}, {keys}}}]"})
         wadpipe.build(tmp_path, tmp_path / "out.wad", iwad=judges.iwad())
-        level = wads.write_wad(tmp_path / "room.wad", wads.room(things=[(264, 256, 0, 2028)]))
+        # At this distance a pixel of the sprite is one of the screen, so nothing is rounded.
+        level = wads.write_wad(tmp_path / "room.wad", wads.room(things=[(224, 256, 0, 2028)]))
         run = engine.chocolate("-file", tmp_path / "out.wad", level, frames=1)
         assert run.ok, run.output
         return run.frame

@@ -5,7 +5,6 @@ from wadpipe.convert.image.read_image import ImageFile
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array
 from wadpipe.formats.picture.png import check_size
-from wadpipe.formats.picture.unpack_posts import unpack_pictures
 from wadpipe.formats.sniff import RAW_SHAPES, is_whole_picture, picture_size, signature
 from wadpipe.model.options import RAW_TASKS, Spec
 
@@ -27,6 +26,8 @@ def read_stored(data: bytes, spec: Spec, palette: bytes) -> StoredImage | None:
         return StoredImage("lump", Paletted(width, height, data, 0, width, colours))
     if not is_whole_picture(data) or not (size := picture_size(data)):
         return None
+    from wadpipe.formats.picture.unpack_posts import unpack_pictures
+
     check_size(*size)
     [found] = unpack_pictures([data])
     if isinstance(found, FormatError):
