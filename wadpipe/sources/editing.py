@@ -20,7 +20,7 @@ from wadpipe.model.recipe import Source
 from wadpipe.model.resource import HIRES, LOOSE, TEXTURE_IMAGES, Kind, Resource, kind_of
 from wadpipe.model.wording import some
 from wadpipe.sources.items import Item
-from wadpipe.sources.selection import Selection, renamed_by
+from wadpipe.sources.selection import Patterns, Selection, renamed_by
 
 
 def editor_for(kind: Kind, data: bytes, options: Options) -> Importer | None:
@@ -34,6 +34,23 @@ def editor_for(kind: Kind, data: bytes, options: Options) -> Importer | None:
         return usual(kind) if data.startswith(b"\x03\x00") else None
     is_art = len(data) in RAW_SHAPES if kind == "flats" else is_picture(data)
     return usual(kind) if is_art else None
+
+
+def without_idle_edits(item: Item, source: Source) -> Options:
+    """An archive's picture that `only` is sure to leave out is not changed, so it cannot fail."""
+    if not source.only or not source.wad or not item.options.edits:
+        return item.options
+    only, names = (
+        Patterns(source.only),
+        (item.name, renamed_by(source.rename, item.kind, item.name)),
+    )
+    # Maps, scripts, walls and animations bring along what they name.
+    bringers: tuple[Kind, ...] = ("maps", "lumps", "textures", "flats")
+    if any(map(only.could_match, bringers)):
+        return item.options
+    if any(only.match(item.kind, name, item.label) for name in names if name):
+        return item.options
+    return structs.replace(item.options, **dict.fromkeys(item.options.edits))
 
 
 def only_nudges(options: Options) -> bool:

@@ -33,6 +33,7 @@ from wadpipe.loaded.pk3 import is_cumulative, map_spans, places
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error
 from wadpipe.model.options import NO_OPTIONS, Options
+from wadpipe.model.recipe import Source
 from wadpipe.model.resource import (
     FILES,
     KIND_FOLDERS,
@@ -42,7 +43,7 @@ from wadpipe.model.resource import (
     with_companions,
 )
 from wadpipe.model.wording import listed
-from wadpipe.sources.editing import adjusted, editor_for, only_nudges
+from wadpipe.sources.editing import adjusted, editor_for, only_nudges, without_idle_edits
 from wadpipe.sources.inputs import fold
 from wadpipe.sources.items import Item, item_at, media_importer
 from wadpipe.sources.opening import decode_wad
@@ -83,6 +84,7 @@ class Pk3Reader(Struct):
     _base: Archive | None
     _problems: list[Diagnostic]
     _folder: ModFolder | None  # unless the source is an archive
+    _source: Source
 
     def entries(
         self, files: Mapping[str, str], read: Callable[[str], bytes]
@@ -134,6 +136,7 @@ class Pk3Reader(Struct):
             kind, like, prefix = "textures", "textures", ""
         importer = media_importer(like, path, data)
         options = self._options(importer, path, seen, origin)
+        options = without_idle_edits(structs.replace(item, options=options), self._source)
         if not importer.function:
             importer = editor_for(like, data, options) or importer
         if is_native and not is_art and only_nudges(options) and signature(data) == "png":

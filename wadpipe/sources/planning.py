@@ -28,7 +28,7 @@ from wadpipe.model.report import Explained
 from wadpipe.model.resource import KIND_FOLDERS, SPACES, Kind, Resource, patches_of
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.dimgconv import with_metadata
-from wadpipe.sources.editing import WadEdits, only_nudges
+from wadpipe.sources.editing import WadEdits, only_nudges, without_idle_edits
 from wadpipe.sources.folders import find, folder_items, in_order, listed_items
 from wadpipe.sources.frames import FrameReader, takes_frames
 from wadpipe.sources.inputs import Inputs
@@ -252,7 +252,7 @@ class SourceReader:
         from wadpipe.sources.pk3 import Pk3Reader
 
         given = self._output.target, self._game, self._rules, self._selection, self._base
-        self._entries += Pk3Reader(*given, self.problems, folder).entries(files, read)
+        self._entries += Pk3Reader(*given, self.problems, folder, self._source).entries(files, read)
 
     def _add_wads(self, wads: dict[str, bytes]) -> None:
         for file, data in wads.items():
@@ -316,6 +316,7 @@ class SourceReader:
             item.importer = item.importer or self._by_content(item)
             holds_many = item.importer is not None and item.importer.holds_many
             item.options = self._options(item)
+            item.options = without_idle_edits(item, self._source)
             if item.is_finished and (item.options == NO_OPTIONS or only_nudges(item.options)):
                 item.options = structs.replace(item.options, format="keep")
             if item.offset and item.importer and "offset" in item.importer.options:

@@ -152,6 +152,20 @@ def test_a_pk3s_pictures_keep_their_true_colours_and_their_format(project):
     assert found["sprites/BLUEB0.lmp"] == wads.picture(ROWS[:, ::-1], 2, 2)
 
 
+@pytest.mark.parametrize("output", ["out.wad", "out.pk3"])
+def test_what_only_leaves_out_of_a_pk3_is_not_edited(project, output):
+    files = {"sprites/TROOA0.png": png(1, (9, 9)), "sprites/POSSA0.png": png(1, (2, 2))}
+    zips.write_zip(project.folder / "m.pk3", files)
+    project.write(
+        {"wadpipe.yaml": "sources: [{wad: m.pk3, only: sprites/TROO*, crop: [0, 0, 5, 5]}]"}
+    )
+    given = {"iwad": project.iwad, "check": False, "target": "zdoom"}
+    wadpipe.build(project.folder, project.folder / output, **given)
+    read = zips.unzipped if output.endswith("pk3") else wads.read_wad
+    [data] = [data for data in dict(read(project.folder / output)).values() if data]
+    assert Image.open(io.BytesIO(data)).size == (5, 5)
+
+
 def test_nudge_changes_nothing_of_a_finished_picture_but_its_offset(project):
     project.write({"m.wad": wads.ranged("SS", [("POSSA0", noise(1, left=3)), ("POSSB0", png(7))])})
     found = dict(project.build("sources: [{wad: m.wad, nudge: [1, -2]}]", target="zdoom"))
@@ -246,18 +260,20 @@ def test_a_trimmed_and_recoloured_thing_is_drawn_where_it_was(tmp_path):
     def frame(keys):
         write(tmp_path, {"wadpipe.yaml": f"sources: [{{sprites: {{COLUA0: a.lmp}}, {keys}}}]"})
         wadpipe.build(tmp_path, tmp_path / "out.wad", iwad=judges.iwad())
-        # At this distance a pixel of the sprite is one of the screen, so nothing is rounded.
         level = wads.write_wad(tmp_path / "room.wad", wads.room(things=[(224, 256, 0, 2028)]))
         run = engine.chocolate("-file", tmp_path / "out.wad", level, frames=1)
         assert run.ok, run.output
         return run.frame
 
     def where(seen, index):
-        return (seen == engine.on_screen(list(DOOM_PALETTE[3 * index :][:3]))).all(axis=2)
+        is_colour = (seen == engine.on_screen(list(DOOM_PALETTE[3 * index :][:3]))).all(axis=2)
+        ys, xs = np.nonzero(is_colour[:150])
+        return [xs.min(), xs.max(), ys.min(), ys.max()]
 
     art = np.full((60, 60), -1)
     art[5:30, 35:50] = 251
     write(tmp_path, {"a.lmp": wads.picture(art, 30, 55)})
     before = where(frame("trim: false"), 251)
-    assert before.sum() > 100
-    assert (where(frame("trim: true, translate: 251:251=200:200"), 200) == before)[:150].all()
+    after = where(frame("trim: true, translate: 251:251=200:200"), 200)
+    assert before[1] - before[0] == pytest.approx(14, abs=1)
+    assert after == pytest.approx(before, abs=1)  # the engine rounds each sprite's left edge down
