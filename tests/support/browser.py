@@ -58,11 +58,14 @@ class Browser:
         return reply["result"]
 
     def open(self, path, width=1280, height=800):
+        return self.visit(path.resolve().as_uri(), width, height)
+
+    def visit(self, url, width=1280, height=800):
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **metrics)
         self.call("Log.clear")
         self.events.clear()
-        self.call("Page.navigate", url=path.resolve().as_uri())
+        self.call("Page.navigate", url=url)
         while not self.seen("Page.loadEventFired"):
             self.receive()
         return self

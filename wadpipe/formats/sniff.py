@@ -77,12 +77,12 @@ _AUTOMAP_PAGES = {game.automap_page for game in GAMES.values() if game.automap_p
 # The image files whose marks are too short for `signature`, by Pillow's names for them.
 _IMAGE_MARKS = (
     rb"(?s)(?P<bmp>BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0)"
-    rb"|(?P<pcx>\x0a[\0-\5]\1[\1\2\4\x08])"
+    rb"|(?P<pcx>\x0a[\0-\5]\x01[\1\2\4\x08])"
     rb"|(?P<ppm>P[1-6]\s(?:\s|#[^\n]*+)*+\d++\s)"
     rb"|(?P<webp>RIFF....WEBP)"
     rb"|(?P<qoi>qoif.{8}[\3\4][\0\1])"
     rb"|(?P<dds>DDS \x7c\0\0\0)"
-    rb"|(?P<tga>.(?:\0[\2\3\x0a\x0b]|\1[\1\x09]).{9}(?!\0\0)..(?!\0\0)..[\x08\x10\x18\x20])"
+    rb"|(?P<tga>.(?:\0[\2\3\x0a\x0b]|\x01[\1\x09]).{9}(?!\0\0)..(?!\0\0)..[\x01\x08\x10\x18\x20])"
 )
 _PICTURE = struct.Struct("<hhhhI")
 

@@ -70,6 +70,7 @@ def _values(
     }
 
 
+@cache
 def _parts() -> jinja2.environment.TemplateModule:
     return _environment().get_template("parts.html").module
 

@@ -43,9 +43,9 @@ def blank_plan(resource: Resource, src: str) -> Plan:
     found = map_format(resource.members)
     facts = [describe(resource).text]
     if found != "udmf":
-        sizes = {lump.name: len(lump.data) for lump in resource.members}
+        lumps = {lump.name: lump.data for lump in resource.members}
         for noun, lump in (("line", "LINEDEFS"), ("sector", "SECTORS"), ("thing", "THINGS")):
-            facts.append(count(sizes.get(lump, 0) // layout_of(lump, found).itemsize, noun))
+            facts.append(count(layout_of(lump, found).count(lumps.get(lump, b"")), noun))
     layers = tuple((name, "") for name in _LAYERS)
     return Plan(resource.name, ", ".join(facts), layers=layers, uses=_uses(resource), src=src)
 
