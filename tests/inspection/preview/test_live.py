@@ -194,6 +194,14 @@ def test_new_content_keeps_the_open_picture_and_the_song(browser, served):
     assert browser.complaints() == []
 
 
+def test_pieces_that_are_alike_or_change_their_section_are_all_shown(browser, served):
+    copies = [("SAME", b"words")] * 480
+    served.start([*copies[:240], ("M_DOOM", wads.solid(1))])
+    served.save([*copies, *wads.ranged("PP", [("M_DOOM", wads.solid(1))])])
+    assert len(browser.each("#lumps .item", "1")) == 480
+    assert browser.each("section:has(img)", "e.id") == ["patches"]
+
+
 def test_animations_start_again_on_new_content(browser, served):
     served.start(wads.room())
     served.save(tiny_mod())

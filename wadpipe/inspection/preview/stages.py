@@ -11,7 +11,7 @@ from wadpipe.engine.sprites import WEAPON_PREFIXES
 from wadpipe.inspection.preview.views import Box, Ground, Stage, Tile
 
 _SCREEN = (0, 0, 320, 200)
-_READY_WEAPON = (1, 32)  # where the engine holds a weapon's origin, with no status bar
+READY_WEAPON = (1, 32)  # where the engine holds a weapon's origin, with no status bar
 _MARGIN = 6
 _REACH = 512  # a picture further than this from its origin would make a vast, empty stage
 _USUAL_GAP = 8  # the games' own things stand within this of the floor
@@ -64,7 +64,7 @@ def staged(tiles: Sequence[Tile], ground: Ground, game: Game, *, alike: bool = F
 
 def _box(tile: Tile, ground: Ground) -> Box | None:
     """Vanilla counts a mirrored picture's offset from the left too."""
-    x, y = _READY_WEAPON if ground == "screen" else (0, 0)
+    x, y = READY_WEAPON if ground == "screen" else (0, 0)
     x, y = x - tile.offset[0], y - tile.offset[1]
     is_near = max(x, y, -x - tile.width, -y - tile.height) <= _REACH
     return (x, y, tile.width, tile.height) if tile.src and is_near else None

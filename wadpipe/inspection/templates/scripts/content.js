@@ -41,15 +41,16 @@ function changeContent(change) {
   reopen();
 }
 
+const keyOf = (element) => element.dataset.hash ?? element.id;
+
 // Pieces that have not changed are never moved, so their pictures stay drawn.
-function patch(parent, fresh) {
-  const keyOf = (element) => element.dataset.hash ?? element.id;
+function patch(parent, fresh, spare) {
   const olds = [...parent.children];
-  const spare = new Map(olds.filter(keyOf).map((old) => [keyOf(old), old]));
   const wanted = [...fresh.children].map((child, at) => {
     const old = spare.get(keyOf(child));
     spare.delete(keyOf(child));
-    if (old?.matches("section")) patch(old, child);
+    if (old?.matches("section")) patch(old, child, spare);
+    else if (child.matches("section")) patch(child, child, spare);
     // Until it is laid out, a run off screen is taken to be as high as the one that it replaces.
     if (!old && olds[at]?.matches(".run")) child.style.containIntrinsicHeight = `auto ${olds[at].clientHeight - 6}px`;
     return old ?? child;
@@ -61,10 +62,15 @@ function patch(parent, fresh) {
 
 // `html` is a live preview's content, in which all text is escaped.
 function showContent(html) {
-  const fresh = Object.assign(document.createElement("template"), { innerHTML: html }).content;
+  const spare = new Map(all("#content > section, #content [data-hash]").map((old) => [keyOf(old), old]));
+  // Parsing is most of the work, so the pieces that the page has are emptied first.
+  const unclaimed = new Set(spare.keys());
+  const empty = (piece, start, hash) => (unclaimed.delete(hash) ? start : piece);
+  const innerHTML = html.replace(/(<\w+ class="[^"]*" data-hash="(\w+)">).*?<!--piece-->/gs, empty);
+  const fresh = Object.assign(document.createElement("template"), { innerHTML }).content;
   changeContent(() => {
     document.querySelector("nav").replaceChildren(...fresh.querySelector("nav").children);
-    patch(byId("content"), fresh.getElementById("content"));
+    patch(byId("content"), fresh.getElementById("content"), spare);
   });
 }
 
