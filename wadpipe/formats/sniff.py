@@ -74,7 +74,7 @@ _SCREEN_BYTES = 320 * 200
 RAW_SHAPES = FLAT_SHAPES | {_SCREEN_BYTES: _SCREEN}
 _SCREENS = {name for game in GAMES.values() for name in game.raw_screens}
 _AUTOMAP_PAGES = {game.automap_page for game in GAMES.values() if game.automap_page}
-# The image files whose marks are too short for `signature`, by Pillow's names for them.
+# The image files whose marks are too short for `signature`.
 _IMAGE_MARKS = (
     rb"(?s)(?P<bmp>BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0)"
     rb"|(?P<pcx>\x0a[\0-\5]\x01[\1\2\4\x08])"
@@ -82,6 +82,7 @@ _IMAGE_MARKS = (
     rb"|(?P<webp>RIFF....WEBP)"
     rb"|(?P<qoi>qoif.{8}[\3\4][\0\1])"
     rb"|(?P<dds>DDS \x7c\0\0\0)"
+    rb"|(?P<psd>8BPS\0)"
     rb"|(?P<tga>.(?:\0[\2\3\x0a\x0b]|\x01[\1\x09]).{9}(?!\0\0)..(?!\0\0)..[\x01\x08\x10\x18\x20])"
 )
 _PICTURE = struct.Struct("<hhhhI")
@@ -100,6 +101,10 @@ def image_format(data: bytes) -> str | None:
     """For data that is meant as a picture: the kind of image file that it is, if any."""
     if found := signature(data):
         return found if found in (*PORT_IMAGES, "gif") else None
+    from wadpipe.formats.picture.aseprite import is_aseprite  # a build seldom needs it
+
+    if is_aseprite(data) and not is_whole_picture(data):
+        return "aseprite"
     match = re.match(_IMAGE_MARKS, data)
     return match.lastgroup if match and not is_whole_picture(data) else None
 

@@ -24,7 +24,13 @@ from wadpipe.model.resource import Resource, kind_of
 from wadpipe.model.wording import clock, count
 
 _ART_KINDS = ("sprites", "patches", "graphics", "flats")
-_FORMAT_NAMES = {"doom": "Doom", "hexen": "Hexen", "ogg": "Ogg", "webp": "WebP"}
+_FORMAT_NAMES = {
+    "doom": "Doom",
+    "hexen": "Hexen",
+    "ogg": "Ogg",
+    "webp": "WebP",
+    "aseprite": "Aseprite",
+}
 _TABLES: dict[str, tuple[Callable[[bytes], Sized], str]] = {
     "PNAMES": (decode_pnames, "patch name"),
     "ANIMATED": (decode_animated, "animation"),

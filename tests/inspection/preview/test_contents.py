@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support import wads
+from support import frames, wads
 from support.cli import wadpipe
 from support.tiny_mod import midi, tiny_mod
 from support.zips import write_zip
@@ -22,10 +22,15 @@ from wadpipe.loaded.archive import Archive
 from wadpipe.sources.packed import zip_directory
 
 SHOWN = "section:not([hidden]) .item:not([hidden])"
-FORMATS = ("png", "bmp", "gif", "pcx", "ppm", "tga", "jpeg", "webp", "qoi", "dds")
+FORMATS = ("png", "bmp", "gif", "pcx", "ppm", "tga", "jpeg", "webp", "qoi", "dds", "psd", "ase")
 
 
 def image(kind="png", colour=(200, 40, 80), size=(6, 4)):
+    if kind == "psd":
+        return frames.psd(np.array([np.full(size[::-1], x, np.uint8) for x in colour]))
+    if kind == "ase":
+        cel = frames.cel(0, np.full((*size[::-1], 4), (*colour, 255)))
+        return frames.aseprite(size, [[frames.layer(), cel]], depth=32)
     file = io.BytesIO()
     Image.new("RGB", size, colour).save(file, kind, lossless=True, quality=100)
     return file.getvalue()
