@@ -25,7 +25,7 @@ def measure(iwad, engine):
     """How many maps loaded, the wall time and the CPU time."""
     command = [sys.executable, "-m", "wadpipe", "test", iwad, "--engine", engine, "--json"]
     started, used = time.perf_counter(), cpu_seconds()
-    done = subprocess.run([*command, "--jobs", "2"], stdout=subprocess.PIPE, check=False)
+    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     loaded = sum(run["ok"] for run in json.loads(done.stdout)["runs"])
     return loaded, time.perf_counter() - started, cpu_seconds() - used
 

@@ -281,6 +281,21 @@ def test_only_the_engines_own_word_is_a_pass(tmp_path, game, name, script, why):
     assert run.why.startswith(why)
 
 
+@pytest.mark.parametrize(
+    ("ending", "ok"),
+    [
+        ("exit 0", True),
+        ("echo Could not write defaults to main.cfg; exit 255", True),
+        ("echo R_DrawColumn: 9 to 900; exit 255", False),
+    ],
+)
+def test_a_later_woof_does_not_count_its_tics(tmp_path, game, ending, ok):
+    program = stand_in(
+        tmp_path, "woof", f"echo 'P_SetupLevel: MAP01 (game.wad), Skill 4'; {ending}"
+    )
+    assert wadpipe.test(game, engine=program).ok == ok
+
+
 def test_the_zdoom_family_compiles_the_scripts_and_judges_no_demo(tmp_path, game):
     program = stand_in(tmp_path, "gzdoom", 'case "$*" in *-norun*) exit 57;; esac')
     result = wadpipe.test(game, engine=program)

@@ -17,7 +17,7 @@ from wadpipe.pipeline.testing.process import Ended
 
 Slot = tuple[int, int]  # the episode and the map, as a demo has them
 DEMO_FILE = "wptest.lmp"  # Chocolate Doom makes a lump of it, so the name is none of a mod's
-_TIMED = re.compile(r"^timed (\d+) gametics", re.IGNORECASE | re.MULTILINE)
+_TIMED = re.compile(r"[Tt]imed (\d+) gametics")
 _LEVELSTAT = re.compile(r"^(\w+?)s? +- +(?:(\d+):)?(\d+):(\d+)\.\d\d", re.MULTILINE)
 _STATDUMP = re.compile(r"(?:MAP|E\dM)(\d+)\n=+\n\nTime: (\d+):(\d+)")
 
@@ -36,6 +36,7 @@ class Driver:
     options: tuple[str, ...] = ()
     known_switches: tuple[str, ...] = ("-solo-net", "-coop_spawns")  # that a demo may need
     loads_maps = True
+    melts = False  # it sleeps through a second's wipe of the screen, which cannot be turned off
     stops_at_exit = False  # it keeps no record of exits, but ends a demo at the first
 
     def __init__(self, program: str, mod: Loadout) -> None:
@@ -97,6 +98,7 @@ class Crispy(Driver):
     def __init__(self, program: str, mod: Loadout) -> None:
         super().__init__(program, mod)
         self.family = mod.game.family
+        self.melts = self.family == "doom"
         self.stops_at_exit = self.family == "hexen"
 
     def reaches(self, slot: Slot) -> bool:
@@ -205,9 +207,11 @@ class Woof(Driver):
 
     def tics_played(self, ended: Ended, demo: Demo) -> int | None:
         # Later versions give the count only to a terminal. They end well only at a demo's end,
-        # and that of one which they refuse comes before any map.
+        # and that of one which they refuse comes before any map. Only then do they save their
+        # settings, which on Windows go through one file beside the program, and so may fail.
         played = super().tics_played(ended, demo)
-        if played is None and ended.status == 0 and started_map(ended):
+        ends_well = ended.status == 0 or "Could not write defaults" in ended.said
+        if played is None and ends_well and started_map(ended):
             return demo.tics
         return played
 
@@ -249,7 +253,7 @@ def driver_for(name: str) -> type[Driver] | None:
 
 def started_map(ended: Ended) -> str | None:
     """The first map that the engine loaded, if it is one that says."""
-    found = re.search(r"^P_SetupLevel: (\w+) \(", ended.said, re.MULTILINE)
+    found = re.search(r"P_SetupLevel: (\w+) \(", ended.said)
     return found[1].upper() if found else None
 
 

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
-from threading import Event
+from threading import Event, Semaphore
 
 from msgspec import Struct
 
@@ -31,7 +31,7 @@ from wadpipe.pipeline.build.flags import ArgumentError, make_flags, path_list
 from wadpipe.pipeline.build.workers import Progress, default_jobs
 from wadpipe.pipeline.play import Loadout
 from wadpipe.pipeline.testing.drivers import Driver, Slot, driver_for
-from wadpipe.pipeline.testing.runs import Engine, Run
+from wadpipe.pipeline.testing.runs import Bench, Engine, Run
 from wadpipe.pipeline.writing import type_of, write_atomically
 from wadpipe.sources.folders import listed_paths
 from wadpipe.sources.inputs import AnyPath, Inputs, Unhashed
@@ -41,6 +41,7 @@ from wadpipe.sources.project import load_recipe
 
 TIME_LIMIT = 60.0  # seconds
 _REFRESH = 0.2  # seconds; on Windows, Ctrl-C does not break into a longer wait either
+_IDLE_TO_A_CORE = 4  # engines that mostly sleep; any other run has a core to itself
 _EPISODIC = re.compile(r"E([1-9]\d*)M(0|[1-9]\d*)")
 _NUMBERED = re.compile(r"MAP(\d\d|[1-9]\d\d)")
 # A demo's version decides the rules that a port plays by. ID24 has none that is settled.
@@ -130,16 +131,17 @@ def try_mod(
         drivers = [_named_driver(each, mod) for each in dict.fromkeys(engines)]
         level = TARGETS[target] if target else _likely_target(mod, drivers)
         drivers = drivers or _installed_drivers(level, mod)
-        stop, ready = Event(), []
+        jobs = jobs or default_jobs()
+        bench, ready = Bench(scratch, time_limit, Semaphore(jobs), Event()), []
         for driver in drivers:
             words = play.load_arguments(mod, driver.name, driver.level, f"{scratch}{os.sep}mod")
             words += ["-deh", patch] if patch else []
-            ready.append(Engine(driver, words, scratch, time_limit, stop))
+            ready.append(Engine(driver, words, bench))
         plan = _Plan(mod, ready)
         plan.add_maps(level, keeps_shots=shots is not None)
         for file in demo_files:
             plan.add_demo(file)
-        runs = _run_all(plan.tasks, jobs or default_jobs(), progress, stop)
+        runs = _run_all(plan.tasks, jobs * _IDLE_TO_A_CORE, progress, bench.stop)
     saved = [] if shots is None else list(_save_shots(ready, shots))
     failures = [_failure(run, mod, is_assumed=not target) for run in runs if not run.ok]
     return Tested(not failures, tuple(runs), (*plan.notes, *failures), tuple(saved), build)
@@ -235,7 +237,8 @@ class _Plan:
             slot = self._slot(name)
             able = [x for x in self._players if slot and x.driver.reaches(slot)]
             if not able or not slot:
-                self._fail(name, None, f"the engine has no way to start a map called {name}")
+                why = f"the engine has no way to start a map called {name}"
+                self._fail(name, None, why, "give it one of the game's slots, or change `target`")
                 continue
             for engine in self._sharing(able, f"was not given {name}", "it has no such slot"):
                 version = _VERSIONS.get(rules_word, demo_format.MBF21)
@@ -244,16 +247,17 @@ class _Plan:
                 keeps = keeps_shots and engine is able[0]
                 self.tasks.append(partial(engine.look, name, slot, version, keeps_shot=keeps))
         if not self.tasks:
-            self._fail(None, None, "neither the mod nor the game has a map")
+            self._fail(None, None, "neither the mod nor the game has a map", "add a map")
 
     def add_demo(self, path: str) -> None:
         if not self._players:
-            self._fail(None, path, "the ZDoom family cannot say whether a demo reaches an exit")
+            why = "the ZDoom family cannot say whether a demo reaches an exit"
+            self._fail(None, path, why, "leave the demo out, or name its port with --engine")
             return
         try:
             demo = Demo.decode(Unhashed().read(path, limits.MAX_DEMO_BYTES), self._mod.game)
         except FormatError as cause:
-            self._fail(None, path, str(cause))
+            self._fail(None, path, str(cause), "name a whole .lmp file that was made with -record")
             return
         is_episodic = self._mod.game.episodic
         name = f"E{demo.episode}M{demo.map}" if is_episodic else f"MAP{demo.map:02}"
@@ -261,12 +265,13 @@ class _Plan:
         able = [x for x in self._players if x.driver.plays(demo) and x.driver.reaches(slot)]
         kind = "dsda-doom's own" if demo.is_dsda else f"version {demo.version}"
         if name not in (*self._mod.maps, *self._games_maps):
-            self._fail(name, path, f"it is of {name}, which neither the mod nor the game has", demo)
+            why = f"it is of {name}, which neither the mod nor the game has"
+            self._fail(name, path, why, "record it again, in the map's present slot", demo)
         elif not demo.tics:
-            self._fail(name, path, "nothing is recorded in it", demo)
+            self._fail(name, path, "nothing is recorded in it", "record it again", demo)
         elif not able:
-            why = f"the engine cannot play a demo of {name} in this format ({kind}); try dsda-doom"
-            self._fail(name, path, why, demo)
+            why = f"the engine cannot play a demo of {name} in this format ({kind})"
+            self._fail(name, path, why, "name the port that recorded it with --engine", demo)
         else:
             why = f"it cannot play a demo of {name} in this format ({kind})"
             for engine in self._sharing(able, f"was not given {path}", why):
@@ -290,10 +295,12 @@ class _Plan:
         what, fix = f"{engine.driver.name} {what}", "try that by hand, with `wadpipe play`"
         self.notes.append(note(rules.NOT_TESTED, what, engine.driver.program, why=why, fix=fix))
 
-    def _fail(self, name: str | None, path: str | None, why: str, demo: Demo | None = None) -> None:
+    def _fail(
+        self, name: str | None, path: str | None, why: str, fix: str, demo: Demo | None = None
+    ) -> None:
         for engine in self._players or self._engines:
-            tics = demo.tics if demo else None
-            self.tasks.append(partial(Run, engine.driver.name, name, path, False, why, tics))
+            where, tics = (engine.driver.name, name, path), demo.tics if demo else None
+            self.tasks.append(partial(Run, *where, False, why, tics, fix=fix))
 
 
 def _run_all(tasks: Sequence[Task], jobs: int, progress: Progress | None, stop: Event) -> list[Run]:
@@ -325,9 +332,9 @@ def _failure(run: Run, mod: Loadout, *, is_assumed: bool) -> Diagnostic:
         fix = "undo the change that it does not survive, or record it again"
         if run.map and mod.maps and run.map not in mod.maps:
             fix = f"record it again: it is of {run.map}, and the mod has {listed(mod.maps)}"
-        return error(rules.DEMO_FAILED, what, run.demo, why=run.why, fix=fix)
+        return error(rules.DEMO_FAILED, what, run.demo, why=run.why, fix=run.fix or fix)
     what = f"{run.map or 'the mod'} fails in {run.engine}"
     fix = "run `wadpipe check` on it, which may name the cause"
     if is_assumed:
         fix += ", or give --target if it is for later engines"
-    return error(rules.MAP_FAILED, what, run.map or mod.file, why=run.why, fix=fix)
+    return error(rules.MAP_FAILED, what, run.map or mod.file, why=run.why, fix=run.fix or fix)

@@ -42,6 +42,8 @@ def run_unseen(
     """Run it in `folder`, which is also its home, with `more` in its environment."""
     env = {k: v for k, v in os.environ.items() if k not in _SCREENS and not k.startswith("SDL_")}
     env |= dict.fromkeys(_HOMES, str(folder)) | dict.fromkeys(_DRIVERS, "dummy") | dict(more)
+    if stop.is_set():
+        raise Stopped
     deadline = time.monotonic() + seconds
     # Files, as a pipe would stay open for as long as any child of a wrapper script lives.
     out, err = folder / "stdout.log", folder / "stderr.log"

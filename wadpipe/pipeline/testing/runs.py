@@ -6,9 +6,9 @@ import signal
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from threading import Event
+from threading import Event, Semaphore
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -45,6 +45,7 @@ class Run(Struct, frozen=True):
     why: str
     tics: int | None = None  # the demo's length
     exits: tuple[Exit, ...] = ()
+    fix: str = ""  # for a run that could not be made
 
 
 class Failed(Exception):
@@ -56,15 +57,21 @@ class Played(NamedTuple):
     exits: list[Exit]
 
 
+class Bench(NamedTuple):
+    """What all the runs share."""
+
+    scratch: str  # a temporary folder
+    time_limit: float
+    cores: Semaphore
+    stop: Event
+
+
 class Engine:
     """A driver that is ready to run, from any thread."""
 
-    def __init__(
-        self, driver: Driver, loading: Sequence[str], scratch: str, time_limit: float, stop: Event
-    ) -> None:
+    def __init__(self, driver: Driver, loading: Sequence[str], bench: Bench) -> None:
         self.driver = driver
-        self._loading, self._scratch = loading, scratch
-        self._time_limit, self._stop = time_limit, stop
+        self._loading, self._bench = loading, bench
         self.shots: dict[str, bytes] = {}  # PNGs, by map
 
     def start_up(self) -> Run:
@@ -73,7 +80,7 @@ class Engine:
         try:
             with self._running(driver.options, None) as (ended, _):
                 if not driver.has_started(ended):
-                    raise Failed(self._last_words(ended, self._time_limit))
+                    raise Failed(self._last_words(ended, self._bench.time_limit))
         except Failed as failure:
             return Run(driver.name, None, None, False, str(failure))
         return Run(driver.name, None, None, True, "it starts, and the scripts compile")
@@ -83,7 +90,8 @@ class Engine:
         demo = turning_demo(driver.mod.game.family, version, *slot, _LOOK)
         words = [*driver.arguments(demo), *driver.drawing(keeps_frames=keeps_shot)]
         try:
-            with self._running(words, demo, keeps_frames=keeps_shot) as (ended, folder):
+            running = self._running(words, demo, keeps_frames=keeps_shot, is_idle=driver.melts)
+            with running as (ended, folder):
                 self._tics_played(ended, demo, name)
                 if keeps_shot:
                     self.shots[name] = _first_view(folder)
@@ -165,23 +173,31 @@ class Engine:
 
     def _seconds(self, demo: Demo | None) -> float:
         """A demo may also take as long as it would to watch."""
-        return self._time_limit + (demo.tics // TICS_A_SECOND if demo else 0)
+        return self._bench.time_limit + (demo.tics // TICS_A_SECOND if demo else 0)
 
     @contextmanager
     def _running(
-        self, words: Sequence[str], demo: Demo | None, *, keeps_frames: bool = False
+        self,
+        words: Sequence[str],
+        demo: Demo | None,
+        *,
+        keeps_frames: bool = False,
+        is_idle: bool = False,
     ) -> Iterator[tuple[Ended, Path]]:
         """Run it to its end, in a folder that lasts until its results have been read."""
         command = joined([self.driver.program, *self._loading], words)
         env = {"SDL_VIDEO_DUMMY_SAVE_FRAMES": "1"} if keeps_frames else {}
-        with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as name:
+        with tempfile.TemporaryDirectory(
+            dir=self._bench.scratch, ignore_cleanup_errors=True
+        ) as name:
             folder = Path(name)
             for file, text in self.driver.files.items():
                 (folder / file).write_bytes(text.encode())
             if demo:
                 (folder / DEMO_FILE).write_bytes(demo.encode())
             try:
-                ended = run_unseen(command, folder, env, self._seconds(demo), self._stop)
+                with nullcontext() if is_idle else self._bench.cores:
+                    ended = run_unseen(command, folder, env, self._seconds(demo), self._bench.stop)
             except OSError as cause:
                 raise Failed(f"cannot start {command[0]}: {cause.strerror}") from None
             yield ended, folder
