@@ -142,7 +142,9 @@ def part_of(wheel: importlib.metadata.Distribution, files: list[Path]) -> Part:
         for x in wheel.files or ()
         if matches(str(x).lower(), LICENCE_NAMES) and x.suffix not in (".py", ".pyc", ".pyi")
     }
-    return Part(wheel.name.lower().replace("_", "-"), wheel.version, files, licences)
+    return Part(
+        wheel.name.lower().replace("_", "-").replace(".", "-"), wheel.version, files, licences
+    )
 
 
 def add_launcher(path: Path) -> Part:

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.wine
 
 PART_OF_WINDOWS = re.compile(
     r"(api-ms-win-.*|advapi32|bcrypt|bcryptprimitives|crypt32|gdi32|iphlpapi|kernel32|ntdll"
-    r"|ole32|oleaut32|psapi|rpcrt4|shell32|shlwapi|user32|version|winmm|ws2_32)\.dll"
+    r"|ole32|oleaut32|pdh|powrprof|psapi|rpcrt4|shell32|shlwapi|user32|version|winmm|ws2_32)\.dll"
 )
 # Each process logs the images that it reads. The first waits for a worker to join in, or a quick
 # computer would finish before one had started.

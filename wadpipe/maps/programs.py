@@ -1,7 +1,6 @@
 """Find the outside programs that wadpipe can run: ZDBSP, and the engines."""
 
 import os
-import shutil
 import sys
 
 _DEBIAN_FOLDER = "/usr/games"  # which is not on every user's PATH
@@ -9,6 +8,8 @@ _DEBIAN_FOLDER = "/usr/games"  # which is not on every user's PATH
 
 def find_program(name: str) -> str | None:
     """On Windows `which` would try the current folder first, where a mod could have an acc.bat."""
+    import shutil  # every build imports this module, and few of them look for a program
+
     folders = [""] if os.path.dirname(name) else [*filter(None, os.get_exec_path()), _DEBIAN_FOLDER]
     suffixes = [""]
     if sys.platform == "win32":

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from wadpipe.convert.acs import SUFFIX
@@ -498,6 +497,8 @@ def _missing_library(wanted: _Wanted, root: str) -> Diagnostic:
 
 def _saved_at(path: str) -> float:
     """A file in an archive is as old as the archive."""
+    from pathlib import Path  # which takes 7 ms to import, and every build plans here
+
     for each in (Path(path), *Path(path).parents):
         with suppress(OSError):
             return each.stat().st_mtime
