@@ -15,10 +15,8 @@ from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Listed, ListedLevel, PathRef, Recipe, Source
 from wadpipe.sources.folders import path_of
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.planning import SourcePlan, SourceReader
+from wadpipe.sources.planning import SourcePlan, SourceReader, share_options
 from wadpipe.sources.selection import Patterns, Selection
-
-_OF_OPTIONS = (rules.NO_MATCH.name, rules.UNUSED_OPTION.name)
 
 
 def plan_levels(
@@ -49,12 +47,8 @@ def plan_levels(
 
 
 def _as_one(readers: list[SourceReader]) -> SourcePlan:
-    """An option need have its effect in only one of an entry's files."""
     plans = [reader.plan() for reader in readers]
-    idle = set(readers[0].problems).intersection(*(each.problems for each in readers))
-    for reader in readers:
-        reader.problems = [x for x in reader.problems if x.rule not in _OF_OPTIONS or x in idle]
-        idle = set()
+    share_options(readers)
     return structs.replace(plans[0], entries=[each for plan in plans for each in plan.entries])
 
 

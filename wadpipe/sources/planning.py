@@ -375,6 +375,15 @@ def _text_item(entry: Lettering) -> Item:
     return Item("graphics", entry.name, *given, is_named=True)
 
 
+def share_options(readers: Sequence[SourceReader]) -> None:
+    """An option need have its effect in only one of the files that one source stands for."""
+    of_options = (rules.NO_MATCH.name, rules.UNUSED_OPTION.name)
+    idle = set(readers[0].problems).intersection(*(each.problems for each in readers))
+    for reader in readers:
+        reader.problems = [x for x in reader.problems if x.rule not in of_options or x in idle]
+        idle = set()
+
+
 def _without_redefined(entries: list[Resource | Item]) -> list[Resource | Item]:
     """DeuTex keeps only a table's last definition of a texture, in that one's place.
 

@@ -26,6 +26,7 @@ from wadpipe.model.diagnostic import (
     has_errors,
     warning,
 )
+from wadpipe.model.grouping import grouped
 from wadpipe.model.options import Offset, Original, OriginalWall, Spec
 from wadpipe.model.recipe import PathRef, Recipe, Word
 from wadpipe.model.resource import KIND_FOLDERS
@@ -39,7 +40,7 @@ from wadpipe.sources.folders import listed_paths, path_of
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item
 from wadpipe.sources.paths import is_litter
-from wadpipe.sources.planning import Output, SourcePlan, SourceReader
+from wadpipe.sources.planning import Output, SourcePlan, SourceReader, share_options
 from wadpipe.sources.project import overlay
 from wadpipe.sources.several import each_file, resources_name, with_selections
 from wadpipe.sources.strays import Stray, untaken
@@ -134,6 +135,11 @@ def _read_sources(
         problems += reader.problems
         if has_errors(reader.problems) and gives_up(problems, recipe.file):
             break
+    # The files of one list or glob have one selection.
+    pairs = zip(plans, readers, strict=True)
+    for group in grouped((id(plan.selection), reader) for plan, reader in pairs).values():
+        if len(group) > 1:
+            share_options(group)
     return plans, readers
 
 
