@@ -4,6 +4,8 @@ import pytest
 from hypothesis import settings
 
 from support import judges, tiers
+from support.browser import chromium
+from support.firefox import firefox
 from support.projects import Project
 
 # Seeded, so that a failure repeats; no deadline, because speed belongs in the benchmarks.
@@ -38,6 +40,21 @@ def freedoom1():
 @pytest.fixture(scope="session")
 def freedoom2():
     return judges.iwad("freedoom2.wad")
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("profile")) as running:
+        yield running
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def any_browser(request, tmp_path_factory):
+    if request.param == "chromium":
+        yield request.getfixturevalue("browser")
+        return
+    with firefox(tmp_path_factory.mktemp("profile")) as running:
+        yield running
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from support.cli import ROOT
 from wadpipe.engine.targets import TARGETS
 
 LAYERS = [
-    *("cli", "pipeline", "inspection", "checks", "layout", "transforms", "linking", "sources"),
-    *("recipe", "loaded", "convert", "maps", "model", "formats", "engine", "version"),
+    *("cli", "serve", "pipeline", "inspection", "checks", "layout", "transforms", "linking"),
+    *("sources", "recipe", "loaded", "convert", "maps", "model", "formats", "engine", "version"),
 ]
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(

@@ -46,6 +46,11 @@ class Browser:
         return message
 
     def call(self, method, **params):
+        reply = self.send(method, **params)
+        assert "error" not in reply, reply
+        return reply["result"]
+
+    def send(self, method, **params):
         self.calls += 1
         message = {"id": self.calls, "method": method, "params": params}
         if self.session:
@@ -54,8 +59,7 @@ class Browser:
         self.process.stdin.flush()
         while (reply := self.receive()).get("id") != self.calls:
             pass
-        assert "error" not in reply, reply
-        return reply["result"]
+        return reply
 
     def open(self, path, width=1280, height=800):
         return self.visit(path.resolve().as_uri(), width, height)
@@ -76,6 +80,11 @@ class Browser:
         reply = self.call("Runtime.evaluate", expression=expression, **options)
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
+
+    def holds(self, condition):
+        """False too while a page is loading."""
+        reply = self.send("Runtime.evaluate", expression=f"Boolean({condition})")
+        return reply.get("result", {}).get("result", {}).get("value")
 
     def each(self, selector, expression):
         """An expression's value for every match, which it knows as `e`."""
@@ -109,6 +118,17 @@ class Browser:
 
     def mouse(self, kind, x, y, **more):
         self.call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=x, y=y, **more)
+
+    def drag(self, start, end):
+        button = {"button": "left", "clickCount": 1}
+        self.mouse("Moved", *start)
+        self.mouse("Pressed", *start, **button)
+        self.mouse("Moved", *end, button="left")
+        self.mouse("Released", *end, **button)
+
+    def key(self, name, modifiers=0):
+        for kind in ("rawKeyDown", "keyUp"):
+            self.call("Input.dispatchKeyEvent", type=kind, key=name, modifiers=modifiers)
 
     def tab(self):
         for kind in ("rawKeyDown", "keyUp"):

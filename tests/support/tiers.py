@@ -11,7 +11,7 @@ from support import engine, zdoom
 
 MARKS = ("engine", "browser", "wine")
 _STARTS_AN_ENGINE = {engine._run, zdoom._vizdoom}
-_FIXTURES = {"browser": "browser", "wine": "wine", "packager": "wine"}
+_FIXTURES = {"browser": "browser", "any_browser": "browser", "wine": "wine", "packager": "wine"}
 # These take seconds each: they go through all of Freedoom, many random cases or huge input.
 SLOW = {
     "test_a_damaged_source_merges_or_is_refused",

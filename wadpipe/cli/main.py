@@ -16,7 +16,7 @@ from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.version import VERSION
 
 COMMANDS = (
-    *("init", "build", "play", "test", "merge", "check", "release", "verify"),
+    *("init", "serve", "build", "play", "test", "merge", "check", "release", "verify"),
     *("extract", "convert", "ls", "diff", "preview"),
 )
 

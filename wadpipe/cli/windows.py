@@ -22,7 +22,20 @@ def arguments() -> list[str]:
         command_line = ctypes.windll.kernel32.GetCommandLineW
         command_line.restype = ctypes.c_wchar_p
         return split(command_line())[len(sys.orig_argv) - len(words) :]
-    return words
+    # Explorer gives no words for a double-click, and one for a folder that is dropped on the icon.
+    is_bare = not words or (len(words) == 1 and os.path.isabs(words[0]))
+    return ["serve", *words] if is_bare and _has_own_window() else words
+
+
+def _has_own_window() -> bool:
+    """Whether wadpipe.exe and the Python that it starts share their console with no shell."""
+    if sys.platform != "win32":
+        return False
+    import ctypes
+
+    processes = (ctypes.c_uint32 * 3)()
+    count: int = ctypes.windll.kernel32.GetConsoleProcessList(processes, len(processes))
+    return count == 2 and os.path.basename(sys.argv[0]).lower() == "wadpipe.exe"
 
 
 def split(line: str) -> list[str]:

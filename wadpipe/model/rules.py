@@ -63,6 +63,18 @@ NEEDS_RECIPE = Rule(
     "Run `wadpipe init` there once, to write a recipe from them.",
     allow="refused",
 )
+CANNOT_EDIT = Rule(
+    "cannot-edit",
+    "A change that was asked for in the page of `serve` cannot be made safely.",
+    "Make the change in a text editor or a file manager.",
+    allow="refused",
+)
+CANNOT_SERVE = Rule(
+    "cannot-serve",
+    "`serve` cannot listen on the port, or cannot do what its page asked.",
+    "Do as the message says, such as choosing another `--port`.",
+    allow="refused",
+)
 PROJECT_EXISTS = Rule(
     "project-exists",
     "`init` was run in a folder that is a project already.",

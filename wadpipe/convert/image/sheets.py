@@ -22,7 +22,7 @@ from wadpipe.formats.picture.png import SIGNATURE, read_png
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, warning
 from wadpipe.model.options import Box, Options, Product, Spec
-from wadpipe.model.sheet import Cut
+from wadpipe.model.sheet import Cell, Cut
 from wadpipe.model.wording import count, listed, some, suggestion
 
 _FAINTEST = 16  # the alpha of an eraser's traces, which would bridge the gaps
@@ -52,6 +52,10 @@ def convert_cells(
             notes = (*products[at].notes, _empty_cell())
             products[at] = structs.replace(products[at], notes=notes)
     return products
+
+
+def read_cell(data: bytes, cell: Cell, spec: Spec) -> ImageFile:
+    return _cells(data, cell.cut, spec)[cell.number].image
 
 
 def _cells(data: bytes, cut: Cut, spec: Spec) -> list[_Cell]:
