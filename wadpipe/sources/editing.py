@@ -109,6 +109,8 @@ class WadEdits:
         assert importer
         if options.edits and not self._is_wanted(lump):
             return lump
+        if options.trim and lump.name in self._patches:  # a wall would not keep its place
+            options = structs.replace(options, trim=None)
         if options.edits and lump.kind == "lumps":
             importer = usual("patches") if lump.range else IMPORTERS["screen"]
             options = structs.replace(options, range=lump.range or None)

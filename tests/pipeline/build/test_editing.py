@@ -136,6 +136,16 @@ def test_a_patch_cannot_be_resized_under_its_wall(project):
     ] == (2, 4)
 
 
+def test_a_sprite_that_a_wall_uses_is_not_trimmed(project):
+    sprite = wads.picture(np.pad(ROWS, 1, constant_values=-1))
+    sprites = wads.ranged("SS", [("TROOA0", sprite), ("TROOB0", sprite)])
+    project.write(
+        {"m.wad": wads.texture_lumps(GAME_TEXTURES | {"MINE": whole("TROOA0")}) + sprites}
+    )
+    found = dict(project.build("sources: [{wad: m.wad, trim: true}]"))
+    assert (found["TROOA0"], found["TROOB0"]) == (sprite, wads.picture(ROWS, -1, -1))
+
+
 def test_a_pk3s_pictures_keep_their_true_colours_and_their_format(project):
     file = io.BytesIO()
     Image.fromarray(np.array([[[1, 2, 3, 99], [4, 5, 6, 255]]], np.uint8)).save(file, "PNG")

@@ -117,10 +117,13 @@ def _convert(
     named = stem if stem in _NAMED_FORMATS else None
     kind = identify(data, source.suffix.lower(), wanted, asked or named)
     is_swatches = "playpal" in (asked, named, output.stem.lower()) and wanted == ".png"
-    if kind and edits != NO_OPTIONS and not is_swatches and (kind, wanted) in EDITED:
-        chosen = EDITED[kind, wanted]
-        if kind == "image" and asked == "flat":
-            chosen = EDITED["flat", wanted]
+    is_edited = edits != NO_OPTIONS and not is_swatches and (kind, wanted) in EDITED
+    if (
+        kind
+        and is_edited
+        and asked in (("picture", "flat", None) if kind == "image" else (kind, None))
+    ):
+        chosen = EDITED["flat" if asked == "flat" else kind, wanted]
     else:
         if kind and not is_swatches:
             _refuse_a_copy(data, kind, wanted)
