@@ -77,6 +77,8 @@ class Options(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def edits(self) -> list[str]:
         """The options that are set to change pixels or samples. `nudge` changes only an offset."""
+        if not (self.crop or self.size or self.scale or self.flip or self.translate or self.trim):
+            return []  # as for nearly every image of a build, which asks several times
         return [name for name in EDITS if name not in ("fit", "nudge") and getattr(self, name)]
 
 
