@@ -254,6 +254,13 @@ def test_the_option_that_an_error_offers_mends_it(tmp_path, file, size, target, 
     assert rule not in [x.rule for x in build(", ".join(offered)).diagnostics]
 
 
+def test_a_levels_sky_is_no_wall_that_is_too_tall(tmp_path):
+    write(tmp_path, {"sky.jpg": photograph((256, 200)), "m.wad": wads.room(ceiling="F_SKY1")})
+    write(tmp_path, {"wadpipe.yaml": "levels: [{wad: m.wad, sky: sky.jpg}]"})
+    wadpipe.build(tmp_path, tmp_path / "out.wad", iwad=judges.iwad())
+    assert wads.read_textures(wads.read_wad(tmp_path / "out.wad"))["SKY1"][:2] == (256, 200)
+
+
 def test_convert_takes_the_options_as_flags(tmp_path):
     write(tmp_path, {"a.lmp": wads.picture(ROWS, 1, 2), "photo.jpg": photograph((200, 100))})
     flags = "--translate", "64:79=192:207", "--flip", "x", "--scale", "2", "--nudge", "-1,3"

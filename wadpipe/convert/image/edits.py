@@ -89,7 +89,7 @@ def flipped(art: Art, spec: Spec) -> Art:
 def trimmed(art: Art, spec: Spec) -> Art:
     """Without the rows and columns of holes round it."""
     mask, (width, height) = art.cutout.mask, art.size
-    if not spec.options.trim or mask is None:
+    if mask is None:
         return art
     left, top, right, bottom = painted_box(mask, width, height) if mask.any() else (0, 0, 1, 1)
     if spec.role == "glyph":

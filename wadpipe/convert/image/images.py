@@ -191,7 +191,8 @@ def _prepare(job: _Job, image: ImageFile, art: Art, palette: bytes) -> int:
     if _is_full_colour(spec, art.cutout, palette, is_file=is_file):
         _finish_full_colour(job, art, palette)
         return 0
-    art = edits.trimmed(art, spec)
+    if options.trim:
+        art = edits.trimmed(art, spec)
     _settle_offset(job, art)
     width, height = art.size
     if width * height > _MAX_RAW_PIXELS and (misfit := _hopeless(spec, width, height)):

@@ -25,6 +25,9 @@ class Roles:
         named = list(_values(scripts))
         self._screens = {name for key, name in named if key in _SCREEN_KEYS}
         self._skies = {name for key, name in named if key == "skytexture"}
+        for plan in plans:
+            if plan.source.part and plan.source.part[1] == "sky":  # a file that `levels` names
+                self._skies.update(each.name for each in plan.entries)
 
     def of(self, item: Item) -> Role:
         if item.kind == "sprites":
