@@ -43,14 +43,11 @@ LICENCE_NAMES = ("*licen[cs]*", "*copying*", "*notice*", "*/sboms/*")
 README = """\
 wadpipe {version}, a compiler and linker for Doom mods
 
-Keep this folder whole. Click its address bar, type cmd and press Enter. Then type:
+Keep this folder whole, and double-click wadpipe.exe. It opens a page in your browser, where you
+can start a mod. It needs 64-bit Windows 10 or later.
 
-    wadpipe init mymod
-    wadpipe build mymod
-
-To use it from any folder, put this one on your PATH. It needs 64-bit Windows 10 or later.
 A first lesson is in manual\\docs\\tutorial.md, which Notepad opens, and the manual starts at
-manual\\README.md.
+manual\\README.md. To type its commands in any folder, put this one on your PATH.
 The licences folder has wadpipe's licence and those of everything that comes with it.
 """
 INDEX = """\

@@ -1,9 +1,10 @@
-"""The tutorial and the README's first commands, typed as they are written."""
+"""The tutorial and the README's first commands, followed as they are written."""
 
 import os
 import re
 import shutil
 import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -13,6 +14,7 @@ from PIL import Image
 
 from support import engine, judges, tutorial
 from support.cli import COMMAND, ROOT
+from support.serving import Page, eventually, served
 
 # What the player does before each picture in the tutorial is taken.
 PICTURES = {
@@ -31,40 +33,30 @@ def typed(words, folder):
     return done.stdout
 
 
-def follow_tutorial(folder, iwad):
-    """Gives the engine's arguments for each `play`, with the WAD as it was then."""
-    (program := folder / "engine/chocolate-doom.exe").parent.mkdir()
-    program.write_text('#!/bin/sh\nprintf "%s\\n" "$@" > arguments\n')
+def follow_tutorial(home, iwad, browser):
+    """Gives the engine's arguments for each Play, with the WAD as it was then."""
+    program = tutorial.unpack_downloads(home, iwad, "chocolate-doom")
+    program.write_text('#!/bin/sh\nprintf "%s\\n" "$@" > "$0.tmp"; mv "$0.tmp" "$0.txt"\n')
     program.chmod(0o755)
-    plays = []
+    (home / "wadpipe.exe").write_text("from wadpipe.cli import run\n\nrun()\n")
+    arguments, plays = program.with_suffix(".txt"), []
 
-    def run(line):
-        name, *words = (x.replace("\\", "/") for x in line.split() if x != "/y")
-        if name != "wadpipe":
-            sources = list(folder.glob(words[0]))
-            assert sources, line
-            assert (folder / words[1]).is_dir(), line
-            for source in sources:
-                {"copy": shutil.copy, "move": shutil.move}[name](source, folder / words[1])
-            return ""
-        said = typed(words, folder)
-        if words[0] == "play":
-            _, game, flag, wad, *rest = (folder / "arguments").read_text().splitlines()
-            plays.append(
-                ["-iwad", game, flag, shutil.copy(wad, folder / f"{len(plays)}.wad"), *rest]
-            )
-        return said.replace("/", "\\")
+    def on_play():
+        eventually(arguments.exists)
+        _, game, flag, wad, *rest = arguments.read_text().splitlines()
+        plays.append(["-iwad", game, flag, shutil.copy(wad, home / f"{len(plays)}.wad"), *rest])
+        arguments.unlink()
 
-    tutorial.follow(folder, iwad, run)
+    command, env = [sys.executable, "wadpipe.exe"], {"PYTHONPATH": str(ROOT)}
+    with served(cwd=home, command=command, env=env) as client:
+        tutorial.follow(Page(browser, client.address), home, on_play)
     return plays
 
 
 @pytest.fixture(scope="module")
-def lesson(tmp_path_factory):
-    if os.name == "nt":
-        pytest.skip("the engine's stand-in is a shell script")
-    folder = tmp_path_factory.mktemp("wadpipe")
-    return folder, follow_tutorial(folder, judges.iwad())
+def lesson(tmp_path_factory, browser):
+    folder = tmp_path_factory.mktemp("home")
+    return folder, follow_tutorial(folder, judges.iwad(), browser)
 
 
 @pytest.mark.parametrize("name", PICTURES)
@@ -75,13 +67,13 @@ def test_the_engine_draws_the_tutorials_pictures(lesson, name):
     assert run.ok, run.output
     # With room for another version of Freedoom's art.
     same = (run.frame == shown[::2, ::2]).all(-1)
-    view, weapon = same[:168], same[100:168, 145:175]
+    view, weapon = same[:168], same[100:168, 145:230]
     assert view.mean() > 0.9
     assert weapon.mean() > 0.9
 
 
 def test_the_tutorials_release_has_the_weapon_wall_and_sound(lesson, tmp_path):
-    with zipfile.ZipFile(lesson[0] / "dist/mymod.zip") as archive:
+    with zipfile.ZipFile(lesson[0] / "mymod/dist/mymod.zip") as archive:
         wad = archive.extract("mymod.wad", tmp_path)
         assert b"-merge" in archive.read("mymod.txt")
     frame = engine.chocolate("-merge", wad, tics=engine.IDLE * 20, frames=1).frame

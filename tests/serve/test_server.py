@@ -114,8 +114,8 @@ def test_the_page_follows_the_project_until_it_is_deleted(tmp_path):
         assert (state["errors"][0]["line"], state["errors"][0]["text"]) == (2, "  - foldr: src")
         assert state["stale"]
         assert "WISPB0" in state["html"]
-        shutil.rmtree(tmp_path / "mod")
-        client.until(lambda state: "the project's folder is gone" in str(state["errors"]))
+        shutil.rmtree((tmp_path / "mod").rename(tmp_path / "bin"))
+        client.until(lambda state: "the project is gone" in str(state["errors"]))
         client.add("sprites", "wispc0.png", png(1), 409)
         assert not (tmp_path / "mod").exists()
         write(tmp_path, FILES)

@@ -133,6 +133,9 @@ class Page:
     def press(self, label):
         """The button, in the dialog that is on top."""
         self.click("dialog[open] button" if self.each("dialog[open]", "1") else "button", label)
+        if label == "Close":  # the page then goes back a step, and to its place
+            self.until("!history.state?.viewer")
+            self.browser.settle()
 
     def fill(self, selector, text):
         self.click(selector)

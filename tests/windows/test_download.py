@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import PurePosixPath
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from support import judges, tutorial
 from support.cli import ROOT, wadpipe
 from support.projects import flat_png, write
+from support.serving import Page, eventually
 from support.wine import windows_path
 
 pytestmark = pytest.mark.wine
@@ -34,6 +36,16 @@ def spy(event, args):
             time.sleep(0.01)
 
 sys.addaudithook(spy)
+"""
+# As Explorer does, it gives the program no words and a console of its own, here with no window.
+EXPLORER = """
+import os, subprocess, time
+
+path = os.path.abspath("wadpipe.exe")
+program = subprocess.Popen([path], creationflags=subprocess.CREATE_NO_WINDOW)
+while program.poll() is None and not os.path.exists("done"):
+    time.sleep(0.1)
+program.kill()
 """
 
 
@@ -118,17 +130,35 @@ def test_every_library_and_wheel_has_its_licence(download):
     assert b"LESSER GENERAL" in download.read("wadpipe/licences/soundfile/_soundfile_data/COPYING")
 
 
-def test_the_tutorial_runs_in_a_command_prompt(wine, unpacked, tmp_path, freedoom2):
-    for name in ("wadpipe.exe", "manual"):
-        (shutil.copy if "." in name else shutil.copytree)(unpacked / name, tmp_path / name)
+def test_a_double_click_opens_the_page_in_which_the_tutorial_is_done(
+    wine, unpacked, browser, tmp_path, freedoom2
+):
+    shutil.copy(unpacked / "wadpipe.exe", tmp_path)
     (tmp_path / "python").symlink_to(unpacked / "python")
-    # There is no engine for Windows here, so `play` starts a program that ends at once.
-    (tmp_path / "engine").mkdir()
+    # There is no engine for Windows here, so Play starts a program that ends at once.
     stand_in = wine.folder / "prefix/drive_c/windows/system32/cmd.exe"
-    shutil.copy(stand_in, tmp_path / "engine/chocolate-doom.exe")
+    shutil.copy(stand_in, tutorial.unpack_downloads(tmp_path, freedoom2, "chocolate-doom.exe"))
+    write(tmp_path, {"browser.bat": "@echo %1> address.txt", "explorer.py": EXPLORER})
+    command = [unpacked / "python/python.exe", "explorer.py"]
+    env = {"BROWSER": windows_path(tmp_path / "browser.bat")}
+    with ThreadPoolExecutor() as pool:
+        explorer = pool.submit(wine.run, *command, cwd=tmp_path, env=env, timeout=900)
+        try:
+            file = tmp_path / "address.txt"
+            eventually(lambda: explorer.done() or (file.exists() and file.read_text().strip()))
+            assert not explorer.done(), explorer.result()
+            page = Page(browser, file.read_text().strip())
+            tutorial.follow(page, tmp_path)
+            write(tmp_path, {"mymod/src/flats/saved.png": flat_png(1)})
+            page.shows("#flats", "SAVED")
+        finally:
+            (tmp_path / "done").touch()
+    page.shows("#stopped")
 
-    def run(line):
-        return wine.run("cmd", "/c", *line.split(), cwd=tmp_path)
 
-    tutorial.follow(tmp_path, freedoom2, run)
-    assert (tmp_path / "dist/mymod.zip").is_file()
+def test_with_no_words_in_a_command_prompt_it_gives_its_help(wine, unpacked, tmp_path):
+    script = "import subprocess as s, sys; s.run(sys.argv[1:], creationflags=s.CREATE_NO_WINDOW)"
+    write(tmp_path, {"typed.bat": "%1 2> said.txt"})
+    command = ["cmd", "/c", "typed.bat", windows_path(unpacked / "wadpipe.exe")]
+    wine.run(unpacked / "python/python.exe", "-c", script, *command, cwd=tmp_path)
+    assert "Usage: wadpipe" in (tmp_path / "said.txt").read_text()

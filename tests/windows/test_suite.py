@@ -12,6 +12,8 @@ from support.wine import windows_path
 ON_WINDOWS = [
     "cli",
     "sources",
+    "serve/test_adjusting.py",
+    "serve/test_dropping.py",
     "pipeline/build/test_cache.py",
     "pipeline/extract/test_extract.py",
     "pipeline/extract/test_extract_staging.py",

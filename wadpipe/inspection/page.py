@@ -24,7 +24,7 @@ _STYLES = ("frame", "pictures", "sprites", "plans", "sounds", "findings", "diff"
 
 
 def render(
-    template: str,
+    template: str | jinja2.Template,
     items: int,
     page: Mapping[str, object],
     *,
@@ -40,6 +40,12 @@ def render(
     values = _values(items, page, markup, is_live=content is not None)
     values |= {"style": Markup(style), "script": Markup(script), "script_hash": digest}
     return _environment().get_template(template).render(values, content=content).encode()
+
+
+@cache
+def compiled(source: str) -> jinja2.Template:
+    """A template from elsewhere, which may extend these."""
+    return _environment().from_string(source)
 
 
 def render_blocks(

@@ -121,7 +121,7 @@ def _put(path: str, old: bytes | None, new: bytes | None) -> None:
         os.unlink(path)
 
 
-def project_gone(folder: str) -> WadpipeError:
-    what, why = "the project's folder is gone", "it has been deleted, moved or renamed"
+def project_gone(path: str) -> WadpipeError:
+    what, why = "the project is gone", "it has been deleted, moved or renamed"
     fix = "put it back, or start wadpipe again where it is now"
-    return WadpipeError(error(rules.MISSING_FILE, what, os.path.abspath(folder), why=why, fix=fix))
+    return WadpipeError(error(rules.MISSING_FILE, what, os.path.abspath(path), why=why, fix=fix))

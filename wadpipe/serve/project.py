@@ -96,6 +96,7 @@ class Project:
         self.snapshot: Snapshot | None = None
         self._builder = _Builder(self.recipe)
         self._on_build = on_build
+        self._recipe_file = recipe  # of the latest build; or its folder, if it has no recipe
         self.lock = self._builder.lock
 
     def start(self) -> None:
@@ -139,11 +140,13 @@ class Project:
             if outcome.up_to_date:  # which leaves nothing in memory to show
                 builder.compile(builder.plan(), None)
         except WadpipeError as failure:
-            outcome = failure if os.path.isdir(self.folder) else project_gone(self.folder)
+            is_gone = not os.path.exists(self._recipe_file)
+            outcome = project_gone(self._recipe_file) if is_gone else failure
         except Exception as cause:  # the page must say so, and the next save be built
             outcome = unexpected(cause, self.recipe)
         plan, built = builder.planned, builder.built
         if plan and built:
+            self._recipe_file = plan.recipe.file
             return Snapshot(outcome, plan, Build(plan, built, archive_of(built)), True)
         return Snapshot(outcome, plan, before.build if before else None, False)
 

@@ -91,7 +91,7 @@ class Session:
             state, content = self._state, self._content
         scripts = [_template(f"{name}.js") for name in _SCRIPTS]
         styles = [_template(f"{name}.css") for name in _STYLES]
-        return self.preview.page(content, "serve.html", scripts, styles, state=state)
+        return self.preview.page(content, _template("live.html"), scripts, styles, state=state)
 
     def _show(self, project: Project, snapshot: Snapshot) -> None:
         errors, build, content = snapshot.errors, snapshot.build, self._content

@@ -18,7 +18,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import signature
 from wadpipe.formats.textures import Texture
 from wadpipe.inspection.details import describe, format_name
-from wadpipe.inspection.page import markup, render, render_blocks
+from wadpipe.inspection.page import compiled, markup, render, render_blocks
 from wadpipe.inspection.preview.page import page_values
 from wadpipe.inspection.preview.plans import blank_plan, plan
 from wadpipe.inspection.preview.players import player, song_player
@@ -90,15 +90,15 @@ class LivePreview:
     def page(
         self,
         content: Content,
-        template: str = "preview.html",
+        source: str = '{% extends "preview.html" %}',
         scripts: Sequence[str] = (),
         styles: Sequence[str] = (),
         **more: object,
     ) -> bytes:
-        """The whole document. The template finds `more` in `page`."""
+        """The whole document. `source` is the text of a template, which finds `more` in `page`."""
         page = {"title": content.title, **more}
         return render(
-            template, content.items, page, content=content, scripts=scripts, styles=styles
+            compiled(source), content.items, page, content=content, scripts=scripts, styles=styles
         )
 
     def media(self, name: str) -> Media | None:
