@@ -270,9 +270,10 @@ def game(tmp_path):
         ),
         (
             "uzdoom",
-            "echo 'Script error, line 3:'; echo Bad; exit 255",
-            "Script error, line 3: / Bad",
+            "echo CPU; echo Script error, line 3:; echo Bad; seq 20; echo GL >&2; exit 255",
+            "Script error, line 3: / Bad / 1",
         ),
+        ("uzdoom", "echo No IWAD; echo ALSA lib seq.c: failed >&2; exit 255", "No IWAD"),
     ],
 )
 def test_only_the_engines_own_word_is_a_pass(tmp_path, game, name, script, why):

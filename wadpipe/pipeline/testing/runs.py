@@ -30,7 +30,7 @@ _IDLE_SPECIAL = 0x83  # buttons that the living ignore, and that the dead take f
 # What the engines put on stderr when all is well.
 _NOISE = re.compile(
     r"Warning: recursive call|P_SetupLevel: \w+ \(|G_DoPlayDemo: Playing|S_ChangeMusic: D_"
-    r"|I_InitSound: SDL|warning: Cheat sequence|^\W*$"
+    r"|I_InitSound: SDL|warning: Cheat sequence|^ALSA lib |^\W*$"
 )
 _SHOT_SIZE = 320, 200  # which dsda-doom enlarges to fit its window
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\x1b[78]")
@@ -219,11 +219,16 @@ class Engine:
 
 def _last_lines(ended: Ended) -> str:
     """An error is on stderr, except in ZDoom and on Windows in Woof."""
-    for text, most in ((ended.stderr, _LAST_LINES), (ended.stdout, _LAST_LINES // 2)):
-        lines = [line.strip() for line in _COLOUR.sub("", text).splitlines()]
-        if lines := [line[:_LONGEST_LINE] for line in lines if not _NOISE.search(line)]:
-            return " / ".join(list(dict.fromkeys(lines))[-most:])
-    return ""
+    _, marker, rest = ended.stdout.partition("Script error")
+    if marker:  # the first of them is the cause of the others
+        return " / ".join(_lines(marker + rest)[:_LAST_LINES])
+    errors = list(dict.fromkeys(_lines(ended.stderr)))
+    return " / ".join(errors[-_LAST_LINES:] or _lines(ended.stdout)[-_LAST_LINES // 2 :])
+
+
+def _lines(text: str) -> list[str]:
+    lines = (line.strip() for line in _COLOUR.sub("", text).splitlines())
+    return [line[:_LONGEST_LINE] for line in lines if not _NOISE.search(line)]
 
 
 def _told(exits: Sequence[Exit]) -> str:
