@@ -10,6 +10,14 @@ output: ../build/sample.wad
 target: limit-removing
 sources:
   - folder: ../samples/emberwell
+  # One sheet of four cells is the soul sphere, and with its blues made orange, the megasphere.
+  - sprites:
+      'SOUL{A..D}0': {file: ../samples/emberwell-sheets/moonstone.png, grid: [40, 48]}
+      'MEGA{A..D}0':
+        file: ../samples/emberwell-sheets/moonstone.png
+        grid: [40, 48]
+        translate: ['192:207=208:223', '240:246=232:238']
+    offset: [20, 68]
 release:
   title: Emberwell
   version: 1.0

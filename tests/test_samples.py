@@ -60,9 +60,11 @@ def loading(request):
     return ["-file"]
 
 
-def art(path, scale=1):
+def art(path, scale=1, frame=0):
     """(colours as the screen shows them, where the image is opaque)."""
-    rgba = np.asarray(Image.open(path).convert("RGBA")).repeat(scale, 0).repeat(scale, 1)
+    with Image.open(path) as image:
+        image.seek(frame)
+        rgba = np.asarray(image.convert("RGBA")).repeat(scale, 0).repeat(scale, 1)
     return engine.on_screen(rgba[..., :3]), rgba[..., 3] > 0
 
 
@@ -93,13 +95,14 @@ def test_the_new_sprite_flat_and_wall_are_in_the_frame(loading, tmp_path):
     run = engine.chocolate(*loading, wads.write_wad(tmp_path / "room.wad", room), **WHOLE_SCREEN)
     assert run.ok, run.output
     gate = art(ROOT / "samples/emberwell-walls/textures/bigdoor7.png")
+    lava = MOD / "flats/lava.gif"
     shares = [
         share_shown(run.frame, gate, 160, 100 - (128 - EYE)),
         max(
             share_shown(run.frame, art(path, 2), 160 - 2 * (56 + 18), 100 - 2 * (84 - EYE))
             for path in MOD.glob("sprites/tred*")
         ),
-        max(share_of_floor(run.frame, art(path)[0], player) for path in MOD.glob("flats/lava*")),
+        max(share_of_floor(run.frame, art(lava, frame=at)[0], player) for at in range(4)),
     ]
     if loading == ["-file"]:
         assert max(shares) < 0.2

@@ -7,7 +7,7 @@ import packs
 import props
 import scenery
 import sounds
-from files import place, save_image, save_sound, save_sprite, save_wad
+from files import place, save_animation, save_image, save_sheet, save_sound, save_sprite, save_wad
 from paint import SAND
 from song import song
 from starter import first_room
@@ -18,9 +18,9 @@ def emberwell():
     save_wad("emberwell/maps/map01.wad", temple())
     for frame, letter in enumerate("abcd"):
         save_sprite(f"emberwell/sprites/tred{letter}0.png", props.brazier(frame))
-        save_sprite(f"emberwell/sprites/soul{letter}0.png", props.moonstone(frame), hover=24)
         save_sprite(f"emberwell/sprites/bon1{letter}0.png", props.shard(frame), hover=8)
-        save_image(f"emberwell/flats/lava{frame + 1}.png", ground.lava(frame))
+    save_sheet("emberwell-sheets/moonstone.png", map(props.moonstone, range(props.FRAMES)))
+    save_animation("emberwell/flats/lava.gif", map(ground.lava, range(ground.FRAMES)))
     save_sprite("emberwell/sprites/col2a0.png", props.urn())
     save_sprite("emberwell/sprites/tre2a0.png", props.cypress())
     save_image("emberwell/flats/emflags.png", ground.flagstones())

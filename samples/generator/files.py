@@ -39,6 +39,18 @@ def save_sprite(name, picture, hover=0):
     save_image(name, picture, (width // 2, height - 4 + hover))
 
 
+def save_sheet(name, pictures):
+    save_image(name, np.hstack(list(pictures)))
+
+
+def save_animation(name, pictures):
+    """A GIF in the game's palette, at the speed of its built-in animations."""
+    first, *rest = images = [Image.fromarray(each.astype(np.uint8)) for each in pictures]
+    for image in images:
+        image.putpalette(COLOURS.tobytes())
+    first.save(place(name), save_all=True, append_images=rest, duration=230, loop=0, optimize=False)
+
+
 def save_sound(name, make, rate, subtype):
     soundfile.write(place(name), make(rate), rate, subtype)
 

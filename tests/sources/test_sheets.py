@@ -391,6 +391,18 @@ def test_a_sprite_with_another_count_than_the_games_is_pointed_out(project):
     assert project.rules() == ["frame-count"]
 
 
+def test_a_watched_sheet_is_cut_again(project):
+    cut(project, RAGGED, "NEWS{A..F}0: grid: auto")
+    flags = Flags(output=str(project.output), iwad=str(project.iwad), target="boom", check=False)
+    builder = Builder(str(project.folder), flags, 1)
+    builder.run()
+    assert not builder.has_changed()
+    project.write({"art/sheet.png": f.indexed_png(drawn("6.5.4.3.2.1"), HOLE)})
+    assert builder.has_changed()
+    builder.run()
+    assert list(colours(wads.read_wad(project.output)).values()) == [6, 5, 4, 3, 2, 1]
+
+
 def test_a_watched_still_may_become_an_animation(project):
     project.write({"flats/goo.png": flat_png(1)})
     flags = Flags(output=str(project.output), iwad=str(project.iwad), target="boom", check=False)
@@ -432,6 +444,7 @@ def test_an_editors_file_is_a_source_unless_it_was_exported(project, source):
 def test_a_pk3_gets_an_editors_picture_and_never_its_file(project):
     project.write({f"src/{path}": data for path, data in EDITORS.items()})
     project.write({"src/#credits.txt": "me", "src/#notes.txt#": "", "src/#old/a.txt": ""})
+    project.write({"src/docs/page.html": '<head><meta name="generator" content="wadpipe 0.2.0">'})
     result = wadpipe.build(project.folder / "src", project.folder / "o.pk3", check=False)
     assert sorted(dict(unzipped(result.output))) == [
         *("#credits.txt", "graphics/ALONE.png", "graphics/LAYERS.png", "graphics/both.png"),

@@ -8,6 +8,7 @@ import struct
 from typing import Literal, NamedTuple
 
 from wadpipe.engine.games import GAMES
+from wadpipe.formats.picture.marks import is_aseprite
 from wadpipe.formats.scripts.table import DATA_LUMPS
 
 PORT_IMAGES = ("png", "jpeg")  # the image files that ZDoom draws as lumps
@@ -101,8 +102,6 @@ def image_format(data: bytes) -> str | None:
     """For data that is meant as a picture: the kind of image file that it is, if any."""
     if found := signature(data):
         return found if found in (*PORT_IMAGES, "gif") else None
-    from wadpipe.formats.picture.aseprite import is_aseprite  # a build seldom needs it
-
     if is_aseprite(data) and not is_whole_picture(data):
         return "aseprite"
     match = re.match(_IMAGE_MARKS, data)

@@ -3,16 +3,16 @@
 The names come from the recipe's braces, or else from the file's own name.
 """
 
-import io
 import os
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from msgspec import Struct, structs
 
 from wadpipe.convert.importers import EDITORS_IMAGES, IMAGES
-from wadpipe.engine.animations import WARP_TICS, Surface
+from wadpipe.engine.animations import SURFACES, WARP_TICS, Surface
 from wadpipe.engine.games import Game
 from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.engine.pictures import graphic_role
@@ -21,7 +21,7 @@ from wadpipe.engine.targets import BOOM, Target
 from wadpipe.formats.animated import Animation
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem
-from wadpipe.formats.picture.animation import Timeline, may_have_frames, timeline
+from wadpipe.formats.picture.animation import Timeline, timeline
 from wadpipe.formats.picture.aseprite import Tag
 from wadpipe.loaded.archive import Archive
 from wadpipe.model import rules
@@ -31,8 +31,6 @@ from wadpipe.model.wording import count, listed
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
 
-_SURFACES: dict[str, Surface] = {"flat": "flats", "texture": "textures"}  # by importer
-_SUFFIXES = (".png", ".apng", ".gif", ".webp", ".aseprite", ".ase")
 _TICS_A_SECOND = 35
 _MAX_COPIES = 255  # their names end in two hex digits
 _TOLERANCE = 0.15  # by how much of its time a frame may show too long or too briefly
@@ -43,13 +41,6 @@ class Frames(Struct, frozen=True):
     animation: Animation | None = None  # if the game has no such row already
 
 
-def takes_frames(kind: str, name: str, suffix: str) -> bool:
-    """Whether a file of this name would give a lump for each frame that it has."""
-    if suffix not in _SUFFIXES or name_fault(name):
-        return False
-    return kind in _SURFACES.values() or (kind == "sprites" and len(name) == 4)
-
-
 class FrameReader(Struct, dict=True):
     _inputs: Inputs
     _game: Game
@@ -58,30 +49,16 @@ class FrameReader(Struct, dict=True):
     _problems: list[Diagnostic]
 
     def frames(self, item: Item) -> Frames:
-        """A still is its only frame."""
+        """For a file that has braces, or a name that `takes_frames`."""
         if item.cell:
             return self._named(item, item.cell.cut)
-        suffix = split_suffix(item.origin.file)[1]
-        is_image = item.importer and item.importer.name in ("sprite", *_SURFACES)
-        if not is_image or not takes_frames(item.kind, item.name, suffix):
-            return Frames([item])
-        if item.is_named and item.kind != "sprites":  # maps use the name that the recipe gives
-            return Frames([item])
         times = self._timeline(item)
         if item.kind == "sprites":
-            return Frames(self._sprites(item, times) if times else [item])
-        if not times or len(times.milliseconds) == 1:
-            return Frames([item])
-        return self._numbered(item, times)
+            return Frames(self._sprites(item, times))
+        return self._numbered(item, times) if len(times.milliseconds) > 1 else Frames([item])
 
-    def _timeline(self, item: Item) -> Timeline | None:
-        data = item.data
-        if data is None:
-            if not self._inputs.has_frames(item.origin.file):
-                return None
-            data = self._inputs.read(item.origin.file, MAX_MEDIA_BYTES)
-        elif not may_have_frames(io.BytesIO(data)):
-            return None
+    def _timeline(self, item: Item) -> Timeline:
+        data = item.data or self._inputs.read(item.origin.file, MAX_MEDIA_BYTES)
         try:
             return timeline(data)
         except FormatError as cause:
@@ -94,11 +71,11 @@ class FrameReader(Struct, dict=True):
             is_known = graphic_role(self._game, names[0]) == "glyph"
             cut = structs.replace(cut, is_font=is_known or bool(re.search("FN|FON", names[0])))
         is_switch = len(names) == 2 and [x[:3] for x in names] == ["SW1", "SW2"]
-        if item.kind in _SURFACES.values() and not cut.grid and len(names) > 1 and not is_switch:
+        if item.kind in SURFACES and not cut.grid and len(names) > 1 and not is_switch:
             times = self._timeline(item)
-            tag = times and times.tagged(cut.tag)
+            tag = times.tagged(cut.tag)
             # With any other count, the conversion says what is wrong.
-            if times and tag and len(names) in (len(tag.played()), len(tag.one_way())):
+            if tag and len(names) in (len(tag.played()), len(tag.one_way())):
                 return self._animated(item, names, times, tag)
         return Frames(_cells(item, cut, list(zip(names, range(cut.count), strict=True))))
 
@@ -222,7 +199,9 @@ def _cells(item: Item, cut: Cut, sequence: Sequence[tuple[str, int]]) -> list[It
 
 
 def _spare_names(first: str) -> Iterator[str]:
-    return (f"{first[0]}{first[1:][-4:]}_{number:02X}" for number in range(1, _MAX_COPIES + 1))
+    """They must not look numbered like the frames, or the linker would sort them among those."""
+    stem = f"{first[:2]}_{zlib.crc32(first.encode()) % 0x1000:03X}"
+    return (f"{stem}{number:02X}" for number in range(1, _MAX_COPIES + 1))
 
 
 def _beat(wanted: Sequence[float], room: int) -> tuple[int, list[int]]:

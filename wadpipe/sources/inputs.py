@@ -20,6 +20,7 @@ from msgspec import Struct, field
 
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.picture.marks import may_have_frames
 from wadpipe.formats.wad import Wad, read_lumps
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import WadpipeError, error, unreadable
@@ -133,10 +134,8 @@ class Inputs:
 
         So a plan outlasts a brush stroke on a still. Whoever converts it reports any fault.
         """
-        from wadpipe.formats.picture.animation import may_have_frames
-
         with suppress(OSError, ValueError), open(os.open(path, _OPEN), "rb", 0) as stream:
-            if may_have_frames(stream):
+            if stat.S_ISREG(os.fstat(stream.fileno()).st_mode) and may_have_frames(stream):
                 return True
         self.record.stills.append(path)
         return False

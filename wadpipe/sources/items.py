@@ -13,9 +13,10 @@ from wadpipe.convert.importers import (
     suffixes_of,
     usual,
 )
+from wadpipe.engine.animations import SURFACES
 from wadpipe.engine.games import Game
 from wadpipe.engine.slots import parse_slot
-from wadpipe.formats.names import name_from_stem
+from wadpipe.formats.names import name_fault, name_from_stem
 from wadpipe.formats.pk3.paths import NAMESPACES, Place, top_folder
 from wadpipe.formats.sniff import loose_kind, signature
 from wadpipe.formats.wad import Lump
@@ -27,6 +28,7 @@ from wadpipe.model.sheet import Cell
 
 # The folders that stand for a range of plain lumps, which only the ZDoom family has.
 RANGE_FOLDERS = {x: prefix for x, prefix in NAMESPACES.items() if x not in KIND_FOLDERS}
+_ANIMATIONS = (".png", ".apng", ".gif", ".webp", ".aseprite", ".ase")
 
 
 class Item(Struct, gc=False, eq=False):
@@ -55,6 +57,13 @@ def split_suffix(path: str) -> tuple[str, str]:
     name = path.rpartition("/")[2].rpartition(os.sep)[2]
     stem, dot, suffix = name.rpartition(".")
     return (stem, dot + suffix.lower()) if stem else (name, "")
+
+
+def takes_frames(kind: str, name: str, suffix: str) -> bool:
+    """Whether a file of this name would give a lump for each frame that it has."""
+    if kind not in SURFACES and (kind != "sprites" or len(name) != 4):
+        return False
+    return suffix in _ANIMATIONS and not name_fault(name)
 
 
 def file_item(kind: Kind, path: str, label: str, game: Game, name: str = "") -> Item:

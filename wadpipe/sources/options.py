@@ -8,6 +8,7 @@ from msgspec import structs
 
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, error, warning
+from wadpipe.model.grouping import grouped
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Source
 from wadpipe.sources.inputs import fold, is_glob, wildcard
@@ -34,6 +35,7 @@ class _Index:
         self._by_run: dict[str, list[int]] = {}
         for at, each in enumerate(runs):
             self._by_run.setdefault(min(each, key=counts.__getitem__), []).append(at)
+        self._by_text = grouped((glob, at) for at, glob in enumerate(self._globs))
         self._sizes = set(map(len, self._by_run))
         self._wild = {at: wildcard(x) for at, x in enumerate(self._globs) if is_glob(x)}
 
@@ -50,8 +52,9 @@ class _Index:
         likely = sorted(at for run in self._by_run.keys() & runs for at in self._by_run[run])
         return tuple(at for at in likely if self._matches(at, spellings))
 
-    def names(self, at: int, lump: str) -> bool:
-        return self._globs[at] == _spelled(lump)
+    def naming(self, lump: str) -> list[int]:
+        """The globs that are just this kind/NAME."""
+        return self._by_text.get(_spelled(lump), [])
 
     def _matches(self, at: int, spellings: list[str]) -> bool:
         wild = self._wild.get(at)
@@ -95,10 +98,9 @@ class OptionRules:
     def by_name(self, use: Keys, lump: str) -> Options:
         """Those given for this very lump, which are more particular than its whole sheet's."""
         options = NO_OPTIONS
-        for at in self._index.hits("", lump):
-            if self._index.names(at, lump):
-                fitting = _fitting(self._globs[at][1], use)
-                options = options.overlaid(structs.replace(NO_OPTIONS, **fitting))
+        for at in self._index.naming(lump):
+            fitting = _fitting(self._globs[at][1], use)
+            options = options.overlaid(structs.replace(NO_OPTIONS, **fitting))
         return options
 
     def _own(self, options: Options, use: Keys, origin: Origin) -> Options:

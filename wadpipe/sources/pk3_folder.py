@@ -104,7 +104,7 @@ class Pk3Folder:
         return paths
 
     def _is_projects(self, path: str) -> bool:
-        if "/" in path and not path.lower().endswith(".zip"):
+        if "/" in path and not path.lower().endswith((".zip", ".html")):
             return False  # without opening every file
         # Off the record, as a file that is left out must not be in a release's manifest.
         with suppress(WadpipeError):
@@ -229,7 +229,9 @@ def _is_unlisted(name: str) -> bool:
 
 
 def is_projects(path: str, stream: BinaryIO) -> bool:
-    """A recipe or its schema, a PK3 that was built beside them, or a release."""
+    """A recipe or its schema, a PK3 that was built beside them, a release or a preview."""
+    if path.lower().endswith(".html"):
+        return b'<meta name="generator" content="wadpipe ' in stream.read(1024)
     if path.lower().endswith(".zip"):
         return is_release(stream)
     if "/" in path:

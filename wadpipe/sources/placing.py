@@ -12,7 +12,7 @@ from wadpipe.engine.slots import parse_slot
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import name_fault, upper_name
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
-from wadpipe.formats.picture.animation import may_have_frames
+from wadpipe.formats.picture.marks import may_have_frames
 from wadpipe.formats.pk3.paths import (
     UNREAD_FOLDERS,
     path_key,
@@ -34,7 +34,7 @@ from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.sources.dimgconv import METADATA
 from wadpipe.sources.flattening import script_name, source_script_name
-from wadpipe.sources.frames import takes_frames
+from wadpipe.sources.items import takes_frames
 
 DRAWN = (".png", ".jpg", ".jpeg", ".tga", ".pcx", ".dds", ".webp", ".qoi")  # by GZDoom
 

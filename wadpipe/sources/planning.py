@@ -1,9 +1,10 @@
 """Find out what a source holds. What needs no conversion is read at once."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
@@ -14,6 +15,7 @@ from wadpipe.engine.limits import MAX_MEDIA_BYTES
 from wadpipe.engine.targets import VANILLA, Target
 from wadpipe.formats.animated import Animation, encode_animated
 from wadpipe.formats.names import name_fault, upper_name
+from wadpipe.formats.picture.marks import may_have_frames
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import is_embedded
 from wadpipe.formats.scripts.table import CUMULATIVE
@@ -30,9 +32,8 @@ from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.dimgconv import with_metadata
 from wadpipe.sources.editing import WadEdits, only_nudges, without_idle_edits
 from wadpipe.sources.folders import find, folder_items, in_order, listed_items
-from wadpipe.sources.frames import FrameReader, takes_frames
 from wadpipe.sources.inputs import Inputs
-from wadpipe.sources.items import Item, item_at, split_suffix, unusable
+from wadpipe.sources.items import Item, item_at, split_suffix, takes_frames, unusable
 from wadpipe.sources.opening import LumpReader, decode_wad
 from wadpipe.sources.options import OptionRules
 from wadpipe.sources.packed import read_packed
@@ -42,6 +43,7 @@ from wadpipe.sources.strays import Stray
 
 if TYPE_CHECKING:
     from wadpipe.formats.pk3.reading import Members
+    from wadpipe.sources.frames import FrameReader
     from wadpipe.sources.placing import ModFolder
 
 _TABLE = "ANIMATED"
@@ -93,7 +95,6 @@ class SourceReader:
         self._entries: list[Resource | Item] = []
         self._plan = SourcePlan(source, str(source.origin), selection, self._entries)
         self._names: dict[tuple[str, str], Origin] = {}
-        self._frames = FrameReader(inputs, game, output.target, base, self.problems)
         self._animations: dict[str, list[Animation]] = {}  # by the file that each is of
 
     def plan(self) -> SourcePlan:
@@ -282,17 +283,25 @@ class SourceReader:
         is_whole = self._source.folder is not None
         given = self._inputs, self._game, self.problems
         for item in with_metadata(items, *given, is_whole=is_whole):
-            if item.cell or takes_frames(item.kind, item.name, split_suffix(item.origin.file)[1]):
+            if item.cell or self._is_animated(item):
                 self._add_frames(item)
             else:
                 self._add_items([item])
 
+    def _is_animated(self, item: Item) -> bool:
+        if item.is_named and item.kind != "sprites":  # maps use the name that the recipe gives
+            return False
+        if not takes_frames(item.kind, item.name, split_suffix(item.origin.file)[1]):
+            return False
+        if self._selection.rules_out(item.kind, item.name):
+            return False
+        if item.data is None:
+            return self._inputs.has_frames(item.origin.file)
+        return may_have_frames(io.BytesIO(item.data))
+
     def _add_frames(self, item: Item) -> None:
-        if not item.cell and self._selection.rules_out(item.kind, item.name):
-            self._add_items([item])  # which leaves it out, but lets its options match
-            return
         try:
-            frames = self._frames.frames(item)
+            frames = self._frame_reader.frames(item)
         except WadpipeError as failure:
             self.problems += failure.diagnostics
             return
@@ -300,6 +309,12 @@ class SourceReader:
         self._add_items(frames.items)
         if frames.animation and len(self._entries) - before == len(frames.items):
             self._animations.setdefault(item.origin.file, []).append(frames.animation)
+
+    @cached_property
+    def _frame_reader(self) -> "FrameReader":
+        from wadpipe.sources.frames import FrameReader
+
+        return FrameReader(self._inputs, self._game, self._output.target, self._base, self.problems)
 
     def _add_animations(self) -> None:
         """They come first, so that the rows that the author wrote have the last word."""

@@ -14,7 +14,8 @@ from wadpipe.convert.image.frames import read_frames
 from wadpipe.convert.image.raster import Paletted, rgba
 from wadpipe.convert.image.read_image import read_image
 from wadpipe.formats.errors import FormatError, LimitError, UnsupportedError
-from wadpipe.formats.picture.animation import may_have_frames, timeline
+from wadpipe.formats.picture.animation import timeline
+from wadpipe.formats.picture.marks import may_have_frames
 
 RED, GREEN, BLUE, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 0]
 

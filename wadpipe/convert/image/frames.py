@@ -14,15 +14,9 @@ from wadpipe.convert.image.draw_aseprite import aseprite_frames
 from wadpipe.convert.image.raster import Direct, Raster, grey_ramp
 from wadpipe.convert.image.read_png import png_raster
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.picture.animation import (
-    Layout,
-    apng_layouts,
-    check_total,
-    gif_layouts,
-    is_gif,
-    is_webp,
-)
-from wadpipe.formats.picture.aseprite import is_aseprite, read_aseprite
+from wadpipe.formats.picture.animation import Layout, apng_layouts, check_total, gif_layouts
+from wadpipe.formats.picture.aseprite import read_aseprite
+from wadpipe.formats.picture.marks import is_aseprite, is_gif, is_webp
 from wadpipe.formats.picture.png import check_size, read_png
 
 

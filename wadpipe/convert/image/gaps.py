@@ -4,9 +4,8 @@ A picture may have gaps of its own, such as a quotation mark or a monster's flyi
 are several ways to read a sheet, and the count of names chooses among those that are plausible.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
-from statistics import median, median_high
 
 import numpy as np
 
@@ -52,8 +51,8 @@ def _readings(ink: Array, is_font: bool) -> Iterator[Rows]:
             if is_font:
                 yield [_with_quotes_joined(row) for row in rows]
                 continue
-            yield _with_crumbs_joined(rows)
-            yield rows
+            yield _with_crumbs_joined(rows, 1)
+            yield _with_crumbs_joined(rows, 2 / 3)  # on an untidy sheet a small sprite may be near
             if not across and not widest:
                 yield from _unstacked(ink, rows)
 
@@ -119,9 +118,14 @@ def _area(box: Box) -> int:
     return (box.right - box.left) * (box.bottom - box.top)
 
 
+def _middle(numbers: Iterable[int]) -> int:
+    ranked = sorted(numbers)
+    return ranked[len(ranked) // 2]
+
+
 def baseline(row: Sequence[Box]) -> int:
     """The row of pixels just below most of the letters."""
-    return median_high(box.bottom for box in row)
+    return _middle(box.bottom for box in row)
 
 
 def _with_quotes_joined(row: list[Box]) -> list[Box]:
@@ -138,7 +142,7 @@ def _with_quotes_joined(row: list[Box]) -> list[Box]:
     return joined
 
 
-def _with_crumbs_joined(rows: Rows) -> Rows:
+def _with_crumbs_joined(rows: Rows, nearness: float) -> Rows:
     """Each speck goes to the nearest picture of its row, if that is nearer than pictures stand."""
     boxes = list(chain(*rows))
     areas = np.sort([_area(box) for box in boxes])
@@ -147,8 +151,8 @@ def _with_crumbs_joined(rows: Rows) -> Rows:
     for row in rows:
         large = [box for box in row if _area(box) >= _CRUMB * usual]
         gaps = [after.left - before.right for before, after in pairwise(large)]
-        reach = median(gaps) if gaps else np.sqrt(usual) / 2
-        joined.append(_gathered(row, _CRUMB * usual, reach))
+        reach = _middle(gaps) if gaps else np.sqrt(usual) / 2
+        joined.append(_gathered(row, _CRUMB * usual, nearness * reach))
     return joined
 
 
@@ -180,7 +184,7 @@ def _unstacked(ink: Array, rows: Rows) -> Iterator[Rows]:
                 parts += [_tight(ink, each.seen_from(-box.left, -box.top)) for each in inner]
             _counted(len(parts))
         boxes = parts
-    if min(map(_area, boxes)) < _CRUMB * median(map(_area, boxes)):
+    if min(map(_area, boxes)) < _CRUMB * _middle(map(_area, boxes)):
         return
     lines: Rows = []
     foot = 0  # of the picture that ends highest in the row

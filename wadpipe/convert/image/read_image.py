@@ -11,8 +11,8 @@ from wadpipe.convert.image.raster import OPAQUE, Direct, Paletted, Raster, bands
 from wadpipe.convert.image.read_png import png_raster
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
-from wadpipe.formats.picture.aseprite import is_aseprite
 from wadpipe.formats.picture.grid import Array
+from wadpipe.formats.picture.marks import is_aseprite
 from wadpipe.formats.picture.png import SIGNATURE, check_size, read_png
 from wadpipe.formats.sniff import picture_header, signature
 

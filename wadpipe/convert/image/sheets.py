@@ -8,7 +8,6 @@ from msgspec import Struct, structs
 
 from wadpipe.convert.image import image_notes
 from wadpipe.convert.image.background import cut_out
-from wadpipe.convert.image.frames import read_frames
 from wadpipe.convert.image.gaps import Rows, baseline, find_cells
 from wadpipe.convert.image.images import convert_decoded
 from wadpipe.convert.image.quantize import CYAN, find_mask
@@ -115,6 +114,8 @@ def _frames(data: bytes, cut: Cut) -> list[ImageFile]:
         raise _miscount(cut.count, len(numbers), detail, fix)
     if len(times.milliseconds) == 1:
         return [read_image(data)]
+    from wadpipe.convert.image.frames import read_frames
+
     offset = read_png(data).offset if data.startswith(SIGNATURE) else None
     return [ImageFile("PNG", raster, offset) for raster in read_frames(data, numbers)]
 

@@ -3,13 +3,14 @@
 import re
 import struct
 from collections.abc import Iterator, Sequence
-from typing import BinaryIO, Literal
+from typing import Literal
 
 from msgspec import Struct
 
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
-from wadpipe.formats.picture.aseprite import Tag, check_frames, is_aseprite, read_aseprite
+from wadpipe.formats.picture.aseprite import Tag, check_frames, read_aseprite
+from wadpipe.formats.picture.marks import is_aseprite, is_gif, is_webp
 from wadpipe.formats.picture.png import SIGNATURE, check_size, read_png
 
 _PNG_FRAME = struct.Struct(">4xIIIIHHBB")
@@ -43,31 +44,6 @@ class Layout(Struct, frozen=True, gc=False):
     colours: bytes = b""  # the rest are a GIF's
     hole: int | None = None
     is_interlaced: bool = False
-
-
-def is_gif(data: bytes) -> bool:
-    return data.startswith((b"GIF87a", b"GIF89a"))
-
-
-def is_webp(data: bytes) -> bool:
-    return data.startswith(b"RIFF") and data.startswith(b"WEBP", 8)
-
-
-def may_have_frames(stream: BinaryIO) -> bool:
-    """By the start of the file alone."""
-    head = stream.read(32)
-    if is_webp(head):
-        return head.startswith(b"VP8X", 12) and bool(int.from_bytes(head[20:21]) & 2)
-    if not head.startswith(SIGNATURE):
-        return is_gif(head) or is_aseprite(head)
-    at = len(SIGNATURE)
-    for _ in range(limits.MAX_IMAGE_CHUNKS):
-        stream.seek(at)
-        chunk = stream.read(12)
-        if chunk[4:8] in (b"acTL", b"IDAT", b""):
-            return chunk[4:8] == b"acTL" and int.from_bytes(chunk[8:]) > 1
-        at += 12 + int.from_bytes(chunk[:4])
-    return False
 
 
 def timeline(data: bytes) -> Timeline:

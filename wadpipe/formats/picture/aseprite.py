@@ -114,10 +114,6 @@ class Aseprite(Struct, gc=False):
     has_new_palette: bool = False
 
 
-def is_aseprite(data: bytes) -> bool:
-    return data[4:6] == b"\xe0\xa5" and data[12:14] in (b"\x08\0", b"\x10\0", b"\x20\0")
-
-
 def read_aseprite(data: bytes) -> Aseprite:
     try:
         return _read(memoryview(data))
