@@ -369,7 +369,6 @@ def test_an_animation_joins_the_authors_own_table_and_follows_exclude(project):
         ("sprites/bon1a0.gif", 2, "animated-image"),
         ("sprites/bon1.gif", 30, "picture-count"),
         ("flats/waterfal.gif", 2, "bad-name"),
-        ("flats/floor.gif", 2, "bad-name"),
     ],
 )
 def test_no_frame_is_lost(project, path, frames, rule):
@@ -384,6 +383,11 @@ def test_the_first_frame_is_taken_on_request(project):
     assert "2 frames" in run(*command, cwd=project.folder, status=1).stderr
     run(*command, "--allow", "animated-image", cwd=project.folder)
     assert (project.folder / "a.lmp").exists()
+
+
+def test_frames_that_replace_the_games_stills_are_pointed_out(project):
+    folder(project, {"flats/floor.gif": f.plain_gif([1, 2])}, target="boom")
+    assert [x.what for x in project.result.diagnostics] == ["its frames replace the game's FLOOR1"]
 
 
 def test_a_sprite_with_another_count_than_the_games_is_pointed_out(project):

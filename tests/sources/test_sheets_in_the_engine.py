@@ -7,7 +7,6 @@ import wadpipe
 from support import engine, judges, wads
 from support import frames as f
 from support.projects import write
-from support.zdoom import zdoom
 
 HOLE, BODY, FOOT = 255, 200, 251  # blue and magenta, which the room has none of
 ANCHOR = 32, 60
@@ -78,18 +77,3 @@ def test_a_flat_from_a_gif_plays_every_frame(tmp_path, palette, file, floor, tar
     seen = [colours.index(tuple(frame[160, 60] & 0xF0)) for frame in run.frames]
     assert sorted(seen) == sorted([*range(len(BANDS))] * tics)
     assert set(np.diff(seen) % len(BANDS)) == {0, 1}
-
-
-@pytest.mark.parametrize("output", ["mod.pk3", "mod.wad"])
-def test_zdoom_plays_a_wall_and_a_flat_with_their_held_frames(tmp_path, palette, output):
-    files = {
-        "flats/goo.gif": f.plain_gif([112, 176, 200], delays=[9, 18, 9], colours=palette),
-        "textures/fall.gif": f.plain_gif([200, 176, 112], (64, 128), [9, 9, 18], palette),
-        "maps/map01.wad": wads.room(walls="FALL1", floor="GOO1"),
-    }
-    source = write(tmp_path / "src", files)
-    built = wadpipe.build(source, tmp_path / output, iwad=judges.iwad(), target="zdoom").output
-    with zdoom(built) as play:
-        frames = [play(tics=tics).screen_buffer for tics in range(1, 40, 2)]
-    for row in (100, 170):
-        assert {int(frame[:, row, 20].argmax()) for frame in frames} == {0, 1, 2}

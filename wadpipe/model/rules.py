@@ -245,6 +245,12 @@ FRAME_COUNT = Rule(
     "Give it as many as the game's has, or name its frames with braces.",
     allow="spares",
 )
+FRAME_NAME = Rule(
+    "frame-name",
+    "The numbered frames of an animated file replace still flats or walls of the game's.",
+    "Give the file a new name, or name its frames with braces.",
+    allow="spares",
+)
 FIXED_SPEED = Rule(
     "fixed-speed",
     "An animated file replaces a built-in animation, whose speed the target cannot change.",

@@ -123,10 +123,10 @@ class FrameReader(Struct, dict=True):
             fix = "give the file a shorter name, or name the frames with braces in a recipe"
             raise WadpipeError(error(rules.BAD_NAME, fault, item.origin, why=why, fix=fix))
         if taken := [x for x in names if x != item.name and (item.kind, x) in self._games_surfaces]:
-            what = f"its frames would replace the game's {listed(taken, 4)}"
-            why = "they are no animation of the game's, and every map that has them would flicker"
+            what = f"its frames replace the game's {listed(taken, 4)}"
+            why = "they are no animation of the game's, and every map that has them will play it"
             fix = "give the file a new name, or name the frames with braces in a recipe"
-            raise WadpipeError(error(rules.BAD_NAME, what, item.origin, why=why, fix=fix))
+            self._problems.append(warning(rules.FRAME_NAME, what, item.origin, why=why, fix=fix))
         return self._animated(item, names, times, tag)
 
     @cached_property
