@@ -335,6 +335,6 @@ def _failure(run: Run, mod: Loadout, *, is_assumed: bool) -> Diagnostic:
         return error(rules.DEMO_FAILED, what, run.demo, why=run.why, fix=run.fix or fix)
     what = f"{run.map or 'the mod'} fails in {run.engine}"
     fix = "run `wadpipe check` on it, which may name the cause"
-    if is_assumed:
+    if is_assumed and run.map:
         fix += ", or give --target if it is for later engines"
     return error(rules.MAP_FAILED, what, run.map or mod.file, why=run.why, fix=run.fix or fix)
