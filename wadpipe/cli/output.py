@@ -37,6 +37,8 @@ def show(diagnostics: Iterable[Diagnostic]) -> None:
             more = ", ..." if len(places) > _PLACES_SHOWN else ""
             line = f"  and {len(rest):,} more like it: {', '.join(places[:_PLACES_SHOWN])}{more}"
             click.echo(printable(line), err=True)
+    if failed := [rule for level, rule in groups if level == "error"]:
+        click.echo(f"to learn more, run `wadpipe explain {failed[0]}`", err=True)
 
 
 def _is_of_one_map(found: Diagnostic) -> bool:
