@@ -17,7 +17,7 @@ from wadpipe.version import VERSION
 
 COMMANDS = (
     *("init", "serve", "build", "play", "test", "merge", "check", "release", "verify"),
-    *("extract", "convert", "ls", "diff", "preview"),
+    *("extract", "convert", "ls", "diff", "preview", "explain"),
 )
 
 
