@@ -123,8 +123,3 @@ class TextureSet:
                 spans.append(Span(at, x, count, texture.patches[total] if count == 1 else None))
             at, count, total = x, count + step, total + index
         return spans
-
-
-def drawn_width(width: int) -> int:
-    """The engine repeats a texture at the power of two that its width reaches."""
-    return 1 << max(width.bit_length() - 1, 0)

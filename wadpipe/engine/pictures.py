@@ -146,3 +146,8 @@ def size_within(size: tuple[int, int], room: tuple[int, int]) -> tuple[int, int]
 def wall_size(width: int, height: int, rows: int) -> tuple[int, int]:
     """The size with that many rows that is nearest in shape, and a power of two wide."""
     return 2 ** min(max(0, round(math.log2(width * rows / height))), 14), rows
+
+
+def drawn_width(width: int) -> int:
+    """The engine repeats a texture at the power of two that its width reaches."""
+    return 1 << max(width.bit_length() - 1, 0)

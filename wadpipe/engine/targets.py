@@ -50,6 +50,7 @@ class Target(Profile):
     large_patches = False  # a column may lie past the first 64 KiB of its patch
     max_composite_bytes = 0x10000  # offsets into it are kept in 16 bits
     masked_composites = False  # a two-sided line's middle texture may have overlapping patches
+    odd_widths = False  # its engines' later versions repeat a texture at any width
     any_texture_shape = False  # any width, columns with no patch, and the first texture is drawn
     mixes_surfaces = False  # any picture can go on a wall or a floor
     every_texture_table = False  # it reads each file's TEXTURE1 and TEXTURE2, not just the last
@@ -97,6 +98,13 @@ class Target(Profile):
     port_scripts = False  # SKYDEFS and the like, each in at least one of its engines
     actor_scripts = False  # DECORATE, ZScript and ACS can define or ask for any name
 
+    def early_repeat(self, columns: int) -> str:
+        """What becomes of a texture whose width is no power of two."""
+        who = "the engine repeats"
+        if self.odd_widths:
+            who = "Crispy Doom before 7.1, dsda-doom before 0.29 and other older ports repeat"
+        return f"{who} it every {columns} columns, so the rest never show"
+
     def adds_thing(self, kind: int) -> bool:
         return any(low <= kind <= high for low, high in self.added_things)
 
@@ -114,7 +122,7 @@ class _LimitRemoving(Target):
             "gl nodes": "a Crispy Doom later than 7.1",
         }
     )
-    joins_ranges = tall_pictures = exact_textures = wide_screens = True
+    joins_ranges = tall_pictures = exact_textures = odd_widths = wide_screens = True
     mirrors_offsets: tuple[str, ...] = ("doom",)
     forgives_sounds_and_flats = forgives_textures = skips_broken_animations = mends_lines = True
     sound_files: Literal["never", "some ports", "always"] = "some ports"

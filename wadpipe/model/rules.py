@@ -1274,8 +1274,9 @@ LARGE_PATCH = Rule(
 )
 TEXTURE_WIDTH = Rule(
     "texture-width",
-    "A texture's width is no power of two, so it repeats early: 96 wide acts as 64. For an image "
-    "in textures/ it is an error, which offers a `size`.",
+    "A texture's width is no power of two, so it repeats early: 96 wide acts as 64. The newest "
+    "ports draw any width. On vanilla it is an error for an image in textures/ whose lost columns "
+    "a wall needs.",
     "Make it 64, 128 or another power of two wide.",
     allow="passes",
     levels="WWW-",
@@ -1310,7 +1311,7 @@ TUTTI_FRUTTI = Rule(
 TALL_TEXTURE = Rule(
     "tall-texture",
     "A solid wall has a texture of over 128 rows, which repeats at row 128. For an image in "
-    "textures/ that has no holes it is an error, which offers a `size`.",
+    "textures/ that has no holes it is an error if a wall needs those rows.",
     "Stack textures of 128 rows.",
     allow="passes",
     levels="W---",

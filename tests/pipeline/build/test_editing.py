@@ -12,6 +12,7 @@ import wadpipe
 from support import audio, engine, judges, wads, zips
 from support.cli import wadpipe as command
 from support.projects import GAME_TEXTURES, PALETTE, Project, errors_of, noise, png, whole, write
+from support.suspects import hall, sector, side
 from wadpipe.engine.palette import DOOM_PALETTE
 
 ROWS = np.array([[64, 65, -1], [79, 80, 3]])
@@ -234,8 +235,6 @@ def test_text_is_lettered_to_fit_and_takes_options(project):
         ("flats/photo.jpg", (512, 512), "vanilla", "flat-size"),
         ("flats/photo.jpg", (1200, 900), "boom", "too-large"),
         ("textures/photo.jpg", (512, 512), "vanilla", "tall-picture"),
-        ("textures/photo.jpg", (256, 256), "vanilla", "tall-texture"),
-        ("textures/photo.jpg", (96, 128), "boom", "texture-width"),
         ("graphics/m_doom.jpg", (400, 150), "vanilla", "off-screen"),
         ("graphics/m_doom.jpg", (512, 512), "vanilla", "tall-picture"),
         ("sprites/bar1a0.jpg", (300, 600), "vanilla", "tall-picture"),
@@ -252,6 +251,56 @@ def test_the_option_that_an_error_offers_mends_it(tmp_path, file, size, target, 
     assert found.rule == rule
     offered = re.findall(r"`((?:size|fit): .*?)`", found.fix)
     assert rule not in [x.rule for x in build(", ".join(offered)).diagnostics]
+
+
+def build_walls(folder, level, size, target="vanilla", keys="", image=None):
+    recipe = f"sources: [{{folder: ., {keys or 'match: rgb'}}}]"
+    write(folder, {"textures/art.png": image or photograph(size), "wadpipe.yaml": recipe})
+    write(folder, {"maps/map01.wad": level} if level else {})
+    return wadpipe.build(folder, folder / "out.wad", iwad=judges.iwad(), target=target)
+
+
+@pytest.mark.parametrize(
+    ("size", "rule"), [((96, 128), "texture-width"), ((64, 200), "tall-texture")]
+)
+def test_a_wall_that_needs_what_vanilla_loses_is_an_error(tmp_path, size, rule):
+    level = wads.room(walls="ART", SECTORS=sector(0, 200))
+    [found] = errors_of(build_walls, tmp_path, level, size)
+    assert (found.rule, "linedef 0 of MAP01" in found.what) == (rule, True)
+    offered = ", ".join(re.findall(r"`((?:size|fit): .*?)`", found.fix))
+    assert rule not in [
+        x.rule for x in build_walls(tmp_path, level, size, keys=offered).diagnostics
+    ]
+
+
+@pytest.mark.parametrize(
+    ("level", "size", "target", "warned"),
+    [
+        (None, (96, 128), "vanilla", {"texture-width"}),
+        (None, (64, 200), "vanilla", {"tall-texture"}),
+        (wads.room(walls="ART"), (96, 128), "limit-removing", {"texture-width"}),
+        (wads.room(walls="ART"), (96, 128), "boom", {"texture-width"}),
+        (wads.room(walls="ART"), (64, 200), "vanilla", set()),
+        (wads.room(walls="ART"), (520, 128), "vanilla", {"texture-width"}),
+        (
+            hall(side(middle="ART"), near=sector(0, 200), far=sector(0, 200)),
+            (64, 200),
+            "vanilla",
+            set(),
+        ),
+    ],
+)
+def test_an_odd_size_that_may_look_right_builds(tmp_path, level, size, target, warned):
+    found = build_walls(tmp_path, level, size, target).diagnostics
+    assert {x.rule for x in found} & {"texture-width", "tall-texture"} == warned
+
+
+def test_a_wall_whose_lost_part_only_repeats_builds(tmp_path):
+    file = io.BytesIO()
+    Image.fromarray(np.tile(np.arange(256, dtype="u1").reshape(8, 32), (25, 3))).save(file, "PNG")
+    level = wads.room(walls="ART", SECTORS=sector(0, 200))
+    found = build_walls(tmp_path, level, None, image=file.getvalue()).diagnostics
+    assert {x.level for x in found if x.rule in ("texture-width", "tall-texture")} == {"warning"}
 
 
 def test_a_levels_sky_is_no_wall_that_is_too_tall(tmp_path):

@@ -5,7 +5,8 @@ import struct
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, violation
-from wadpipe.checks.textureset import TextureSet, drawn_width
+from wadpipe.checks.textureset import TextureSet
+from wadpipe.engine.pictures import drawn_width
 from wadpipe.formats.picture.columns import END, first_post
 from wadpipe.formats.textures import Placement
 from wadpipe.model import rules
@@ -143,7 +144,7 @@ def looks(mod: CheckedMod, textures: TextureSet, number: int) -> Findings:
             rules.TEXTURE_WIDTH,
             f"the texture {texture.name} is {texture.width} wide, which is not a power of two",
             textures.where(number),
-            why=f"the engine repeats it every {width} columns, so the rest never show",
+            why=mod.target.early_repeat(width),
             fix=f"make it {width} or {2 * width} wide",
             subjects=[texture.name],
         )

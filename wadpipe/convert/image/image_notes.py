@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wadpipe.convert.image.quantize import CYAN
 from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.limits import MAX_IMAGE_PIXELS, MAX_SIDE
-from wadpipe.engine.pictures import WALL_ROWS, size_within, wall_size
+from wadpipe.engine.pictures import WALL_ROWS, drawn_width, size_within, wall_size
 from wadpipe.engine.targets import LIMIT_REMOVING, ZDOOM, Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.model import rules
@@ -112,14 +112,14 @@ def too_large(size: tuple[int, int], option: str) -> Diagnostic:
 
 
 def tall_wall(width: int, height: int, spec: Spec) -> Diagnostic:
-    return error(
+    return warning(
         rules.TALL_TEXTURE,
         f"this wall is {height} rows high",
         why=f"vanilla Doom repeats a solid wall at {WALL_ROWS} rows, so the rest would never show",
         fix=(
             _resize(wall_size(width, height, WALL_ROWS), spec),
             setting("target", LIMIT_REMOVING),
-            setting("allow", rules.TALL_TEXTURE.name, "if it only hangs between two sectors"),
+            setting("allow", rules.TALL_TEXTURE.name, "if those rows do not matter"),
         ),
     )
 
@@ -129,12 +129,11 @@ def wall_width(width: int, height: int, spec: Spec) -> Diagnostic:
         resize = _resize(wall_size(width, height, WALL_ROWS), spec)
     else:  # it may have been drawn to tile
         resize = _resize(wall_size(width, height, height), spec, "and `fit: stretch`")
-    accept = setting("allow", rules.TEXTURE_WIDTH.name, "if no wall is wider than that")
-    return error(
+    accept = setting("allow", rules.TEXTURE_WIDTH.name, "if those columns do not matter")
+    return warning(
         rules.TEXTURE_WIDTH,
         f"this wall is {width} wide, which is not a power of two",
-        why=f"the engine repeats it every {2 ** (width.bit_length() - 1)} columns, so the rest "
-        "would never show",
+        why=spec.target.early_repeat(drawn_width(width)),
         fix=with_offer((resize, accept)),
     )
 

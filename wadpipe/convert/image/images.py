@@ -35,7 +35,7 @@ from wadpipe.engine.games import HERETIC
 from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.games.game import AUTOMAP
 from wadpipe.engine.limits import MAX_SIDE
-from wadpipe.engine.pictures import WALL_ROWS
+from wadpipe.engine.pictures import WALL_ROWS, drawn_width
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array, Grid, batches
 from wadpipe.formats.picture.pack_posts import pack_pictures, pack_strips
@@ -50,6 +50,7 @@ _CONVERTING_OPTIONS = ("transparent", "match", "dither", "avoid", "split")
 _SCREENS = (SCREEN, AUTOMAP)
 _MAX_RAW_PIXELS = 1024 * 1024
 _DEUTEX_HOLE = 247
+_NO_INDEX = np.int16(-1)
 _HELD_PIXELS = 2**19  # decoded images wait for each other only while they fit the cache
 
 
@@ -406,10 +407,18 @@ def _wall_misfits(spec: Spec, grid: Grid) -> Iterator[Diagnostic]:
     )
     # One with holes hangs between two sectors, where all its rows are drawn.
     is_solid = grid.mask is None and grid.split and spec.role != "backdrop"
-    if is_solid and not spec.target.exact_textures and height > max(WALL_ROWS, old_height):
+    is_tall = is_solid and not spec.target.exact_textures and height > max(WALL_ROWS, old_height)
+    if is_tall and not _repeats_after(grid.pixels, WALL_ROWS):
         yield image_notes.tall_wall(width, height, spec)
     elif not spec.target.any_texture_shape and width.bit_count() > 1 and width != old_width:
-        yield image_notes.wall_width(width, height, spec)
+        shown = grid.pixels if grid.mask is None else np.where(grid.mask, grid.pixels, _NO_INDEX)
+        if not _repeats_after(shown.T, drawn_width(width)):
+            yield image_notes.wall_width(width, height, spec)
+
+
+def _repeats_after(rows: Array, count: int) -> bool:
+    """Whether the later rows are what the engine draws in their place anyway."""
+    return np.array_equal(rows[count:], rows[:-count])
 
 
 def _quantize(job: _Job, matcher: Matcher, palette: bytes) -> Grid:

@@ -79,6 +79,7 @@ def compile_plan(
             converter.cache.start_saving()
             found = check_built(built, converter.cache.memo if converter.cache.is_on else None)
             told = {(x.rule, x.where) for x in problems}  # by a converter, which knows more
+            problems = _with_walls_judged(problems, built)
             problems += [x for x in found if x.level == "error" or (x.rule, x.where) not in told]
     else:
         with _packing(built.directory, converter):
@@ -96,6 +97,20 @@ def compile_plan(
 
         return structs.replace(built, directory=in_source_order(built.directory, plan.sources))
     return _compressed(built) if plan.recipe.compress else built
+
+
+def _with_walls_judged(problems: list[Diagnostic], built: Assembled) -> list[Diagnostic]:
+    sizes = rules.TEXTURE_WIDTH.name, rules.TALL_TEXTURE.name
+    misfits = [each for each in problems if each.rule in sizes]
+    if not misfits or built.target.odd_widths:
+        return problems
+    from wadpipe.checks.checked import CheckedMod
+    from wadpipe.pipeline.build.walls import judged_by_walls
+
+    base = built.base.directory if built.base else None
+    mod = CheckedMod([built.directory], base, built.target, built=True)
+    others = [each for each in problems if each.rule not in sizes]
+    return [*others, *judged_by_walls(misfits, mod, built.report)]
 
 
 def _compressed(built: Assembled) -> Assembled:

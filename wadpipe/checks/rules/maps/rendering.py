@@ -11,7 +11,8 @@ from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import EVERY_FAMILY, Findings, check, choose, violation
 from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask
-from wadpipe.checks.textureset import TextureSet, drawn_width
+from wadpipe.checks.textureset import TextureSet
+from wadpipe.engine.pictures import drawn_width
 from wadpipe.formats.maps.records import LOWER_UNPEGGED, TWO_SIDED, UPPER_UNPEGGED
 from wadpipe.formats.picture.columns import WRAP
 from wadpipe.formats.picture.posts import solid_rows
