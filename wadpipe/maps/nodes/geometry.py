@@ -39,8 +39,8 @@ class Geometry(Struct, frozen=True):
         sides[sides == NO_SIDE] = -1
         check_indices(np.vstack([ends, sides]), side_sectors, len(stored), count, frontless=True)
         vertices = np.array([stored["x"], stored["y"]], np.int64)[:, : ends.max(initial=-1) + 1]
-        points = np.vstack([vertices[:, ends[0]], vertices[:, ends[1]]])
-        walls = points[:, (sides >= 0).any(axis=0)]
+        points = np.vstack([vertices.take(each, axis=1) for each in ends])
+        walls = points.compress((sides >= 0).any(axis=0), axis=1)
         if np.array_equal(walls[:2], walls[2:]):
             why, fix = "the player would have nowhere to stand", "draw a sector, or remove the map"
             raise WadpipeError(error(rules.EMPTY_MAP, "it has no walls", why=why, fix=fix))

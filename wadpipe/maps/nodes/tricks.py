@@ -146,23 +146,25 @@ def are_older_than_lines(lumps: Mapping[str, bytes]) -> bool:
         return False
     if (first + count).max() > len(segs) or not count.sum():
         return False
-    drawn = segs[ranges(first, count)]
-    line, ends = drawn["line"].astype(np.int64), np.array([drawn["v1"], drawn["v2"]])
+    drawn = ranges(first, count)  # picking whole records is many times slower than their fields
+    line, *pair = (segs[field].take(drawn).astype(np.int64) for field in ("line", "v1", "v2"))
+    ends = np.array(pair)
     if line.max() >= geometry.points.shape[1] or ends.max() >= len(stored):
         return False
-    x, y = stored["x"][ends], stored["y"][ends]
+    x, y = stored["x"].take(ends), stored["y"].take(ends)
     length = abs(geometry.points[2:] - geometry.points[:2]).sum(axis=0)
     bare = (length > _SLIP) & (geometry.sectors[0] != geometry.sectors[1])
     bare[segs["line"][segs["line"] < len(bare)]] = False  # a polyobject's need no subsector
-    if bare.any() or abs(_ahead(geometry.points[:, line], x, y)).max() > _SLIP:
+    if bare.any() or abs(_ahead(geometry.points.take(line, axis=1), x, y)).max() > _SLIP:
         return True
     # A seg moves with its vertex, and then lies outside its subsector's box.
     children = np.hstack([nodes["right"], nodes["left"]]).astype(np.int64) - SUBSECTOR_BIT
     is_leaf = (children >= 0) & (children < len(count))
     boxes = np.tile([0x8000, -0x8000, -0x8000, 0x8000], (len(count), 1))
-    boxes[children[is_leaf]] = np.vstack([nodes["right_box"], nodes["left_box"]])[is_leaf]
-    top, bottom, left, right = boxes.repeat(count, axis=0).T
-    return bool(np.max([y - top, bottom - y, left - x, x - right]) > _SLIP)
+    every = np.vstack([nodes["right_box"], nodes["left_box"]])
+    boxes[children[is_leaf]] = every.compress(is_leaf, axis=0)
+    top, bottom, left, right = boxes.T.repeat(count, axis=1)
+    return any(gap.max() > _SLIP for gap in (y - top, bottom - y, left - x, x - right))
 
 
 def _fit(geometry: Geometry, side: Ints, ends: Ints, vertices: bytes) -> bool:
