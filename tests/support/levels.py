@@ -93,17 +93,18 @@ def pillar(x, y, size, around=0):
     return loop([(x, y), (x + size, y), (x + size, y + size), (x, y + size)], around)
 
 
-def drawn(lines, start=(32, 32)):
+def drawn(lines, start=(32, 32), special=0):
     """A map without nodes, from (start, end, front sector, back sector or None) for each line.
 
-    Lines that face the same sector in the same way share a sidedef.
+    Lines that face the same sector in the same way share a sidedef. The first gets `special`.
     """
     vertices, sides, linedefs = {}, {}, []
     for a, b, *sectors in lines:
         solid = sectors[1] is None
         ends = [vertices.setdefault(point, len(vertices)) for point in (a, b)]
         faces = [0xFFFF if s is None else sides.setdefault((s, solid), len(sides)) for s in sectors]
-        linedefs.append(struct.pack("<7H", *ends, 1 if solid else 4, 0, 0, *faces))
+        action = 0 if linedefs else special
+        linedefs.append(struct.pack("<7H", *ends, 1 if solid else 4, action, 0, *faces))
     wall = name8("STARTAN3")
     sector = struct.pack("<2h8s8s3h", 0, 128, b"FLOOR0_1", b"CEIL1_1", 255, 0, 0)
     return dict.fromkeys(ORDER.split(), b"") | {

@@ -54,7 +54,8 @@ def sprites(game, without=()):
 
 def heretic_map(name="E1M1", things=(), special=0, line=0, walls="WALL", floor="FLOOR03"):
     """`things` are types, and `special` is the sector's."""
-    lumps = dict(room(name, walls, floor, "F_SKY1", [(400, 256, 0, x) for x in things]))
+    spread = [(400 - 100 * (n % 3), 256 + 100 * (n // 3 % 2), 0, x) for n, x in enumerate(things)]
+    lumps = dict(room(name, walls, floor, "F_SKY1", spread))
     lumps["SECTORS"] = lumps["SECTORS"][:22] + struct.pack("<2h", special, 0)
     lumps["LINEDEFS"] = lumps["LINEDEFS"][:6] + struct.pack("<h", line) + lumps["LINEDEFS"][8:]
     return list(lumps.items())

@@ -100,7 +100,9 @@ def hall(face=None, flags=4, near=None, far=None, length=512, **swap):
     segs = [*segs[:3], (2, 5, 0xC000, 6, 0, 0), *segs[3:], (5, 2, 0x4000, 6, 1, 0)]
     lumps = {
         "THINGS": things((64, length // 2, 0, 1, 7)),
-        "LINEDEFS": b"".join(struct.pack("<7h", a, b, 1, 0, 0, s, -1) for a, b, s in lines)
+        "LINEDEFS": b"".join(
+            struct.pack("<7h", a, b, 1, 11 * (a == 4), 0, s, -1) for a, b, s in lines
+        )
         + struct.pack("<7h", 2, 5, flags, 0, 0, 2, 3),
         "SIDEDEFS": b"".join(side(middle="STARTAN3", sector=n) for n in (0, 1))
         + (face or side())
@@ -149,7 +151,9 @@ def padding(total):
 
 
 def hexen_room():
-    lines = b"".join(struct.pack("<3H6x2h", n, (n + 1) % 4, 1, n, -1) for n in range(4))
+    lines = b"".join(
+        struct.pack("<3HB5x2h", n, (n + 1) % 4, 1, 243 * (n == 3), n, -1) for n in range(4)
+    )
     start = struct.pack("<7h6x", 0, 64, 256, 0, 0, 1, 0x7E7)
     return [*room(THINGS=start, LINEDEFS=lines), ("BEHAVIOR", b"ACS\0\x08\0\0\0" + bytes(8))]
 
@@ -172,7 +176,8 @@ def udmf_room(wall="STARTAN3", floor="FLOOR0_1", kinds=(1,), last_side=3):
     text = 'namespace="zdoom";'
     for n, (x, y) in enumerate([(0, 0), (0, 512), (512, 512), (512, 0)]):
         front = last_side if n == 3 else n
-        text += f"vertex{{x={x}.0;y={y}.0;}} linedef{{v1={n};v2={(n + 1) % 4};sidefront={front};}}"
+        text += f"vertex{{x={x}.0;y={y}.0;}} linedef{{v1={n};v2={(n + 1) % 4};sidefront={front};"
+        text += "special=243;playeruse=true;}" if n == 3 else "}"
         text += f'sidedef{{sector=0;texturemiddle="{wall}";}}'
     text += f'sector{{heightceiling=128;texturefloor="{floor}";textureceiling="CEIL1_1";}}'
     text += "".join(f"thing{{x=64.0;y=256.0;type={k};skill3=true;single=true;}}" for k in kinds)

@@ -130,7 +130,7 @@ def room(name="MAP01", walls="STARTAN3", floor="FLOOR0_1", ceiling="CEIL1_1", th
     """A playable, fully lit square room, 512 wide. The player stands at (64, 256), facing east.
 
     `walls` is one texture, or four (west, north, east, south). `things` are (x, y, angle, type),
-    and a keyword such as `REJECT=b""` replaces that lump.
+    and a keyword such as `REJECT=b""` replaces that lump. The south wall is the exit's switch.
     """
     walls = [walls] * 4 if isinstance(walls, str) else walls
     corners = [(0, 0), (0, 512), (512, 512), (512, 0)]
@@ -138,7 +138,9 @@ def room(name="MAP01", walls="STARTAN3", floor="FLOOR0_1", ceiling="CEIL1_1", th
     sides = range(4)
     lumps = {
         "THINGS": b"".join(struct.pack("<5h", *t, 7) for t in [(64, 256, 0, 1), *things]),
-        "LINEDEFS": b"".join(struct.pack("<7h", i, (i + 1) % 4, 1, 0, 0, i, -1) for i in sides),
+        "LINEDEFS": b"".join(
+            struct.pack("<7h", i, (i + 1) % 4, 1, 11 * (i == 3), 0, i, -1) for i in sides
+        ),
         "SIDEDEFS": b"".join(bytes(4) + name8("-") * 2 + name8(w) + bytes(2) for w in walls),
         "VERTEXES": b"".join(struct.pack("<2h", *corner) for corner in corners),
         "SEGS": b"".join(struct.pack("<6H", i, (i + 1) % 4, angles[i], i, 0, 0) for i in sides),

@@ -41,7 +41,8 @@ def hall(wall="STARTAN3", hung="-", north="STARTAN3", height=128, down=0):
     corners = [(0, 0), (0, 256), (128, 256), (256, 256), (256, 0), (128, 0)]
     walls = ["STARTAN3", "STARTAN3", north, wall, "STARTAN3", "STARTAN3"]
     sides = [*zip(walls, [0, 0, 1, 1, 1, 0], strict=True), (hung, 0), ("-", 1)]
-    lines = [(i, (i + 1) % 6, 1, 0, 0, i, -1) for i in range(6)] + [(2, 5, 4, 0, 0, 6, 7)]
+    lines = [(i, (i + 1) % 6, 1, 11 * (i == 0), 0, i, -1) for i in range(6)]
+    lines.append((2, 5, 4, 0, 0, 6, 7))
     sector = struct.pack("<2h8s8s3h", 0, height, b"FLOOR0_1", b"CEIL1_1", 255, 0, 0)
     level = drawn(box(0, 0, 256), start=(24, 128)) | {
         "LINEDEFS": b"".join(struct.pack("<7h", *line) for line in lines),
@@ -330,7 +331,7 @@ def test_damaged_nodes_are_rebuilt_and_the_blockmap_stays(tmp_path):
 
 
 def test_a_blockmap_that_fits_only_when_stacked_keeps_its_lists(tmp_path):
-    old = unstacked(compiled(drawn([*box(0, 0, 15000), *pillar(200, 200, 64)])))
+    old = unstacked(compiled(drawn([*box(0, 0, 15000), *pillar(200, 200, 64)], special=11)))
     level, rules = mended_map(old, tmp_path)
     assert rules == ["large-blockmap"]
     assert len(level["BLOCKMAP"]) < 65536 < len(old["BLOCKMAP"])

@@ -20,9 +20,9 @@ from wadpipe.model.rules import RULES, Rule
 
 Findings = Iterator[Diagnostic]
 Finder = Callable[..., Findings]
-# The mod's maps in any format; those of them that are run as stored, with Doom's specials, nodes
-# and renderer; and the IWAD's, for what the mod breaks in them.
-Maps = Literal["own", "binary", "stock"]
+# The mod's maps in any format; those in the game's own; those of them that are run as stored, with
+# their nodes and Doom's renderer; and the IWAD's, for what the mod breaks in them.
+Maps = Literal["own", "native", "binary", "stock"]
 EVERY_FAMILY = frozenset(game.family for game in GAMES.values())
 _LEVELS: dict[str, Level | None] = {"E": "error", "W": "warning", "N": "note", "-": None}
 _COLUMNS = {target: at for at, target in enumerate(TARGETS.values())}

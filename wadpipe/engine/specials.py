@@ -18,6 +18,7 @@ ID24_MUSIC_SPECIALS, ID24_TINT_SPECIALS = (
 # Boom's generalised specials, of which the crushers come first. The low bits are the trigger.
 GENERALISED, GENERALISED_CRUSHERS = range(0x2F80, 0x8000), range(0x2F80, 0x3000)
 TRIGGER_BITS, WALKED, PUSHED = 6, 0, 6
+PLAIN_SECTOR_BITS = 0x1F  # of a sector's special, those that mean what they do in Doom
 
 # In Hexen's format, the specials that move their own line's side.
 HEXEN_SCROLLERS = frozenset({52, 100, 101, 102, 103, 221, 222, 225})

@@ -1716,6 +1716,62 @@ LINE_SPECIAL = Rule(
     levels="WW--",
 )
 
+# Checks: how a map plays
+
+NO_EXIT = Rule(
+    "no-exit",
+    "No line, sector or boss ends a map, so it cannot be finished.",
+    "Give a line an exit's special, or allow the rule if the game is meant to stop there.",
+    allow="passes",
+    levels="WWWW",
+    is_of_one_map=True,
+)
+MISSING_KEY = Rule(
+    "missing-key",
+    "A locked door or switch needs a key that a single player cannot find, on one skill or on all.",
+    "Place the key, correct its flags, or take the lock off.",
+    allow="passes",
+    levels="WWWW",
+)
+DEAD_TAG = Rule(
+    "dead-tag",
+    "A line does nothing, as its tag leads to no sector, line or teleport destination. Or it has "
+    "no tag, and in vanilla moves every untagged sector.",
+    "Correct the tag, or clear the special.",
+    allow="passes",
+    levels="WWWW",
+)
+BARE_WALL = Rule(
+    "bare-wall",
+    "A wall in the player's sight has no texture, so the screen smears there.",
+    "Give it a texture.",
+    allow="passes",
+    levels="WWWW",
+)
+STUCK_THING = Rule(
+    "stuck-thing",
+    "A monster or a player starts in a wall, in another thing or under too low a ceiling, and "
+    "cannot take a step.",
+    "Move it clear.",
+    allow="passes",
+    levels="WWWW",
+)
+LARGE_SAVEGAME = Rule(
+    "large-savegame",
+    "A game saved at a map's start takes over 180,224 bytes, so vanilla quits with `Savegame "
+    "buffer overrun`.",
+    "Use fewer things and lines, or raise the target.",
+    allow="passes",
+    levels="W---",
+)
+DRAWSEGS = Rule(
+    "drawsegs",
+    "A map's first view has over 256 pieces of wall, so vanilla leaves holes for the farthest.",
+    "Put fewer lines in sight.",
+    allow="passes",
+    levels="W---",
+)
+
 # Checks: Heretic and Hexen
 
 MAP_LIMIT = Rule(

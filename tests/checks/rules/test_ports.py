@@ -27,6 +27,12 @@ def placed(kind, flags):
     return room(THINGS=s.things((64, 256, 0, 1, 7), (200, 256, 0, kind, flags)))
 
 
+def aimed(special):
+    """A line whose tag leads to a sector with a teleport's destination, and to another line."""
+    lumps = s.extended(line(special, 1), "THINGS", s.things((300, 256, 0, 14, 7)))
+    return s.edited(s.edited(lumps, "SECTORS", 24, 1), "LINEDEFS", 22, 1)
+
+
 def floor(special):
     return room(SECTORS=s.sector(special=special))
 
@@ -41,7 +47,7 @@ def floor(special):
         (lambda: s.extended_room(b"XGLN"), "boom", "port-nodes", "Woof 12"),
         (lambda: cycle("FLAT1", "FLAT1", 65536), "boom", "bad-animation", "dsda-doom 0.29"),
         (lambda: cycle("FLAT1", "FLAT2", 8), "limit-removing", "ignored-table", "Crispy Doom"),
-        (lambda: line(271, 1), "limit-removing", "line-special", "Crispy Doom"),
+        (lambda: aimed(271), "limit-removing", "line-special", "Crispy Doom"),
         (lambda: line(2050), "boom", "idle-special", "Woof"),
     ],
 )
@@ -72,10 +78,10 @@ def test_extended_nodes_that_are_cut_short_anywhere(found, magic):
 @pytest.mark.parametrize(
     ("lumps", "idle"),
     [
-        (line(269, 1), False),
+        (aimed(269), False),
         (line(270, 1), True),
         (line(0x2F7F, 1), True),
-        (line(0x2F80, 1), False),
+        (aimed(0x2F80), False),
         (line(0x8000, 1), True),
         (line(0x6002), True),  # a switch with no tag
         (line(0x6006, 1), True),  # a manual one with nothing behind it
@@ -91,17 +97,17 @@ def test_specials_that_do_nothing(found, lumps, idle):
 @pytest.mark.parametrize(
     ("lumps", "least"),
     [
-        (line(271, 1), "vanilla"),
+        (aimed(271), "vanilla"),
         (line(0, flags=0xFE01), "vanilla"),  # an old editor's spare bits
         (placed(3001, 0x187), "vanilla"),
         (line(85), "boom"),
-        (line(0x6002, 1), "boom"),
+        (aimed(0x6002), "boom"),
         (line(0, flags=0x201), "boom"),
         (floor(128), "boom"),
         (placed(5001, 7), "boom"),
         (placed(3001, 0x87), "mbf"),
-        (line(1024, 1), "mbf21"),
-        (line(0x2F80, 1), "mbf21"),
+        (aimed(1024), "mbf21"),
+        (aimed(0x2F80), "mbf21"),
         (line(0, flags=0x1001), "mbf21"),
         (floor(0x1000), "mbf21"),
     ],

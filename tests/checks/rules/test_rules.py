@@ -177,7 +177,7 @@ FAULTS = [
     ("multiplayer-starts", "WWW-", lambda: starts(2, 3)),
     ("multiplayer-starts", "WWW-", lambda: starts(11, 11, 11)),
     ("sector-special", "EW--", lambda: room(SECTORS=sector(special=32))),
-    ("line-special", "WW--", lambda: s.edited(room(), "LINEDEFS", 6, 142)),
+    ("line-special", "WW--", lambda: s.edited(room(), "LINEDEFS", 6, 255)),
 ]
 
 
@@ -272,9 +272,9 @@ def test_boom_reads_a_colormap_name_from_a_sidedef():
 )
 def test_which_specials_name_a_colormap_depends_on_the_namespace(namespace, special, expected):
     marker, (name, text), end = s.udmf_room(wall="FOG")
-    text = text.replace(b"zdoom", namespace.encode())
+    text = text.replace(b"zdoom", namespace.encode()).replace(b"special=243;", b"")
     text = text.replace(b"linedef{", b"linedef{special=%d;" % special)
-    assert rules([marker, (name, text), end], "zdoom") == expected
+    assert rules([marker, (name, text), end], "zdoom") == {"W no-exit", *expected}
 
 
 def test_nested_ranges_are_closed():

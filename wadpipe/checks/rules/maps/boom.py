@@ -26,7 +26,7 @@ from wadpipe.model import rules
 from wadpipe.model.wording import listed
 
 _MIDDLE = PARTS.index("middle")
-_LIGHT_BITS, _BOOM_SECTOR_BITS, _MBF21_SECTOR_BITS = 0x1F, 0x3E0, 0x3000
+_BOOM_SECTOR_BITS, _MBF21_SECTOR_BITS = 0x3E0, 0x3000
 _PASS_USE, _MBF21_LINE_FLAGS = 0x200, 0x3000
 _FRIEND = 0x80
 # Old editors set every spare bit. With this one set, the ports clear the others.
@@ -164,7 +164,8 @@ def unknown_specials(mod: CheckedMod, levels: Levels) -> Findings:
             + (", or set `complevel: id24`" if are_id24 else ""),
         )
     special = levels.sectors["special"]
-    for case in levels.sectors.cases(~np.isin(special & _LIGHT_BITS, mod.game.sector_specials)):
+    plain = special & specials.PLAIN_SECTOR_BITS
+    for case in levels.sectors.cases(~np.isin(plain, mod.game.sector_specials)):
         yield violation(
             rules.IDLE_SPECIAL,
             f"sector {case.number} has the unknown special {special[case.rows[0]]}{case.more}",

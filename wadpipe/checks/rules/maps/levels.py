@@ -113,6 +113,16 @@ class Table:
         """The rows that an index in each record leads to; -1 for a bad one."""
         return np.where(index < self.spread(other.counts), index + self.spread(other.starts), -1)
 
+    @cached_property
+    def maps(self) -> Ints:
+        """The number of each record's map."""
+        return np.arange(len(self.counts), dtype=np.int64).repeat(self.counts)
+
+    def mask_of(self, rows: Sequence[int] | Ints) -> Mask:
+        mask = np.zeros(len(self.rows), np.bool_)
+        mask[rows] = True
+        return mask
+
     def owners(self, rows: Ints) -> Ints:
         return self.ends.searchsorted(rows, "right")
 
@@ -183,6 +193,11 @@ class Levels:
             for index in (self.lines["front"], self.lines["back"])
         )
         return front, back
+
+    @cached_property
+    def side_sectors(self) -> Ints:
+        """The row of each sidedef's sector, or -1; and a last -1 for no sidedef."""
+        return np.append(self.sides.rows_in(self.sectors, self.sides["sector"]), -1)
 
 
 def name_label(names: Iterable[str]) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -43,12 +42,6 @@ class Scene:
         self.numbers = [n if n in wanted and textures.spans(n) else 0 for n in numbers]
         self.heights = np.array([textures.defined[number].height for number in self.numbers])
 
-    @cached_property
-    def sectors(self) -> Ints:
-        """The row of each sidedef's sector, or -1; and a last -1 for no sidedef."""
-        sides, sectors = self.levels.sides, self.levels.sectors
-        return np.append(sides.rows_in(sectors, sides["sector"]), -1)
-
     def faces(self, part: int, risky: Mask, *, masked: bool = False) -> _Faces:
         """Where the textures with `risky` codes show: on solid walls, or else between sectors."""
         levels, codes = self.levels, self.levels.textures.codes[part]
@@ -57,7 +50,8 @@ class Scene:
         ahead, behind = suspect[front].nonzero()[0], suspect[back].nonzero()[0]
         line = np.concatenate([ahead, behind])
         side = np.concatenate([front[ahead], back[behind]])
-        near, far = self.sectors[side], self.sectors[np.concatenate([back[ahead], front[behind]])]
+        sectors = levels.side_sectors
+        near, far = sectors[side], sectors[np.concatenate([back[ahead], front[behind]])]
         flags = levels.lines["flags"][line]
         is_open = (flags & TWO_SIDED != 0) & (far >= 0)
         keep = (near >= 0) & (is_open if masked or part != MIDDLE else ~is_open)

@@ -79,8 +79,7 @@ def light_sequences(_mod: CheckedMod, levels: Levels) -> Findings:
     is_step = np.isin(special, hexen.LIGHT_SEQUENCE_STEPS)
     if not is_step.any():
         return
-    sectors = np.append(levels.sides.rows_in(levels.sectors, levels.sides["sector"]), -1)
-    front, back = (sectors[rows] for rows in levels.line_sides)
+    front, back = (levels.side_sectors[rows] for rows in levels.line_sides)
     near, far = np.concatenate([front, back]), np.concatenate([back, front])
     near, far = near[is_step[far]], far[is_step[far]]
     reached = special == hexen.LIGHT_SEQUENCE_START

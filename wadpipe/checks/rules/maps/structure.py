@@ -7,8 +7,10 @@ from wadpipe.checks.registry import SIBLING_MAP_MODULES, Findings, Maps, checks_
 from wadpipe.checks.rules.game import is_other_games
 from wadpipe.checks.rules.maps import (
     boom,
+    exits,
     geometry,
     nodes,
+    playing,
     rendering,
     surfaces,
     things,
@@ -29,7 +31,8 @@ from wadpipe.model.diagnostic import has_errors, softened, unreadable
 from wadpipe.model.wording import listed
 
 _MODULES = [
-    each.__name__ for each in (geometry, boom, things, surfaces, nodes, rendering, visplanes)
+    each.__name__
+    for each in (geometry, boom, things, surfaces, nodes, rendering, visplanes, playing)
 ]
 _DSDA_NAMESPACES = ("doom", "dsda", "zdoom")
 _BATCH_BYTES = 2**26
@@ -69,6 +72,7 @@ def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Findings:
         yield from _run("own", mod, levels)
         if not mod.target.builds_nodes:  # which builds its own nodes, and draws any texture well
             yield from _run("binary", mod, levels)
+        yield from _run("native", mod, levels)
     for levels in _batches(inherited, binary, is_stock=True):
         yield from _run("stock", mod, levels)
 
@@ -133,6 +137,7 @@ def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Finding
     else:
         levels = PortLevels(level, found)
         yield from _run("own", mod, levels)
+        yield from exits.port_exits(mod, levels, found)
         if not mod.target.builds_nodes:
             is_udmf = "TEXTMAP" in level.lumps
             yield from _udmf(level, found.namespace) if is_udmf else nodes.built_lumps(mod, levels)

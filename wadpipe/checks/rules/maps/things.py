@@ -22,9 +22,9 @@ STARTS = {*stock.PLAYER_STARTS, stock.DEATHMATCH_START}
 @check(reads.levels, EVERY_FAMILY, maps="own")
 def placed_things(mod: CheckedMod, levels: Levels) -> Findings:
     sprites = mod.derive(SpriteSet)
-    loaded = np.ones(len(levels.things.rows), np.bool_)
+    loaded = loaded_things(mod, levels)
     if mod.game.unspawned_things and mod.target.doom2_things != "spawn":
-        yield from doom2_things(mod, levels, loaded)
+        yield from doom2_things(mod, levels)
     yield from starts(mod, levels, loaded)
     spawned = loaded & levels.spawns
     types = set(levels.things["type"][spawned].tolist()) - STARTS  # np.unique imports numpy.ma
@@ -60,14 +60,23 @@ def _of(levels: Levels, types: set[int] | tuple[int, ...]) -> Mask:
     return np.isin(levels.things["type"], list(types))
 
 
-def doom2_things(mod: CheckedMod, levels: Levels, loaded: Mask) -> Findings:
-    """Also clears `loaded` for the things that never reach the game."""
-    things, found = levels.things, _of(levels, mod.game.unspawned_things)
-    loaded &= ~found
-    for case in things.cases(found):
+def loaded_things(mod: CheckedMod, levels: Levels) -> Mask:
+    """Those that reach the game, which in Doom are not Doom II's monsters."""
+    things = levels.things
+    if not mod.game.unspawned_things or mod.target.doom2_things == "spawn":
+        return np.ones(len(things.rows), np.bool_)
+    loaded = ~_of(levels, mod.game.unspawned_things)
+    if mod.target.doom2_things == "end the list":
+        for case in things.cases(~loaded):
+            loaded[case.rows[0] : things.ends[case.owner]] = False
+    return loaded
+
+
+def doom2_things(mod: CheckedMod, levels: Levels) -> Findings:
+    things = levels.things
+    for case in things.cases(_of(levels, mod.game.unspawned_things)):
         why = "the engine leaves it out"
         if mod.target.doom2_things == "end the list":
-            loaded[case.rows[0] : things.ends[case.owner]] = False
             why = "vanilla Doom stops loading things there, and so loses every later one"
         yield violation(
             rules.DOOM2_THING,

@@ -6,12 +6,13 @@ from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import Findings, check, level_on, violation
 from wadpipe.checks.rules.maps.levels import Levels
-from wadpipe.checks.rules.maps.view import count_visplanes
+from wadpipe.checks.rules.maps.view import MAX_DRAWSEGS, MAX_VISPLANES, view_from
 from wadpipe.maps.plan import has_extended_nodes
 from wadpipe.model import rules
+from wadpipe.model.wording import count
 
-_LIMIT = 128
-_DOUBT = 4  # how far the count may be from the engine's
+_DOUBT = 4  # how far the count of visplanes may be from the engine's
+_NOTICED = 16  # pixels; a smaller hole passes for part of a far wall
 
 
 @check(reads.levels, maps="binary")
@@ -25,15 +26,26 @@ def first_view(mod: CheckedMod, levels: Levels) -> Findings:
         if has_extended_nodes(level.lumps):
             continue
         try:
-            count = count_visplanes(level.lumps, (x, y, int(angle / 45) * 45), sky, _LIMIT - _DOUBT)
+            view = view_from(level.lumps, (x, y, int(angle / 45) * 45), sky, MAX_VISPLANES - _DOUBT)
         except struct.error:
             continue  # a bad index, which other rules report
-        if count > _LIMIT - _DOUBT:
+        if view.visplanes > MAX_VISPLANES - _DOUBT:
             yield violation(
                 rules.VISPLANES,
-                f"the view from the start of {level.name} needs about {count} visplanes",
+                f"the view from the start of {level.name} needs about {view.visplanes} visplanes",
                 things.where(case.owner, [start - things.starts[case.owner]]),
-                why=f"vanilla Doom has room for {_LIMIT} pieces of floor and ceiling, and crashes",
+                why=f"vanilla Doom has room for {MAX_VISPLANES} pieces of floor and ceiling, "
+                "and crashes",
                 fix="put fewer heights, flats and light levels in sight, or turn the start",
-                mild=count <= _LIMIT + _DOUBT,
+                mild=view.visplanes <= MAX_VISPLANES + _DOUBT,
+            )
+        if sum(view.holes.values()) >= _NOTICED:
+            yield violation(
+                rules.DRAWSEGS,
+                f"the view from the start of {level.name} needs {view.drawsegs:,} drawsegs, "
+                f"and loses {count(len(view.holes), 'linedef')}",
+                levels.lines.where(case.owner, sorted(view.holes)),
+                why=f"vanilla Doom draws only the nearest {MAX_DRAWSEGS} pieces of wall, "
+                "and leaves holes that smear where the rest belong",
+                fix="put fewer lines in sight, or turn the start",
             )

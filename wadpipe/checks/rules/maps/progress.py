@@ -1,0 +1,155 @@
+"""Rules about getting through a map: its keys, and lines that do nothing."""
+
+import numpy as np
+
+from wadpipe.checks.registry import Findings, violation
+from wadpipe.checks.rules.maps.arrays import among, spans
+from wadpipe.checks.rules.maps.levels import Ints, Mask
+from wadpipe.checks.rules.maps.terrain import SKILLS, Terrain
+from wadpipe.engine import specials, triggers
+from wadpipe.engine.games.doom_things import DEATHMATCH_START
+from wadpipe.model import rules
+from wadpipe.model.wording import listed
+
+
+def _solo_maps(terrain: Terrain) -> Mask:
+    """By map, whether it is for a single player. An arena has deathmatch starts and no monsters."""
+    things = terrain.levels.things
+    has_monsters = terrain.any_in_map(things, among(things["type"], terrain.scripted.monsters))
+    is_arena = terrain.any_in_map(things, things["type"] == DEATHMATCH_START) & ~has_monsters
+    return terrain.any_in_map(things, things["type"] == 1) & ~is_arena
+
+
+def keys(terrain: Terrain) -> Findings:
+    mod, lines, things = terrain.mod, terrain.levels.lines, terrain.levels.things
+    locked = terrain.lines_that(lambda x: triggers.keys_for(x, mod.game, mod.target))
+    if not locked.any() or terrain.scripted.gives_keys:
+        return
+    locked &= (_solo_maps(terrain) & ~terrain.maps_that(terrain.scripted.runs_in))[lines.maps]
+    # A lock that would move nothing is only there for its message.
+    finds_sector = _found(terrain, locked & (lines["tag"] != 0), terrain.sector_tags)
+    locked &= np.where(terrain.manual, terrain.back >= 0, finds_sector)
+    needs = {
+        x: triggers.keys_for(x, mod.game, mod.target) for x in set(terrain.special[locked].tolist())
+    }
+    for key in sorted({key for each in needs.values() for key in each}):
+        is_key = among(things["type"], key.things)
+        skills = np.zeros(len(things.counts), np.int64)
+        np.bitwise_or.at(skills, things.maps[is_key], terrain.skills[is_key])
+        wanting = among(terrain.special, [x for x in needs if key in needs[x]]) & locked
+        wanting[wanting] = skills[lines.maps[wanting]] != sum(SKILLS)
+        if not wanting.any():
+            continue
+        is_placed = terrain.any_in_map(things, is_key)
+        for case in lines.cases(wanting & terrain.seen[terrain.front]):
+            lacking = [name for flag, name in SKILLS.items() if not skills[case.owner] & flag]
+            if len(lacking) < len(SKILLS):
+                lack = f"it is not there on {listed(lacking)} skills"
+            elif is_placed[case.owner]:
+                lack = "its flags keep it from a single player"
+            else:
+                lack = f"{case.level.name} has none"
+            wanted = f"the {key.name} key" if key.name else "a key"
+            yield violation(
+                rules.MISSING_KEY,
+                f"linedef {case.number} needs {wanted}, and {lack}{case.more}",
+                case.where,
+                why="keys do not carry over from the map before, so the player can never open it",
+                fix=f"place a thing of type {key.things[0]} for every skill, or take the lock off",
+            )
+
+
+def tags(terrain: Terrain) -> Findings:
+    lines, tag = terrain.levels.lines, terrain.levels.lines["tag"]
+    judged = ~terrain.maps_that(terrain.scripted.runs_in)[lines.maps]
+    judged &= ~terrain.lines_that(triggers.DUMMY_SWITCHES.__contains__)
+    movers, teleports = terrain.tagging("mover") & judged, terrain.tagging("teleport") & judged
+    to_sectors = movers | teleports | (terrain.tagging("effect") & judged)
+    to_lines = terrain.tagging("line") & judged & (tag != 0)
+    has_sector = _found(terrain, to_sectors, terrain.sector_tags)
+    faults = [
+        (to_sectors & (tag != 0) & ~has_sector, "which no sector has", "tag the sectors to act on"),
+        (
+            to_lines & (_uses(terrain, to_lines) < 2),
+            "which no other line has",
+            "tag the lines to act on",
+        ),
+    ]
+    if not terrain.scripted.changes_destinations:
+        lands = _found(terrain, teleports, terrain.sector_tags[terrain.destinations])
+        nowhere = _far_from_destinations(terrain, teleports & has_sector & ~lands)
+        fix = f"place a thing of type {triggers.TELEPORT_DESTINATION} there"
+        faults.append((nowhere, "but no destination is in such a sector", fix))
+    for dead, lack, fix in faults:
+        for case in lines.cases(dead):
+            special, number = terrain.special[case.rows[0]], tag[case.rows[0]]
+            yield violation(
+                rules.DEAD_TAG,
+                f"linedef {case.number} has special {special} and tag {number}, {lack}{case.more}",
+                case.showing("tag", tag),
+                why="such a line does nothing",
+                fix=(fix, "correct the line's tag", "clear its special"),
+            )
+    yield from _untagged(terrain, movers & (tag == 0))
+
+
+def _found(terrain: Terrain, asking: Mask, tags: Ints) -> Mask:
+    """Those of some lines whose tag is one of these."""
+    found = asking.copy()
+    found[asking] = among(terrain.line_tags[asking], tags)
+    return found
+
+
+def _far_from_destinations(terrain: Terrain, teleports: Mask) -> Mask:
+    """Those whose sectors have no destination even within the box round them.
+
+    Only the nodes say which sector a thing is in, if it is on a line or in a self-referencing one.
+    """
+    if not teleports.any():
+        return teleports
+    tags, tag_of = np.unique(terrain.line_tags[teleports], return_inverse=True)
+    is_wanted = np.append(among(terrain.sector_tags, tags), False)
+    low, high = np.full((2, len(tags)), 2**15), np.full((2, len(tags)), -(2**15))
+    for sectors in (terrain.front, terrain.back):
+        lines = np.flatnonzero(is_wanted[sectors])
+        owners = tags.searchsorted(terrain.sector_tags[sectors[lines]])
+        for axis, end in zip((0, 1, 0, 1), terrain.ends, strict=True):
+            np.minimum.at(low[axis], owners, end[lines])
+            np.maximum.at(high[axis], owners, end[lines])
+    things = terrain.levels.things
+    rows = np.flatnonzero((things["type"] == triggers.TELEPORT_DESTINATION) & terrain.levels.spawns)
+    first, stop = (things.maps[rows].searchsorted(tags >> 16, side) for side in ("left", "right"))
+    tag, place = spans(first, stop - first)
+    points = np.stack([things["x"][rows[place]], things["y"][rows[place]]])
+    is_inside = ((low[:, tag] <= points) & (points <= high[:, tag])).all(axis=0)
+    found = teleports.copy()
+    found[teleports] = ~among(tag_of, tag[is_inside])
+    return found
+
+
+def _uses(terrain: Terrain, asking: Mask) -> Ints:
+    """For some lines, how many lines have that tag."""
+    found = np.zeros(len(asking), np.int64)
+    if asking.any():
+        every, wanted = np.sort(terrain.line_tags), terrain.line_tags[asking]
+        found[asking] = every.searchsorted(wanted, "right") - every.searchsorted(wanted)
+    return found
+
+
+def _untagged(terrain: Terrain, movers: Mask) -> Findings:
+    target, special = terrain.mod.target, terrain.special
+    if target.actor_scripts:  # there it acts on the sector behind, if it has one
+        movers = movers & (terrain.back < 0)
+    else:  # `idle-special` has these
+        movers = movers & (special < specials.GENERALISED.start)
+    for case in terrain.levels.lines.cases(movers):
+        yield violation(
+            rules.DEAD_TAG,
+            f"linedef {case.number} has special {special[case.rows[0]]}, but no tag{case.more}",
+            case.showing("special", special),
+            why="such a line does nothing, except by vanilla's rules, where it moves every "
+            "sector that has no tag"
+            if target.boom_specials
+            else "vanilla Doom then moves every sector that has no tag, which wrecks the map",
+            fix=("give it the tag of the sectors to move", "clear its special"),
+        )
