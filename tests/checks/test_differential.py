@@ -1,6 +1,14 @@
-"""The checks give an error for a target exactly when one of its engines dies."""
+"""The checks give an error for a target exactly when one of its engines dies.
 
-import re
+The judges are Debian 12's Chocolate Doom, Crispy Doom 5.12, dsda-doom 0.25.6 and Woof 10.5.1.
+Later versions are known from their sources, and the levels for `zdoom` from GZDoom's.
+
+Some errors strike only when play reaches them, such as a graphic that is yet to be drawn, a thing
+of another skill or a floor that nobody has stood on. A few warnings can be fatal too: those of
+what only some of a target's ports run, `one-sided-door`, `bad-demo`, `missing-start` for a
+deathmatch map on `boom`, and the mild cases of `off-screen` and `dehacked-index`.
+"""
+
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +31,29 @@ TOPICS = [
     for path in sorted(Path(suspects.__file__).parent.glob("suspects*.py"))
 ]
 DECIDED = {name: case for topic in TOPICS for name, case in topic.items()}
+
+# Why an engine may survive these errors, and how they are known to be errors all the same.
+UNSHOWN = {
+    "A number is looked up beyond its table (r_things.c, r_data.c), which may do no harm": (
+        "sprite-range flat-range unmarked-lump"
+    ),
+    "Pixels are read as offsets or posts (r_data.c, r_things.c), which may stay inside memory": (
+        "name-clash medusa"
+    ),
+    "The loader (p_setup.c) trusts the numbers, and reads stray memory": (
+        "bad-index bad-nodes large-map port-nodes missing-blockmap large-blockmap bad-blockmap"
+    ),
+    "The engine reads stray memory past the end of a palette or light table": "lump-size",
+    "Only DOS Doom fails (too many lumps: in an IWAD), as id's source and reports show": (
+        "too-many-lumps lower-case-name bare-column"
+    ),
+    "It is read from d_main.c, as the tests have no shareware IWAD": "shareware-iwad",
+    "Chocolate Heretic and Chocolate Hexen judge them for vanilla, and no port is run": (
+        "bad-polyobject bad-behavior hexen-script map-limit"
+    ),
+    "The engine takes a PK3 for one lump (w_wad.c), and plays on without the mod": "pk3-target",
+    "No engine dies, but each takes one of the two files, so the mod differs": "path-case",
+}
 
 
 def written(case, folder):
@@ -95,12 +126,9 @@ def test_an_error_where_only_dos_doom_dies(name, tmp_path):
     compare(case, path, case.targets[1:])
 
 
-def test_each_error_level_is_shown_by_an_engine_or_is_an_exception_in_the_manual(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "checks.md").read_text("utf-8")
-    rows = manual.partition("## Where a level does not follow from the tests")[2].splitlines()
-    excepted = {
-        x for row in rows if row[:1] == "|" for x in re.findall("`(.*?)`", row.split("|")[1])
-    }
+def test_each_error_level_is_shown_by_an_engine_or_has_a_reason(tmp_path):
+    excepted = {name for names in UNSHOWN.values() for name in names.split()}
+    assert excepted <= set(RULES)
     unshown = {
         (name, target)
         for name, rule in RULES.items()
@@ -112,7 +140,7 @@ def test_each_error_level_is_shown_by_an_engine_or_is_an_exception_in_the_manual
             wanted = (case.rule, target) in unshown
             if wanted and case.rule in errors(case, written(case, tmp_path), target):
                 unshown.remove((case.rule, target))
-    assert not unshown, f"add a suspect, or a row to the manual, for {sorted(unshown)}"
+    assert not unshown, f"add a suspect, or a reason to UNSHOWN, for {sorted(unshown)}"
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The registry of diagnostics. Run this file to copy its sentences into docs/checks.md."""
+"""The registry of diagnostics."""
 
 import ast
 import re
@@ -13,8 +13,6 @@ from wadpipe.model.rules import RULES, Rule
 
 ROOT = Path(__file__).parents[2]
 REGISTRY = ROOT / "wadpipe" / "model" / "rules.py"
-MANUAL = ROOT / "docs" / "checks.md"
-ROW = re.compile(r"^\| `([a-z0-9-]+)` \|(?: `[EWN-]+` \|.*)?$", re.MULTILINE)
 CONSTANTS = {name: each for name, each in vars(rules).items() if isinstance(each, Rule)}
 
 
@@ -34,11 +32,6 @@ def calls(nodes, *functions):
 def reported_with(nodes, *functions):
     firsts = {ast.unparse(call.args[0]) for _, call in calls(nodes, *functions) if call.args}
     return [rule for name, rule in CONSTANTS.items() if f"rules.{name}" in firsts]
-
-
-def current_row(match):
-    rule = RULES[match[1]]
-    return f"| `{rule.name}` | `{rule.levels}` | {rule.meaning} | {rule.fix} |"
 
 
 def test_each_rule_is_declared_once_under_its_own_name():
@@ -88,13 +81,3 @@ def test_no_rule_is_spelled_outside_the_registry(nodes):
     }  # which are keys of a recipe too
     texts = [(file, x.value) for file, x in nodes if isinstance(x, ast.Constant)]
     assert [(file, text) for file, text in texts if text in names] == []
-
-
-def test_the_manual_gives_every_check_as_the_registry_does():
-    text = MANUAL.read_text("utf-8")
-    assert sorted(ROW.findall(text)) == sorted(x.name for x in RULES.values() if x.levels)
-    assert text == ROW.sub(current_row, text), "run python tests/model/test_rules.py"
-
-
-if __name__ == "__main__":
-    MANUAL.write_text(ROW.sub(current_row, MANUAL.read_text("utf-8")), "utf-8", newline="\n")

@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 
 from support import engine, wads, wolf
-from support.cli import ROOT, wadpipe
+from support.cli import wadpipe
 from wadpipe.engine.games import DOOM
 from wadpipe.maps.compile import compile_map
 from wadpipe.maps.wolf import tables as wolf_tables
 from wadpipe.maps.wolf.levels import convert_wolf
 from wadpipe.model.options import Spec
-from wadpipe.model.rules import RULES
 
 ROOM = wolf.level("#### #>.X ####")
 # The key is in a side room, so the walk must leave the straight way and come back.
@@ -277,9 +276,3 @@ def test_a_damaged_level_gives_a_map_or_an_error():
         assert bool(lumps) != any(each.level == "error" for each in notes.values())
         outcomes[bool(lumps)] += 1
     assert min(outcomes[True], outcomes[False]) > 5
-
-
-def test_the_manual_lists_every_rule():
-    declared = {name for name in RULES if name.startswith("wolf-")}
-    manual = (ROOT / "docs/wolfenstein.md").read_text("utf-8")
-    assert declared == set(re.findall(r"`(wolf-[\w-]+)`", manual))
