@@ -419,6 +419,18 @@ def test_a_watched_still_may_become_an_animation(project):
         assert list(dict(flats_of(wads.read_wad(project.output)))) == expected
 
 
+def test_a_watched_animation_that_was_half_saved_is_planned_again(project):
+    project.write({"flats/goo.gif": b""})
+    flags = Flags(output=str(project.output), iwad=str(project.iwad), target="boom", check=False)
+    builder = Builder(str(project.folder), flags, 1)
+    plan = builder.plan()
+    project.write({"flats/goo.gif": f.plain_gif([1, 2])})
+    assert [x.rule for x in errors_of(builder.compile, plan, None)] == ["animated-image"]
+    assert builder.has_changed()
+    builder.run()
+    assert list(dict(flats_of(wads.read_wad(project.output)))) == ["GOO1", "GOO2"]
+
+
 EDITORS = {
     "graphics/alone.aseprite": f.plain_aseprite([1]),
     "graphics/layers.PSD": f.psd(np.array(list(PALETTE[6:9])).reshape(3, 1, 1)),

@@ -57,7 +57,8 @@ class Record(Struct):
     scans: dict[str, dict[str, Listing]] = field(default_factory=dict)  # folder, pattern
     reals: dict[str, str] = field(default_factory=dict)
     strays: dict[str, dict[str, Kind]] = field(default_factory=dict)
-    stills: list[str] = field(default_factory=list)  # images that were found to have one frame
+    # Images that were found to have one frame, each with its signature at that moment.
+    stills: dict[str, Signature | None] = field(default_factory=dict)
 
     def copy(self) -> "Record":
         scans = {folder: dict(patterns) for folder, patterns in self.scans.items()}
@@ -67,7 +68,7 @@ class Record(Struct):
             scans,
             dict(self.reals),
             dict(self.strays),
-            list(self.stills),
+            dict(self.stills),
         )
 
 
@@ -134,18 +135,25 @@ class Inputs:
 
         So a plan outlasts a brush stroke on a still. Whoever converts it reports any fault.
         """
+        proof = None
         with suppress(OSError, ValueError), open(os.open(path, _OPEN), "rb", 0) as stream:
-            if stat.S_ISREG(os.fstat(stream.fileno()).st_mode) and may_have_frames(stream):
+            status = status_of(stream.fileno())
+            if stat.S_ISREG(status.stat.st_mode) and may_have_frames(stream):
                 return True
-        self.record.stills.append(path)
+            proof = status.proof()
+        self.record.stills[path] = proof
         return False
 
-    def is_still(self, path: str) -> bool:
-        """For an image that was, when it was last seen."""
-        known = self._known.get(path)
-        if known and known.is_hash and self.digest(path) == known.digest:
-            self.record.stills.append(path)
-            return True
+    def is_still(self, path: str, proof: Signature | None) -> bool:
+        """For an image that was, when it had that signature.
+
+        Its digest proves nothing: an editor may have finished saving it before it was converted.
+        """
+        if proof and path in self._known:
+            self.digest(path)
+            if self._looked[path].signature == proof:
+                self.record.stills[path] = proof
+                return True
         return not self.has_frames(path)
 
     def saw(self, path: str, seen: Seen) -> None:

@@ -245,3 +245,10 @@ def test_damage_is_a_format_error_and_a_cut_loses_no_frame(kind):
         damaged[rng.randrange(-min(len(data), 150), 20)] = rng.choice([0, 1, 2, 9, 40])
         with suppress(FormatError):
             assert read(bytes(damaged))
+
+
+def test_a_long_stream_counts_for_each_frame_that_shares_it():
+    kind, body = f.cel(0, [[1]])
+    frames = [[f.layer(), (kind, body + bytes(2**19))], *[[f.cel(0, 0)]] * 4000]
+    with pytest.raises(LimitError):
+        next(read_frames(f.aseprite((1, 1), frames), range(4001)))

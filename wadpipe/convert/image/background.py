@@ -7,7 +7,16 @@ from msgspec import Struct
 
 from wadpipe.convert.image.placing import painted_box
 from wadpipe.convert.image.quantize import CYAN, DEUTEX_KEY, find_mask
-from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Raster, bands, channels, rgba
+from wadpipe.convert.image.raster import (
+    COLOUR,
+    OPAQUE,
+    Direct,
+    Paletted,
+    Raster,
+    bands,
+    channels,
+    rgba,
+)
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array
 from wadpipe.formats.picture.lump import Picture
@@ -134,13 +143,22 @@ def _pixels_of(raster: Raster, colour: bytes, bits: int, solid: Array | None) ->
         found = np.empty(raster.pixels.shape, np.bool_)
         for band in bands(raster.width, raster.height):
             found[band] = raster.pixels[band] & bits == int.from_bytes(colour, "little") & bits
-    elif colour in raster.colours and (others := find_mask(raster, 0, colour)) is not None:
+    elif _may_show(raster, colour) and (others := find_mask(raster, 0, colour)) is not None:
         found = ~others
     else:
         return None
     if solid is not None:
         found &= solid
     return found if found.any() else None
+
+
+def _may_show(raster: Paletted, colour: bytes) -> bool:
+    """Most sprites have a key colour in just one entry, which is transparent already."""
+    at = raster.colours.find(colour)
+    if at < 0:
+        return False
+    is_hole = raster.alphas.startswith(b"\0", at // 3)
+    return not is_hole or raster.colours.find(colour, at + 1) >= 0
 
 
 def _surrounds(key: Array, solid: Array | None, spec: Spec) -> bool:

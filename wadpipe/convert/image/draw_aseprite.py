@@ -44,11 +44,16 @@ def _work(file: Aseprite, frame: Frame) -> int:
             continue
         if cel.masks and (tiles := file.tilesets.get(layer.tileset)):
             width, height = width * tiles.pixels.width, height * tiles.tile_height
-            total += tiles.pixels.width * tiles.pixels.height
+            total += _unpacking(tiles.pixels)
         if width and height:
             check_size(width, height)
-        total += width * height
+        total += max(width * height, _unpacking(cel.pixels))
     return total
+
+
+def _unpacking(pixels: Pixels) -> int:
+    """Frames may share a stream, and it may be far longer than its pixels need."""
+    return max(pixels.width * pixels.height, len(pixels.stream) // 8)
 
 
 def _drawn(file: Aseprite, frame: Frame, members: dict[int, list[int]], group: int) -> Raster:

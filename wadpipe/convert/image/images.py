@@ -24,11 +24,6 @@ from wadpipe.convert.image.raster import (
     rgba,
 )
 from wadpipe.convert.image.read_image import ImageFile, read_image
-from wadpipe.convert.image.recolouring import (
-    stays_in_palette,
-    translated_colours,
-    translated_indices,
-)
 from wadpipe.convert.image.stored import StoredImage, read_stored
 from wadpipe.convert.palette.matching import Matcher, matcher_for
 from wadpipe.engine.games import HERETIC
@@ -189,7 +184,8 @@ def _prepare(job: _Job, image: ImageFile, art: Art, palette: bytes) -> int:
         _settle_offset(job, art)
         _keep(job, image, art.cutout)
         return 0
-    if _is_full_colour(spec, art.cutout, palette, is_file=is_file):
+    may_be_full_colour = is_file or _may_be_full_colour(spec)
+    if may_be_full_colour and _is_full_colour(spec, art.cutout, palette, is_file=is_file):
         _finish_full_colour(job, art, palette)
         return 0
     if options.trim:
@@ -318,11 +314,10 @@ def _keep(job: _Job, image: ImageFile, cutout: Cutout) -> None:
 
 def _is_full_colour(spec: Spec, cutout: Cutout, palette: bytes, *, is_file: bool) -> bool:
     """`is_file` says that it would have been kept, but for the options that change it."""
-    if not is_file and not _may_be_full_colour(spec):
-        return False
     if is_file and isinstance(cutout.raster, Direct):
         return True
-    return not stays_in_palette(spec.options) or not _fits_palette(cutout, palette)
+    makes_colours = any(each.method != "indices" for each in spec.options.translate or ())
+    return makes_colours or not _fits_palette(cutout, palette)
 
 
 def _may_be_full_colour(spec: Spec) -> bool:
@@ -349,7 +344,11 @@ def _finish_full_colour(job: _Job, art: Art, palette: bytes) -> None:
     spec, cutout = job.spec, art.cutout
     if spec.task not in RAW_TASKS:
         _mind_background(job, cutout)
-    pixels = translated_colours(cutout.raster, _true_colours(spec, cutout), spec.options, palette)
+    pixels = _true_colours(spec, cutout)
+    if spec.options.translate:
+        from wadpipe.convert.image.recolouring import translated_colours
+
+        pixels = translated_colours(cutout.raster, pixels, spec.options, palette)
     if spec.options.trim:  # here even a faint pixel shows
         cutout = Cutout(Direct(*art.size, pixels), pixels > COLOUR)
         art = edits.trimmed(Art(cutout, art.offset), spec)
@@ -432,7 +431,10 @@ def _quantize(job: _Job, matcher: Matcher, palette: bytes) -> Grid:
     elif cutout.painted_key:
         job.notes += (image_notes.key_paint(cutout.painted_key),)
     pixels = find_indices(raster, mask, matcher, options.dither)
-    pixels = translated_indices(pixels, options, palette)
+    if options.translate:
+        from wadpipe.convert.image.recolouring import translated_indices
+
+        pixels = translated_indices(pixels, options, palette)
     return Grid(pixels, mask, *job.offset, options.split is not False)
 
 

@@ -41,8 +41,7 @@ def _table(translations: tuple[Translation, ...], avoid: tuple[int, ...], palett
 
 
 def translated_indices(indices: Array, options: Options, palette: bytes) -> Array:
-    if not options.translate:
-        return indices
+    assert options.translate
     result: Array = _table(options.translate, options.avoid or (), palette).indices[indices]
     return result
 
@@ -52,8 +51,7 @@ def translated_colours(raster: Raster, pixels: Array, options: Options, palette:
 
     One whose index is not translated keeps its true colour, and all keep their alpha.
     """
-    if not options.translate:
-        return pixels
+    assert options.translate
     matcher = matcher_for(palette)
     if isinstance(raster, Paletted):
         matcher.prepare([(raster.colours, raster.chosen)])
@@ -62,7 +60,3 @@ def translated_colours(raster: Raster, pixels: Array, options: Options, palette:
     is_changed = (colours != matcher.codes)[indices]
     result: Array = np.where(is_changed, colours[indices] | pixels & OPAQUE, pixels)
     return result
-
-
-def stays_in_palette(options: Options) -> bool:
-    return all(each.method == "indices" for each in options.translate or ())

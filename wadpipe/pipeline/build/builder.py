@@ -204,7 +204,7 @@ def _still_sees(inputs: Inputs, record: Record) -> bool:
             and all(inputs.real(path) == real for path, real in record.reals.items())
             and all(find_strays(x, inputs.record) == found for x, found in record.strays.items())
             and all(inputs.digest(path) == seen.digest for path, seen in record.files.items())
-            and all(map(inputs.is_still, record.stills))
+            and all(inputs.is_still(path, proof) for path, proof in record.stills.items())
         )
     except WadpipeError:
         return False
