@@ -70,8 +70,10 @@ class Contents:
             kept = [own.pop(x.name, None) if x.name in mod.replaced_sprites else x for x in stock]
             return [*filter(None, kept), *own.values()]
         if mod.target.completes_frames:  # these ports finish a half-replaced frame from the IWAD
-            return [each for each in own.values() if each.origin.file != mod.iwad]
-        return self._borrowing(list(own.values()), "it finishes a half-replaced sprite frame")
+            return [each for each in own.values() if each.name not in mod.lent_sprites]
+        lent = [each for each in own.values() if each.name in mod.lent_sprites]
+        self._borrowing(lent, "it finishes a half-replaced sprite frame")
+        return list(own.values())
 
     def _flats(self) -> list[Resource]:
         mod, flats = self._mod, self._mod.whole("flats")

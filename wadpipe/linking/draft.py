@@ -201,6 +201,7 @@ class Draft(Mod, frozen=True):
     replaced_sprites: set[str]
     rewritten: set[str]
     policy: Policy | None = None
+    lent_sprites: set[str] = field(default_factory=set)
     last_wins: bool = False  # the recipe allows `unrenamable`
     complevel: str = ""  # the project's, as COMPLVL spells it
 

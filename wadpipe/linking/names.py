@@ -26,6 +26,7 @@ from wadpipe.linking.surfaces import (
     separate_surfaces,
 )
 from wadpipe.model import rules
+from wadpipe.model.fresh import fresh_name
 from wadpipe.model.grouping import grouped
 from wadpipe.model.mod import with_partners
 from wadpipe.model.recipe import ListedLevel, Word
@@ -290,7 +291,26 @@ def rename_as_asked(layer: Layer, draft: Draft) -> Layer:
     moves = {old: new for old, new in names.pop("maps", {}).items() if old != new}
     reason = "asked for by `rename`"
     layer = rename(_with_following_rows(layer, names, draft), names, draft, reason)
+    layer = _with_own_patches(layer, {*names.get("textures", {}).values()}, draft)
     return move_maps(layer, moves, draft, reason)
+
+
+def _with_own_patches(layer: Layer, walls: set[str], draft: Draft) -> Layer:
+    """A recoloured copy of the game's wall, under a new name, must not repaint the original."""
+    textures = layer.of("textures").values() if walls else ()
+    patches = {name for x in textures if x.name in walls for name in patches_of(x)}
+    patches -= {name for x in textures if x.name not in walls for name in patches_of(x)}
+    changed = [
+        each
+        for name, each in layer.of(LOOSE).items()
+        if name in patches and name in draft.original(LOOSE)
+        if layer.packed and each.converted and each.kind == "patches"
+    ]
+    if not changed:
+        return layer
+    taken = {each.name for each in layer.resources}.union(*draft.base.values())
+    names = {x.name: fresh_name(x.name, x.data, lambda name: name not in taken) for x in changed}
+    return rename(layer, {LOOSE: names}, draft, "it was changed, and its texture was renamed")
 
 
 def _spaces_of(word: Word, layer: Layer, draft: Draft) -> list[str]:
@@ -311,6 +331,8 @@ def _spaces_of(word: Word, layer: Layer, draft: Draft) -> list[str]:
     else:
         what = f"`rename` has `{word.text}`, which matches nothing"
         fix = suggestion(name, sorted({each.name for each in layer.resources}))
+        if any(x.kind == "sprites" and x.name[:4] == name for x in layer.resources):
+            fix = f"for all of that sprite's frames, put a star after both names: `{name}*: NEWS*`"
     why = "a rename must mean exactly one resource"
     draft.error(rules.NO_MATCH, what, word.origin, why=why, fix=fix)
     return []

@@ -62,8 +62,10 @@ def _merged(layers: Sequence[Layer], draft: Draft) -> tuple[list[Resource], list
             sprites += [each] if index >= from_base else []
             continue
         gone.append(each)
-        sprites += _reissued(each, kept, draft)
+        reissued = list(_reissued(each, kept, draft))
+        sprites += reissued
         if index < from_base:
+            draft.lent_sprites.update(x.name for x in reissued)
             draft.replaced_sprites.add(each.name)
         elif not kept:
             draft.drop(each, "another sprite has that frame and rotation")

@@ -58,6 +58,7 @@ class Mod(Struct, frozen=True):
     replaced_sprites: Set[str]  # the IWAD's that must go
     rewritten: Set[str]  # tables that must not pass through as given
     starts_table: bool = False  # a source has a TEXTURE1 that can stand in for the game's
+    lent_sprites: Set[str] = frozenset()  # the IWAD's, there only to finish a half-replaced frame
 
     def own(self, space: str) -> Space:
         return self.spaces.get(space, {})

@@ -62,6 +62,10 @@ def _yaml_hint(line: str, above: str) -> str:
         return "put a space after each `:` and `-`, here and just above"
     if "\\" in line and '"' in line:
         return "put a path with backslashes in 'single quotes', or use forward slashes"
+    if re.search(r"\w\{[^{}:]*(\.\.|,)[^{}:]*\}", line):
+        return "put a name with braces in 'single quotes', as in {'GOO{1..4}': goo.gif}"
+    if re.search(r"translate:.*\d=", line):
+        return "put each run of `translate` in 'single quotes', and several in a [list]"
     if "*" in line or "[" in line or "?" in line:
         return "close each bracket, and put a glob or a path with brackets in 'single quotes'"
     return "check the indentation and the colons here and just above"

@@ -8,13 +8,18 @@ from wadpipe.engine.limits import MAX_BRACES_TEXT, MAX_PICTURES, MAX_RECIPE_VALU
 from wadpipe.model.resource import PICTURE_KINDS, Kind
 from wadpipe.model.sheet import Cut
 from wadpipe.recipe.nodes import Node
-from wadpipe.recipe.shapes import TEXT, Json, Reader, Shape, either, integer, lump_name, row, words
+from wadpipe.recipe.shapes import TEXT, Json, Reader, Shape, either, integer, lump_name, row, scalar
 
 _FIX = "write a range such as {A..D} or {01..12}, or a list such as {A,C,E}"
 _SIDE = integer(1, MAX_SIDE)
+_AUTO = scalar(
+    "a cell's [width, height] in pixels, such as [64, 64], or auto",
+    {"const": "auto"},
+    lambda text: "auto" if text.lower() == "auto" else None,
+)
 
 SHEET_KEYS: dict[str, Shape[Any]] = {
-    "grid": either(words("auto"), row("[width, height]", _SIDE, _SIDE)).about(
+    "grid": either(_AUTO, row("[width, height]", _SIDE, _SIDE)).about(
         "A sheet's cells: their [width, height], or auto to find them by the gaps between them."
     ),
     "tag": TEXT.about("Take the frames that have this tag in an Aseprite file."),

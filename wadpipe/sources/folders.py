@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 
 from wadpipe.convert.importers import IMPORTERS, usual
 from wadpipe.engine.games import Game
+from wadpipe.formats.names import NAME_LENGTH, name_from_stem
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
 from wadpipe.model.grouping import grouped
-from wadpipe.model.recipe import Listed, PathRef
+from wadpipe.model.recipe import Listed, PathRef, Source
 from wadpipe.model.resource import KIND_FOLDERS, KINDS, PICTURE_KINDS, Kind
 from wadpipe.model.sheet import Cell
 from wadpipe.sources.editors import is_editors, is_junk_among_pictures, passed_over
 from wadpipe.sources.inputs import Inputs, Listing, fold, is_glob, wildcard
-from wadpipe.sources.items import Item, file_item, item_at
+from wadpipe.sources.items import Item, file_item, item_at, split_suffix, takes_frames
 from wadpipe.sources.paths import (
     Skip,
     is_junk,
@@ -201,6 +202,25 @@ def listed_paths(
     if not paths:
         fix = "correct the path; it is relative to the recipe, and only *, ** and ? are wild"
         raise WadpipeError(missing_input(f"{ref.text} matches no files", ref.origin, fix))
+    return paths
+
+
+def spoken_for(sources: Iterable[Source], inputs: Inputs) -> set[str]:
+    """The folded paths of images that the recipe cuts into several pictures.
+
+    Artists keep a sheet among their sprites, where a folder or a glob would take it once more.
+    """
+    paths = set()
+    for entry in (x for source in sources if not source.deutex for x in source.listed):
+        if not isinstance(entry, Listed) or entry.kind not in PICTURE_KINDS or not entry.name:
+            continue
+        stem, suffix = split_suffix(entry.path.text.replace("\\", "/"))
+        name, cut = name_from_stem(stem), entry.cut
+        # bon1.gif is an animation in its own right, and may be taken under a second name too.
+        has_room = len(name.rstrip("0123456789")) < NAME_LENGTH
+        is_own = takes_frames(entry.kind, name, suffix) and has_room
+        if cut and (cut.grid or cut.tag or not is_own):
+            paths.add(fold(os.path.abspath(path_of(entry.path, inputs))))
     return paths
 
 

@@ -6,7 +6,7 @@ The names come from the recipe's braces, or else from the file's own name.
 import os
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from msgspec import Struct, structs
@@ -20,7 +20,7 @@ from wadpipe.engine.sprites import FRAMES
 from wadpipe.engine.targets import BOOM, Target
 from wadpipe.formats.animated import Animation
 from wadpipe.formats.errors import FormatError
-from wadpipe.formats.names import NAME_LENGTH, name_fault, name_from_stem
+from wadpipe.formats.names import name_fault, name_from_stem
 from wadpipe.formats.picture.animation import Timeline, timeline
 from wadpipe.formats.picture.aseprite import Tag
 from wadpipe.loaded.archive import Archive
@@ -67,6 +67,8 @@ class FrameReader(Struct, dict=True):
 
     def _named(self, item: Item, cut: Cut) -> Frames:
         names = item.names
+        if item.kind == "graphics":
+            self._problems += _unpadded(item)
         if item.kind == "graphics" and cut.grid == "auto":
             is_known = graphic_role(self._game, names[0]) == "glyph"
             cut = structs.replace(cut, is_font=is_known or bool(re.search("FN|FON", names[0])))
@@ -81,28 +83,34 @@ class FrameReader(Struct, dict=True):
 
     def _sprites(self, item: Item, times: Timeline) -> list[Item]:
         total = len(times.milliseconds)
+        letters = [item.name + letter for letter in FRAMES[:total]]
+        if self._is_exported(item, total, lambda name: name[:5] in letters and len(name) > 5):
+            return []
         if total > len(FRAMES):
             what = f"it has {total} frames, and a sprite may have {len(FRAMES)}"
             why = "a frame is named by one letter"
             fix = "name them with braces in a recipe, as two sprites or with rotations"
             raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
-        letters = [item.name + letter for letter in FRAMES[:total]]
-        if self._is_exported(item, letters, 5):
-            return []
         games = {x[:5] for x in self._base.sprites if x[:4] == item.name} if self._base else set()
         if games and len(games) != total:
             self._problems.append(_other_count(item, total, len(games)))
         return _cells(item, Cut(total), [(f"{x}0", at) for at, x in enumerate(letters)])
 
-    def _is_exported(self, item: Item, names: Sequence[str], length: int = NAME_LENGTH) -> bool:
-        """Whether an editor's file has an image beside it for each of its frames."""
+    def _is_exported(self, item: Item, total: int, is_frame: Callable[[str], bool]) -> bool:
+        """Whether images of an editor's file's frames lie beside it."""
         if item.is_named or split_suffix(item.origin.file)[1] not in EDITORS_IMAGES:
             return False
         beside = map(split_suffix, self._inputs.scan(os.path.dirname(item.origin.file)))
         stems = (
             stem for stem, suffix in beside if suffix in IMAGES and suffix not in EDITORS_IMAGES
         )
-        return {name_from_stem(stem)[:length] for stem in stems}.issuperset(names)
+        exports = sorted({name for name in map(name_from_stem, stems) if is_frame(name)})
+        if 0 < len(exports) < total:
+            what = f"left out: it has {total} frames, but the only exports are {listed(exports, 4)}"
+            why = "exported images are used in place of an editor's file"
+            fix = "export the other frames", "delete the exports, to use the file itself"
+            self._problems.append(warning(rules.LEFT_OUT, what, item.origin, why=why, fix=fix))
+        return bool(exports)
 
     def _numbered(self, item: Item, times: Timeline) -> Frames:
         """GOO gives GOO1 onwards, and GOO05 gives GOO05 onwards."""
@@ -112,12 +120,19 @@ class FrameReader(Struct, dict=True):
         stem = item.name.rstrip("0123456789")
         digits = item.name[len(stem) :] or "1"
         names = [f"{stem}{int(digits) + at:0{len(digits)}}" for at in range(total)]
-        if self._is_exported(item, names):
+        # Editors count their exports from 0 or from 1, and may pad the numbers.
+        numbers = range(int(digits) - 1, int(digits) + total)
+        export = re.compile(rf"{re.escape(stem)}[-_]?([0-9]+)")
+        if self._is_exported(
+            item, total, lambda name: bool((x := export.fullmatch(name)) and int(x[1]) in numbers)
+        ):
             return Frames([])
         cycles = self._game.cycles[_surface(item)]
-        stock = next((x for x in cycles if x[0] in (item.name, names[0])), ())
+        stock = next((x for x in cycles if item.name in x or x[0] == names[0]), ())
         if stock:
             return self._in_place_of(item, stock, times, tag)
+        if (item.kind, item.name) in self._games_surfaces:
+            return self._bringing_to_life(item, times, tag)
         if fault := name_fault(names[-1]):
             why = f"its {total} frames are numbered after the file"
             fix = "give the file a shorter name, or name the frames with braces in a recipe"
@@ -150,6 +165,16 @@ class FrameReader(Struct, dict=True):
         spare = _spare_names(stock[0])
         names = [*stock[:-1], *(next(spare) for _ in loop[len(stock) :]), stock[-1]]
         return self._playing(item, tag, list(zip(names, loop, strict=True)), tics)
+
+    def _bringing_to_life(self, item: Item, times: Timeline, tag: Tag) -> Frames:
+        """Maps use the name of this still of the game's, and the next numbers are other art."""
+        loop, tics = self._loop(item, [item.name], times, tag, _MAX_COPIES // 2)
+        if len(loop) - 1 > _MAX_COPIES:
+            what = f"it has {len(loop)} frames, and {item.name} has room for {_MAX_COPIES}"
+            why, fix = "each needs a name", "name the frames with braces in a recipe"
+            raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
+        names = [item.name, *_spare_names(item.name)]
+        return self._playing(item, tag, list(zip(names, loop, strict=False)), tics)
 
     def _animated(self, item: Item, names: Sequence[str], times: Timeline, tag: Tag) -> Frames:
         """Each picture has its name, and a copy for each further turn that it has."""
@@ -219,6 +244,16 @@ def _beat(wanted: Sequence[float], room: int) -> tuple[int, list[int]]:
         if all(abs(n * beat - each) <= max(0.5, _TOLERANCE * each) for n, each in pairs):
             break
     return min(max(1, int(beat + 0.5)), WARP_TICS - 1), turns
+
+
+def _unpadded(item: Item) -> Iterator[Diagnostic]:
+    """`STCFN{33..95}` gives names that no engine asks for."""
+    name = item.names[0]
+    if re.fullmatch("STCFN[0-9]{2}", name):
+        what = f"the game has no letter called {name}"
+        why = "its letters' numbers have three digits, so it will go on drawing its own font"
+        fix = "pad the numbers with a zero, as in `STCFN{033..095}`"
+        yield warning(rules.UNUSED_NAME, what, item.origin, why=why, fix=fix)
 
 
 def _other_count(item: Item, total: int, games: int) -> Diagnostic:

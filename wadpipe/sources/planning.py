@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
@@ -31,12 +31,13 @@ from wadpipe.model.resource import KIND_FOLDERS, SPACES, Kind, Resource, patches
 from wadpipe.sources.deutex import DeutexTree
 from wadpipe.sources.dimgconv import with_metadata
 from wadpipe.sources.editing import WadEdits, only_nudges, without_idle_edits
-from wadpipe.sources.folders import find, folder_items, in_order, listed_items
-from wadpipe.sources.inputs import Inputs
+from wadpipe.sources.folders import find, folder_items, in_order, listed_items, path_of
+from wadpipe.sources.inputs import Inputs, fold
 from wadpipe.sources.items import Item, item_at, split_suffix, takes_frames, unusable
 from wadpipe.sources.opening import LumpReader, decode_wad
 from wadpipe.sources.options import OptionRules
 from wadpipe.sources.packed import read_packed
+from wadpipe.sources.paths import locate
 from wadpipe.sources.selection import Selection
 from wadpipe.sources.split_maps import rejoined
 from wadpipe.sources.strays import Stray
@@ -66,6 +67,7 @@ class Output(Struct, frozen=True):
     target: Target = VANILLA
     keeps_paths: bool = False
     project_files: Callable[[], Sequence[str]] = tuple  # which a source folder leaves out
+    sheets: Collection[str] = ()  # see `spoken_for`
 
 
 _PLAIN_WAD = Output()
@@ -103,7 +105,7 @@ class SourceReader:
         plan = self._plan
         try:
             if ref:
-                plan.name = find(ref, self._inputs)
+                plan.name = self._iwad_as_source() or find(ref, self._inputs)
             if source.wad:
                 self._add_packed(plan.name)
             elif source.folder and (self._output.keeps_paths or self._has_scripts(plan.name)):
@@ -126,6 +128,16 @@ class SourceReader:
             self._add_animations()
             self.problems += self._rules.findings()
         return plan
+
+    def _iwad_as_source(self) -> str | None:
+        """`wad: doom2.wad` means the recipe's IWAD, wherever that was found."""
+        ref, iwad = self._source.wad, self._base.directory.file if self._base else ""
+        if not ref or fold(ref.text) != fold(os.path.basename(iwad)):
+            return None
+        return locate(self._inputs, path_of(ref, self._inputs)) or iwad
+
+    def _is_sheet(self, file: str) -> bool:
+        return bool(self._output.sheets) and fold(os.path.abspath(file)) in self._output.sheets
 
     def _wants(self, kind: Kind) -> bool:
         return not self._selection.rules_out(kind, None)
@@ -196,6 +208,7 @@ class SourceReader:
 
         walk = Pk3Folder(root, self._source, self._selection, self._inputs, self.strays)
         files = walk.files(self._output.project_files())
+        files = {path: file for path, file in files.items() if not self._is_sheet(file)}
         self._plan.left_out = walk.left_out
         self.files += files.values()
         folder = ModFolder(
@@ -282,6 +295,7 @@ class SourceReader:
     def _add_files(self, items: list[Item]) -> None:
         is_whole = self._source.folder is not None
         given = self._inputs, self._game, self.problems
+        items = [x for x in items if x.is_named or x.cell or not self._is_sheet(x.origin.file)]
         for item in with_metadata(items, *given, is_whole=is_whole):
             if item.cell or self._is_animated(item):
                 self._add_frames(item)

@@ -1,14 +1,15 @@
 """Take several pictures from one file: its frames, and the cells of each in reading order."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, product
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct, structs
 
 from wadpipe.convert.image import image_notes
 from wadpipe.convert.image.background import cut_out
-from wadpipe.convert.image.gaps import Rows, baseline, find_cells
+from wadpipe.convert.image.gaps import Rows, Span, baseline, find_cells
 from wadpipe.convert.image.images import convert_decoded
 from wadpipe.convert.image.quantize import CYAN, find_mask
 from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Raster, rgba
@@ -27,6 +28,19 @@ from wadpipe.model.wording import count, listed, some, suggestion
 _FAINTEST = 16  # the alpha of an eraser's traces, which would bridge the gaps
 _KEYS = (0xFFFFFF00, 0xFFFF00FF)  # cyan and magenta
 _MAX_CELLS = 16 * MAX_PICTURES  # of a grid, empty ones too
+_WIDEST_GAP = 16  # between a grid's cells, or round them
+_SUREST_GAP = 4
+
+
+class _Layout(NamedTuple):
+    lefts: range
+    tops: range
+    width: int
+    height: int
+
+    @property
+    def gap(self) -> int:
+        return self.lefts.step - self.width
 
 
 class _Cell(Struct, frozen=True, gc=False):
@@ -82,7 +96,22 @@ def _cells(data: bytes, cut: Cut, spec: Spec) -> list[_Cell]:
     fix = "correct the braces, or the `grid`"
     if cut.grid == "auto":
         fix = "correct the braces, or leave wider gaps between the pictures than within them"
+    elif len(frames) == 1 and (size := _likely_cell(frames[0].raster, cut.grid, cut.count)):
+        fix = f"`grid` is a cell's size in the sheet's own pixels: try `grid: {size}`, or {fix}"
     raise _miscount(cut.count, len(drawn), detail, fix)
+
+
+def _likely_cell(raster: Raster, grid: tuple[int, int], count: int) -> list[int] | None:
+    """If `grid` gives the columns and the rows, or the size that a cell has after `scale`."""
+    width, height = grid
+    divides = raster.width % width == 0 and raster.height % height == 0
+    if divides and count <= width * height < count + width:
+        return [raster.width // width, raster.height // height]
+    for factor in range(2, 9):
+        across, down = raster.width / (factor * width), raster.height / (factor * height)
+        if across.is_integer() and down.is_integer() and across * down == count > 1:
+            return [factor * width, factor * height]
+    return None
 
 
 def _cut_short(cells: list[_Cell]) -> list[_Cell]:
@@ -144,15 +173,11 @@ def _by_grid(
     frame: ImageFile, width: int, height: int, spec: Spec, most: int
 ) -> Iterator[list[_Cell]]:
     raster = frame.raster
-    across, down = raster.width // width, raster.height // height
-    if across * down > most:
+    if (raster.width // width) * (raster.height // height) > most:
         raise LimitError(f"that `grid` makes over {_MAX_CELLS:,} cells of it")
-    _refuse_leftovers(raster, width, height)
-    boxes = (
-        Box(x * width, y * height, (x + 1) * width, (y + 1) * height)
-        for y in range(down)
-        for x in range(across)
-    )
+    lefts, tops, width, height = _layout(raster, width, height)
+    across = len(lefts)
+    boxes = (Box(x, y, x + width, y + height) for y in tops for x in lefts)
     parts = [_part(raster, box) for box in boxes]
     colours = [_sole_colour(part) for part in parts]
     key = spec.options.transparent or CYAN.hex()
@@ -185,17 +210,88 @@ def _sole_colour(raster: Raster) -> int | None:
     return most if least == most else None
 
 
-def _refuse_leftovers(raster: Raster, width: int, height: int) -> None:
-    """A blank margin may be left at the right and the foot."""
-    right, bottom = raster.width // width * width, raster.height // height * height
-    margins = [Box(right, 0, raster.width, raster.height)] if right < raster.width else []
-    margins += [Box(0, bottom, raster.width, raster.height)] if bottom < raster.height else []
-    if right and bottom and all(_sole_colour(_part(raster, x)) is not None for x in margins):
-        return
+def _layout(raster: Raster, width: int, height: int) -> _Layout:
+    """Cells lie edge to edge, with perhaps a blank margin left over; or else evenly apart."""
+    across, down = raster.width // width, raster.height // height
+    right, bottom = across * width, down * height
+    plain = _Layout(range(0, right, width), range(0, bottom, height), width, height)
+    if (right, bottom) == (raster.width, raster.height):
+        return plain
+    spaced = [x for x in _spacings(raster, width, height) if _has_clear_gutters(raster, x)]
+    is_plain = across * down > 0 and _has_clear_gutters(raster, plain)
+    if is_plain:  # a margin alone moves every cell alike, which keeps them in register
+        spaced = [x for x in spaced if x.gap]
+        if not spaced:
+            return plain
+        is_plain = not _cuts_art(raster, plain)
+    if len(spaced) == 1:
+        # A narrow gap that fits both sides is no coincidence, unless they are the same sum.
+        found = spaced[0]
+        is_sure = found.gap <= _SUREST_GAP and len(found.lefts) != len(found.tops)
+        if is_sure or not is_plain:
+            return found
     what = f"cells of {width} x {height} do not fill a sheet of {raster.width} x {raster.height}"
     why = "what is drawn beyond the last whole cell would be lost"
-    fix = "correct the `grid`, or use `grid: auto` for pictures with gaps between them"
-    raise WadpipeError(error(rules.BAD_OPTION, what, why=why, fix=fix))
+    fix = ["correct the `grid`", "use `grid: auto` for pictures with gaps between them"]
+    if gaps := sorted({x.gap for x in spaced if x.gap}):
+        why = "what is left over may be gaps between the cells, or a margin"
+        fix = [f"for gaps of {x}, write `grid: [{width + x}, {height + x}]`" for x in gaps[:2]]
+        fix.append("crop the sheet's blank margins in your paint program")
+    raise WadpipeError(error(rules.BAD_OPTION, what, why=why, fix=tuple(fix)))
+
+
+def _spacings(raster: Raster, width: int, height: int) -> Iterator[_Layout]:
+    """Each even spacing of several cells that fills the sheet."""
+    seen = set()
+    for gap, margin in product(range(_WIDEST_GAP + 1), repeat=2):
+        ends = [(width, height, margin)]  # a cell's size, and what follows the last one
+        if not margin:
+            ends.append((width, height, gap))
+        if not margin and 4 * gap < min(width, height):  # the `grid` counts the gap in
+            ends.append((width - gap, height - gap, 0))
+        for wide, high, last in ends:
+            spare = gap - margin - last
+            if (raster.width + spare) % (wide + gap) or (raster.height + spare) % (high + gap):
+                continue
+            lefts = range(margin, raster.width - last - wide + 1, wide + gap)
+            tops = range(margin, raster.height - last - high + 1, high + gap)
+            if 1 < len(lefts) * len(tops) <= _MAX_CELLS and (lefts, tops) not in seen:
+                seen.add((lefts, tops))
+                yield _Layout(lefts, tops, wide, high)
+
+
+def _strips(raster: Raster, columns: Iterable[Span], rows: Iterable[Span]) -> Iterator[Raster]:
+    boxes = chain(
+        (Box(left, 0, right, raster.height) for left, right in columns if left < right),
+        (Box(0, top, raster.width, bottom) for top, bottom in rows if top < bottom),
+    )
+    return (_part(raster, box) for box in boxes)
+
+
+def _has_clear_gutters(raster: Raster, layout: _Layout) -> bool:
+    """Whether nothing but blank space or ruled lines lies outside the cells."""
+
+    def outside(starts: range, size: int, whole: int) -> Iterable[Span]:
+        return zip([0, *(x + size for x in starts)], [*starts, whole], strict=True)
+
+    columns = outside(layout.lefts, layout.width, raster.width)
+    rows = outside(layout.tops, layout.height, raster.height)
+    return all(_sole_colour(x) is not None for x in _strips(raster, columns, rows))
+
+
+def _cuts_art(raster: Raster, layout: _Layout) -> bool:
+    """Whether something is drawn on both sides of an edge between cells."""
+    sides = [
+        _strips(
+            raster,
+            ((x + side, x + side + 1) for x in layout.lefts[1:]),
+            ((y + side, y + side + 1) for y in layout.tops[1:]),
+        )
+        for side in (-1, 0)
+    ]
+    return any(
+        _sole_colour(a) is None and _sole_colour(b) is None for a, b in zip(*sides, strict=True)
+    )
 
 
 def _by_gaps(frame: ImageFile, cut: Cut, spec: Spec) -> list[list[_Cell]]:

@@ -36,7 +36,7 @@ from wadpipe.pipeline.build.palette import add_tables, choose_palette
 from wadpipe.pipeline.build.roles import Roles
 from wadpipe.sources.acs import add_libraries
 from wadpipe.sources.base import game_of, load_base
-from wadpipe.sources.folders import listed_paths, path_of
+from wadpipe.sources.folders import listed_paths, path_of, spoken_for
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item
 from wadpipe.sources.paths import is_litter
@@ -80,6 +80,7 @@ def plan_build(
         recipe.target or VANILLA,
         is_pk3(output),
         partial(_project_files, recipe, output, base, inputs),
+        spoken_for(recipe.sources, inputs),
     )
     assumed = game_of(base, recipe, ())
     plans, readers = _read_sources(recipe, flags, base, inputs, assumed, into)

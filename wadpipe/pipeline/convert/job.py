@@ -6,7 +6,7 @@ from typing import get_args
 
 from msgspec import Struct, structs
 
-from wadpipe.convert.importers import convert, recognise
+from wadpipe.convert.importers import EDITORS_IMAGES, convert, recognise
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.sniff import audio_format
 from wadpipe.formats.wad import Wad
@@ -117,7 +117,8 @@ def _convert(
     named = stem if stem in _NAMED_FORMATS else None
     kind = identify(data, source.suffix.lower(), wanted, asked or named)
     is_swatches = "playpal" in (asked, named, output.stem.lower()) and wanted == ".png"
-    is_edited = edits != NO_OPTIONS and not is_swatches and (kind, wanted) in EDITED
+    is_export = source.suffix.lower() in EDITORS_IMAGES and wanted == ".png"
+    is_edited = (edits != NO_OPTIONS or is_export) and not is_swatches and (kind, wanted) in EDITED
     if (
         kind
         and is_edited
