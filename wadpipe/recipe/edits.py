@@ -10,6 +10,7 @@ from wadpipe.formats.names import name_from_stem
 from wadpipe.formats.scripts.translation import Translation, parse_translations
 from wadpipe.model.options import Fit, Flip
 from wadpipe.model.recipe import Word
+from wadpipe.recipe import descriptions
 from wadpipe.recipe.nodes import Node
 from wadpipe.recipe.shapes import (
     FLAG,
@@ -48,20 +49,18 @@ def _translations(text: str, node: Node, reader: Reader) -> tuple[Translation, .
 
 
 EDIT_OPTIONS: dict[str, Shape[Any]] = {
-    "crop": row("[x, y, width, height]", _PLACE, _PLACE, _SIDE, _SIDE).about(
-        "Take this part of the picture: [x, y, width, height]."
-    ),
-    "size": row("[width, height]", _SIDE, _SIDE).about("The size to make it, in pixels."),
+    "crop": row("[x, y, width, height]", _PLACE, _PLACE, _SIDE, _SIDE).about(descriptions.CROP),
+    "size": row("[width, height]", _SIDE, _SIDE).about(descriptions.SIZE),
     "scale": scalar(
         "a number above 0, such as 0.5, 1/3 or 200%", {"type": ["number", "string"]}, _factor
-    ).about("Resize it by this factor."),
-    "fit": words(*get_args(Fit)).about("How a picture of another shape gets its `size`."),
-    "flip": words(*get_args(Flip)).about("Mirror it: x for left to right, y for top to bottom."),
+    ).about(descriptions.SCALE),
+    "fit": words(*get_args(Fit)).about(descriptions.FIT),
+    "flip": words(*get_args(Flip)).about(descriptions.FLIP),
     "translate": one_or_more(TEXT.then(_translations), least=0)
     .then(lambda groups, *_: tuple(chain.from_iterable(groups)))
-    .about("Recolour it, in ZDoom's spelling: 112:127=176:191."),
-    "trim": FLAG.about("Drop a picture's empty borders, or the silence at each end of a sound."),
-    "nudge": row("[x, y]", _SHIFT, _SHIFT).about("Add this to the picture's offset."),
+    .about(descriptions.TRANSLATE),
+    "trim": FLAG.about(descriptions.TRIM),
+    "nudge": row("[x, y]", _SHIFT, _SHIFT).about(descriptions.NUDGE),
 }
 
 

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import ListedLevel, PathRef, Word
+from wadpipe.recipe import descriptions
 from wadpipe.recipe.edits import RENAME
 from wadpipe.recipe.nodes import Node
 from wadpipe.recipe.shapes import (
@@ -64,25 +65,23 @@ def _file_with(options: OptionShapes) -> Shape[tuple[PathRef, Options]]:
 def _keys(options: OptionShapes) -> dict[str, Shape[Any]]:
     by_glob = mapping(WORD, fields(options).then(lambda values, *_: Options(**values)))
     return {
-        "wad": one_or_more(PATH).about(
-            "The entry, or its files in order. Without it, the map is the sources'."
-        ),
-        "map": _SLOT.about("Which of the entry's maps, if it has several."),
-        "title": LINE.about("For the automap and the intermission screen."),
-        "author": LINE.about("For the intermission screen and the release's text file."),
-        "par": integer(0, 99_999).about("The par time, in seconds."),
-        "music": _file_with(options).about("A file, or a song's name."),
-        "sky": _file_with(options).about("An image, or a texture's name."),
-        "next": _SLOT.about("The slot that the exit leads to."),
-        "secret": _SLOT.about("The slot that the secret exit leads to."),
-        "episode": LINE.about("The name of the episode that starts here."),
-        "story": PATH.about("Text, or a .txt file, to show after the level."),
-        "end": PATH.about("End the game here: cast, bunny, an image or a picture's name."),
-        "take": one_or_more(WORD, least=0).about("More kinds, names or globs from the entry."),
-        "exclude": one_or_more(WORD, least=0).about("Leave out these kinds, names or globs."),
-        "rename": RENAME.about("Old name to new. The entry's references follow."),
-        "remap": FLAG.about("Convert the entry's art from its own PLAYPAL to the project's."),
-        "options": by_glob.about("Options by glob. Later matches win, key by key."),
+        "wad": one_or_more(PATH).about(descriptions.ENTRY),
+        "map": _SLOT.about(descriptions.MAP),
+        "title": LINE.about(descriptions.TITLE),
+        "author": LINE.about(descriptions.AUTHOR),
+        "par": integer(0, 99_999).about(descriptions.PAR),
+        "music": _file_with(options).about(descriptions.MUSIC),
+        "sky": _file_with(options).about(descriptions.SKY),
+        "next": _SLOT.about(descriptions.NEXT),
+        "secret": _SLOT.about(descriptions.SECRET),
+        "episode": LINE.about(descriptions.EPISODE),
+        "story": PATH.about(descriptions.STORY),
+        "end": PATH.about(descriptions.END),
+        "take": one_or_more(WORD, least=0).about(descriptions.TAKE),
+        "exclude": one_or_more(WORD, least=0).about(descriptions.ENTRY_EXCLUDE),
+        "rename": RENAME.about(descriptions.ENTRY_RENAME),
+        "remap": FLAG.about(descriptions.ENTRY_REMAP),
+        "options": by_glob.about(descriptions.ENTRY_BY_GLOB),
         **options,
     }
 
@@ -134,7 +133,7 @@ def _once_each(given: list[ListedLevel], _: Node, reader: Reader) -> tuple[Liste
 def levels_shape(options: OptionShapes) -> Shape[tuple[ListedLevel, ...]]:
     """`options` are the keys that say how a file is converted."""
     keys = _keys(options)
-    slot = _SLOT.about("This level's slot, if not the next free one.")
+    slot = _SLOT.about(descriptions.SLOT)
     item = _level({"slot": slot, **keys}, options).then(lambda values, node, _: (values, node))
     by_slot = mapping(_SLOT, _level(keys, options)).then(_by_slot)
     return either(list_of(item).then(_in_order), by_slot).then(_once_each)

@@ -28,6 +28,7 @@ from wadpipe.model.recipe import (
 )
 from wadpipe.model.repairs import REPAIRABLE
 from wadpipe.model.resource import KIND_FOLDERS, PICTURE_KINDS, Kind
+from wadpipe.recipe import descriptions
 from wadpipe.recipe.edits import EDIT_OPTIONS, RENAME
 from wadpipe.recipe.levels import LINE, levels_shape, without_control_codes
 from wadpipe.recipe.nodes import Node, parse_yaml, recipe_error
@@ -73,26 +74,26 @@ def _prefix(text: str) -> str | None:
 
 
 _OPTIONS: dict[str, Shape[Any]] = {
-    "format": words(*get_args(Format)).about("Convert to Doom's own format, or keep the file."),
+    "format": words(*get_args(Format)).about(descriptions.FORMAT),
     "offset": either(words(*get_args(Preset)), row("[x, y]", _SHORT, _SHORT)).about(
-        "A picture's offset. It overrides a PNG's grAb chunk."
+        descriptions.OFFSET
     ),
     "transparent": scalar("RRGGBB or none", {"type": ["string", "integer"]}, _colour).about(
-        "The colour that stands for a hole, as RRGGBB, or none."
+        descriptions.TRANSPARENT
     ),
-    "match": words("rgb", "oklab").about("How the nearest palette colour is measured."),
-    "dither": words("none", "ordered", "diffusion").about("How to mix colours the palette lacks."),
-    "avoid": one_or_more(integer(0, 255), least=0).about("Palette indices never to use."),
-    "split": FLAG.about("Whether posts break at row 128."),
-    "rate": integer(1000, 65535).about("A sound's sample rate, in Hz."),
-    "normalize": FLAG.about("Make a sound as loud as it can be without clipping."),
-    "pad": FLAG.about("Add the 16 samples that the engine skips at each end."),
-    "nodes": words(*get_args(Nodes)).about("When to build a map's nodes."),
+    "match": words("rgb", "oklab").about(descriptions.MATCH),
+    "dither": words("none", "ordered", "diffusion").about(descriptions.DITHER),
+    "avoid": one_or_more(integer(0, 255), least=0).about(descriptions.AVOID),
+    "split": FLAG.about(descriptions.SPLIT),
+    "rate": integer(1000, 65535).about(descriptions.RATE),
+    "normalize": FLAG.about(descriptions.NORMALIZE),
+    "pad": FLAG.about(descriptions.PAD),
+    "nodes": words(*get_args(Nodes)).about(descriptions.NODES),
     "range": scalar(
         "a prefix of one or two letters, such as HI, other than S, F, P and C",
         {"type": "string"},
         _prefix,
-    ).about("Put lumps between markers with this prefix, such as HI."),
+    ).about(descriptions.RANGE),
     **EDIT_OPTIONS,
 }
 
@@ -107,17 +108,17 @@ def _take_options(values: Json) -> Options:
 
 def _files(kind: Kind) -> Shape[tuple[Listed | Inline | Lettering, ...]]:
     table: dict[str, Shape[Any]] = {
-        "file": PATH.about("The file to make it from."),
-        "duplicate": FLAG.about("This source has another lump of this name, on purpose."),
+        "file": PATH.about(descriptions.FILE),
+        "duplicate": FLAG.about(descriptions.DUPLICATE),
         **_OPTIONS,
     }
     if kind in PICTURE_KINDS:
         table |= SHEET_KEYS
     if kind == "textures":
         placement = row("[PATCH, x, y]", NAME, _SHORT, _SHORT)
-        table["patches"] = list_of(placement).about("Each [PATCH, x, y]; later ones paint on top.")
+        table["patches"] = list_of(placement).about(descriptions.PATCHES)
     if kind == "graphics":
-        table["text"] = LINE.about("Words to draw in the built-in title font, in place of `file`.")
+        table["text"] = LINE.about(descriptions.TEXT)
 
     def detail(values: Json, node: Node, reader: Reader) -> Json:
         if set(values) == {"size", "patches"}:
@@ -148,7 +149,7 @@ def _files(kind: Kind) -> Shape[tuple[Listed | Inline | Lettering, ...]]:
     named = mapping(NAMES, value).then(lambda pairs, *_: tuple(each(pairs, lambda x: entry(*x))))
     single = either(PATH.then(lambda path, *_: (Listed(kind, path),)), named)
     several = list_of(single).then(_joined)
-    return either(single, several).about("A path, a glob, a mapping of names to files, or a list.")
+    return either(single, several)
 
 
 def _source(values: Json, node: Node, reader: Reader) -> tuple[Source, ...]:
@@ -173,20 +174,20 @@ def _source(values: Json, node: Node, reader: Reader) -> tuple[Source, ...]:
 
 _SOURCE = fields(
     {
-        "wad": one_or_more(PATH).about("A WAD, PK3 or ZIP; a glob; or a list of them."),
-        "folder": PATH.about("A folder that holds sprites/, flats/, maps/ and so on."),
-        "wadinfo": PATH.about("A DeuTex tree's wadinfo.txt."),
-        "decohack": PATH.about("A DECOHack script, which DoomTools compiles to DEHACKED."),
-        "acs": one_or_more(PATH).about("An ACS library's source; a glob; or a list of them."),
-        "compiler": words("acc", "bcc").about("What compiles this source's .acs files."),
-        **{key: _files(kind) for key, kind in KIND_FOLDERS.items()},
-        "only": one_or_more(WORD).about("Take just these kinds, names, kind/NAME or globs."),
-        "exclude": one_or_more(WORD).about("Leave out these kinds, names, kind/NAME or globs."),
-        "rename": RENAME.about("Old name to new. The source's references follow."),
-        "prune": FLAG.about("Drop the textures, patches and flats that nothing needs."),
-        "remap": FLAG.about("Convert a WAD's art from its own PLAYPAL to the project's."),
+        "wad": one_or_more(PATH).about(descriptions.WAD),
+        "folder": PATH.about(descriptions.FOLDER),
+        "wadinfo": PATH.about(descriptions.WADINFO),
+        "decohack": PATH.about(descriptions.DECOHACK),
+        "acs": one_or_more(PATH).about(descriptions.ACS),
+        "compiler": words("acc", "bcc").about(descriptions.COMPILER),
+        **{key: _files(kind).about(descriptions.KINDS[key]) for key, kind in KIND_FOLDERS.items()},
+        "only": one_or_more(WORD).about(descriptions.ONLY),
+        "exclude": one_or_more(WORD).about(descriptions.EXCLUDE),
+        "rename": RENAME.about(descriptions.RENAME),
+        "prune": FLAG.about(descriptions.PRUNE),
+        "remap": FLAG.about(descriptions.REMAP),
         "options": mapping(WORD, fields(_OPTIONS).then(lambda v, *_: _take_options(v))).about(
-            "Options by glob. Later matches win, key by key."
+            descriptions.BY_GLOB
         ),
         **_OPTIONS,
     },
@@ -205,19 +206,24 @@ def _cycle(values: Json, node: Node, reader: Reader) -> Cycle:
     return Cycle("flats" if is_flat else "textures", names, reader.origin(node), **values)
 
 
-_FRAMES = list_of(NAME, least=2).about("The two ends, or every frame in order.")
-_TICS = integer(1, 2**31 - 1).about("How long each frame shows, in 35ths of a second.")
-_CYCLE = fields({"flat": _FRAMES, "texture": _FRAMES, "tics": _TICS}).then(_cycle)
+_FRAMES = list_of(NAME, least=2)
+_TICS = integer(1, 2**31 - 1).about(descriptions.TICS)
+_CYCLE = fields(
+    {
+        "flat": _FRAMES.about(descriptions.FLAT_FRAMES),
+        "texture": _FRAMES.about(descriptions.TEXTURE_FRAMES),
+        "tics": _TICS,
+    }
+).then(_cycle)
 _SWITCH = row("[OFF, ON]", NAME, NAME).then(lambda v, n, r: SwitchPair(v[0], v[1], r.origin(n)))
 _PROSE = TEXT.then(without_control_codes)
-_RELEASE_TEXTS = ("title", "version", "author", "description")
 
 
 def _label(text: str, node: Node, reader: Reader) -> str:
     """The template's field of that name, or a new one that cannot be a slip for any."""
     text = " ".join(text.split())
     label = idgames.field_named(text)
-    if text.lower() in (*_RELEASE_TEXTS, "permissions"):
+    if text.lower() in (*descriptions.RELEASE_TEXTS, "permissions"):
         what = f"`{text}` has a key of its own"
         raise reader.refuse(node, what, f"give it as `{text.lower()}`, right under `release`")
     if not label and (near := get_close_matches(text.title(), idgames.FIELDS, 1, 0.8)):
@@ -227,48 +233,42 @@ def _label(text: str, node: Node, reader: Reader) -> str:
 
 _RELEASE = fields(
     {
-        **dict.fromkeys(_RELEASE_TEXTS, _PROSE),
-        "permissions": _PROSE.about("What others may do with it: the text's Copyright section."),
-        "fields": mapping(_PROSE.then(_label), _PROSE).about(
-            "Any other field of the /idgames text, by its name."
-        ),
-        "files": one_or_more(PATH, least=0).about("More files for the zip."),
-        "iwad-data": FLAG.about("Allow the release to hold data from the IWAD."),
+        **{key: _PROSE.about(text) for key, text in descriptions.RELEASE_TEXTS.items()},
+        "permissions": _PROSE.about(descriptions.PERMISSIONS),
+        "fields": mapping(_PROSE.then(_label), _PROSE).about(descriptions.FIELDS),
+        "files": one_or_more(PATH, least=0).about(descriptions.FILES),
+        "iwad-data": FLAG.about(descriptions.IWAD_DATA),
     }
 ).then(lambda values, *_: Release(**values))
 
 _RECIPE = fields(
     {
-        "wadpipe": integer(1, FORMAT_VERSION).about("The recipe format's version."),
-        "extends": one_or_more(PATH).about("Recipes to start from."),
-        "output": PATH.about("The WAD to write."),
-        "iwad": PATH.about("The base game: a path, or a name to look up."),
-        "target": choice(TARGETS).about("The oldest engine family that must run it."),
-        "complevel": words(*COMPLEVELS).about("The rules that ports must play it by."),
-        "type": words(*get_args(WadType)).about("A mod, or a whole game."),
-        "ranges": words(*get_args(Ranges)).about("Whether the IWAD's sprites and flats go in."),
-        "conflicts": words(*get_args(Policy)).about("What to do when sources clash."),
-        "palette": PATH.about("A PLAYPAL, .pal, .gpl or image to match colours against."),
-        "prune": FLAG.about("The default for every source."),
+        "wadpipe": integer(1, FORMAT_VERSION).about(descriptions.VERSION),
+        "extends": one_or_more(PATH).about(descriptions.EXTENDS),
+        "output": PATH.about(descriptions.OUTPUT),
+        "iwad": PATH.about(descriptions.IWAD),
+        "target": choice(TARGETS).about(descriptions.TARGET),
+        "complevel": words(*COMPLEVELS).about(descriptions.COMPLEVEL),
+        "type": words(*get_args(WadType)).about(descriptions.TYPE),
+        "ranges": words(*get_args(Ranges)).about(descriptions.RANGES),
+        "conflicts": words(*get_args(Policy)).about(descriptions.CONFLICTS),
+        "palette": PATH.about(descriptions.PALETTE),
+        "prune": FLAG.about(descriptions.PRUNE_ALL),
         "repair": either(
             FLAG.then(lambda on, *_: REPAIRABLE if on else ()), list_of(words(*REPAIRABLE), least=0)
-        ).about("Mend what the target cannot draw: true, or a list of rules."),
-        "compress": FLAG.about("Make the WAD smaller, in ways that no engine can tell."),
-        "keep": one_or_more(WORD, least=0).about(
-            "Names or globs that pruning must leave, and a PK3's files to hand out."
-        ),
-        "animations": either(list_of(_CYCLE, least=0), PATH).about(
-            "Animated flats and textures: a list, or a DEFSWANI file."
-        ),
-        "switches": list_of(_SWITCH, least=0).about("Pairs of switch textures: [OFF, ON]."),
-        "allow": one_or_more(WORD, least=0).about("Rules that must not stop the build."),
-        "demos": one_or_more(PATH, least=0).about("Demos that `wadpipe test` must see finish."),
-        "release": _RELEASE.about("What `wadpipe release` puts in the zip."),
-        "sources": list_of(_SOURCE).then(_joined).about("Layers, in order."),
-        "levels": levels_shape(_OPTIONS).about("The maps, as a list in order or by slot."),
+        ).about(descriptions.REPAIR),
+        "compress": FLAG.about(descriptions.COMPRESS),
+        "keep": one_or_more(WORD, least=0).about(descriptions.KEEP),
+        "animations": either(list_of(_CYCLE, least=0), PATH).about(descriptions.ANIMATIONS),
+        "switches": list_of(_SWITCH, least=0).about(descriptions.SWITCHES),
+        "allow": one_or_more(WORD, least=0).about(descriptions.ALLOW),
+        "demos": one_or_more(PATH, least=0).about(descriptions.DEMOS),
+        "release": _RELEASE.about(descriptions.RELEASE),
+        "sources": list_of(_SOURCE).then(_joined).about(descriptions.SOURCES),
+        "levels": levels_shape(_OPTIONS).about(descriptions.LEVELS),
     },
     lenient=True,
-)
+).about(descriptions.RECIPE)
 
 
 def parse_recipe(text: str, file: str) -> tuple[Recipe, list[Diagnostic]]:
@@ -304,7 +304,14 @@ def json_schema() -> Json:
             return {"$ref": f"#/definitions/{shared[id(schema)]}"}
         if isinstance(schema, dict):
             return {key: linked(value) for key, value in schema.items()}
-        return [linked(value) for value in schema] if isinstance(schema, list) else schema
+        if isinstance(schema, list):
+            return [linked(value) for value in schema]
+        return _unwrapped(schema) if isinstance(schema, str) else schema
 
-    definitions = {name: shape.schema for name, shape in _OPTIONS.items()}
+    definitions = {name: linked(dict(shape.schema)) for name, shape in _OPTIONS.items()}
     return {**about, **linked(_RECIPE.schema), "definitions": definitions}
+
+
+def _unwrapped(text: str) -> str:
+    """With a line for each paragraph and each item of a list, as an editor wraps its own hints."""
+    return re.sub(r"(?<!\n)\n(?!\n|- ) *", " ", text.strip())

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from wadpipe.engine.limits import MAX_BRACES_TEXT, MAX_PICTURES, MAX_RECIPE_VALUES, MAX_SIDE
 from wadpipe.model.resource import PICTURE_KINDS, Kind
 from wadpipe.model.sheet import Cut
+from wadpipe.recipe import descriptions
 from wadpipe.recipe.nodes import Node
 from wadpipe.recipe.shapes import TEXT, Json, Reader, Shape, either, integer, lump_name, row, scalar
 
@@ -19,10 +20,8 @@ _AUTO = scalar(
 )
 
 SHEET_KEYS: dict[str, Shape[Any]] = {
-    "grid": either(_AUTO, row("[width, height]", _SIDE, _SIDE)).about(
-        "A sheet's cells: their [width, height], or auto to find them by the gaps between them."
-    ),
-    "tag": TEXT.about("Take the frames that have this tag in an Aseprite file."),
+    "grid": either(_AUTO, row("[width, height]", _SIDE, _SIDE)).about(descriptions.GRID),
+    "tag": TEXT.about(descriptions.TAG),
 }
 
 
