@@ -8,6 +8,7 @@ busy computer alters less, is read from /proc. Linux only.
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import statistics
@@ -118,6 +119,8 @@ def main():
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         scratch = Path(name)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        compileall.compile_dir(ROOT / "wadpipe", quiet=1)  # as `pip install` leaves it
         os.environ["WADPIPE_CACHE_DIR"] = str(scratch / "cache")
         sample = shutil.copytree(ROOT / "samples/emberwell", scratch / "sample")
         (sample / "wadpipe.yaml").write_text("target: limit-removing\nsources: [folder: .]\n")

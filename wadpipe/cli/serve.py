@@ -19,6 +19,7 @@ def command(recipe: str, port: int, no_open: bool) -> None:
 
     With no RECIPE, show this folder, or offer to start a project in it.
     """
+    import threading
     import webbrowser
 
     from wadpipe.serve.server import Server
@@ -27,5 +28,6 @@ def command(recipe: str, port: int, no_open: bool) -> None:
     say(server.address)
     click.echo("the page is at that address while this window is open; Ctrl-C stops", err=True)
     if not no_open:
-        webbrowser.open(server.address)
-    server.wait()
+        # With some browsers this returns only when they are closed.
+        threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+    server.run()
