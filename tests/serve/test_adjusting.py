@@ -12,6 +12,7 @@ from support.projects import GAME, errors_of, noise, png, write
 from support.serving import files_in, offsets_in
 from wadpipe.model.options import Options
 from wadpipe.serve.adjusting import move, recolour
+from wadpipe.serve.pictures import Pictures
 from wadpipe.serve.project import Project
 
 HEAD = "# mine\noutput: out.wad\n"
@@ -184,6 +185,27 @@ def test_a_move_that_would_take_another_picture_along_is_taken_back(tmp_path):
     [found] = errors_of(move, project, "sprites", {"WISPA0": (0, 0)})
     assert found.what == "moving WISPA0 would move WISPB0 too"
     assert files_in(tmp_path) == before
+
+
+def test_a_cell_is_shown_beside_its_own_part_of_the_sheet(tmp_path):
+    sheet = Image.new("RGB", (16, 12), "red")
+    sheet.paste("blue", (8, 0, 16, 12))
+    sheet.save(tmp_path / "sheet.png")
+    project = opened(write(tmp_path, {"wadpipe.yaml": "sources:\n" + CELLS % ""}))
+    pictures = Pictures(project.refresh().current())
+    for version in ("source", "trial"):
+        drawn = pictures.draw("sprites", "WISPB0", version, Options(dither="ordered"))
+        assert Image.open(io.BytesIO(drawn)).convert("RGB").getcolors() == [(96, (0, 0, 255))]
+
+
+def test_a_levels_sky_keeps_its_colours_beside_its_file(tmp_path, freedoom2):
+    recipe = f"iwad: '{freedoom2}'\ntarget: boom\nlevels:\n- wad: a.wad\n  sky: sky.png  # blue\n"
+    files = {"wadpipe.yaml": recipe, "a.wad": wads.room(), "sky.png": png(9, (256, 128))}
+    project = opened(write(tmp_path, files))
+    name, *_ = project.refresh().current().built.directory.texture_origins
+    recolour(project, "textures", [name], Options(match="oklab", dither="none"))
+    kept = recipe.replace("sky.png", "{file: sky.png, match: oklab}")
+    assert (tmp_path / "wadpipe.yaml").read_text() == kept
 
 
 def test_nothing_is_saved_to_a_broken_recipe(tmp_path):

@@ -225,6 +225,31 @@ def test_play_starts_the_chosen_engine_on_the_chosen_map(browser, mod, tmp_path)
     assert words[-2:] == ["-warp", "7"]
 
 
+def test_files_can_be_chosen_in_place_of_a_drop(browser, mod, tmp_path):
+    write(tmp_path, {"moss.png": flat_png(3)})
+    with served(cwd=mod) as client:
+        page = Page(browser, client.address)
+        page.press("Add files")
+        page.choose("#add select", "flats")
+        field = browser.call("Runtime.evaluate", expression=page.shows("#add input"))["result"]
+        files = [str(tmp_path / "moss.png")]
+        browser.call("DOM.setFileInputFiles", files=files, objectId=field["objectId"])
+        page.press("Add")
+        page.shows("#flats", "MOSS")
+
+
+def test_a_graphic_that_would_crash_the_game_can_be_dragged_back(browser, tmp_path, freedoom2):
+    art = {"graphics/titlepic.png": png(40, (320, 200))}
+    write(tmp_path, art | {"wadpipe.yaml": f"iwad: '{freedoom2}'\nsources: [folder: .]"})
+    with served(cwd=tmp_path) as client:
+        page = Page(browser, client.address)
+        page.edit("TITLEPIC")
+        page.drag(4, 0)
+        page.shows("#editor-errors", "titlepic.png")
+        page.drag(-4, 0)
+        page.shows("body:has(#errors[hidden])")
+
+
 def test_a_stopped_server_says_so(browser, mod):
     with served(cwd=mod) as client:
         page = Page(browser, client.address)

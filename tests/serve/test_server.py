@@ -151,7 +151,7 @@ def test_the_colours_that_are_tried_are_those_that_are_kept(tmp_path, kind, free
 @pytest.mark.slow
 @pytest.mark.parametrize("game", ["freedoom1.wad", "freedoom2.wad", ""])
 def test_a_new_project_builds_and_releases_for_any_game(tmp_path, game):
-    write(tmp_path, {"notes.txt": "this folder has other uses"})
+    write(tmp_path, {"src/main.c": "this folder has other uses"})
     with served(cwd=tmp_path) as client:
         for name in ("../out", "", "a/b", "con"):
             assert client.do("start", 409, name=name)["errors"][0]["rule"] == "bad-name"

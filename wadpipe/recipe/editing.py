@@ -144,7 +144,7 @@ class _Rewriter:
         self._changed_anchors: set[str | None] = set()
 
     def rewritten(self, present: Values, wanted: Values) -> str:
-        events = yaml_events(self._text)
+        events = yaml_events(re.sub("\r\n?", "\n", self._text))  # which has the same lines
         root = next((self._span(x, events) for x in events if isinstance(x, yaml.NodeEvent)), None)
         if root and present:
             self._change(root, present, wanted)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import structs
 
+from wadpipe.formats.sniff import signature
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.options import NO_OPTIONS, Options
 from wadpipe.model.recipe import Listed, Source, Word
@@ -84,9 +85,10 @@ def recolour(project: Project, kind: str, names: Sequence[str], options: Options
                 raise cannot_edit(what, picture.entry.origin, "choose a picture from an image file")
             now = job.spec.options
             source = edits.of_source(picture.plan.source)
-            # With neither, a picture that a port shows in its own colours would stay so.
             is_new = options.dither != (now.dither or "none")
-            if options.match != (now.match or "rgb") or not (is_new or now.match or now.dither):
+            # A port shows a picture in its own colours until one of the two is given.
+            is_kept = signature(picture.built.data) is not None
+            if options.match != (now.match or "rgb") or (is_kept and not is_new):
                 _place_for(source, picture, "match")["match"] = options.match
             if is_new:
                 _place_for(source, picture, "dither")["dither"] = options.dither
@@ -144,6 +146,8 @@ def _inherits_nudge(source: Values, picture: Picture, place: Values) -> bool:
 def _place_for(source: Values, picture: Picture, option: str) -> Values:
     """The options that are this picture's alone, and have the last word on this one."""
     entry = picture.entry
+    if "file" in source:  # a level's sky
+        return source
     listed = listed_entry(source, entry.kind, entry.name)
     if listed is not None and not _is_cell(picture):
         return listed

@@ -40,21 +40,35 @@ class RecipeEdits:
         """The values of one of `sources` or `levels`, to change."""
         file, line = source.origin.file, source.origin.line
         if not line and file == self._recipe.file:
-            return dict_at(self.top()["sources"], 0, file)
+            only: Values = self.top()["sources"][0]
+            return only
         if not line:
             raise cannot_edit("this has no recipe to hold options", file, "list it under `sources`")
         if id(source) not in self._sources:
-            values = self._values(file)
-            root = parse_yaml(decode_text(self.read(file)), file)
-            group = "levels" if source.part else "sources"
-            places = [at for at, found in _items(root, group) if found == line]
-            if len(places) > 1:  # as in `sources: [{folder: a}, {folder: b}]`
-                paths = self._paths(source)
-                places = [at for at in places if paths <= set(_texts(values[group][at]))]
-            if not places:
-                raise cannot_edit("its source cannot be found in the recipe", source.origin)
-            self._sources[id(source)] = dict_at(values[group], places[-1], file)
+            self._sources[id(source)] = self._found(source)
         return self._sources[id(source)]
+
+    def _found(self, source: Source) -> Values:
+        file, line = source.origin.file, source.origin.line
+        group = "levels" if source.part else "sources"
+        items = self._values(file)[group]
+        starts = dict(_items(parse_yaml(decode_text(self.read(file)), file), group))
+        # The line of a level's sky is further down than the level's own.
+        start = max((each for each in starts.values() if each <= line), default=0)
+        places = [at for at in starts if starts[at] == start]
+        if len(places) > 1:  # as in `sources: [{folder: a}, {folder: b}]`
+            paths = self._paths(source)
+            places = [at for at in places if paths <= set(_texts(items[at]))]
+        key = source.part[1] if source.part else "wad"
+        if not places or key not in ("wad", "sky"):
+            fix = "list the picture under `sources`, and give its name here"
+            raise cannot_edit("the recipe has no place for its options", source.origin, fix)
+        values: Values = items[places[-1]]
+        if key == "wad":
+            return values
+        sky: Values = values[key] if isinstance(values[key], dict) else {"file": values[key]}
+        values[key] = sky
+        return sky
 
     def changes(self) -> list[Change]:
         changes = []
@@ -95,13 +109,6 @@ class RecipeEdits:
         refs = [source.wad, source.folder]
         refs += [x.path for x in source.listed if isinstance(x, Listed) and not source.deutex]
         return {editing.as_value(ref.text) for ref in refs if ref}
-
-
-def dict_at(values: Any, key: int | str, file: str) -> Values:
-    found = values[key]
-    if not isinstance(found, dict):
-        raise cannot_edit("this has no place for options", file)
-    return found
 
 
 def _items(root: Node | None, group: str) -> Iterator[tuple[int | str, int]]:

@@ -42,8 +42,9 @@ def projects_in(folder: str) -> list[str]:
 
 def starts_in_place(folder: str) -> bool:
     """Otherwise the folder is for other things too, and a project gets one of its own in it."""
-    names = [name.lower() for name in _listing(folder) if not is_junk(name)]
-    return all(x.endswith(".wad") for x in names) or "src" in names or DOOMMAKE_SCRIPT in names
+    names = {name.lower(): name for name in _listing(folder) if not is_junk(name)}
+    has_art = "src" in names and is_project(os.path.join(folder, names["src"]))
+    return has_art or DOOMMAKE_SCRIPT in names or all(name.endswith(".wad") for name in names)
 
 
 def folder_named(folder: str, name: str) -> str:

@@ -12,6 +12,7 @@ function showErrors({ errors, more, stale }) {
   panel.querySelector("h2").replaceChildren(title, element("small", {}, outcome));
   panel.querySelector("button").hidden = !errors.some(({ rule }) => rule === "missing-iwad");
   showFailures(panel, errors);
+  byId("editor-errors").replaceChildren(...errors.slice(0, 1).map(failure)); // which covers the panel
   document.body.style.setProperty("--errors", `${panel.offsetHeight}px`);
 }
 
