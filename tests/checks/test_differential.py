@@ -53,6 +53,7 @@ UNSHOWN = {
     ),
     "The engine takes a PK3 for one lump (w_wad.c), and plays on without the mod": "pk3-target",
     "No engine dies, but each takes one of the two files, so the mod differs": "path-case",
+    "It is an error only under `complevel: id24`, which is later than the judges": "bad-json",
 }
 
 

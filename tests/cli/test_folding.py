@@ -10,7 +10,7 @@ from wadpipe.model.diagnostic import error
 def test_one_cause_is_printed_once_and_json_has_every_error(tmp_path):
     write(tmp_path, {f"flats/f{number}.png": b"" for number in range(40)})
     done = wadpipe("build", "--json", cwd=tmp_path, status=1)
-    assert len(done.stderr.splitlines()) == 5
+    assert len(done.stderr.splitlines()) == 6
     assert "and 39 more like it" in done.stderr
     assert len(json.loads(done.stdout)["diagnostics"]) == 40
 

@@ -39,7 +39,7 @@ def test_a_build_needs_no_streams(mod, closing):
 def test_a_full_stdout_is_an_error(mod, line):
     done = shell(f"{line} >/dev/full", mod)
     assert done.returncode == 1
-    assert done.stderr.splitlines()[-4].startswith("error[system-error]")
+    assert done.stderr.splitlines()[-5].startswith("error[system-error]")
     assert "No space left" in done.stderr
 
 
