@@ -30,3 +30,23 @@ def command(wad: str, as_json: bool) -> None:
         line = f"{printable(row.name):8}  {row.kind:9}  {row.size:>10,}  {crc32:8}"
         details = f"{printable(row.path)}: {row.details.text}" if row.path else row.details.text
         say(f"{line}  {details}".rstrip(": "))
+
+
+# Too long for --help, so only the reference prints it.
+DETAILS = """
+Every entry is listed in order, markers and duplicates included. The kind is one of a recipe's, or
+`marker`. A lump that cannot be understood is listed as `unreadable`, with the reason. `ls` reads
+only a picture's header, and [`check`](#check) reads the rest.
+
+`--json` prints the WAD's `type` and its `lumps`. Each lump has `name`, `kind`, `size`, `crc32` and
+`details`, and in a PK3 or a ZIP the `path` of its file. These are the keys of `details`:
+
+- `text` is the listing's last column, whose wording may change.
+- `format` is `picture`, `raw`, or an image format such as `png`, `jpeg` or `tga`; `sound`,
+  `speaker`, `mus`, `midi`, or a file type such as `wav`; `doom`, `hexen` or `udmf` for a map, and
+  `part` for its lumps; or `table`, `text`, `data`, `empty` or `unreadable`.
+- `width` and `height` are the pixels of a picture, an image or a flat, and `offset` is a picture's
+  or an image's `[left, top]`.
+- `seconds` is how long a sound, a WAV, a MUS or a MIDI plays, and `rate` is a sound's or a WAV's
+  samples a second.
+"""

@@ -40,10 +40,26 @@ class _Commands(click.Group):
         return name, command, words
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+_EPILOG = """The exit status is:
+
+\b
+0    done, with or without warnings
+1    the input has errors, or warnings under --strict; for diff and
+     verify, there are differences; for test, a run failed
+2    a bad command line
+130  stopped with Ctrl-C
+"""
+
+
+@click.group(
+    cls=_Commands, epilog=_EPILOG, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(VERSION, message="%(prog)s %(version)s")
 def group() -> None:
-    """Compile, merge, check and release Doom mods."""
+    """Compile, merge, check and release Doom mods.
+
+    `wadpipe COMMAND --help` lists a command's flags.
+    """
 
 
 def main(interrupts: Sequence[int]) -> int:
@@ -98,3 +114,86 @@ def _explain(cause: Exception, where: str) -> Sequence[Diagnostic]:
         )
         fix = "run it again; if that fails too, reinstall wadpipe"
     return [error(rules.SYSTEM_ERROR, what, str(where), why=why, fix=fix)]
+
+
+# Too long for --help, so only the reference prints it.
+DETAILS = """
+## Every command
+
+In a command's usage, capitals stand for a name of yours, and `[ ]` for something that you may leave
+out. Paths on the command line are relative to the current folder. A flag overrides the recipe's key
+of the same name, and `--allow` adds to the recipe's. `--allow` and `--only` may be repeated, or
+take several words with commas between.
+
+Errors, warnings and progress go to stderr, and results to stdout. A run reports every error of the
+stage that fails: reading and converting, then merging, then the checks. Repeats of a warning fold
+into a count, and so do a rule's errors if it has more than five. `--json` lists them all.
+
+### Outputs that are refused
+
+A command stops, before its work where it can, at an output that would destroy something.
+
+- `output-is-input` is an output that is one of the inputs, under any name or through a link, or
+  that lies where a source's folder or glob would take it. `--force` does not change this.
+- `output-exists` is one that is read-only, an IWAD when no `type: iwad` is being built, or a game's
+  PK3 when the build has no IWADINFO. It is also a file of another type, such as a recorded demo, or
+  a zip that is not a release. A file's bytes tell its type. `--force` replaces any of these.
+
+The output is written under another name and then renamed, so a failed or killed run leaves the old
+one whole. The new file keeps the old one's permissions. Windows will not rename over a file that a
+map editor holds open. wadpipe then writes into that file, and only a kill in that instant can
+damage it.
+
+### Diagnostics in JSON
+
+The fields of `--json` keep working in every later release. The wording of `what`, `why`, `fix`,
+`reason` and other sentences is for people, and may change. A command that cannot do its work prints
+`ok` as false, and `diagnostics`.
+
+Each of the `diagnostics` has `rule`, `what`, `where`, `why`, `fix` and `level`, which is `error`,
+`warning` or `note`.
+
+A finding about a place on a map also has `spots`, one for each record at fault. A spot has `map`,
+`record` (`thing`, `linedef`, `sidedef` or `sector`), `number`, `x` and `y`. That is a thing's
+position, the middle of a line, or a point inside a sector. Where the places can differ in the value
+at fault, each has a `label`, such as `type 4321` or a texture's name.
+
+### On Windows
+
+- `*` and `?` in an input stand for the files that match, in order of name, as in
+  `wadpipe merge packs\\*.wad -o all.wad`. A pattern that matches nothing is an error. Outputs,
+  brackets and `%NAME%` are taken as they reach wadpipe.
+- A quoted folder may end in a backslash, as in `"C:\\my mod\\"`.
+- An output cannot have a device's name, such as `con.wad`, `aux.wad` or `com1.wad`. Nor can it hold
+  any of `< > : " | ? *`, or end in a dot or a space.
+- Text that goes to a pipe or a file is UTF-8, unless `PYTHONIOENCODING` names another encoding.
+
+### Shell completion
+
+Tab can complete commands, flags, their choices and file names. For Bash 4.4 or later, add this to
+`~/.bashrc`:
+
+```bash
+eval "$(_WADPIPE_COMPLETE=bash_source wadpipe)"
+```
+
+For Zsh, add this to `~/.zshrc`, after `compinit`:
+
+```zsh
+eval "$(_WADPIPE_COMPLETE=zsh_source wadpipe)"
+```
+
+For fish, put this in `~/.config/fish/completions/wadpipe.fish`:
+
+```fish
+_WADPIPE_COMPLETE=fish_source wadpipe | source
+```
+
+For PowerShell, add this to the file that `$PROFILE` names. It needs click 8.5 or later.
+
+```powershell
+$env:_WADPIPE_COMPLETE = 'powershell_source'
+wadpipe | Out-String | Invoke-Expression
+Remove-Item Env:_WADPIPE_COMPLETE
+```
+"""

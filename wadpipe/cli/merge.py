@@ -28,3 +28,11 @@ def command(
     present(outcome, json=as_json, detail=detail)
     if isinstance(outcome, WadpipeError):
         raise click.exceptions.Exit(1)
+
+
+# Too long for --help, so only the reference prints it.
+DETAILS = """
+This is a build whose recipe has a [`wad` source](recipe.md#wad) for each file, so later files go on
+top of earlier ones. No input is ever changed. The report says where each thing came from, what it
+overrode, and what was renamed or dropped. `--json` prints it [as for `build`](#the-report-in-json).
+"""

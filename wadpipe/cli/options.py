@@ -67,7 +67,7 @@ force_option = click.option(
     help="Replace an output that is read-only, an IWAD or another type of file.",
 )
 strict_option = click.option(
-    "--strict", is_flag=True, help="Fail on any warning that is not allowed."
+    "--strict", is_flag=True, help="Fail, and write nothing, on any warning that is not allowed."
 )
 
 
@@ -89,7 +89,9 @@ def recipe_overrides(command: F) -> F:
             "What to do when two sources clash.  [default: stop if two WADs or PK3s differ over a "
             "map, art or a sound; else last]",
         ),
-        _repeatable("--only", "KIND,...", _kinds, "Take just these kinds."),
+        _repeatable(
+            "--only", "KIND,...", _kinds, "Take just these kinds from every source, such as flats."
+        ),
         click.option(
             "--prune/--no-prune",
             default=None,
@@ -106,7 +108,7 @@ def recipe_overrides(command: F) -> F:
             is_flag=True,
             flag_value=False,
             default=True,
-            help="Skip the checks.",
+            help="Skip the checks that predict what an engine will do.",
         ),
     ]
     for option in reversed(options):

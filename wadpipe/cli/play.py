@@ -27,9 +27,16 @@ class _Command(click.Command):
 @click.command("play", cls=_Command)
 @click.argument("recipe", default=".", type=PATH)
 @click.option("--engine", metavar="PROGRAM", help="The engine to start.  [default: one on PATH]")
-@click.option("--map", "slot", metavar="SLOT", help="Such as MAP07.  [default: the mod's first]")
+@click.option(
+    "--map",
+    "slot",
+    metavar="SLOT",
+    help="The map to start, such as MAP07.  [default: the mod's first]",
+)
 @iwad_option
-@click.option("--skill", type=click.IntRange(1, 5), metavar="1-5", help="4 is Ultra-Violence.")
+@click.option(
+    "--skill", type=click.IntRange(1, 5), metavar="1-5", help="The skill; 4 is Ultra-Violence."
+)
 @force_option
 @detail_options
 def command(
@@ -70,3 +77,24 @@ def command(
             "run `wadpipe check`, or try another --engine",
         )
         raise WadpipeError(error(rules.ENGINE_FAILED, what, words[0], why=why, fix=fix))
+
+
+# Too long for --help, so only the reference prints it.
+DETAILS = """
+A `-warp`, `-skill` or `-complevel` after `--` replaces wadpipe's own, and a `-file` adds to it. The
+rest of the engine's command line is chosen like this:
+
+- The engine is the first on PATH that runs the target: `chocolate-doom`, `crispy-doom`,
+  `dsda-doom`, `woof`, other Boom ports, and then `uzdoom`, `gzdoom` and their kin. Heretic, Hexen
+  and Strife get `chocolate-heretic` and so on, or the ZDoom family.
+- The game is that of `--iwad`, or the recipe's. With neither, it is Doom II or Freedoom Phase 2,
+  and for an ExMy map Doom or Phase 1.
+- The mod is loaded with `-file`, or with `-merge` when Chocolate or Crispy Doom must load partial
+  sprites. For those two, each DEHACKED lump is written beside the WAD, as in `NAME.play1.deh`.
+- dsda-doom, Woof, PrBoom+ and their kin get the recipe's [`complevel`](recipe.md#complevel), or the
+  mod's own COMPLVL. With neither, `-complevel` is 21 for `boom`. Below that it is 2 for Doom II, 3
+  for Doom and 4 for Final Doom. PrBoom+ has no level 21, and gets none.
+- The map is that of `--map`, which must be in the mod or the IWAD, or else the mod's first. Hexen
+  warps by MAPINFO's `warptrans`, so below `zdoom` the map needs a number there that no earlier map
+  has.
+"""

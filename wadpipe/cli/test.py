@@ -36,22 +36,27 @@ if TYPE_CHECKING:
     "engines",
     multiple=True,
     metavar="PROGRAM",
-    help="An engine to run.  [default: the target's that are on PATH]",
+    help="An engine to run. It may be repeated.  [default: the target's that are on PATH]",
 )
 @click.option(
     "--demo",
     "demos",
     multiple=True,
     metavar="PATH",
-    help="A demo, a folder or a glob.  [default: the recipe's `demos`]",
+    help="A demo, a folder or a glob. It may be repeated.  [default: the recipe's `demos`]",
 )
-@click.option("--shots", type=PATH, metavar="DIR", help="Save each map's first view there.")
+@click.option(
+    "--shots",
+    type=PATH,
+    metavar="DIR",
+    help="Save each map's first view there, as MAP01.png and so on, from the first engine.",
+)
 @click.option(
     "--time-limit",
     type=click.FloatRange(min=0, min_open=True),
     default=TIME_LIMIT,
     metavar="SECONDS",
-    help=f"For each run, besides a demo's own length.  [default: {TIME_LIMIT:g}]",
+    help=f"Fail a run after this long, plus a demo's own length.  [default: {TIME_LIMIT:g}]",
 )
 @click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"
@@ -146,3 +151,54 @@ def _summary(runs: Sequence["Run"], detail: Detail) -> Iterator[str]:
                 yield f"  failed: {name}"
             elif name and detail == "verbose":
                 yield f"  {name}: {each.why}"
+
+
+# Too long for --help, so only the reference prints it.
+DETAILS = """
+Each map is loaded on Ultra-Violence, and the player turns right round at the start. To record a
+demo, run `wadpipe play --map MAP01 -- -record demos/map01`. A WAD or a PK3 is tested as it is, with
+`NAME.deh` if that lies beside it and it has no DEHACKED lump. It is taken to be for `vanilla`,
+unless its COMPLVL lump or `--engine` says otherwise.
+
+### The engines
+
+Every engine of the mod's target that is on PATH is run. If there is none, those of the next target
+are, and finding none at all is a failure. An engine is known by its file's name, and any other
+program is refused.
+
+- `vanilla` runs Chocolate Doom, Heretic and Hexen, and `limit-removing` their Crispy forks. They
+  play the game's own demos, from Doom 1.2 and 1.666 on, with `-longtics` and co-op.
+- `boom` runs dsda-doom and Woof, and their forks Nyan, Nugget and Cherry Doom. They also play
+  Boom's, MBF's and MBF21's demos. PrBoom's and dsda-doom's own formats need dsda-doom, which also
+  plays Heretic and Hexen if you name it with `--engine`.
+- `zdoom` runs UZDoom, GZDoom, LZDoom, Zandronum and ZDoom. These cannot load a map without a
+  window, so they are only started, which compiles ZScript and DECORATE and reads the other scripts.
+  They play no demos. Strife is tested only by them.
+
+Maps are loaded under the recipe's `complevel`, and a demo is played under the one that it was
+recorded with. If one engine has no slot for a map, or cannot play a demo's format, the others try
+it and a note says so. If none can, it fails.
+
+Each run has a temporary folder with settings of its own, and loads nothing from your autoload
+folders. The engines end when wadpipe does, however it is stopped. On Windows, dsda-doom and Woof
+may still write their translucency tables beside the program. On macOS, GZDoom and UZDoom show their
+start-up window, and wait in it after an error until the time limit.
+
+### What a pass means
+
+- The engine started, loaded the map, drew every direction from the start, and reported that it
+  played to the end. Demos are played without drawing, and nothing is played with sound.
+- dsda-doom and Woof forgive much, such as an unknown texture. A mod for `vanilla` needs Chocolate
+  Doom as its judge.
+- A demo of several maps must leave the first. It fails too if the player is still being steered for
+  over 30 seconds after the last exit, because it has then lost step in a later map.
+- Chocolate Heretic, and Chocolate and Crispy Hexen, end a demo at its first exit or when the player
+  restarts after dying. They judge no more than its first map.
+
+### The runs in JSON
+
+`--json` prints `ok`, `runs` and [`diagnostics`](#diagnostics-in-json). A run has `engine`, `map`,
+`demo`, `ok` and `why`. For a demo, `tics` is its length, and `exits` has the `map` and the
+`seconds` of each exit that it took. `demo` and `tics` are null for a map that was only loaded, and
+`map` is null when there was none to load.
+"""

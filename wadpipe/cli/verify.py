@@ -10,7 +10,10 @@ from wadpipe.cli.progress import progress_bar
 @click.argument("recipe", type=PATH)
 @iwad_option
 def command(archive: str, recipe: str, iwad: str | None) -> None:
-    """Rebuild a release without the cache, and compare."""
+    """Rebuild a release without the cache, and compare.
+
+    The exit status is 1 if ZIP is not what RECIPE builds today.
+    """
     from wadpipe.pipeline.release.verify import verify
 
     with progress_bar("converting") as progress:
@@ -27,3 +30,19 @@ def command(archive: str, recipe: str, iwad: str | None) -> None:
         )
     else:
         say(f"verified: {recipe} builds the contents of {archive}")
+
+
+# Too long for --help, so only the reference prints it.
+DETAILS = """
+The contents are compared unpacked, and the files, lumps and fields of the text that differ are
+named. So are the inputs, IWAD and versions that are not those in the manifest. A later wadpipe may
+build other bytes from the same project.
+
+A file that is in the zip twice, bytes in front of it or behind it, a comment and a false hash in
+the manifest are all differences, in a PK3 as in the zip. `verify` says when something differs only
+in its line ends, which git changes on Windows unless it is told not to.
+
+A text from an earlier wadpipe that only lacks some of today's lines still verifies. Only a manifest
+of wadpipe 0.1 may have no checksum. If such a one lists other inputs although the contents are the
+same, `verify` exits with 0, but says that it cannot confirm the manifest.
+"""
