@@ -395,6 +395,12 @@ def test_a_sprite_with_another_count_than_the_games_is_pointed_out(project):
     assert project.rules() == ["frame-count"]
 
 
+def test_held_frames_of_animations_with_like_names_do_not_clash(project):
+    held = f.plain_gif([1, 2], delays=[10, 30])
+    folder(project, {"flats/walv.gif": held, "flats/watrr.gif": held}, target="boom")
+    assert len(dict(flats_of(wads.read_wad(project.output)))) == 8
+
+
 def test_a_watched_sheet_is_cut_again(project):
     cut(project, RAGGED, "NEWS{A..F}0: grid: auto")
     flags = Flags(output=str(project.output), iwad=str(project.iwad), target="boom", check=False)

@@ -29,13 +29,14 @@ from wadpipe.model.resource import (
     KINDS,
     LOOSE,
     TEXTURE_IMAGES,
+    Kind,
     Resource,
     kind_of,
     patches_of,
 )
 from wadpipe.model.wording import suggestion
 from wadpipe.sources.inputs import is_glob
-from wadpipe.sources.selection import Patterns, Selection, renamed_by, split_kind, starred_name
+from wadpipe.sources.selection import Patterns, Renames, Selection, split_kind
 
 _LEFT_OUT = "left out by `only` or `exclude`"
 _PRUNED_SPACES = (*SURFACES, TEXTURE_IMAGES, LOOSE)
@@ -52,22 +53,15 @@ def _with_stars_expanded(layer: Layer, draft: Draft) -> Layer:
     """Each glob of `rename` as the names that it matches. One with no match stays, as an error."""
     if not any(is_glob(word.text) for word, _ in layer.rename):
         return layer
-    left = dict.fromkeys((kind_of(x), x.name) for x in layer.resources if x.range != FILES)
-    spelled = {split_kind(word.text) for word, _ in layer.rename}
+    renames, found = Renames(layer.rename), dict[int, dict[tuple[Kind, str], str]]()
+    for each in layer.resources:
+        if each.range != FILES and (starred := renames.starred(kind_of(each), each.name)):
+            found.setdefault(starred[0], {})[kind_of(each), each.name] = starred[1]
     pairs = []
-    for word, new in layer.rename:
-        only, old = split_kind(word.text)
-        found = {
-            (kind, name): made
-            for kind, name in left
-            if only in (None, kind)
-            and spelled.isdisjoint([(kind, name), (None, name)])
-            and (made := starred_name(old, new, name)) is not None
-        }
-        if not found:
+    for at, (word, new) in enumerate(layer.rename):
+        if at not in found:
             pairs.append((word, new))
-        for (kind, name), made in found.items():
-            del left[kind, name]
+        for (kind, name), made in found.get(at, {}).items():
             if fault := name_fault(made):
                 what = f"`rename` would turn {name} into {made}: {fault}"
                 why, fix = "a name is never cut short", "choose a new name of another length"
@@ -80,10 +74,10 @@ def _with_stars_expanded(layer: Layer, draft: Draft) -> Layer:
 
 def _refuse_lost_sprites(layer: Layer, pairs: Sequence[tuple[Word, str]], draft: Draft) -> None:
     """An actor names a sprite by its first four letters, which no rename can safely follow."""
-    moved = {}
+    moved, spelled = {}, set(layer.rename)
     for word, new in pairs:
         kind, old = split_kind(word.text)
-        if kind == "sprites" and old[:4] != new[:4] and (word, new) not in layer.rename:
+        if kind == "sprites" and old[:4] != new[:4] and (word, new) not in spelled:
             moved[old[:4]] = word
     for script in layer.resources if moved else ():
         name = script_name(script)
@@ -142,9 +136,9 @@ def _chosen(layer: Layer, selection: Selection) -> set[int]:
     """`only` may also call a resource by the name that `rename` is about to give it."""
     present = {each.name for each in layer.resources}
     aliases = {split_kind(word.text)[1]: new for word, new in layer.rename if new not in present}
-    globs = [(word, new) for word, new in layer.rename if is_glob(word.text)]
-    for each in layer.resources if globs else ():
-        if (new := renamed_by(globs, kind_of(each), each.name)) and new not in present:
+    globs = Renames((word, new) for word, new in layer.rename if is_glob(word.text))
+    for each in layer.resources if layer.rename else ():
+        if (new := globs.new_name(kind_of(each), each.name)) and new not in present:
             aliases.setdefault(each.name, new)
     return {
         id(each)

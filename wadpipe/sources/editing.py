@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import structs
 
@@ -16,11 +16,11 @@ from wadpipe.loaded.archive import Archive
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, unreadable
 from wadpipe.model.options import NO_OPTIONS, Options, resolve_offset
-from wadpipe.model.recipe import Source
+from wadpipe.model.recipe import Source, Word
 from wadpipe.model.resource import HIRES, LOOSE, TEXTURE_IMAGES, Kind, Resource, kind_of
 from wadpipe.model.wording import some
 from wadpipe.sources.items import Item
-from wadpipe.sources.selection import Patterns, Selection, renamed_by
+from wadpipe.sources.selection import Patterns, Renames, Selection
 
 
 def editor_for(kind: Kind, data: bytes, options: Options) -> Importer | None:
@@ -40,10 +40,8 @@ def without_idle_edits(item: Item, source: Source) -> Options:
     """An archive's picture that `only` is sure to leave out is not changed, so it cannot fail."""
     if not source.only or not source.wad or not item.options.edits:
         return item.options
-    only, names = (
-        Patterns(source.only),
-        (item.name, renamed_by(source.rename, item.kind, item.name)),
-    )
+    only, renames = _compiled(source.only, source.rename)
+    names = item.name, renames.new_name(item.kind, item.name)
     # Maps, scripts, walls and animations bring along what they name.
     bringers: tuple[Kind, ...] = ("maps", "lumps", "textures", "flats")
     if any(map(only.could_match, bringers)):
@@ -51,6 +49,13 @@ def without_idle_edits(item: Item, source: Source) -> Options:
     if any(only.match(item.kind, name, item.label) for name in names if name):
         return item.options
     return structs.replace(item.options, **dict.fromkeys(item.options.edits))
+
+
+@lru_cache(maxsize=1)
+def _compiled(
+    only: tuple[Word, ...], rename: tuple[tuple[Word, str], ...]
+) -> tuple[Patterns, Renames]:
+    return Patterns(only), Renames(rename)
 
 
 def only_nudges(options: Options) -> bool:
@@ -93,6 +98,7 @@ class WadEdits:
         self._archive, self._source, self._base = archive, source, base
         # The linker's own remembers which words matched, and must not count these questions.
         self._selection = Selection(source.only, source.exclude, ())
+        self._renames = Renames(source.rename)
         self._reshaped: dict[str, tuple[Resource, str]] = {}
 
     def importer(self, lump: Resource) -> Importer:
@@ -177,7 +183,7 @@ class WadEdits:
         return not self._named_kinds.isdisjoint(("maps", "lumps"))
 
     def _is_named(self, kind: Kind, name: str) -> bool:
-        names = (name, renamed_by(self._source.rename, kind, name))
+        names = (name, self._renames.new_name(kind, name))
         return any(self._selection.wants(kind, each) for each in names if each)
 
     def _is_wanted(self, lump: Resource) -> bool:

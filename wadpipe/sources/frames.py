@@ -3,6 +3,7 @@
 The names come from the recipe's braces, or else from the file's own name.
 """
 
+import base64
 import os
 import re
 import zlib
@@ -225,7 +226,9 @@ def _cells(item: Item, cut: Cut, sequence: Sequence[tuple[str, int]]) -> list[It
 
 def _spare_names(first: str) -> Iterator[str]:
     """They must not look numbered like the frames, or the linker would sort them among those."""
-    stem = f"{first[:2]}_{zlib.crc32(first.encode()) % 0x1000:03X}"
+    # As many letters as fit tell two animations apart: a pack may have hundreds.
+    mark = base64.b32encode(zlib.crc32(first.encode()).to_bytes(4)).decode()
+    stem = f"{first[0]}_{mark[:4]}"
     return (f"{stem}{number:02X}" for number in range(1, _MAX_COPIES + 1))
 
 

@@ -19,27 +19,43 @@ def split_kind(text: str) -> tuple[Kind | None, str]:
     return None, name_from_stem(text)
 
 
-def renamed_by(rename: Sequence[tuple[Word, str]], kind: Kind, name: str) -> str | None:
-    """What a source's `rename` makes of a name. One that is spelled out beats any glob."""
-    by_glob = None
-    for word, new in rename:
-        only, old = split_kind(word.text)
-        if only not in (None, kind):
-            continue
-        if old == name:
-            return new
-        by_glob = by_glob or starred_name(old, new, name)
-    return by_glob
+class Renames:
+    """A source's `rename`. A name that is spelled out beats any glob, and then the first wins."""
+
+    def __init__(self, rename: Iterable[tuple[Word, str]]) -> None:
+        self._exact: dict[tuple[Kind | None, str], str] = {}
+        # Filed under the letters before their first star, so that a name tries few of them.
+        self._globs: dict[str, list[tuple[int, Kind | None, re.Pattern[str], str]]] = {}
+        for at, (word, new) in enumerate(rename):
+            kind, old = split_kind(word.text)
+            if not is_glob(old):
+                self._exact.setdefault((kind, old), new)
+                continue
+            glob = re.sub(r"(\\\*)+", "(.*)", re.escape(old)).replace(r"\?", "(.)")
+            row = at, kind, re.compile(glob, re.DOTALL), new
+            self._globs.setdefault(re.split(r"[*?]", old)[0], []).append(row)
+
+    def new_name(self, kind: Kind, name: str) -> str | None:
+        starred = self.starred(kind, name)
+        return starred[1] if starred else self._spelled(kind, name)
+
+    def starred(self, kind: Kind, name: str) -> tuple[int, str] | None:
+        """The number of the glob that renames it, and what that makes of it."""
+        if name in TABLES or self._spelled(kind, name):
+            return None
+        likely = (row for end in range(len(name) + 1) for row in self._globs.get(name[:end], ()))
+        for at, only, glob, new in sorted(likely):
+            if only in (None, kind) and (match := glob.fullmatch(name)):
+                return at, _filled(new, match.groups())
+        return None
+
+    def _spelled(self, kind: Kind, name: str) -> str | None:
+        return self._exact.get((kind, name)) or self._exact.get((None, name))
 
 
-def starred_name(old: str, new: str, name: str) -> str | None:
-    """Each `*` or `?` of `new` stands for what the one in the same place in `old` matches."""
-    if not is_glob(old) or name in TABLES:
-        return None
-    glob = re.sub(r"(\\\*)+", "(.*)", re.escape(old)).replace(r"\?", "(.)")
-    if not (match := re.fullmatch(glob, name, re.DOTALL)):
-        return None
-    parts = iter(match.groups())
+def _filled(new: str, matched: Iterable[str]) -> str:
+    """Each `*` or `?` stands for what the one in the same place in the old name matched."""
+    parts = iter(matched)
     return re.sub(r"\*+|\?", lambda _: next(parts, ""), new)
 
 
