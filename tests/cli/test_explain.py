@@ -11,8 +11,8 @@ from wadpipe.model.rules import RULES
 @pytest.mark.parametrize("typed", ["medusa", "MEDUSA", "error[medusa]:"])
 def test_a_name_is_taken_as_people_type_or_paste_it(typed):
     said = " ".join(wadpipe("explain", typed).stdout.split())
-    assert said.startswith("medusa A two-sided line shows a texture whose patches overlap")
-    assert "What to do: Flatten the texture" in said
+    assert said.startswith("medusa A line between two sectors shows a middle texture whose patches")
+    assert "What to do: Redraw the texture" in said
     assert "an error for `vanilla`; a warning for `limit-removing`; not reported for `boom`" in said
 
 
@@ -30,7 +30,7 @@ def test_with_no_name_it_lists_them_all():
         ("missing-file", "does not take it"),
         ("lossy-map", "builds in spite of it"),
         ("guessed-offset", "lets its warning pass"),
-        ("tutti-frutti", "lets its warning pass"),
+        ("flat-size", "builds in spite of it"),  # a warning of the checks, but an error to convert
     ],
 )
 def test_an_entry_says_what_allowing_does(name, words):

@@ -44,7 +44,8 @@ def command(name: str | None) -> None:
 
 def entry(rule: Rule) -> list[str]:
     """The paragraphs that explain a rule, here and in the reference."""
-    return [rule.meaning, f"What to do: {rule.fix}", " ".join(_facts(rule))]
+    details = rule.details.split("\n\n") if rule.details else []
+    return [rule.meaning, f"What to do: {rule.fix}", *details, " ".join(_facts(rule))]
 
 
 def _facts(rule: Rule) -> Iterator[str]:
@@ -56,10 +57,10 @@ def _facts(rule: Rule) -> Iterator[str]:
             parts = (f"{_LEVELS[level]} for {listed(names)}" for level, names in by_level.items())
             yield f"It is {'; '.join(parts)}."
     if rule.repair:
-        yield "`--repair` can mend it."
+        yield "`--repair`, or `repair: true` in the recipe, can mend it."
     if rule.allow == "refused":
         yield "`--allow` does not take it."
-    elif rule.allow == "passes" and (not rule.levels or "E" in rule.levels):
-        yield f"`--allow {rule.name}` builds in spite of it."
+    elif rule.allow == "passes":
+        yield f"`--allow {rule.name}` builds in spite of it, even under `--strict`."
     else:
         yield f"`--allow {rule.name}` lets its warning pass `--strict`."

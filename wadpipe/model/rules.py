@@ -21,6 +21,7 @@ class Rule(Struct, frozen=True, gc=False):
     meaning: str
     fix: str
     allow: Allow
+    details: str = ""  # more paragraphs, for `explain` and the reference
     # A check's level on each target, from `vanilla` to `zdoom`: Error, Warning, Note, or - for
     # none. The other stages choose a level where they report.
     levels: str = ""
@@ -49,12 +50,17 @@ BAD_OPTION = Rule(
     "An option cannot be followed, such as `avoid` for every colour, or a `crop` that reaches "
     "outside the image.",
     "Change the option's value.",
+    details="A patch that a WAD's own textures use cannot be cropped, resized or flipped, "
+    "because their definitions fix its size.",
     allow="refused",
 )
 UNUSED_OPTION = Rule(
     "unused-option",
     "An option does nothing where it is set.",
     "Move it to the files that it is meant for, or remove it.",
+    details="It may reach no file of the kind that it is for. Or it stands beside `format: "
+    "keep`, which stores a file as it is, so that `rate`, `dither`, `size` and the like cannot "
+    "apply.",
     allow="spares",
 )
 NEEDS_RECIPE = Rule(
@@ -125,6 +131,8 @@ MISSING_IWAD = Rule(
     "missing-iwad",
     "The base game's IWAD cannot be found.",
     "Give its full path with `--iwad`, or set DOOMWADDIR to its folder.",
+    details="A bare name is looked for beside the recipe, in the folders that DOOMWADDIR and "
+    "DOOMWADPATH name, and where Steam, GOG or the system install the game.",
     allow="refused",
 )
 UNREADABLE_FILE = Rule(
@@ -143,6 +151,7 @@ TOO_LARGE = Rule(
     "too-large",
     "An input or the output is larger than its format, wadpipe's limits or the memory allow.",
     "Make it smaller, or split it up.",
+    details="The message gives the limit. The manual's page of limits lists them all.",
     allow="refused",
 )
 UNKNOWN_FILE = Rule(
@@ -155,6 +164,8 @@ BAD_NAME = Rule(
     "bad-name",
     "A file's name cannot be a lump's name or a path in a PK3, or is that of a marker.",
     "Rename the file, or give the lump a name in the recipe.",
+    details="A lump's name has at most 8 characters, and a file's suffix does not count. Write "
+    "^ for a backslash.",
     allow="refused",
 )
 CUT_NAME = Rule(
@@ -178,19 +189,31 @@ EMPTY_SOURCE = Rule(
 OUTSIDE_LINK = Rule(
     "outside-link",
     "A link leads outside the project, so whatever lies there would be handed out with the mod.",
-    "Put a copy in its place, or `exclude` it.",
+    "Put a copy of the file in the link's place, or `exclude` it.",
+    details="A PK3 also takes it if `keep` names it. An ACS include gets this error if it lies "
+    "outside both the source folder and the recipe's, and not with a library that `acs` lists.",
     allow="refused",
 )
 LEFT_OUT = Rule(
     "left-out",
     "Something that a source holds is not in the output, for the reason that the message gives.",
     "If the mod needs it, follow the message's advice; if not, `exclude` it.",
+    details="In a folder, it is said of a subfolder that is named like a backup or a README, "
+    "such as `#1 imp` or `boss.old`; a link to nothing; a private file, such as a key; an "
+    "editor's file that wadpipe cannot read; and whatever lies beside the kind folders and "
+    "looks meant for the mod, such as `sprite/` or `titlepic.png`. To skip a folder with no "
+    "warning, start its name with a dot.\n\n"
+    "A WAD in `maps`, or an entry of `levels`, brings only what its map uses. To have the "
+    "rest, list it as a `wad` source, or name it under the entry's `take`.",
     allow="spares",
 )
 NEEDS_PK3 = Rule(
     "needs-pk3",
     "The engine looks for a file by its path, and a WAD cannot hold paths.",
     "Write a PK3, with `-o NAME.pk3`, or allow the rule to do without the file.",
+    details="That goes for models, data files that ZScript reads, paths in compiled ACS, a "
+    "map's name of over eight letters, and what is in `fonts/`, `brightmaps/` or `materials/`. "
+    "With no `iwad`, it also goes for a `filter/` folder that only some Dooms load.",
     allow="passes",
 )
 NOT_COMPILED = Rule(
@@ -202,7 +225,8 @@ NOT_COMPILED = Rule(
 RENAMED_MAP = Rule(
     "renamed-map",
     "A WAD with one map is named for another slot, so the map moved to that slot.",
-    "Rename the file or the map so that they agree.",
+    "Rename the file or the map so that they agree, or name the slot in the recipe, as in "
+    "`maps: {MAP25: PATH}`.",
     allow="spares",
 )
 SPLIT_MAP = Rule(
@@ -213,8 +237,12 @@ SPLIT_MAP = Rule(
 )
 UNHEARD_SONG = Rule(
     "unheard-song",
-    "A song is named for a map that the game lacks, so it is never heard.",
+    "A song is named for a map that the game lacks, or whose song's lump another file has "
+    "taken, so it is never heard.",
     "Name it after one of the game's maps.",
+    details="Some of Heretic's and Strife's maps share one song. The lump goes to the map that "
+    "it is named after, or else to the first, and the other file is stored under a name such "
+    "as D_E2M5.",
     allow="spares",
 )
 
@@ -224,6 +252,9 @@ ANIMATED_IMAGE = Rule(
     "animated-image",
     "An image has several frames but only one name, so all but the first would be lost.",
     "Name its frames with braces in the recipe, or save each as a file of its own.",
+    details="A name with braces, such as `'GOO{1..4}': goo.gif`, gives each frame a lump. An "
+    "animated file among the sprites, flats or textures needs none. If you allow the rule, the "
+    "first frame is taken.",
     allow="passes",
     still_converts=True,
 )
@@ -261,18 +292,23 @@ GUESSED_OFFSET = Rule(
     "guessed-offset",
     "A picture has no offset, so wadpipe guessed one, and it may float, sink or jitter.",
     "Name the `iwad`, set `offset` in the recipe, or save the PNG with its offset.",
+    details="An offset is the point of a picture that the engine places, such as a monster's "
+    "feet. `offset: monster`, `projectile` or `weapon` confirms the guess, and `wadpipe serve` "
+    "lets you drag the picture into place.",
     allow="spares",
 )
 IGNORED_OFFSET = Rule(
     "ignored-offset",
     "A picture's offset is not used, because a wadinfo.txt builds as DeuTex does.",
     "Put the offset after its name in wadinfo.txt, or build from a wadpipe.yaml.",
+    details="DeuTex ignores a PNG's own offset, and any offset beyond 4,095.",
     allow="spares",
 )
 BAD_OFFSET = Rule(
     "bad-offset",
     "An offset is too large for a picture, or the file that is kept has no place for one.",
     "Give a smaller `offset`, or save the image as a PNG.",
+    details="Offsets run from -32,768 to 32,767.",
     allow="refused",
 )
 OFFSET_OUTSIDE_CROP = Rule(
@@ -285,35 +321,46 @@ SOLID_BACKGROUND = Rule(
     "solid-background",
     "An image has a plain background and no transparency, so the game draws a box round it.",
     "Erase the background, or name its colour with `transparent`.",
+    details="It is said of any picture on solid magenta, and of a sprite on solid green, blue "
+    "or white. If the colour is meant to show, set `transparent: none`.",
     allow="spares",
 )
 SOLID_CYAN = Rule(
     "solid-cyan",
     "An image has cyan that is drawn as paint, and may have been meant as holes.",
-    "Erase the cyan, or say which it is with `transparent`.",
+    "Erase the cyan, or set `transparent: 00ffff` to make it holes. If it is paint, set "
+    "`transparent: none`.",
+    details="Cyan is taken for a background only when it surrounds the picture, which the gaps "
+    "of a window or a grate do not. In a wadinfo.txt it is always paint, as in DeuTex.",
     allow="spares",
 )
 TRANSLUCENT_IMAGE = Rule(
     "translucent-image",
     "Most of an image is faint, and is drawn solid, since Doom has only solid pixels and holes.",
     "Paint it solid and erase the rest, or keep it a PNG for `zdoom`.",
+    details="A pixel that is under half opaque is usually a hole, but art such as smoke would "
+    "then all but vanish.",
     allow="spares",
 )
 FLAT_HOLES = Rule(
     "flat-holes",
     "A flat has see-through pixels, which are drawn solid, since a flat cannot have holes.",
     "Paint them in, or set `transparent: none` if they are meant as colours.",
+    details="Those pixels get the colour that is stored under them, or in a wadinfo.txt index "
+    "247, as in DeuTex.",
     allow="spares",
 )
 SCREEN_HOLES = Rule(
     "screen-holes",
-    "A raw full-screen image has see-through pixels, which are drawn solid.",
+    "A full-screen image for Heretic or Hexen has see-through pixels, which are drawn solid, "
+    "since those games store it as bare rows of pixels.",
     "Paint them in, or set `transparent: none` if they are meant as colours.",
     allow="spares",
 )
 SCREEN_SIZE = Rule(
     "screen-size",
-    "An image that is stored as a raw screen is not 320 x 200, so the game would scramble it.",
+    "A full-screen image for Heretic or Hexen is not 320 x 200, or 320 x 158 for the automap, "
+    "so the game would scramble it.",
     "Make it 320 x 200, or list it among the graphics if it is an ordinary picture.",
     allow="spares",
 )
@@ -355,6 +402,7 @@ KEPT_SOUND = Rule(
     "`format: keep` leaves a sound in a format that some or all of the target's engines cannot "
     "play.",
     "Remove `format: keep`, or raise the target.",
+    details="It is an error for `vanilla`, and a warning for `limit-removing` and `boom`.",
     allow="spares",
 )
 SOUND_CLIPPED = Rule(
@@ -379,6 +427,8 @@ SILENT_TONE = Rule(
     "silent-tone",
     "A PC speaker sound is empty, or has a tone that is too high for the engine to play.",
     "Use lower tones, and write 0 where silence is meant.",
+    details="The tones go from 1 to 127. A file with none at all is an error, except in a "
+    "wadinfo.txt.",
     allow="spares",
 )
 SONG_FORMAT = Rule(
@@ -391,6 +441,7 @@ SONG_TOO_LARGE = Rule(
     "song-too-large",
     "A song is too large for MUS, or for the MIDI that vanilla Doom plays.",
     "Shorten it or thin out its events, or raise the target.",
+    details="MUS holds 65,535 bytes, and vanilla Doom plays MIDI only under 96 KiB.",
     allow="refused",
 )
 SONG_STAYS_MIDI = Rule(
@@ -403,18 +454,24 @@ MALFORMED_MIDI = Rule(
     "malformed-midi",
     "A MIDI file breaks the rules of its format, and may not play as it was written.",
     "Save it again from a sequencer.",
+    details="It may have a wrong length or count of tracks, a value over 127, or half an event.",
     allow="spares",
 )
 MIDI_EVENTS_DROPPED = Rule(
     "midi-events-dropped",
     "MUS cannot hold some of a song's events, so they were left out; every note is kept.",
     "Set `format: keep` to store the song as MIDI.",
+    details="MUS keeps notes, velocities, programs, bank select, pitch bend, channel modes, "
+    "and the controllers 1, 7, 10, 11, 64, 67, 91 and 93. It has no aftertouch, SysEx, tuning "
+    "or other controllers, which the OPL chip that usually plays it ignores anyway.",
     allow="spares",
 )
 MIDI_LOOP_LOST = Rule(
     "midi-loop-lost",
     "A song has loop points, which MUS cannot hold, so all of it repeats.",
     "Set `format: keep` to store the song as MIDI.",
+    details="Loop points are `loopStart` and `loopEnd` markers, RPG Maker's controller 111, "
+    "and Extended MIDI's 116 to 119.",
     allow="spares",
 )
 WIDE_PITCH_BEND = Rule(
@@ -431,7 +488,8 @@ HELD_NOTES = Rule(
 )
 SILENT_TAIL = Rule(
     "silent-tail",
-    "A song runs on long after its last note, so the level falls silent before it loops.",
+    "A song runs on for 10 seconds or more after its last note, so the level falls silent "
+    "before it loops.",
     "Delete the stray events after the last note, or move the end marker.",
     allow="spares",
 )
@@ -460,6 +518,14 @@ LOSSY_MAP = Rule(
     "lossy-map",
     "A map's new format, or its node builder, would lose something that the map has.",
     "Keep the map's format, or remove what would be lost, or allow the rule.",
+    details="The message lists each kind of loss, and the first record that has it. ZDBSP "
+    "loses a special by deleting a line of no length.\n\n"
+    "If you allow the rule, a number becomes the nearest whole one that fits, and a name is "
+    "cut to 8 characters. Port fields, comments and the other format's specials are dropped, "
+    "and so is BEHAVIOR in Doom's format. A line whose `id` and `arg0` differ gets `arg0` as "
+    "its tag, and in Hexen's format a line loses an id for which its special has no room. "
+    "Skills 1 and 2, or 4 and 5, are both set if either is. A line with several triggers keeps "
+    "one, and a line with none is set off by the player crossing it.",
     allow="passes",
     checks_go_on=True,
     still_converts=True,
@@ -468,6 +534,10 @@ MAP_TOO_LARGE = Rule(
     "map-too-large",
     "A map needs more records, nodes or blockmap than the target's engines can count.",
     "Make the map smaller or simpler, or raise the target.",
+    details="`vanilla` counts 32,768 each of lines, sides, sectors, vertices and segs, and the "
+    "higher targets 65,535. All count 32,767 subsectors. A BLOCKMAP may have about 64 KiB on "
+    "`vanilla`, and 128 KiB above. `nodes: zdbsp` holds more segs and subsectors, and UDMF "
+    "more lines, sides and sectors.",
     allow="refused",
 )
 MAP_NEEDS_PORT = Rule(
@@ -498,12 +568,21 @@ UNKNOWN_MAP_FLAGS = Rule(
     "unknown-map-flags",
     "A map has flag bits that UDMF has no field for, so engines ignore them.",
     "If they are a port's flags, set that port's own fields in an editor.",
+    details="They are kept in the field `user_flagbits`, from which a conversion back restores "
+    "them.",
     allow="refused",
 )
 UNREPAIRED = Rule(
     "unrepaired",
     "`repair` could not mend a fault, for the reason that the message gives.",
     "Mend it in its source.",
+    details="wadpipe cannot mend a short animation or switch that is both on a solid wall and "
+    "hanging between two sectors, since a copy would not move. Nor can it mend a wall of over "
+    "128 rows whose texture's height does not divide 128; a wall that needs a copy of its "
+    "texture, in a published map that ports know by its checksum; a texture of an odd width "
+    "that scrolls, or that no power of two suits; pixels further down than vanilla's pictures "
+    "hold; a texture with a missing patch; a blockmap that is past 64 KiB however it is "
+    "stored; or a UDMF map's nodes.",
     allow="spares",
 )
 
@@ -517,79 +596,85 @@ WOLF_NEEDS_DOOM2 = Rule(
 )
 WOLF_EMPTY_LEVEL = Rule(
     "wolf-empty-level",
-    "A level has no floor for the player to stand on.",
+    "A Wolfenstein level has no floor for the player to stand on.",
     "Draw a room in it, or take it out of the map list.",
     allow="refused",
 )
 WOLF_MISSING_LEVEL = Rule(
     "wolf-missing-level",
-    "The map list names levels that the file lacks, so the later ones moved up.",
+    "A Wolfenstein scenario's map list names levels that the file lacks, so the later ones "
+    "moved up.",
     "Convert the file that holds them as well.",
     allow="spares",
 )
 WOLF_MANY_LEVELS = Rule(
     "wolf-many-levels",
-    "There are more levels than Doom II has slots, and vanilla cannot play the rest.",
+    "There are more than 32 Wolfenstein levels. The rest become MAP33 and up, which vanilla "
+    "cannot play.",
     "Play them in a port, or move them to a second WAD with `only` and `rename`.",
     allow="spares",
 )
 WOLF_LEVEL_ORDER = Rule(
     "wolf-level-order",
-    "Doom II's fixed order of maps is not the order in which the levels followed each other.",
+    "Doom II's fixed order of maps is not the order in which the Wolfenstein levels followed "
+    "each other.",
     "Move the maps with `rename`, or link them in a UMAPINFO lump for ports.",
+    details="A secret exit stays one only from MAP15 to MAP31, and from MAP31 to MAP32.",
     allow="spares",
 )
 WOLF_NO_START = Rule(
     "wolf-no-start",
-    "A level has no player start on a floor cell, so one was added.",
+    "A Wolfenstein level has no player start on a floor cell, so one was put in its largest area.",
     "Move it in a map editor.",
     allow="spares",
 )
 WOLF_NO_EXIT = Rule(
     "wolf-no-exit",
-    "A level has no exit that the player can reach, so an exit switch was added.",
+    "A Wolfenstein level has no exit that the player can reach, even with every key, so the "
+    "wall farthest from the start became an exit switch.",
     "Move it in a map editor, if another wall suits better.",
     allow="spares",
 )
 WOLF_BOSS_EXIT = Rule(
     "wolf-boss-exit",
-    "A level ends with a boss, whose death ends no map in Doom II, so an exit switch stands in.",
+    "A Wolfenstein level ends with Hitler's death, which ends no map in Doom II, so the wall "
+    "nearest him became an exit switch.",
     "Move it in a map editor, if another wall suits better.",
     allow="refused",
 )
 WOLF_DEAD_DOOR = Rule(
     "wolf-dead-door",
-    "A door tile has no door object, so it became a wall.",
+    "A Wolfenstein door tile has no door object, so it became a wall that looks like a door.",
     "Place the door again in the level editor.",
     allow="spares",
 )
 WOLF_OPEN_BORDER = Rule(
     "wolf-open-border",
-    "A level has floor on its edge, so a wall was put there to close the map.",
+    "A Wolfenstein level has floor on its edge, so a wall was put there to close the map.",
     "Draw walls along the edge to choose their look.",
     allow="refused",
 )
 WOLF_MISPLACED_OBJECT = Rule(
     "wolf-misplaced-object",
-    "Objects lie inside a wall or outside the level, and were left out.",
+    "Objects lie inside a wall or outside a Wolfenstein level, and were left out.",
     "Move them onto the floor in the level editor.",
     allow="spares",
 )
 WOLF_UNKNOWN_OBJECT = Rule(
     "wolf-unknown-object",
-    "Objects of a type that nothing in Doom II stands for were left out.",
+    "Wolfenstein objects of a type that nothing in Doom II stands for were left out.",
     "Add things in their place in a map editor.",
     allow="spares",
 )
 WOLF_UNKNOWN_WALL = Rule(
     "wolf-unknown-wall",
-    "Walls that have no counterpart in Doom II are drawn as grey stone.",
+    "Wolfenstein walls that have no counterpart in Doom II are drawn as grey stone.",
     "Retexture them in a map editor.",
     allow="spares",
 )
 WOLF_CEILING_LAMPS = Rule(
     "wolf-ceiling-lamps",
-    "Ceiling lamps were left out, since Doom II has none.",
+    "A Wolfenstein level's chandeliers and ceiling lamps were left out, since Doom II has none.",
     "Light those places in a map editor, if they need it.",
     allow="refused",
 )
@@ -600,6 +685,9 @@ CONFLICT = Rule(
     "conflict",
     "Two sources have different things under one name, and only one can have it.",
     "Set `conflicts` to `rename` or `last`, or `exclude` the one you do not want.",
+    details="`rename` keeps both under different names, so that each map looks as its author "
+    "saw it. `last` lets the later source win. By default it is an error only between two WADs "
+    "or PK3s that differ over a map, art, a sound or an ACS library.",
     allow="spares",
     checks_go_on=True,
 )
@@ -607,6 +695,10 @@ UNRENAMABLE = Rule(
     "unrenamable",
     "Two sources clash over something that wadpipe cannot safely give another name or slot.",
     "Rename or `exclude` one of them, or allow the rule to let the last one win.",
+    details="Sprites, sounds, palettes, COMPLVL and DEHACKED fields belong to the whole game. "
+    "A name in DECORATE, ZScript, MENUDEF or SBARINFO may be a message or a class, and so may "
+    "some strings in ACS. A map may have no slot left. Below `boom`, two maps cannot use one "
+    "switch or animation with different art.",
     allow="passes",
     checks_go_on=True,
 )
@@ -627,6 +719,9 @@ SKIPPED_SCRIPT = Rule(
     "ZDoom will skip a script that describes maps, because the mod has another kind that it "
     "prefers.",
     "Copy what it says into the script that is read, or `exclude` that one.",
+    details="ZDoom skips MAPINFO in a file that has a ZMAPINFO, and UMAPINFO beside either. "
+    "wadpipe carries each source's into the lump that is read. It cannot do so when one source "
+    "has both lumps, or for a boss action that MAPINFO cannot spell.",
     allow="spares",
 )
 SKIN_WITH_MAPS = Rule(
@@ -657,6 +752,10 @@ ANIMATION_CHANGED = Rule(
     "animation-changed",
     "A renamed texture or flat no longer switches or animates as it did in its source.",
     "Set `target: boom`, where any name can.",
+    details="Below `boom`, a switch or an animation works only under the game's own names. A "
+    "source's takes those names if only its maps use them, and otherwise keeps its art and "
+    "stands still. If a WAD merely repeats another edition's switches, such as Doom II's over "
+    "Freedoom, wadpipe ignores them in favour of the other maps'.",
     allow="spares",
     is_of_one_map=True,
 )
@@ -664,6 +763,8 @@ SKY_CHANGED = Rule(
     "sky-changed",
     "A map does not get the sky that it was made for, because the target goes by its slot.",
     "Set `target: boom`, or move the map to a slot with the same sky.",
+    details="Below `boom`, the slots share three skies, and the last map that has its own "
+    "gives it to all that share it. Later ports still show each map's own.",
     allow="spares",
     is_of_one_map=True,
 )
@@ -694,6 +795,8 @@ TELEFRAG_CHANGED = Rule(
     "A map has moved into or out of MAP30, the only slot where a teleporting monster kills what "
     "stands in its way.",
     "Keep the map in its own slot, or set `complevel: mbf21` for a boss that spawns monsters.",
+    details="Only `zdoom` can be told otherwise. From `complevel: mbf` on, a boss's cubes "
+    "telefrag in any slot.",
     allow="spares",
     is_of_one_map=True,
 )
@@ -701,6 +804,8 @@ LOST_THING = Rule(
     "lost-thing",
     "An entry's map places a thing that only its own DEHACKED or DECORATE defines that way.",
     "`take` that lump, which changes the whole game, or `exclude` it to do without the thing.",
+    details="It is also said of a thing whose number the project or another entry defines "
+    "differently.",
     allow="refused",
 )
 TITLE_CHANGED = Rule(
@@ -708,6 +813,8 @@ TITLE_CHANGED = Rule(
     "A title, author or story cannot be shown as written, as it is too long or the font lacks a "
     "letter.",
     "Shorten it, or respell it in plain letters.",
+    details="The screen holds a story of 17 lines of about 38 letters. On `vanilla`, a title "
+    "on the automap must fit where Doom's own did, in 11 to 35 characters.",
     allow="spares",
     is_of_one_map=True,
 )
@@ -748,6 +855,8 @@ OUTPUT_EXISTS = Rule(
     "output-exists",
     "The output would replace a file or folder that wadpipe does not overwrite unasked.",
     "Write somewhere else, or pass `--force` where the message offers it.",
+    details="That is a read-only file, a whole game, a folder that is not empty, or a file of "
+    "another type, such as a recorded demo.",
     allow="refused",
 )
 OUTPUT_IS_INPUT = Rule(
@@ -793,6 +902,9 @@ RAW_TEXTURES = Rule(
     "raw-textures",
     "The texture tables were extracted as raw lumps, since text would not give them back the same.",
     "Extract with `--iwad`, or edit them in a lump editor such as SLADE.",
+    details="Text cannot be used with no IWAD, or when the tables leave out or reorder the "
+    "IWAD's textures or put new ones among them. Nor can it hold ZDoom's scales, Strife's "
+    "layout, or a repeated or odd name.",
     allow="refused",
 )
 KEPT_PACKED = Rule(
@@ -825,7 +937,16 @@ REBUILD_FAILS = Rule(
 IWAD_DATA = Rule(
     "iwad-data",
     "The release would hand out an IWAD, or art that is the base game's.",
-    "Leave it out, or if its licence allows, set `iwad-data: true`.",
+    "Leave it out. If the game's licence lets you share it, as Freedoom's does, set "
+    "`iwad-data: true` under `release`.",
+    details="The game's pictures, textures, sounds, songs and maps are recognised under any "
+    "name, and in any format that wadpipe reads. A picture may have gained or lost an empty "
+    "border, be enlarged two to six times, or be stretched to the screen. Art that was "
+    "borrowed to finish an animation or a sprite's frame counts too. A picture that you have "
+    "repainted, recoloured or cut into is taken to be yours, and so may be a rough JPEG or GIF "
+    "of a small one.\n\n"
+    "The game is the recipe's `iwad`. If it names none, wadpipe compares with every game that "
+    "is installed.",
     allow="refused",
 )
 PRIVATE_FILE = Rule(
@@ -833,12 +954,17 @@ PRIVATE_FILE = Rule(
     "The release would hold a private key, a password, a path of your own folders, or an archive "
     "that wadpipe cannot look inside.",
     "Take it out, or list the file under `keep` if it is meant to be handed out.",
+    details="A line such as `API_KEY=...` counts as a password. A path can hide in the "
+    "metadata of a picture, a sound or a model, so export such a file again without metadata.",
     allow="refused",
 )
 UNUSED_FILE = Rule(
     "unused-file",
     "The release would hold files that no engine reads and no script names, which may be private.",
     "List each under its source's `exclude`, or under `keep` to hand it out.",
+    details="Documents at the top of a PK3, and the sources of its ACS libraries, go in "
+    "unasked. A script may name a picture, a sound or a text file by its stem alone, and any "
+    "other file by its path.",
     allow="refused",
 )
 
@@ -872,6 +998,8 @@ DEMO_FAILED = Rule(
     "demo-failed",
     "In `wadpipe test`, a demo could not be played, or did not leave its map by an exit.",
     "Undo the change that the demo does not survive, or record it again.",
+    details="A demo holds only the player's moves, so it loses step when a wall, a monster or "
+    "a rule that it depends on changes. `wadpipe diff` marks such changes with [play].",
     allow="refused",
 )
 NOT_TESTED = Rule(
@@ -914,6 +1042,8 @@ STALE_LIBRARY = Rule(
     "stale-library",
     "An ACS library is compiled already, so edits to its source do not reach the game.",
     "Delete the compiled library, or list its source under `acs`.",
+    details="It is a note, or a warning if the source or an include was saved over a minute "
+    "after the library.",
     allow="spares",
 )
 ZDBSP_FAILED = Rule(
@@ -950,7 +1080,7 @@ OTHER_GAME = Rule(
 TOO_MANY_LUMPS = Rule(
     "too-many-lumps",
     "A file has over 4,046 lumps, which stops the engine at start-up.",
-    "Prune it, or split it.",
+    "Drop unused art with `prune: true`, split the file in two, or raise the target.",
     allow="passes",
     levels="E---",
     siblings_survive=True,
@@ -959,29 +1089,29 @@ TOO_MANY_LOADED = Rule(
     "too-many-loaded",
     "The files have over 32,767 lumps in all, or in a port that many flats, which crashes the "
     "engine.",
-    "Prune them, or load fewer files.",
+    "Drop unused art with `prune: true`, or load fewer files.",
     allow="passes",
     levels="EEE-",
 )
 WAD_EXTENSION = Rule(
     "wad-extension",
     "The file's name does not end in `wad`, so nothing in it loads.",
-    "Rename the file.",
+    "Give the file a name that ends in `.wad`.",
     allow="passes",
     levels="WWW-",
 )
 LOWER_CASE_NAME = Rule(
     "lower-case-name",
     "A lump's name has lower-case letters, so DOS Doom never finds it.",
-    "Name it in upper case.",
+    "Rename the lump in upper case.",
     allow="passes",
     levels="E---",
     siblings_survive=True,
 )
 NAME_CLASH = Rule(
     "name-clash",
-    "One name serves two kinds of lump, so the game draws garbage or crashes. Crispy Doom does "
-    "tell a patch from a flat.",
+    "One name serves two kinds of lump, such as a flat and a patch, so the game draws garbage "
+    "or crashes. Crispy Doom does tell a patch from a flat.",
     "Rename one of them.",
     allow="passes",
     levels="EE--",
@@ -989,13 +1119,15 @@ NAME_CLASH = Rule(
 UNMARKED_LUMP = Rule(
     "unmarked-lump",
     "A sprite or flat lies outside its markers, so the engine ignores it or crashes.",
-    "Put it in its range.",
+    "Put its file in `sprites` or `flats`. In a WAD, move the lump between its kind's markers, "
+    "such as S_START and S_END.",
     allow="passes",
     levels="EWWW",
 )
 UNCLOSED_RANGE = Rule(
     "unclosed-range",
-    "A range has no end marker, so it may take in other lumps.",
+    "A range of lumps has a start marker, such as S_START, and no end marker, so it may take "
+    "in other lumps.",
     "Add the marker after the range's last lump.",
     allow="passes",
     levels="WWWW",
@@ -1047,7 +1179,7 @@ PK3_TARGET = Rule(
 NESTED_FOLDER = Rule(
     "nested-folder",
     "All of a PK3 lies one folder too deep, so the mod does nothing.",
-    "Zip what is in that folder.",
+    "Zip the contents of that folder, rather than the folder itself.",
     allow="passes",
     levels="--WW",
 )
@@ -1090,6 +1222,8 @@ SPRITE_RANGE = Rule(
     "With `-file`, sprites vanish or crash the engine unless one S_START..S_END range holds them "
     "all.",
     "Load the WAD with `-merge`, or complete it with `wadpipe merge --iwad`.",
+    details="`wadpipe check` answers for plain `-file`, so it says this of a WAD that was "
+    "rightly built to be handed out without the game's sprites.",
     allow="passes",
     levels="E---",
     is_feature=False,
@@ -1099,6 +1233,9 @@ NEEDS_MERGE = Rule(
     "The build has only some of the game's sprites, as it has `ranges: partial` or no IWAD, so "
     "plain `-file` cannot load it.",
     "Tell players to load it with `-merge`, or to complete it with `wadpipe merge --iwad`.",
+    details="A partial set is the right thing to hand out, as it holds none of the game's art. "
+    "So a build only warns, and judges its sprites as `-merge` combines them. `wadpipe merge "
+    "mod.wad --iwad doom2.wad -o play.wad` makes a WAD for plain `-file`.",
     allow="passes",
     levels="W---",
 )
@@ -1107,6 +1244,8 @@ SPRITE_NAME = Rule(
     "A sprite's name has no valid frame or rotation, so the engine quits with `Bad frame "
     "characters`. 16 rotations stop Woof too.",
     "Use frames A to `]` and rotations 0 to 8.",
+    details="A name such as TROOA1 is four letters, a frame and a rotation. Crispy Doom does "
+    "draw 16 rotations, so on `limit-removing` they are a warning.",
     allow="passes",
     levels="EEEW",
 )
@@ -1114,21 +1253,25 @@ SPRITE_OVERLAP = Rule(
     "sprite-overlap",
     "One angle of a frame has two pictures, so the engine quits with `multip rot=0`, `rotations "
     "and a rot=0` or `two lumps mapped`.",
-    "Give each angle of a frame once.",
+    "Give each angle of a frame once. A frame has either rotation 0 or rotations 1 to 8, and a "
+    "name such as TROOA2A8 serves for two.",
     allow="passes",
     levels="EWW-",
 )
 MISSING_ROTATIONS = Rule(
     "missing-rotations",
-    "A frame has only some of its rotations, so the engine quits with `is missing rotations`.",
+    "A sprite's frame has only some of its rotations, so the engine quits with `is missing "
+    "rotations`.",
     "Give all of 1 to 8, or one rotation 0.",
+    details="The rotation is the digit in a name such as TROOA1. In a folder, 1 to 5 are "
+    "enough, as wadpipe mirrors the rest.",
     allow="passes",
     levels="EEEE",
 )
 SPRITE_GAP = Rule(
     "sprite-gap",
     "A sprite skips a frame letter, so the engine quits with `No patches found`.",
-    "Add the frames between.",
+    "Add the missing frames, so that the letters run from A with no gap.",
     allow="passes",
     levels="E---",
 )
@@ -1147,7 +1290,7 @@ MISSING_FRAME = Rule(
 FLAT_RANGE = Rule(
     "flat-range",
     "A flat lies outside the last F_START..F_END, so it shows as garbage or crashes the engine.",
-    "Put new flats between FF_START and F_END.",
+    "Put new flats between FF_START and F_END, as `wadpipe merge` does.",
     allow="passes",
     levels="E---",
 )
@@ -1155,7 +1298,8 @@ FLAT_SIZE = Rule(
     "flat-size",
     "A flat is not 64 x 64, so it shows scrambled or cut short. An image of such a size is an "
     "error as it is converted.",
-    "Make it 64 x 64.",
+    "Make it 64 x 64, or set `size: [64, 64]` for it in the recipe.",
+    details="Heretic and Hexen also take 64 x 65 and 64 x 128.",
     allow="passes",
     levels="WWW-",
     still_converts=True,
@@ -1165,6 +1309,8 @@ BAD_ANIMATION = Rule(
     "An animation's last frame is absent or comes first, so the engine quits with `bad cycle`; "
     "Crispy Doom only skips it. A speed of 0 crashes them all.",
     "Include every frame, in order, and give a speed above 0.",
+    details="An animation of one frame is a swirling flat in Crispy Doom, in Woof, and in "
+    "dsda-doom from 0.29. It is a warning where only some of the target's ports draw it.",
     allow="passes",
     levels="EEEW",
     crispy_forgives=True,
@@ -1173,6 +1319,7 @@ ANIMATION_FRAMES = Rule(
     "animation-frames",
     "A replaced frame of an animation does not play, or unrelated lumps do.",
     "Include every frame, in order.",
+    details="The engine plays whatever lies between an animation's two ends in the WAD.",
     allow="passes",
     levels="WWW-",
 )
@@ -1187,8 +1334,9 @@ MISSING_SWITCH = Rule(
 )
 IGNORED_TABLE = Rule(
     "ignored-table",
-    "The mod changes ANIMATED or SWITCHES, which below `boom` only Crispy Doom reads.",
-    "Raise the target, or reuse the built-in names.",
+    "The mod has new animations or switches, in ANIMATED or SWITCHES, which below `boom` only "
+    "Crispy Doom reads.",
+    "Set `target: boom`, or reuse the names of a built-in one, such as NUKAGE1 to NUKAGE3.",
     allow="passes",
     levels="WW--",
     is_feature=True,
@@ -1200,15 +1348,16 @@ BAD_TABLE = Rule(
     "bad-table",
     "TEXTURE1, TEXTURE2, PNAMES, ANIMATED or SWITCHES is damaged, or the game has no textures, "
     "which stops the engine.",
-    "Write the table again.",
+    "Save the table again from the program that made it, or let a recipe write it from your "
+    "images.",
     allow="passes",
     levels="EEEE",
     is_certain=True,
 )
 SHIFTED_PNAMES = Rule(
     "shifted-pnames",
-    "A new PNAMES is in another order than the IWAD's, so the IWAD's textures get the wrong "
-    "patches.",
+    "The mod's list of patches, PNAMES, is in another order than the IWAD's, so the IWAD's "
+    "textures get the wrong patches.",
     "Only append to PNAMES, or include every texture table.",
     allow="passes",
     levels="WWW-",
@@ -1217,7 +1366,7 @@ MISSING_PATCH = Rule(
     "missing-patch",
     "A texture's patch is not there, so the engine quits with `Missing patch`, even if no map "
     "uses it. Crispy Doom lasts until a map shows it.",
-    "Add the patch.",
+    "Put the patch's image in `patches`, or correct its name in the texture's definition.",
     allow="passes",
     levels="EEEW",
     is_certain=True,
@@ -1235,21 +1384,21 @@ LOST_TEXTURE = Rule(
 DUPLICATE_TEXTURE = Rule(
     "duplicate-texture",
     "A texture is defined twice, and the second is never drawn.",
-    "Put the second in the place of the first.",
+    "Delete the definition that you do not want.",
     allow="passes",
     levels="WWW-",
 )
 FIRST_TEXTURE = Rule(
     "first-texture",
     "A wall has the first texture of TEXTURE1, which the engine never draws.",
-    "Put a spare texture first.",
+    "Put a spare texture first in the list, as the game's own lists do.",
     allow="passes",
     levels="WWW-",
 )
 BARE_COLUMN = Rule(
     "bare-column",
     "A texture has a column that no patch covers, so DOS Doom quits.",
-    "Cover the whole width.",
+    "Add or move patches until they cover the texture's whole width.",
     allow="passes",
     levels="EW--",
     repair="flatten",
@@ -1267,7 +1416,7 @@ LARGE_COMPOSITE = Rule(
 LARGE_PATCH = Rule(
     "large-patch",
     "A patch is over 64 KiB, and its columns beyond that show other data.",
-    "Split the patch.",
+    "Cut the patch into narrower ones that lie side by side.",
     allow="passes",
     levels="W---",
     repair="flatten",
@@ -1285,16 +1434,16 @@ TEXTURE_WIDTH = Rule(
 PATCH_OFFSET = Rule(
     "patch-offset",
     "A patch is placed above or below the top of its texture, and is drawn at the wrong height.",
-    "Crop it to lie at y = 0.",
+    "Crop the patch, so that it can lie at y = 0.",
     allow="passes",
     levels="W---",
     repair="flatten",
 )
 MEDUSA = Rule(
     "medusa",
-    "A two-sided line shows a texture whose patches overlap, so the game draws garbage, crawls or "
-    "crashes.",
-    "Flatten the texture into one patch, or use another.",
+    "A line between two sectors shows a middle texture whose patches overlap, so the game "
+    "draws garbage, crawls or crashes.",
+    "Redraw the texture as one image, or use another on that line.",
     allow="passes",
     levels="EW--",
     repair="flatten",
@@ -1303,7 +1452,8 @@ MEDUSA = Rule(
 TUTTI_FRUTTI = Rule(
     "tutti-frutti",
     "A solid wall shows holes, or rows past the end of a short patch, as specks or a wrong strip.",
-    "Align the texture, or tile it to 128 rows.",
+    "Use a texture that has no holes and is 128 rows high, or align it so that the wall ends "
+    "before the texture does.",
     allow="passes",
     levels="W---",
     repair="tile",
@@ -1312,7 +1462,7 @@ TALL_TEXTURE = Rule(
     "tall-texture",
     "A solid wall has a texture of over 128 rows, which repeats at row 128. For an image in "
     "textures/ that has no holes it is an error if a wall needs those rows.",
-    "Stack textures of 128 rows.",
+    "Make it 128 rows high, as `size` can, or stack several textures of that height.",
     allow="passes",
     levels="W---",
 )
@@ -1321,8 +1471,8 @@ TALL_TEXTURE = Rule(
 
 PORT_PICTURE = Rule(
     "port-picture",
-    "A lump is a PNG or JPEG, which crashes the engine. As a flat it is only garbage.",
-    "Let a recipe convert it.",
+    "A lump is a PNG or JPEG, which crashes the target's engines. As a flat it is only garbage.",
+    "Put the image in a source folder so that wadpipe converts it, or set `target: zdoom`.",
     allow="passes",
     levels="EEE-",
 )
@@ -1338,7 +1488,9 @@ TALL_PICTURE = Rule(
     "tall-picture",
     "A picture has rows past 254, or over 128 in one unbroken run, which vanilla Doom draws "
     "wrongly. An image that needs such rows is an error as it is converted.",
-    "Shorten it, or have it mended with `repair`.",
+    "Shorten the picture, or raise the target.",
+    details="An image may have 255 rows, or 382 if no solid run starts below row 254. If you "
+    "allow the rule, it is written as a tall patch, which only ports draw.",
     allow="passes",
     levels="W---",
     is_feature=True,
@@ -1349,7 +1501,7 @@ RAW_SCREEN = Rule(
     "raw-screen",
     "A title, help or ending screen of Heretic or Hexen is not 64,000 bare pixels, so it shows as "
     "noise.",
-    "Let a recipe that names the IWAD convert it.",
+    "Put the image in `graphics`, in a recipe that names the IWAD, so that wadpipe converts it.",
     allow="passes",
     levels="WWW-",
 )
@@ -1377,7 +1529,7 @@ OFF_STATUS_BAR = Rule(
 PORT_SOUND = Rule(
     "port-sound",
     "A sound is a WAV, Ogg, FLAC or MP3 lump, which the engine does not play.",
-    "Let a recipe convert it.",
+    "Put the recording in `sounds` so that wadpipe converts it, or set `target: zdoom`.",
     allow="passes",
     levels="WWW-",
     is_feature=True,
@@ -1421,7 +1573,7 @@ OPL_INTRO = Rule(
 LONG_MUSIC = Rule(
     "long-music",
     "A song is MIDI of 96 KiB or more, or MUS of 64 KiB or more, which does not play.",
-    "Shorten it.",
+    "Shorten the song or thin out its events, or raise the target.",
     allow="passes",
     levels="W---",
     is_feature=True,
@@ -1429,7 +1581,8 @@ LONG_MUSIC = Rule(
 LUMP_SIZE = Rule(
     "lump-size",
     "PLAYPAL, COLORMAP, ENDOOM or GENMIDI is too short, so the engine reads garbage after it.",
-    "Supply all of it.",
+    "Replace the lump with a whole one. wadpipe makes PLAYPAL and COLORMAP from a palette "
+    "file, such as `lumps/playpal.gpl`.",
     allow="passes",
     levels="EEEE",
 )
@@ -1444,7 +1597,7 @@ BAD_DEMO = Rule(
     "bad-demo",
     "A title screen's demo is of another version, is cut short, or plays a map that is not there. "
     "Vanilla quits when the title screen reaches it.",
-    "Record it again.",
+    "Record the demo again, in an engine of the target.",
     allow="passes",
     levels="WWW-",
 )
@@ -1453,42 +1606,42 @@ BAD_DEMO = Rule(
 
 PORT_DEHACKED = Rule(
     "port-dehacked",
-    "A patch uses parts, frames or sounds that only later engines have. Chocolate Doom also quits "
-    "on a patch without DeHackEd's signature, of which a build only warns.",
+    "A DEHACKED patch uses parts, frames or sounds that only later engines have. Chocolate "
+    "Doom also quits on a patch without DeHackEd's signature, of which a build only warns.",
     "Keep to DeHackEd 3.0, or raise the target.",
     allow="passes",
     levels="EE--",
 )
 BAD_DEHACKED = Rule(
     "bad-dehacked",
-    "A line of a patch makes the engine quit at start-up: an MBF21 action has too many arguments, "
-    "a group is negative, or vanilla's last frame gets a sprite.",
-    "Correct the line.",
+    "A line of a DEHACKED patch makes the engine quit at start-up: an MBF21 action has too "
+    "many arguments, a group is negative, or vanilla's last frame gets a sprite.",
+    "Correct the line that the message gives.",
     allow="passes",
     levels="E-EW",
 )
 DEHACKED_INDEX = Rule(
     "dehacked-index",
-    "A patch names a frame, sprite, sound or thing that does not exist, so the game crashes when "
-    "play reaches it. It is a warning if no thing or weapon leads there.",
-    "Correct the number.",
+    "A DEHACKED patch names a frame, sprite, sound or thing that does not exist, so the game "
+    "crashes when play reaches it. It is a warning if no thing or weapon leads there.",
+    "Correct the number on the line that the message gives.",
     allow="passes",
     levels="EEEW",
 )
 IGNORED_DEHACKED = Rule(
     "ignored-dehacked",
-    "A line of a patch does nothing, or not what it says: an unknown field, flag, action or "
-    "string, a blank line inside a block, wrong lengths for a `Text`, or letters that the font "
-    "lacks.",
-    "Correct the line.",
+    "A line of a DEHACKED patch does nothing, or not what it says: an unknown field, flag, "
+    "action or string, a blank line inside a block, wrong lengths for a `Text`, or letters "
+    "that the font lacks.",
+    "Correct the line that the message gives.",
     allow="passes",
     levels="WWWW",
 )
 LONG_TEXT = Rule(
     "long-text",
-    "A new text does not fit where the old one was, so the engine quits at start-up. Or a story "
-    "runs off the screen, which only vanilla dies of.",
-    "Shorten it.",
+    "A new text in DEHACKED does not fit where the old one was, so the engine quits at "
+    "start-up. Or a story runs off the screen, which only vanilla dies of.",
+    "Shorten the text on the line that the message gives.",
     allow="passes",
     levels="EWE-",
     is_feature=False,
@@ -1497,7 +1650,7 @@ BAD_UMAPINFO = Rule(
     "bad-umapinfo",
     "UMAPINFO has a slip in the syntax, a byte order mark, a map of the other game or an unknown "
     "monster, so ports quit at start-up.",
-    "Correct the line.",
+    "Correct the line that the message gives.",
     allow="passes",
     levels="WWEW",
     is_feature=False,
@@ -1506,14 +1659,14 @@ IGNORED_UMAPINFO = Rule(
     "ignored-umapinfo",
     "UMAPINFO has an unknown key, a second block for one map, or a block for no map, which does "
     "nothing.",
-    "Correct the line.",
+    "Correct the line that the message gives.",
     allow="passes",
     levels="WWWW",
 )
 BAD_MUSINFO = Rule(
     "bad-musinfo",
     "A line of MUSINFO is damaged, or names an absent song or map, so the music does not change.",
-    "Correct the line.",
+    "Correct the line that the message gives.",
     allow="passes",
     levels="-WWW",
 )
@@ -1525,6 +1678,8 @@ MAP_FORMAT = Rule(
     "A map is in Hexen's format or UDMF, which stops the engine. It is a warning where one of the "
     "target's ports runs it.",
     "Save it in the game's format, or raise the target.",
+    details="Crispy Doom runs a map in Hexen's format without its scripts or specials. "
+    "dsda-doom runs one too, and from 0.26 a UDMF map that has ZNODES. Woof runs neither.",
     allow="passes",
     levels="EEE-",
 )
@@ -1562,14 +1717,14 @@ LARGE_MAP = Rule(
 ONE_SIDED_LINE = Rule(
     "one-sided-line",
     "A line is flagged as two-sided but has no back, so the game draws garbage there.",
-    "Clear the flag.",
+    "Clear the line's two-sided flag in a map editor.",
     allow="passes",
     levels="WW--",
 )
 ONE_SIDED_DOOR = Rule(
     "one-sided-door",
     "A door's line has no back, so the engine quits when it is used.",
-    "Move the special to the door.",
+    "In a map editor, move the special to a line that has the door's sector behind it.",
     allow="passes",
     levels="W---",
     is_feature=False,
@@ -1577,7 +1732,10 @@ ONE_SIDED_DOOR = Rule(
 MISSING_NODES = Rule(
     "missing-nodes",
     "A map has no nodes, so the engine crashes or draws only one corner of it.",
-    "Build them in an editor, or let a recipe build the map.",
+    "Save the map from an editor that builds nodes, or put it in `maps`, where wadpipe builds "
+    "them.",
+    details="Nodes are tables that are worked out from a map's lines, and that the engine "
+    "draws by.",
     allow="passes",
     levels="EEE-",
     repair="nodes",
@@ -1586,7 +1744,9 @@ PORT_NODES = Rule(
     "port-nodes",
     "A map has extended nodes, which crash vanilla Doom, or GL nodes such as XGLN, which need a "
     "recent port.",
-    "Set `nodes: always`.",
+    "Set `nodes: always` for the map in the recipe, or run `wadpipe convert` with `--nodes "
+    "always`.",
+    details="GL nodes need a Crispy Doom after 7.1, dsda-doom 0.26 or Woof 12.",
     allow="passes",
     levels="EWW-",
     is_feature=True,
@@ -1601,9 +1761,10 @@ VISPLANES = Rule(
 )
 BAD_NODES = Rule(
     "bad-nodes",
-    "A map's nodes do not match it, so the engine crashes or hangs. Sound ones that are older "
-    "than its lines draw walls wrongly, which is a warning.",
-    "Set `nodes: always`.",
+    "A map's nodes do not match it, so the engine crashes or hangs. Nodes that are merely "
+    "older than its lines draw walls wrongly, which is a warning.",
+    "Set `nodes: always` for the map in the recipe, or run `wadpipe convert` with `--nodes "
+    "always`.",
     allow="passes",
     levels="EEE-",
     is_feature=False,
@@ -1612,7 +1773,8 @@ BAD_NODES = Rule(
 MISSING_BLOCKMAP = Rule(
     "missing-blockmap",
     "A map has no blockmap, so things pass through walls or the engine crashes.",
-    "Set `nodes: always`.",
+    "Set `nodes: always` for the map in the recipe, or run `wadpipe convert` with `--nodes "
+    "always`.",
     allow="passes",
     levels="E---",
     repair="blockmap",
@@ -1621,7 +1783,7 @@ LARGE_BLOCKMAP = Rule(
     "large-blockmap",
     "A blockmap has lists that start beyond 64 KiB, so things pass through walls or the engine "
     "crashes.",
-    "Shrink the map's extent.",
+    "Make the map cover less ground, or raise the target.",
     allow="passes",
     levels="E---",
     repair="blockmap",
@@ -1629,7 +1791,8 @@ LARGE_BLOCKMAP = Rule(
 BAD_BLOCKMAP = Rule(
     "bad-blockmap",
     "A map's blockmap is damaged, which crashes the engine.",
-    "Set `nodes: always`.",
+    "Set `nodes: always` for the map in the recipe, or run `wadpipe convert` with `--nodes "
+    "always`.",
     allow="passes",
     levels="EEE-",
     is_feature=False,
@@ -1639,6 +1802,8 @@ SHORT_REJECT = Rule(
     "short-reject",
     "A map's REJECT is too short for its sectors, so monsters may be blind.",
     "Set `nodes: always`, unless demos were recorded on the map.",
+    details="Vanilla Doom takes the rest of the table from its memory. Ports imitate that, and "
+    "demos depend on the result, so wadpipe does not complete it unasked.",
     allow="passes",
     levels="WW--",
 )
@@ -1680,21 +1845,21 @@ DOOM2_THING = Rule(
     "doom2-thing",
     "A map for Doom has a Doom II monster, which is left out. Below `boom`, so is every later "
     "thing.",
-    "Remove it.",
+    "Remove the monster from the map, or make the map for Doom II.",
     allow="passes",
     levels="WWW-",
 )
 MISSING_START = Rule(
     "missing-start",
     "A map has no start for player 1, so it loads only in deathmatch.",
-    "Place one, or allow the rule for a deathmatch map.",
+    "Place a start for player 1, or allow the rule for a deathmatch map.",
     allow="passes",
     levels="EEEE",
 )
 MULTIPLAYER_STARTS = Rule(
     "multiplayer-starts",
     "A map has some co-op or deathmatch starts, but too few.",
-    "Place four of each.",
+    "Place starts for players 1 to 4, or four deathmatch starts.",
     allow="passes",
     levels="WWW-",
 )
@@ -1702,7 +1867,7 @@ SECTOR_SPECIAL = Rule(
     "sector-special",
     "A sector has a special that the game lacks, so vanilla quits with `unknown special` once a "
     "player stands there.",
-    "Use one of Doom's, or raise the target.",
+    "Give the sector one of the game's own specials, or raise the target.",
     allow="passes",
     levels="EW--",
     is_feature=True,
@@ -1711,7 +1876,9 @@ SECTOR_SPECIAL = Rule(
 LINE_SPECIAL = Rule(
     "line-special",
     "A line has a special that the target lacks, so it does nothing.",
-    "Use one of Doom's, or raise the target.",
+    "Give the line one of the game's own specials, or raise the target.",
+    details="Crispy Doom does run the specials 85, 271 and 272, but other ports of its target "
+    "may not.",
     allow="passes",
     levels="WW--",
 )
@@ -1722,6 +1889,10 @@ NO_EXIT = Rule(
     "no-exit",
     "No line, sector or boss ends a map, so it cannot be finished.",
     "Give a line an exit's special, or allow the rule if the game is meant to stop there.",
+    details="Sector special 11, MBF21's deadly exit, Romero's head, the slot's boss, and a "
+    "boss action in UMAPINFO or MAPINFO all count as exits. Nothing is said of a deathmatch "
+    "map with no monsters. Nor is it of any map, if DEHACKED uses `BrainDie`, `LineEffect` or "
+    "the head's frames for something else.",
     allow="passes",
     levels="WWWW",
     is_of_one_map=True,
@@ -1730,6 +1901,9 @@ MISSING_KEY = Rule(
     "missing-key",
     "A locked door or switch needs a key that a single player cannot find, on one skill or on all.",
     "Place the key, correct its flags, or take the lock off.",
+    details="Keys do not carry over from the map before. Nothing is said of a lock that would "
+    "move nothing, or that no player can see. Nor is it of any map, if DEHACKED drops, spawns "
+    "or renumbers keys, MAPINFO has a hub, or there is a LOCKDEFS.",
     allow="passes",
     levels="WWWW",
 )
@@ -1738,13 +1912,20 @@ DEAD_TAG = Rule(
     "A line does nothing, as its tag leads to no sector, line or teleport destination. Or it has "
     "no tag, and in vanilla moves every untagged sector.",
     "Correct the tag, or clear the special.",
+    details="Nothing is said of light switches and lines to shoot, which serve as dummy "
+    "switches; of lights, skies and Boom's other effects with no tag; or of a teleport whose "
+    "destination is there on only some skills.",
     allow="passes",
     levels="WWWW",
 )
 BARE_WALL = Rule(
     "bare-wall",
     "A wall in the player's sight has no texture, so the screen smears there.",
-    "Give it a texture.",
+    "Give that side of the line a texture.",
+    details="Nothing is said of walls that a player cannot walk up to; of skies, deep water, "
+    "invisible platforms, self-referencing sectors, and gaps that a middle texture may cover; "
+    "of sectors that move, except doors; or of steps under 24 high and ceilings far overhead, "
+    "which a flat floods unnoticed.",
     allow="passes",
     levels="WWWW",
 )
@@ -1752,7 +1933,11 @@ STUCK_THING = Rule(
     "stuck-thing",
     "A monster or a player starts in a wall, in another thing or under too low a ceiling, and "
     "cannot take a step.",
-    "Move it clear.",
+    "Move the thing clear in a map editor.",
+    details="Nothing is said of dolls, monsters in closets, or monsters that a railing or a "
+    "ledge keeps at their posts; of sectors that move; of things that are never there on the "
+    "same skill, or are only for multiplayer; of a monster that is freed when its neighbour "
+    "walks off; or of a thing whose flags or first frames DEHACKED changes.",
     allow="passes",
     levels="WWWW",
 )
@@ -1761,6 +1946,7 @@ LARGE_SAVEGAME = Rule(
     "A game saved at a map's start takes over 180,224 bytes, so vanilla quits with `Savegame "
     "buffer overrun`.",
     "Use fewer things and lines, or raise the target.",
+    details="It is measured for one player on each skill, and only for Doom.",
     allow="passes",
     levels="W---",
 )
@@ -1768,6 +1954,8 @@ DRAWSEGS = Rule(
     "drawsegs",
     "A map's first view has over 256 pieces of wall, so vanilla leaves holes for the farthest.",
     "Put fewer lines in sight.",
+    details="Nothing is said if the lost walls are hidden anyway, or would fill under 16 "
+    "pixels. It is checked only for Doom.",
     allow="passes",
     levels="W---",
 )
@@ -1858,7 +2046,7 @@ BAD_JSON = Rule(
     "bad-json",
     "One of ID24's lumps is not strict JSON, or lacks its `type`, `version`, `metadata` or `data`. "
     "Below `complevel: id24` it is a warning.",
-    "Correct the line.",
+    "Correct the line that the message gives.",
     allow="passes",
     levels="--EW",
 )
