@@ -276,3 +276,11 @@ def test_a_damaged_level_gives_a_map_or_an_error():
         assert bool(lumps) != any(each.level == "error" for each in notes.values())
         outcomes[bool(lumps)] += 1
     assert min(outcomes[True], outcomes[False]) > 5
+
+
+def test_a_hidden_apple_double_in_maps_is_built_if_it_holds_levels(tmp_path):
+    (tmp_path / "maps").mkdir()
+    (tmp_path / "maps/._Levels").write_bytes(wolf.apple_double(wolf.scenario([ROOM])))
+    (tmp_path / "maps/._litter").write_bytes(wolf.apple_double(wolf.fork({b"icns": {1: b"x"}})))
+    wadpipe("build", tmp_path, "-o", tmp_path / "out.wad")
+    assert wadpipe("ls", tmp_path / "out.wad").stdout.count("\nMAP") == 1
