@@ -122,8 +122,8 @@ DETAILS = """
 
 In a command's usage, capitals stand for a name of yours, and `[ ]` for something that you may leave
 out. Paths on the command line are relative to the current folder. A flag overrides the recipe's key
-of the same name, and `--allow` adds to the recipe's. `--allow` and `--only` may be repeated, or
-take several words with commas between.
+of the same name, and `--allow` adds to the recipe's. `--allow` and `--only` may be repeated.
+Except in `convert`, they also take several words with commas between.
 
 Errors, warnings and progress go to stderr, and results to stdout. A run reports every error of the
 stage that fails: reading and converting, then merging, then the checks. Repeats of a warning fold

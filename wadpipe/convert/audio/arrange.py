@@ -1,4 +1,11 @@
-"""Arrange a MIDI performance as a MUS score."""
+"""Arrange a MIDI performance as a MUS score.
+
+Each event goes to the tic nearest its exact time, so nothing drifts, and a note lasts at least one
+tic. The channels that play a note are numbered in order, with percussion on 15. The header lists
+the instruments, for the Gravis Ultrasound. Bends are scaled from the channel's range to MUS's two
+semitones. Bank select becomes MUS controller 1, which DOS Doom and ZDoom send as controller 0, and
+Chocolate Doom as 32. A note or a pedal that is still down at the end is released there.
+"""
 
 from collections import Counter
 

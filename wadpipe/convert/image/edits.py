@@ -1,4 +1,9 @@
-"""The options that move a picture's pixels, each as a step over the pixels and their offset."""
+"""The options that move a picture's pixels, each as a step over the pixels and their offset.
+
+A weapon is resized about the middle of the screen's foot. If its offset puts it off the screen, as
+for art of twice the size, the offset is scaled too. A graphic at 0, 0 keeps that offset until it is
+trimmed.
+"""
 
 from collections.abc import Callable
 

@@ -1,4 +1,8 @@
-"""Image files to pictures, flats and screens, a batch at a time."""
+"""Image files to pictures, flats and screens, a batch at a time.
+
+Vanilla repeats the top of a run of over 128 rows, so posts are split there. A converted flat of an
+unusual size is stored as an indexed PNG, because a raw flat cannot state its size.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache

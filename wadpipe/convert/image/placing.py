@@ -1,4 +1,9 @@
-"""Put a picture where the game's own was, and fit a full-screen picture to the screen."""
+"""Put a picture where the game's own was, and fit a full-screen picture to the screen.
+
+A face never starts above the status bar, and a letter that is too tall for its line grows
+downwards. A weapon on a canvas of the whole screen is never scaled. The game's own muzzle flash
+cannot move with a new weapon, so an artist has to replace both.
+"""
 
 import numpy as np
 from msgspec import structs

@@ -2,6 +2,10 @@
 
 libsndfile reads the containers. This is only what it gets wrong without a word: it plays as much
 of a cut file as it finds, and stops early in one whose header gives no length.
+
+A cut cannot be noticed in a file that does not record its length: a streamed WAV, an MP3 with no
+Xing or Info tag, or an Ogg that ends exactly between two pages. Nor is it looked for in old
+samplers' and laboratories' formats, such as AVR and NIST.
 """
 
 import re

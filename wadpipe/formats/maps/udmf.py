@@ -1,6 +1,11 @@
 """The syntax of UDMF's TEXTMAP lump. What the fields mean is in `wadpipe.maps`.
 
 Text is read as Latin-1, like lump names, so that strings in any encoding keep their bytes.
+
+Names may be in any letter case, and comments anywhere. Of a repeated field, the last counts.
+Besides the specification's numbers, `0`, `.5`, `1e5` and signed hexadecimal are read, and a leading
+zero means octal unless an 8 or 9 follows. Only a quote and a backslash are escaped in a string. The
+only keywords are `true` and `false`.
 """
 
 import math

@@ -1,4 +1,10 @@
-"""The flag bits of each game's binary maps, and the UDMF fields that they stand for."""
+"""The flag bits of each game's binary maps, and the UDMF fields that they stand for.
+
+The `Doom` namespace ignores the fields for MBF21's line flags and Eternity's 3D middle textures, so
+a map with those is `ZDoomTranslated`. `Hexen` switches off ZDoom's specials, so only Hexen's own
+maps get it. Strife's second kind of translucent line gets ZDoom's `transparent`. Bits that ZDoom
+gives no meaning go in `user_flagbits`, which engines ignore.
+"""
 
 from msgspec import Struct, structs
 

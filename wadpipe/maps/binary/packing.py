@@ -1,4 +1,8 @@
-"""The one model as Doom- or Hexen-format records, with a tally of all that does not fit."""
+"""The one model as Doom- or Hexen-format records, with a tally of all that does not fit.
+
+Doom's and Hexen's specials are not translated into each other. Lines share equal sidedefs only when
+the map would otherwise have too many, and never where a line has a special or a tag.
+"""
 
 from collections.abc import Collection, Iterable
 from itertools import chain

@@ -1,4 +1,8 @@
-"""Doom- and Hexen-format records as the one model."""
+"""Doom- and Hexen-format records as the one model.
+
+A Doom-format line's tag becomes both `id` and `arg0`. A Hexen-format line gets its id and its extra
+flags from the arguments that `lineids` knows.
+"""
 
 from collections.abc import Mapping
 from functools import cache

@@ -1,4 +1,9 @@
-"""SEGS, SSECTORS and NODES, and the VERTEXES that go with them."""
+"""SEGS, SSECTORS and NODES, and the VERTEXES that go with them.
+
+The tree favours few splits, and most of all few splits of diagonal lines, which cause slime trails.
+Lines of no length get no segs. In Hexen's format, the sector round a polyobject is split only as a
+last resort.
+"""
 
 import math
 from collections.abc import Mapping

@@ -1,4 +1,9 @@
-"""The lumps of a binary map that are worked out from its lines: nodes, BLOCKMAP and REJECT."""
+"""The lumps of a binary map that are worked out from its lines: nodes, BLOCKMAP and REJECT.
+
+A map that has nodes keeps a short REJECT: vanilla takes the rest of the table from its memory,
+ports imitate that, and demos depend on the result. If the old BLOCKMAP fitted vanilla and ours
+would not, the old one stays, provided that it still lists every wall.
+"""
 
 from collections.abc import Iterator, Mapping
 

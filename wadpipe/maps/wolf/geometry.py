@@ -2,6 +2,10 @@
 
 Each cell is cut into five by five pieces, and each piece is solid, open, or part of something
 that rises. A line is then any border between two unlike pieces.
+
+A door with no wall at one side fills its cell, so that nobody can walk round it. Pushwalls that
+touch open, and count as secrets, one by one. Sound zones are not needed, since shut doors stop
+sound in Doom.
 """
 
 from collections.abc import Iterator
