@@ -151,9 +151,7 @@ def padding(total):
 
 
 def hexen_room():
-    lines = b"".join(
-        struct.pack("<3HB5x2h", n, (n + 1) % 4, 1, 243 * (n == 3), n, -1) for n in range(4)
-    )
+    lines = b"".join(struct.pack("<3H6x2h", n, (n + 1) % 4, 1, n, -1) for n in range(4))
     start = struct.pack("<7h6x", 0, 64, 256, 0, 0, 1, 0x7E7)
     return [*room(THINGS=start, LINEDEFS=lines), ("BEHAVIOR", b"ACS\0\x08\0\0\0" + bytes(8))]
 
@@ -176,8 +174,7 @@ def udmf_room(wall="STARTAN3", floor="FLOOR0_1", kinds=(1,), last_side=3):
     text = 'namespace="zdoom";'
     for n, (x, y) in enumerate([(0, 0), (0, 512), (512, 512), (512, 0)]):
         front = last_side if n == 3 else n
-        text += f"vertex{{x={x}.0;y={y}.0;}} linedef{{v1={n};v2={(n + 1) % 4};sidefront={front};"
-        text += "special=243;playeruse=true;}" if n == 3 else "}"
+        text += f"vertex{{x={x}.0;y={y}.0;}} linedef{{v1={n};v2={(n + 1) % 4};sidefront={front};}}"
         text += f'sidedef{{sector=0;texturemiddle="{wall}";}}'
     text += f'sector{{heightceiling=128;texturefloor="{floor}";textureceiling="CEIL1_1";}}'
     text += "".join(f"thing{{x=64.0;y=256.0;type={k};skill3=true;single=true;}}" for k in kinds)

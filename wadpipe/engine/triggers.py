@@ -22,7 +22,6 @@ class Key(NamedTuple):
 
 
 TELEPORT_DESTINATION = 14
-HEXEN_EXITS = (74, 75, 243, 244)  # the specials of Hexen's format, with ZDoom's
 TIMED_DOORS = (10, 14)  # sectors that move by themselves
 CLOSING_DOORS = (1, 26, 27, 28, 117)  # of those that are opened by hand
 BOSS_TAGS = (666, 667)
@@ -80,13 +79,6 @@ def is_exit_sector(special: int, game: Game, target: Target) -> bool:
         return game.family == "doom" and special == _EXIT_SECTOR
     is_deadly = special & _DEATH_EXIT_BITS == _DEATH_EXIT_BITS
     return is_deadly or special & specials.PLAIN_SECTOR_BITS == _EXIT_SECTOR
-
-
-def ends_in_zdoom(special: int) -> bool:
-    """The same for a sector in Hexen's format: Doom's are 64 higher, and Boom's bits 3 places."""
-    return (
-        special & 0xFF == _EXIT_SECTOR + 64 or special >> 3 & _DEATH_EXIT_BITS == _DEATH_EXIT_BITS
-    )
 
 
 def keys_for(special: int, game: Game, target: Target) -> tuple[Key, ...]:

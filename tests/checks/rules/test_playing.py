@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from support import engine, raven, scenes
+from support import engine, raven
 from support import suspects as s
 from support.plans import WALL, area, plan, ring, rooms, square
 from support.suspects import dehacked
@@ -145,24 +145,8 @@ def test_umapinfo_can_take_a_bosses_exit_away():
     assert rules(boss(16, "E2M8") + cleared, "boom") == ["no-exit"]
 
 
-@pytest.mark.parametrize(
-    ("namespace", "block", "behavior", "ends"),
-    [
-        ("zdoom", "", b"", False),
-        ("zdoom", "", raven.NO_SCRIPTS, False),
-        ("zdoom", "", scenes.compiled(code=[1]), True),
-        ("zdoom", "linedef { v1 = 0; v2 = 0; sidefront = 0; special = 243; }", b"", True),
-        ("zdoom", "linedef { v1 = 0; v2 = 0; sidefront = 0; special = 11; }", b"", False),
-        ("doom", "linedef { v1 = 0; v2 = 0; sidefront = 0; special = 11; }", b"", True),
-        ("zdoom", "thing { x = 0; y = 0; type = 3001; special = 74; }", b"", True),
-        ("zdoom", 'sector { texturefloor = "A"; textureceiling = "A"; special = 75; }', b"", True),
-        ("eternity", "", b"", True),  # its specials are not known
-    ],
-)
-def test_what_ends_a_text_map(namespace, block, behavior, ends):
-    words = f'namespace = "{namespace}"; thing {{ x = 0; y = 0; type = 1; }} {block}'
-    lumps = [("MAP01", b""), *text("TEXTMAP", words), ("BEHAVIOR", behavior), ("ENDMAP", b"")]
-    assert rules(lumps, "zdoom") == ([] if ends else ["no-exit"])
+def test_maps_in_the_formats_that_have_scripts_are_left_alone():
+    assert rules(s.hexen_room(), "zdoom") == rules(s.udmf_room(), "zdoom") == []
 
 
 @pytest.mark.parametrize(("special", "expected"), [(105, []), (124, ["no-exit"])])

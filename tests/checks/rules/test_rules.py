@@ -272,9 +272,9 @@ def test_boom_reads_a_colormap_name_from_a_sidedef():
 )
 def test_which_specials_name_a_colormap_depends_on_the_namespace(namespace, special, expected):
     marker, (name, text), end = s.udmf_room(wall="FOG")
-    text = text.replace(b"zdoom", namespace.encode()).replace(b"special=243;", b"")
+    text = text.replace(b"zdoom", namespace.encode())
     text = text.replace(b"linedef{", b"linedef{special=%d;" % special)
-    assert rules([marker, (name, text), end], "zdoom") == {"W no-exit", *expected}
+    assert rules([marker, (name, text), end], "zdoom") == expected
 
 
 def test_nested_ranges_are_closed():

@@ -1,10 +1,10 @@
-"""Rules about getting through a map: its keys, and lines that do nothing."""
+"""Rules about getting through a map: its exit, its keys, and lines that do nothing."""
 
 import numpy as np
 
 from wadpipe.checks.registry import Findings, violation
 from wadpipe.checks.rules.maps.arrays import among, spans
-from wadpipe.checks.rules.maps.levels import Ints, Mask
+from wadpipe.checks.rules.maps.levels import ANY_SKILL, Ints, Mask
 from wadpipe.checks.rules.maps.terrain import SKILLS, Terrain
 from wadpipe.engine import specials, triggers
 from wadpipe.engine.games.doom_things import DEATHMATCH_START
@@ -18,6 +18,36 @@ def _solo_maps(terrain: Terrain) -> Mask:
     has_monsters = terrain.any_in_map(things, among(things["type"], terrain.scripted.monsters))
     is_arena = terrain.any_in_map(things, things["type"] == DEATHMATCH_START) & ~has_monsters
     return terrain.any_in_map(things, things["type"] == 1) & ~is_arena
+
+
+def exits(terrain: Terrain) -> Findings:
+    mod, levels, things = terrain.mod, terrain.levels, terrain.levels.things
+    is_exit = terrain.lines_that(triggers.exit_specials(mod.game, mod.target).__contains__)
+    has_exit = terrain.any_in_map(levels.lines, is_exit)
+    for owner in np.flatnonzero(_solo_maps(terrain) & ~has_exit).tolist():
+        if not _ends_without_line(terrain, owner):
+            types = things["type"][things.starts[owner] : things.ends[owner]]
+            yield violation(
+                rules.NO_EXIT,
+                f"{levels.levels[owner].name} has no exit",
+                things.where(owner, np.flatnonzero(types == 1)[-1:]),
+                why="no line, sector or boss ends the map, so the player can never finish it",
+                fix="give a switch special 11; if the game is meant to stop here, allow this rule",
+            )
+
+
+def _ends_without_line(terrain: Terrain, owner: int) -> bool:
+    mod, levels, name = terrain.mod, terrain.levels, terrain.levels.levels[owner].name
+    if name == "TITLEMAP" or terrain.scripted.ends(name):
+        return True
+    things, sectors = (
+        x.rows[x.starts[owner] : x.ends[owner]] for x in (levels.things, levels.sectors)
+    )
+    kinds = set(sectors["special"].tolist())
+    if any(triggers.is_exit_sector(kind, mod.game, mod.target) for kind in kinds):
+        return True
+    types = things["type"][things["flags"] & ANY_SKILL != 0]
+    return bool(among(types, terrain.scripted.exit_things(name)).any())
 
 
 def keys(terrain: Terrain) -> Findings:

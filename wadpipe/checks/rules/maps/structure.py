@@ -7,7 +7,6 @@ from wadpipe.checks.registry import SIBLING_MAP_MODULES, Findings, Maps, checks_
 from wadpipe.checks.rules.game import is_other_games
 from wadpipe.checks.rules.maps import (
     boom,
-    exits,
     geometry,
     nodes,
     playing,
@@ -137,7 +136,6 @@ def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Finding
     else:
         levels = PortLevels(level, found)
         yield from _run("own", mod, levels)
-        yield from exits.port_exits(mod, levels, found)
         if not mod.target.builds_nodes:
             is_udmf = "TEXTMAP" in level.lumps
             yield from _udmf(level, found.namespace) if is_udmf else nodes.built_lumps(mod, levels)
