@@ -6,7 +6,7 @@ from PIL import Image
 
 import wadpipe
 from support import frames as f
-from support import wads
+from support import judges, wads
 from support.cli import wadpipe as run
 from support.projects import GAME, Project, errors_of, flat_png, noise, png
 from support.scenes import read_animated, wall_of
@@ -164,3 +164,21 @@ def test_convert_exports_an_editors_file(project):
     run("convert", "a.aseprite", "-o", "a.png", cwd=project.folder)
     with Image.open(project.folder / "a.png") as image:
         assert image.convert("RGB").getcolors() == [(64, (5, 250, 35))]
+
+
+def test_a_photograph_as_a_sky_is_offered_a_skys_size(project):
+    project.write({"src/textures/sky1.png": png(1, (400, 400))})
+    (found,) = errors_of(project.build, "sources: [{folder: src}]")
+    assert "`size: [256, 128]`" in found.fix
+
+
+def test_an_animation_may_start_at_the_games_wall_and_end_at_an_image(project):
+    project.write({"textures/startan2.gif": f.plain_gif([1, 2, 3])})
+    assert not wadpipe.build(project.folder, iwad=judges.iwad(), target="zdoom").diagnostics
+
+
+def test_a_sprites_renames_share_a_line(project):
+    project.write({f"sprites/news{x}{y}.png": png(1, offset=(1, 1)) for x in "ab" for y in "12345"})
+    done = run("build", "--no-check", cwd=project.folder)
+    (line,) = [x for x in (done.stdout + done.stderr).splitlines() if x.startswith("renamed")]
+    assert "NEWSA2 to NEWSA2A8, and 5 more like it" in line

@@ -13,7 +13,7 @@ from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.text import printable
 from wadpipe.model.diagnostic import WadpipeError
 from wadpipe.model.grouping import grouped
-from wadpipe.model.report import BuildResult, Explained, Placed
+from wadpipe.model.report import BuildResult, Explained, Placed, Renamed
 from wadpipe.model.wording import count, some
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -137,9 +137,7 @@ def _story(result: BuildResult) -> Iterator[str]:
             for loser in row.beaten:
                 overridden.setdefault(loser.file, []).append(row.name)
         yield from (f"  overrides {loser}: {_some(names)}" for loser, names in overridden.items())
-    for change in report.renamed:
-        what = f"{change.kind}/{change.old} to {change.new}"
-        yield f"renamed {what} in {change.source}: {change.reason}"
+    yield from _renames(report.renamed)
     yield from _grouped("dropped", report.dropped)
     yield from _grouped("borrowed", report.borrowed)
     repairs = grouped((f"{row.rule}, {row.action}", row.name) for row in report.repaired)
@@ -149,6 +147,18 @@ def _story(result: BuildResult) -> Iterator[str]:
         yield f"{method}: {count(sum(saved), 'byte')} saved in {count(len(saved), 'lump')}"
     if report.kept:
         yield f"pruning kept {len(report.kept):,}; --json says why each stayed"
+
+
+def _renames(rows: Iterable[Renamed]) -> Iterator[str]:
+    """A monster's frames share a line, as they would bury the warnings at each save."""
+    groups = grouped(
+        ((row.kind, row.old[:4] if row.kind == "sprites" else at, row.source, row.reason), row)
+        for at, row in enumerate(rows)
+    )
+    for first, *others in groups.values():
+        more = f", and {len(others):,} more like it (see --json)," if others else ""
+        what = f"{first.kind}/{first.old} to {first.new}{more}"
+        yield f"renamed {what} in {first.source}: {first.reason}"
 
 
 def _grouped(verb: str, rows: Iterable[Explained]) -> Iterator[str]:

@@ -154,7 +154,9 @@ def texture_cycle(mod: CheckedMod, textures: TextureSet, cycle: Animation) -> Fi
         return
     if cycle.last not in textures.numbers and not textures.whole:
         return
-    if mod.target.mends_animations and (cycle.last in textures.numbers or mod.scripts):
+    is_image = any(mod.names[at] == cycle.last for at in mod.within("TX"))
+    is_known = cycle.last in textures.numbers or is_image
+    if mod.target.mends_animations and (is_known or mod.scripts):
         return
     if textures.sources[first] >= mod.first:
         where = textures.where(first)

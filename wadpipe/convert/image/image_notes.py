@@ -13,6 +13,8 @@ from wadpipe.model.diagnostic import Diagnostic, Fix, Remedy, error, setting, un
 from wadpipe.model.options import Spec
 from wadpipe.model.repairs import with_offer
 
+_SKY_COLUMNS = 256
+
 
 def bad_image(cause: FormatError) -> Diagnostic:
     return unreadable("this image", cause, fix="save it again as a PNG, or restore it")
@@ -69,6 +71,12 @@ def _resize(size: tuple[int, int], spec: Spec, purpose: str = "") -> Remedy:
     return setting("size", list(size), ", ".join(filter(None, (instead, purpose))))
 
 
+def _usual_wall(width: int, height: int, spec: Spec) -> tuple[int, int]:
+    """A sky goes round in 1,024 columns, so a narrow one would show many times over."""
+    columns, rows = wall_size(width, height, WALL_ROWS)
+    return max(columns, _SKY_COLUMNS) if spec.role == "backdrop" else columns, rows
+
+
 def crop_outside(crop: tuple[int, int, int, int], size: tuple[int, int]) -> Diagnostic:
     return error(
         rules.BAD_OPTION,
@@ -117,7 +125,7 @@ def tall_wall(width: int, height: int, spec: Spec) -> Diagnostic:
         f"this wall is {height} rows high",
         why=f"vanilla Doom repeats a solid wall at {WALL_ROWS} rows, so the rest would never show",
         fix=(
-            _resize(wall_size(width, height, WALL_ROWS), spec),
+            _resize(_usual_wall(width, height, spec), spec),
             setting("target", LIMIT_REMOVING),
             setting("allow", rules.TALL_TEXTURE.name, "if those rows do not matter"),
         ),
@@ -126,7 +134,7 @@ def tall_wall(width: int, height: int, spec: Spec) -> Diagnostic:
 
 def wall_width(width: int, height: int, spec: Spec) -> Diagnostic:
     if height > 2 * WALL_ROWS:  # a photograph, which can be cropped
-        resize = _resize(wall_size(width, height, WALL_ROWS), spec)
+        resize = _resize(_usual_wall(width, height, spec), spec)
     else:  # it may have been drawn to tile
         resize = _resize(wall_size(width, height, height), spec, "and `fit: stretch`")
     accept = setting("allow", rules.TEXTURE_WIDTH.name, "if those columns do not matter")
@@ -143,8 +151,10 @@ def tall(width: int, height: int, spec: Spec) -> Diagnostic:
     original = spec.replaces.header[:2] if spec.replaces else None
     fix: Fix
     if spec.task in ("texture", "patch"):
-        fix = (_resize(wall_size(width, height, WALL_ROWS), spec), later)
+        fix = (_resize(_usual_wall(width, height, spec), spec), later)
         fix = with_offer(fix) if spec.task == "patch" else fix
+    elif original and spec.role == "backdrop":  # the status bar, which must be filled
+        fix = _resize(original, spec, "to match the game's own")
     elif original and original[1] <= SCREEN[1]:
         like = "to fit the game's own {} x {}: the engine does not scale it".format(*original)
         fix = _resize(size_within(size, original), spec, like)

@@ -163,7 +163,8 @@ def _game_data(built: Assembled, parts: Sequence[Part], palette: bytes) -> Itera
             if original:
                 own = upper_name(part.names[-1].rpartition("/")[2].partition(".")[0])
                 found.append(part.label if own == original else f"{part.label} (its {original})")
-                copiers += [row.source for row in built.report.renamed if row.new == own]
+                frames = (row for row in built.report.renamed if row.kind != "sprites")
+                copiers += [row.source for row in frames if row.new == own]
                 del left[data]
         if found:
             name, fix = os.path.basename(game.directory.file), "replace those too"
