@@ -40,6 +40,11 @@ def test_each_format_is_read(game, header, version, players, size):
     assert Demo.decode(demo.cut(1).encode(), GAMES[game]).tics == 1
 
 
+def test_the_end_mark_may_be_in_the_second_players_place():
+    demo = Demo.decode(DOOM + bytes(8 * 3 + 4) + b"\x80", GAMES["doom"])
+    assert (demo.tics, demo.encode()) == (3, DOOM + bytes(8 * 3) + b"\x80")
+
+
 def test_dsda_dooms_own_format_says_how_long_it_is():
     moves = bytes(6) + b"\x80" * 9
     end = 16 + len(MBF21) + len(moves)
@@ -60,5 +65,6 @@ def test_damage_gives_a_demo_or_a_format_error():
         except FormatError:
             refused += 1
         else:
-            assert demo.encode() == data
+            assert data.startswith(demo.header + demo.moves)
+            assert 0 <= len(data) - len(demo.encode()) < 7 * (demo.players - 1) + 1
     assert 1000 < refused < 2000

@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 import wadpipe
-from support import engine, judges, raven, wads
+from support import engine, judges, plans, raven, wads
 from support.cli import COMMAND
 from support.cli import wadpipe as command
 from support.projects import write
@@ -100,6 +100,29 @@ def test_long_tics_and_co_op_and_old_versions(tmp_path, program):
     old = b"\x6a" + engine.demo(TO_THE_EXIT)[1:]
     runs = replays(tried(tmp_path, room(things=[(64, 100, 0, 2)]), program, long, coop, old))
     assert [(run.ok, run.tics) for run in runs] == [(True, 46)] * 3
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize("program", DOOMS)
+def test_a_demo_is_played_by_the_complevel_in_its_notes(tmp_path, program):
+    # Final Doom's teleports leave the player in the air, so there the fall takes too long.
+    lines = plans.rooms({"special": 97, "tag": 1}, {}, {"special": 52}, exit=0)
+    pit = plans.area(-4000, tag=1)
+    lumps = plans.plan(lines, [plans.area(), plans.area(), pit, pit], [(540, 128, 14)])
+    notes = (wads.wad_bytes([("CMDLINE", b"-complevel %d" % level)]) for level in (2, 4))
+    runs = replays(tried(tmp_path, lumps, program, *(engine.demo(RUN * 90) + x for x in notes)))
+    assert [run.ok for run in runs] == [True, False]
+    assert "without leaving MAP01" in runs[1].why
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize("program", DOOMS)
+def test_an_arena_is_loaded_for_deathmatch(tmp_path, program):
+    starts = b"".join(struct.pack("<5h", 100 * n, 256, 0, 11, 7) for n in range(1, 5))
+    imp = struct.pack("<5h", 256, 100, 0, 3001, 7)
+    result = tried(tmp_path, [*room(THINGS=starts), *room("MAP02", THINGS=starts + imp)], program)
+    assert verdicts(result) == [("MAP01", True), ("MAP02", False)]
+    assert result.runs[0].why.startswith("it loads for deathmatch")
 
 
 @pytest.mark.engine
@@ -267,6 +290,11 @@ def game(tmp_path):
             "chocolate-doom",
             'echo " couldn\'t open a.wad"; echo timed 50 gametics >&2',
             "couldn't open a.wad",
+        ),
+        (
+            "chocolate-doom",
+            "echo 'R_GenerateLookup: column without a patch (A)'; echo timed 50 gametics >&2",
+            "R_GenerateLookup: column without a patch (A), at which DOS Doom quits",
         ),
         (
             "uzdoom",

@@ -96,13 +96,16 @@ class Demo(Struct, frozen=True):
             raise FormatError(f"it is not a demo of {game.title}: its list of players is wrong")
         if data.startswith(_DSDA_HEADER):  # its tics differ in length
             end, tics = (int.from_bytes(data[n : n + 4], "big") for n in (8, 12))
+            last = end
         else:
-            size = players * ((4 if game.family == "doom" else 6) + is_long)
-            tics = data[start::size].find(_END)
-            end = start + size * tics
+            # The mark can be in any player's place, as when one has left before the others.
+            size = (4 if game.family == "doom" else 6) + is_long
+            commands = data[start::size].find(_END)
+            tics, end = commands // players, start + size * commands
+            last = start + size * players * tics
         if end < start or data[end : end + 1] != _END:
             raise FormatError("it has no end mark, so it has been cut short or is no demo")
-        parts = data[:start], data[start:end], data[end + 1 :]
+        parts = data[:start], data[start:last], data[end + 1 :]
         return cls(version, data[at - 1], data[at], players, tics, *parts, is_long)
 
     def encode(self) -> bytes:
@@ -117,6 +120,12 @@ class Demo(Struct, frozen=True):
     def switches(self) -> list[str]:
         """The words of the command line that it was recorded with, if its notes have them."""
         return [x.decode() for x in re.findall(rb"(?<![!-~])-[a-z_-]+", self.notes)]
+
+    @property
+    def complevel(self) -> int | None:
+        """The one that its notes name. Doom 1.9's three programs all write the same version."""
+        found = re.search(rb"-complevel +(\d\d?)\b", self.notes)
+        return int(found[1]) if found else None
 
     def commands(self, tic: int) -> list[bytes]:
         """Each player's bytes for one tic."""
@@ -147,26 +156,29 @@ def _layout(data: bytes, at: int, family: str) -> tuple[int, int, bytes]:
     return version, players + 32, data[players : players + 4]
 
 
-def turning_demo(family: str, version: int, episode: int, number: int, turns: bytes) -> Demo:
+def turning_demo(
+    family: str, version: int, episode: int, number: int, turns: bytes, *, deathmatch: bool = False
+) -> Demo:
     """One player on Ultra-Violence, who only turns: in each tic, by so many 256ths of a circle.
 
     For Doom, `version` is LONG_TICS, BOOM, MBF or MBF21. The options are the ports' defaults.
+    Only Doom's demos can ask for `deathmatch`.
     """
     where = bytes([_ULTRA_VIOLENCE, episode, number])
-    seed = bytes(4)
+    seed, mode = bytes(4), bytes([deathmatch, 0])
     # Infighting, no dogs, friends keep 128 units away, and how monsters move.
     monsters = bytes.fromhex("0080 00 01 01 00 01 00")
     if family != "doom":
         version, header = 0, where + b"\1".ljust(16 if family == "hexen" else 4, b"\0")
     elif version == LONG_TICS:
-        header = bytes([version]) + where + bytes(5) + b"\1\0\0\0"
+        header = bytes([version]) + where + mode + bytes(3) + b"\1\0\0\0"
     elif version == MBF21:
         options = b"\1\0\1\0\0\0" + seed + b"\1\0" + monsters + b"\x17" + bytes(23)
-        header = b"\xdd\x1dMBF\xe6\0" + where + bytes(2) + options + b"\1".ljust(32, b"\0")
+        header = b"\xdd\x1dMBF\xe6\0" + where + mode + options + b"\1".ljust(32, b"\0")
     else:
         options = b"\1\1\0\1\0\1\0\0\0\0" + seed + b"\1\0\0\0" + monsters
         signature = b"\xca\x1dBoom\xe6\0" if version == BOOM else b"\xcb\x1dMBF\xe6\0\0"
-        header = signature + where + bytes(2) + options.ljust(64, b"\0") + b"\1".ljust(32, b"\0")
+        header = signature + where + mode + options.ljust(64, b"\0") + b"\1".ljust(32, b"\0")
     is_long = version in (LONG_TICS, MBF21)
     before, after = bytes(2 + is_long), bytes(1 if family == "doom" else 3)
     moves = b"".join(before + bytes([turn]) + after for turn in turns)

@@ -20,6 +20,7 @@ DEMO_FILE = "wptest.lmp"  # Chocolate Doom makes a lump of it, so the name is no
 _TIMED = re.compile(r"[Tt]imed (\d+) gametics")
 _LEVELSTAT = re.compile(r"^(\w+?)s? +- +(?:(\d+):)?(\d+):(\d+)\.\d\d", re.MULTILINE)
 _STATDUMP = re.compile(r"(?:MAP|E\dM)(\d+)\n=+\n\nTime: (\d+):(\d+)")
+_DOOM_PROGRAMS = {2: "1.9", 3: "ultimate", 4: "final"}  # by complevel, as -gameversion has them
 
 
 class Exit(NamedTuple):
@@ -54,6 +55,16 @@ class Driver:
         switches = [word for word in self.known_switches if word in demo.switches]
         return [*self.options, *switches, "-nosound", "-noautoload", "-timedemo", DEMO_FILE]
 
+    def recorded_rules(self, demo: Demo) -> list[str]:
+        """For an engine that reads no notes, and would go by the IWAD."""
+        program = _DOOM_PROGRAMS.get(demo.complevel or 0)
+        if not program or demo.version not in (109, LONG_TICS):
+            return []
+        has_own_program = os.path.basename(self.mod.iwad).lower() in ("chex.wad", "hacx.wad")
+        if has_own_program or (program == "1.9" and demo.episode > 3):  # which it cannot start
+            return []
+        return ["-gameversion", program]
+
     def drawing(self, *, keeps_frames: bool) -> list[str]:
         """What a run that draws needs. Showing a frame takes longer than drawing it."""
         return [] if keeps_frames else ["-noblit"]
@@ -66,6 +77,11 @@ class Driver:
         """None unless the engine says that the demo is over."""
         timed = _TIMED.search(ended.said)
         return int(timed[1]) if timed else None
+
+    def overlooked(self, ended: Ended) -> str | None:
+        """A fault that it mentions, and then plays on."""
+        found = re.search(r"couldn't open.*", ended.stdout)
+        return found[0] if found else None
 
     def exits(self, ended: Ended, folder: Path, demo: Demo) -> list[Exit]:
         rows = _LEVELSTAT.findall(_read(folder / "levelstat.txt"))
@@ -117,7 +133,7 @@ class Crispy(Driver):
         words = super().arguments(demo)
         if self.family == "doom" and demo.version in self._OLD_VERSIONS:
             words += ["-gameversion", self._OLD_VERSIONS[demo.version]]
-        return words
+        return words + self.recorded_rules(demo)
 
     def judging(self) -> list[str]:
         # Heretic and Hexen have no -nodraw.
@@ -151,6 +167,13 @@ class Chocolate(Crispy):
             return ["-noblit"]
         story = ["-deh", "story.deh"] if self.mod.game.episodic else []
         return ["-nodraw", "-statdump", "stats.txt", *story]
+
+    def overlooked(self, ended: Ended) -> str | None:
+        # It stands in for DOS Doom, which quits there.
+        found = re.search(r"R_GenerateLookup: column without a patch.*", ended.stdout)
+        if found and self.family == "doom":
+            return f"{found[0]}, at which DOS Doom quits"
+        return super().overlooked(ended)
 
     def exits(self, ended: Ended, folder: Path, demo: Demo) -> list[Exit]:
         # It only guesses whether to write E1M1 or MAP01.
@@ -204,6 +227,9 @@ class Woof(Driver):
     def plays(self, demo: Demo) -> bool:
         is_prboom = 210 <= demo.version < MBF21
         return not (demo.is_dsda or is_prboom or demo.version == 110)
+
+    def arguments(self, demo: Demo) -> list[str]:
+        return super().arguments(demo) + self.recorded_rules(demo)
 
     def tics_played(self, ended: Ended, demo: Demo) -> int | None:
         # Later versions give the count only to a terminal. They end well only at a demo's end,

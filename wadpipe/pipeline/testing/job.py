@@ -12,11 +12,16 @@ from threading import Event, Semaphore
 from msgspec import Struct
 
 from wadpipe.engine import limits
+from wadpipe.engine.bodies import BODIES
 from wadpipe.engine.complevels import meant_word
+from wadpipe.engine.games.doom_things import DEATHMATCH_START
 from wadpipe.engine.targets import BOOM, TARGETS, VANILLA, ZDOOM, Target
 from wadpipe.formats import demos as demo_format
 from wadpipe.formats.demos import Demo
 from wadpipe.formats.errors import FormatError
+from wadpipe.formats.maps.lumps import map_format, map_spans
+from wadpipe.formats.maps.records import layout_of
+from wadpipe.formats.names import upper_name
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.sniff import signature
 from wadpipe.maps.programs import find_program
@@ -214,6 +219,21 @@ def _installed_drivers(target: Target, mod: Loadout) -> list[Driver]:
     raise play.no_engine(f"no engine for {target} is on PATH", "PATH", looked_for)
 
 
+def _arenas(mod: Loadout) -> set[str]:
+    """Doom's maps that are only for deathmatch. They have no start for one player, nor monsters."""
+    if mod.game.family != "doom":
+        return set()
+    solo_things = {1, *(kind for kind, body in BODIES["doom"].items() if body.step)}
+    names, found = [upper_name(lump.name) for lump in mod.wad.lumps], set()
+    for at, end in map_spans(names):
+        members = mod.wad.lumps[at + 1 : end]
+        if names[at + 1] == "THINGS":
+            types = layout_of("THINGS", map_format(members)).values(members[0].data, "type")
+            if DEATHMATCH_START in types and solo_things.isdisjoint(types):
+                found.add(names[at])
+    return found
+
+
 class _Plan:
     """What only some of the engines can try is left to those. What none can try fails."""
 
@@ -232,6 +252,7 @@ class _Plan:
         if not self._players:
             return
         rules_word = meant_word(self._mod.complvl) or target.complevel
+        arenas = _arenas(self._mod)
         # A mod with no maps must still start, and its art may be in view.
         for name in self._mod.maps or self._games_maps[:1]:
             slot = self._slot(name)
@@ -245,7 +266,8 @@ class _Plan:
                 if not engine.driver.level.boom_specials:
                     version = demo_format.LONG_TICS
                 keeps = keeps_shots and engine is able[0]
-                self.tasks.append(partial(engine.look, name, slot, version, keeps_shot=keeps))
+                look = partial(engine.look, is_arena=name in arenas, keeps_shot=keeps)
+                self.tasks.append(partial(look, name, slot, version))
         if not self.tasks:
             self._fail(None, None, "neither the mod nor the game has a map", "add a map")
 

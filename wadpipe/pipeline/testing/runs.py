@@ -85,9 +85,9 @@ class Engine:
             return Run(driver.name, None, None, False, str(failure))
         return Run(driver.name, None, None, True, "it starts, and the scripts compile")
 
-    def look(self, name: str, slot: Slot, version: int, *, keeps_shot: bool) -> Run:
+    def look(self, name: str, slot: Slot, version: int, *, is_arena: bool, keeps_shot: bool) -> Run:
         driver = self.driver
-        demo = turning_demo(driver.mod.game.family, version, *slot, _LOOK)
+        demo = turning_demo(driver.mod.game.family, version, *slot, _LOOK, deathmatch=is_arena)
         words = [*driver.arguments(demo), *driver.drawing(keeps_frames=keeps_shot)]
         try:
             running = self._running(words, demo, keeps_frames=keeps_shot, is_idle=driver.melts)
@@ -97,7 +97,8 @@ class Engine:
                     self.shots[name] = _first_view(folder)
         except Failed as failure:
             return Run(driver.name, name, None, False, str(failure))
-        return Run(driver.name, name, None, True, "it loads, and draws all round the start")
+        loads = "it loads for deathmatch" if is_arena else "it loads"
+        return Run(driver.name, name, None, True, f"{loads}, and draws all round the start")
 
     def replay(self, name: str, path: str, demo: Demo) -> Run:
         exits: list[Exit] = []
@@ -157,8 +158,8 @@ class Engine:
     def _tics_played(self, ended: Ended, demo: Demo, name: str) -> int:
         """Fail unless the engine played this map of this mod, to the demo's end."""
         driver = self.driver
-        if unopened := re.search(r"couldn't open.*", ended.stdout):  # and it plays on without it
-            raise Failed(unopened[0])
+        if fault := driver.overlooked(ended):
+            raise Failed(fault)
         if driver.ended_the_game(ended):
             return demo.tics
         tics = driver.tics_played(ended, demo)
