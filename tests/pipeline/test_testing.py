@@ -7,6 +7,7 @@ import struct
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -301,6 +302,7 @@ def game(tmp_path):
             "echo CPU; echo Script error, line 3:; echo Bad; seq 20; echo GL >&2; exit 255",
             "Script error, line 3: / Bad / 1",
         ),
+        ("uzdoom", "echo CPU Vendor; echo Name: A; echo Features: SSE2; echo Bad; exit 255", "Bad"),
         ("uzdoom", "echo No IWAD; echo ALSA lib seq.c: failed >&2; exit 255", "No IWAD"),
     ],
 )
@@ -378,6 +380,80 @@ def test_nothing_tested_is_a_failure(tmp_path, game, flags, rule):
     done = command("test", game, *flags, "--json", cwd=tmp_path, env={"PATH": ""}, status=1)
     said = json.loads(done.stdout)
     assert (said["ok"], said["runs"], said["diagnostics"][0]["rule"]) == (False, [], rule)
+
+
+def zipped(path, files):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return path
+
+
+def copying(folder, name, ending):
+    """A stand-in that keeps the files that follow its switches, under the switches' names."""
+    script = f'for x; do [ -f "$x" ] && cp "$x" "{folder}/got$last"; last=$x; done; {ending}'
+    return stand_in(folder, name, script)
+
+
+def test_a_releases_pk3_is_what_the_engine_gets(tmp_path, game):
+    recipe = "target: zdoom\noutput: build/a.pk3\nsources: [{folder: src}]\n"
+    write(tmp_path, {"wadpipe.yaml": recipe, "src/zscript.zs": "class A : Actor {}"})
+    release = wadpipe.release(tmp_path, tmp_path / "dist").output
+    assert wadpipe.test(release, iwad=game, engine=copying(tmp_path, "gzdoom", "exit 57")).ok
+    assert (tmp_path / "got-file").read_bytes() == zipfile.ZipFile(release).read("a.pk3")
+
+
+def test_a_release_is_tested_with_the_game_that_it_was_built_for(tmp_path, game, monkeypatch):
+    wads.write_wad(tmp_path / "a.wad", [("NOTES", b"text")])
+    wads.write_wad(tmp_path / "extra.wad", [("MORE", b"text")])
+    recipe = "iwad: game.wad\noutput: build/b.wad\nsources: [{wad: a.wad}]\n"
+    write(tmp_path, {"wadpipe.yaml": recipe + "release: {files: [extra.wad]}\n"})
+    release = wadpipe.release(tmp_path, tmp_path / "dist").output
+    monkeypatch.setenv("DOOMWADDIR", str(tmp_path))
+    program = copying(tmp_path, "chocolate-doom", "echo timed 50 gametics")
+    assert wadpipe.test(release, engine=program).ok
+    assert (tmp_path / "got-file").read_bytes() == zipfile.ZipFile(release).read("b.wad")
+    assert (tmp_path / "got-iwad").read_bytes() == game.read_bytes()
+
+
+def test_a_zip_of_one_wad_is_unpacked_with_its_patch(tmp_path, game):
+    wad = wads.write_wad(tmp_path / "a.wad", room("MAP05")).read_bytes()
+    files = {"a/A.WAD": wad, "a/fix.deh": b"Patch", "a/a.txt": b"", "__MACOSX/a/._A.WAD": b""}
+    program = copying(tmp_path, "chocolate-doom", "echo timed 50 gametics")
+    result = wadpipe.test(zipped(tmp_path / "a.zip", files), iwad=game, engine=program)
+    assert verdicts(result) == [("MAP05", True)]
+    assert [(tmp_path / x).read_bytes() for x in ("got-file", "got-deh")] == [wad, b"Patch"]
+    with pytest.raises(wadpipe.WadpipeError, match="several mods or patches"):
+        wadpipe.test(zipped(tmp_path / "b.zip", files | {"a/b.wad": wad}), engine=program)
+
+
+@pytest.mark.parametrize("name", ["chocolate-heretic", "crispy-strife", "woof-setup"])
+def test_a_program_that_does_not_play_the_game_is_refused(tmp_path, game, name):
+    with pytest.raises(wadpipe.WadpipeError, match=f"cannot test Doom II with {name}"):
+        wadpipe.test(game, engine=stand_in(tmp_path, name, "echo timed 50 gametics"))
+
+
+def test_the_wrong_game_is_named_as_the_cause(tmp_path, game):
+    mod = wads.write_wad(tmp_path / "a.wad", [*room("E1M1"), *room("E1M2")])
+    programs = [stand_in(tmp_path, name, "exit 1") for name in DOOMS[:2]]
+    [failure] = wadpipe.test(mod, iwad=game, engine=programs).diagnostics
+    assert failure.what == "the maps cannot be loaded"
+    assert failure.why == "game.wad is a game whose maps are not named that way"
+    with pytest.raises(wadpipe.WadpipeError, match="this is a mod, and not a game"):
+        wadpipe.test(mod, iwad=mod, engine=programs)
+
+
+def test_one_cause_is_told_once(tmp_path, game):
+    mod = wads.write_wad(tmp_path / "a.wad", [*room(), *room("MAP02")])
+    write(tmp_path, {"a.lmp": b""})
+    programs = [stand_in(tmp_path, name, "echo No patch >&2; exit 1") for name in DOOMS[:2]]
+    result = wadpipe.test(mod, iwad=game, engine=programs, demos=tmp_path / "a.lmp")
+    assert [run.ok for run in result.runs] == [False] * 6
+    assert [x.what for x in result.diagnostics] == [
+        "every map fails in chocolate-doom",
+        "every map fails in crispy-doom",
+        "the demo cannot be played",
+    ]
 
 
 def hanging(folder):

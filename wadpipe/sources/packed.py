@@ -41,6 +41,41 @@ def read_packed(
     return inputs.parse(path, "this WAD or archive", parse)
 
 
+def read_carried(path: str, inputs: Inputs) -> dict[str, bytes]:
+    """If an archive is for players to unpack: its one WAD or PK3, then any patch and manifest."""
+    from wadpipe.formats.pk3.reading import MANIFEST
+    from wadpipe.loaded.pk3 import is_bundle, is_patch
+
+    def parse(stream: BinaryIO) -> dict[str, bytes]:
+        members = _read_archive(stream, None) or {}
+        paths = [x for x in members if not any(map(is_hidden, x.split("/")))]
+        if _is_release(paths):
+            patch = os.path.splitext(paths[0])[0] + ".deh"
+            return {x: members[x] for x in (paths[0], patch, MANIFEST) if x in members}
+        wrapper = wrapper_of(paths)
+        if _to_load(path, paths) or is_bundle(path, [x.removeprefix(wrapper) for x in paths]):
+            mods = [x for x in paths if is_pk3(x) or x.lower().endswith(".wad")]
+            patches = list(filter(is_patch, paths))
+            if len(mods) > 1 or len(patches) > 1:
+                what = f"it holds several mods or patches: {listed(mods + patches, 4)}"
+                why = "nothing says which of them to load, or in what order"
+                fix = "unpack it, and name one file, or a recipe that lists those that go together"
+                raise UnsupportedError(what, why, fix)
+            return {x: members[x] for x in mods + patches}
+        return {}
+
+    return {} if is_pk3(path) else inputs.parse(path, "this WAD or archive", parse)
+
+
+def _is_release(paths: Sequence[str]) -> bool:
+    """A release has its mod first, and then what is only handed out."""
+    from wadpipe.formats.pk3.reading import MANIFEST
+
+    if len(paths) < 2 or paths[-1] != MANIFEST:
+        return False
+    return is_pk3(paths[0]) or paths[0].lower().endswith("wad")
+
+
 def _read_archive(stream: BinaryIO, twice: list[str] | None) -> dict[str, bytes] | None:
     start = stream.read(len(PK7_MAGIC))
     if start.startswith(ZIP_MAGIC):
@@ -67,15 +102,13 @@ def _read_inner(name: str, data: bytes, twice: list[str] | None) -> dict[str, by
 
 def _to_load(file: str, paths: Sequence[str]) -> list[str]:
     """If the archive only carries a PK3: that, then any WADs and patches that come with it."""
-    from wadpipe.formats.pk3.reading import MANIFEST
     from wadpipe.loaded.pk3 import is_patch
 
     paths = [x for x in paths if not any(map(is_hidden, x.split("/")))]
     pk3s = list(filter(is_pk3, paths))
     if is_pk3(file) or not pk3s:
         return []
-    # A release has its mod first, and then what is only handed out.
-    if paths[-1] == MANIFEST and (is_pk3(paths[0]) or paths[0].lower().endswith("wad")):
+    if _is_release(paths):
         return paths[:1] if is_pk3(paths[0]) else []
     beside = [x for x in paths if x.lower().endswith(".wad") or is_patch(x)]
     wrapper = wrapper_of(paths)

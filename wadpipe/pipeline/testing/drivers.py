@@ -44,6 +44,11 @@ class Driver:
         self.program, self.mod = program, mod
         self.name = engine_name(program)
 
+    @classmethod
+    def runs_game(cls, name: str, family: str) -> bool:
+        """Whether the program of that name does. Its neighbours have names that are much alike."""
+        return family in cls.games and not re.search("setup|server", name)
+
     def reaches(self, slot: Slot) -> bool:
         """Engines answer any other with a crash, or by starting another map."""
         return max(slot) <= 0xFF
@@ -116,6 +121,12 @@ class Crispy(Driver):
         self.family = mod.game.family
         self.melts = self.family == "doom"
         self.stops_at_exit = self.family == "hexen"
+
+    @classmethod
+    def runs_game(cls, name: str, family: str) -> bool:
+        """It has a program for each game."""
+        is_for_another = family not in name and any(game in name for game in ZDoom.games)
+        return super().runs_game(name, family) and not is_for_another
 
     def reaches(self, slot: Slot) -> bool:
         episode, number = slot

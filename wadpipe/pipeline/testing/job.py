@@ -15,6 +15,7 @@ from wadpipe.engine import limits
 from wadpipe.engine.bodies import BODIES
 from wadpipe.engine.complevels import meant_word
 from wadpipe.engine.games.doom_things import DEATHMATCH_START
+from wadpipe.engine.slots import parse_slot
 from wadpipe.engine.targets import BOOM, TARGETS, VANILLA, ZDOOM, Target
 from wadpipe.formats import demos as demo_format
 from wadpipe.formats.demos import Demo
@@ -27,6 +28,7 @@ from wadpipe.formats.sniff import signature
 from wadpipe.maps.programs import find_program
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, error, note
+from wadpipe.model.grouping import grouped
 from wadpipe.model.recipe import PathRef
 from wadpipe.model.report import BuildResult
 from wadpipe.model.wording import listed
@@ -37,6 +39,7 @@ from wadpipe.pipeline.build.workers import Progress, default_jobs
 from wadpipe.pipeline.play import Loadout
 from wadpipe.pipeline.testing.drivers import Driver, Slot, driver_for
 from wadpipe.pipeline.testing.runs import Bench, Engine, Run
+from wadpipe.pipeline.testing.unpacking import unpacked
 from wadpipe.pipeline.writing import type_of, write_atomically
 from wadpipe.sources.folders import listed_paths
 from wadpipe.sources.inputs import AnyPath, Inputs, Unhashed
@@ -57,7 +60,9 @@ Task = Callable[[], Run]
 class Tested(Struct, frozen=True):
     ok: bool
     runs: tuple[Run, ...]
-    diagnostics: tuple[Diagnostic, ...]  # an error for each failed run, and what was not tried
+    diagnostics: tuple[
+        Diagnostic, ...
+    ]  # an error for each cause of failure, and what was not tried
     shots: tuple[str, ...] = ()
     build: BuildResult | None = None  # None for a finished WAD or PK3
 
@@ -124,13 +129,17 @@ def try_mod(
         what, why = f"the time limit cannot be {time_limit}", "no engine would have time to start"
         fix = "give a number of seconds"
         raise ArgumentError(error(rules.BAD_RECIPE, what, "time limit", why=why, fix=fix))
-    if build:
-        mod, target = play.read_loadout(build.output, build.iwad, path), build.target
-    else:
-        game = iwad and find_iwad(iwad, "", Inputs())
-        mod = play.read_loadout(locate(Inputs(), path) or path, game, path)
     demo_files = _demo_files(demos, path if build else None)
     with tempfile.TemporaryDirectory(prefix="wadpipe-", ignore_cleanup_errors=True) as scratch:
+        if build:
+            mod, target = play.read_loadout(build.output, build.iwad, path), build.target
+            is_game_named = bool(build.iwad)
+        else:
+            file, built_for = unpacked(locate(Inputs(), path) or path, scratch)
+            iwad = iwad or built_for
+            mod = play.read_loadout(file, iwad and find_iwad(iwad, "", Inputs()), path)
+            is_game_named = bool(iwad)
+        _require_game(mod)
         patch = None if build else _patch_beside(mod)
         mod = _loadable(mod, scratch)
         drivers = [_named_driver(each, mod) for each in dict.fromkeys(engines)]
@@ -148,7 +157,8 @@ def try_mod(
             plan.add_demo(file)
         runs = _run_all(plan.tasks, jobs * _IDLE_TO_A_CORE, progress, bench.stop)
     saved = [] if shots is None else list(_save_shots(ready, shots))
-    failures = [_failure(run, mod, is_assumed=not target) for run in runs if not run.ok]
+    advice = _advice(mod, is_target_named=bool(target), is_game_named=is_game_named)
+    failures = _failures(runs, mod, build.output if build else path, advice)
     return Tested(not failures, tuple(runs), (*plan.notes, *failures), tuple(saved), build)
 
 
@@ -163,6 +173,14 @@ def _demo_files(given: Sequence[str] | None, recipe: str | None) -> list[str]:
         paths = listed_paths(ref, inputs, is_junk, [])
         files += [x for x in paths if x.lower().endswith(".lmp")] or paths
     return list(dict.fromkeys(files))
+
+
+def _require_game(mod: Loadout) -> None:
+    """Some whole games, such as Chex Quest, call themselves PWADs."""
+    if mod.base.magic != "IWAD" and mod.base.find("PLAYPAL") is None:
+        what, why = "this is a mod, and not a game", "no engine can start with it as the IWAD"
+        fix = "name the game that the mod is for, such as doom2.wad"
+        raise WadpipeError(error(rules.MISSING_IWAD, what, mod.iwad, why=why, fix=fix))
 
 
 def _patch_beside(mod: Loadout) -> str | None:
@@ -193,13 +211,21 @@ def _likely_target(mod: Loadout, named: Sequence[Driver]) -> Target:
 def _named_driver(asked: str, mod: Loadout) -> Driver:
     program = play.named_engine(asked)
     # Debian's `doom` and `heretic` are links to an engine.
-    kind = driver_for(play.engine_name(program))
-    kind = kind or driver_for(play.engine_name(os.path.realpath(program)))
-    if kind and mod.game.family in kind.games:
-        return kind(program, mod)
+    name = play.engine_name(program)
+    if not driver_for(name):
+        name = play.engine_name(os.path.realpath(program))
+    kind = driver_for(name)
     what = f"wadpipe cannot test {mod.game.title} with {os.path.basename(program)}"
-    why = "it must know how to run an engine with no window, and apart from your settings"
-    fix = "name Chocolate Doom, Crispy Doom, dsda-doom, Woof or GZDoom, under its usual file name"
+    if not kind:
+        why = "it must know how to run an engine with no window, and apart from your settings"
+        fix = (
+            "name Chocolate Doom, Crispy Doom, dsda-doom, Woof or GZDoom, under its usual file name"
+        )
+    elif not kind.runs_game(name, mod.game.family):
+        why = f"that program does not play {os.path.basename(mod.iwad)}"
+        fix = "name the engine for that game, or another game with --iwad"
+    else:
+        return kind(program, mod)
     raise WadpipeError(error(rules.ENGINE_FAILED, what, "--engine", why=why, fix=fix))
 
 
@@ -210,7 +236,7 @@ def _installed_drivers(target: Target, mod: Loadout) -> list[Driver]:
         drivers = []
         for name in group:
             kind = driver_for(name)
-            if kind and mod.game.family in kind.games:
+            if kind and kind.runs_game(name, mod.game.family):
                 looked_for.append(name)
                 if program := find_program(name):
                     drivers.append(kind(program, mod))
@@ -257,6 +283,11 @@ class _Plan:
         for name in self._mod.maps or self._games_maps[:1]:
             slot = self._slot(name)
             able = [x for x in self._players if slot and x.driver.reaches(slot)]
+            if not slot and parse_slot(name):
+                game = os.path.basename(self._mod.iwad)
+                why = f"{game} is a game whose maps are not named that way"
+                self._fail(name, None, why, "name the mod's own game with --iwad, or move the map")
+                continue
             if not able or not slot:
                 why = f"the engine has no way to start a map called {name}"
                 self._fail(name, None, why, "give it one of the game's slots, or change `target`")
@@ -348,15 +379,37 @@ def _save_shots(engines: Iterable[Engine], folder: str) -> Iterator[str]:
             yield path
 
 
-def _failure(run: Run, mod: Loadout, *, is_assumed: bool) -> Diagnostic:
-    if run.demo:
-        what = f"the demo fails in {run.engine}"
-        fix = "undo the change that it does not survive, or record it again"
-        if run.map and mod.maps and run.map not in mod.maps:
-            fix = f"record it again: it is of {run.map}, and the mod has {listed(mod.maps)}"
-        return error(rules.DEMO_FAILED, what, run.demo, why=run.why, fix=run.fix or fix)
-    what = f"{run.map or 'the mod'} fails in {run.engine}"
-    fix = "run `wadpipe check` on it, which may name the cause"
-    if is_assumed and run.map:
-        fix += ", or give --target if it is for later engines"
-    return error(rules.MAP_FAILED, what, run.map or mod.file, why=run.why, fix=run.fix or fix)
+def _advice(mod: Loadout, *, is_target_named: bool, is_game_named: bool) -> str:
+    """For a map that fails, which may be due to what wadpipe had to assume."""
+    advice = "run `wadpipe check` on it, which may name the cause"
+    if not is_target_named and not mod.is_archive:
+        advice += ", or give --target if it is for later engines"
+    if not is_game_named and mod.wad.magic != "IWAD":
+        advice += f", or give --iwad if it is not for {os.path.basename(mod.iwad)}"
+    return advice
+
+
+def _failures(runs: Sequence[Run], mod: Loadout, file: str, advice: str) -> list[Diagnostic]:
+    """Each cause is told once, though it may fail every map, or the same run in every engine."""
+    loads = grouped((run.engine, run) for run in runs if not run.demo)
+    found = []
+    for run in runs:
+        if run.ok:
+            continue
+        if run.demo:
+            found.append(_demo_failure(run, run.demo, mod))
+            continue
+        name, where, others = run.map or "the mod", run.map or file, loads[run.engine]
+        if len(others) > 1 and all(each.why == run.why for each in others):
+            name, where = "the maps" if run.fix else "every map", file
+        what = f"{name} cannot be loaded" if run.fix else f"{name} fails in {run.engine}"
+        found.append(error(rules.MAP_FAILED, what, where, why=run.why, fix=run.fix or advice))
+    return list(dict.fromkeys(found))
+
+
+def _demo_failure(run: Run, path: str, mod: Loadout) -> Diagnostic:
+    what = "the demo cannot be played" if run.fix else f"the demo fails in {run.engine}"
+    fix = "undo the change that it does not survive, or record it again"
+    if run.map and mod.maps and run.map not in mod.maps:
+        fix = f"record it again: it is of {run.map}, and the mod has {listed(mod.maps)}"
+    return error(rules.DEMO_FAILED, what, path, why=run.why, fix=run.fix or fix)

@@ -27,10 +27,11 @@ _LAST_LINES, _LONGEST_LINE = 8, 300
 _LONGEST_TAIL = 30
 _LAST_MAP = re.compile(r"MAP30|E\dM8")  # after which a player may toy with the story's screens
 _IDLE_SPECIAL = 0x83  # buttons that the living ignore, and that the dead take for Use
-# What the engines put on stderr when all is well.
+# What the engines say when all is well.
 _NOISE = re.compile(
     r"Warning: recursive call|P_SetupLevel: \w+ \(|G_DoPlayDemo: Playing|S_ChangeMusic: D_"
     r"|I_InitSound: SDL|warning: Cheat sequence|^ALSA lib |^\W*$"
+    r"|^CPU \w+|^Name: |^Family \d+ \(|^Features: "  # ZDoom's account of the processor
 )
 _SHOT_SIZE = 320, 200  # which dsda-doom enlarges to fit its window
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\x1b[78]")
