@@ -82,13 +82,10 @@ def test_the_tutorials_release_has_the_weapon_wall_and_sound(lesson, tmp_path):
     assert ((chime >> 8) + 128).astype(np.uint8).tobytes() in (tmp_path / "mymod.wad").read_bytes()
 
 
-def test_the_readmes_first_build_and_its_page_have_no_warning(tmp_path):
+def test_the_readmes_first_build_has_no_warning(tmp_path):
     for name in ("recipes", "samples"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns(".wadpipe"))
-    lines = re.findall(r"^wadpipe ([^#\n]*)", (ROOT / "README.md").read_text("utf-8"), re.M)
-    build, preview = (line.split() for line in lines[:2])
-    assert (build[0], preview[0]) == ("build", "preview")
-    assert "warning" not in typed(build, tmp_path) + typed(preview, tmp_path)
-    # The page lists what `check` finds.
-    checked = typed(["check", *preview[1 : preview.index("-o")]], tmp_path)
-    assert not re.search(r"^(error|warning)\[", checked, re.M)
+    [line] = re.findall(r"\.venv/bin/wadpipe (.*)", (ROOT / "README.md").read_text("utf-8"))
+    said = typed(line.split(), tmp_path)
+    assert "wrote" in said
+    assert "warning" not in said

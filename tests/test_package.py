@@ -17,10 +17,23 @@ def test_each_public_name_exists_and_is_documented(name):
     assert f"`{name}" in (ROOT / "docs/api.md").read_text("utf-8")
 
 
+def headings(page):
+    """As GitHub spells their anchors."""
+    text = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+    titles = re.findall(r"(?m)^#+ (.*)", text)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
 def test_links_in_the_manual_lead_somewhere():
-    for page in [ROOT / "README.md", ROOT / "samples/README.md", *ROOT.glob("docs/*.md")]:
-        for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8")):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("[!.]*/README.md"), *ROOT.glob("docs/**/*.md")]
+    broken = []
+    for page in pages:
+        for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in headings(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert len(pages) > 20
+    assert broken == []
 
 
 @pytest.mark.parametrize(

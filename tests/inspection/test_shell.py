@@ -13,7 +13,9 @@ from support.tiny_mod import RAMP, tiny_mod
 
 
 def documented(fragment):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/inspecting.md").read_text("utf-8"), re.S)
+    blocks = re.findall(
+        r"```bash\n(.*?)```", (ROOT / "docs/inspecting.md").read_text("utf-8"), re.S
+    )
     [block] = [block for block in blocks if fragment in block]
     return block
 
