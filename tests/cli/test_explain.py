@@ -8,7 +8,9 @@ from wadpipe.cli.explain import entry
 from wadpipe.model.rules import RULES
 
 
-@pytest.mark.parametrize("typed", ["medusa", "MEDUSA", "error[medusa]:"])
+@pytest.mark.parametrize(
+    "typed", ["medusa", "MEDUSA", "error[medusa]:", "error[medusa]: set [64, 64]\n  --> a[1].wad"]
+)
 def test_a_name_is_taken_as_people_type_or_paste_it(typed):
     said = " ".join(wadpipe("explain", typed).stdout.split())
     assert said.startswith("medusa A line between two sectors shows a middle texture whose patches")

@@ -78,9 +78,9 @@ their authors meant. Mappers break these rules on purpose, so each knows the usu
 nothing where it is in doubt. A map with no warning may still have such a fault. Nor does wadpipe
 work out whether an exit or a key can be reached.
 
-They judge Doom's and Heretic's maps in Doom's format. `no-exit` also judges those in Hexen's format
-or UDMF, if they have no ACS. With DECORATE, ZScript, an ACS library or FraggleScript, a script
-could do anything, so only `bare-wall` is left.
+They judge only Doom's and Heretic's maps in Doom's format, and so none in Hexen's format or UDMF.
+With DECORATE, ZScript, an ACS library or FraggleScript, a script could do anything, so only
+`bare-wall` is left.
 
 ### Heretic, Hexen and Strife
 

@@ -39,7 +39,8 @@ def command(
 DETAILS = """
 Each line starts with `+` for added, `-` for removed or `~` for changed. If a file cannot be read,
 the exit status is 1 too, and no list is printed. With `--iwad`, each WAD is loaded over that game,
-so a replaced patch also shows as a change in the game's textures.
+so a replaced patch also shows as a change in the game's textures. `/dev/null`, which git passes for
+a new or deleted file, is read as an empty WAD.
 
 - Pictures and flats are compared by size, offset, holes and palette indices, and by whether they
   have posts of over 128 rows. A PNG is compared by index if it uses the palette's own, and

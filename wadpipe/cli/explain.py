@@ -1,6 +1,5 @@
 """`wadpipe explain`: what a message means, and what to do about it."""
 
-import re
 import textwrap
 from collections.abc import Iterator
 
@@ -28,8 +27,8 @@ def command(name: str | None) -> None:
         for each in sorted(RULES):
             say(each)
         return
-    # People paste the whole of `error[unknown-texture]:`.
-    name = re.sub(r".*\[|\].*", "", name).strip().lower()
+    # People paste the whole of `error[unknown-texture]: ...`, whose text may have brackets too.
+    name = name.partition("]")[0].rpartition("[")[2].strip().lower()
     if name in RETIRED:
         say(f"{name} is no longer reported. You can remove it from `allow`.")
         return

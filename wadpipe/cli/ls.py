@@ -34,8 +34,10 @@ def command(wad: str, as_json: bool) -> None:
 
 # Too long for --help, so only the reference prints it.
 DETAILS = """
-Every entry is listed in order, markers and duplicates included. The kind is one of a recipe's, or
-`marker`. A lump that cannot be understood is listed as `unreadable`, with the reason. `ls` reads
+Every entry is listed in order, markers and duplicates included. The kind is one of a recipe's,
+`marker`, or `file` for a PK3's file that has only a path and no name. A sound, song or picture in a
+range such as DS_START has the kind that it would have outside it. Pictures in TX_START and HI_START
+are `lumps`. A lump that cannot be understood is listed as `unreadable`, with the reason. `ls` reads
 only a picture's header, and [`check`](#check) reads the rest.
 
 `--json` prints the WAD's `type` and its `lumps`. Each lump has `name`, `kind`, `size`, `crc32` and

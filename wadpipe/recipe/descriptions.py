@@ -330,7 +330,8 @@ Into a PK3 the folder goes whole, with its paths, its long names and its README.
 - The output's folder, release zips, and a PK3 at the top or in `build` or `dist`.
 - Private files, which each build lists: keys and passwords (`id_rsa`, `*.pem`), environments
   (`.env`, `venv`), saved games and settings (`*.zds`, `gzdoom.ini`), and editors' files (`*.blend`,
-  `*.xcf`). To put one in, give its whole path under `keep`, or name it in a script.
+  `*.xcf`). To put one in, give its whole path under `keep`, or name it in a script. That does not
+  work for a hidden file such as `.env`.
 
 In a PK3, a file that is already right keeps its bytes, and one that a script names by its path
 stays at that path. Pictures under `filter/` are stored as they are. The rest is made ready as for a
@@ -544,7 +545,9 @@ DECORATE, ZScript, MENUDEF or SBARINFO, a path that a script puts together, or a
 A map that moves takes along its song, title patch and demos; its rows in UMAPINFO, MUSINFO, MAPINFO
 and SNDINFO; and its name, par time and song in DEHACKED. Its old slot's sky and boss actions go
 with it as UMAPINFO rows, and it gains none from its new slot. Exits that name it follow it, and so
-does the way to a secret map. Other exits lead to the next slot.
+does the way to a secret map. Other exits lead to the next slot. A name that is too long for its new
+slot goes under DEHACKED's `[STRINGS]`, which Chocolate Doom and the ports read, but DeHackEd for
+DOS does not.
 """
 PRUNE = """
 Drops the source's textures, patches and flats unless something needs them. The default is the
@@ -637,7 +640,9 @@ error `lossy-map`.
 
 A UDMF map gets the namespace `Doom`, `Heretic`, `Strife` or `Hexen`, by its game. It gets
 `ZDoomTranslated` if it has MBF21's line flags or Eternity's 3D middle textures, and `ZDoom` if it
-is in Hexen's format and has another IWAD or ZDoom's specials.
+is in Hexen's format and has another IWAD or ZDoom's specials. On the way back, the namespaces
+`Hexen`, `ZDoom`, `DSDA` and `Vavoom` have Hexen's specials, and `Doom`, `Heretic`, `Strife`,
+`ZDoomTranslated` or none have Doom's.
 """
 OFFSET = """
 Where a picture is drawn. For a monster or an item, `[x, y]` is the point that stands on the floor,
