@@ -43,6 +43,12 @@ def keys(schema):
             yield from keys(inner)
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_the_page_is_current(name, pages):
+    is_current = (ROOT / "docs/reference" / name).read_text("utf-8") == pages[name]
+    assert is_current, "run `python packaging/reference.py`"
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_and_each_of_its_flags_has_a_text(name):
     command = group.get_command(click.Context(group), name)

@@ -97,6 +97,7 @@ The content of IN and the suffix of OUT choose the conversion. A lump's file end
 |---|---|---|
 | An image | `.lmp` | A picture, with a PNG's grAb offset; or with `--format flat`, a flat |
 | A picture or a flat | `.png` | An indexed PNG that converts back to the same indices |
+| An Aseprite or Photoshop file | `.png` | Its picture, exported |
 | A recording | `.lmp` | A padded sound, at up to 22050 Hz |
 | A sound's lump | `.wav` | 8-bit mono, without the pads |
 | Tones, one a line, in a `.txt` | `.lmp` | A sound for the PC speaker |

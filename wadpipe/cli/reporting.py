@@ -23,7 +23,7 @@ _WIDEST_NAME = 40  # a longer one pushes only its own line along
 
 
 def detail_options(command: F) -> F:
-    verbose = "Name all that happened to each entry of `levels`."
+    verbose = "Name all that happened to each entry of `levels`; for test, list every run."
     command = click.option("-v", "--verbose", is_flag=True, help=verbose)(command)
     quiet = "Print only warnings and errors."
     return click.option("-q", "--quiet", is_flag=True, help=quiet)(command)

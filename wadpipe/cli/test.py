@@ -155,10 +155,11 @@ def _summary(runs: Sequence["Run"], detail: Detail) -> Iterator[str]:
 
 # Too long for --help, so only the reference prints it.
 DETAILS = """
-Each map is loaded on Ultra-Violence, and the player turns right round at the start. To record a
-demo, run `wadpipe play --map MAP01 -- -record demos/map01`. A WAD or a PK3 is tested as it is, with
-`NAME.deh` if that lies beside it and it has no DEHACKED lump. It is taken to be for `vanilla`,
-unless its COMPLVL lump or `--engine` says otherwise.
+Each map is loaded on Ultra-Violence, and the player turns right round at the start. A map of Doom's
+that is only for deathmatch is loaded in that mode. To record a demo, run `wadpipe play --map MAP01
+-- -record demos/map01`. A WAD or a PK3 is tested as it is, with `NAME.deh` if that lies beside it
+and it has no DEHACKED lump. A release's zip is unpacked first, as a player would. It is taken to be
+for `vanilla`, unless its COMPLVL lump or `--engine` says otherwise.
 
 ### The engines
 

@@ -241,11 +241,12 @@ Images may be PNG, BMP, GIF, PCX, PPM, TGA, JPEG, WebP, QOI or DDS. A cut or dam
 error, and so is a BMP with a rare layout of channels. Gamma and colour profiles are ignored, and a
 JPEG is turned as its EXIF tag says.
 
-An `.aseprite`, `.ase` or `.psd` file is an image too, unless an exported image of that name lies
-beside it. A PSD gives its merged picture, so it must be 8-bit RGB, grey or indexed, and saved with
-Maximize Compatibility. An Aseprite file is drawn as its editor shows it, and indexed art keeps its
-indices. You are asked for an export if it has the Hue or Saturation mode; Color, Luminosity or
-Addition in a grey file; diagonally flipped tiles; or a tileset in another file.
+An `.aseprite`, `.ase` or `.psd` file is an image too, unless an exported image of that name, or of
+any of its frames, lies beside it. A PSD gives its merged picture, so it must be 8-bit RGB, grey or
+indexed, and saved with Maximize Compatibility. An Aseprite file is drawn as its editor shows it,
+and indexed art keeps its indices. You are asked for an export if it has the Hue or Saturation mode;
+Color, Luminosity or Addition in a grey file; diagonally flipped tiles; or a tileset in another
+file.
 """
 LEVELS = """
 The campaign's maps, as a list in the order of play. It may instead be a mapping from slots, as in
@@ -280,7 +281,8 @@ The engines below `boom` do not read UMAPINFO, though later ports still do. On t
 WAD = """
 A WAD, PK3, PK7 or ZIP to merge in; or a glob or a list, each file of which is a source of its own.
 Its lumps are copied as they are, unless an option asks otherwise. What it has in common with the
-IWAD overrides nothing, conflicts with nothing, and is left out.
+IWAD overrides nothing, conflicts with nothing, and is left out. The `iwad` can itself be a source,
+by its name, to recolour or rename the game's own art.
 
 - Markers may be single, doubled, mixed, repeated, nested or unclosed. An unclosed range ends at the
   next range or map. Ranges such as TX_ and HI_ come out as one range each.
@@ -520,7 +522,9 @@ Images of floors and ceilings. A flat is 64 x 64, and has no holes. Heretic and 
 
 An animated GIF, APNG, WebP or Aseprite file such as `goo.gif` becomes GOO1 onwards, and an
 animation at the file's speed, rounded to whole tics. The engine has one speed for a whole
-animation, so a frame that is held for longer is repeated under a spare name.
+animation, so a frame that is held for longer is repeated under a spare name. A file that is named
+after one of the game's still flats or walls animates that name, with spare names for its other
+frames.
 
 Vanilla Doom has only its built-in animations. For that target, name the file after one, such as
 `nukage`, `fwater`, `lava`, `blood` or `slime01`. All its frames then play, at the game's speed.
@@ -585,7 +589,8 @@ A name with braces, such as `'TROO{A..D}{1..5}'`, takes several pictures from on
 expand as in a shell, and must give as many names as there are pictures: a sheet's cells in reading
 order, or an animation's frames. The options apply to each picture. Flats and textures from an
 animated file play at its speed, unless they are an SW1 and SW2 pair, have a `grid`, or have a row
-in `animations`.
+in `animations`. A file that is cut like this may stay among your other pictures, as a folder or a
+glob does not take it again.
 """
 DUPLICATE = "Lets this name repeat within the source, which is otherwise an error."
 PATCHES = """
@@ -602,6 +607,8 @@ Cuts a sheet into cells, for a name with braces.
 
 With `[width, height]`, empty cells are passed over, unless the count of names shows that they are
 wanted. In an animated file, the first frame's cells come first. `offset` is a point of each cell.
+Even gaps, ruled lines and a margin of up to 16 pixels are found and left out. If wadpipe cannot
+tell gaps from a blank margin, it asks you to count the gap into the grid.
 
 `auto` cuts the sheet wherever its background runs between pictures, and each cell is as large as
 what is drawn in it. Rows may be ragged. The background is transparency, cyan, or else the one
