@@ -201,3 +201,9 @@ def test_a_wadinfo_line_gets_its_offsets_wherever_it_had_them():
     after = b"[sprites]\r\nA 7 -8\r\nB\t7\t-8 ; 3 4\r\n C = f1 7 -8\r\nD 7 -8=f # 1 2\r\n"
     assert editing.with_wadinfo_offsets(before, "w", dict.fromkeys(range(2, 6), (7, -8))) == after
     assert editing.wadinfo_reverted(b"; x\r\n" + after, before, after, "w") == b"; x\r\n" + before
+
+
+def test_json_stays_json():
+    assert edited(b'{"sources": [{"folder": "src"}]}', nudge) == (
+        b'{"sources": [{"folder": "src", "options": {"sprites/A": {"nudge": [1, -2]}}}]}'
+    )

@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+import sys
 import zipfile
 from urllib.parse import urlsplit
 
@@ -167,8 +168,21 @@ def test_a_new_project_builds_and_releases_for_any_game(tmp_path, game):
     assert ("MAP01" in lumps) == (game != "freedoom1.wad")
 
 
-def test_an_engine_that_a_project_names_is_only_suggested(tmp_path):
+def test_an_engine_that_a_project_names_is_not_even_suggested(tmp_path):
     write(tmp_path, FILES | {"mod/.wadpipe/engine.txt": "theirs.exe"})
     with served("mod", cwd=tmp_path) as client:
         found = client.ask("choices")
-    assert (found["engine"], found["lastEngine"]) == ("", "theirs.exe")
+        assert (found["engine"], found["lastEngine"]) == ("", "")
+        client.do("set-up", engine=sys.executable)
+        assert client.ask("choices")["lastEngine"] == sys.executable
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows deletes no current folder")
+def test_the_folder_that_it_was_started_in_may_be_deleted_and_put_back(tmp_path):
+    write(tmp_path, FILES)
+    with served(cwd=tmp_path / "mod") as client:
+        client.until()
+        shutil.rmtree(tmp_path / "mod")
+        client.until(lambda state: "the project is gone" in str(state["errors"]))
+        write(tmp_path, FILES | {"mod/src/sprites/wispb0.png": png(3)})
+        client.until(lambda state: not state["errors"] and "WISPB0" in state["html"])

@@ -851,6 +851,12 @@ OUTPUT_NAME = Rule(
     "Rename the output.",
     allow="spares",
 )
+OUTPUT_OUTSIDE = Rule(
+    "output-outside",
+    "`serve` writes only inside the project's folder, and the output is outside it.",
+    "Run `wadpipe build` to write it, or choose an `output` inside the folder.",
+    allow="spares",
+)
 OUTPUT_EXISTS = Rule(
     "output-exists",
     "The output would replace a file or folder that wadpipe does not overwrite unasked.",

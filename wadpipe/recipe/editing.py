@@ -5,9 +5,10 @@ must follow. A YAML library would write the whole file out again, in its own lay
 """
 
 import codecs
+import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -140,6 +141,7 @@ class _Rewriter:
         ending = re.search("\r\n|\r|\n", text)
         self._newline = ending[0] if ending else "\n"
         self._starts = [0, *accumulate(map(len, _LINE.findall(text)))]
+        self._flow: Callable[[Any], str] = _as_json if _is_json(text) else flow
         self._splices: list[tuple[int, int, str]] = []
         self._changed_anchors: set[str | None] = set()
 
@@ -196,7 +198,7 @@ class _Rewriter:
     def _replace(self, span: _Span, new: Any) -> None:
         self._changed_anchors.update(each.anchor for each in span.walk())
         gap = " " if self._text[span.start - 1] == ":" else ""  # where there was no value
-        self._splices.append((span.start, span.end, gap + flow(new)))
+        self._splices.append((span.start, span.end, gap + self._flow(new)))
 
     def _change_mapping(self, span: _Span, old: Values, new: Values) -> None:
         own = {key.name for key, _ in span.pairs}
@@ -220,7 +222,7 @@ class _Rewriter:
                 self._remove_from_block(key, value)
             end_of_last = value.end
         if added and span.is_flow:
-            self._add_to_flow(span, [flow({key: x})[1:-1] for key, x in added.items()])
+            self._add_to_flow(span, [self._flow({key: x})[1:-1] for key, x in added.items()])
         elif added:
             self._add_to_block(span, added)
 
@@ -278,7 +280,7 @@ class _Rewriter:
 
     def _append(self, span: _Span, values: list[Any]) -> None:
         if span.is_flow:
-            self._add_to_flow(span, [flow(each) for each in values])
+            self._add_to_flow(span, [self._flow(each) for each in values])
             return
         dash = self._text.rindex("-", 0, span.children[0].start)
         indent = " " * (dash - self._line_start(dash))
@@ -300,6 +302,19 @@ class _Rewriter:
 
     def _line_end(self, at: int) -> int:
         return _end_of(_REST_OF_LINE, self._text, at)
+
+
+def _is_json(text: str) -> bool:
+    """JSON is YAML too, and the program that wrote it must still be able to read it."""
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _end_of(pattern: re.Pattern[str], text: str, at: int) -> int:

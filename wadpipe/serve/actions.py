@@ -78,7 +78,7 @@ class Release(Action):
         project = session.project
         folder = os.path.join(project.folder, "dist")
         with project.lock:
-            project.files.require_inside(folder)
+            project.files.require_all_inside(folder, "*.[zZ][iI][pP]")
             starting.set_release(project, structs.asdict(self))
             made = release(project.recipe, os.path.normpath(folder), jobs=None)
         session.released = made.output

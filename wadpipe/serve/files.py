@@ -1,5 +1,6 @@
 """Every change that the page makes to a file: inside the project, over no one's edit, undoable."""
 
+import glob
 import os
 from collections.abc import Callable, Sequence
 
@@ -12,7 +13,6 @@ from wadpipe.pipeline.writing import type_of, write_atomically
 from wadpipe.recipe.editing import cannot_edit, changed_since
 from wadpipe.sources.inputs import Unhashed
 
-_MOST_STEPS = 200
 _MOST_BYTES = 2**28
 
 
@@ -59,6 +59,12 @@ class ProjectFiles:
             what = "this is outside the project's folder, where the page changes nothing"
             raise cannot_edit(what, path, "change it yourself, or move it into the project")
 
+    def require_all_inside(self, folder: str, pattern: str) -> None:
+        """Before a job that writes files of such names there, and would write through a link."""
+        self.require_inside(folder)
+        for name in glob.glob(pattern, root_dir=folder, include_hidden=True):
+            self.require_inside(os.path.join(folder, name))
+
     def apply(self, changes: Sequence[Change]) -> None:
         """All of the changes, or none."""
         for change in changes:
@@ -82,9 +88,9 @@ class ProjectFiles:
             return False
         self.apply(changes)
         self._steps.append(Step(label, changes))
-        del self._steps[:-_MOST_STEPS]
-        while len(self._steps) > 1 and sum(step.size for step in self._steps) > _MOST_BYTES:
-            del self._steps[0]
+        size = sum(step.size for step in self._steps)
+        while len(self._steps) > 1 and size > _MOST_BYTES:
+            size -= self._steps.pop(0).size
         return True
 
     def undo(self) -> str:

@@ -35,6 +35,7 @@ def play(
     """Gives the name of the engine, which is left running."""
     with project.lock:
         result = project.refresh().written()
+        project.files.require_all_inside(os.path.dirname(result.output) or ".", "*.[dD][eE][hH]")
         if not engine and wadpipe_folder():
             mod = read_loadout(result.output, result.iwad, project.recipe, slot)
             engine = engine_beside_wadpipe(chain(*engine_choices(TARGETS[result.target], mod)))
@@ -67,15 +68,22 @@ def _memo(project: Project) -> str:
     return os.path.join(project.folder, FOLDER, "engine.txt")
 
 
+def _mark(project: Project) -> bytes:
+    """Of this folder on this disk, which a project from someone else cannot bring with it."""
+    return f"{os.stat(project.folder).st_ino} {os.path.realpath(project.folder)!a}\n".encode()
+
+
 def remember_engine(project: Project, engine: str) -> None:
-    with suppress(WadpipeError):  # it only saves typing
+    with suppress(WadpipeError, OSError):  # it only saves typing
         path = _memo(project)
-        project.files.apply([Change(path, contents(path), os.fsencode(engine))])
+        project.files.apply([Change(path, contents(path), _mark(project) + os.fsencode(engine))])
 
 
 def last_engine(project: Project) -> str:
     """Only ever a suggestion to confirm: a project from someone else must not name a program."""
-    with suppress(WadpipeError):
+    with suppress(WadpipeError, OSError):
         project.files.require_inside(_memo(project))
-        return (contents(_memo(project)) or b"").decode(errors="replace")[:1000]
+        memo, mark = contents(_memo(project)) or b"", _mark(project)
+        if memo.startswith(mark):
+            return memo.removeprefix(mark).decode(errors="replace")[:1000]
     return ""

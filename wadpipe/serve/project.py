@@ -2,16 +2,19 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wadpipe.loaded.archive import Archive
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, warning
+from wadpipe.model.recipe import Recipe
 from wadpipe.model.report import BuildResult
 from wadpipe.pipeline.build.builder import Builder
+from wadpipe.pipeline.build.cache import FOLDER, Stamp
 from wadpipe.pipeline.build.flags import Flags
 from wadpipe.pipeline.build.jobs import Converter
 from wadpipe.pipeline.build.plan import BuildPlan
@@ -20,8 +23,10 @@ from wadpipe.pipeline.build.steps import Assembled, compile_plan
 from wadpipe.pipeline.build.watching import Outcome, watch
 from wadpipe.pipeline.build.workers import Progress
 from wadpipe.pipeline.preview import archive_of
-from wadpipe.serve.files import ProjectFiles, project_gone
+from wadpipe.serve.files import ProjectFiles, is_inside, project_gone
 from wadpipe.sources.paths import RECIPE_NAMES
+
+_RETRY = 1  # seconds
 
 
 class Build(Struct, frozen=True):
@@ -56,8 +61,10 @@ class Snapshot(Struct, frozen=True):
 class _Builder(Builder):
     """Keeps what it plans and makes. The watcher and the page's requests take turns at it."""
 
-    def __init__(self, recipe: str) -> None:
+    def __init__(self, recipe: str, files: ProjectFiles) -> None:
         super().__init__(recipe, Flags())
+        self._files = files
+        self._is_diverted = False
         self.lock = threading.RLock()
         self.planned: BuildPlan | None = None
         self.built: Assembled | None = None
@@ -67,8 +74,29 @@ class _Builder(Builder):
         with self.lock:
             return self.has_news or super().has_changed()
 
+    def plan(self, adapt: Callable[[Recipe], Recipe] | None = None) -> BuildPlan:
+        """Only looking at someone else's project must not write where its recipe likes."""
+        plan = super().plan(adapt)
+        self._is_diverted = bool(plan.output) and not is_inside(self._files.folder, plan.output)
+        if not self._is_diverted:
+            return plan
+        output = os.path.join(self._files.folder, FOLDER, os.path.basename(plan.output))
+        found = warning(
+            rules.OUTPUT_OUTSIDE,
+            f"{plan.output} is not written, as it is outside the project's folder",
+            plan.recipe.output.origin if plan.recipe.output else plan.recipe.file,
+            why=f"the page writes only inside that folder, so it plays a copy in {FOLDER}",
+            fix="run `wadpipe build` to write it, or choose an `output` inside the folder",
+        )
+        return structs.replace(plan, output=output, diagnostics=[*plan.diagnostics, found])
+
+    def _is_current(self, stamp: Stamp) -> bool:
+        return is_inside(self._files.folder, stamp.result.output) and super()._is_current(stamp)
+
     def _before_building(self, plan: BuildPlan) -> None:
         self.planned = plan
+        if self._is_diverted:
+            self._files.require_inside(plan.output)
         super()._before_building(plan)
 
     def compile(
@@ -85,6 +113,8 @@ class _Builder(Builder):
                     converter = Converter(self.inputs, self._cache, self._jobs)
                     self.built = compile_plan(plan, converter, check=False)
             raise
+        if self._is_diverted:  # or `wadpipe build` would find nothing to do
+            self._is_repeatable = False
         return self.built
 
 
@@ -94,7 +124,8 @@ class Project:
         self.recipe = self.folder if _is_found_first(recipe, self.folder) else recipe
         self.files = ProjectFiles(self.folder)
         self.snapshot: Snapshot | None = None
-        self._builder = _Builder(self.recipe)
+        self._builder = _Builder(self.recipe, self.files)
+        self._started_in = os.getcwd()
         self._on_build = on_build
         self._recipe_file = recipe  # of the latest build; or its folder, if it has no recipe
         self.lock = self._builder.lock
@@ -128,8 +159,14 @@ class Project:
                 self._builder.has_news = False
                 return snapshot.outcome
 
-        for _ in watch([self._builder], run):
-            pass  # `rebuild` has told the page
+        while True:
+            with suppress(OSError):  # the current folder has been deleted
+                for _ in watch([self._builder], run):
+                    pass  # `rebuild` has told the page
+            self.rebuild()
+            time.sleep(_RETRY)
+            with suppress(OSError):  # one that is put back is another folder of the same name
+                os.chdir(self._started_in)
 
     def _build(self) -> Snapshot:
         builder, before = self._builder, self.snapshot
@@ -140,10 +177,12 @@ class Project:
             if outcome.up_to_date:  # which leaves nothing in memory to show
                 builder.compile(builder.plan(), None)
         except WadpipeError as failure:
-            is_gone = not os.path.exists(self._recipe_file)
-            outcome = project_gone(self._recipe_file) if is_gone else failure
+            outcome = failure
         except Exception as cause:  # the page must say so, and the next save be built
             outcome = unexpected(cause, self.recipe)
+        file = os.path.join(self._started_in, self._recipe_file)
+        if isinstance(outcome, WadpipeError) and not os.path.exists(file):
+            outcome = project_gone(file)
         plan, built = builder.planned, builder.built
         if plan and built:
             self._recipe_file = plan.recipe.file

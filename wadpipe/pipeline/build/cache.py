@@ -182,6 +182,8 @@ class Cache:
             return
         # A file name that is not valid Unicode cannot be stored: such a build is just not stamped.
         with suppress(OSError, UnicodeError, MemoryError):
+            if os.path.islink(self._stem + suffix):  # a downloaded project's could lead anywhere
+                os.unlink(self._stem + suffix)
             replace_file(self._stem + suffix, _sealed(values))
             folder = os.path.dirname(self._stem)
             # WADPIPE_CACHE_DIR may name a folder that holds a user's files too.
@@ -218,12 +220,16 @@ def _sealed(values: Sequence[object]) -> Iterator[bytes]:
     yield checksum.to_bytes(4)
 
 
-def _stem_for(recipe: str) -> str:
+def _stem_for(recipe: str) -> str | None:
+    """None if the project's cache folder is a link, which could lead anywhere."""
     recipe = absolute(recipe)
     home = recipe if os.path.isdir(recipe) else os.path.dirname(recipe)
     if recipe.lower().endswith((f"{os.sep}wadpipe.yaml", f"{os.sep}wadinfo.txt")):
         recipe = home  # the same project, whichever way it is named
     shared = os.environ.get("WADPIPE_CACHE_DIR")
+    own = os.path.join(os.path.realpath(home), FOLDER)
+    if not shared and os.path.normcase(os.path.realpath(own)) != os.path.normcase(own):
+        return None
     name = recipe if shared else os.path.relpath(recipe, home)
     tag = hashlib.sha256(os.fsencode(name)).hexdigest()[:16]
     return os.path.join(absolute(shared or os.path.join(home, FOLDER)), f"wadpipe-{tag}")
