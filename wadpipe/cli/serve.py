@@ -59,6 +59,6 @@ because a recipe must never name a program to run.
 wadpipe listens on 127.0.0.1 alone, so no other computer reaches it. The address has a random token
 that is new at each start, and a request without it, or from another site, is refused. Treat the
 address as a password. The page changes only files inside the recipe's folder, wherever links lead,
-so a recipe that lies outside has to be edited by hand. The build writes its `output` where the
-recipe says.
+so a recipe that lies outside has to be edited by hand. An `output` outside the folder is left to
+`wadpipe build`, and the page plays a copy in `.wadpipe`.
 """
