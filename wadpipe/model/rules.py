@@ -949,8 +949,8 @@ IWAD_DATA = Rule(
     "name, and in any format that wadpipe reads. A picture may have gained or lost an empty "
     "border, be enlarged two to six times, or be stretched to the screen. Art that was "
     "borrowed to finish an animation or a sprite's frame counts too. A picture that you have "
-    "repainted, recoloured or cut into is taken to be yours, and so may be a rough JPEG or GIF "
-    "of a small one.\n\n"
+    "changed in a paint program is taken to be yours, and so may be a rough JPEG or GIF of a "
+    "small one. One that the recipe takes from the IWAD is the game's, whatever its options.\n\n"
     "The game is the recipe's `iwad`. If it names none, wadpipe compares with every game that "
     "is installed.",
     allow="refused",
@@ -1178,6 +1178,8 @@ PK3_TARGET = Rule(
     "pk3-target",
     "The engine cannot load a PK3, and plays on without the mod.",
     "Raise the target, or write a WAD.",
+    details="Woof 15 does load a PK3, but Woof 10 and dsda-doom do not. If your players' port "
+    "does, allow the rule.",
     allow="passes",
     levels="EEE-",
     is_feature=True,
@@ -2030,7 +2032,7 @@ IDLE_SPECIAL = Rule(
 BAD_COMPLVL = Rule(
     "bad-complvl",
     "COMPLVL holds more than its one word, even a line end, so the ports ignore it.",
-    "Save only `vanilla`, `boom`, `mbf` or `mbf21`.",
+    "Set `complevel` in the recipe, or save only `vanilla`, `boom`, `mbf`, `mbf21` or `id24`.",
     allow="passes",
     levels="--W-",
 )
