@@ -69,9 +69,8 @@ def with_textures(textures):
 
 
 def lines(sides, special=0):
-    rows = [
-        (i, (i + 1) % 4, 1, special if i == 0 else 0, 0, side, -1) for i, side in enumerate(sides)
-    ]
+    specials = [special, 0, 0, 11]  # the last is the room's exit
+    rows = [(i, (i + 1) % 4, 1, specials[i], 0, side, -1) for i, side in enumerate(sides)]
     return b"".join(struct.pack("<7h", *row) for row in rows)
 
 

@@ -212,7 +212,7 @@ def test_either_id_or_arg0_gives_the_tag(fields):
         ("doom", udmf("zdoom", linedef="user_flagbits = 4096;"), "the field user_flagbits"),
         ("doom", udmf() | {"BEHAVIOR": b"ACS\0code"}, "the scripts in BEHAVIOR"),
         ("doom", hexen(), "the field special (thing 0)"),
-        ("hexen", doom((1, 62, 7)), "the Doom specials 62 (linedef 0)"),
+        ("hexen", doom((1, 62, 7)), "the Doom specials 11, 62 (linedef 0 and 1 more)"),
         ("hexen", udmf("hexen", linedef="id = 300;"), "the field id (linedef 0)"),
         ("hexen", udmf("zdoom", linedef="id = 3; special = 100;"), "the field id"),
         ("hexen", udmf("zdoom", linedef="special = 12;"), "a special that nothing triggers"),
