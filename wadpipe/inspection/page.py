@@ -88,6 +88,7 @@ def _environment() -> jinja2.Environment:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=_visible,
+        optimized=False,  # there are no constants to fold, and looking for them is slow
         trim_blocks=True,
         lstrip_blocks=True,
     )

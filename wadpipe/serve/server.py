@@ -64,7 +64,9 @@ def _listen(port: int) -> socket.socket:
     try:
         listener = socket.create_server((_HOST, port))
     except OSError as cause:
-        what = f"cannot listen on port {port}: {os.strerror(cause.errno or 0).lower()}"
+        # On Windows `os.strerror` knows none of a socket's errors.
+        reason = (cause.strerror or "").partition(" (while attempting")[0]
+        what = f"cannot listen on port {port}: {reason.lower()}"
         why = "another program, or another `wadpipe serve`, may be using it"
         fix = "stop that one, or leave out --port to get a free port"
         raise WadpipeError(error(rules.CANNOT_SERVE, what, "--port", why=why, fix=fix)) from None

@@ -6,7 +6,7 @@ An address is a hash of all that decides its bytes, so a browser may keep them f
 import hashlib
 import json
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from markupsafe import Markup
@@ -118,6 +118,7 @@ class _LiveRenderer(Renderer):
         self.memory = _Memory()
         self._prefix, self._earlier, self._palette = prefix, earlier, archive.palette
         self._linked: list[str] = []
+        self._has_header = cache(_has_header)  # many textures share a patch
 
     def prepare(self, resources: Iterable[Resource]) -> None:
         """Nothing is drawn yet."""
@@ -195,7 +196,7 @@ class _LiveRenderer(Renderer):
         src = self._link(
             inputs, "image/png", partial(_texture_png, texture, patches, self._palette)
         )
-        missing = [name for name, data in patches.items() if not _has_header(data)]
+        missing = [name for name, data in patches.items() if not self._has_header(data)]
         return Tile(texture.name, "{} x {}".format(*size), (), src, *size), missing
 
     def _plan(self, resource: Resource) -> Plan:
