@@ -203,3 +203,12 @@ def test_an_image_between_colormap_markers_is_a_colormap(project):
     files = {"wadinfo.txt": "[lumps]\nC_START\nFOG\nC_END", "lumps/fog.png": png(9, (256, 34))}
     lumps = project.write(files).build(target="boom")
     assert (dict(lumps)["FOG"], project.rules()) == (b"\x09" * 8704, [])
+
+
+@pytest.mark.parametrize("frames", ["NUKAGE1 PAD1 PAD2 NUKAGE3", "NUKAGE1 NUKAGE3"])
+def test_an_animation_of_flats_has_only_the_frames_that_are_listed(project, frames):
+    listed = frames.split()
+    project.write({f"flats/{name.lower()}.png": flat_png(at) for at, name in enumerate(listed)})
+    project.write({"wadinfo.txt": "\n".join(["[flats]", *listed])})
+    built = names(project.build())
+    assert built[built.index("NUKAGE1") : built.index("NUKAGE3") + 1] == listed

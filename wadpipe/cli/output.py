@@ -25,7 +25,9 @@ def show(diagnostics: Iterable[Diagnostic]) -> None:
     for each in sorted(dict.fromkeys(diagnostics), key=lambda each: order.index(each.level)):
         groups.setdefault((each.level, each.rule), []).append(each)
     for (level, _), group in groups.items():
-        shown = _most_varied(group) if level == "error" else group[:1]
+        # The others get a line with no advice, so a map's loss goes ahead of a stray file's.
+        foremost = next(filter(_is_of_one_map, group), group[0])
+        shown = _most_varied(group) if level == "error" else [foremost]
         for each in (each for each in group if each in shown):
             label = click.style(each.label, fg=_COLOURS[level], bold=True)
             click.echo(label + str(each).removeprefix(each.label), err=True)

@@ -34,10 +34,13 @@ def seen_by(layer: Layer, beneath: DraftAnimations) -> DraftAnimations:
     animations.add(layer.rows, spare=layer.rows)
     animations.ties.update({tie.key: tie for tie in layer.ties})
     for key, frames in (layer.runs or runs_in(layer, animations.cycles)).items():
-        # A folder with only some frames redraws those. It does not shorten the cycle.
         known = animations.runs.get(key, ())
-        if layer.packed or not set(frames) <= set(known):
-            animations.runs[key] = frames if layer.packed else _woven(frames, known)
+        # DeuTex writes only the flats that are listed, but adds textures to the game's table.
+        if layer.packed or (layer.is_deutex and key[0] == "flats"):
+            animations.runs[key] = frames
+        elif not set(frames) <= set(known):
+            # A folder with only some frames redraws those. It does not shorten the cycle.
+            animations.runs[key] = _woven(frames, known)
     return animations
 
 

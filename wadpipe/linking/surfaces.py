@@ -125,9 +125,12 @@ class _View:
                 *(surface_of_material(x.path) for x in layer.of(FILES).values()),
             ]
         # A frame that this layer's cycle leaves out stands still for it, and moves for the others.
+        # An entry needs no copy of such a frame unless its map shows it.
         for key in layer.runs:
             if key[0] == self.surface:
-                names += others.scope.animations.runs.get(key, ())
+                for name in others.scope.animations.runs.get(key, ()):
+                    if not layer.entry or self.slots_showing(self.tied_to([name])):
+                        names.append(name)
         for name in names:
             if name not in done:
                 group = self.group_of(name)

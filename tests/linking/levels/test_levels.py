@@ -12,6 +12,7 @@ from support.cli import wadpipe as command
 from support.entries import build, exits, room, rows, said
 from support.projects import GAME, PALETTE, errors_of, names, noise, png, whole
 from support.scenes import animated, flats, look_of, pack, read_switches, song, switches, wall_of
+from support.zips import zipped
 
 
 def moving_entry(seed):
@@ -318,3 +319,19 @@ def test_the_command_says_what_each_entry_leaves_out(project):
 def test_resources_have_the_entries_art_but_not_their_rows(project):
     build(project, ["MAP01: {wad: a.wad, title: A}"], a=room("MAP07", floor="TILE") + flats(TILE=1))
     assert names(project.build(resources=True)) == ["FF_START", "TILE", "F_END"]
+
+
+@pytest.mark.parametrize(("ceiling", "copies"), [("CEIL1", 0), ("NUKAGE2", 1)])
+def test_a_frame_that_an_entrys_animation_leaves_out_comes_only_if_shown(project, ceiling, copies):
+    entry = room(floor="NUKAGE1", ceiling=ceiling) + flats(NUKAGE1=1, PAD=2, NUKAGE3=3)
+    lumps = build(project, ["MAP01: {wad: a.wad}"], a=entry)
+    assert [data for _, data in lumps].count(dict(GAME)["NUKAGE2"]) == copies
+    assert look_of(GAME[11:] + lumps, "MAP01") == look_of(GAME[11:] + entry, "MAP01")
+
+
+def test_what_a_zipped_entry_leaves_out_is_said_ahead_of_its_text_file(project):
+    entry = zipped({"a.wad": [*room(), ("TITLEPIC", noise(1))], "a.txt": "About my map"})
+    project.write({"a.zip": entry, "wadpipe.yaml": "levels: [{wad: a.zip}]\ntarget: boom"})
+    printed = command("build", "--iwad", "game.wad", "--no-check", cwd=project.folder).stderr
+    assert "warning[left-out]: MAP01 leaves out of a.zip: graphics TITLEPIC" in printed
+    assert "`take: [TITLEPIC]`" in printed
