@@ -30,7 +30,11 @@ _FAR_REACHING = (
     rb"|LEVELSCRIPT|INCLUDE)\b"
 )
 _KEEPS_KEYS = rb"\b(?:HUB|KEEPFULLINVENTORY)\b"
-_BOSS_WORDS = rb"SPECIALACTION|LEVELACTION|BOSS-SPECIALS|(?:E\dM\d|MAP07)SPECIAL"
+# In ZDoom, a boss that is named with no action ends the map.
+_BOSS_WORDS = (
+    rb"SPECIALACTION|LEVELACTION|BOSS-SPECIALS"
+    rb"|(?:E\dM\d|MAP07|BARON|CYBERDEMON|SPIDERMASTERMIND|IRONLICH|MINOTAUR|DSPARIL)SPECIAL"
+)
 # Fields after which a thing may be neither solid nor walking.
 _RECAST = ("bits", "initial frame", "first moving frame")
 
@@ -140,6 +144,14 @@ class Scripted:
         if any("pickup item type" in x for x in self._patch.things.values()):  # ID24's
             return True
         return self._reuses(triggers.DOOM_KEYS, _KEY_STATES)
+
+    @cached_property
+    def has_signs(self) -> bool:
+        """Whether a lock's message now asks for no key, as in "This door opens elsewhere"."""
+        strings = self._patch.sections.get("STRINGS", {})
+        messages = [text for name, text in strings.items() if name.startswith("PD_")]
+        messages += [new for old, new in self._patch.texts.items() if old.startswith("YOU NEED A")]
+        return not all(re.search("KEY|CARD|SKULL", text) for text in messages)
 
     @cached_property
     def _patch_exits(self) -> bool:

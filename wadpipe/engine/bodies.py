@@ -8,7 +8,6 @@ class Body(NamedTuple):
     height: int  # of one that walks
     step: int = 0  # how far it moves at once; 0 for one that stays put
     name: str = ""
-    hangs: bool = False
 
 
 # A player who runs from a standstill covers under two units in the first tic.
@@ -38,8 +37,7 @@ BODIES = {
         16: Body(40, 110, 16, "cyberdemon"),
         2035: Body(10, 0),
         54: Body(32, 0),
-        **dict.fromkeys(_DOOM_STANDING, Body(16, 0)),
-        **dict.fromkeys(_DOOM_HANGING, Body(16, 0, hangs=True)),
+        **dict.fromkeys(_DOOM_STANDING + _DOOM_HANGING, Body(16, 0)),
     },
     "heretic": {
         **dict.fromkeys((66, 5), Body(16, 36, 10, "gargoyle")),

@@ -21,7 +21,7 @@ class Key(NamedTuple):
     things: tuple[int, ...]  # any one of these types will do
 
 
-TELEPORT_DESTINATION = 14
+TELEPORT_DESTINATION, ZDOOM_DESTINATIONS = 14, (9043, 9044)
 TIMED_DOORS = (10, 14)  # sectors that move by themselves
 CLOSING_DOORS = (1, 26, 27, 28, 117)  # of those that are opened by hand
 BOSS_TAGS = (666, 667)
@@ -71,6 +71,8 @@ def _has_boom(game: Game, target: Target) -> bool:
 
 
 def exit_specials(game: Game, target: Target) -> tuple[int, ...]:
+    if target.actor_scripts:  # ZDoom lays Heretic's specials over those of Doom and Boom
+        return (*_EXITS[game.family], *_EXITS["doom"], *_BOOM_EXITS)
     return _EXITS[game.family] + (_BOOM_EXITS if _has_boom(game, target) else ())
 
 

@@ -104,6 +104,7 @@ EXIT_TEXTS = {
         "zdoom",
         True,
     ),
+    "a boss with no action": ("MAPINFO", 'map MAP01 "A"\ncyberdemonspecial\n', "zdoom", True),
     "an event handler": ("ZMAPINFO", 'gameinfo { AddEventHandlers = "A" }', "zdoom", True),
     "a title with such a word": ("ZMAPINFO", 'map MAP01 "The Translator" {}', "zdoom", False),
     "DECORATE": ("DECORATE", "actor A {}", "zdoom", True),
@@ -152,6 +153,11 @@ def test_maps_in_the_formats_that_have_scripts_are_left_alone():
 @pytest.mark.parametrize(("special", "expected"), [(105, []), (124, ["no-exit"])])
 def test_heretic_has_its_own_exits(special, expected):
     assert rules(sealed("E1M1", special), iwad=raven.iwad("heretic")) == expected
+
+
+def test_zdoom_gives_heretic_dooms_and_booms_exits_too():
+    for special in (124, 197):
+        assert rules(sealed("E1M1", special), "zdoom", raven.iwad("heretic")) == []
 
 
 # missing-key
@@ -228,6 +234,25 @@ def test_keys_that_come_from_elsewhere(more, expected):
     assert rules(locked() + more, "zdoom") == expected
 
 
+BLUE_DOOR = "You need a blue key to open this door"
+
+
+@pytest.mark.parametrize(
+    ("patch", "target", "is_sign"),
+    [
+        ("[STRINGS]\nPD_BLUEK = This door opens elsewhere\n", "boom", True),
+        (f"Text 37 9\n{BLUE_DOOR}It's shut", "vanilla", True),
+        ("[STRINGS]\nPD_BLUEK = This door requires the blue passcard.\n", "boom", False),
+        ("[STRINGS]\nGOTARMOR = Armour\n", "boom", False),
+    ],
+)
+def test_a_lock_may_be_there_only_to_show_the_patchs_message(patch, target, is_sign):
+    patch = dehacked(patch)
+    assert rules(locked() + patch, target) == ([] if is_sign else ["missing-key"])
+    assert rules(locked(133, tag=1) + patch, target) == ([] if is_sign else ["dead-tag"])
+    assert rules(locked(keys=[(BLUE_CARD, 6)]) + patch, target) == ["missing-key"]
+
+
 def test_heretic_has_its_own_keys():
     iwad = raven.iwad("heretic")
     assert rules(locked(28, [73], name="E1M1"), iwad=iwad) == []
@@ -267,6 +292,7 @@ TAGS = {
     ),
     "one for hard skills only": ((97, 5, 5, 0, [(*PAD[0], 4)]), "vanilla", None),
     "one on the sector's edge": ((97, 5, 5, 0, [(768, 128, DESTINATION)]), "vanilla", None),
+    "one to ZDoom's own destination": ((97, 5, 5, 0, [(640, 128, 9044)]), "zdoom", None),
     "a teleport to a line": ((244, 5, 0, 5), "boom", None),
     "one to no line": ((244, 5, 5), "boom", "which no other line has"),
     "Boom's special in vanilla": ((244, 5), "vanilla", None),
@@ -366,6 +392,15 @@ def test_booms_deep_water_is_drawn_at_other_heights():
     assert rules(deep_water(213), "boom") == ["bare-wall"]  # it only lends its light
 
 
+def test_a_ports_own_slope_or_horizon_needs_no_texture():
+    slope = stepped(area(64), ["lower"], special=343)
+    horizon = plan([*with_bare(rooms(exit=337), 0), *square(1000, 0, 64, 1, special=11)])
+    for lumps in (slope, horizon):
+        assert (rules(lumps), rules(lumps, "zdoom")) == (["bare-wall"], [])
+    under_slope = crowd((400, 128, IMP), far=area(0, 40), special=344)
+    assert (rules(under_slope), rules(under_slope, "zdoom")) == (["stuck-thing"], [])
+
+
 # stuck-thing
 
 
@@ -448,9 +483,11 @@ def test_dehacked_gives_monsters_their_sizes(y, patch, expected):
     assert rules(crowd((128, y, IMP)) + dehacked(f"Thing 12\n{patch}\n"), "boom") == expected
 
 
-def test_zdooms_monsters_pass_under_what_hangs():
-    lumps = crowd((180, 128, IMP), (180, 128, 53))
-    assert (rules(lumps), rules(lumps, "zdoom")) == (["stuck-thing"], [])
+@pytest.mark.parametrize("other", [53, BARREL, DEMON])
+def test_zdooms_monsters_walk_out_of_things_but_not_out_of_walls(other):
+    lumps = crowd((180, 128, IMP), (180, 128, other))
+    assert (rules(lumps, "boom"), rules(lumps, "zdoom")) == (["stuck-thing"], [])
+    assert rules(crowd((128, 245, IMP)), "zdoom") == ["stuck-thing"]
 
 
 # large-savegame

@@ -53,7 +53,7 @@ class _Faces:
         near, far = np.concatenate([front, back]), np.concatenate([back, front])
         rise = (terrain.floor[back] - terrain.floor[front]) * is_open
         drop = (terrain.ceiling[front] - terrain.ceiling[back]) * is_open
-        is_wall = (front >= 0) & (back < 0)
+        is_wall = (front >= 0) & (back < 0) & ~terrain.reshaping
         never = np.zeros_like(is_wall)
         needs = np.block([[drop > 0, drop < 0], [rise > 0, rise < 0], [is_wall, never]])
         self._steps_onto = [self._count(far[needs[part]]) for part in (_UPPER, _LOWER)]

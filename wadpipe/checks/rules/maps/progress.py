@@ -68,9 +68,11 @@ def keys(terrain: Terrain) -> Findings:
         np.bitwise_or.at(skills, things.maps[is_key], terrain.skills[is_key])
         wanting = among(terrain.special, [x for x in needs if key in needs[x]]) & locked
         wanting[wanting] = skills[lines.maps[wanting]] != sum(SKILLS)
+        is_placed = terrain.any_in_map(things, is_key)
+        if terrain.scripted.has_signs:
+            wanting &= is_placed[lines.maps]
         if not wanting.any():
             continue
-        is_placed = terrain.any_in_map(things, is_key)
         for case in lines.cases(wanting & terrain.seen[terrain.front]):
             lacking = [name for flag, name in SKILLS.items() if not skills[case.owner] & flag]
             if len(lacking) < len(SKILLS):
@@ -90,9 +92,11 @@ def keys(terrain: Terrain) -> Findings:
 
 
 def tags(terrain: Terrain) -> Findings:
-    lines, tag = terrain.levels.lines, terrain.levels.lines["tag"]
+    mod, lines, tag = terrain.mod, terrain.levels.lines, terrain.levels.lines["tag"]
     judged = ~terrain.maps_that(terrain.scripted.runs_in)[lines.maps]
     judged &= ~terrain.lines_that(triggers.DUMMY_SWITCHES.__contains__)
+    if terrain.scripted.has_signs:
+        judged &= ~terrain.lines_that(lambda x: triggers.keys_for(x, mod.game, mod.target))
     movers, teleports = terrain.tagging("mover") & judged, terrain.tagging("teleport") & judged
     to_sectors = movers | teleports | (terrain.tagging("effect") & judged)
     to_lines = terrain.tagging("line") & judged & (tag != 0)
@@ -147,7 +151,7 @@ def _far_from_destinations(terrain: Terrain, teleports: Mask) -> Mask:
             np.minimum.at(low[axis], owners, end[lines])
             np.maximum.at(high[axis], owners, end[lines])
     things = terrain.levels.things
-    rows = np.flatnonzero((things["type"] == triggers.TELEPORT_DESTINATION) & terrain.levels.spawns)
+    rows = np.flatnonzero(terrain.is_destination)
     first, stop = (things.maps[rows].searchsorted(tags >> 16, side) for side in ("left", "right"))
     tag, place = spans(first, stop - first)
     points = np.stack([things["x"][rows[place]], things["y"][rows[place]]])

@@ -73,8 +73,8 @@ def stuck_things(terrain: Terrain) -> Findings:
 
 
 def _solids(terrain: Terrain) -> tuple[_Solids, dict[int, Body]]:
-    things, scripted, target = terrain.levels.things, terrain.scripted, terrain.mod.target
-    bodies = {k: x for k, x in scripted.bodies.items() if not (x.hangs and target.actor_scripts)}
+    things, scripted = terrain.levels.things, terrain.scripted
+    bodies = dict(scripted.bodies)
     is_solid = among(things["type"], list(bodies)) & (terrain.skills != 0)
     if scripted.player:
         bodies |= dict.fromkeys(set(things["type"][terrain.starts].tolist()), scripted.player)
@@ -166,9 +166,11 @@ def _under_low_ceilings(terrain: Terrain, movers: _Solids) -> Mask:
 
 def _crowds(terrain: Terrain, movers: _Solids, solids: _Solids, walls: Ints) -> tuple[Mask, Ints]:
     """Which movers are stuck on some skill, given the ways that walls bar; and in which thing."""
+    is_stuck, others = walls == _EVERY_WAY, np.zeros(len(walls), np.int64)
+    if terrain.mod.target.actor_scripts:  # ZDoom allows any step that takes two things apart
+        return is_stuck, others
     at, other, ways = _overlaps(terrain, movers, solids)
     mover_of = np.where(solids.step > 0, movers.row.searchsorted(solids.row), -1)[other]
-    is_stuck, others = walls == _EVERY_WAY, np.zeros(len(walls), np.int64)
     for skill in SKILLS:
         holds = solids.skills[other] & movers.skills[at] & skill != 0
         for _ in range(_MOST_ROUNDS):
@@ -194,7 +196,7 @@ def _overlaps(terrain: Terrain, movers: _Solids, solids: _Solids) -> tuple[Ints,
     keep = apart < solids.radius[other] + movers.radius[at]
     keep &= (solids.row[other] != movers.row[at]) & ~movers.is_player[at] & ~solids.is_player[other]
     other, at = other[keep], at[keep]
-    if terrain.mod.target.actor_scripts or terrain.mod.game.family != "doom":
+    if terrain.mod.game.family != "doom":
         # There a thing is not infinitely tall.
         floors = [
             terrain.floor[terrain.things_stand(x)[1]] for x in (solids.row[other], movers.row[at])

@@ -12,7 +12,7 @@ from wadpipe.checks.rules.maps.things import loaded_things
 from wadpipe.checks.scripted import Scripted
 from wadpipe.engine import bodies, triggers
 from wadpipe.engine.games.doom_things import DEATHMATCH_START, PLAYER_STARTS
-from wadpipe.engine.specials import PLAIN_SECTOR_BITS
+from wadpipe.engine.specials import PLAIN_SECTOR_BITS, is_boom_line_special
 from wadpipe.formats.maps.records import TWO_SIDED
 
 SKILLS = {1: "easy", 2: "medium", 4: "hard"}  # by a thing's flag
@@ -49,6 +49,12 @@ class Terrain:
     def manual(self) -> Mask:
         """The lines that move the sector behind them."""
         return self.lines_that(triggers.is_manual)
+
+    @cached_property
+    def reshaping(self) -> Mask:
+        """The lines with ZDoom's own specials, which make slopes, horizons and mirrors."""
+        is_zdoom = self.mod.target.actor_scripts
+        return self.lines_that(lambda x: is_zdoom and not is_boom_line_special(x))
 
     @cached_property
     def _carriers(self) -> Mask:
@@ -147,14 +153,22 @@ class Terrain:
         # ZDoom takes a line with no tag to mean the sector behind it.
         untagged = self.tagging("mover") & ~tagged & self.mod.target.actor_scripts
         moves[self.back[self.manual | untagged]] = True
+        moves[self.front[self.reshaping]] = moves[self.back[self.reshaping]] = True
         moves[-1] = False
         return moves
 
     @cached_property
+    def is_destination(self) -> Mask:
+        """The things at which a teleport can come out."""
+        types = [triggers.TELEPORT_DESTINATION]
+        if self.mod.target.actor_scripts:
+            types += triggers.ZDOOM_DESTINATIONS
+        return among(self.levels.things["type"], types) & self.levels.spawns
+
+    @cached_property
     def _landings(self) -> tuple[Ints, Ints, Ints]:
         """The players' starts and the teleports' destinations, with where each stands."""
-        is_destination = self.levels.things["type"] == triggers.TELEPORT_DESTINATION
-        rows = np.flatnonzero(self.starts | (is_destination & self.levels.spawns))
+        rows = np.flatnonzero(self.starts | self.is_destination)
         return rows, *self.things_stand(rows)
 
     @cached_property
