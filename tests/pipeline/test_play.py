@@ -91,6 +91,17 @@ def test_a_missing_or_failing_engine_is_an_error(tmp_path, freedoom2):
     assert play(tmp_path, status=1).startswith("chocolate-doom")
 
 
+@pytest.mark.parametrize(
+    ("action", "status"), [("echo > demos/a.lmp; exit 255", 0), ("exit 255", 1)]
+)
+def test_a_recording_gets_its_folder_and_is_no_failure(tmp_path, freedoom2, action, status):
+    write(tmp_path, {"flats/goo.png": flat_png(1), "doom": f"#!/bin/sh\n{action}"})
+    (tmp_path / "doom").chmod(0o755)
+    args = ["--engine", tmp_path / "doom", "--", "-record", "demos/a"]
+    run = command("play", *args, cwd=tmp_path, status=status)
+    assert ("recorded demos/a.lmp" in run.stdout + run.stderr) == (status == 0)
+
+
 @pytest.mark.engine
 def test_chocolate_doom_accepts_those_arguments(tmp_path, freedoom2):
     write(tmp_path, MOD | {"lumps/a.deh": "Patch File for DeHackEd v3.0\n"})

@@ -11,6 +11,8 @@ from wadpipe.model.diagnostic import WadpipeError, error
 from wadpipe.pipeline.build.builder import Builder
 from wadpipe.pipeline.build.flags import Flags
 
+_ERROR_EXITS = (0xFF, 0xFFFFFFFF)  # exit(-1), on Unix and on Windows
+
 
 class _Command(click.Command):
     """click would take the first word after `--` for the recipe."""
@@ -53,7 +55,7 @@ def command(
 
     Whatever follows -- goes to the engine, as in `wadpipe play -- -nomonsters`.
     """
-    from wadpipe.pipeline.play import play_command
+    from wadpipe.pipeline.play import play_command, prepare_recording, recordings
 
     detail = chosen_detail(quiet, verbose)
     outcome = run(Builder(recipe, Flags(iwad=iwad, force=force)))
@@ -66,8 +68,15 @@ def command(
     )
     if not quiet:
         say(subprocess.list2cmdline(words))
+    prepare_recording(words)
+    earlier = recordings(words)
     try:
         status = subprocess.run(words, check=False).returncode
+        recorded = sorted(path for path, _ in recordings(words) - earlier)
+        for path in () if quiet else recorded:
+            say(f"recorded {path}")
+        if recorded and status in _ERROR_EXITS:  # Doom ends every recording with I_Error
+            status = 0
         what = f"the engine stopped with status {status}" if status else ""
     except OSError as cause:
         what = f"cannot start the engine: {cause.strerror}"
@@ -97,4 +106,7 @@ rest of the engine's command line is chosen like this:
 - The map is that of `--map`, which must be in the mod or the IWAD, or else the mod's first. Hexen
   warps by MAPINFO's `warptrans`, so below `zdoom` the map needs a number there that no earlier map
   has.
+
+With `-record NAME`, the demo's folder is made first. Chocolate Doom ends every recording with the
+status of an error, so that status is no failure once a demo has been written.
 """

@@ -1,8 +1,10 @@
 """Which engines play a mod, what makes them load it, and the command line of `play`."""
 
+import glob
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from wadpipe.engine.complevels import ID24_PROGRAMS, complevel, meant_word
@@ -138,6 +140,29 @@ def joined(command: list[str], extra: Sequence[str]) -> list[str]:
         command.insert(at, word)
         at += 1
     return command
+
+
+def _demo_stems(command: Sequence[str]) -> list[str]:
+    names = (name for word, name in pairwise(command) if word.lower() == "-record")
+    return [name.removesuffix(".lmp") for name in names]
+
+
+def prepare_recording(command: Sequence[str]) -> None:
+    """With no folder to write in, Chocolate Doom says "recorded" and loses the demo."""
+    for folder in filter(None, map(os.path.dirname, _demo_stems(command))):
+        try:
+            os.makedirs(folder, exist_ok=True)
+        except OSError as cause:
+            what = f"cannot make the demo's folder: {cause.strerror}"
+            why, fix = "the engine would lose the recording", "give -record another path"
+            raise WadpipeError(error(rules.CANNOT_WRITE, what, folder, why=why, fix=fix)) from None
+
+
+def recordings(command: Sequence[str]) -> set[tuple[str, int]]:
+    """The demos that `-record` may write, with their dates. Ports add a number to a taken name."""
+    patterns = (f"{glob.escape(stem)}*.lmp" for stem in _demo_stems(command))
+    paths = (path for each in patterns for path in glob.glob(each) if os.path.isfile(path))
+    return {(path, os.stat(path).st_mtime_ns) for path in paths}
 
 
 def _check_map(slot: str, starts: Mapping[str, list[str]], game: Game) -> None:
