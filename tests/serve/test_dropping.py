@@ -7,7 +7,7 @@ import pytest
 from support import wads
 from support.projects import errors_of, flat_png, png, write
 from support.serving import files_in
-from wadpipe.serve.dropping import add_file
+from wadpipe.serve.dropping import Drop, add_file
 from wadpipe.serve.project import Project
 
 RECIPE = "output: out.wad\nsources:\n  - folder: src\n"
@@ -94,3 +94,29 @@ def test_a_link_does_not_lead_a_file_out_of_the_project(tmp_path):
         [found] = errors_of(drop, project, name, may_replace=True)
         assert "outside the project" in found.what
     assert files_in(tmp_path / "elsewhere") == {"a.png": png(1)}
+
+
+def test_files_dropped_together_are_one_build_and_one_undo(tmp_path):
+    files = {"wadpipe.yaml": RECIPE, "src/graphics/a.png": png(1)}
+    builds = []
+    project = Project(str(write(tmp_path, files)), lambda *_: builds.append(1))
+    together = Drop(project)
+    for name in "abc":
+        together.take("graphics", f"{name}.png", png(5), may_replace=name == "a")
+    [clash] = errors_of(lambda: together.take("graphics", "B.bmp", png(6), may_replace=False))
+    assert clash.rule == "output-exists"
+    assert len(together.finish()[0]) == 3
+    assert len(builds) == 2  # before and after
+    assert files_in(tmp_path / "src/graphics") == {f"{name}.png": png(5) for name in "abc"}
+    assert project.files.undo() == "adding 3 files"
+    assert files_in(tmp_path / "src/graphics") == {"a.png": png(1)}
+
+
+def test_the_rest_of_a_drop_is_added_without_a_file_that_would_not_be_built(tmp_path):
+    files = {"src/graphics/a.png": png(1), "src/graphics/skipped.png": png(1)}
+    together = Drop(opened(tmp_path, files | {"wadpipe.yaml": RECIPE + "    exclude: SKIP*\n"}))
+    for name in ("skip.png", "b.png"):
+        together.take("graphics", name, png(5), may_replace=False)
+    [left_out] = together.finish()[1]
+    assert left_out.what == "the build would leave skip.png out"
+    assert files_in(tmp_path / "src/graphics").keys() == {"a.png", "b.png", "skipped.png"}

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, structs
 from wadpipe.engine.targets import TARGETS, VANILLA
 from wadpipe.model.options import Options
 from wadpipe.pipeline.build.flags import require_choice
-from wadpipe.serve import adjusting, finding, playing, starting
+from wadpipe.serve import adjusting, finding, mending, playing, starting
 from wadpipe.serve.pictures import Json
 from wadpipe.serve.session import Session, as_json, refusal
 
@@ -47,6 +47,24 @@ class Recolour(Action):
     def run(self, session: Session) -> Json:
         adjusting.recolour(session.project, self.kind, self.names, self.colours.options)
         return {}
+
+
+class Mend(Action):
+    what: str
+    where: str
+    label: str
+
+    def run(self, session: Session) -> Json:
+        mending.mend(session.project, self.what, self.where, self.label)
+        return {}
+
+
+class FinishDrop(Action):
+    drop: str
+
+    def run(self, session: Session) -> Json:
+        paths, left_out = session.drop(self.drop).finish()
+        return {"paths": paths, "errors": [as_json(each) for each in left_out]}
 
 
 class Undo(Action):
@@ -147,6 +165,8 @@ def _require_no_project(session: Session) -> None:
 ACTIONS: dict[str, type[Action]] = {
     "move": Move,
     "recolour": Recolour,
+    "mend": Mend,
+    "finish-drop": FinishDrop,
     "undo": Undo,
     "play": Play,
     "release": Release,

@@ -3,11 +3,14 @@
 import os
 from itertools import count
 
+from msgspec import Struct
+
 from wadpipe.convert.importers import suffixes_of
 from wadpipe.engine.games import DOOM2
 from wadpipe.formats.names import name_fault
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import WadpipeError, error
+from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
+from wadpipe.model.recipe import Recipe
 from wadpipe.model.resource import KIND_FOLDERS, Kind
 from wadpipe.pipeline.build.plan import BuildPlan
 from wadpipe.pipeline.writing import windows_fault
@@ -22,40 +25,101 @@ from wadpipe.sources.items import Item, file_item, split_suffix
 _NEW_SOURCE = "added"
 
 
-def add_file(project: Project, kind: Kind, name: str, data: bytes, *, may_replace: bool) -> str:
-    """Gives the file's path. Unless it `may_replace`, a file in the way is `output-exists`."""
-    with project.lock:
-        snapshot = project.refresh()
-        if not (plan := snapshot.plan) or not plan.sources:
+class _Taken(Struct, frozen=True):
+    name: str
+    path: str
+    changes: list[Change]
+    is_in_new_source: bool
+
+
+class Drop:
+    """Files that are dropped together. They are written at the end: one build, and one undo."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._taken: dict[tuple[Kind, str], _Taken] = {}
+
+    def take(self, kind: Kind, name: str, data: bytes, *, may_replace: bool) -> None:
+        """Unless it `may_replace`, a file in the way is `output-exists`."""
+        project = self._project
+        with project.lock:
+            plan = self._plan()
+            game = plan.base.game if plan.base else DOOM2
+            item = _checked(file_item(kind, name, name, game), name, plan)
+            root = _source_folder(project, plan)
+            path, rivals = _place(project, plan, item, root or _new_source(project.folder))
+            for each in (path, *rivals):
+                project.files.require_inside(each)
+            # As in `_place`, an editor's file may lie beside its export.
+            key = kind, fold(name if is_editors(name) else split_suffix(name)[0])
+            in_the_way = [self._taken[key].path] if key in self._taken else rivals
+            if in_the_way and not may_replace:
+                where = in_the_way[0]
+                what = f"{os.path.relpath(where, project.folder)} is there already"
+                why, fix = "it would be lost", "replace it, or give the new file another name"
+                raise WadpipeError(error(rules.OUTPUT_EXISTS, what, where, why=why, fix=fix))
+            changes = [Change(path, contents(path), data)]
+            changes += [Change(each, contents(each), None) for each in rivals if each != path]
+            self._taken[key] = _Taken(name, path, changes, not root and not rivals)
+
+    def finish(self) -> tuple[list[str], list[Diagnostic]]:
+        """The paths of the files that were added, and why any others were not."""
+        project = self._project
+        with project.lock:
+            taken, self._taken = list(self._taken.values()), {}
+            left_out: list[Diagnostic] = []
+            while taken:
+                recipe = self._plan().recipe
+                is_step = self._write(taken, recipe)
+                has_errors = bool(project.rebuild().errors)
+                read = [each for each in taken if has_errors or project.digest_of(each.path)]
+                if len(read) == len(taken):
+                    break
+                for each in (x for x in taken if not project.digest_of(x.path)):
+                    what = f"the build would leave {each.name} out"
+                    fix = "check its name, and the source's `only` and `exclude`"
+                    left_out += cannot_edit(what, recipe.file, fix).diagnostics
+                if is_step:
+                    project.files.undo()
+                    project.rebuild()
+                taken = read
+            return [os.path.relpath(each.path, project.folder) for each in taken], left_out
+
+    def _plan(self) -> BuildPlan:
+        snapshot = self._project.refresh()
+        if not snapshot.plan or not snapshot.plan.sources:
             raise WadpipeError(*snapshot.errors)
-        game = plan.base.game if plan.base else DOOM2
-        item = _checked(file_item(kind, name, name, game), name, plan)
-        root = _source_folder(project, plan)
-        path, rivals = _place(project, plan, item, root or _new_source(project.folder))
-        for each in (path, *rivals):
-            project.files.require_inside(each)
-        if rivals and not may_replace:
-            what = f"{os.path.relpath(rivals[0], project.folder)} is there already"
-            why, fix = "it would be lost", "replace it, or give the new file another name"
-            raise WadpipeError(error(rules.OUTPUT_EXISTS, what, rivals[0], why=why, fix=fix))
-        changes = [Change(path, contents(path), data)]
-        changes += [Change(each, contents(each), None) for each in rivals if each != path]
-        listing = []
-        if not root and not rivals:
-            edits = RecipeEdits(project, plan.recipe)
-            folder = os.path.basename(os.path.dirname(os.path.dirname(path)))
-            edits.top().setdefault("sources", []).append({"folder": folder})
+        return snapshot.plan
+
+    def _write(self, taken: list[_Taken], recipe: Recipe) -> bool:
+        """Whether there is anything to undo."""
+        project, listing = self._project, []
+        if new := [each.path for each in taken if each.is_in_new_source]:
+            edits = RecipeEdits(project, recipe)
+            folder = {"folder": os.path.basename(os.path.dirname(os.path.dirname(new[0])))}
+            sources = edits.top().setdefault("sources", [])
+            if folder not in sources:
+                sources.append(folder)
             listing = edits.changes()
-        project.files.do(f"{'replacing' if rivals else 'adding'} {name}", changes)
+        # An export and its editor's file may both take the place of one old file.
+        changes = {x.path: x for each in taken for x in each.changes[1:]}
+        changes |= {each.path: each.changes[0] for each in taken}
+        verb = "replacing" if all(any(x.before for x in y.changes) for y in taken) else "adding"
+        named = taken[0].name if len(taken) == 1 else f"{len(taken)} files"
+        is_step = project.files.do(f"{verb} {named}", list(changes.values()))
         project.files.apply(listing)  # it stays after an undo, as the empty folder does
-        project.rebuild()
-        if project.digest_of(path) is None and not project.refresh().errors:
-            project.files.undo()
-            project.rebuild()
-            what = f"the build would leave {name} out"
-            fix = "check its name, and the source's `only` and `exclude`"
-            raise cannot_edit(what, plan.recipe.file, fix)
-        return os.path.relpath(path, project.folder)
+        return is_step
+
+
+def add_file(project: Project, kind: Kind, name: str, data: bytes, *, may_replace: bool) -> str:
+    """A drop of one file. Gives its path."""
+    drop = Drop(project)
+    with project.lock:
+        drop.take(kind, name, data, may_replace=may_replace)
+        paths, left_out = drop.finish()
+    if left_out:
+        raise WadpipeError(*left_out)
+    return paths[0]
 
 
 def _checked(item: Item, name: str, plan: BuildPlan) -> Item:

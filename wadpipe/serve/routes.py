@@ -139,6 +139,10 @@ async def _add(session: Session, request: Request) -> Response:
     limit = limits.MAX_MAP_FILE_BYTES if kind == "maps" else limits.MAX_MEDIA_BYTES
     data = await _body(request, limit, name)
     may_replace = query.get("replace") == "true"
+    if "drop" in query:
+        drop = session.drop(query["drop"])
+        await run_in_threadpool(drop.take, kind, name, data, may_replace=may_replace)
+        return _json({})
     path = await run_in_threadpool(
         add_file, session.project, kind, name, data, may_replace=may_replace
     )

@@ -12,6 +12,8 @@ from wadpipe.formats.text import printable
 from wadpipe.inspection.preview.live import Content, LivePreview
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
+from wadpipe.serve.dropping import Drop
+from wadpipe.serve.mending import Mends
 from wadpipe.serve.pictures import Json, Pictures
 from wadpipe.serve.playing import maps_of
 from wadpipe.serve.project import Project, Snapshot, unexpected
@@ -36,6 +38,7 @@ class Session:
         self.lock = threading.RLock()
         self._project: Project | None = None
         self._pictures: Pictures | None = None
+        self._drops: dict[str, Drop] = {}
         self._content = _NOTHING_YET
         self._state: Json = {"version": 0, "content": 0, "screen": "start", "errors": []}
         if is_project(path):
@@ -64,6 +67,13 @@ class Session:
         if not pictures or pictures.build is not snapshot.build:
             pictures = self._pictures = Pictures(snapshot.build)
         return pictures
+
+    def drop(self, name: str) -> Drop:
+        """Only the latest is kept, as a page may be closed in the middle of one."""
+        with self.lock:
+            if name not in self._drops:
+                self._drops = {name: Drop(self.project)}
+            return self._drops[name]
 
     def open(self, path: str) -> None:
         self._project = Project(path, self._show)
@@ -103,7 +113,11 @@ class Session:
                 )
             except Exception as cause:  # the page must say so, and the next save be shown
                 errors = [*errors, *unexpected(cause, project.recipe).diagnostics]
-        shown = [as_json(each) | _excerpt(project, each) for each in errors[:_ERRORS_SHOWN]]
+        mends = Mends(snapshot)
+        shown = [
+            as_json(each) | _excerpt(project, each) | {"mends": list(mends.of(each))}
+            for each in errors[:_ERRORS_SHOWN]
+        ]
         with self.lock:
             is_new, self._content = content != self._content, content
             self.publish(

@@ -123,7 +123,9 @@ class OptionRules:
                     f"`options` has `{self._globs[at][0].text}`, which matches nothing",
                     origin,
                     why="the files that it was meant for would be converted without these options",
-                    fix="correct the glob; it is relative to the source, as in `sprites/troo*`",
+                    fix="correct the glob; it is relative to the source, as in `sprites/troo*`. "
+                    "If its file has been deleted, remove the line",
+                    subjects=(self._globs[at][0].text,),
                 )
             else:
                 yield from (

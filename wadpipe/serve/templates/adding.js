@@ -22,8 +22,15 @@ function askAbout(name, { rule, errors: [{ what, fix }] }, areMore) {
   return new Promise((done) => dialog.addEventListener("close", () => done([dialog.returnValue, field.value]), { once: true }));
 }
 
-async function addFiles(kind, files) {
-  const [added, errors] = [[], []];
+let lastDrop = Promise.resolve();
+
+// One at a time, as each may have questions to ask.
+function addFiles(kind, files) {
+  lastDrop = lastDrop.then(() => sendFiles(kind, files)).catch(reportError);
+}
+
+async function sendFiles(kind, files) {
+  const [drop, errors] = [crypto.randomUUID(), []];
   let replacesAll = false;
   for (const file of files) {
     let [answer, name] = ["rename", file.name];
@@ -31,7 +38,7 @@ async function addFiles(kind, files) {
       replacesAll ||= answer === "all";
       showStatus(`Adding ${name}…`, false);
       try {
-        added.push((await ask(`add?${query({ kind, name, replace: replacesAll || answer === "replace" })}`, file)).path);
+        await ask(`add?${query({ drop, kind, name, replace: replacesAll || answer === "replace" })}`, file);
         break;
       } catch (refusal) {
         if (!["output-exists", "bad-name"].includes(refusal.rule)) {
@@ -44,6 +51,9 @@ async function addFiles(kind, files) {
       }
     }
   }
+  showStatus("Building…", false);
+  const { paths: added = [], errors: more } = await act("finish-drop", { drop }).catch((refusal) => refusal);
+  errors.push(...more);
   showStatus(added.length ? `Added ${added.length > 1 ? counted(added.length, "file") : added[0]}` : "");
   if (errors.length) showMessage(added.length ? "Not all were added" : "Nothing was added", "", errors);
 }

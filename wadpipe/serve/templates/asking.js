@@ -38,12 +38,25 @@ function worded(text) {
   return text.split(/`([^`]*)`/).map((part, at) => (at % 2 ? element("code", {}, part) : part));
 }
 
-function failure({ level, what, where, why, fix, line, text }) {
+function failure({ level, what, where, why, fix, line, text, mends }) {
   const row = (label, words) => words && element("dd", {}, element("span", {}, label), element("p", {}, ...words));
   const excerpt = line && element("pre", {}, element("i", {}, String(line)), text);
   const heading = element("dt", {}, level !== "error" && element("span", { className: "level" }, level), ...worded(capital(what)));
   const rows = [row("where", where && [where]), excerpt, row("why", why && worded(why)), row("fix", worded(fix))];
-  return element("dl", { className: `failure ${level}` }, heading, ...rows);
+  const button = (label) => element("button", { type: "button", className: "plain", onclick: () => mend({ what, where, label }) }, label);
+  const buttons = mends?.length && element("dd", { className: "mends" }, ...mends.map(button));
+  return element("dl", { className: `failure ${level}` }, heading, ...rows, buttons);
+}
+
+async function mend(request) {
+  for (const button of all(".mends button")) button.disabled = true;
+  try {
+    await act("mend", request);
+    showStatus("Saved");
+  } catch (refusal) {
+    showMessage("Nothing was changed", "", refusal.errors);
+  }
+  for (const button of all(".mends button")) button.disabled = false;
 }
 
 function showFailures(root, errors) {
