@@ -1,8 +1,11 @@
 """An error that the page can lead to has a button that mends it."""
 
+from PIL import Image
+
 from support import wads
-from support.projects import errors_of, png, write
+from support.projects import errors_of, flat_png, png, write
 from support.serving import Page, offsets_in, served
+from wadpipe.serve.adjusting import move
 from wadpipe.serve.mending import Mends, mend
 from wadpipe.serve.project import Project
 
@@ -60,3 +63,33 @@ def test_the_target_can_be_raised(tmp_path):
     project = opened(tmp_path, {"wadpipe.yaml": RECIPE, "src/flats/moss.png": png(3, (200, 150))})
     press(project, "Set target: zdoom")
     assert project.refresh().written().target == "zdoom"
+
+
+def test_a_sheet_is_cut_into_frames_and_can_be_deleted_after_a_drag(tmp_path):
+    sheet = Image.new("RGBA", (60, 20))
+    for left in (2, 22, 42):
+        sheet.paste("red", (left, 2, left + 14, 18))
+    project = opened(tmp_path, WISPS | {"wadpipe.yaml": RECIPE})
+    sheet.save(tmp_path / "src/sprites/soul.png")
+    press(project, "Cut it into 3 frames")
+    move(project, "sprites", {"SOULB0": (1, 2)})
+    offsets = offsets_in(tmp_path / "out.wad")
+    assert offsets.keys() == {"WISPA0", "WISPB0", "SOULA0", "SOULB0", "SOULC0"}
+    assert offsets["SOULB0"] == (1, 2)
+    (tmp_path / "src/sprites/soul.png").unlink()
+    press(project, "Remove it from the recipe")
+    assert (tmp_path / "wadpipe.yaml").read_text() == RECIPE
+
+
+def test_a_project_that_opens_with_an_error_can_be_given_a_file(browser, tmp_path):
+    recipe = RECIPE + "    options:\n      flats/MOSS: {dither: ordered}\n"
+    write(tmp_path, {"moss.png": flat_png(3)})
+    with served(cwd=write(tmp_path / "mod", WISPS | {"wadpipe.yaml": recipe})) as client:
+        page = Page(browser, client.address)
+        page.press("Add files")
+        page.choose("#add select", "flats")
+        field = browser.call("Runtime.evaluate", expression=page.shows("#add input"))["result"]
+        files = [str(tmp_path / "moss.png")]
+        browser.call("DOM.setFileInputFiles", files=files, objectId=field["objectId"])
+        page.press("Add")
+        page.shows("#flats", "MOSS")

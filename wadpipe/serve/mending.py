@@ -1,15 +1,22 @@
 """The buttons under an error, which make the change to the recipe that its fix asks for."""
 
+import os
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+from string import ascii_uppercase
 
+from wadpipe.convert.image.sheets import count_cells
+from wadpipe.formats.errors import FormatError
 from wadpipe.formats.text import printable
 from wadpipe.model import rules
-from wadpipe.model.diagnostic import Diagnostic, Remedy
+from wadpipe.model.diagnostic import Diagnostic, Origin, Remedy, WadpipeError
 from wadpipe.model.grouping import grouped
-from wadpipe.model.recipe import Source
+from wadpipe.model.options import Spec
+from wadpipe.model.recipe import Listed, Source
 from wadpipe.model.wording import count
 from wadpipe.recipe.editing import cannot_edit, read_values
+from wadpipe.serve.files import contents
 from wadpipe.serve.project import Project, Snapshot
 from wadpipe.serve.recipes import RecipeEdits, listed_entry
 from wadpipe.sources.items import Item
@@ -33,13 +40,28 @@ class Mends:
             if len(self._idle) > 1:
                 every = [line for lines in self._idle.values() for line in lines]
                 yield f"Remove all {count(len(self._idle), 'such line')}", partial(_remove, every)
+        if found.rule == rules.MISSING_FILE.name and (source := self._of_one_file.get(found.place)):
+            yield "Remove it from the recipe", lambda edits: edits.remove(source)
         item = self._items.get(found.where)
+        if item and found.rule == rules.SPRITE_NAME.name and (frames := _frames_on(item[1])):
+            yield f"Cut it into {frames} frames", partial(_cut, item[1], frames)
         for remedy in (each for each in found.remedies if each.value):
             label = f"Set {remedy.option}: {remedy.value}"
             if remedy.option == "target":
                 yield label, partial(_set_target, remedy.value)
             elif remedy.option in _FILE_OPTIONS and item:
                 yield label, partial(_set_option, remedy, *item)
+
+    @cached_property
+    def _of_one_file(self) -> dict[Origin | None, Source]:
+        """The sources that have one file and no more, such as a sheet, by the line of its path."""
+        plan = self._snapshot.plan
+        return {
+            each.listed[0].path.origin: each
+            for each in (plan.recipe.sources if plan else ())
+            if len(each.listed) == 1 and isinstance(each.listed[0], Listed)
+            if not (each.folder or each.wad or each.deutex)
+        }
 
     @cached_property
     def _items(self) -> dict[str, tuple[Source, Item]]:
@@ -75,6 +97,24 @@ def _remove(globs: list[tuple[Source, str]], edits: RecipeEdits) -> None:
         values.get("options", {}).pop(glob, None)
         if not values.get("options"):
             values.pop("options", None)
+
+
+def _frames_on(item: Item) -> int:
+    """Of an image that is named as a whole sprite is, if they can be the frames from A on."""
+    if not re.fullmatch(r"\w{4}", item.name) or item.is_named:
+        return 0
+    try:
+        frames = count_cells(contents(item.origin.file) or b"", Spec("sprite"))
+    except (FormatError, WadpipeError):
+        return 0
+    return frames if 1 < frames <= len(ascii_uppercase) else 0
+
+
+def _cut(sheet: Item, frames: int, edits: RecipeEdits) -> None:
+    names = f"{sheet.name}{{A..{ascii_uppercase[frames - 1]}}}0"
+    file = os.path.relpath(sheet.origin.file, edits.folder).replace(os.sep, "/")
+    source = {"sprites": {names: {"file": file, "grid": "auto"}}}
+    edits.top().setdefault("sources", []).append(source)
 
 
 def _set_target(name: str, edits: RecipeEdits) -> None:

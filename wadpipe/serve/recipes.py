@@ -24,6 +24,7 @@ class RecipeEdits:
     def __init__(self, project: Project, recipe: Recipe) -> None:
         self._project = project
         self._recipe = recipe
+        self.folder = project.folder
         self._files: dict[str, tuple[bytes | None, Values]] = {}
         self._sources: dict[int, Values] = {}
 
@@ -47,6 +48,11 @@ class RecipeEdits:
         if id(source) not in self._sources:
             self._sources[id(source)] = self._found(source)
         return self._sources[id(source)]
+
+    def remove(self, source: Source) -> None:
+        values = self.of_source(source)
+        recipe = self._values(source.origin.file)
+        recipe["sources"] = [each for each in recipe["sources"] if each is not values]
 
     def _found(self, source: Source) -> Values:
         file, line = source.origin.file, source.origin.line

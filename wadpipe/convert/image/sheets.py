@@ -71,6 +71,12 @@ def read_cell(data: bytes, cell: Cell, spec: Spec) -> ImageFile:
     return _cells(data, cell.cut, spec)[cell.number].image
 
 
+def count_cells(data: bytes, spec: Spec) -> int:
+    """How many pictures `grid: auto` most likely finds, when no names say how many to look for."""
+    cut = Cut(0, "auto")
+    return sum(map(len, _by_gaps(_frames(data, cut)[0], cut, spec)))
+
+
 def _cells(data: bytes, cut: Cut, spec: Spec) -> list[_Cell]:
     frames = _frames(data, cut)
     if cut.grid is None:

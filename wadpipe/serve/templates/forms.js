@@ -62,7 +62,7 @@ async function showStart() {
 
 let playsAfterSetUp = false;
 
-async function showForm(id, lacking = "") {
+async function showForm(id, lacking = "", errors = []) {
   const form = byId(id).firstElementChild;
   const choices = id === "add" ? null : await ask("choices");
   if (id === "set-up") {
@@ -77,12 +77,11 @@ async function showForm(id, lacking = "") {
   } else if (id === "release") {
     for (const [name, text] of Object.entries(choices.release)) form.elements[name].value = text;
   } else {
-    const links = all("nav a").filter((link) => kindAt(link));
-    const current = links.find((link) => link.getAttribute("aria-current") === "true");
+    const current = document.querySelector("nav a[aria-current=true]");
     form.reset();
-    form.elements.kind.replaceChildren(...links.map((x) => new Option(x.firstChild.textContent, kindAt(x), x === current, x === current)));
+    form.elements.kind.value = (current && kindAt(current)) || "sprites";
   }
-  showFailures(form, []);
+  showFailures(form, errors);
   byId(id).showModal();
 }
 
@@ -94,7 +93,8 @@ async function play() {
     showStatus(`Started ${engine}`);
   } catch (refusal) {
     const lacking = { "missing-iwad": "game", "missing-program": "engine", "pk3-target": "engine" }[refusal.rule];
-    if (lacking) await showForm("set-up", lacking);
+    // The form lists the engines that there are, so it must say why none of them will do.
+    if (lacking) await showForm("set-up", lacking, lacking === "engine" ? refusal.errors : []);
     else showMessage("It cannot be played yet", "", refusal.errors);
   } finally {
     byId("play").disabled = false;
