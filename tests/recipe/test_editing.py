@@ -207,3 +207,21 @@ def test_json_stays_json():
     assert edited(b'{"sources": [{"folder": "src"}]}', nudge) == (
         b'{"sources": [{"folder": "src", "options": {"sprites/A": {"nudge": [1, -2]}}}]}'
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "s:\n  - a: 1  # x\n  # y\n  - b:\n      c: 2\n  - d: 3\n",
+            "s:\n  - a: 1  # x\n  # y\n  - d: 3\n",
+        ),
+        ("s:\r\n- b: {c: 2}\r\n- a: 1  # x\r\n", "s:\r\n- a: 1  # x\r\n"),
+        ("s: [{a: 1},  {b: 2}]  # x\n", "s: [{a: 1}]  # x\n"),
+        ("s: [{b: 2}, {a:  1}]\n", "s: [{a:  1}]\n"),
+    ],
+)
+def test_an_item_is_removed_and_the_rest_of_its_list_stays(before, after):
+    values = editing.read_values(before.encode(), "r")
+    values["s"] = [each for each in values["s"] if "b" not in each]
+    assert editing.rewritten(before.encode(), "r", values) == after.encode()

@@ -191,6 +191,8 @@ class _Rewriter:
                 self._change(item, before, after)
             if len(new) > len(old):
                 self._append(span, new[len(old) :])
+        elif span.form == "list" and (at := _removed_item(old, new)) is not None:
+            self._remove_item(span, at)
         # An alias keeps its meaning when its anchor's changes.
         elif old != new or (span.form == "alias" and span.name in self._changed_anchors):
             self._replace(span, new)
@@ -225,6 +227,15 @@ class _Rewriter:
             self._add_to_flow(span, [self._flow({key: x})[1:-1] for key, x in added.items()])
         elif added:
             self._add_to_block(span, added)
+
+    def _remove_item(self, span: _Span, at: int) -> None:
+        item = span.children[at]
+        before = span.children[at - 1].end if at else span.start
+        if span.is_flow:
+            self._remove_from_flow(item, item, before, item is span.children[-1])
+            return
+        self._changed_anchors.update(each.anchor for each in item.walk())
+        self._cut(self._text.rindex("-", before, item.start), item.end)
 
     def _remove_from_flow(self, key: _Span, value: _Span, before: int, is_at_end: bool) -> None:
         self._changed_anchors.update(each.anchor for each in value.walk())
@@ -302,6 +313,14 @@ class _Rewriter:
 
     def _line_end(self, at: int) -> int:
         return _end_of(_REST_OF_LINE, self._text, at)
+
+
+def _removed_item(old: list[Any], new: Any) -> int | None:
+    """Where the one item stood that a list has lost, if others are left."""
+    if not isinstance(new, list) or not new or len(new) != len(old) - 1:
+        return None
+    at = next((at for at, each in enumerate(new) if each != old[at]), len(new))
+    return at if old[at + 1 :] == new[at:] else None
 
 
 def _is_json(text: str) -> bool:

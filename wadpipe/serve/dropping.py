@@ -141,6 +141,8 @@ def _checked(item: Item, name: str, plan: BuildPlan) -> Item:
     if fault:
         why = "a file's name is its name in the game, and says what it replaces"
         fix = "give it a name of up to 8 letters and digits"
+        if item.kind == "sprites":
+            fix += ", such as trooa1 for one picture, or troo for an animation or a sheet"
         raise WadpipeError(error(rules.BAD_NAME, fault, name, why=why, fix=fix))
     return item
 

@@ -24,6 +24,7 @@ from wadpipe.sources.project import read_text
 _SCRIPTS = ("asking", "forms", "adding", "placing", "colours", "editor", "live")
 _STYLES = ("live", "editor")
 _ERRORS_SHOWN = 20
+_DROPS_KEPT = 8
 _NOTHING_YET = Content("wadpipe", 0, Markup(), Markup())
 
 
@@ -69,11 +70,11 @@ class Session:
         return pictures
 
     def drop(self, name: str) -> Drop:
-        """Only the latest is kept, as a page may be closed in the middle of one."""
+        """Only the latest few are kept, as a page may be closed in the middle of one."""
         with self.lock:
-            if name not in self._drops:
-                self._drops = {name: Drop(self.project)}
-            return self._drops[name]
+            drop = self._drops.pop(name, None) or Drop(self.project)
+            self._drops = dict([*self._drops.items(), (name, drop)][-_DROPS_KEPT:])
+            return drop
 
     def open(self, path: str) -> None:
         self._project = Project(path, self._show)
