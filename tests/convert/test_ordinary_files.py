@@ -112,12 +112,12 @@ def test_ordinary_corners_are_no_background():
 @pytest.mark.parametrize(
     ("file", "size", "advice"),
     [
-        ("graphics/titlepic.png", (640, 400), "make it 320 x 200, like the game's own"),
-        ("graphics/mypic.png", (640, 400), "make it 320 x 200, the size of the screen"),
-        ("graphics/m_doom.png", (640, 400), "make it 12 x 6, like the game's own"),
-        ("graphics/autopage.png", (640, 316), "make it 320 x 158"),
-        ("graphics/title.png", (320, 158), "make it 320 x 200"),
-        ("patches/wall.png", (8, 400), "make it at most 255 rows high"),
+        ("graphics/titlepic.png", (640, 400), "set `size: [320, 200]` to fit the game's own"),
+        ("graphics/mypic.png", (640, 400), "set `size: [320, 200]` to fit the 320 x 200 screen"),
+        ("graphics/m_doom.png", (640, 400), "set `size: [10, 6]` to fit the game's own 12 x 6"),
+        ("graphics/autopage.png", (640, 316), "set `size: [320, 158]`"),
+        ("graphics/title.png", (320, 158), "set `size: [320, 200]`"),
+        ("patches/wall.png", (8, 400), "set `size: [2, 128]`"),
     ],
 )
 def test_a_picture_of_the_wrong_size_is_told_the_right_one(project, file, size, advice):

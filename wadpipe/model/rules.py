@@ -1178,8 +1178,8 @@ PK3_TARGET = Rule(
     "pk3-target",
     "The engine cannot load a PK3, and plays on without the mod.",
     "Raise the target, or write a WAD.",
-    details="Woof 15 does load a PK3, but Woof 10 and dsda-doom do not. If your players' port "
-    "does, allow the rule.",
+    details="Recent Woof opens a PK3, but does not play it as GZDoom does, and dsda-doom refuses "
+    "one. If you have seen yours work in your players' port, allow the rule.",
     allow="passes",
     levels="EEE-",
     is_feature=True,

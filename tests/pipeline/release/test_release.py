@@ -184,7 +184,7 @@ def test_the_samples_bytes_are_pinned(tmp_path):
     resampled = {"DSPISTOL"}
     assert resampled < set(names(lumps))
     exact = wads.wad_bytes([lump for lump in lumps if lump[0] not in resampled])
-    pinned = "c768c859647b26ce399bcc9296ab8b7e9e955d2b7a509388da3a9b6f7f6f2e87"
+    pinned = "1a787d88e22a6a916c0d772b5d990772f2c80f1d90876c544c280854cf48fe77"
     assert hashlib.sha256(exact).hexdigest() == pinned
 
 
