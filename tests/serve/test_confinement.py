@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from support.links import link
 from support.projects import errors_of, png, write
 from support.serving import files_in, offsets_in
 from wadpipe import build
@@ -12,6 +13,7 @@ from wadpipe.serve.actions import Release
 from wadpipe.serve.files import Change, ProjectFiles
 from wadpipe.serve.playing import play
 from wadpipe.serve.project import Project
+from wadpipe.serve.starting import start
 
 THEIRS = {"keep.txt": b"mine"}
 
@@ -26,10 +28,8 @@ def opened(folder, output="out.wad", links=()):
     write(folder / "mod", {"wadpipe.yaml": recipe, "src/sprites/wispa0.png": png(9, (8, 12))})
     write(folder / "away", THEIRS)
     for name, target in dict(links).items():
-        link = folder / "mod" / name
-        link.parent.mkdir(exist_ok=True)
-        link.unlink(missing_ok=True)
-        link.symlink_to(folder / target)
+        (folder / "mod" / name).unlink(missing_ok=True)
+        link(folder / "mod" / name, folder / target)
     return Project(str(folder / "mod"), lambda *_: None)
 
 
@@ -70,6 +70,15 @@ def test_nor_do_playing_and_releasing(tmp_path):
     errors = errors_of(play, project, None, None, print)
     errors += errors_of(Release("", "", "").run, SimpleNamespace(project=project))
     assert [each.rule for each in errors] == ["cannot-edit", "cannot-edit"]
+    assert files_in(tmp_path / "away") == THEIRS
+
+
+@pytest.mark.parametrize("name", ["src", "src/sounds"])
+def test_nor_does_starting_a_project(tmp_path, name):
+    write(tmp_path / "away", THEIRS)
+    link(tmp_path / "mod" / name, tmp_path / "away")
+    errors = errors_of(start, str(tmp_path / "mod"), "", "vanilla")
+    assert [each.rule for each in errors] == ["cannot-edit"]
     assert files_in(tmp_path / "away") == THEIRS
 
 

@@ -65,6 +65,8 @@ def start(folder: str, game: str, target: str) -> None:
     """`game` is empty if there is none yet."""
     game = game and chosen_game(game, folder)
     base = load_base(game, folder, Inputs()) if game else None
+    if os.path.isdir(folder):  # the starter's art goes in src and the folders in it
+        ProjectFiles(folder).require_all_inside(os.path.join(folder, "src"), "*")
     started = init_project(Path(folder))
     if base and base.game is not DOOM2:
         # The starter's room is built of Doom II's walls, and its sound is the pistol's.
