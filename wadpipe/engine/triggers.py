@@ -50,6 +50,7 @@ _LOCKS: Mapping[str, Mapping[int, Key]] = {
 }
 FAMILIES = tuple(_LOCKS)  # Hexen and Strife hand out keys and exits by their scripts
 _EXITS = {"doom": (11, 51, 52, 124), "heretic": (11, 51, 52, 105)}
+WALKED_EXITS = (52, 105, 124)  # of those, the ones that a player must cross
 _BOOM_EXITS = (197, 198, *specials.ID24_EXITS)
 _EXIT_SECTOR = 11  # it hurts, and ends the map once the player is nearly dead
 _DEATH_EXIT_BITS = 0x1040  # MBF21's sector, which kills every player and then exits

@@ -1958,6 +1958,15 @@ LARGE_SAVEGAME = Rule(
     allow="passes",
     levels="W---",
 )
+SOLIDSEGS = Rule(
+    "solidsegs",
+    "A map's first view has too many gaps between pillars and solid walls, so Chocolate Doom quits "
+    "with `solidsegs overflow`, and DOS Doom may crash.",
+    "Put fewer pillars in sight.",
+    details="It is checked only for Doom.",
+    allow="passes",
+    levels="W---",
+)
 DRAWSEGS = Rule(
     "drawsegs",
     "A map's first view has over 256 pieces of wall, so vanilla leaves holes for the farthest.",

@@ -9,7 +9,7 @@ import pytest
 
 from support import engine, raven
 from support import suspects as s
-from support.plans import WALL, area, plan, ring, rooms, square
+from support.plans import WALL, area, line, plan, ring, rooms, square
 from support.suspects import dehacked
 from support.wads import ranged, solid, write_wad
 from wadpipe.checks.run import run_checks
@@ -18,7 +18,7 @@ from wadpipe.model.diagnostic import Origin
 from wadpipe.model.directory import Directory, Entry
 
 PLAYING = {"no-exit", "missing-key", "dead-tag", "bare-wall", "stuck-thing"}
-PLAYING |= {"large-savegame", "drawsegs"}
+PLAYING |= {"large-savegame", "drawsegs", "solidsegs"}
 IMP, DEMON, BARREL, DESTINATION, BLUE_CARD, BLUE_SKULL = 3001, 3002, 2035, 14, 5, 40
 SHUT = area(0, 0)
 FORWARD, SAVE = bytes([50, 0, 0, 0]), bytes([0, 0, 0, 0x82])
@@ -58,7 +58,7 @@ def boss(kind, name="MAP01", flags=7):
 
 
 def test_only_the_map_with_no_exit_is_named_and_its_start_is_marked():
-    [finding] = found(sealed(special=11) + sealed("MAP02") + sealed("MAP03", 52))
+    [finding] = found(sealed(special=11) + sealed("MAP02") + sealed("MAP03", 51))
     assert (finding.rule, finding.level, finding.what) == (
         "no-exit",
         "warning",
@@ -71,7 +71,8 @@ BOSS_ACTION = "map {} {{ bossaction = DoomImp, {}, 1 }}"
 SPECIAL_ACTION = 'map {} "A" {{ specialaction = "DoomImp", "Exit_Normal", 0 }} map MAP02 "B" {{}}'
 EXITS = {
     "a secret switch": (lambda: sealed(special=51), "vanilla", True),
-    "a secret line": (lambda: sealed(special=124), "vanilla", True),
+    "a secret line": (lambda: plan(rooms({"special": 124}, exit=0)), "vanilla", True),
+    "a line to cross, on a solid wall": (lambda: sealed(special=52), "vanilla", False),
     "Boom's shot exit": (lambda: sealed(special=197), "boom", True),
     "Boom's shot exit in vanilla": (lambda: sealed(special=197), "vanilla", False),
     "ID24's exit": (lambda: sealed(special=2069), "boom", True),
@@ -152,12 +153,14 @@ def test_maps_in_the_formats_that_have_scripts_are_left_alone():
 
 @pytest.mark.parametrize(("special", "expected"), [(105, []), (124, ["no-exit"])])
 def test_heretic_has_its_own_exits(special, expected):
-    assert rules(sealed("E1M1", special), iwad=raven.iwad("heretic")) == expected
+    lumps = plan(rooms({"special": special}, exit=0), name="E1M1")
+    assert rules(lumps, iwad=raven.iwad("heretic")) == expected
 
 
 def test_zdoom_gives_heretic_dooms_and_booms_exits_too():
     for special in (124, 197):
-        assert rules(sealed("E1M1", special), "zdoom", raven.iwad("heretic")) == []
+        lumps = plan(rooms({"special": special}, exit=0), name="E1M1")
+        assert rules(lumps, "zdoom", raven.iwad("heretic")) == []
 
 
 # missing-key
@@ -374,6 +377,12 @@ WALLS = {
         lambda: plan(rooms({}, {"bare": ["back lower"]}), [area(), area(64)]),
         None,
     ),
+    "a low rim that moves, round a sky": (
+        lambda: plan(
+            with_bare(rooms({"special": 38, "tag": 1}), 6), [area(), area(-64, -56, tag=1)]
+        ),
+        None,
+    ),
     "a control sector": (lambda: closet(2), None),
     "a closet that shares the room's sector": (lambda: closet(0), None),
     "a room where only monsters land": (lambda: closet(2, [(1064, 64, DESTINATION)], 126), None),
@@ -542,6 +551,25 @@ def test_drawsegs_run_out_exactly_when_chocolate_doom_leaves_a_hole(count, tmp_p
     row = engine.chocolate("-file", wad, frames=1).frame[70].astype(int)
     is_red = (row[:, 0] > 64) & (row[:, 1:].max(axis=1) < 16)
     assert np.all(is_red) == (not found(slatted(count)))
+
+
+def colonnade(count):
+    """The player faces a wall with that many niches in it."""
+    lines, top = [], 500
+    for y in range(330, 330 - 20 * count, -20):
+        lines += [line((400, top), (400, y)), line((400, y), (400, y - 10), 0, 1)]
+        lines += ring([(400, y), (410, y), (410, y - 10), (400, y - 10)], 1)[:3]
+        top = y - 10
+    lines += ring([(400, top), (400, -500), (-100, -500), (-100, 500), (400, 500)], special=11)[:4]
+    return plan(lines, start=(0, 0, 1))
+
+
+def test_solidsegs_run_out_exactly_when_chocolate_doom_quits(tmp_path):
+    maps = [colonnade(count) for count in (32, 33, 36)]  # the nodes' order matters too
+    runs = [engine.chocolate("-file", write_wad(tmp_path / "a.wad", x)) for x in maps]
+    assert {run.ok for run in runs} == {True, False}
+    assert [rules(x) for x in maps] == [[] if run.ok else ["solidsegs"] for run in runs]
+    assert rules(maps[-1], "limit-removing") == []
 
 
 def test_damaged_and_empty_maps_are_survived():

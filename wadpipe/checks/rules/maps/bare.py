@@ -14,7 +14,7 @@ from wadpipe.checks.rules.maps.arrays import among
 from wadpipe.checks.rules.maps.levels import NO_TEXTURE, PARTS, Ints, Mask
 from wadpipe.checks.rules.maps.terrain import Terrain
 from wadpipe.checks.rules.maps.view import EYE
-from wadpipe.engine import specials, triggers
+from wadpipe.engine import bodies, specials, triggers
 from wadpipe.model import rules
 from wadpipe.model.grouping import grouped
 
@@ -67,7 +67,9 @@ class _Faces:
 
     def middles(self) -> Mask:
         """Of solid walls, and of a door's tracks, which show once it opens."""
-        shows = (self._ceiling - self._floor >= _SMALLEST) | self._doors[self._near]
+        # A sector that moves, and starts too low to enter, may be gone before anyone sees into it.
+        least = np.where(self._terrain.moves[self._near], bodies.PLAYER.height, _SMALLEST)
+        shows = (self._ceiling - self._floor >= least) | self._doors[self._near]
         return np.asarray((self._far < 0) & self._is_bare[_MIDDLE] & shows)
 
     def uppers(self) -> Mask:

@@ -23,9 +23,22 @@ def _solo_maps(terrain: Terrain) -> Mask:
 def exits(terrain: Terrain) -> Findings:
     mod, levels, things = terrain.mod, terrain.levels, terrain.levels.things
     is_exit = terrain.lines_that(triggers.exit_specials(mod.game, mod.target).__contains__)
-    has_exit = terrain.any_in_map(levels.lines, is_exit)
+    walked_over = terrain.lines_that(triggers.WALKED_EXITS.__contains__)
+    is_shut = is_exit & walked_over & (terrain.back < 0)
+    has_exit = terrain.any_in_map(levels.lines, is_exit & ~is_shut)
+    shut = {case.owner: case for case in levels.lines.cases(is_shut)}
     for owner in np.flatnonzero(_solo_maps(terrain) & ~has_exit).tolist():
-        if not _ends_without_line(terrain, owner):
+        if _ends_without_line(terrain, owner):
+            continue
+        if case := shut.get(owner):
+            yield violation(
+                rules.NO_EXIT,
+                f"the exit of {case.level.name} is a line to walk over, but is on a solid wall",
+                case.where,
+                why="no player can cross that line, and nothing else ends the map",
+                fix="give it special 11, which is a switch, or move the exit to a two-sided line",
+            )
+        else:
             types = things["type"][things.starts[owner] : things.ends[owner]]
             yield violation(
                 rules.NO_EXIT,

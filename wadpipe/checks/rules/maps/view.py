@@ -23,7 +23,7 @@ from wadpipe.formats.maps.records import (
     VERTEX,
 )
 
-MAX_VISPLANES, MAX_DRAWSEGS = 128, 256
+MAX_VISPLANES, MAX_DRAWSEGS, MAX_SOLIDSEGS = 128, 256, 32
 EYE = 41  # above the floor
 _WIDTH, _HEIGHT = 320, 168  # the view above the status bar
 _FOCUS = _WIDTH / 2
@@ -67,6 +67,7 @@ class View(NamedTuple):
     visplanes: int
     drawsegs: int  # that it would take to draw everything
     holes: dict[int, int]  # the pixels that are lost for want of drawsegs, by linedef
+    solidsegs: int = 0  # the most at one time
 
 
 Start = tuple[int, int, int]  # x, y and degrees
@@ -78,13 +79,14 @@ Seen = tuple[Sector, list[Wall]]  # a subsector
 
 def view_from(lumps: Mapping[str, bytes], start: Start, sky: bytes, enough: int) -> View:
     """For a player who stands there. A count of at most `enough` visplanes may be overstated."""
-    if not (seen := list(_Walk(lumps, start).subsectors())):
+    walk = _Walk(lumps, start)
+    if not (seen := list(walk.subsectors())):
         return View(0, 0, {})
     eye = min(seen[0][0].floor + EYE, seen[0][0].ceiling - 4)
-    rough = _draw(seen, eye, sky, None)
-    if rough.visplanes <= enough and rough.drawsegs <= MAX_DRAWSEGS:
-        return rough
-    return _draw(seen, eye, sky, _Clips(eye, start[2]))
+    view = _draw(seen, eye, sky, None)
+    if view.visplanes > enough or view.drawsegs > MAX_DRAWSEGS:
+        view = _draw(seen, eye, sky, _Clips(eye, start[2]))
+    return view._replace(solidsegs=walk.solidsegs)
 
 
 class _Walk:
@@ -94,6 +96,7 @@ class _Walk:
         self._lumps, (self._x, self._y, degrees) = lumps, start
         self._facing = degrees * _TURN // 360
         self._open = (1 << _WIDTH) - 1
+        self._listed = self.solidsegs = 2  # what lies off each side of the screen
         self._sectors = _Sectors(lumps["SECTORS"])
 
     def subsectors(self) -> Iterator[Seen]:
@@ -158,14 +161,24 @@ class _Walk:
                 far = _SIDEDEF.unpack_from(lumps["SIDEDEFS"], sides[~side & 1] * SIDEDEF.itemsize)
                 back = self._sectors[far[3]]
             if not back or back.ceiling <= front.floor or back.floor >= front.ceiling:
-                self._open &= ~columns
+                self._fill(columns)
             elif back == front and near[2] == _NONE:
                 continue  # there is nothing to draw
             while columns:
                 run = columns & ~(columns + (columns & -columns))
                 walls.append((run, ends, back, line, near))
                 columns ^= run
+        self.solidsegs = max(self.solidsegs, self._listed)
         return [(front, walls)] if front else []
+
+    def _fill(self, columns: int) -> None:
+        """The engine lists the runs of filled columns (R_ClipSolidWallSegment).
+
+        Whenever it joins some, it copies one entry too many, which stays in the list.
+        """
+        before, after = self._open, self._open & ~columns
+        more = (after & ~(after << 1)).bit_count() - (before & ~(before << 1)).bit_count()
+        self._open, self._listed = after, self._listed + (more + 1 if more < 0 else more)
 
 
 class _Sectors(dict[int, Sector]):

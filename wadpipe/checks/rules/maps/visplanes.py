@@ -6,7 +6,7 @@ from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
 from wadpipe.checks.registry import Findings, check, level_on, violation
 from wadpipe.checks.rules.maps.levels import Levels
-from wadpipe.checks.rules.maps.view import MAX_DRAWSEGS, MAX_VISPLANES, view_from
+from wadpipe.checks.rules.maps.view import MAX_DRAWSEGS, MAX_SOLIDSEGS, MAX_VISPLANES, view_from
 from wadpipe.maps.plan import has_extended_nodes
 from wadpipe.model import rules
 from wadpipe.model.wording import count
@@ -38,6 +38,15 @@ def first_view(mod: CheckedMod, levels: Levels) -> Findings:
                 "and crashes",
                 fix="put fewer heights, flats and light levels in sight, or turn the start",
                 mild=view.visplanes <= MAX_VISPLANES + _DOUBT,
+            )
+        if view.solidsegs > MAX_SOLIDSEGS:
+            yield violation(
+                rules.SOLIDSEGS,
+                f"the view from the start of {level.name} needs {view.solidsegs} solidsegs",
+                things.where(case.owner, [start - things.starts[case.owner]]),
+                why=f"vanilla Doom has room for {MAX_SOLIDSEGS} separate stretches of solid wall "
+                "in a view; Chocolate Doom quits, and DOS Doom may crash",
+                fix="put fewer pillars in sight, or turn the start",
             )
         if sum(view.holes.values()) >= _NOTICED:
             yield violation(
