@@ -177,7 +177,9 @@ def test_pictures_in_tx_start_are_textures(tmp_path):
 def test_thousands_of_places_say_what_is_wrong_at_each(browser, tmp_path):
     things = [(n % 500, n // 30, 0, 4000 + n % 10) for n in range(13_000)]
     things += [(5, 5, 0, 5000 + n) for n in range(100)]
-    browser.open(preview(tmp_path, wads.room(things=things))).each(".finding", "e.open = true")
+    # For vanilla, so many things would be a second finding, about the saved game.
+    page = preview(tmp_path, wads.room(things=things), "--target", "limit-removing")
+    browser.open(page).each(".finding", "e.open = true")
     browser.settle()
     heads = browser.each(".places p", "e.innerText")
     assert (heads[3], heads[-1]) == ("type 4003\n1,300 things", "70 others\n70 things")

@@ -37,7 +37,8 @@ def test_filters_legends_long_texts_and_names(browser, page):
         "-line 7000",
         "+line 16000",
     ]
-    assert browser.each(".added .legend span", "e.textContent") == ["wall", "player start"]
+    legend = browser.each(".added .legend span", "e.textContent")
+    assert legend == ["wall", "line with an action", "player start"]
     assert browser.each(".changed .legend span", "e.textContent") == ["unchanged", "only after"]
     for status, names in (("added", ["MAP02 added"]), ("removed", ["GONE removed"])):
         browser.click(f"[data-status={status}]")
