@@ -143,7 +143,9 @@ class Browser:
     def complaints(self):
         """Everything that reached the console since the page opened."""
         self.run("0")
-        return self.seen("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded")
+        said = self.seen("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded")
+        # Chromium's own remarks, such as that a test typed before autofocus ran, are no faults.
+        return [each for each in said if each.get("entry", {}).get("level") != "info"]
 
     def requests(self):
         urls = [each["request"]["url"] for each in self.seen("Network.requestWillBeSent")]

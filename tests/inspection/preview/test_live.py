@@ -145,7 +145,7 @@ def test_media_load_as_they_come_into_view(browser, served):
     ]
     browser.click(".spot")
     browser.until(
-        "viewer.button && document.querySelector('#viewer .wall').getTotalLength() == 2048"
+        "viewer.button && document.querySelector('#viewer .wall').getTotalLength() == 1536"
     )
     browser.click("[aria-label='Play DSPISTOL']")
     browser.until("!document.querySelector('.play[aria-pressed=true]')")

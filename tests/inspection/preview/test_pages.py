@@ -49,7 +49,7 @@ def test_every_image_loads_with_no_network_and_no_complaint(browser, page):
     # 8 rotations, 4 textures, 4 flats, 2 animations, 2 patches, a graphic and the palette.
     assert browser.each("img", LOADED) == [True] * 22
     assert browser.each("#maps path.wall", "[e.getBBox().width, e.getTotalLength()]") == [
-        [512, 2048]
+        [512, 1536]  # the fourth wall is the exit
     ]
     assert browser.requests() == [page.as_uri()]
     assert browser.complaints() == []

@@ -244,11 +244,14 @@ def test_what_is_lost_is_rounded_cut_or_cleared():
 
 
 def test_a_plain_doom_map_becomes_hexen_with_its_own_nodes(tmp_path):
-    level = compiled(doom((1, 0, 7)), format="hexen")
+    plain = doom((1, 0, 7))
+    # The room's exit is a special of Doom's, which Hexen's format cannot hold.
+    plain["LINEDEFS"] = plain["LINEDEFS"][:48] + bytes(2) + plain["LINEDEFS"][50:]
+    level = compiled(plain, format="hexen")
     assert list(level) == [*ORDER.split(), "BEHAVIOR"]
     assert level["LINEDEFS"][:16] == struct.pack("<3H6B2h", 0, 1, 1, 121, 7, 0, 0, 0, 0, 0, -1)
     assert level["BLOCKMAP"] == ROOM["BLOCKMAP"]
-    assert compiled(level, format="doom") == doom((1, 0, 7))
+    assert compiled(level, format="doom") == plain
     with zdoom(write_map(tmp_path / "a.wad", level)) as play:
         assert len(play().sectors) == 1
 
