@@ -80,7 +80,9 @@ def install_conda(folder: Path, *packages: str) -> None:
 
 def install_wheels(folder: Path, *packages: str | Path) -> None:
     # pip reads markers as on this system, so what only Windows needs has to be named.
-    place = ("--platform", "win_amd64", "--python-version", PYTHON, "--target", folder)
+    # It would take a bare 3.11 for 3.11.0, and pass over wheels that ask for a later patch.
+    version = f"{PYTHON}.{sys.version_info.micro}"
+    place = ("--platform", "win_amd64", "--python-version", version, "--target", folder)
     flags = ("-q", "--no-compile", "--only-binary=:all:")
     run(sys.executable, "-m", "pip", "install", *flags, *place, *packages, "colorama")
     shutil.rmtree(folder / "bin", ignore_errors=True)  # scripts for Linux

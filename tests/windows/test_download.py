@@ -20,20 +20,23 @@ PART_OF_WINDOWS = re.compile(
     r"(api-ms-win-.*|advapi32|bcrypt|bcryptprimitives|crypt32|gdi32|iphlpapi|kernel32|ntdll"
     r"|ole32|oleaut32|pdh|powrprof|psapi|rpcrt4|shell32|shlwapi|user32|version|winmm|ws2_32)\.dll"
 )
-# Each process logs the images that it reads. The first waits for a worker to join in, or a quick
-# computer would finish before one had started.
+# Each process logs the images that it reads. Before the first converts one, it waits for a worker
+# to join in, or a quick computer would finish before one had started.
 SPY = """
 import os, sys, time
 
 role = "worker" if "--multiprocessing-fork" in sys.argv else "parent"
 deadline = time.monotonic() + 60
 
+seen = set()
+
 def spy(event, args):
     if event == "open" and str(args[0]).endswith(".png"):
         with open(f"{role}.log", "a") as log:
             print(os.path.basename(args[0]), file=log)
-        while not os.path.exists("worker.log") and time.monotonic() < deadline:
+        while args[0] in seen and not os.path.exists("worker.log") and time.monotonic() < deadline:
             time.sleep(0.01)
+        seen.add(args[0])
 
 sys.addaudithook(spy)
 """
@@ -93,9 +96,11 @@ def test_workers_convert_part_of_the_sample(wine, unpacked, checkout):
         wine.run(unpacked / "wadpipe.exe", *args, "windows.wad", "--jobs", "2", cwd=checkout)
     finally:
         spy.unlink()
-    parent, worker = ({*(checkout / f"{x}.log").read_text().split()} for x in ("parent", "worker"))
-    # What the parent never read can have reached the WAD only from the worker.
-    assert worker - parent
+    parent, worker = ((checkout / f"{x}.log").read_text().split() for x in ("parent", "worker"))
+    # The parent glances at each image for frames. One that it never opened again can have reached
+    # the WAD only from the worker.
+    assert {parent.count(name) for name in set(parent) - set(worker)} >= {2}
+    assert 1 in {parent.count(name) for name in worker}
     assert (checkout / "windows.wad").read_bytes() == (checkout / "linux.wad").read_bytes()
 
 
