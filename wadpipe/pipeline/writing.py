@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 
 from wadpipe.engine.limits import MAX_DEMO_BYTES, MAX_OUTPUT_DEPTH
 from wadpipe.formats.demos import is_demo
@@ -66,7 +67,8 @@ def guard_output(
         _refuse_input(path, status, inputs)
     if force:
         return
-    old = _type_on_disk(path) if status.st_size else None
+    version = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    old = _type_on_disk(path, version) if status.st_size else None
     if old in (IWAD, GAME_PK3) and file_type != old:
         raise _in_the_way(path, f"is {old}", "a game would be lost")
     # The system lets root write anything, and lets anyone rename over a read-only file.
@@ -116,16 +118,18 @@ def pk3_type(paths: Iterable[str]) -> str:
     return GAME_PK3 if Place(TOP, "IWADINFO") in map(place_of, paths) else ZIP
 
 
-def _type_on_disk(path: str) -> str:
+@lru_cache(1)  # a build asks before its work and after it, and a PK3 is slow to list
+def _type_on_disk(path: str, _version: tuple[int, ...]) -> str:
     try:
         with open(path, "rb") as stream:
             found = type_of(stream.read(_HEAD))
             if found == WAD and is_iwad(path, stream):
                 return IWAD
             if found == ZIP:
-                from wadpipe.formats.pk3.reading import is_release, list_zip
+                from wadpipe.formats.pk3.reading import are_a_release, list_zip
 
-                return RELEASE if is_release(stream) else pk3_type(list_zip(stream))
+                paths = list_zip(stream)
+                return RELEASE if are_a_release(paths) else pk3_type(paths)
             if found == PLAIN:
                 stream.seek(0)
                 return DEMO if is_demo(stream.read(MAX_DEMO_BYTES)) else PLAIN

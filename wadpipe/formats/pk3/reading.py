@@ -84,8 +84,12 @@ def list_zip(stream: BinaryIO) -> list[str]:
 
 
 def is_release(stream: BinaryIO) -> bool:
-    """Whether it is a zip that `wadpipe release` made, which lists its manifest last."""
-    return list_zip(stream)[-1:] == [MANIFEST]
+    return are_a_release(list_zip(stream))
+
+
+def are_a_release(paths: list[str]) -> bool:
+    """Whether a zip's paths are of one that `wadpipe release` made, with its manifest last."""
+    return paths[-1:] == [MANIFEST]
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, stream: BinaryIO) -> bytes:

@@ -109,9 +109,7 @@ class Builder:
         if stamp and stamp.request == request and self._is_current(stamp):
             self._planned = None  # it may be of an edit that has been undone
             return structs.replace(stamp.result, up_to_date=True)
-        # A PK3 seldom has anything to convert.
-        output = self._flags.output or (stamp.result.output if stamp else "")
-        with nullcontext() if is_pk3(output) else self._standby() as standby:
+        with self._standby() as standby:
             plan = self.plan()
             self._before_building(plan)
             built = self.compile(plan, progress, standby)
