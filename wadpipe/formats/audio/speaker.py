@@ -1,5 +1,6 @@
 """DP lumps: PC speaker sound effects, and the text that spells them."""
 
+import re
 import struct
 from typing import Self
 
@@ -39,12 +40,16 @@ def parse_tones(data: bytes) -> SpeakerSound:
     """Read one number a line. `#` and `;` start comments."""
     if len(data) > _MAX_TEXT_BYTES:
         raise LimitError(f"it has {len(data):,} bytes, and the limit is {_MAX_TEXT_BYTES:,}")
-    tones = bytearray()
-    for number, line in enumerate(decode_text(data).split("\n"), 1):
-        for word in line.partition("#")[0].partition(";")[0].split():
-            if not (word.isascii() and word.isdigit() and len(word) < 9 and int(word) < 256):
-                raise FormatError(f"line {number} has {word[:20]!r}, not a tone from 0 to 255")
-            tones.append(int(word))
-            if len(tones) > MAX_TONES:
-                raise LimitError(f"it has more than the {MAX_TONES:,} tones that a lump holds")
-    return SpeakerSound(bytes(tones))
+    text = re.sub(r"[#;].*", "", decode_text(data))
+    words = text.split()
+    if wrong := {word for word in set(words) if not _is_tone(word)}:
+        first = next(found for found in re.finditer(r"\S+", text) if found[0] in wrong)
+        number = text.count("\n", 0, first.start()) + 1
+        raise FormatError(f"line {number} has {first[0][:20]!r}, not a tone from 0 to 255")
+    if len(words) > MAX_TONES:
+        raise LimitError(f"it has more than the {MAX_TONES:,} tones that a lump holds")
+    return SpeakerSound(bytes(map(int, words)))
+
+
+def _is_tone(word: str) -> bool:
+    return word.isascii() and word.isdigit() and len(word) < 9 and int(word) < 256

@@ -34,7 +34,6 @@ from wadpipe.pipeline.build.flags import Flags
 from wadpipe.pipeline.build.jobs import Job, program_version
 from wadpipe.pipeline.build.palette import add_tables, choose_palette
 from wadpipe.pipeline.build.roles import Roles
-from wadpipe.sources.acs import add_libraries
 from wadpipe.sources.base import game_of, load_base
 from wadpipe.sources.folders import listed_paths, path_of, spoken_for
 from wadpipe.sources.inputs import Inputs
@@ -97,7 +96,10 @@ def plan_build(
         taken += reader.files
         if has_errors(reader.problems) and gives_up(found, recipe.file):
             break
-    found += add_libraries(plans, base, inputs, output)
+    if any(plan.source.folder or plan.source.acs for plan in plans):
+        from wadpipe.sources.acs import add_libraries
+
+        found += add_libraries(plans, base, inputs, output)
     try:
         palette = choose_palette(recipe, plans, base, inputs)
         add_tables(recipe, plans, base, game)
