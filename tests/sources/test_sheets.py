@@ -242,6 +242,12 @@ def test_rows_may_reach_into_each_other(project):
     assert list(colours(cut(project, sheet, "NEWS{A..D}0: grid: auto")).values()) == [1, 2, 3, 4]
 
 
+def test_a_speck_that_is_as_far_from_its_picture_as_pictures_stand_is_not_guessed_at(project):
+    whole = [(0, 0, 10, 10), (12, 0, 10, 10), (32, 0, 10, 10), (52, 0, 10, 10)]
+    sheet = boxes((80, 12), *whole, (65, 4, 1, 1))
+    assert "as wide as a gap between two" in refusal(project, sheet, "NEWS{A..D}0: grid: auto").what
+
+
 TAGGED = f.plain_aseprite(range(1, 7), (8, 8), f.tags(("potion", 1, 4, 2), ("back", 0, 1, 1)))
 
 

@@ -195,3 +195,13 @@ def _unstacked(ink: Array, rows: Rows) -> Iterator[Rows]:
         lines[-1].append(box)
         foot = min(foot, box.bottom)
     yield [sorted(line) for line in lines]
+
+
+def is_doubtful(ink: Array, rows: Rows) -> bool:
+    """Whether a gap within some picture is as wide as one that was taken to part two pictures."""
+    between = [after.left - before.right for row in rows for before, after in pairwise(row)]
+    within = [0]
+    for box in chain(*rows):
+        columns = _spans(ink[box.top : box.bottom, box.left : box.right].T)
+        within += [after[0] - before[1] for before, after in pairwise(columns)]
+    return bool(between) and max(within) >= max(min(between), 1)

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from wadpipe.convert.image import image_notes
 from wadpipe.convert.image.background import cut_out
-from wadpipe.convert.image.gaps import Rows, Span, baseline, find_cells
+from wadpipe.convert.image.gaps import Rows, Span, baseline, find_cells, is_doubtful
 from wadpipe.convert.image.images import convert_decoded
 from wadpipe.convert.image.quantize import CYAN, find_mask
 from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Raster, rgba
@@ -303,6 +303,11 @@ def _cuts_art(raster: Raster, layout: _Layout) -> bool:
 def _by_gaps(frame: ImageFile, cut: Cut, spec: Spec) -> list[list[_Cell]]:
     cleared, ink, is_guess = _background(frame, spec)
     rows = find_cells(ink, cut.count, is_font=cut.is_font)
+    if not cut.is_font and sum(map(len, rows)) == cut.count and is_doubtful(ink, rows):
+        what = "a gap within one of its pictures is as wide as a gap between two"
+        why = "`grid: auto` could give a loose part to the wrong picture"
+        fix = "leave wider gaps between the pictures, or give `grid` the size of a cell"
+        raise WadpipeError(error(rules.BAD_OPTION, what, why=why, fix=fix))
     has_holes = spec.task in ("sprite", "graphic") and spec.options.transparent != "none"
 
     def cell(box: Box, offset: tuple[int, int] | None) -> _Cell:
