@@ -153,6 +153,7 @@ def test_a_release_inside_the_folder_verifies_until_a_file_changes(tmp_path):
 
 
 @pytest.mark.parametrize(("suffix", "flag"), [("pk3", "-file"), ("ipk3", "-iwad")])
+@pytest.mark.usefixtures("freedoom2")  # which `play` falls back on
 def test_play_hands_the_pk3_to_the_engine(tmp_path, suffix, flag):
     recipe = RECIPE.replace("pk3", suffix) % ""
     write(tmp_path, {"maps/hub.wad": wads.room(), "wadpipe.yaml": recipe})
