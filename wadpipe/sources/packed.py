@@ -69,9 +69,9 @@ def read_carried(path: str, inputs: Inputs) -> dict[str, bytes]:
 
 def _is_release(paths: Sequence[str]) -> bool:
     """A release has its mod first, and then what is only handed out."""
-    from wadpipe.formats.pk3.reading import MANIFEST
+    from wadpipe.formats.pk3.reading import are_a_release
 
-    if len(paths) < 2 or paths[-1] != MANIFEST:
+    if len(paths) < 2 or not are_a_release(paths):
         return False
     return is_pk3(paths[0]) or paths[0].lower().endswith("wad")
 

@@ -7,7 +7,7 @@ import struct
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -87,9 +87,9 @@ def is_release(stream: BinaryIO) -> bool:
     return are_a_release(list_zip(stream))
 
 
-def are_a_release(paths: list[str]) -> bool:
+def are_a_release(paths: Sequence[str]) -> bool:
     """Whether a zip's paths are of one that `wadpipe release` made, with its manifest last."""
-    return paths[-1:] == [MANIFEST]
+    return bool(paths) and paths[-1] == MANIFEST
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, stream: BinaryIO) -> bytes:
