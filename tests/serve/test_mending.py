@@ -86,10 +86,5 @@ def test_a_project_that_opens_with_an_error_can_be_given_a_file(browser, tmp_pat
     write(tmp_path, {"moss.png": flat_png(3)})
     with served(cwd=write(tmp_path / "mod", WISPS | {"wadpipe.yaml": recipe})) as client:
         page = Page(browser, client.address)
-        page.press("Add files")
-        page.choose("#add select", "flats")
-        field = browser.call("Runtime.evaluate", expression=page.shows("#add input"))["result"]
-        files = [str(tmp_path / "moss.png")]
-        browser.call("DOM.setFileInputFiles", files=files, objectId=field["objectId"])
-        page.press("Add")
+        page.add("flats", tmp_path / "moss.png")
         page.shows("#flats", "MOSS")

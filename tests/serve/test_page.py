@@ -229,12 +229,7 @@ def test_files_can_be_chosen_in_place_of_a_drop(browser, mod, tmp_path):
     write(tmp_path, {"moss.png": flat_png(3)})
     with served(cwd=mod) as client:
         page = Page(browser, client.address)
-        page.press("Add files")
-        page.choose("#add select", "flats")
-        field = browser.call("Runtime.evaluate", expression=page.shows("#add input"))["result"]
-        files = [str(tmp_path / "moss.png")]
-        browser.call("DOM.setFileInputFiles", files=files, objectId=field["objectId"])
-        page.press("Add")
+        page.add("flats", tmp_path / "moss.png")
         page.shows("#flats", "MOSS")
 
 

@@ -146,6 +146,14 @@ class Page:
         change = "e.dispatchEvent(new Event('change'))"
         self.run(f"(e => (e.value = {json.dumps(value)}, {change}))({self.shows(selector)})")
 
+    def add(self, kind, file):
+        """Through the Add files dialog, in Chromium."""
+        self.press("Add files")
+        self.choose("#add select", kind)
+        field = self.browser.call("Runtime.evaluate", expression=self.shows("#add input"))["result"]
+        self.browser.call("DOM.setFileInputFiles", files=[str(file)], objectId=field["objectId"])
+        self.press("Add")
+
     def edit(self, name, mirrored=False):
         image = "img.mirrored" if mirrored else "img:not(.mirrored)"
         self.click(f"button.art[data-kind][data-name={json.dumps(name)}]:has({image})")

@@ -308,7 +308,7 @@ def test_a_path_is_found_in_metadata_and_in_any_encoding(tmp_path):
 def test_a_path_is_not_seen_where_there_is_none():
     assert not OwnFolders("/m").is_named_in(b"\0\x90/m/\x80")
     assert OwnFolders("/m").is_named_in(b"from /m/art")
-    assert not OwnFolders("/work/mod").is_named_in(b"example.org/work/mod/ /work/models/")
+    assert not OwnFolders("/doom/mod").is_named_in(b"example.org/doom/mod/ /doom/models/")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
