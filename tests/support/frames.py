@@ -36,10 +36,10 @@ def tile_cel(number, places):
     return 0x2005, head + masks + zlib.compress(places.tobytes())
 
 
-def tileset(tiles):
+def tileset(tiles, flags=6):
     tiles = np.asarray(tiles, np.uint8)
     packed = zlib.compress(tiles.tobytes())
-    head = struct.pack("<IIIHH16x", 0, 6, len(tiles), tiles.shape[2], tiles.shape[1])
+    head = struct.pack("<IIIHH16x", 0, flags, len(tiles), tiles.shape[2], tiles.shape[1])
     return 0x2023, head + _text("") + struct.pack("<I", len(packed)) + packed
 
 

@@ -154,14 +154,19 @@ def test_blend_modes(blend, expected):
     assert colours(read_image(data).raster) == [[[*expected, 255], [100, 50, 255, 255]]]
 
 
-def tiled(*places):
-    tiles = f.tileset([[[0, 0], [0, 0]], [[1, 2], [3, 4]]])
+def tiled(*places, first=0, flags=6):
+    tiles = f.tileset([[[first] * 2] * 2, [[1, 2], [3, 4]]], flags)
     return f.aseprite((8, 2), [[f.palette(), tiles, f.layer(kind=2), f.tile_cel(0, [places])]])
 
 
 def test_a_tilemap_is_laid_with_its_flips():
     expected = [[1, 2, -1, -1, 2, 1, 3, 4], [3, 4, -1, -1, 4, 3, 1, 2]]
     assert indices(tiled(1, 0, 1 | 1 << 31, 1 | 1 << 30)) == [expected]
+
+
+def test_the_first_tile_is_art_in_a_tileset_of_the_old_kind():
+    expected = [[9, 9, -1, -1, 1, 2, -1, -1], [9, 9, -1, -1, 3, 4, -1, -1]]
+    assert indices(tiled(0, 0xFFFFFFFF, 1, first=9, flags=2)) == [expected]
 
 
 @pytest.mark.parametrize(
@@ -171,8 +176,11 @@ def test_a_tilemap_is_laid_with_its_flips():
         *(f.aseprite((1, 1), [[f.layer(blend=x), f.cel(0, [[RED]])]], depth=32) for x in (12, 99)),
         f.psd([[[1]]] * 3, resources={1057: b"\0\0\0\1\0"}),
         f.psd([[[1]]] * 4, mode=4),
+        f.psd([[[0, 0]]] * 3, layers=1),
+        f.psd([[[255, 255]]] * 3, layers=1),
+        f.psd([[[0, 0]]] * 4, layers=-1),
     ],
-    ids=["diagonal", "hue", "unknown", "no merged picture", "CMYK"],
+    ids=["diagonal", "hue", "unknown", "no merged picture", "CMYK", "black", "white", "holes"],
 )
 def test_what_is_not_drawn_says_to_export_it(data):
     with pytest.raises(UnsupportedError) as caught:
@@ -200,6 +208,33 @@ def test_a_psd_gives_its_merged_picture(packed):
     plain = f.psd(planes[:3], packed=packed)
     pillows = np.asarray(Image.open(io.BytesIO(plain)).convert("RGBA"))
     assert colours(read_image(plain).raster) == pillows.tolist()
+
+
+@pytest.mark.parametrize("more", [[], [[200, 150, 130, 255], CLEAR]], ids=["glass", "edge"])
+def test_a_psd_that_is_not_laid_on_white_keeps_its_soft_colours(more):
+    pixels = [[200, 150, 130, 128], *more]  # as Krita saves them
+    data = f.psd(np.array(pixels).T[:, None], layers=-1)
+    assert colours(read_image(data).raster) == [pixels]
+
+
+def test_a_black_psd_is_art_if_photoshop_merged_it_or_it_has_no_layers():
+    for more in {}, {"layers": 1, "resources": {1057: b"\0\0\0\1\1"}}:
+        assert colours(read_image(f.psd([[[0]]] * 3, **more)).raster) == [[[0, 0, 0, 255]]]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (f.psd([[[1]]] * 4, mode=4), "mode is CMYK"),
+        (f.psd([[[1]]] * 3, depth=16), "16 bits"),
+        (b"8BPS\0\2" + f.psd([[[1]]] * 3)[6:], "PSB"),
+        (f.aseprite((1, 1), [[f.layer(blend=16), f.cel(0, [[[1, 1]]])]], depth=16), "Addition"),
+    ],
+    ids=range(4),
+)
+def test_a_file_that_must_be_exported_is_told_why(data, words):
+    with pytest.raises(UnsupportedError, match=words):
+        read_image(data)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import numpy as np
 from wadpipe.formats.picture.grid import Array
 
 NORMAL = 0
-HUE, SATURATION, COLOUR, LUMINOSITY = WHOLE_COLOUR_MODES = (12, 13, 14, 15)
+HUE, SATURATION, COLOUR, LUMINOSITY, ADDITION = range(12, 17)
 
 
 def times(a: Array | int, b: Array | int) -> Array:
@@ -73,7 +73,7 @@ MODES: dict[int, Callable[[Array, Array], Array]] = {
     11: lambda below, above: below + above - 2 * times(below, above),
     COLOUR: lambda below, above: _as_bright(above / 255, below / 255),
     LUMINOSITY: lambda below, above: _as_bright(below / 255, above / 255),
-    16: lambda below, above: np.minimum(below + above, 255),
+    ADDITION: lambda below, above: np.minimum(below + above, 255),
     17: lambda below, above: np.maximum(below - above, 0),
     18: _divided,
 }

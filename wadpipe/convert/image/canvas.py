@@ -3,7 +3,16 @@
 import numpy as np
 
 from wadpipe.convert.image.blending import NORMAL, blended
-from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Paletted, Raster, bands, rgba
+from wadpipe.convert.image.raster import (
+    COLOUR,
+    OPAQUE,
+    Direct,
+    Paletted,
+    Raster,
+    bands,
+    paletted_with_alpha,
+    rgba,
+)
 from wadpipe.formats.picture.grid import Array
 
 
@@ -60,13 +69,5 @@ class Canvas:
             unused = np.flatnonzero(table == 0)
             if (len(unused) or is_drawn.all()) and np.array_equal(table[indices], colours):
                 rows = np.where(is_drawn, self.indices, np.uint8(unused.max(initial=0)))
-                return paletted(rows, table.astype("<u4").tobytes())
+                return paletted_with_alpha(rows, table.astype("<u4").tobytes())
         return Direct(width, height, np.where(is_drawn, self.pixels, np.uint32(0)))
-
-
-def paletted(rows: Array, palette: bytes) -> Paletted:
-    """`palette` has RGBA for each of 256 indices."""
-    colours = bytearray(palette)
-    del colours[3::4]
-    height, width = rows.shape
-    return Paletted(width, height, rows.tobytes(), 0, width, bytes(colours), palette[3::4])

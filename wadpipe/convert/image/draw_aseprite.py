@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wadpipe.convert.image import blending
-from wadpipe.convert.image.canvas import Canvas, paletted
-from wadpipe.convert.image.raster import Direct, Raster
+from wadpipe.convert.image.canvas import Canvas
+from wadpipe.convert.image.raster import Direct, Raster, paletted_with_alpha
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError, UnsupportedError
 from wadpipe.formats.picture.animation import check_total
@@ -18,6 +18,12 @@ from wadpipe.model.grouping import grouped
 _TYPES = {1: "u1", 2: "<u2", 4: "<u4"}
 # Versions of Aseprite differ over these two, so a file does not say what its author saw.
 _UNDRAWN = {blending.HUE: "Hue", blending.SATURATION: "Saturation"}
+# Grey has no hue, and Aseprite draws Addition there as Exclusion.
+_UNDRAWN_IN_GREY = {
+    blending.COLOUR: "Color",
+    blending.LUMINOSITY: "Luminosity",
+    blending.ADDITION: "Addition",
+}
 
 
 def aseprite_frames(file: Aseprite, wanted: Sequence[int]) -> Iterator[Raster]:
@@ -57,13 +63,8 @@ def _unpacking(pixels: Pixels) -> int:
 
 
 def _drawn(file: Aseprite, frame: Frame, members: dict[int, list[int]], group: int) -> Raster:
-    def order(place: int) -> tuple[bool, int, int]:
-        z = frame.cels[numbers[place]].z if numbers[place] in frame.cels else 0
-        return not file.layers[numbers[place]].is_background, place + z, z
-
-    canvas, numbers = Canvas(file.width, file.height), members.get(group, [])
-    for place in sorted(range(len(numbers)), key=order):
-        number = numbers[place]
+    canvas = Canvas(file.width, file.height)
+    for number in _bottom_up(file, frame, members.get(group, [])):
         layer, cel = file.layers[number], frame.cels.get(number)
         if not layer.is_shown:
             continue
@@ -76,13 +77,21 @@ def _drawn(file: Aseprite, frame: Frame, members: dict[int, list[int]], group: i
     return canvas.raster()
 
 
+def _bottom_up(file: Aseprite, frame: Frame, numbers: list[int]) -> list[int]:
+    """A cel's z-index moves it past that many layers, hidden or not, but never the background."""
+    ranks = {}
+    for place, number in enumerate(numbers):
+        z = frame.cels[number].z if number in frame.cels else 0
+        ranks[number] = not file.layers[number].is_background, place + z, z
+    return sorted(numbers, key=ranks.__getitem__)
+
+
 def _mode(file: Aseprite, layer: Layer) -> int:
-    # Grey has no hue, and Aseprite draws Addition there as Exclusion.
-    is_odd = file.bytes_each == 2 and layer.blend in (*blending.WHOLE_COLOUR_MODES, 16)
-    if is_odd or (layer.blend != blending.NORMAL and layer.blend not in blending.MODES):
-        name = _UNDRAWN.get(layer.blend)
-        raise _undrawn(layer, f"the blend mode {name}" if name else "a blend mode")
-    return layer.blend
+    is_known = layer.blend == blending.NORMAL or layer.blend in blending.MODES
+    if is_known and not (file.bytes_each == 2 and layer.blend in _UNDRAWN_IN_GREY):
+        return layer.blend
+    name = (_UNDRAWN | _UNDRAWN_IN_GREY).get(layer.blend)
+    raise _undrawn(layer, f"the blend mode {name}" if name else "a blend mode")
 
 
 def _undrawn(layer: Layer, feature: str) -> UnsupportedError:
@@ -99,7 +108,7 @@ def _art(file: Aseprite, frame: Frame, layer: Layer, cel: Cel) -> Raster:
         palette = bytearray(frame.palette)
         if not layer.is_background:
             palette[4 * file.hole + 3] = 0
-        return paletted(rows, bytes(palette))
+        return paletted_with_alpha(rows, bytes(palette))
     if file.bytes_each == 2:
         rows = rows.astype(np.uint32)
         rows = (rows & 255) * 0x010101 | rows >> 8 << 24
@@ -117,6 +126,8 @@ def _tiled(file: Aseprite, layer: Layer, cel: Cel) -> Array:
         raise _undrawn(layer, "its tiles in another file")
     number_bits, x_bit, y_bit, diagonal_bit = cel.masks
     places = _rows(cel.pixels, 4)
+    is_empty = places == tileset.no_tile
+    places = np.where(is_empty, 0, places)
     if (places & diagonal_bit).any():
         raise _undrawn(layer, "a tile that is flipped diagonally")
     width, height = tileset.pixels.width, tileset.tile_height
@@ -127,6 +138,6 @@ def _tiled(file: Aseprite, layer: Layer, cel: Cel) -> Array:
     for bit, axis in ((x_bit, 2), (y_bit, 1)):
         is_flipped = places & bit != 0
         laid[is_flipped] = np.flip(laid[is_flipped], axis)
-    laid[places & number_bits == 0] = file.hole if file.bytes_each == 1 else 0
+    laid[is_empty] = file.hole if file.bytes_each == 1 else 0
     rows: Array = laid.swapaxes(1, 2).reshape(len(places) * height, -1)
     return rows

@@ -14,7 +14,7 @@ from wadpipe.convert.image import image_notes
 from wadpipe.convert.image.background import HALF_OPAQUE, Cutout, least_alpha
 from wadpipe.convert.image.placing import has_tall_pixels, painted_box
 from wadpipe.convert.image.quantize import find_mask
-from wadpipe.convert.image.raster import OPAQUE, Direct, Paletted, Raster, colour_codes, rgba
+from wadpipe.convert.image.raster import OPAQUE, Direct, Paletted, colour_codes, rearranged, rgba
 from wadpipe.engine.games.doom_lumps import SCREEN
 from wadpipe.engine.limits import MAX_IMAGE_PIXELS, MAX_SIDE
 from wadpipe.formats.picture.grid import Array
@@ -107,23 +107,10 @@ def trimmed(art: Art, spec: Spec) -> Art:
 
 
 def _rearranged(cutout: Cutout, change: Callable[[Array], Array]) -> Cutout:
-    """With the same change to its pixels and its mask. Indices stay indices."""
-    raster = cutout.raster
+    """With the same change to its pixels and its mask."""
     mask = None if cutout.mask is None else np.ascontiguousarray(change(cutout.mask))
     mask = None if mask is None or mask.all() else mask
-    return structs.replace(cutout, raster=_with_rows(raster, change(_rows(raster))), mask=mask)
-
-
-def _rows(raster: Raster) -> Array:
-    return raster.rows() if isinstance(raster, Paletted) else raster.pixels
-
-
-def _with_rows(raster: Raster, rows: Array) -> Raster:
-    height, width = rows.shape
-    if isinstance(raster, Direct):
-        return Direct(width, height, np.ascontiguousarray(rows))
-    data = rows.tobytes()
-    return structs.replace(raster, width=width, height=height, data=data, start=0, stride=width)
+    return structs.replace(cutout, raster=rearranged(cutout.raster, change), mask=mask)
 
 
 def _moved(offset: tuple[int, int] | None, x: int, y: int) -> tuple[int, int] | None:
@@ -223,7 +210,7 @@ def _padded(art: Art, size: tuple[int, int], spec: Spec) -> Art:
         bar = index
     else:
         raster = Direct(*art.size, rgba(raster))
-    raster = _with_rows(raster, np.pad(_rows(raster), margins, constant_values=bar))
+    raster = rearranged(raster, lambda rows: np.pad(rows, margins, constant_values=bar))
     cutout = structs.replace(cutout, raster=raster, mask=None if mask.all() else mask)
     return Art(cutout, _moved(art.offset, left, top))
 

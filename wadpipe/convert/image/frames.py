@@ -9,9 +9,9 @@ from contextlib import contextmanager
 import numpy as np
 from msgspec import structs
 
-from wadpipe.convert.image.canvas import Canvas, paletted
+from wadpipe.convert.image.canvas import Canvas
 from wadpipe.convert.image.draw_aseprite import aseprite_frames
-from wadpipe.convert.image.raster import Direct, Raster, grey_ramp
+from wadpipe.convert.image.raster import Direct, Raster, grey_ramp, paletted
 from wadpipe.convert.image.read_png import png_raster
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.animation import Layout, apng_layouts, check_total, gif_layouts
@@ -75,12 +75,7 @@ def _gif_part(layout: Layout) -> Raster:
     file = b"".join([b"GIF87a", size, b"\0\0\0,\0\0\0\0", size, flags, *layout.stream, b";"])
     with _pillows_faults():
         rows = np.asarray(Image.open(io.BytesIO(file), formats=["GIF"]))
-    palette = np.full((256, 4), 255, np.uint8)
-    colours = (layout.colours or grey_ramp(8)).ljust(768, b"\0")
-    palette[:, :3] = np.frombuffer(colours, np.uint8).reshape(256, 3)
-    if layout.hole is not None:
-        palette[layout.hole, 3] = 0
-    return paletted(rows, palette.tobytes())
+    return paletted(rows, layout.colours or grey_ramp(8), layout.hole)
 
 
 def _webp_frames(data: bytes, count: int) -> Iterator[Raster]:

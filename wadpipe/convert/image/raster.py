@@ -1,9 +1,10 @@
 """An image file's pixels, before they are matched to the game's palette."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wadpipe.formats.picture.grid import Array
 
@@ -39,6 +40,31 @@ class Direct(Struct, frozen=True, gc=False):
 
 
 Raster = Paletted | Direct
+
+
+def paletted(rows: Array, colours: bytes, hole: int | None = None) -> Paletted:
+    """An index past a short palette shows as black in other programs, so it does here."""
+    height, width = rows.shape
+    alphas = b"" if hole is None else b"\xff" * hole + b"\0"
+    return Paletted(width, height, rows.tobytes(), 0, width, colours.ljust(768, b"\0"), alphas)
+
+
+def paletted_with_alpha(rows: Array, palette: bytes) -> Paletted:
+    """`palette` has RGBA for each index."""
+    colours = bytearray(palette)
+    del colours[3::4]
+    alphas = palette[3::4].ljust(256, b"\xff")
+    return structs.replace(paletted(rows, bytes(colours)), alphas=alphas)
+
+
+def rearranged(raster: Raster, change: Callable[[Array], Array]) -> Raster:
+    """With its rows of pixels cut, turned or padded. Indices stay indices."""
+    rows = change(raster.rows() if isinstance(raster, Paletted) else raster.pixels)
+    height, width = rows.shape
+    if isinstance(raster, Direct):
+        return Direct(width, height, np.ascontiguousarray(rows))
+    data = rows.tobytes()
+    return structs.replace(raster, width=width, height=height, data=data, start=0, stride=width)
 
 
 @cache

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec import Struct, structs
 
-from wadpipe.convert.image.raster import OPAQUE, Direct, Paletted, Raster, bands, grey_ramp
+from wadpipe.convert.image.raster import (
+    OPAQUE,
+    Direct,
+    Paletted,
+    Raster,
+    bands,
+    grey_ramp,
+    paletted,
+    paletted_with_alpha,
+)
 from wadpipe.convert.image.read_png import png_raster
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
@@ -138,15 +147,15 @@ def _decode(image: "PillowFile", data: bytes) -> ImageFile:
 
 
 def _paletted(image: "Image") -> Paletted:
-    width, height = image.size
-    rgba = bytes(image.getpalette("RGBA") or ()) if image.mode == "P" else b""
-    colours, alphas = bytearray(rgba), bytearray(rgba[3::4].ljust(256, b"\xff"))
-    del colours[3::4]
-    if isinstance(key := image.info.get("transparency"), int):
-        alphas[key] = 0
-    # An index past a short palette shows as black in other programs, so it does here.
-    table = bytes(colours).ljust(768, b"\0") if rgba else grey_ramp(8)
-    return Paletted(width, height, image.tobytes(), 0, width, table, bytes(alphas), bool(rgba))
+    palette = bytes(image.getpalette("RGBA") or ()) if image.mode == "P" else b""
+    if palette:
+        raster = paletted_with_alpha(np.asarray(image), palette)
+    else:
+        raster = structs.replace(paletted(np.asarray(image), grey_ramp(8)), chosen=False)
+    alphas = bytearray(raster.alphas.ljust(256, b"\xff"))
+    if isinstance(hole := image.info.get("transparency"), int):
+        alphas[hole] = 0
+    return structs.replace(raster, alphas=bytes(alphas))
 
 
 def _direct(image: "Image") -> Array:

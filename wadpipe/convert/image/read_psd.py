@@ -8,8 +8,7 @@ import struct
 
 import numpy as np
 
-from wadpipe.convert.image.canvas import paletted
-from wadpipe.convert.image.raster import Direct, Raster
+from wadpipe.convert.image.raster import Direct, Raster, paletted
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, UnsupportedError
 from wadpipe.formats.picture.grid import Array
@@ -17,6 +16,7 @@ from wadpipe.formats.picture.png import check_size
 
 _HEADER = struct.Struct(">4xH6xHIIHH")
 _GREY, _INDEXED, _RGB = 1, 2, 3
+_OTHER_MODES = {0: "Bitmap", 4: "CMYK", 7: "Multichannel", 8: "Duotone", 9: "Lab"}
 _CHANNEL_NAMES, _HOLE, _VERSION = 1006, 1047, 1057  # resources
 
 
@@ -31,8 +31,7 @@ def psd_raster(data: bytes) -> Raster:
 
 def _read(data: memoryview) -> Raster:
     version, count, height, width, depth, mode = _HEADER.unpack_from(data)
-    if version != 1 or depth != 8 or mode not in (_GREY, _INDEXED, _RGB):
-        raise _unread("it is not a PSD of 8-bit RGB, grey or indexed colour")
+    _check_kind(version, depth, mode)
     check_size(width, height)
     palette, rest = _section(data[_HEADER.size :])
     packed_resources, rest = _section(rest)
@@ -41,23 +40,33 @@ def _read(data: memoryview) -> Raster:
     if resources.get(_VERSION, b"")[4:5] == b"\0":
         raise _unread("it was saved without Maximize Compatibility, so it has only its layers")
     colours = 3 if mode == _RGB else 1
-    # A count of layers below zero says that the channel after the colours is the transparency.
-    is_matted = count > colours and layers[4:5].tobytes() >= b"\x80"
-    has_alpha = is_matted or (count > colours and _CHANNEL_NAMES not in resources)
+    layer_count = int.from_bytes(layers[4:6], signed=True)
+    # A count below zero says that the channel after the colours is the transparency.
+    has_alpha = count > colours and (layer_count < 0 or _CHANNEL_NAMES not in resources)
     planes = _planes(rest, count, colours + has_alpha, width, height)
+    if layer_count and _VERSION not in resources and _is_blank(planes):
+        raise _unread("its merged picture is blank, as some programs leave it")
     if mode == _INDEXED:
-        table = np.full((256, 4), 255, np.uint8)
-        table[:, :3] = np.frombuffer(palette, np.uint8).reshape(3, 256).T
-        if (hole := int.from_bytes(resources.get(_HOLE, b"\xff\xff"))) < 256:
-            table[hole, 3] = 0
-        return paletted(planes[0], table.tobytes())
+        table = np.frombuffer(palette, np.uint8).reshape(3, 256).T
+        hole = int.from_bytes(resources.get(_HOLE, b"\xff\xff"))
+        return paletted(planes[0], table.tobytes(), hole if hole < 256 else None)
     pixels = np.full((height, width, 4), 255, np.uint8)
-    for channel in range(3):
-        plane = planes[channel % colours]
-        pixels[..., channel] = _without_white(plane, planes[-1]) if is_matted else plane
     if has_alpha:
-        pixels[..., 3] = planes[-1]
+        pixels[..., 3] = alpha = planes.pop()
+        if layer_count < 0 and _lies_on_white(planes, alpha, _CHANNEL_NAMES in resources):
+            planes = [_without_white(plane, alpha) for plane in planes]
+    pixels[..., :3] = np.dstack(planes)
     return Direct(width, height, pixels.view("<u4")[..., 0])
+
+
+def _check_kind(version: int, depth: int, mode: int) -> None:
+    if version != 1:
+        raise _unread("it is in Photoshop's large format, PSB")
+    if mode not in (_GREY, _INDEXED, _RGB):
+        name = _OTHER_MODES.get(mode, "unknown")
+        raise _unread(f"its colour mode is {name}, and not RGB, grey or indexed")
+    if depth != 8:
+        raise _unread(f"it has {depth} bits in each channel, and not 8")
 
 
 def _unread(what: str) -> UnsupportedError:
@@ -101,8 +110,24 @@ def _planes(data: memoryview, count: int, wanted: int, width: int, height: int) 
     return planes
 
 
+def _is_blank(planes: list[Array]) -> bool:
+    """Only Photoshop says whether it merged the layers. Others may fill in black or white."""
+    return not any(plane.any() for plane in planes) or all(plane.min() == 255 for plane in planes)
+
+
+def _lies_on_white(planes: list[Array], alpha: Array, is_named: bool) -> bool:
+    """Photoshop and GIMP lay the merged picture on white. Krita and ImageMagick do not.
+
+    No file says which, but on white no pixel is darker than the white that shows through it.
+    """
+    if alpha.all() and not is_named:  # pale glass fits both, but the first two name their channels
+        return False
+    darkest = 255 - alpha.astype(np.int16) - 1  # less one for rounding
+    return all((plane >= darkest).all() for plane in planes)
+
+
 def _without_white(plane: Array, alpha: Array) -> Array:
-    """Photoshop lays the merged picture on white, which would show as a halo."""
+    """The white would show as a halo."""
     levels, cover = np.arange(256), np.arange(256)[:, None]
     table = ((levels + cover - 255) * 255 + cover // 2) // np.maximum(cover, 1)
     pure: Array = table.clip(0, 255).astype(np.uint8)[alpha, plane]

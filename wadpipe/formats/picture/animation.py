@@ -17,7 +17,9 @@ _PNG_FRAME = struct.Struct(">4xIIIIHHBB")
 _GIF_BLOCK = re.compile(rb"[!,;]")
 _USUAL_DELAY = 100  # milliseconds, which viewers put in place of a delay of 10 or less
 Disposal = Literal["stays", "is cleared", "is undone"]
-_DISPOSALS: tuple[Disposal, ...] = ("stays", "is cleared", "is undone")
+_PNG_DISPOSALS: tuple[Disposal, ...] = ("stays", "is cleared", "is undone")
+# 4 is not in the standard, but some programs write it for 3.
+_GIF_DISPOSALS: dict[int, Disposal] = {2: "is cleared", 3: "is undone", 4: "is undone"}
 
 
 class Timeline(Struct, frozen=True, gc=False):
@@ -103,7 +105,7 @@ def _gif_layouts(data: bytes) -> tuple[tuple[int, int], list[Layout]]:
             Layout(
                 (x, y, across, down),
                 10 * delay,
-                _DISPOSALS[{2: 1, 3: 2, 4: 2}.get(bits >> 2 & 7, 0)],
+                _GIF_DISPOSALS.get(bits >> 2 & 7, "stays"),
                 [memoryview(data)[start:at]],
                 colours=own or shared,
                 hole=hole if bits & 1 else None,
@@ -149,7 +151,7 @@ def apng_layouts(data: bytes) -> list[Layout]:
             if not (0 < width <= png.width - x and 0 < height <= png.height - y) or disposal > 2:
                 raise FormatError(f"frame {len(layouts) + 1} of the PNG is damaged")
             box, milliseconds = (x, y, width, height), 1000 * delay / (unit or 100)
-            layouts.append(Layout(box, milliseconds, _DISPOSALS[disposal], [], not blend))
+            layouts.append(Layout(box, milliseconds, _PNG_DISPOSALS[disposal], [], not blend))
         elif kind in (b"IDAT", b"fdAT") and layouts:
             layouts[-1].stream.append(body if kind == b"IDAT" else body[4:])
     if len(layouts) != promised:

@@ -25,6 +25,7 @@ _TAG = struct.Struct("<HHBH10x")
 _FRAME_MAGIC = 0xF1FA
 _HAS_OPACITY, _COMPOSES_GROUPS = 1, 2
 _VISIBLE, _BACKGROUND, _REFERENCE = 1, 8, 64
+_LINKS_TILES, _HOLDS_TILES, _ZERO_IS_NO_TILE = 1, 2, 4
 _RAW_CEL, _LINKED_CEL, _PACKED_CEL, _TILEMAP_CEL = range(4)
 _LAYER_KINDS: tuple[Literal["image", "group", "tilemap"], ...] = ("image", "group", "tilemap")
 _DAMAGED = "the Aseprite file is damaged or cut short"
@@ -52,12 +53,13 @@ class Pixels(Struct, frozen=True, gc=False):
         size = self.width * self.height * bytes_each
         if not size:
             return b""
-        try:
-            data = zlib.decompressobj().decompress(self.stream, size) if self.is_packed else None
-        except zlib.error as fault:
-            raise FormatError(f"{_DAMAGED} ({fault})") from None
-        if data is None:
+        if not self.is_packed:
             data = bytes(self.stream[:size])
+        else:
+            try:
+                data = zlib.decompressobj().decompress(self.stream, size)
+            except zlib.error as fault:
+                raise FormatError(f"{_DAMAGED} ({fault})") from None
         if len(data) < size:
             raise FormatError(_DAMAGED)
         return data
@@ -75,6 +77,7 @@ class Cel(Struct, frozen=True, gc=False):
 class Tileset(Struct, frozen=True, gc=False):
     tile_height: int
     pixels: Pixels  # the tiles, one below the other
+    no_tile: int  # what a tilemap has where it is empty
 
 
 class Tag(Struct, frozen=True, gc=False):
@@ -261,6 +264,8 @@ def _read_old_palette(file: Aseprite, body: memoryview, *, is_six_bit: bool) -> 
 
 def _read_tileset(file: Aseprite, body: memoryview) -> None:
     number, flags, count, width, height = _TILESET.unpack_from(body)
-    at = _text(body, _TILESET.size)[1] + (8 if flags & 1 else 0)
-    if flags & 2 and count and width and height:
-        file.tilesets[number] = Tileset(height, Pixels(width, height * count, body[at + 4 :]))
+    at = _text(body, _TILESET.size)[1] + (8 if flags & _LINKS_TILES else 0)
+    if flags & _HOLDS_TILES and count and width and height:
+        pixels = Pixels(width, height * count, body[at + 4 :])
+        no_tile = 0 if flags & _ZERO_IS_NO_TILE else 0xFFFFFFFF
+        file.tilesets[number] = Tileset(height, pixels, no_tile)
