@@ -126,6 +126,7 @@ class Spec(Struct, frozen=True, array_like=True, gc=False):
     misses_iwad: bool = False  # none is named, and this picture could take its place from one
     may_be_mirrored: bool = False  # a sprite to be trimmed, which the engine also draws flipped
     drawn_for: bytes = b""  # the palette of a lump's indices, if it is not the project's
+    is_archived: bool = False  # from a WAD or a PK3, so its author saw it as the engine draws it
 
 
 class Box(NamedTuple):

@@ -372,7 +372,7 @@ IMAGE_FORMAT = Rule(
 )
 TURNED_IMAGE = Rule(
     "turned-image",
-    "A JPEG that is kept is stored turned or mirrored, and the engine does not right it.",
+    "A JPEG or PNG that is kept is stored turned or mirrored, and the engine does not right it.",
     "Save it again the right way up, or set `format: doom`.",
     allow="spares",
 )

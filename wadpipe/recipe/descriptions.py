@@ -238,8 +238,13 @@ options. These rules hold for every kind:
   skipped. Any other file that cannot be used is an error.
 
 Images may be PNG, BMP, GIF, PCX, PPM, TGA, JPEG, WebP, QOI or DDS. A cut or damaged file is an
-error, and so is a BMP with a rare layout of channels. Gamma and colour profiles are ignored, and a
-JPEG is turned as its EXIF tag says.
+error, and so is a BMP with a rare layout of channels.
+
+A photograph is taken as a browser shows it. A JPEG or a still PNG is turned as its EXIF tag says,
+unless the PNG has an offset or is listed in a `wadinfo.txt`. The colours of a JPEG or a lossy WebP
+follow its profile, such as Display P3, Adobe RGB or CMYK. In any other file, gamma and profiles are
+ignored, so that art in the palette keeps its numbers. Engines ignore all these tags, and so does
+wadpipe in a picture that comes from a WAD or a PK3, lies in `hires/`, or has `format: keep`.
 
 An `.aseprite`, `.ase` or `.psd` file is an image too, unless an exported image of that name, or of
 any of its frames, lies beside it. A PSD gives its merged picture, so it must be 8-bit RGB, grey or
@@ -631,11 +636,11 @@ Whether to convert a file to Doom's own format, `doom`, or to store it as it is,
 is `keep` for maps, and on `zdoom` for what that engine reads itself.
 
 For an image, `keep` needs `zdoom`, and is the default there for a PNG, which gets its offset in a
-grAb chunk, and for a JPEG that needs no offset and no turning. Any other image becomes a
-full-colour PNG there, unless Doom's format holds it exactly. So does one that an option changes,
-or that has `transparent` or a cyan background, as the engine knows no key colour. `doom`, `match`,
-`dither`, `avoid` or `split` matches it to the palette instead. Beside an explicit `keep`, no option
-of a picture but `offset` and `nudge` does anything.
+grAb chunk, and for a JPEG that needs no offset. Any other image becomes a full-colour PNG there,
+unless Doom's format holds it exactly. So does one that an option changes, that must be turned or
+have its colours corrected, or that has `transparent` or a cyan background, as the engine knows no
+key colour. `doom`, `match`, `dither`, `avoid` or `split` matches it to the palette instead. Beside
+an explicit `keep`, no option of a picture but `offset` and `nudge` does anything.
 
 For a song, `keep` leaves MIDI as MIDI, and `doom` makes it MUS, on any target. RMID always loses
 its wrapper. For a sound, `doom` makes Doom's lump on `zdoom` too.

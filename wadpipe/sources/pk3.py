@@ -26,7 +26,7 @@ from wadpipe.formats.pk3.paths import (
     split_path,
 )
 from wadpipe.formats.scripts.table import CUMULATIVE, DATA_LUMPS
-from wadpipe.formats.sniff import picture_size, signature
+from wadpipe.formats.sniff import image_format, picture_size, signature
 from wadpipe.formats.wad import Lump, Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.pk3 import is_cumulative, map_spans, places
@@ -129,6 +129,7 @@ class Pk3Reader(Struct):
         resource = Resource(kind, item.name, data, origin, prefix, path=path)
         seen = place or place_of(split_filter(path)[1]) or by_path
         is_native, is_art = self._target.image_files, self._is_art(path, seen, data)
+        is_art = is_art or self._needs_righting(path, seen, data)
         if is_native and self._rules.is_empty and not is_art:
             return resource
         like = _RANGE_ONLY.get(seen.folder) or KIND_FOLDERS.get(seen.folder, kind)
@@ -163,6 +164,19 @@ class Pk3Reader(Struct):
         is_stock = self._base is not None and seen.name in self._base.own_names
         has_offset = seen.folder == "sprites" or (seen.folder == "graphics" and is_stock)
         return has_offset and not self._is_placed(path, seen)
+
+    def _needs_righting(self, path: str, seen: Place, data: bytes) -> bool:
+        """Whether it is a photograph whose tags say how to show it, which the engine ignores."""
+        if not self._folder or seen.folder not in (*PICTURE_FOLDERS, "flats"):
+            return False
+        kind = image_format(data)
+        if kind == "png" and data.find(b"eXIf", 0, data.find(b"IDAT")) < 0:
+            return False
+        if kind not in ("png", "jpeg", "webp") or split_filter(path)[0]:
+            return False
+        from wadpipe.convert.image.viewing import needs_righting
+
+        return not self._folder.is_finished("textures", seen.name) and needs_righting(data)
 
     def _is_placed(self, path: str, seen: Place) -> bool:
         """Whether a picture with no offset is meant to have none."""

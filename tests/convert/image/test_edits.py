@@ -216,6 +216,12 @@ def test_a_translation_that_zdoom_would_not_take(text):
         parse_translations(text)
 
 
+@pytest.mark.parametrize("text", ["112:112=#[255,0,0]", "127:112=@50[255,0,0]"])
+def test_a_translation_that_would_change_nothing(text):
+    with pytest.raises(FormatError, match="change nothing"):
+        parse_translations(text)
+
+
 def test_true_colour_stays_outside_a_translation_and_alpha_stays_inside():
     pixels = np.array([[[*COLOURS[112], 77], [201, 13, 190, 255]]], np.uint8)
     found = true_colours(saved(pixels), translate="112:127=[1,2,3]:[9,9,9]")

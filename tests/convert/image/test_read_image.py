@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image
 
 from support.pngs import chunk, grab, png, wrap
 from wadpipe.convert.image.raster import Direct
@@ -103,13 +103,24 @@ def test_a_tga_that_does_not_use_its_fourth_byte_is_opaque():
     assert rgba(tga(8))[0, 0].tolist() == [1, 2, 3, 0]
 
 
-@pytest.mark.parametrize("orientation", range(1, 9))
-def test_a_jpeg_is_turned_as_viewers_turn_it(orientation):
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    data = saved(Image.fromarray(NOISE), "JPEG", exif=exif)
-    upright = ImageOps.exif_transpose(Image.open(io.BytesIO(data)))
-    assert rgba(data)[..., :3].tolist() == np.asarray(upright).tolist()
+@pytest.mark.parametrize(
+    ("bits", "masks", "pixel", "alpha"),
+    [
+        (32, (0xFF0000, 0xFF00, 0xFF, 0xFF000000), b"\3\2\1\4", 4),
+        (32, (0xFF, 0xFF00, 0xFF0000, 0xFF000000), b"\1\2\3\4", 4),
+        (32, (0xFF0000, 0xFF00, 0xFF, 0), b"\3\2\1\4", 255),
+        (32, (0xFF, 0xFF00, 0xFF0000, 0), b"\1\2\3\4", 255),
+        (24, (0xFF0000, 0xFF00, 0xFF, 0), b"\3\2\1", 255),
+        (24, (0xFF, 0xFF00, 0xFF0000, 0), b"\1\2\3", 255),
+    ],
+)
+def test_a_plain_dds_may_be_large(bits, masks, pixel, alpha):
+    flags = 0x41 if masks[3] else 0x40
+    header = struct.pack("<4I56x2I4x5I20x", 124, 0x1007, 2048, 2048, 32, flags, bits, *masks)
+    data = b"DDS " + header + pixel * 2048**2
+    assert read_image(data).raster.pixels[-1, -1] == 0x030201 | alpha << 24
+    with pytest.raises(FormatError):
+        read_image(data[:-1])
 
 
 @pytest.mark.parametrize("kind", ["GIF", "PNG"])

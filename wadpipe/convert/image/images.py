@@ -38,7 +38,7 @@ from wadpipe.engine.pictures import WALL_ROWS, drawn_width
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array, Grid, batches
 from wadpipe.formats.picture.pack_posts import pack_pictures, pack_strips
-from wadpipe.formats.picture.png import with_offset
+from wadpipe.formats.picture.png import SIGNATURE, with_offset
 from wadpipe.formats.sniff import FLAT_WIDTH
 from wadpipe.formats.wad import Lump
 from wadpipe.model import rules
@@ -97,9 +97,16 @@ def _decoded(data: bytes, spec: Spec, palette: bytes) -> ImageFile | Diagnostic:
     try:
         if spec.options.edits and (stored := read_stored(data, spec, palette)):
             return stored
-        return structs.replace(read_image(data), file=data)
+        return structs.replace(read_image(data, as_stored=_ignores_tags(data, spec)), file=data)
     except FormatError as fault:
         return image_notes.bad_image(fault)
+
+
+def _ignores_tags(data: bytes, spec: Spec) -> bool:
+    """Whether it is taken as the engine and DeuTex take it, and not as viewers show it."""
+    if spec.is_archived or spec.options.format == "keep":
+        return True
+    return spec.deutex and data.startswith(SIGNATURE)
 
 
 @cache
@@ -286,10 +293,10 @@ def _is_kept(spec: Spec, image: ImageFile, offset: tuple[int, int]) -> bool:
         return spec.options.format == "keep"
     if not spec.target.image_files or spec.deutex or _converting_options(spec.options):
         return False
-    if not image.file:
+    if not image.file or image.corrected or (image.turned and not spec.is_archived):
         return False
     if image.format == "JPEG":
-        return offset == (0, 0) and not image.turned and not spec.options.nudge
+        return offset == (0, 0) and not spec.options.nudge
     return image.format == "PNG"
 
 
@@ -301,7 +308,7 @@ def _keep(job: _Job, image: ImageFile, cutout: Cutout) -> None:
     job.notes += tuple(kept_ignores("an image", x) for x in _converting_options(spec.options))
     if not spec.target.image_files:
         job.notes += (image_notes.kept_too_low(image.format, spec.target),)
-    if image.turned:
+    if image.turned and spec.options.format == "keep" and image.file:
         job.notes += (image_notes.kept_turned(),)
     if spec.options.format is None and spec.task not in RAW_TASKS:
         _mind_background(job, cutout)

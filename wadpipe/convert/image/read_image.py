@@ -16,6 +16,7 @@ from wadpipe.convert.image.raster import (
     grey_ramp,
     paletted,
     paletted_with_alpha,
+    rearranged,
 )
 from wadpipe.convert.image.read_png import png_raster
 from wadpipe.engine import limits
@@ -31,9 +32,18 @@ if TYPE_CHECKING:
 
 # TGA comes last because it has no signature.
 _FORMATS = ("BMP", "GIF", "JPEG", "PPM", "PCX", "WEBP", "QOI", "DDS", "TGA")
-_ORIENTATION = 0x0112
+# A plain DDS's bits for a pixel and masks for its channels, with Pillow's name for them.
+_DDS_LAYOUTS = {
+    (32, (0xFF0000, 0xFF00, 0xFF, 0xFF000000)): "BGRA",
+    (32, (0xFF, 0xFF00, 0xFF0000, 0xFF000000)): "RGBA",
+    (32, (0xFF0000, 0xFF00, 0xFF)): "BGRX",
+    (32, (0xFF, 0xFF00, 0xFF0000)): "RGBX",
+    (24, (0xFF0000, 0xFF00, 0xFF)): "BGR",
+    (24, (0xFF, 0xFF00, 0xFF0000)): "RGB",
+}
+_DDS_PIXELS = 128  # where they start
 # Pillow has no C for some things, and takes minutes over a large file of them: text or deep PPMs,
-# and what it reads a byte at a time, which is run-length BMPs, QOI, plain DDS and junk in a GIF
+# and what it reads a byte at a time, which is run-length BMPs, QOI, 16-bit DDS and junk in a GIF
 # or JPEG.
 _SLOW_DECODERS = ("ppm", "ppm_plain")
 _MAX_SLOW_BYTES = 2**23
@@ -42,10 +52,11 @@ _MAX_READS = 2**22
 
 class ImageFile(Struct, frozen=True, gc=False):
     format: str  # such as "PNG"
-    raster: Raster  # of the first frame, the right way up
+    raster: Raster  # of the first frame
     offset: tuple[int, int] | None = None
     frames: int = 1
     turned: bool = False  # stored on its side or mirrored, as cameras do
+    corrected: bool = False  # by its colour profile
     file: bytes = b""  # if it is the whole of one, which a port may be given as it is
 
 
@@ -59,12 +70,16 @@ class _Metered(io.BytesIO):
         return io.BytesIO.read(self, size)
 
 
-def read_image(data: bytes) -> ImageFile:
+def read_image(data: bytes, *, as_stored: bool = False) -> ImageFile:
+    """As viewers show it; or `as_stored`, which is how an engine draws it."""
     if data.startswith(SIGNATURE):
         png = read_png(data)
         if png.animated:
             return structs.replace(_first_frame("PNG", data), offset=png.offset)
-        return ImageFile("PNG", png_raster(png), png.offset)
+        raster, turned = png_raster(png), png.orientation > 1
+        if turned and not as_stored:
+            raster = _upright(raster, png.orientation)
+        return ImageFile("PNG", raster, png.offset, turned=turned)
     if not data:
         raise FormatError("the file is empty")
     if data.startswith(b"8BPS"):
@@ -87,7 +102,7 @@ def read_image(data: bytes) -> ImageFile:
     try:
         # Its warnings are about the size, which is checked here, and about metadata.
         with warnings.catch_warnings(action="ignore"):
-            return _decode(Image.open(_Metered(data), formats=_FORMATS), data)
+            return _decode(Image.open(_Metered(data), formats=_FORMATS), data, as_stored)
     except (FormatError, MemoryError):
         raise
     except UnidentifiedImageError:
@@ -119,7 +134,9 @@ def _not_an_image(data: bytes) -> str:
     return "it is not a PNG, BMP, GIF, JPEG, PCX, PPM, TGA, WebP, QOI, DDS, PSD or Aseprite image"
 
 
-def _decode(image: "PillowFile", data: bytes) -> ImageFile:
+def _decode(image: "PillowFile", data: bytes, as_stored: bool) -> ImageFile:
+    from wadpipe.convert.image import viewing
+
     check_size(*image.size)
     if len(data) > _MAX_SLOW_BYTES and any(tile[0] in _SLOW_DECODERS for tile in image.tile):
         raise LimitError(f"a PPM that is not 8-bit binary may have {_MAX_SLOW_BYTES:,} bytes")
@@ -130,20 +147,38 @@ def _decode(image: "PillowFile", data: bytes) -> ImageFile:
     is_partial = kind == "GIF" and any(tile[1] != (0, 0, *image.size) for tile in image.tile)
     if is_partial or (kind in ("GIF", "WEBP") and getattr(image, "is_animated", False)):
         return _first_frame(kind, data)
-    turn = image.getexif().get(_ORIENTATION, 1) if kind == "JPEG" else 1
-    image.load()
-    if turn not in range(2, 9) and image.mode in ("P", "L"):
-        return ImageFile(kind, _paletted(image))
-    pixels = _direct(image)
+    turn = viewing.orientation(image)
+    correction = None if as_stored else viewing.colour_correction(image, data)
+    loaded = _loaded(image, data)
+    raster = _raster(correction.apply(loaded) if correction else loaded)
     # Many programs fill the fourth byte with zeros to say that they do not use it.
     unused = kind == "BMP" or (kind == "TGA" and not data[17] & 15)
-    if unused and pixels.max() >> 24 == 0:
-        pixels |= OPAQUE
-    if turned := turn in range(2, 9):
-        pixels = pixels.T if turn > 4 else pixels
-        pixels = pixels[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
-    height, width = pixels.shape
-    return ImageFile(kind, Direct(width, height, np.ascontiguousarray(pixels)), turned=turned)
+    if unused and isinstance(raster, Direct) and raster.pixels.max() >> 24 == 0:
+        raster.pixels[...] |= OPAQUE
+    if turn > 1 and not as_stored:
+        raster = _upright(raster, turn)
+    return ImageFile(kind, raster, turned=turn > 1, corrected=correction is not None)
+
+
+def _loaded(image: "PillowFile", data: bytes) -> "Image":
+    from PIL import Image
+
+    for decoder, _, _, layout in image.tile:
+        if decoder == "dds_rgb" and layout in _DDS_LAYOUTS:  # hundreds of times as fast this way
+            pixels = data[_DDS_PIXELS:]
+            return Image.frombytes(image.mode, image.size, pixels, "raw", _DDS_LAYOUTS[layout])
+    image.load()
+    return image
+
+
+def _upright(raster: Raster, orientation: int) -> Raster:
+    down = -1 if orientation in (3, 4, 7, 8) else 1
+    across = -1 if orientation in (2, 3, 6, 7) else 1
+    return rearranged(raster, lambda rows: (rows.T if orientation > 4 else rows)[::down, ::across])
+
+
+def _raster(image: "Image") -> Raster:
+    return _paletted(image) if image.mode in ("P", "L") else Direct(*image.size, _direct(image))
 
 
 def _paletted(image: "Image") -> Paletted:

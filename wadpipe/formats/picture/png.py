@@ -3,6 +3,7 @@
 import struct
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -10,6 +11,7 @@ from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
+ORIENTATION_TAG = 0x0112  # of EXIF
 GREY, RGB, INDEXED, GREY_ALPHA, RGBA = 0, 2, 3, 4, 6
 CHANNELS = {GREY: 1, RGB: 3, INDEXED: 1, GREY_ALPHA: 2, RGBA: 4}
 _DEPTHS = {GREY: (1, 2, 4, 8, 16), RGB: (8, 16), INDEXED: (1, 2, 4, 8)}
@@ -37,6 +39,7 @@ class Png(Struct, frozen=True, gc=False):
     transparency: bytes  # tRNS
     offset: tuple[int, int] | None  # grAb
     animated: bool
+    orientation: int  # EXIF's number for how viewers turn it, where 1 is upright
 
 
 def read_png(data: bytes) -> Png:
@@ -58,9 +61,23 @@ def read_png(data: bytes) -> Png:
         offset = _GRAB.unpack(grab)
     alphas = chunks.get(b"tRNS", b"")
     animated = b"acTL" in chunks and int.from_bytes(chunks[b"acTL"][:4]) > 1
-    return Png(
-        width, height, depth, colour_type, interlace, stream, colours, alphas, offset, animated
-    )
+    # The tool that gave it an offset showed it as it is stored.
+    turn = _orientation(chunks[b"eXIf"]) if b"eXIf" in chunks and offset is None else 1
+    encoding = width, height, depth, colour_type, interlace
+    return Png(*encoding, stream, colours, alphas, offset, animated, turn)
+
+
+def _orientation(exif: bytes) -> int:
+    """From the first directory of a TIFF header. Viewers pass over one that is damaged."""
+    order = "<" if exif.startswith(b"II") else ">"
+    with suppress(struct.error):
+        (start,) = struct.unpack_from(f"{order}4xI", exif)
+        (count,) = struct.unpack_from(f"{order}H", exif, start)
+        for at in range(start + 2, start + 2 + 12 * count, 12):
+            tag, value = struct.unpack_from(f"{order}H6xH", exif, at)
+            if tag == ORIENTATION_TAG and 1 <= value <= 8:
+                return int(value)
+    return 1
 
 
 def check_size(width: int, height: int) -> None:
@@ -101,6 +118,8 @@ def _read_chunks(data: bytes) -> tuple[dict[bytes, bytes], list[memoryview]]:
                 # Old tools wrote grAb with a wrong checksum, and ports read it all the same.
                 if found != crc and kind != b"grAb":
                     raise FormatError(f"the PNG's {kind.decode()} chunk fails its checksum")
+            elif kind == b"eXIf" and not stream:  # browsers ignore one that follows the pixels
+                chunks[kind] = data[at:end]
             elif kind[0] < 97:  # only chunks named with a small letter may be skipped
                 raise FormatError(f"the PNG has an unknown chunk {kind!r} at byte {at:,}")
             at, kind = end + 12, following

@@ -89,6 +89,11 @@ def _parse(text: str) -> Translation:
                 raise FormatError("palette indices and colours go from 0 to 255")
             if method == "tint" and numbers[0] > 100:
                 raise FormatError("a tint's amount goes from 0 to 100")
+            if method in ("colourise", "tint") and first >= last:
+                raise FormatError(
+                    "it would change nothing, as a run with `#` or `@` goes upwards, and stops "
+                    "one short of its second index"
+                )
             if method == "desaturate":
                 numbers = [min(each, 2.0) for each in numbers]
             return Translation(int(first), int(last), method, tuple(numbers))

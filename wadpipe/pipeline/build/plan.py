@@ -28,7 +28,7 @@ from wadpipe.model.diagnostic import (
 )
 from wadpipe.model.grouping import grouped
 from wadpipe.model.options import Offset, Original, OriginalWall, Spec
-from wadpipe.model.recipe import PathRef, Recipe, Word
+from wadpipe.model.recipe import PathRef, Recipe, Source, Word
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.pipeline.build.flags import Flags
 from wadpipe.pipeline.build.jobs import Job, program_version
@@ -114,7 +114,7 @@ def plan_build(
         found += place_songs(plans, base, target, game)
     originals, roles = _Originals(base), Roles(game, plans)
     jobs = {
-        entry: _job(entry, plan.source.deutex, target, game, originals, roles.of(entry))
+        entry: _job(entry, plan.source, target, game, originals, roles.of(entry))
         for plan in plans
         for entry in plan.entries
         if isinstance(entry, Item) and entry.importer and entry.importer.function
@@ -279,10 +279,10 @@ def _fallback(item: Item, role: Role, deutex: bool) -> Offset:
 
 
 def _job(
-    item: Item, deutex: bool, target: Target, game: Game, originals: _Originals, role: Role
+    item: Item, source: Source, target: Target, game: Game, originals: _Originals, role: Role
 ) -> Job:
     assert item.importer
-    options = item.options
+    options, deutex = item.options, source.deutex
     replaces = None
     if not deutex and "offset" in item.importer.options:
         replaces = originals.find(item.name, item.kind == "sprites")
@@ -307,6 +307,7 @@ def _job(
         misses_iwad=not originals.base and not deutex and needs_offset(item.name, task == "sprite"),
         may_be_mirrored=bool(options.trim) and task == "sprite" and may_be_mirrored(item.name),
         drawn_for=item.drawn_for,
+        is_archived=source.wad is not None,
     )
     program = item.importer.program
     files = item.files or (() if item.data is None else (Lump("", item.data),))
