@@ -116,12 +116,15 @@ class Memo:
     def __init__(self):
         self.known, self.hits = {}, 0
 
-    def __call__(self, inputs, find):
-        key = b"".join(hashlib.sha256(each).digest() for each in inputs)
+    def key_of(self, parts):
+        return b"".join(hashlib.sha256(each).digest() for each in parts)
+
+    def findings(self, key):
         self.hits += key in self.known
-        if key not in self.known:
-            self.known[key] = list(find())
-        return self.known[key]
+        return self.known.get(key)
+
+    def keep_findings(self, key, findings):
+        self.known[key] = findings
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -164,7 +167,9 @@ from wadpipe.engine.targets import VANILLA
 from wadpipe.model.directory import Entry
 from wadpipe.model.diagnostic import Origin
 entries = [Entry(name, b"", Origin("a")) for name in ("MAP01", "THINGS", "PNAMES")]
-run_checks([Directory("a.wad", entries)], None, VANILLA, lambda inputs, find: [])
+class KnowsAll:
+    key_of = findings = lambda self, given: ()
+run_checks([Directory("a.wad", entries)], None, VANILLA, KnowsAll())
 assert not {"numpy", "wadpipe.checks.rules"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -20,6 +20,8 @@ from wadpipe.model.rules import RULES, Rule
 
 Findings = Iterator[Diagnostic]
 Finder = Callable[..., Findings]
+# A piece of the checking that relies on no other, so that any process can take it.
+Step = Callable[[], Iterable[Diagnostic]]
 # The mod's maps in any format; those in the game's own; those of them that are run as stored, with
 # their nodes and Doom's renderer; and the IWAD's, for what the mod breaks in them.
 Maps = Literal["own", "native", "binary", "stock"]
@@ -32,7 +34,7 @@ _MODULES = [
     for name in (
         *("directory", "game", "textures", "sprites", "flats", "pictures", "animations"),
         *("sounds", "lumps", "dehacked.patches"),
-        *("mapinfo", "demos", "complevel", "id24", "pk3", "maps"),
+        *("mapinfo", "demos", "complevel", "id24", "pk3"),
     )
 ]
 # Those that Doom has no need to import.

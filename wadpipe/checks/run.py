@@ -1,16 +1,32 @@
 """Run every check over a directory, and grade what they find for the target."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import Protocol
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import Findings, checks_in
+from wadpipe.checks.registry import Findings, Step, checks_in
 from wadpipe.checks.siblings import graded_for
 from wadpipe.engine.targets import Target, first_target
 from wadpipe.model.diagnostic import Diagnostic, softened
-from wadpipe.model.directory import Directory, Memo
+from wadpipe.model.directory import Directory
 from wadpipe.model.rules import RULES
+
+# Gives what each step finds. It is told how many bytes of maps they read, as those take the time.
+Runner = Callable[[Sequence[Step], int], Sequence[Iterable[Diagnostic]]]
+
+
+class Memo(Protocol):
+    """Remembers findings between builds, under a key made of all that they depend on."""
+
+    def key_of(self, parts: Iterable[bytes]) -> bytes: ...
+    def findings(self, key: bytes) -> Sequence[Diagnostic] | None: ...
+    def keep_findings(self, key: bytes, findings: Sequence[Diagnostic]) -> None: ...
+
+
+def _in_turn(steps: Sequence[Step], map_bytes: int) -> list[list[Diagnostic]]:
+    return [list(step()) for step in steps]
 
 
 def run_checks(
@@ -18,6 +34,7 @@ def run_checks(
     base: Directory | None,
     target: Target,
     memo: Memo | None = None,
+    runner: Runner = _in_turn,
     *,
     built: bool = False,
     may_merge: bool = False,
@@ -29,35 +46,67 @@ def run_checks(
     """
     if not files:
         return []
+    unloaded: list[Diagnostic] = []
     if not target.archives and (pk3s := [x.file for x in files if x.type == "PK3"]):
         from wadpipe.checks.rules.pk3 import unloadable
 
         # Such an engine sees nothing of it, so the rest is judged for the first that does.
-        rest = run_checks(
-            files, base, first_target(lambda x: x.archives), memo, built=built, may_merge=may_merge
-        )
-        return [*(unloadable(file, target) for file in pk3s), *rest]
+        unloaded = [unloadable(file, target) for file in pk3s]
+        target = first_target(lambda x: x.archives)
     mod = CheckedMod(files, base, target, built=built)
     mod.may_merge = built or may_merge
-    shared = reads.shared(mod) if memo else []
-    found: list[Diagnostic] = []
-    for read in reads.ALL:
-        find = partial(_findings, mod, read)
-        found += memo([read.__name__.encode(), *shared, *read(mod)], find) if memo else find()
-    return list(dict.fromkeys(found))
+    found = _remembering(mod, memo, runner) if memo else _find(mod, reads.ALL, runner)
+    return [*unloaded, *dict.fromkeys(each for read in reads.ALL for each in found[read])]
 
 
-def _findings(mod: CheckedMod, read: reads.Reads) -> Findings:
-    is_fragment = _is_fragment(mod)
+def _remembering(
+    mod: CheckedMod, memo: Memo, runner: Runner
+) -> dict[reads.Reads, Sequence[Diagnostic]]:
+    shared = reads.shared(mod)
+    keys = {read: memo.key_of([read.__name__.encode(), *shared, *read(mod)]) for read in reads.ALL}
+    known = {read: memo.findings(key) for read, key in keys.items()}
+    fresh = _find(mod, [read for read in reads.ALL if known[read] is None], runner)
+    for read, findings in fresh.items():
+        memo.keep_findings(keys[read], findings)
+    return {read: findings or () for read, findings in known.items()} | fresh
+
+
+def _find(
+    mod: CheckedMod, groups: Sequence[reads.Reads], runner: Runner
+) -> dict[reads.Reads, list[Diagnostic]]:
+    """The findings of the checks that read each of `groups`."""
+    steps = [(read, step) for read in groups for step in _steps(mod, read)]
+    results = runner([step for _, step in steps], _map_bytes(mod) if reads.levels in groups else 0)
+    found: dict[reads.Reads, list[Diagnostic]] = {read: [] for read in groups}
+    for (read, _), result in zip(steps, results, strict=True):
+        found[read] += _graded(mod, result)
+    return found
+
+
+def _steps(mod: CheckedMod, read: reads.Reads) -> Iterator[Step]:
     for check in checks_in(mod.game):
-        for found in check.find(mod) if check.reads is read else ():
-            rule = RULES[found.rule]
-            if not rule.levels:
-                yield found  # a lump that a decoder refused
-            elif graded := graded_for(
-                mod, rule, softened(found) if is_fragment and rule.is_absence else found
-            ):
-                yield graded
+        if check.reads is read:
+            yield partial(check.find, mod)
+    if read is reads.levels:
+        from wadpipe.checks.rules.maps import map_steps
+
+        yield from map_steps(mod)
+
+
+def _map_bytes(mod: CheckedMod) -> int:
+    spans = (span for span in mod.maps.values() if mod.own[span.start])
+    return sum(len(mod.entries[at].data) for span in spans for at in span)
+
+
+def _graded(mod: CheckedMod, findings: Iterable[Diagnostic]) -> Findings:
+    for found in findings:
+        rule = RULES[found.rule]
+        if not rule.levels:
+            yield found  # a lump that a decoder refused
+        elif graded := graded_for(
+            mod, rule, softened(found) if rule.is_absence and mod.derive(_is_fragment) else found
+        ):
+            yield graded
 
 
 def _is_fragment(mod: CheckedMod) -> bool:

@@ -112,11 +112,13 @@ def _as_high_as_the_mods(first: Texture, mod: Mod) -> Texture:
     that one (EV_DoFloor), and Requiem's MAP21 needs the 128 rows of its own.
     """
     table, pnames = mod.own(LOOSE).get("TEXTURE1"), mod.find(LOOSE, "PNAMES")
-    if table and pnames and any(map(_raises_by_texture, mod.own("maps").values())):
-        with suppress(FormatError):
-            listed = read_tables({"TEXTURE1": table.data, "PNAMES": pnames.data})["TEXTURE1"]
-            if listed and listed[0].name != first.name:
-                return structs.replace(first, height=listed[0].height)
+    if not (table and pnames and mod.own("maps")):
+        return first
+    with suppress(FormatError):
+        listed = read_tables({"TEXTURE1": table.data, "PNAMES": pnames.data})["TEXTURE1"]
+        differs = listed and listed[0].name != first.name and listed[0].height != first.height
+        if differs and any(map(_raises_by_texture, mod.own("maps").values())):
+            return structs.replace(first, height=listed[0].height)
     return first
 
 

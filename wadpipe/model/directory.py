@@ -1,12 +1,12 @@
 """A WAD's final directory, with each lump still tied to the file that it came from."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Protocol, Self
+from collections.abc import Mapping, Sequence
+from typing import Self
 
 from msgspec import Struct, field
 
 from wadpipe.formats.wad import Magic, Wad
-from wadpipe.model.diagnostic import Diagnostic, Origin
+from wadpipe.model.diagnostic import Origin
 from wadpipe.model.resource import Excerpt, Kind
 
 
@@ -47,11 +47,3 @@ class Directory(Struct, frozen=True):
     def of(cls, wad: Wad, file: str) -> Self:
         entries = [Entry(x.name, x.data, Origin(file, lump=x.name)) for x in wad.lumps]
         return cls(file, entries, wad.magic)
-
-
-class Memo(Protocol):
-    """Remembers findings between builds. `inputs` must hold all that they depend on."""
-
-    def __call__(
-        self, inputs: Iterable[bytes], find: Callable[[], Iterable[Diagnostic]]
-    ) -> Sequence[Diagnostic]: ...

@@ -41,7 +41,7 @@ DRAWN = (".png", ".jpg", ".jpeg", ".tga", ".pcx", ".dds", ".webp", ".qoi")  # by
 
 def lacks_offset(data: bytes) -> bool:
     """Of an image file. The engine looks for grAb only before the pixels."""
-    return b"grAb" not in data.partition(b"IDAT")[0] or not data.startswith(b"\x89PNG")
+    return not data.startswith(b"\x89PNG") or data.find(b"grAb", 0, data.find(b"IDAT")) < 0
 
 
 class ModFolder:

@@ -12,6 +12,7 @@ import wadpipe
 from support.cli import COMMAND
 from support.cli import wadpipe as command
 from support.projects import flat_png, write
+from support.wads import room, write_wad
 from wadpipe.pipeline import writing
 from wadpipe.pipeline.build import workers
 
@@ -58,6 +59,45 @@ def test_only_a_large_job_starts_workers(tmp_path, monkeypatch):
     assert started == []
     wadpipe.build(big(tmp_path), jobs=4, cache=False)
     assert started == [3]
+
+
+CHECKING = """
+import os, sys, time
+import wadpipe
+from wadpipe.checks.rules.maps.levels import Levels
+from wadpipe.pipeline.build import checking
+
+def meet(self, *args, start=Levels.__init__, **options):
+    open(f"met/{os.getpid()}", "w").close()
+    while len(os.listdir("met")) < int(sys.argv[1]):
+        time.sleep(0.01)
+    start(self, *args, **options)
+
+checking._WORTH_FORKING, Levels.__init__ = 1, meet
+os.makedirs("met", exist_ok=True)
+try:
+    wadpipe.merge(["mod.wad"], "out.wad", iwad=sys.argv[2], jobs=int(sys.argv[1]))
+except wadpipe.WadpipeError as failure:
+    for each in failure.diagnostics:
+        print(each.rule, repr(each))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the checks fork only on Linux")
+def test_forked_checks_find_the_same_in_the_same_order(tmp_path, freedoom2):
+    maps = [*room("MAP01", walls="NOSUCH"), *room("MAP02", things=[(9, 9, 0, 4321)])]
+    write_wad(tmp_path / "mod.wad", maps)
+    forked, alone = (
+        subprocess.check_output(
+            [sys.executable, "-c", CHECKING, jobs, freedoom2], cwd=tmp_path, text=True, timeout=120
+        )
+        for jobs in "21"
+    )
+    assert len(os.listdir(tmp_path / "met")) == 3
+    assert forked == alone
+    found = {line.split()[0] for line in forked.splitlines()}
+    assert found >= {"unknown-texture", "unknown-thing"}
+    assert "Spot(" in forked
 
 
 def die_in_a_worker(parent):

@@ -1,7 +1,7 @@
 """Rules about UMAPINFO and MUSINFO."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from wadpipe.checks import reads
 from wadpipe.checks.checked import CheckedMod
@@ -42,7 +42,7 @@ _EXITS = (11, 51, 52, 124)  # the only line specials that a boss action may run 
 _MAX_EPISODES = 8
 
 
-def _blocks(mod: CheckedMod) -> dict[int, list[Block]]:
+def _blocks(mod: CheckedMod) -> dict[int, Sequence[Block]]:
     """Those of each UMAPINFO that can be read."""
     found = {}
     for at in mod.every("UMAPINFO"):
@@ -90,7 +90,7 @@ def _syntax(mod: CheckedMod, at: int) -> Faults:
             yield LineFault(rules.BAD_UMAPINFO, fault.line, fault.what, _QUITS, fix)
 
 
-def _meaning(mod: CheckedMod, blocks: list[Block]) -> Faults:
+def _meaning(mod: CheckedMod, blocks: Sequence[Block]) -> Faults:
     first: dict[str, Block] = {}
     episodes = 0
     for block in blocks:

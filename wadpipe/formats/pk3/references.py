@@ -11,6 +11,8 @@ from wadpipe.formats.scripts.table import SCRIPTS
 from wadpipe.formats.scripts.textures import defined_names
 from wadpipe.formats.scripts.tokens import PROGRAM, Token, quoted, tokenise
 
+_PATH_MARK = re.compile(rb"[/.\\]")
+
 
 def resolved(path: str, script: str = "") -> str:
     """The key of a path that `script` names. Only ZScript has paths relative to the script."""
@@ -22,7 +24,7 @@ def resolved(path: str, script: str = "") -> str:
 def mentions(data: bytes, script: str = "") -> set[str]:
     """The key of all that could be a path, in a script, a TEXTMAP or compiled ACS."""
     words = {*re.findall(rb'"([^"\n\0]++)"', data), *re.split(rb'[\s\0"\',;=(){}]+', data)}
-    paths = (x for x in words if b"/" in x or b"." in x or b"\\" in x)
+    paths = filter(_PATH_MARK.search, words)
     return {resolved(x.replace(b"\\\\", b"\\").decode(errors="replace"), script) for x in paths}
 
 

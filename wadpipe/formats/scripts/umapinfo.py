@@ -1,7 +1,7 @@
 """UMAPINFO: blocks of `key = value, ...` for each map."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -51,7 +51,7 @@ class Field(NamedTuple):
 class Block(NamedTuple):
     name: str  # in upper case
     line: int
-    fields: list[Field]
+    fields: Sequence[Field]
     written: str  # the name as it stands there
 
 
@@ -61,7 +61,8 @@ class UMapInfo(Language):
     keys = NAMING_KEYS | {"map": ("map",), "episode": ("lump",)}
 
 
-def read_umapinfo(lump: bytes) -> list[Block]:
+@lru_cache(8)  # planning, linking and several checks each ask
+def read_umapinfo(lump: bytes) -> Sequence[Block]:
     """Every block, in order. Of two for one map, the engines keep the later."""
     tokens = list(tokenise(lump, KEYS_AND_VALUES))
     tokens = [Token("", tokens[-1].line if tokens else 1, 0), *reversed(tokens)]
@@ -80,7 +81,8 @@ def read_umapinfo(lump: bytes) -> list[Block]:
     while len(tokens) > 1:
         take("map", literal=True)
         name = take("a map's name")
-        blocks.append(Block(upper_name(unquoted(name.text)), name.line, [], name.text))
+        fields: list[Field] = []
+        blocks.append(Block(upper_name(unquoted(name.text)), name.line, fields, name.text))
         take("{", literal=True)
         while tokens[-1].text != "}":
             key = take("a key")
@@ -89,7 +91,7 @@ def read_umapinfo(lump: bytes) -> list[Block]:
             while tokens[-1].text == ",":
                 tokens.pop()
                 values.append(take("a value").text)
-            blocks[-1].fields.append(Field(key.text.lower(), tuple(values), key.line))
+            fields.append(Field(key.text.lower(), tuple(values), key.line))
         tokens.pop()
     return blocks
 

@@ -11,7 +11,7 @@ import mmap
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from threading import Thread
@@ -112,17 +112,15 @@ class Cache:
             whole.update(self._digest(part) if len(part) > 256 else part)
         return whole.digest()
 
-    def memo(
-        self, inputs: Iterable[bytes], find: Callable[[], Iterable[Diagnostic]]
-    ) -> Sequence[Diagnostic]:
-        key = self.key_of(inputs)
+    def findings(self, key: bytes) -> Sequence[Diagnostic] | None:
         found = self.get(key)
-        if found is None:
-            self.put(key, found := Product(notes=tuple(find())))
-        return found.notes
+        return None if found is None else found.notes
+
+    def keep_findings(self, key: bytes, findings: Sequence[Diagnostic]) -> None:
+        self.put(key, Product(notes=tuple(findings)))
 
     def start_saving(self) -> None:
-        """Have a thread write a first build's large pack, as the checks leave a core idle."""
+        """Have a thread write a first build's large pack, while the checks run."""
         if self.is_on and self._live and self.is_empty:
             self._packs = dict(self._live), {}
             self._saver = Thread(target=self._write_pack, args=(self._packs[0],))

@@ -18,7 +18,7 @@ from wadpipe.loaded.archive import Archive
 from wadpipe.maps.plan import needs_work
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, has_errors, softened, warning
-from wadpipe.model.directory import Directory, Memo
+from wadpipe.model.directory import Directory
 from wadpipe.model.mod import Mod
 from wadpipe.model.options import Spec
 from wadpipe.model.recipe import Recipe
@@ -74,16 +74,11 @@ def compile_plan(
     mended = {(row.rule, row.place.naming(row.name)) for row in built.report.repaired}
     problems = [x for x in problems if (x.rule, x.where) not in mended]
     problems += built.diagnostics
-    if check and not has_errors(x for x in problems if not RULES[x.rule].checks_go_on):
-        with _packing(built.directory, converter):
-            converter.cache.start_saving()
-            found = check_built(built, converter.cache.memo if converter.cache.is_on else None)
-            told = {(x.rule, x.where) for x in problems}  # by a converter, which knows more
-            problems = _with_walls_judged(problems, built)
-            problems += [x for x in found if x.level == "error" or (x.rule, x.where) not in told]
-    else:
-        with _packing(built.directory, converter):
-            judged(problems)
+    with _packing(built.directory, converter):
+        if check and not has_errors(x for x in problems if not RULES[x.rule].checks_go_on):
+            problems = _with_findings(problems, built, converter)
+        else:
+            judged(problems)  # a failure need not wait for the packing
     if not built.directory.entries and not built.directory.files:
         what, fix = "the WAD has no lumps", "check the sources"
         why = "the sources hold nothing, or nothing that `only`, pruning and the IWAD leave over"
@@ -99,18 +94,16 @@ def compile_plan(
     return _compressed(built) if plan.recipe.compress else built
 
 
-def _with_walls_judged(problems: list[Diagnostic], built: Assembled) -> list[Diagnostic]:
-    sizes = rules.TEXTURE_WIDTH.name, rules.TALL_TEXTURE.name
-    misfits = [each for each in problems if each.rule in sizes]
-    if not misfits or built.target.odd_widths:
-        return problems
-    from wadpipe.checks.checked import CheckedMod
-    from wadpipe.pipeline.build.walls import judged_by_walls
+def _with_findings(
+    problems: list[Diagnostic], built: Assembled, converter: Converter
+) -> list[Diagnostic]:
+    from wadpipe.pipeline.build.checking import check_build, with_walls_judged
 
-    base = built.base.directory if built.base else None
-    mod = CheckedMod([built.directory], base, built.target, built=True)
-    others = [each for each in problems if each.rule not in sizes]
-    return [*others, *judged_by_walls(misfits, mod, built.report)]
+    files = built.directory, built.base.directory if built.base else None
+    found = check_build(*files, built.target, converter.cache, converter.processes)
+    told = {(x.rule, x.where) for x in problems}  # by a converter, which knows more
+    news = [x for x in found if x.level == "error" or (x.rule, x.where) not in told]
+    return [*with_walls_judged(problems, *files, built.target, built.report), *news]
 
 
 def _compressed(built: Assembled) -> Assembled:
@@ -159,13 +152,6 @@ def _for_editor(mod: Mod, report: Report) -> Mod:
     kept = {(each.kind, each.name) for own in spaces.values() for each in own.values()}
     report.resources = [row for row in report.resources if (row.kind, row.name) in kept]
     return structs.replace(mod, spaces=spaces)
-
-
-def check_built(built: Assembled, memo: Memo | None = None) -> list[Diagnostic]:
-    from wadpipe.checks.run import run_checks
-
-    base = built.base.directory if built.base else None
-    return run_checks([built.directory], base, built.target, memo, built=True)
 
 
 def encode(built: Assembled) -> list[bytes]:

@@ -32,10 +32,19 @@ def run_batches(
     batches: Sequence[Batch],
     jobs: int | None = None,
     progress: Progress | None = None,
+    started: Callable[[], None] = lambda: None,
 ) -> list[Result]:
-    """`work(batch)` for each batch, in order. `work` and its values must be picklable."""
+    """`work(batch)` for each batch, in order.
+
+    The results must be picklable, and unless `can_fork()`, so must `work` and the batches.
+    `started` is called once any workers are up, and may then start threads.
+    """
     processes = min(jobs or default_jobs(), len(batches))
-    results = _in_parallel(work, batches, processes - 1, progress) if processes > 1 else {}
+    results: dict[int, Result] = {}
+    if processes > 1:
+        results = _in_parallel(work, batches, processes - 1, progress, started)
+    else:
+        started()
     # This is also what becomes of the share of a worker that died: a fault in `work` is then
     # raised here, with its own traceback.
     for index, batch in enumerate(batches):
@@ -55,7 +64,11 @@ def can_fork() -> bool:
 
 
 def _in_parallel(
-    work: Callable[[Batch], Result], batches: Sequence[Batch], count: int, progress: Progress | None
+    work: Callable[[Batch], Result],
+    batches: Sequence[Batch],
+    count: int,
+    progress: Progress | None,
+    started: Callable[[], None],
 ) -> dict[int, Result]:
     import multiprocessing
 
@@ -75,6 +88,8 @@ def _in_parallel(
                 workers.append((process, reader))
         except (OSError, AssertionError):  # a sandbox, or a daemon, that may not start processes
             return results
+        finally:
+            started()
 
         def gather(*, patiently: bool) -> None:
             for _, reader in workers:

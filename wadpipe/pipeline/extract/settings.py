@@ -11,6 +11,7 @@ from itertools import product
 from msgspec import Struct, structs
 
 from wadpipe.checks.registry import needs_later_target
+from wadpipe.checks.run import run_checks
 from wadpipe.engine.lumps import TEXTURE_TABLES
 from wadpipe.engine.targets import LIMIT_REMOVING, VANILLA, ZDOOM, Target, targets_from
 from wadpipe.formats.errors import FormatError
@@ -28,7 +29,7 @@ from wadpipe.model.recipe import Ranges, Recipe, WadType
 from wadpipe.model.resource import LOOSE, Resource
 from wadpipe.model.strictness import is_allowable
 from wadpipe.model.wording import some
-from wadpipe.pipeline.build.steps import Assembled, assemble, check_built
+from wadpipe.pipeline.build.steps import Assembled, assemble
 from wadpipe.pipeline.extract.plan import Part
 from wadpipe.sources.acs import lacks_library
 
@@ -97,7 +98,8 @@ def _check(built: Assembled) -> list[Diagnostic]:
     # What stays raw will be a file of its own, which is checked more strictly than a WAD's lump.
     entries = [structs.replace(x, origin=Origin(x.origin.file)) for x in built.directory.entries]
     directory = structs.replace(built.directory, entries=entries)
-    return check_built(structs.replace(built, directory=directory))
+    base = built.base.directory if built.base else None
+    return run_checks([directory], base, built.target, built=True)
 
 
 def _needs_more(found: Sequence[Diagnostic], maps: int) -> bool:

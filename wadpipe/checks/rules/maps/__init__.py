@@ -1,17 +1,17 @@
 """Rules about maps. They need NumPy, so they are imported only if there is a map to check."""
 
-from wadpipe.checks import reads
+from collections.abc import Iterator
+
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import EVERY_FAMILY, Findings, check
+from wadpipe.checks.registry import Step
 from wadpipe.checks.textureset import TextureSet
 
 
-@check(reads.levels, EVERY_FAMILY)
-def maps(mod: CheckedMod) -> Findings:
+def map_steps(mod: CheckedMod) -> Iterator[Step]:
     stock = bool(mod.base) and (
         not mod.first or mod.mine("DEHACKED") is not None or mod.derive(TextureSet).changes_stock
     )
     if stock or any(mod.own[span.start] for span in mod.maps.values()):
-        from wadpipe.checks.rules.maps.structure import check_maps
+        from wadpipe.checks.rules.maps.structure import steps_for
 
-        yield from check_maps(mod, stock)
+        yield from steps_for(mod, stock)

@@ -1,9 +1,18 @@
 """Find each map's lumps as the engine does, and hand them to the rules about maps."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.registry import SIBLING_MAP_MODULES, Findings, Maps, checks_in, violation
+from wadpipe.checks.registry import (
+    SIBLING_MAP_MODULES,
+    Finder,
+    Findings,
+    Maps,
+    Step,
+    checks_in,
+    violation,
+)
 from wadpipe.checks.rules.game import is_other_games
 from wadpipe.checks.rules.maps import (
     boom,
@@ -38,16 +47,21 @@ _BATCH_BYTES = 2**26
 _FORMATS = {"doom": "Doom's format", "hexen": "Hexen's format", "udmf": "UDMF"}
 
 
-def check_maps(mod: CheckedMod, stock: bool) -> Findings:
+def steps_for(mod: CheckedMod, stock: bool) -> Iterator[Step]:
     """With `stock`, the IWAD's maps are also searched for what the mod breaks in them."""
     # One WAD may have maps for both games, and those that this game never loads cannot stop it.
     idle = {name: span for name, span in mod.maps.items() if is_other_games(mod, name)}
     played = {name: span for name, span in mod.maps.items() if name not in idle}
-    yield from _check(mod, played, stock)
-    yield from map(softened, _check(mod, idle, False))
+    yield from _steps(mod, played, stock)
+    for step in _steps(mod, idle, False):
+        yield partial(_as_warnings, step)
 
 
-def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Findings:
+def _as_warnings(step: Step) -> Findings:
+    return map(softened, step())
+
+
+def _steps(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Iterator[Step]:
     own, inherited = [], []
     binary: MapFormat = "doom" if mod.target.map_lumps_by_name else mod.game.map_format
     for name, span in maps.items():
@@ -60,20 +74,39 @@ def _check(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Findings:
         faults = list(_split(mod, level, span))
         if not has_errors(faults):
             faults += _shape(mod, level, members)
-        yield from faults
+        if faults:
+            yield faults.copy
         if has_errors(faults):
             continue
         if is_binary:
             own.append(level)
         else:
-            yield from _port_map(mod, level, members)
-    for levels in _batches(own, binary, is_stock=False):
-        yield from _run("own", mod, levels)
-        if not mod.target.builds_nodes:  # which builds its own nodes, and draws any texture well
-            yield from _run("binary", mod, levels)
-        yield from _run("native", mod, levels)
-    for levels in _batches(inherited, binary, is_stock=True):
-        yield from _run("stock", mod, levels)
+            yield partial(_port_map, mod, level, members)
+    yield from _batch_steps(mod, own, inherited, binary)
+
+
+def _batch_steps(
+    mod: CheckedMod, own: Sequence[Level], inherited: Sequence[Level], binary: MapFormat
+) -> Iterator[Step]:
+    """One for each check and each batch of maps."""
+    batches = [(batch, False) for batch in _batches(own)]
+    batches += [(batch, True) for batch in _batches(inherited)]
+
+    @lru_cache(1)  # steps are taken in order, and two batches' arrays might not fit in memory
+    def levels_of(number: int) -> Levels:
+        batch, is_stock = batches[number]
+        return Levels(batch, is_stock=is_stock, binary=binary)
+
+    def step(find: Finder, number: int) -> Findings:
+        return find(mod, levels_of(number))
+
+    # An engine that builds its own nodes also draws any texture well.
+    for_own: list[Maps] = (
+        ["own", "native"] if mod.target.builds_nodes else ["own", "binary", "native"]
+    )
+    for number, (_, is_stock) in enumerate(batches):
+        for find in _finders(mod, ["stock"] if is_stock else for_own):
+            yield partial(step, find, number)
 
 
 def own_levels(mod: CheckedMod) -> Iterator[Levels]:
@@ -85,13 +118,12 @@ def own_levels(mod: CheckedMod) -> Iterator[Levels]:
         for name, lumps in members.items()
         if map_format(lumps) == binary
     ]
-    return _batches(levels, binary, is_stock=False)
+    return (Levels(batch, is_stock=False, binary=binary) for batch in _batches(levels))
 
 
-def _run(maps: Maps, mod: CheckedMod, levels: Levels) -> Findings:
-    for check in checks_in(mod.game, _MODULES, SIBLING_MAP_MODULES):
-        if check.maps == maps:
-            yield from check.find(mod, levels)
+def _finders(mod: CheckedMod, kinds: Sequence[Maps]) -> list[Finder]:
+    checks = checks_in(mod.game, _MODULES, SIBLING_MAP_MODULES)
+    return [check.find for maps in kinds for check in checks if check.maps == maps]
 
 
 def _members(mod: CheckedMod, span: range) -> list[Lump]:
@@ -135,7 +167,8 @@ def _port_map(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Finding
         yield unreadable("the map", fault, level.where, fix="save it again from a map editor")
     else:
         levels = PortLevels(level, found)
-        yield from _run("own", mod, levels)
+        for find in _finders(mod, ["own"]):
+            yield from find(mod, levels)
         if not mod.target.builds_nodes:
             is_udmf = "TEXTMAP" in level.lumps
             yield from _udmf(level, found.namespace) if is_udmf else nodes.built_lumps(mod, levels)
@@ -191,10 +224,10 @@ def _shape(mod: CheckedMod, level: Level, members: Sequence[Lump]) -> Findings:
     )
 
 
-def _batches(levels: Sequence[Level], binary: MapFormat, *, is_stock: bool) -> Iterator[Levels]:
+def _batches(levels: Sequence[Level]) -> Iterator[Sequence[Level]]:
     start = size = 0
     for stop, level in enumerate(levels, 1):
         size += sum(map(len, level.lumps.values()))
         if size >= _BATCH_BYTES or stop == len(levels):
-            yield Levels(levels[start:stop], is_stock=is_stock, binary=binary)
+            yield levels[start:stop]
             start, size = stop, 0
