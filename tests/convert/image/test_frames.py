@@ -210,11 +210,16 @@ def test_a_psd_gives_its_merged_picture(packed):
     assert colours(read_image(plain).raster) == pillows.tolist()
 
 
-@pytest.mark.parametrize("more", [[], [[200, 150, 130, 255], CLEAR]], ids=["glass", "edge"])
+@pytest.mark.parametrize("more", [[CLEAR], [[200, 150, 130, 20], CLEAR]], ids=["glass", "edge"])
 def test_a_psd_that_is_not_laid_on_white_keeps_its_soft_colours(more):
     pixels = [[200, 150, 130, 128], *more]  # as Krita saves them
     data = f.psd(np.array(pixels).T[:, None], layers=-1)
     assert colours(read_image(data).raster) == [pixels]
+
+
+def test_a_psd_may_be_laid_on_white_everywhere_but_in_its_holes():
+    data = f.psd(np.array([[255, 235, 235, 20], CLEAR]).T[:, None], layers=-1)
+    assert colours(read_image(data).raster) == [[[255, 0, 0, 20], CLEAR]]
 
 
 def test_a_black_psd_is_art_if_photoshop_merged_it_or_it_has_no_layers():

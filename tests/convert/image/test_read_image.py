@@ -179,6 +179,7 @@ ENDLESS = {
     "a side may be": lambda: wrap(2**25, 1, 16, 6, b"\0"),
     "chunks": lambda: GOOD[:33] + chunk(b"IDAT", b"") * 2**18 + GOOD[33:],
     "not 8-bit binary": lambda: b"P3 4096 4096 255 " + b"1 " * 2**22,
+    "a QOI image may": lambda: b"qoif" + struct.pack(">IIBB", 4096, 4096, 3, 0) + bytes(2**23),
     "too slow": lambda: saved(Image.fromarray(NOISE), "JPEG")[:20] + bytes(2**23),
 }
 

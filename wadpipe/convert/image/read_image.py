@@ -42,10 +42,15 @@ _DDS_LAYOUTS = {
     (24, (0xFF, 0xFF00, 0xFF0000)): "RGB",
 }
 _DDS_PIXELS = 128  # where they start
-# Pillow has no C for some things, and takes minutes over a large file of them: text or deep PPMs,
-# and what it reads a byte at a time, which is run-length BMPs, QOI, 16-bit DDS and junk in a GIF
-# or JPEG.
-_SLOW_DECODERS = ("ppm", "ppm_plain")
+# Pillow has no C for some things, and takes minutes over a large file of them. Its decoders for
+# these are limited by the file's size. Run-length BMPs and junk in a GIF or JPEG show only as it
+# reads them, a byte at a time.
+_SLOW_DECODERS = {
+    "ppm": "a PPM that is not 8-bit binary",
+    "ppm_plain": "a PPM that is not 8-bit binary",
+    "qoi": "a QOI image",
+    "dds_rgb": "a plain DDS that has not 8 bits in each channel",
+}
 _MAX_SLOW_BYTES = 2**23
 _MAX_READS = 2**22
 
@@ -99,10 +104,11 @@ def read_image(data: bytes, *, as_stored: bool = False) -> ImageFile:
         WebPImagePlugin,
     )
 
+    stream = io.BytesIO(data) if data.startswith((b"qoif", b"DDS ")) else _Metered(data)
     try:
         # Its warnings are about the size, which is checked here, and about metadata.
         with warnings.catch_warnings(action="ignore"):
-            return _decode(Image.open(_Metered(data), formats=_FORMATS), data, as_stored)
+            return _decode(Image.open(stream, formats=_FORMATS), data, as_stored)
     except (FormatError, MemoryError):
         raise
     except UnidentifiedImageError:
@@ -138,8 +144,6 @@ def _decode(image: "PillowFile", data: bytes, as_stored: bool) -> ImageFile:
     from wadpipe.convert.image import viewing
 
     check_size(*image.size)
-    if len(data) > _MAX_SLOW_BYTES and any(tile[0] in _SLOW_DECODERS for tile in image.tile):
-        raise LimitError(f"a PPM that is not 8-bit binary may have {_MAX_SLOW_BYTES:,} bytes")
     kind = "JPEG" if image.format == "MPO" else str(image.format)
     if image.mode == "F":
         raise FormatError("its pixels are floating-point numbers")
@@ -167,6 +171,8 @@ def _loaded(image: "PillowFile", data: bytes) -> "Image":
         if decoder == "dds_rgb" and layout in _DDS_LAYOUTS:  # hundreds of times as fast this way
             pixels = data[_DDS_PIXELS:]
             return Image.frombytes(image.mode, image.size, pixels, "raw", _DDS_LAYOUTS[layout])
+        if decoder in _SLOW_DECODERS and len(data) > _MAX_SLOW_BYTES:
+            raise LimitError(f"{_SLOW_DECODERS[decoder]} may have {_MAX_SLOW_BYTES:,} bytes")
     image.load()
     return image
 

@@ -18,6 +18,7 @@ _HEADER = struct.Struct(">4xH6xHIIHH")
 _GREY, _INDEXED, _RGB = 1, 2, 3
 _OTHER_MODES = {0: "Bitmap", 4: "CMYK", 7: "Multichannel", 8: "Duotone", 9: "Lab"}
 _CHANNEL_NAMES, _HOLE, _VERSION = 1006, 1047, 1057  # resources
+_FAINT = 32
 
 
 def psd_raster(data: bytes) -> Raster:
@@ -120,10 +121,12 @@ def _lies_on_white(planes: list[Array], alpha: Array, is_named: bool) -> bool:
 
     No file says which, but on white no pixel is darker than the white that shows through it.
     """
-    if alpha.all() and not is_named:  # pale glass fits both, but the first two name their channels
+    is_shown = alpha > 0  # under a hole there may be any colour
+    # Pale art with no faint pixel fits both, but the first two give their channels names.
+    if not is_named and not (is_shown & (alpha < _FAINT)).any():
         return False
-    darkest = 255 - alpha.astype(np.int16) - 1  # less one for rounding
-    return all((plane >= darkest).all() for plane in planes)
+    darkest = 255 - alpha[is_shown].astype(np.int16) - 1  # less one for rounding
+    return all((plane[is_shown] >= darkest).all() for plane in planes)
 
 
 def _without_white(plane: Array, alpha: Array) -> Array:
