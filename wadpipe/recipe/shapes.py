@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from wadpipe.formats.names import name_fault, name_from_stem
 from wadpipe.model.diagnostic import Diagnostic, Origin, WadpipeError, gives_up
 from wadpipe.model.recipe import PathRef, Word
-from wadpipe.model.wording import suggestion
+from wadpipe.model.wording import nearest, suggestion
 from wadpipe.recipe.nodes import Node, recipe_error
 
 T = TypeVar("T")
@@ -214,7 +214,10 @@ def fields(
         def pair(given: Node, value: Node) -> tuple[str, Any]:
             name = given.text or ""
             if name not in table:
-                raise reader.refuse(given, f"unknown key `{name[:60]}`", suggestion(name, table))
+                fix = suggestion(name, table)
+                if value.text == "" and not nearest(name, table):  # as in {text: Hello, world}
+                    fix = f"if it follows a comma in a text, put that in 'single quotes'; or {fix}"
+                raise reader.refuse(given, f"unknown key `{name[:60]}`", fix)
             return name.replace("-", "_"), table[name].read(value, reader, name)
 
         values = dict(_read_pairs(node, reader, key, pair))

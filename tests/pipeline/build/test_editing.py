@@ -229,6 +229,21 @@ def test_text_is_lettered_to_fit_and_takes_options(project):
     assert project.rules() == ["title-changed"]
 
 
+@pytest.mark.parametrize("name", ["CWILV00", "WIENTER"])
+def test_text_that_the_engine_centres_has_the_whole_screen(project, name):
+    lumps = project.build(f"sources: [graphics: {{{name}: {{text: The Furnace of the Damned}}}}]")
+    rows, _ = picture(lumps, name)
+    assert len(rows) == 16
+    assert 160 < len(rows[0]) <= 320
+
+
+def test_text_that_a_comma_cuts_off_is_told_to_be_quoted(project):
+    recipe = "sources: [graphics: {M_EPI1: {text: Knee deep, and sinking}}]"
+    (found,) = errors_of(project.build, recipe)
+    assert found.what == "unknown key `and sinking`"
+    assert "'single quotes'" in found.fix
+
+
 @pytest.mark.parametrize(
     ("file", "size", "target", "rule"),
     [

@@ -301,7 +301,7 @@ def kept_without_offset(file_format: str, left: int, top: int) -> Diagnostic:
 def kept_turned() -> Diagnostic:
     return warning(
         rules.TURNED_IMAGE,
-        "this JPEG is stored turned or mirrored, with a tag that tells viewers to right it",
+        "this image is stored turned or mirrored, with a tag that tells viewers to right it",
         why="the engine ignores the tag",
         fix=("save it again the right way up", setting("format", "doom")),
     )

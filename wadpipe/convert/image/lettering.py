@@ -1,5 +1,6 @@
 """A recipe's `text`, as a graphic in the built-in title font."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from msgspec import structs
@@ -35,11 +36,19 @@ def convert_texts(items: Sequence[tuple[bytes, Spec]], palette: bytes) -> list[P
 def _width_for(name: str, spec: Spec) -> int:
     """What lies between the graphic's place and the edge of the screen."""
     # Without an IWAD the game is taken for Doom II, which has no episodes to draw.
-    room = room_for(spec.game, name) or room_for(DOOM, name)
-    if not room or spec.role == "centred":
+    game = spec.game if room_for(spec.game, name) else DOOM
+    if spec.role == "centred" or not room_for(game, name):
         return SCREEN[0] - 2 * _OUTLINE
     left = spec.replaces.header.left if spec.replaces else 0
-    return min(room.right + left, SCREEN[0] - _OUTLINE) - _OUTLINE
+
+    def is_too_wide(width: int) -> bool:
+        # The place may depend on the width, as the engine centres a level's name.
+        drawings = game.drawings(lambda other: (width if other == name else 0, 0))
+        places = [each.x for each in drawings if each.name == name]
+        return any(x < 0 or x - left + width > SCREEN[0] for x in places)
+
+    widths = range(1, SCREEN[0] - _OUTLINE + 1)
+    return bisect_left(widths, True, key=is_too_wide) - _OUTLINE
 
 
 def _notes(title: Title) -> Iterator[Diagnostic]:
