@@ -248,6 +248,80 @@ def test_a_speck_that_is_as_far_from_its_picture_as_pictures_stand_is_not_guesse
     assert "as wide as a gap between two" in refusal(project, sheet, "NEWS{A..D}0: grid: auto").what
 
 
+def in_a_row(*lefts):
+    return [(x, 20, 40, 40) for x in lefts]
+
+
+@pytest.mark.parametrize(
+    ("parts", "widths"),
+    [
+        ([*in_a_row(0, 48, 96), (144, 20, 18, 40), (163, 20, 22, 40)], [40, 40, 40, 41]),
+        ([*in_a_row(0, 48, 96, 144), (186, 30, 2, 2)], [40, 40, 40, 44]),
+        ([*in_a_row(0, 48, 96, 144), (60, 16, 2, 2)], [40, 40, 40, 40]),
+        ([*in_a_row(0, 48, 96, 144), (60, 62, 12, 8)], [40, 40, 40, 40]),
+    ],
+    ids=["halves", "beside", "above", "below"],
+)
+def test_a_name_too_many_does_not_go_to_a_loose_part(project, parts, widths):
+    sheet = boxes((200, 80), *parts)
+    found = refusal(project, sheet, "NEWS{A..E}0: grid: auto")
+    assert found.what == "it has 4 pictures, and is given 5 names"
+    assert [x for x, _ in sizes(cut(project, sheet, "NEWS{A..D}0: grid: auto"))] == widths
+
+
+def test_dust_on_a_tight_sheet_is_no_picture(project):
+    sheet = boxes((200, 80), *in_a_row(0, 42, 84), (126, 30, 1, 1))
+    assert refusal(project, sheet, "NEWS{A..D}0: grid: auto").what.startswith("near 126, 30, a gap")
+
+
+def test_a_row_of_puffs_below_a_monster_is_so_many_pictures(project):
+    puffs = [(x, 64, 6, 6) for x in (0, 10, 20)]
+    sheet = boxes((140, 80), *in_a_row(0, 44, 88), *puffs)
+    assert sizes(cut(project, sheet, "NEWS{A..F}0: grid: auto")) == [(40, 40)] * 3 + [(6, 6)] * 3
+    for last in "CDEG":
+        assert "6 pictures" in refusal(project, sheet, f"NEWS{{A..{last}}}0: grid: auto").what
+
+
+def test_an_even_gap_need_only_be_wider_than_those_within(project):
+    halves = (138, 20, 18, 40), (161, 20, 18, 40)
+    lumps = cut(project, boxes((200, 80), *in_a_row(0, 46, 92), *halves), "NEWS{A..D}0: grid: auto")
+    assert sizes(lumps) == [(40, 40)] * 3 + [(41, 40)]
+
+
+def test_an_underscore_below_its_row_keeps_its_name_and_its_place(project):
+    font = drawn(
+        *["11.....33"] * 5,
+        ".........",
+        "...222...",
+        ".........",
+        *["44.555.66"] * 5,
+    )
+    lumps = cut(project, f.indexed_png(font, HOLE), "STCFN{094..099}: grid: auto", "graphics")
+    assert list(colours(lumps).values()) == [1, 2, 3, 4, 5, 6]
+    assert [-y for _, _, y in pictures(lumps).values()] == [0, 6, 0, 0, 0, 0]
+
+
+def test_pictures_in_boxes_of_a_key_colour(project):
+    sheet = drawn("9999999", "9..9..9", "91.9.29", "9999999")
+    data = f.indexed_png(sheet, None, PALETTE[:-3] + b"\xff\0\xff")
+    lumps = cut(project, data, "NEWS{A,B}0: grid: auto, transparent: ff00ff, offset: [0, 0]")
+    assert [x[0] for x in pictures(lumps).values()] == [[[-1, -1], [1, -1]], [[-1, -1], [-1, 2]]]
+
+
+@pytest.mark.parametrize("first", [(4, 3, 2, 2), (4, 3, 8, 2)])
+def test_a_margin_all_round_is_not_part_of_the_cells(project, first):
+    sheet = boxes((34, 14), first, (14, 3, 2, 2), (24, 3, 2, 2))
+    lumps = cut(project, sheet, "NEWS{A..C}0: grid: [10, 10], offset: [5, 9], trim: true")
+    assert sizes(lumps) == [first[2:], (2, 2), (2, 2)]
+    assert {x[1:] for x in pictures(lumps).values()} == {(3, 8)}
+
+
+def test_spare_canvas_is_no_margin_if_that_would_cut_a_picture(project):
+    sheet = boxes((34, 14), (4, 3, 2, 2), (10, 3, 6, 2), (24, 3, 2, 2))
+    lumps = cut(project, sheet, "NEWS{A..C}0: grid: [10, 10], offset: [5, 9], trim: true")
+    assert [x[1:] for x in pictures(lumps).values()] == [(1, 6), (5, 6), (1, 6)]
+
+
 TAGGED = f.plain_aseprite(range(1, 7), (8, 8), f.tags(("potion", 1, 4, 2), ("back", 0, 1, 1)))
 
 
@@ -365,6 +439,15 @@ def test_an_animation_joins_the_authors_own_table_and_follows_exclude(project):
     project.write({f"src/{path}": data for path, data in files.items()})
     lumps = project.build("target: boom\nsources: [{folder: src, exclude: flats/c}]")
     assert set(read_animated(lumps)[22:]) == {(0, "A1", "A2", 8), (0, "B1", "B2", 3)}
+
+
+def test_an_animation_that_loses_a_frame_is_not_dropped_in_silence(project):
+    project.write({"src/flats/goo.gif": f.plain_gif([1, 2, 3])})
+    lumps = project.build("target: boom\nsources: [{folder: src, exclude: GOO2}]")
+    assert flats_of(lumps) == [("GOO1", 1), ("GOO3", 3)]
+    assert [x.what for x in project.result.diagnostics] == [
+        "its animation is left out, as only 2 of 3 frames are taken"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -613,13 +613,16 @@ Cuts a sheet into cells, for a name with braces.
 With `[width, height]`, empty cells are passed over, unless the count of names shows that they are
 wanted. In an animated file, the first frame's cells come first. `offset` is a point of each cell.
 Even gaps, ruled lines and a margin of up to 16 pixels are found and left out. If wadpipe cannot
-tell gaps from a blank margin, it asks you to count the gap into the grid.
+tell gaps, a margin and spare canvas apart, it asks you to count the gap into the grid, or to crop
+the sheet.
 
 `auto` cuts the sheet wherever its background runs between pictures, and each cell is as large as
 what is drawn in it. Rows may be ragged. The background is transparency, cyan, or else the one
 colour that lies between the pictures; name it with `transparent` if the guess is wrong. A loose
 part, such as the dot of an i, stays with a picture if it is nearer to it than the pictures are to
-each other. Labels count as pictures, so erase them first.
+each other, and a name too many is an error. A part that lies farther off counts as a picture, so
+leave wider gaps between the pictures than within them. Labels count too, so erase them first. If
+each picture stands in a box, the box is its cell, and `transparent` names the colour of the box.
 
 The letters of a font, whose names are the game's or have FN or FON in them, get offsets that keep
 them on one line. Where sprites must stay in register, use a fixed grid.

@@ -41,6 +41,12 @@ class Frames(Struct, frozen=True):
     items: Sequence[Item]
     animation: Animation | None = None  # if the game has no such row already
 
+    def partly_taken(self, taken: int) -> Diagnostic:
+        what = f"its animation is left out, as only {taken} of {len(self.items)} frames are taken"
+        why = "they stand still in the game, unless something else animates them"
+        fix = "delete the unwanted frames from the file, or take them all"
+        return warning(rules.LEFT_OUT, what, self.items[0].origin, why=why, fix=fix)
+
 
 class FrameReader(Struct, dict=True):
     _inputs: Inputs

@@ -321,8 +321,12 @@ class SourceReader:
             return
         before = len(self._entries)
         self._add_items(frames.items)
-        if frames.animation and len(self._entries) - before == len(frames.items):
-            self._animations.setdefault(item.origin.file, []).append(frames.animation)
+        if frames.animation:
+            taken = len(self._entries) - before
+            if taken == len(frames.items):
+                self._animations.setdefault(item.origin.file, []).append(frames.animation)
+            elif taken > 1:
+                self.problems.append(frames.partly_taken(taken))
 
     @cached_property
     def _frame_reader(self) -> "FrameReader":

@@ -9,10 +9,10 @@ from msgspec import Struct, structs
 
 from wadpipe.convert.image import image_notes
 from wadpipe.convert.image.background import cut_out
-from wadpipe.convert.image.gaps import Rows, Span, baseline, find_cells, is_doubtful
+from wadpipe.convert.image.gaps import Rows, Span, baseline, doubtful_cell, find_cells
 from wadpipe.convert.image.images import convert_decoded
 from wadpipe.convert.image.quantize import CYAN, find_mask
-from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Raster, rgba
+from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Raster, rearranged, rgba
 from wadpipe.convert.image.read_image import ImageFile, read_image
 from wadpipe.engine.limits import MAX_PICTURES
 from wadpipe.formats.errors import FormatError, LimitError
@@ -160,6 +160,13 @@ def _miscount(names: int, pictures: int, detail: str, fix: str) -> WadpipeError:
     return WadpipeError(error(rules.PICTURE_COUNT, what, why=detail, fix=fix))
 
 
+def _unclear_gaps(cell: Box) -> Diagnostic:
+    what = f"near {cell.left}, {cell.top}, a gap within a picture is as wide as a gap between two"
+    why = "`grid: auto` could give a loose part to the wrong picture, or a name of its own"
+    fix = "leave wider gaps between the pictures, or give `grid` the size of a cell"
+    return error(rules.BAD_OPTION, what, why=why, fix=fix)
+
+
 def _empty_cell() -> Diagnostic:
     why = "the names reach past the sheet's last picture, so nothing will be seen"
     fix = "draw the picture, or take its name out of the braces"
@@ -167,12 +174,7 @@ def _empty_cell() -> Diagnostic:
 
 
 def _part(raster: Raster, box: Box) -> Raster:
-    width, height = box.right - box.left, box.bottom - box.top
-    if isinstance(raster, Direct):
-        rows = raster.pixels[box.top : box.bottom, box.left : box.right]
-        return Direct(width, height, rows.copy())
-    data = raster.rows()[box.top : box.bottom, box.left : box.right].copy().tobytes()
-    return structs.replace(raster, width=width, height=height, data=data, start=0, stride=width)
+    return rearranged(raster, lambda rows: rows[box.top : box.bottom, box.left : box.right].copy())
 
 
 def _by_grid(
@@ -225,13 +227,14 @@ def _layout(raster: Raster, width: int, height: int) -> _Layout:
         return plain
     spaced = [x for x in _spacings(raster, width, height) if _has_clear_gutters(raster, x)]
     is_plain = across * down > 0 and _has_clear_gutters(raster, plain)
-    if is_plain:  # a margin alone moves every cell alike, which keeps them in register
-        spaced = [x for x in spaced if x.gap]
+    if is_plain:
+        # With only a margin, no gutter between the cells shows that they are in the right place.
+        spaced = [x for x in spaced if x.gap or not _cuts_art(raster, x)]
         if not spaced:
             return plain
         is_plain = not _cuts_art(raster, plain)
     if len(spaced) == 1:
-        # A narrow gap that fits both sides is no coincidence, unless they are the same sum.
+        # Spacing that fits both sides is no coincidence, unless they are the same sum.
         found = spaced[0]
         is_sure = found.gap <= _SUREST_GAP and len(found.lefts) != len(found.tops)
         if is_sure or not is_plain:
@@ -239,10 +242,14 @@ def _layout(raster: Raster, width: int, height: int) -> _Layout:
     what = f"cells of {width} x {height} do not fill a sheet of {raster.width} x {raster.height}"
     why = "what is drawn beyond the last whole cell would be lost"
     fix = ["correct the `grid`", "use `grid: auto` for pictures with gaps between them"]
+    crop = "crop the sheet's blank margins in your paint program"
     if gaps := sorted({x.gap for x in spaced if x.gap}):
         why = "what is left over may be gaps between the cells, or a margin"
         fix = [f"for gaps of {x}, write `grid: [{width + x}, {height + x}]`" for x in gaps[:2]]
-        fix.append("crop the sheet's blank margins in your paint program")
+        fix.append(crop)
+    elif spaced:
+        why = "what is left over may be a margin all round, or only at the right and the foot"
+        fix = [crop]
     raise WadpipeError(error(rules.BAD_OPTION, what, why=why, fix=tuple(fix)))
 
 
@@ -303,11 +310,10 @@ def _cuts_art(raster: Raster, layout: _Layout) -> bool:
 def _by_gaps(frame: ImageFile, cut: Cut, spec: Spec) -> list[list[_Cell]]:
     cleared, ink, is_guess = _background(frame, spec)
     rows = find_cells(ink, cut.count, is_font=cut.is_font)
-    if not cut.is_font and sum(map(len, rows)) == cut.count and is_doubtful(ink, rows):
-        what = "a gap within one of its pictures is as wide as a gap between two"
-        why = "`grid: auto` could give a loose part to the wrong picture"
-        fix = "leave wider gaps between the pictures, or give `grid` the size of a cell"
-        raise WadpipeError(error(rules.BAD_OPTION, what, why=why, fix=fix))
+    if sum(map(len, rows)) == cut.count:
+        doubtful = doubtful_cell(ink, rows, is_font=cut.is_font)
+        if doubtful:
+            raise WadpipeError(_unclear_gaps(doubtful))
     has_holes = spec.task in ("sprite", "graphic") and spec.options.transparent != "none"
 
     def cell(box: Box, offset: tuple[int, int] | None) -> _Cell:
@@ -340,12 +346,9 @@ def _background(frame: ImageFile, spec: Spec) -> tuple[Raster, Array, bool]:
         ink = find_mask(raster, _FAINTEST)  # a faint glow is a part of its picture
     if ink is not None and not (ink.any(axis=0).all() and ink.any(axis=1).all()):
         return (_cleared(raster, ink) if key or cutout.is_keyed else raster), ink, False
-    if key:
-        return (
-            raster,
-            np.ones((raster.height, raster.width), np.bool_) if ink is None else ink,
-            False,
-        )
+    if key and ink is None:
+        return raster, np.ones((raster.height, raster.width), np.bool_), False
+    # Each picture may stand in a box of the key colour, with another colour between the boxes.
     raster = frame.raster
     values = raster.pixels if isinstance(raster, Direct) else raster.rows()
     gap = _gap_value(values, rgba(raster))
