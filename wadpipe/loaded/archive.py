@@ -26,6 +26,7 @@ from wadpipe.loaded.textures import TextureTables
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, Origin, warning
 from wadpipe.model.directory import Directory, Entry
+from wadpipe.model.grouping import grouped
 from wadpipe.model.resource import FILES, Resource
 from wadpipe.model.wording import listed
 
@@ -125,7 +126,11 @@ class Archive:
         return [at for at in range(self.last.get(name, -1) + 1) if self.names[at] == name]
 
     def within(self, prefix: str) -> list[int]:
-        return [at for at, each in enumerate(self.ranges) if each == prefix]
+        return [*self._by_range.get(prefix, ())]
+
+    @cached_property
+    def _by_range(self) -> dict[str, list[int]]:
+        return grouped((prefix, at) for at, prefix in enumerate(self.ranges))
 
     def data(self, name: str) -> bytes | None:
         return self.entries[self.last[name]].data if name in self.last else None

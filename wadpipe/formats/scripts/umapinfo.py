@@ -40,6 +40,7 @@ _KINDS = {
     "f": r"[-+]?(?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?",
     "w": r"[a-z_$][\w/\\]*",
 }
+_KIND = re.compile("|".join(f"(?P<{k}>{x})" for k, x in _KINDS.items()), re.I | re.S | re.A)
 
 
 class Field(NamedTuple):
@@ -131,9 +132,6 @@ def _is_slot(name: str) -> bool:
     return bool(re.fullmatch(r"MAP(0\d|[1-9]\d+)|E(0|[1-9]\d*)M(0|[1-9]\d*)", name, re.I))
 
 
-@lru_cache(2**10)
 def _kinds(values: tuple[str, ...]) -> str:
-    return "".join(
-        next((k for k, x in _KINDS.items() if re.fullmatch(x, value, re.I | re.S | re.A)), "?")
-        for value in values
-    )
+    matches = map(_KIND.fullmatch, values)
+    return "".join(str(match.lastgroup) if match else "?" for match in matches)

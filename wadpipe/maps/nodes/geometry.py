@@ -89,9 +89,11 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
 
 def components(count: int, first: Ints, second: Ints) -> Ints:
     """For each of `count` items, the lowest that it is linked to by a chain of the given pairs."""
-    label = np.arange(count)
-    while not np.array_equal(a := label[first], b := label[second]):
-        np.minimum.at(label, np.maximum(a, b), np.minimum(a, b))
-        while not np.array_equal(label, shorter := label[label]):
-            label = shorter
-    return label
+    root = np.arange(count)
+    while (apart := first != second).any():
+        first, second = first[apart], second[apart]
+        np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
+        while ((higher := root[root]) != root).any():
+            root = higher
+        first, second = root[first], root[second]
+    return root

@@ -29,15 +29,3 @@ def spans(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     if counts.sum() > _MOST_PAIRS:
         counts = np.minimum(counts, max(_MOST_PAIRS // int(np.count_nonzero(counts)), 1))
     return np.arange(len(counts)).repeat(counts), ranges(starts, counts)
-
-
-def regions(count: int, first: Ints, second: Ints) -> Ints:
-    """For each of `count` nodes, the lowest that these edges join it to."""
-    root = np.arange(count)
-    while (apart := first != second).any():
-        first, second = first[apart], second[apart]
-        np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
-        while ((higher := root[root]) != root).any():
-            root = higher
-        first, second = root[first], root[second]
-    return root

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from wadpipe.checks.checked import CheckedMod
-from wadpipe.checks.rules.maps.arrays import among, regions, spans
+from wadpipe.checks.rules.maps.arrays import among, spans
 from wadpipe.checks.rules.maps.levels import Ints, Levels, Mask, Table
 from wadpipe.checks.rules.maps.things import loaded_things
 from wadpipe.checks.scripted import Scripted
@@ -14,6 +14,7 @@ from wadpipe.engine import bodies, triggers
 from wadpipe.engine.games.doom_things import DEATHMATCH_START, PLAYER_STARTS
 from wadpipe.engine.specials import PLAIN_SECTOR_BITS, is_boom_line_special
 from wadpipe.formats.maps.records import TWO_SIDED
+from wadpipe.maps.nodes.geometry import components
 
 SKILLS = {1: "easy", 2: "medium", 4: "hard"}  # by a thing's flag
 _MULTIPLAYER, _IMPASSABLE = 16, 1  # flags of a thing and of a line
@@ -207,7 +208,7 @@ class Terrain:
     def _reached(self, inwards: Mask, outwards: Mask) -> Mask:
         """From the starts, over these lines from their fronts and backs, and through teleports."""
         both, size = inwards & outwards, len(self.floor)
-        region = regions(size, self.front[both], self.back[both])
+        region = components(size, self.front[both], self.back[both])
         # Each tag of a teleport is a place too, between the lines that have it and where they lead.
         carriers, exits = self._carriers, self._line_exits
         tags, tag_of = np.unique(self.line_tags[carriers], return_inverse=True)
@@ -240,7 +241,7 @@ class Terrain:
         is_used = self.vertices_of(wanted)
         numbers = is_used.cumsum() - 1
         first, last = (numbers[rows[wanted]] for rows in self.vertices)
-        root = regions(int(is_used.sum()), first, last)
+        root = components(int(is_used.sum()), first, last)
         piece = np.full(len(all_lines.rows), -1)
         piece[wanted] = root[first]
         # A pillar touches no wall, so each piece joins whatever lies round it.
@@ -253,7 +254,7 @@ class Terrain:
         tips = tip[tip >= 0]
         x, y = farthest[piece[tips]] + 1, np.where(x1[tips] > x2[tips], y1[tips], y2[tips])
         around, sectors = self.cast(all_lines.maps[tips], x, y)
-        land = regions(len(root), piece[tips[sectors >= 0]], piece[around[sectors >= 0]])
+        land = components(len(root), piece[tips[sectors >= 0]], piece[around[sectors >= 0]])
         rows, walls, sectors = self._landings
         rows, walls, sectors = rows[sectors >= 0], walls[sectors >= 0], sectors[sectors >= 0]
         lands = among(self.sector_tags[sectors], self.line_tags[self._carriers]) | self.starts[rows]
