@@ -100,6 +100,13 @@ def test_braces_without_a_grid_ask_for_one(project):
     assert "grid: auto" in refusal(project, RAGGED, "NEWS{A..F}0: trim: false").fix
 
 
+@pytest.mark.parametrize("more", ["grid: auto", "options: {'*.png': {grid: auto}}"])
+def test_a_grid_away_from_its_names_is_shown_its_place(project, more):
+    project.write({"src/sprites/news.png": RAGGED})
+    (found,) = errors_of(project.build, f"sources: [{{folder: src, {more}}}]")
+    assert "'BON1{A..D}0': {file: a.png, grid: auto}" in found.fix
+
+
 def test_a_grid_must_not_leave_art_out(project):
     assert refusal(project, RAGGED, "NEWSA0: grid: [4, 4]").rule == "bad-option"
     assert refusal(project, RAGGED, "NEWSA0: grid: [64, 64]").rule == "bad-option"
@@ -582,3 +589,11 @@ def test_a_deutex_tree_is_a_source_with_options(project):
         assert "NEWP" in names(lumps)
     (found,) = errors_of(project.build, "sources: [{wadinfo: tree/wadinf.txt}]")
     assert (found.rule, found.fix) == ("missing-file", "did you mean wadinfo.txt?")
+
+
+@pytest.mark.parametrize("glob", ["sprites/old.png", "sprites/*.png", "old.png", "sprites/NEWSA0"])
+def test_options_reach_a_deutex_trees_file_by_its_path(project, glob):
+    listing = "[sprites]\nnewsa0 6 44 = old\n"
+    project.write({"tree/wadinfo.txt": listing, "tree/sprites/old.png": f.indexed_png(drawn("12"))})
+    lumps = project.build(f"sources: [{{wadinfo: tree, options: {{'{glob}': {{nudge: [1, 2]}}}}}}]")
+    assert pictures(lumps) == {"NEWSA0": ([[1, 2]], 7, 46)}

@@ -102,6 +102,12 @@ def _joined(groups: Iterable[Iterable[T]], *_: object) -> tuple[T, ...]:
     return tuple(chain.from_iterable(groups))
 
 
+_ENTRY_KEYS = {
+    "grid": "put it beside its `file`, as in `sprites: {'BON1{A..D}0': {file: a.png, grid: auto}}`",
+    "tag": "put it beside its `file`, as in `sprites: {'BON1{A..D}0': {file: a.ase, tag: idle}}`",
+}
+
+
 def _take_options(values: Json) -> Options:
     return Options(**{key: values.pop(key) for key in _OPTIONS if key in values})
 
@@ -186,12 +192,13 @@ _SOURCE = fields(
         "rename": RENAME.about(descriptions.RENAME),
         "prune": FLAG.about(descriptions.PRUNE),
         "remap": FLAG.about(descriptions.REMAP),
-        "options": mapping(WORD, fields(_OPTIONS).then(lambda v, *_: _take_options(v))).about(
-            descriptions.BY_GLOB
-        ),
+        "options": mapping(
+            WORD, fields(_OPTIONS, misplaced=_ENTRY_KEYS).then(lambda v, *_: _take_options(v))
+        ).about(descriptions.BY_GLOB),
         **_OPTIONS,
     },
     "folder: src",
+    misplaced=_ENTRY_KEYS,
 ).then(_source)
 
 

@@ -206,13 +206,22 @@ def mapping(keys: Shape[T], values: Shape[U]) -> Shape[tuple[tuple[T, U], ...]]:
 
 
 def fields(
-    table: Mapping[str, Shape[Any]], example: str = "", *, lenient: bool = False
+    table: Mapping[str, Shape[Any]],
+    example: str = "",
+    *,
+    lenient: bool = False,
+    misplaced: Mapping[str, str] | None = None,
 ) -> Shape[Json]:
-    """A mapping with known keys. Unless `lenient`, one bad key refuses the whole."""
+    """A mapping with known keys. Unless `lenient`, one bad key refuses the whole.
+
+    `misplaced` has the fix for each key that belongs somewhere else.
+    """
 
     def parse(node: Node, reader: Reader, key: str) -> Json:
         def pair(given: Node, value: Node) -> tuple[str, Any]:
             name = given.text or ""
+            if misplaced and name in misplaced:
+                raise reader.refuse(given, f"`{name}` cannot be here", misplaced[name])
             if name not in table:
                 fix = suggestion(name, table)
                 if value.text == "" and not nearest(name, table):  # as in {text: Hello, world}

@@ -383,7 +383,10 @@ class SourceReader:
             return NO_OPTIONS
         use = item.importer.options if item.importer else ()
         lump = f"{item.kind}/{self._game.song(item.slot) or item.name}"
-        options = self._rules.options(use, item.label, lump, item.options, item.origin)
+        path = item.label
+        if self._source.deutex and path:  # its label is the file's name alone
+            path = f"{os.path.basename(os.path.dirname(item.origin.file))}/{path}"
+        options = self._rules.options(use, path, lump, item.options, item.origin)
         return options.overlaid(self._rules.by_name(use, lump)) if item.cell else options
 
     def _add(self, entry: Resource | Item, item: Item | None = None) -> None:
