@@ -129,6 +129,29 @@ def test_a_picture_of_the_wrong_size_is_told_the_right_one(project, file, size, 
     assert problem.fix.startswith(advice)
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "advice"),
+    [
+        ("STBAR", "", ["set `size: [320, 32]` to match"]),
+        ("M_DOOM", "", ["set `size: [9, 6]` to fit the "]),
+        ("M_DOOM", "offset: [0, 0]", []),
+        ("M_DOOM", "size: [90, 60]", []),
+        ("TITLEPIC", "", []),
+        ("MYPIC", "", []),
+    ],
+)
+def test_a_graphic_that_a_port_would_crop_is_told_its_size(project, name, options, advice):
+    sizes = {"STBAR": (32, 320), "M_DOOM": (6, 12), "TITLEPIC": (200, 320)}
+    game = [(x, wads.picture(np.ones(size, int))) for x, size in sizes.items()]
+    wads.write_wad(project.iwad, [("MAP01", b""), ("PLAYPAL", PALETTE), *game], b"IWAD")
+    source = f"{{graphics: {{{name}: {{file: a.png, {options}}}}}}}"
+    recipe = f"{{target: boom, iwad: '{project.iwad}', sources: [{source}]}}"
+    project.write({"a.png": png(solid(9, 720, 477), 2), "wadpipe.yaml": recipe})
+    project.build()
+    found = project.result.diagnostics
+    assert [x.fix[:30] for x in found if x.rule == "large-graphic"] == advice
+
+
 def test_a_finished_title_of_the_wrong_size_is_told_the_same(tmp_path, freedoom2):
     lump, _ = made(png(solid(9, 640, 400), 2), "graphic", BOOM)
     found = wadpipe.check(wads.write_wad(tmp_path / "a.wad", [("TITLEPIC", lump)]), iwad=freedoom2)

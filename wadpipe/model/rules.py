@@ -364,6 +364,13 @@ SCREEN_SIZE = Rule(
     "Make it 320 x 200, or list it among the graphics if it is an ordinary picture.",
     allow="spares",
 )
+LARGE_GRAPHIC = Rule(
+    "large-graphic",
+    "An image that replaces a part of the menu or the status bar is taller than the screen. Ports "
+    "draw it pixel for pixel, so most of it is cut off.",
+    "Give it a `size`. If it is meant to reach past the screen, give it an `offset`.",
+    allow="spares",
+)
 IMAGE_FORMAT = Rule(
     "image-format",
     "`format: keep` leaves an image in a format that the target cannot draw.",

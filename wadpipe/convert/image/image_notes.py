@@ -153,11 +153,8 @@ def tall(width: int, height: int, spec: Spec) -> Diagnostic:
     if spec.task in ("texture", "patch"):
         fix = (_resize(_usual_wall(width, height, spec), spec), later)
         fix = with_offer(fix) if spec.task == "patch" else fix
-    elif original and spec.role == "backdrop":  # the status bar, which must be filled
-        fix = _resize(original, spec, "to match the game's own")
     elif original and original[1] <= SCREEN[1]:
-        like = "to fit the game's own {} x {}: the engine does not scale it".format(*original)
-        fix = _resize(size_within(size, original), spec, like)
+        fix = _resize_like(original, size, spec)
         fix = (fix, later) if spec.task == "sprite" else fix
     elif spec.task == "graphic":  # drawn pixel for pixel, so a later target would only crop it
         as_wall = setting("target", LIMIT_REMOVING, "if it is only for a texture")
@@ -170,6 +167,22 @@ def tall(width: int, height: int, spec: Spec) -> Diagnostic:
         why="vanilla Doom cannot read tall patches, and would draw those pixels on the wrong rows",
         fix=fix,
     )
+
+
+def large_graphic(width: int, height: int, original: tuple[int, int], spec: Spec) -> Diagnostic:
+    return warning(
+        rules.LARGE_GRAPHIC,
+        f"this graphic is {width} x {height}, and the screen has {SCREEN[1]} rows",
+        why="the engine draws it pixel for pixel, so only a part of it will show",
+        fix=_resize_like(original, (width, height), spec),
+    )
+
+
+def _resize_like(original: tuple[int, int], size: tuple[int, int], spec: Spec) -> Remedy:
+    if spec.role == "backdrop":  # the status bar, which must be filled
+        return _resize(original, spec, "to match the game's own")
+    like = "to fit the game's own {} x {}: the engine does not scale it".format(*original)
+    return _resize(size_within(size, original), spec, like)
 
 
 def flat_size(width: int, height: int, spec: Spec) -> Diagnostic:

@@ -404,6 +404,8 @@ def _convert(jobs: Sequence[_Job], palette: bytes) -> None:
             job.notes += (softened(found) if job.keeps_size else found,)
         elif job.spec.task == "texture" and not job.keeps_size:
             job.notes += tuple(_wall_misfits(job.spec, grid))
+        elif job.spec.task == "graphic" and height > SCREEN[1] and not job.keeps_size:
+            job.notes += tuple(_graphic_misfits(job.spec, width, height))
         is_cut = job.spec.task == "texture" and not job.spec.target.large_patches
         patches = pack_strips(grid, whole) if is_cut else [whole]
         job.lumps = tuple(Lump("", patch.lump) for patch in patches)
@@ -424,6 +426,14 @@ def _wall_misfits(spec: Spec, grid: Grid) -> Iterator[Diagnostic]:
         shown = grid.pixels if grid.mask is None else np.where(grid.mask, grid.pixels, _NO_INDEX)
         if not _repeats_after(shown.T, drawn_width(width)):
             yield image_notes.wall_width(width, height, spec)
+
+
+def _graphic_misfits(spec: Spec, width: int, height: int) -> Iterator[Diagnostic]:
+    """Vanilla quits on such a graphic, which a check reports, and a ZDoom script may scale it."""
+    is_cropped = spec.target.wide_screens and not spec.target.image_files
+    is_meant = spec.options.offset is not None or spec.role == "screen"
+    if is_cropped and not is_meant and spec.replaces and spec.replaces.header.height <= SCREEN[1]:
+        yield image_notes.large_graphic(width, height, spec.replaces.header[:2], spec)
 
 
 def _repeats_after(rows: Array, count: int) -> bool:
