@@ -51,6 +51,20 @@ def test_spawned_workers_take_part_and_change_no_byte(tmp_path):
     assert (tmp_path / "out.wad").read_bytes() == (tmp_path / "one.wad").read_bytes()
 
 
+THREADED = """
+import threading
+from wadpipe.pipeline.build.workers import can_fork, run_batches
+
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+print(can_fork(), run_batches(abs, [-1, -2], 2), can_fork())
+"""
+
+
+def test_a_program_with_threads_is_not_forked_even_after_it_has_spawned():
+    said = subprocess.check_output([sys.executable, "-c", THREADED], text=True, timeout=120)
+    assert said == "False [1, 2] False\n"
+
+
 def test_only_a_large_job_starts_workers(tmp_path, monkeypatch):
     started = []
     monkeypatch.setattr(workers, "_in_parallel", lambda *args: started.append(args[2]) or {})

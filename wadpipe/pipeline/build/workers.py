@@ -58,9 +58,10 @@ def run_batches(
 def can_fork() -> bool:
     """Forking is by far the quickest, but safe only on Linux and with no other thread running."""
     loaded = sys.modules.get("multiprocessing")
-    if chosen := loaded and loaded.get_start_method(allow_none=True):  # by the calling program
-        return bool(chosen == "fork")
-    return sys.platform == "linux" and threading.active_count() == 1
+    chosen = loaded.get_start_method(allow_none=True) if loaded else None
+    # A calling program may choose another method. But "fork" is no sign of a choice: CPython
+    # settles on it as a side effect of spawning a process.
+    return chosen in (None, "fork") and sys.platform == "linux" and threading.active_count() == 1
 
 
 def _in_parallel(
