@@ -103,6 +103,11 @@ def test_a_tga_that_does_not_use_its_fourth_byte_is_opaque():
     assert rgba(tga(8))[0, 0].tolist() == [1, 2, 3, 0]
 
 
+def dds_header(side, bits, masks):
+    flags = 0x41 if masks[3] else 0x40
+    return struct.pack("<4s4I56x2I4x5I20x", b"DDS ", 124, 7, side, side, 32, flags, bits, *masks)
+
+
 @pytest.mark.parametrize(
     ("bits", "masks", "pixel", "alpha"),
     [
@@ -115,12 +120,19 @@ def test_a_tga_that_does_not_use_its_fourth_byte_is_opaque():
     ],
 )
 def test_a_plain_dds_may_be_large(bits, masks, pixel, alpha):
-    flags = 0x41 if masks[3] else 0x40
-    header = struct.pack("<4I56x2I4x5I20x", 124, 0x1007, 2048, 2048, 32, flags, bits, *masks)
-    data = b"DDS " + header + pixel * 2048**2
+    data = dds_header(2048, bits, masks) + pixel * 2048**2
     assert read_image(data).raster.pixels[-1, -1] == 0x030201 | alpha << 24
     with pytest.raises(FormatError):
         read_image(data[:-1])
+
+
+def test_a_16_bit_dds_must_hold_all_its_pixels():
+    masks, red = (0xF800, 0x7E0, 0x1F, 0), b"\0\xf8"
+    assert rgba(dds_header(2, 16, masks) + red * 4)[1, 1].tolist() == [255, 0, 0, 255]
+    with pytest.raises(FormatError, match="the DDS is cut short"):
+        read_image(dds_header(2, 16, masks) + red * 3)
+    with pytest.raises(FormatError, match="claims 0 bits"):
+        read_image(dds_header(2, 0, masks) + red * 4)
 
 
 @pytest.mark.parametrize("kind", ["GIF", "PNG"])

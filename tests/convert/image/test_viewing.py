@@ -70,8 +70,11 @@ def test_a_turned_png_keeps_its_indices():
         with_chunks(saved(NOISE, "PNG"), chunk(b"eXIf", ON_ITS_SIDE), -12),
         with_chunks(saved(NOISE, "PNG"), chunk(b"eXIf", ON_ITS_SIDE[:-9])),
         with_chunks(saved(NOISE, "PNG", 6), grab(1, 2)),
+        saved(NOISE, "JPEG", exif=b"Exif\0\0not a TIFF header", dpi=(72, 72)),
+        saved(NOISE, "JPEG", exif=b"Exif\0\0II*\0", dpi=(72, 72)),
+        saved(NOISE, "JPEG", xmp=b'<rdf:Description tiff:Orientation="6"/>'),
     ],
-    ids=["WebP", "tag after the pixels", "damaged tag", "has an offset"],
+    ids=["WebP", "tag after the pixels", "damaged tag", "has an offset", "junk", "cut", "XMP"],
 )
 def test_what_is_not_turned(data):
     assert colours(data).shape == (9, 7, 4)

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec import Struct, structs
@@ -168,13 +168,24 @@ def _loaded(image: "PillowFile", data: bytes) -> "Image":
     from PIL import Image
 
     for decoder, _, _, layout in image.tile:
-        if decoder == "dds_rgb" and layout in _DDS_LAYOUTS:  # hundreds of times as fast this way
-            pixels = data[_DDS_PIXELS:]
-            return Image.frombytes(image.mode, image.size, pixels, "raw", _DDS_LAYOUTS[layout])
+        if decoder == "dds_rgb":
+            _check_plain_dds(image, data, layout)
+            if layout in _DDS_LAYOUTS:  # hundreds of times as fast this way
+                pixels = data[_DDS_PIXELS:]
+                return Image.frombytes(image.mode, image.size, pixels, "raw", _DDS_LAYOUTS[layout])
         if decoder in _SLOW_DECODERS and len(data) > _MAX_SLOW_BYTES:
             raise LimitError(f"{_SLOW_DECODERS[decoder]} may have {_MAX_SLOW_BYTES:,} bytes")
     image.load()
     return image
+
+
+def _check_plain_dds(image: "Image", data: bytes, layout: Any) -> None:
+    """Pillow 11 makes up black for the pixels that a file lacks, and takes minutes over it."""
+    bits, _ = layout
+    if bits not in (8, 16, 24, 32):
+        raise FormatError(f"the DDS is damaged: it claims {bits} bits for a pixel")
+    if len(data) < _DDS_PIXELS + image.width * image.height * bits // 8:
+        raise FormatError("the DDS is cut short")
 
 
 def _upright(raster: Raster, orientation: int) -> Raster:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
-from wadpipe.formats.picture.png import ORIENTATION_TAG, SIGNATURE, read_png
+from wadpipe.formats.picture.exif import exif_orientation
+from wadpipe.formats.picture.png import SIGNATURE, read_png
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
@@ -24,8 +25,10 @@ _UNSEEN = 3  # levels by which the many profiles of sRGB differ from each other
 
 def orientation(image: Image.Image) -> int:
     """EXIF's number for it, where 1 is upright. Browsers do not turn a WebP."""
-    found = image.getexif().get(ORIENTATION_TAG) if image.format in ("JPEG", "MPO") else None
-    return int(found) if found is not None and found in range(1, 9) else 1
+    if image.format not in ("JPEG", "MPO"):
+        return 1
+    # Pillow's `getexif` raises for a damaged block, and in some versions falls back on XMP.
+    return exif_orientation(image.info.get("exif", b"").removeprefix(b"Exif\0\0"))
 
 
 def colour_correction(image: Image.Image, data: bytes) -> "ImageCmsTransform | None":

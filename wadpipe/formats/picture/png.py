@@ -3,15 +3,14 @@
 import struct
 import zlib
 from collections.abc import Sequence
-from contextlib import suppress
 
 from msgspec import Struct
 
 from wadpipe.engine import limits
 from wadpipe.formats.errors import FormatError, LimitError
+from wadpipe.formats.picture.exif import exif_orientation
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
-ORIENTATION_TAG = 0x0112  # of EXIF
 GREY, RGB, INDEXED, GREY_ALPHA, RGBA = 0, 2, 3, 4, 6
 CHANNELS = {GREY: 1, RGB: 3, INDEXED: 1, GREY_ALPHA: 2, RGBA: 4}
 _DEPTHS = {GREY: (1, 2, 4, 8, 16), RGB: (8, 16), INDEXED: (1, 2, 4, 8)}
@@ -62,22 +61,9 @@ def read_png(data: bytes) -> Png:
     alphas = chunks.get(b"tRNS", b"")
     animated = b"acTL" in chunks and int.from_bytes(chunks[b"acTL"][:4]) > 1
     # The tool that gave it an offset showed it as it is stored.
-    turn = _orientation(chunks[b"eXIf"]) if b"eXIf" in chunks and offset is None else 1
+    turn = exif_orientation(chunks[b"eXIf"]) if b"eXIf" in chunks and offset is None else 1
     encoding = width, height, depth, colour_type, interlace
     return Png(*encoding, stream, colours, alphas, offset, animated, turn)
-
-
-def _orientation(exif: bytes) -> int:
-    """From the first directory of a TIFF header. Viewers pass over one that is damaged."""
-    order = "<" if exif.startswith(b"II") else ">"
-    with suppress(struct.error):
-        (start,) = struct.unpack_from(f"{order}4xI", exif)
-        (count,) = struct.unpack_from(f"{order}H", exif, start)
-        for at in range(start + 2, start + 2 + 12 * count, 12):
-            tag, value = struct.unpack_from(f"{order}H6xH", exif, at)
-            if tag == ORIENTATION_TAG and 1 <= value <= 8:
-                return int(value)
-    return 1
 
 
 def check_size(width: int, height: int) -> None:
