@@ -64,11 +64,16 @@ def _remembering(
 ) -> dict[reads.Reads, Sequence[Diagnostic]]:
     shared = reads.shared(mod)
     keys = {read: memo.key_of([read.__name__.encode(), *shared, *read(mod)]) for read in reads.ALL}
-    known = {read: memo.findings(key) for read, key in keys.items()}
-    fresh = _find(mod, [read for read in reads.ALL if known[read] is None], runner)
-    for read, findings in fresh.items():
+    found: dict[reads.Reads, Sequence[Diagnostic]] = {}
+    for read, key in keys.items():
+        known = memo.findings(key)
+        if known is not None:
+            found[read] = known
+    stale = [read for read in reads.ALL if read not in found]
+    for read, findings in _find(mod, stale, runner).items():
         memo.keep_findings(keys[read], findings)
-    return {read: findings or () for read, findings in known.items()} | fresh
+        found[read] = findings
+    return found
 
 
 def _find(
@@ -76,7 +81,8 @@ def _find(
 ) -> dict[reads.Reads, list[Diagnostic]]:
     """The findings of the checks that read each of `groups`."""
     steps = [(read, step) for read in groups for step in _steps(mod, read)]
-    results = runner([step for _, step in steps], _map_bytes(mod) if reads.levels in groups else 0)
+    map_bytes = _map_bytes(mod) if reads.levels in groups else 0
+    results = runner([step for _, step in steps], map_bytes)
     found: dict[reads.Reads, list[Diagnostic]] = {read: [] for read in groups}
     for (read, _), result in zip(steps, results, strict=True):
         found[read] += _graded(mod, result)
@@ -103,9 +109,9 @@ def _graded(mod: CheckedMod, findings: Iterable[Diagnostic]) -> Findings:
         rule = RULES[found.rule]
         if not rule.levels:
             yield found  # a lump that a decoder refused
-        elif graded := graded_for(
-            mod, rule, softened(found) if rule.is_absence and mod.derive(_is_fragment) else found
-        ):
+            continue
+        is_excused = rule.is_absence and mod.derive(_is_fragment)
+        if graded := graded_for(mod, rule, softened(found) if is_excused else found):
             yield graded
 
 

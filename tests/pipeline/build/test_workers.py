@@ -14,7 +14,7 @@ from support.cli import wadpipe as command
 from support.projects import flat_png, write
 from support.wads import room, write_wad
 from wadpipe.pipeline import writing
-from wadpipe.pipeline.build import workers
+from wadpipe.pipeline.build import checking, workers
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
 
@@ -73,6 +73,17 @@ def test_only_a_large_job_starts_workers(tmp_path, monkeypatch):
     assert started == []
     wadpipe.build(big(tmp_path), jobs=4, cache=False)
     assert started == [3]
+
+
+@pytest.mark.parametrize(("least", "expected"), [(1, [3]), (2**22, [])])
+def test_few_workers_check_maps_and_only_large_ones(tmp_path, monkeypatch, least, expected):
+    started = []
+    monkeypatch.setattr(workers, "_in_parallel", lambda *args: started.append(args[2]) or {})
+    monkeypatch.setattr(checking, "can_fork", lambda: True)
+    monkeypatch.setattr(checking, "_WORTH_FORKING", least)
+    write_wad(tmp_path / "mod.wad", room("MAP01"))
+    wadpipe.merge([tmp_path / "mod.wad"], tmp_path / "out.wad", jobs=16)
+    assert started == expected
 
 
 CHECKING = """

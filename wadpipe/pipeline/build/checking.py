@@ -12,9 +12,11 @@ from wadpipe.model.diagnostic import Diagnostic
 from wadpipe.model.directory import Directory
 from wadpipe.model.report import Report
 from wadpipe.pipeline.build.cache import Cache
-from wadpipe.pipeline.build.workers import can_fork, run_batches
+from wadpipe.pipeline.build.workers import can_fork, default_jobs, run_batches
 
 _WORTH_FORKING = 2**22  # bytes of maps
+# Each process makes its own arrays of the maps, and one check takes over a quarter of the time.
+_MOST_PROCESSES = 4
 
 
 def check_build(
@@ -27,10 +29,11 @@ def check_build(
 def _run(
     cache: Cache, jobs: int | None, steps: Sequence[Step], map_bytes: int
 ) -> list[list[Diagnostic]]:
+    processes = 1
     # A forked worker has the mod already. Sending it to any other would take too long.
-    if map_bytes < _WORTH_FORKING or not can_fork():
-        jobs = 1
-    return run_batches(lambda step: list(step()), steps, jobs, started=cache.start_saving)
+    if map_bytes >= _WORTH_FORKING and can_fork():
+        processes = min(jobs or default_jobs(), _MOST_PROCESSES)
+    return run_batches(lambda step: list(step()), steps, processes, started=cache.start_saving)
 
 
 def with_walls_judged(

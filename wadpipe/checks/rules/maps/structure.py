@@ -75,7 +75,7 @@ def _steps(mod: CheckedMod, maps: Mapping[str, range], stock: bool) -> Iterator[
         if not has_errors(faults):
             faults += _shape(mod, level, members)
         if faults:
-            yield faults.copy
+            yield faults.copy  # a step, so that they keep their place among the findings
         if has_errors(faults):
             continue
         if is_binary:
