@@ -1,5 +1,6 @@
 """Finding that nothing has changed reads no file, and still misses no edit."""
 
+import gc
 import os
 import time
 
@@ -7,6 +8,7 @@ import pytest
 
 import wadpipe
 from support.projects import flat_png
+from wadpipe.checks.checked import CheckedMod
 from wadpipe.pipeline.build import watching
 from wadpipe.pipeline.build.builder import Builder
 from wadpipe.pipeline.build.flags import make_flags
@@ -80,6 +82,28 @@ def test_an_idle_watch_reads_nothing_and_sees_an_edit_that_sends_no_event(
     watched = project.output.read_bytes()
     wadpipe.build(project.folder, project.output, check=False, cache=False)
     assert watched == project.output.read_bytes()
+
+
+def test_an_idle_watch_lets_go_of_earlier_builds(project, monkeypatch):
+    held = []
+
+    def wakings(_):
+        for text in "23":
+            project.write({"lumps/a.txt": text})
+            yield from (False, True)
+            held.append(sum(type(each) is CheckedMod for each in gc.get_objects()))
+
+    monkeypatch.setattr(watching, "_wakings", wakings)
+    project.write(FILES)
+    builder = Builder(str(project.folder), make_flags(project.output, {}), 1)
+    gc.collect()
+    before = sum(type(each) is CheckedMod for each in gc.get_objects())
+    gc.disable()
+    try:
+        assert len(list(watching.watch([builder], Builder.run))) == 3
+    finally:
+        gc.enable()
+    assert held == [before, before]
 
 
 def test_a_file_saved_again_unchanged_is_read_only_once(project, reads):

@@ -4,6 +4,7 @@ File events only wake us. Whether anything changed is decided by the record of w
 so a lost or a spurious event cannot make the output stale or start a loop.
 """
 
+import gc
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -27,12 +28,19 @@ def watch(builders: list[Builder], run: Callable[[Builder], Outcome]) -> Iterato
     for builder in builders:
         latest[builder] = run(builder)
         yield latest[builder]
+    has_garbage = True
     for is_quiet in _wakings(builders):
+        # A build's checks leave cycles that hold all its lumps. They are too few objects to set
+        # off the collector, which is run here so that it delays no result.
+        if is_quiet and has_garbage:
+            gc.collect()
+            has_garbage = False
         for builder, before in latest.items():
             is_edited = builder.has_changed()
             # Only when all is quiet, as a failed attempt makes events of its own.
             if is_edited or (is_quiet and _is_unwritten(before)):
                 now = latest[builder] = run(builder)
+                has_garbage = True
                 if isinstance(now, WadpipeError):
                     is_news = is_edited or now.diagnostics != before.diagnostics
                 else:
