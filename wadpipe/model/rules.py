@@ -957,15 +957,15 @@ IWAD_DATA = Rule(
     "border, be enlarged two to six times, or be stretched to the screen. Art that was "
     "borrowed to finish an animation or a sprite's frame counts too. A picture that you have "
     "changed in a paint program is taken to be yours, and so may be a rough JPEG or GIF of a "
-    "small one. One that the recipe takes from the IWAD is the game's, whatever its options.\n\n"
+    "small one. One that only the recipe's options have changed is still the game's.\n\n"
     "The game is the recipe's `iwad`. If it names none, wadpipe compares with every game that "
     "is installed.",
     allow="refused",
 )
 PRIVATE_FILE = Rule(
     "private-file",
-    "The release would hold a private key, a password, a path of your own folders, or an archive "
-    "that wadpipe cannot look inside.",
+    "The release would hold a private key, a password, a path of your own folders, a photograph's "
+    "GPS position, or an archive that wadpipe cannot look inside.",
     "Take it out, or list the file under `keep` if it is meant to be handed out.",
     details="A line such as `API_KEY=...` counts as a password. A path can hide in the "
     "metadata of a picture, a sound or a model, so export such a file again without metadata.",

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageOps, PngImagePlugin
+from PIL import ExifTags, Image, ImageDraw, ImageOps, PngImagePlugin
 
 import wadpipe
 from support import audio, wads
@@ -177,6 +177,44 @@ def test_the_games_art_is_known_in_the_mods_own_palette(tmp_path, game):
     said = refusals(tmp_path)["iwad-data"]
     assert "MINEA0 (its TROOA1)" in said
     assert "MINE (its FLOOR7_2)" in said
+
+
+@pytest.mark.parametrize("recipe", [WAD, PK3], ids=["wad", "pk3"])
+def test_a_copy_of_the_games_art_stays_the_games_under_any_option(tmp_path, recipe):
+    recipe = (
+        recipe.partition("\n")[0]
+        + """
+iwad: game.wad
+sources:
+  - {wad: pack.wad, rename: {BAR1*: BLUE*}, translate: '0:255=255:0'}
+  - {folder: src, flip: x}"""
+    )
+    files = {
+        "game.wad": IWAD,
+        "pack.wad": wads.ranged("S", [("BAR1A0", dict(GAME)["BAR1A0"])]),
+        "src/graphics/lump.lmp": noise(50),
+        "src/graphics/image.png": picture_png(
+            Picture.decode(noise(3)), dict(GAME)["PLAYPAL"][:768]
+        ),
+        "src/graphics/mine.lmp": noise(999),
+    }
+    write(tmp_path, files | {"wadpipe.yaml": recipe})
+    said = refusals(tmp_path)["iwad-data"].lower()
+    assert [x for x in ("blue", "lump", "image", "mine") if x in said] == ["blue", "lump", "image"]
+
+
+def photograph(kind, latitude):
+    exif = Image.Exif()
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitude: latitude}
+    return saved(Image.new("RGB", (8, 8)), kind, exif=exif)
+
+
+def test_a_photographs_position_stops_the_release(folder):
+    files = {f"graphics/{x}.{x}": photograph(x, (51.0, 30.0, 2.5)) for x in ("jpeg", "png", "webp")}
+    files["graphics/xmp.png"] = noted_png('<a exif:GPSLatitude="51,30.04N"/>', zip=True)
+    write(folder / "src", files | {"graphics/off.jpg": photograph("jpeg", (0.0, 0.0, 0.0))})
+    found = errors_of(wadpipe.release, folder, folder / "dist")
+    assert {x.what.split()[0] for x in found if x.rule == "private-file"} == set(files)
 
 
 def test_a_damaged_sound_prints_no_traceback(folder, freedoom2):

@@ -1,17 +1,22 @@
-"""What a file's content gives away about its author: passwords, and the names of their folders."""
+"""What a file's content gives away about its author: passwords, places and their folders' names."""
 
+import io
 import locale
 import os
 import re
 import struct
+import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote
 
+from PIL import ExifTags, Image
+
 from wadpipe.engine.limits import MAX_TEXT_BYTES
 from wadpipe.formats.picture.png import SIGNATURE
+from wadpipe.formats.sniff import image_format
 from wadpipe.sources.private import plain_text
 
 # A script's statement ends in a semicolon, and a map may well have a secret key or a token.
@@ -29,6 +34,7 @@ _TOKEN = re.compile(
     rb"gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{22}|AKIA[A-Z2-7]{16}\b"
     rb"|discord(?:app)?\.com/api/webhooks/\d+/[\w-]{20}"
 )
+_XMP_LATITUDE = re.compile(rb"GPSLatitude(?:=[\"']|>|\0)[0,.]*[1-9]")
 _SHORTEST_IN_BINARY = 8  # characters. Pixels and samples may spell a shorter path by chance.
 _CHUNK = struct.Struct(">I4s")
 
@@ -37,6 +43,22 @@ def holds_password(data: bytes) -> bool:
     """Whether it is text that sets one, as in `API_KEY=...`, or holds a service's token."""
     text = plain_text(data)
     return bool(_SETTING.search(text) or _TOKEN.search(text))
+
+
+def holds_location(data: bytes) -> bool:
+    """Whether it is a picture with a GPS position, in its EXIF or its XMP."""
+    if image_format(data) not in ("png", "jpeg", "webp"):
+        return False
+    if any(_XMP_LATITUDE.search(text) for text in (data, *_packed_texts(data))):
+        return True
+    if b"exif" not in data.lower():  # which spares decoding every PNG
+        return False
+    # Pillow raises nearly anything on damaged metadata, which no viewer can read either.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        gps = Image.open(io.BytesIO(data)).getexif().get_ifd(ExifTags.IFD.GPSInfo)
+        # A phone that is told not to record the place writes zeros, or 0/0.
+        return any(part > 0 for part in map(float, gps.get(ExifTags.GPS.GPSLatitude, ())))
+    return False
 
 
 class _Spelling(NamedTuple):

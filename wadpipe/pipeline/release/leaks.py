@@ -26,7 +26,7 @@ from wadpipe.model.wording import count, some
 from wadpipe.pipeline.build.plan import BuildPlan
 from wadpipe.pipeline.build.steps import Assembled
 from wadpipe.pipeline.release.game_art import ART, GameArt
-from wadpipe.pipeline.release.giveaways import OwnFolders, holds_password
+from wadpipe.pipeline.release.giveaways import OwnFolders, holds_location, holds_password
 from wadpipe.sources.folders import path_of, split_glob
 from wadpipe.sources.inputs import Inputs, Unhashed, fold, is_glob
 from wadpipe.sources.iwads import installed_iwads, is_iwad
@@ -69,7 +69,7 @@ def find_leaks(
     unkept = [part for part in parts if fold(part.names[0]) not in kept]
     return [
         *_games(built, parts),
-        *_game_data(built, parts, plan.palette),
+        *_game_data(plan, built, parts),
         *_private_parts(recipe, unkept),
         *_outside_links(built, extras.values()),
         *_unused_files(plan, built),
@@ -146,7 +146,7 @@ def _games(built: Assembled, parts: Iterable[Part]) -> Iterator[Diagnostic]:
         )
 
 
-def _game_data(built: Assembled, parts: Sequence[Part], palette: bytes) -> Iterator[Diagnostic]:
+def _game_data(plan: BuildPlan, built: Assembled, parts: Sequence[Part]) -> Iterator[Diagnostic]:
     recipe = built.recipe
     if recipe.release and recipe.release.iwad_data:
         return
@@ -155,11 +155,12 @@ def _game_data(built: Assembled, parts: Sequence[Part], palette: bytes) -> Itera
     taken = {x.data: x.name for x in built.directory.entries if x.inherited and x.kind in ART}
     taken.pop(b"", None)
     playpals = (x.data for x in parts if place_of(x.names[-1]) == (TOP, "PLAYPAL"))
-    palettes = [palette, *(x[:_PALETTE_BYTES] for x in playpals if len(x) >= _PALETTE_BYTES)]
+    palettes = [plan.palette, *(x[:_PALETTE_BYTES] for x in playpals if len(x) >= _PALETTE_BYTES)]
     for game in [built.base] if built.base else _installed_games(recipe):
         art, found, copiers = GameArt(game, palettes), [], []
+        edited = _edited_copies(plan, built, art)
         for data, part in list(left.items()):
-            original = taken.get(data) or art.original_of(data)
+            original = taken.get(data) or edited.get(data) or art.original_of(data)
             if original:
                 own = upper_name(part.names[-1].rpartition("/")[2].partition(".")[0])
                 found.append(part.label if own == original else f"{part.label} (its {original})")
@@ -181,6 +182,18 @@ def _game_data(built: Assembled, parts: Sequence[Part], palette: bytes) -> Itera
                 "even to finish an animation or a frame",
                 fix=f"{fix}; or, if its licence allows, set `iwad-data: true` under `release`",
             )
+
+
+def _edited_copies(plan: BuildPlan, built: Assembled, art: GameArt) -> dict[bytes, str]:
+    """The name of the game's art that each lump was, before options flipped or recoloured it."""
+    jobs = {item.origin: job for item, job in plan.jobs.items() if item.options.edits or item.cell}
+    entries = [x for x in built.directory.files or built.directory.entries if x.origin in jobs]
+    originals = {}
+    for origin in {x.origin for x in entries}:
+        job = jobs[origin]
+        data = job.lumps[0].data if job.lumps else Unhashed().read(job.path)
+        originals[origin] = art.original_of(data)
+    return {x.data: name for x in entries if (name := originals[x.origin])}
 
 
 def _installed_games(recipe: Recipe) -> Iterator[Archive]:
@@ -208,6 +221,10 @@ def _private_parts(recipe: Recipe, parts: Iterable[Part]) -> Iterator[Diagnostic
         elif holds_password(part.data):
             what = f"the release would hold a password or an access token, in {part.label}"
             why, fix = "anyone who has it can act as you", "move it out of the sources"
+        elif holds_location(part.data):
+            what = f"{part.label} says where it was photographed"
+            why = "its GPS position may tell everyone where you live"
+            fix = "export it again without metadata, such as EXIF and XMP"
         elif folders.is_named_in(part.data):
             what = f"{part.label} names a folder of this computer"
             why, fix = "it would tell everyone your folders and user name", "take the path out"
