@@ -151,6 +151,21 @@ def test_the_games_own_sprite_is_recoloured(project, monkeypatch, tmp_path, targ
     assert not project.result.report.borrowed
 
 
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [
+        ("flip: x", ["MINEA0"]),
+        ("flip: x, only: BAR1*", ["BAR1A0"]),
+        ("options: {sprites/BAR1*: {flip: x}}", ["BAR1A0", "MINEA0"]),
+    ],
+)
+def test_a_packs_options_pass_over_what_it_copied_from_the_game(project, more, expected):
+    sprites = [("BAR1A0", dict(GAME)["BAR1A0"]), ("MINEA0", noise(999))]
+    project.write({"pack.wad": wads.ranged("S", sprites)})
+    lumps = project.build(f"sources: [{{wad: pack.wad, {more}}}]")
+    assert [name for name, data in lumps if data] == expected
+
+
 def test_a_recoloured_copy_of_a_wall_leaves_the_original_alone(project):
     source = "wad: game.wad, only: textures/WALL1, rename: {WALL1: BLUE}, translate: '0:255=7:7'"
     lumps = GAME + project.build(f"sources: [{{{source}}}]")

@@ -23,7 +23,7 @@ from wadpipe.model import rules
 from wadpipe.model.diagnostic import Origin, setting
 from wadpipe.model.mod import Animations, CycleKey
 from wadpipe.model.recipe import Recipe
-from wadpipe.model.resource import TEXTURE_IMAGES, Resource
+from wadpipe.model.resource import TEXTURE_IMAGES, Resource, named
 
 Runs = dict[CycleKey, tuple[str, ...]]
 
@@ -35,8 +35,10 @@ def seen_by(layer: Layer, beneath: DraftAnimations) -> DraftAnimations:
     animations.ties.update({tie.key: tie for tie in layer.ties})
     for key, frames in (layer.runs or runs_in(layer, animations.cycles)).items():
         known = animations.runs.get(key, ())
+        first = layer.of(key[0]).get(key[1]) or layer.of(TEXTURE_IMAGES).get(key[1])
+        is_one_file = first is not None and first.is_frame
         # DeuTex writes only the flats that are listed, but adds textures to the game's table.
-        if layer.packed or (layer.is_deutex and key[0] == "flats"):
+        if layer.packed or is_one_file or (layer.is_deutex and key[0] == "flats"):
             animations.runs[key] = frames
         elif not set(frames) <= set(known):
             # A folder with only some frames redraws those. It does not shorten the cycle.
@@ -105,6 +107,23 @@ def by_number(row: Animation, between: Sequence[str], names: Collection[str]) ->
     given = [name for name in between if name in places]
     is_authors_order = set(given) == set(frames) and given != sorted(given)
     return () if given == frames or is_authors_order or len(frames) < 2 else tuple(frames)
+
+
+def with_held_frames_redrawn(given: Sequence[Layer], draft: Draft) -> list[Layer]:
+    """Where another source replaces a frame, the spare ones that repeat it must follow."""
+    layers = list(given)
+    for at, layer in enumerate(given):
+        if any(each.repeats for each in layer.resources):
+            rivals = given[:at] if draft.policy == "first" else given[:at:-1]
+            layers[at] = layer.with_resources(_redrawn(each, rivals) for each in layer.resources)
+    return layers
+
+
+def _redrawn(resource: Resource, rivals: Iterable[Layer]) -> Resource:
+    for rival in rivals:
+        if frame := rival.of(resource.space).get(resource.repeats):
+            return structs.replace(named(frame, resource.name), path="")
+    return resource
 
 
 def _surfaces(draft: Draft) -> list[Resource]:

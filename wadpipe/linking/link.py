@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wadpipe.engine.lumps import TABLES
-from wadpipe.linking.animations import declare, settle_animations
+from wadpipe.linking.animations import declare, settle_animations, with_held_frames_redrawn
 from wadpipe.linking.draft import DEFINED, Draft, Layer
 from wadpipe.linking.inherited import drop_inherited
 from wadpipe.linking.levels.entries import add_entries
@@ -78,6 +78,7 @@ def _run_passes(given: Sequence[Layer], recipe: Recipe, draft: Draft) -> list[La
     layers = with_one_mapinfo_name(layers, draft)
 
     # One mod.
+    layers = with_held_frames_redrawn(layers, draft)
     resolve(layers, draft)
     merge_scripts(layers, draft)
     place_sprites(layers, draft)

@@ -67,7 +67,8 @@ def _place(layer: Layer, resources: Iterable[Resource], draft: Draft) -> None:
                 if (each.name, each.data) not in texts:
                     admitted[key] = each
             elif key != each.name and each.name in held:
-                draft.drop(each, "the engine uses the last lump of a name")
+                if not (each.converted and each.name in TABLES):  # whose rows all count
+                    draft.drop(each, "the engine uses the last lump of a name")
             elif key in held:
                 if _replaces(held[key], each, layer, draft):
                     admitted[key] = structs.replace(each, table=held[key].table)

@@ -107,6 +107,8 @@ def _draws_namesake(resource: Resource | None) -> bool:
 
 def _with_new_name(resource: Resource, names: NewNames, step: Renames) -> Resource:
     """A sharper copy, a brightmap or a material is found by its surface's name, and follows it."""
+    if resource.repeats in names.get(resource.space, ()):
+        resource = structs.replace(resource, repeats=names[resource.space][resource.repeats])
     if resource.name in names.get(resource.space, ()):
         return named(resource, names[resource.space][resource.name])
     if resource.range not in (HIRES, FILES):

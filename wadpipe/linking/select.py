@@ -55,7 +55,9 @@ def _with_stars_expanded(layer: Layer, draft: Draft) -> Layer:
         return layer
     renames, found = Renames(layer.rename), dict[int, dict[tuple[Kind, str], str]]()
     for each in layer.resources:
-        if each.range != FILES and (starred := renames.starred(kind_of(each), each.name)):
+        if each.range == FILES or each.is_spare:
+            continue
+        if starred := renames.starred(kind_of(each), each.name):
             found.setdefault(starred[0], {})[kind_of(each), each.name] = starred[1]
     pairs = []
     for at, (word, new) in enumerate(layer.rename):

@@ -84,6 +84,9 @@ class Resource(Struct, frozen=True, gc=False):
     came_with: "tuple[Resource, ...]" = ()  # for a map, that map as saved and its WAD's other lumps
     script: str = ""  # the text lump whose language it is in, if its name does not tell
     excerpts: tuple[Excerpt, ...] = ()
+    is_frame: bool = False  # of an animated file, which has the whole of its animation
+    is_spare: bool = False  # wadpipe made its name up, for a frame or for a wall image's patch
+    repeats: str = ""  # the frame that a spare one shows again, to hold it for longer
 
     @property
     def space(self) -> str:

@@ -287,7 +287,8 @@ WAD = """
 A WAD, PK3, PK7 or ZIP to merge in; or a glob or a list, each file of which is a source of its own.
 Its lumps are copied as they are, unless an option asks otherwise. What it has in common with the
 IWAD overrides nothing, conflicts with nothing, and is left out. The `iwad` can itself be a source,
-by its name, to recolour or rename the game's own art.
+by its name, to recolour or rename the game's own art. In any other WAD, the options for the whole
+source change a copy of the game's art only if the source has `only`, or renames it.
 
 - Markers may be single, doubled, mixed, repeated, nested or unclosed. An unclosed range ends at the
   next range or map. Ranges such as TX_ and HI_ come out as one range each.
@@ -527,12 +528,16 @@ Images of floors and ceilings. A flat is 64 x 64, and has no holes. Heretic and 
 
 An animated GIF, APNG, WebP or Aseprite file such as `goo.gif` becomes GOO1 onwards, and an
 animation at the file's speed, rounded to whole tics. The engine has one speed for a whole
-animation, so a frame that is held for longer is repeated under a spare name. A file that is named
-after one of the game's still flats or walls animates that name, with spare names for its other
-frames.
+animation, so a frame that is held for longer is repeated under a spare name. The repeats follow
+that frame's options, and a later source that redraws it. If the source's ANIMDEFS numbers the
+frames, as in `pic 2`, that sets the speed and nothing is repeated. A file that is named after one
+of the game's still flats or walls, or after a switch, animates that name, with spare names for its
+other frames.
 
 Vanilla Doom has only its built-in animations. For that target, name the file after one, such as
 `nukage`, `fwater`, `lava`, `blood` or `slime01`. All its frames then play, at the game's speed.
+In Hexen, name it after one of the game's, such as `x_001`, and give it as many frames. Below
+`zdoom`, a new one plays there only if your ANIMDEFS lists it.
 """,
     "musics": "DeuTex's name for `music`.",
     "levels": "DeuTex's name for `maps`.",
@@ -549,7 +554,8 @@ renames every match, unless another entry spells its name out. The star stands f
 in both names, so TROOA2A8 becomes BLUEA2A8.
 
 The source's maps, tables, scripts and compiled ACS follow the new name. wadpipe cannot rewrite
-DECORATE, ZScript, MENUDEF or SBARINFO, a path that a script puts together, or a class.
+DECORATE, ZScript, MENUDEF or SBARINFO, a sprite's name in DEHACKED, a path that a script puts
+together, or a class.
 
 A map that moves takes along its song, title patch and demos; its rows in UMAPINFO, MUSINFO, MAPINFO
 and SNDINFO; and its name, par time and song in DEHACKED. Its old slot's sky and boss actions go

@@ -113,7 +113,7 @@ class WadEdits:
     def entry(self, lump: Resource, item: Item, options: Options) -> Resource | Item:
         importer = item.importer
         assert importer
-        if options.edits and not self._is_wanted(lump):
+        if options.edits and (not self._is_wanted(lump) or self._is_inherited(lump, options)):
             return lump
         if options.trim and lump.name in self._patches:  # a wall would not keep its place
             options = structs.replace(options, trim=None)
@@ -199,6 +199,16 @@ class WadEdits:
             return kind in self._named_kinds
         # So do those of a wall, with their own patches.
         return lump.name in self._patches or (kind == "patches" and bool(self._patches))
+
+    def _is_inherited(self, lump: Resource, options: Options) -> bool:
+        """A pack for vanilla holds all the game's sprites, which its options are not meant for."""
+        source = self._source
+        if source.only or self._archive.directory.magic == "IWAD":
+            return False
+        if any(getattr(options, key) != getattr(source.options, key) for key in options.edits):
+            return False  # a glob asks for this one
+        is_renamed = self._renames.new_name(kind_of(lump), lump.name)
+        return not is_renamed and (lump.name, lump.data) in self._copied
 
     def _palette(self, lump: Resource) -> bytes:
         """The one that `remap` would convert it from."""

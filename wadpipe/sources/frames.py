@@ -7,7 +7,8 @@ import base64
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from msgspec import Struct, structs
@@ -24,16 +25,20 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import name_fault, name_from_stem
 from wadpipe.formats.picture.animation import Timeline, timeline
 from wadpipe.formats.picture.aseprite import Tag
+from wadpipe.formats.scripts.table import SCRIPTS, reading
 from wadpipe.loaded.archive import Archive
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error, setting, unreadable, warning
+from wadpipe.model.resource import Resource
 from wadpipe.model.sheet import Cell, Cut
 from wadpipe.model.wording import count, listed
 from wadpipe.sources.inputs import Inputs
 from wadpipe.sources.items import Item, split_suffix
+from wadpipe.sources.selection import Renames
 
 _TICS_A_SECOND = 35
 _MAX_COPIES = 255  # their names end in two hex digits
+_SWITCH_STATES = ["SW1", "SW2"]
 _TOLERANCE = 0.15  # by how much of its time a frame may show too long or too briefly
 
 
@@ -53,6 +58,7 @@ class FrameReader(Struct, dict=True):
     _game: Game
     _target: Target
     _base: Archive | None
+    _renames: Renames
     _problems: list[Diagnostic]
 
     def frames(self, item: Item) -> Frames:
@@ -79,7 +85,7 @@ class FrameReader(Struct, dict=True):
         if item.kind == "graphics" and cut.grid == "auto":
             is_known = graphic_role(self._game, names[0]) == "glyph"
             cut = structs.replace(cut, is_font=is_known or bool(re.search("FN|FON", names[0])))
-        is_switch = len(names) == 2 and [x[:3] for x in names] == ["SW1", "SW2"]
+        is_switch = len(names) == 2 and [x[:3] for x in names] == _SWITCH_STATES
         if item.kind in SURFACES and not cut.grid and len(names) > 1 and not is_switch:
             times = self._timeline(item)
             tag = times.tagged(cut.tag)
@@ -134,22 +140,38 @@ class FrameReader(Struct, dict=True):
             item, total, lambda name: bool((x := export.fullmatch(name)) and int(x[1]) in numbers)
         ):
             return Frames([])
+        if length := self._games_lengths.get((_surface(item), names[0])):  # as in Hexen
+            if total != length:
+                what = f"it has {total} frames, and the game's {names[0]} has {length}"
+                why = "the game's ANIMDEFS plays just so many, and the next names are other art"
+                fix = f"give it {length} frames, or name them with braces and write an ANIMDEFS"
+                raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
+            return self._playing(
+                item, tag, list(zip(names, range(total), strict=True)), names, None
+            )
         cycles = self._game.cycles[_surface(item)]
         stock = next((x for x in cycles if item.name in x or x[0] == names[0]), ())
         if stock:
             return self._in_place_of(item, stock, times, tag)
-        if (item.kind, item.name) in self._games_surfaces:
+        # Maps use the name of the game's still, and a switch is paired by its name.
+        if (item.kind, item.name) in self._games_surfaces or item.name[:3] in _SWITCH_STATES:
             return self._bringing_to_life(item, times, tag)
         if fault := name_fault(names[-1]):
             why = f"its {total} frames are numbered after the file"
             fix = "give the file a shorter name, or name the frames with braces in a recipe"
             raise WadpipeError(error(rules.BAD_NAME, fault, item.origin, why=why, fix=fix))
-        if taken := [x for x in names if x != item.name and (item.kind, x) in self._games_surfaces]:
+        kept = (x for x in names if x != item.name and not self._renames.new_name(item.kind, x))
+        if taken := [x for x in kept if (item.kind, x) in self._games_surfaces]:
             what = f"its frames replace the game's {listed(taken, 4)}"
             why = "they are no animation of the game's, and every map that has them will play it"
             fix = "give the file a new name, or name the frames with braces in a recipe"
             self._problems.append(warning(rules.FRAME_NAME, what, item.origin, why=why, fix=fix))
         return self._animated(item, names, times, tag)
+
+    @cached_property
+    def _games_lengths(self) -> dict[tuple[str, str], int]:
+        is_read = reading("ANIMDEFS", self._target, self._game)
+        return timed_by_number(self._base.resources) if self._base and is_read else {}
 
     @cached_property
     def _games_surfaces(self) -> set[tuple[str, str]]:
@@ -169,19 +191,19 @@ class FrameReader(Struct, dict=True):
             what = f"it has {len(loop)} frames, and {stock[0]} has room for {_MAX_COPIES}"
             why, fix = "each needs a name", "name the frames with braces in a recipe"
             raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
-        spare = _spare_names(stock[0])
+        spare = self._spare_names(item, stock[0])
         names = [*stock[:-1], *(next(spare) for _ in loop[len(stock) :]), stock[-1]]
-        return self._playing(item, tag, list(zip(names, loop, strict=True)), tics)
+        return self._playing(item, tag, list(zip(names, loop, strict=True)), stock, tics)
 
     def _bringing_to_life(self, item: Item, times: Timeline, tag: Tag) -> Frames:
-        """Maps use the name of this still of the game's, and the next numbers are other art."""
+        """The file's name is that of the first frame, and the next numbers may be other art."""
         loop, tics = self._loop(item, [item.name], times, tag, _MAX_COPIES // 2)
         if len(loop) - 1 > _MAX_COPIES:
             what = f"it has {len(loop)} frames, and {item.name} has room for {_MAX_COPIES}"
             why, fix = "each needs a name", "name the frames with braces in a recipe"
             raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
-        names = [item.name, *_spare_names(item.name)]
-        return self._playing(item, tag, list(zip(names, loop, strict=False)), tics)
+        names = [item.name, *self._spare_names(item, item.name)]
+        return self._playing(item, tag, list(zip(names, loop, strict=False)), [item.name], tics)
 
     def _animated(self, item: Item, names: Sequence[str], times: Timeline, tag: Tag) -> Frames:
         """Each picture has its name, and a copy for each further turn that it has."""
@@ -192,9 +214,9 @@ class FrameReader(Struct, dict=True):
             raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
         turns = {number: at for at, number in enumerate(loop)} | {0: 0}  # so the ends have names
         named = {turns[number]: name for number, name in enumerate(names)}
-        spare = _spare_names(names[0])
+        spare = self._spare_names(item, names[0])
         sequence = [(named.get(at) or next(spare), number) for at, number in enumerate(loop)]
-        return self._playing(item, tag, sequence, tics)
+        return self._playing(item, tag, sequence, names, tics)
 
     def _loop(
         self, item: Item, names: Sequence[str], times: Timeline, tag: Tag, room: int
@@ -211,12 +233,35 @@ class FrameReader(Struct, dict=True):
         return [number for number, each in enumerate(turns) for _ in range(each)], tics
 
     def _playing(
-        self, item: Item, tag: Tag, sequence: Sequence[tuple[str, int]], tics: int | None
+        self,
+        item: Item,
+        tag: Tag,
+        sequence: Sequence[tuple[str, int]],
+        known: Collection[str],
+        tics: int | None,
     ) -> Frames:
-        items = _cells(item, Cut(len(tag.played()), tag=tag.name), sequence)
+        """`known` has the names that the author knows. The others are spare."""
+        played = tag.played()
+        items = _cells(item, Cut(len(played), tag=tag.name), sequence)
+        shown = {played[number]: name for name, number in sequence if name in known}
+        for each, (name, number) in zip(items, sequence, strict=True):
+            each.is_frame = True
+            if name not in known:
+                each.is_spare, each.repeats = True, shown.get(played[number], "")
+                shown.setdefault(played[number], name)
         if tics is None:
             return Frames(items)
         return Frames(items, Animation(_surface(item), items[0].name, items[-1].name, tics))
+
+    def _spare_names(self, item: Item, first: str) -> Iterator[str]:
+        """They must not look numbered like the frames, or the linker would sort them among those.
+
+        As many letters as fit tell two animations apart: a pack may have hundreds.
+        """
+        first = self._renames.new_name(item.kind, first) or first
+        mark = base64.b32encode(zlib.crc32(first.encode()).to_bytes(4)).decode()
+        stem = f"{first[0]}_{mark[:4]}"
+        return (f"{stem}{number:02X}" for number in range(1, _MAX_COPIES + 1))
 
 
 def _surface(item: Item) -> Surface:
@@ -230,12 +275,17 @@ def _cells(item: Item, cut: Cut, sequence: Sequence[tuple[str, int]]) -> list[It
     ]
 
 
-def _spare_names(first: str) -> Iterator[str]:
-    """They must not look numbered like the frames, or the linker would sort them among those."""
-    # As many letters as fit tell two animations apart: a pack may have hundreds.
-    mark = base64.b32encode(zlib.crc32(first.encode()).to_bytes(4)).decode()
-    stem = f"{first[0]}_{mark[:4]}"
-    return (f"{stem}{number:02X}" for number in range(1, _MAX_COPIES + 1))
+def timed_by_number(entries: Iterable[Resource | Item]) -> dict[tuple[str, str], int]:
+    """By its first frame, the length of each animation whose frames an ANIMDEFS counts: `pic 2`."""
+    found: dict[tuple[str, str], int] = {}
+    for each in entries:
+        if isinstance(each, Resource) and each.name == "ANIMDEFS":
+            with suppress(FormatError):  # the checks report it
+                for section in SCRIPTS["ANIMDEFS"].language.sections(each.data):
+                    about = section.about
+                    if about and about.until and isinstance(about.until, int):
+                        found[about.surface, about.names[0]] = about.until
+    return found
 
 
 def _beat(wanted: Sequence[float], room: int) -> tuple[int, list[int]]:

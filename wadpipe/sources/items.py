@@ -49,6 +49,9 @@ class Item(Struct, gc=False, eq=False):
     path: str = ""  # the one that it keeps in a PK3
     cell: Cell | None = None  # if it is one of several pictures in its file
     names: tuple[str, ...] = ()  # from braces, until sources/frames.py makes an item of each
+    is_frame: bool = False  # these three are its resource's
+    is_spare: bool = False
+    repeats: str = ""
     drawn_for: bytes = b""  # the palette of a lump's indices, if it is not the project's
 
 

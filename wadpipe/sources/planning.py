@@ -18,7 +18,7 @@ from wadpipe.formats.names import name_fault, upper_name
 from wadpipe.formats.picture.marks import may_have_frames
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import is_embedded
-from wadpipe.formats.scripts.table import CUMULATIVE
+from wadpipe.formats.scripts.table import CUMULATIVE, reading
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.ranges import parse_marker
@@ -38,7 +38,7 @@ from wadpipe.sources.opening import LumpReader, decode_wad
 from wadpipe.sources.options import OptionRules
 from wadpipe.sources.packed import read_packed
 from wadpipe.sources.paths import locate
-from wadpipe.sources.selection import Selection
+from wadpipe.sources.selection import Renames, Selection
 from wadpipe.sources.split_maps import rejoined
 from wadpipe.sources.strays import Stray
 
@@ -97,7 +97,7 @@ class SourceReader:
         self._entries: list[Resource | Item] = []
         self._plan = SourcePlan(source, str(source.origin), selection, self._entries)
         self._names: dict[tuple[str, str], Origin] = {}
-        self._animations: dict[str, list[Animation]] = {}  # by the file that each is of
+        self._animations: list[tuple[Animation, Sequence[Item]]] = []  # each with its frames
 
     def plan(self) -> SourcePlan:
         source = self._source
@@ -324,7 +324,7 @@ class SourceReader:
         if frames.animation:
             taken = len(self._entries) - before
             if taken == len(frames.items):
-                self._animations.setdefault(item.origin.file, []).append(frames.animation)
+                self._animations.append((frames.animation, frames.items))
             elif taken > 1:
                 self.problems.append(frames.partly_taken(taken))
 
@@ -332,15 +332,30 @@ class SourceReader:
     def _frame_reader(self) -> "FrameReader":
         from wadpipe.sources.frames import FrameReader
 
-        return FrameReader(self._inputs, self._game, self._output.target, self._base, self.problems)
+        given = self._inputs, self._game, self._output.target, self._base
+        return FrameReader(*given, Renames(self._source.rename), self.problems)
 
     def _add_animations(self) -> None:
         """They come first, so that the rows that the author wrote have the last word."""
+        if not self._animations:
+            return
+        from wadpipe.sources.frames import timed_by_number
+
+        is_read = reading("ANIMDEFS", self._output.target, self._game)
+        timed = timed_by_number(self._entries) if is_read else {}
+        by_file: dict[str, list[Animation]] = {}
+        held: set[Item] = set()
+        for row, frames in self._animations:
+            if (row.surface, row.first) in timed:  # the script's `pic 2` is the file's second frame
+                held.update(each for each in frames if each.repeats)
+            else:
+                by_file.setdefault(frames[0].origin.file, []).append(row)
+        self._entries[:] = [x for x in self._entries if isinstance(x, Resource) or x not in held]
         self._entries[:0] = [
             Resource(
                 "lumps", _TABLE, encode_animated(rows), Origin(file, 0, _TABLE), converted=True
             )
-            for file, rows in self._animations.items()
+            for file, rows in by_file.items()
         ]
 
     def _add_items(self, items: Iterable[Item]) -> None:
@@ -382,7 +397,7 @@ class SourceReader:
         if item.options is NO_OPTIONS and self._rules.is_empty:
             return NO_OPTIONS
         use = item.importer.options if item.importer else ()
-        lump = f"{item.kind}/{self._game.song(item.slot) or item.name}"
+        lump = f"{item.kind}/{self._game.song(item.slot) or item.repeats or item.name}"
         path = item.label
         if self._source.deutex and path:  # its label is the file's name alone
             path = f"{os.path.basename(os.path.dirname(item.origin.file))}/{path}"

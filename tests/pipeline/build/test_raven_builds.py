@@ -6,7 +6,8 @@ import pytest
 
 import wadpipe
 from support import raven
-from support.projects import write
+from support.frames import plain_gif
+from support.projects import errors_of, write
 from support.wads import flat, read_wad, write_wad
 
 ONE, TWO = raven.SONG, raven.SONG + b"\0"
@@ -99,3 +100,22 @@ def test_a_built_in_animation_with_no_tics_keeps_the_games_speed(tmp_path):
     assert speeds(built(tmp_path, "heretic", files, keys + "target: zdoom")[0])["FLTFLWW1"] == 9
     with pytest.raises(wadpipe.WadpipeError, match="the game plays it at 9"):
         built(tmp_path, "heretic", files, keys.replace("]}", "], tics: 8}"))
+
+
+def test_a_gif_takes_the_place_of_an_animation_of_hexens(tmp_path):
+    files = {"flats/x_001.gif": plain_gif([1, 2, 3], delays=[10, 30, 10])}
+    lumps, warnings = built(tmp_path, "hexen", files, "ranges: partial")
+    assert ([x for x, data in lumps if data], warnings) == (["X_001", "X_002", "X_003"], {})
+    (found,) = errors_of(built, tmp_path, "hexen", {"flats/x_001.gif": plain_gif([1, 2])})
+    assert found.what == "it has 2 frames, and the game's X_001 has 3"
+
+
+@pytest.mark.parametrize("target", ["vanilla", "boom", "zdoom"])
+def test_hexen_plays_a_new_animation_only_by_animdefs(tmp_path, target):
+    files = {"flats/goo.gif": plain_gif([1, 2], delays=[10, 30])}
+    _, warnings = built(tmp_path, "hexen", files, f"target: {target}")
+    said = [] if target == "zdoom" else ["the animation GOO1 will not play"]
+    assert [x.what for x in warnings.values()] == said
+    files["lumps/animdefs.txt"] = "flat GOO1 pic 1 tics 4 pic 2 tics 9"
+    lumps, warnings = built(tmp_path, "hexen", files, f"target: {target}\nranges: partial")
+    assert ([x for x, data in lumps if data], warnings) == (["ANIMDEFS", "GOO1", "GOO2"], {})

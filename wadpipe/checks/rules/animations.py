@@ -28,7 +28,8 @@ def tables(mod: CheckedMod) -> Findings:
     textures = mod.derive(TextureSet)
     renamed = mod.dehacked.texts
     animations, switches = list(built_in(mod.game, renamed)), built_in_switches(mod.game, renamed)
-    animations = yield from _in_force(mod, "ANIMATED", lambda: mod.animated, animations)
+    if "ANIMDEFS" not in mod.game.text_lumps or mod.target.actor_scripts:  # see hexen.py
+        animations = yield from _in_force(mod, "ANIMATED", lambda: mod.animated, animations)
     switches = yield from _in_force(mod, "SWITCHES", lambda: mod.switches, switches)
     stock = {"flats": mod.base.flat_numbers} if mod.base else {}
     stock |= {"textures": textures.stock.numbers} if textures.stock else {}

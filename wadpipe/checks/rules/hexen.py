@@ -10,6 +10,7 @@ from wadpipe.checks.registry import Findings, check, choose, violation
 from wadpipe.checks.textureset import TextureSet
 from wadpipe.engine.games import hexen
 from wadpipe.engine.slots import parse_slot
+from wadpipe.formats.errors import FormatError
 from wadpipe.formats.scripts.hexen import (
     AnimDef,
     Fault,
@@ -175,6 +176,30 @@ def animdefs(mod: CheckedMod) -> Findings:
             yield from _syntax(mod, "ANIMDEFS", Fault(what, each.base.line))
             return
         yield from _animation(mod, each, first, textures)
+
+
+@check(reads.levels, HEXEN)
+def unread_rows(mod: CheckedMod) -> Findings:
+    """Even dsda-doom reads no ANIMATED in Hexen."""
+    at = mod.mine("ANIMATED")
+    if at is None:
+        return
+    try:
+        rows = mod.animated or []
+    except FormatError:
+        return  # nothing reads it
+    played = {(x.surface, x.base.name) for x in read_animdefs(_script(mod, "ANIMDEFS")).animations}
+    if still := [row.first for row in rows if (row.surface, row.first) not in played]:
+        yield violation(
+            rules.ANIMATION_FRAMES,
+            f"{named('the animation', still)} will not play",
+            mod.where(at),
+            why="Hexen plays only the animations that ANIMDEFS lists",
+            fix=(
+                "list the frames in an ANIMDEFS that also has the game's own",
+                choose(lambda x: x.actor_scripts),
+            ),
+        )
 
 
 def _animation(mod: CheckedMod, each: AnimDef, first: int, textures: TextureSet) -> Findings:

@@ -14,7 +14,7 @@ from wadpipe.formats.scripts.mapinfo import amended
 from wadpipe.formats.scripts.table import MAP_LISTS, SCRIPTS, reading
 from wadpipe.formats.scripts.tokens import quoted
 from wadpipe.linking.animations import laid_over
-from wadpipe.linking.draft import Draft, Key, Layer
+from wadpipe.linking.draft import Draft, Key, Layer, key_of
 from wadpipe.linking.inherited import is_original, own_work
 from wadpipe.linking.levels.entries import (
     cut_to,
@@ -79,6 +79,9 @@ def _cut_wad(
     whole = open_layer(whole, shared, layers[:at])
     whole = with_scripts_read(whole.with_resources(filter(is_wanted, whole.resources)), shared)
     project = [layer for layer in layers if not layer.is_archive]
+    theirs = {(type(row), key_of(row)) for layer in project for row in layer.rows}
+    rows = [row for row in whole.rows if (type(row), key_of(row)) not in theirs]
+    whole = structs.replace(whole, rows=rows)
     cuts = [_cut_to_map(whole, level, project, own, shared) for level in maps]
     if lost := left_out(whole, cuts, {level.came_with[0].name for level in maps}, shared):
         fix = "to take all of it, list it as a `wad:` source"

@@ -111,7 +111,8 @@ class _LayerMaker:
             elif lumps:
                 data, prefix = lumps[0].data, entry.options.range or ""
                 made = entry.kind, entry.name, data, entry.origin, prefix
-                resources.append(Resource(*made, converted=data != entry.data, path=entry.path))
+                resource = Resource(*made, converted=data != entry.data, path=entry.path)
+                resources.append(_marked(resource, entry))
         return resources
 
     def _misnamed(self, item: Item) -> Resource | Item:
@@ -157,8 +158,10 @@ class _LayerMaker:
         """One texture from patches side by side; or an image in the range that ZDoom draws from."""
         is_image = signature(strips[0]) in ("png", "jpeg") or item.options.format == "keep"
         # A table would need the IWAD, where the file in a PK3's textures/ needs nothing.
-        if is_image or (keeps_paths and self._target.image_files and item.options.format is None):
-            return [Resource("lumps", item.name, strips[0], item.origin, "TX")]
+        # An animation cannot span the two, and only some of a file's frames may be in the palette.
+        may_be_loose = self._target.image_files and item.options.format is None
+        if is_image or (may_be_loose and (keeps_paths or item.cell)):
+            return [_marked(Resource("lumps", item.name, strips[0], item.origin, "TX"), item)]
         patches, placements = [], []
         x = height = 0
         converted = bool(item.importer and item.importer.function)
@@ -167,11 +170,13 @@ class _LayerMaker:
                 self.diagnostics.append(_not_a_picture(item))
                 return []
             name = self._patch_name(item.name, data)
-            patches.append(Resource("patches", name, data, item.origin, converted=converted))
+            patch = Resource("patches", name, data, item.origin, converted=converted, is_spare=True)
+            patches.append(patch)
             placements.append(Placement(name, x, 0))
             x, height = x + header.width, header.height
         texture = Texture(item.name, x, height, tuple(placements))
-        return [Resource("textures", item.name, b"", item.origin, texture=texture), *patches]
+        wall = Resource("textures", item.name, b"", item.origin, texture=texture)
+        return [_marked(wall, item), *patches]
 
     def _patch_name(self, texture: str, data: bytes) -> str:
         if not self._taken:
@@ -182,6 +187,12 @@ class _LayerMaker:
             )
         self._taken.add(name := fresh_name(texture, data, lambda name: name not in self._taken))
         return name
+
+
+def _marked(resource: Resource, item: Item) -> Resource:
+    if not item.is_frame:
+        return resource
+    return structs.replace(resource, is_frame=True, is_spare=item.is_spare, repeats=item.repeats)
 
 
 def _not_a_picture(item: Item) -> Diagnostic:

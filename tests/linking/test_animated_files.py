@@ -1,0 +1,124 @@
+"""An animated file among other sources, renames, options and scripts."""
+
+import pytest
+
+from support import frames as f
+from support import scenes, wads
+from support.projects import PALETTE, Project, flat_png, names, png
+from support.scenes import read_animated
+
+HELD = f.plain_gif([1, 2, 3], delays=[10, 30, 10])  # it plays 1, 2, 2, 2, 3
+EVEN = f.plain_gif([7, 8, 9])
+
+
+def built(folder, files, sources, more="target: boom"):
+    project = Project(folder).write(files)
+    return project.build(f"{more}\nsources: {sources}"), project
+
+
+def played(lumps, first, last):
+    """What the engine shows from one end to the other."""
+    if "TEXTURE1" in names(lumps):
+        shown = {
+            x: scenes.wall_of(lumps, x)[0, 0] for x in wads.read_textures(lumps) if x[0] == "G"
+        }
+    else:
+        shown = {name: data[0] for name, data in lumps if len(data) == 4096}
+    order = list(shown)
+    return [shown[name] for name in order[order.index(first) : order.index(last) + 1]]
+
+
+@pytest.mark.parametrize("kind", ["flats", "textures"])
+@pytest.mark.parametrize(
+    ("name", "data", "policy", "expected"),
+    [
+        ("goo.gif", EVEN, "last", [7, 8, 9]),
+        ("goo.gif", f.plain_gif([7, 8, 9], delays=[20, 10, 10]), "last", [7, 7, 8, 9]),
+        ("goo2.png", flat_png(5), "last", [1, 5, 5, 5, 3]),
+        ("goo2.png", flat_png(5), "first", [1, 2, 2, 2, 3]),
+    ],
+    ids=["even", "held", "one frame", "first"],
+)
+def test_no_replaced_frame_goes_on_playing(tmp_path, kind, name, data, policy, expected):
+    files = {f"a/{kind}/goo.gif": HELD, f"b/{kind}/{name}": data}
+    more = f"target: boom\nconflicts: {policy}"
+    lumps, _ = built(tmp_path, files, "[{folder: a}, {folder: b}]", more)
+    assert played(lumps, "GOO1", "GOO3") == expected
+
+
+def test_a_file_has_all_the_frames_of_a_built_in_animation(tmp_path):
+    pack = scenes.flats(NUKAGE1=1, EXTRA=2, NUKAGE2=3, NUKAGE3=4)
+    files = {"a.wad": pack, "b/flats/nukage.gif": EVEN}
+    lumps, _ = built(tmp_path, files, "[{wad: a.wad}, {folder: b}]", "")
+    assert played(lumps, "NUKAGE1", "NUKAGE3") == [7, 8, 9]
+
+
+def test_a_renamed_animation_shares_no_frame_with_its_namesake(tmp_path):
+    later = f.plain_gif([7, 8, 9], delays=[10, 30, 10])
+    files = {"a/flats/goo.gif": HELD, "b/flats/goo.gif": later, "c/flats/ooze2.png": flat_png(5)}
+    sources = "[{folder: a}, {folder: b, rename: {GOO*: OOZE*}}, {folder: c}]"
+    lumps, _ = built(tmp_path, files, sources)
+    assert played(lumps, "GOO1", "GOO3") == [1, 2, 2, 2, 3]
+    assert played(lumps, "OOZE1", "OOZE3") == [7, 5, 5, 5, 9]
+
+
+def test_a_star_renames_no_name_that_wadpipe_made_up(tmp_path):
+    files = {"a/textures/goo.gif": HELD, "a/textures/gate.png": png(4)}
+    lumps, project = built(tmp_path, files, "[{folder: a, rename: {G*: GREY*}}]")
+    assert played(lumps, "GREYOO1", "GREYOO3") == [1, 2, 2, 2, 3]
+    assert {x.old for x in project.result.report.renamed} == {"GATE", "GOO1", "GOO2", "GOO3"}
+
+
+def test_renamed_frames_replace_nothing_of_the_games(tmp_path):
+    _, project = built(tmp_path, {"a/flats/floor.gif": EVEN}, "[{folder: a, rename: {FL*: D*}}]")
+    assert project.rules() == []
+
+
+def test_a_frames_options_hold_for_as_long_as_it_shows(tmp_path):
+    sources = "[{folder: a, options: {flats/GOO2: {translate: '2:2=5:5'}}}]"
+    lumps, _ = built(tmp_path, {"a/flats/goo.gif": HELD}, sources)
+    assert played(lumps, "GOO1", "GOO3") == [1, 5, 5, 5, 3]
+
+
+@pytest.mark.parametrize(
+    ("target", "script", "expected"),
+    [
+        ("zdoom", "flat GOO1 pic 1 tics 4 pic 2 tics 9 pic 3 tics 4", [1, 2, 3]),
+        ("zdoom", "flat GOO1 range GOO3 tics 4", [1, 2, 2, 2, 3]),
+        ("boom", "flat GOO1 pic 1 tics 4 pic 2 tics 9 pic 3 tics 4", [1, 2, 2, 2, 3]),
+    ],
+)
+def test_animdefs_counts_the_files_own_frames(tmp_path, target, script, expected):
+    files = {"a/flats/goo.gif": HELD, "a/lumps/animdefs.txt": script}
+    lumps, _ = built(tmp_path, files, "[{folder: a}]", f"target: {target}")
+    assert played(lumps, "GOO1", "GOO3") == expected
+    assert ("ANIMATED" in names(lumps)) == (len(expected) == 5)
+
+
+def test_a_walls_frames_stay_together_whatever_their_colours(tmp_path):
+    colours = PALETTE[:6] + b"\1\2\3" + PALETTE[9:]  # only the second frame is off the palette
+    files = {"a/textures/goo.gif": f.plain_gif([1, 2, 3], colours=colours)}
+    lumps, _ = built(tmp_path, files, "[{folder: a}]", "target: zdoom")
+    assert names(wads.between(lumps, "TX_START", "TX_END")) == ["GOO1", "GOO2", "GOO3"]
+
+
+def test_an_animated_switch_keeps_its_name(tmp_path):
+    files = {"a/textures/sw1go.png": png(1), "a/textures/sw2go.gif": EVEN}
+    lumps, _ = built(tmp_path, files, "[{folder: a}]", "target: boom\nswitches: [[SW1GO, SW2GO]]")
+    assert scenes.read_switches(lumps)[-1] == ("SW1GO", "SW2GO")
+    assert read_animated(lumps)[-1][:2] == (1, "SW2GO")
+
+
+def test_the_file_sets_the_speed_for_a_map_that_was_saved_with_old_copies(tmp_path):
+    old = scenes.flats(GOO1=7, GOO2=8, GOO3=9) + scenes.animated((0, "GOO1", "GOO3", 20))
+    level = wads.room(walls="WALL1", floor="GOO1", ceiling="CEIL1")
+    files = {"a/flats/goo.gif": HELD, "a/maps/map01.wad": level + old}
+    lumps, _ = built(tmp_path, files, "[{folder: a}]")
+    assert read_animated(lumps)[22:] == [(0, "GOO1", "GOO3", 4)]
+    assert scenes.used_by(lumps, "MAP01")[1][0] == "GOO1"
+
+
+def test_the_tables_of_animated_files_are_not_called_dropped(tmp_path):
+    files = {f"{x}/flats/{x}{y}.gif": EVEN for x in "ab" for y in "cd"}
+    lumps, project = built(tmp_path, files, "[{folder: a}, {folder: b}]")
+    assert (len(read_animated(lumps)[22:]), project.result.report.dropped) == (4, [])
