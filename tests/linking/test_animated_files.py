@@ -46,6 +46,19 @@ def test_no_replaced_frame_goes_on_playing(tmp_path, kind, name, data, policy, e
     assert played(lumps, "GOO1", "GOO3") == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"), [("GOO2", [1, 6, 6, 6, 3]), ("GOO1", [6, 5, 5, 5, 3])]
+)
+def test_an_entrys_own_copy_holds_the_frames_that_it_shows(tmp_path, name, expected):
+    entry = wads.room(walls="WALL1", floor="GOO1", ceiling="CEIL1") + scenes.flats(**{name: 6})
+    files = {"a/flats/goo.gif": HELD, "b/flats/goo2.png": flat_png(5), "entry.wad": entry}
+    more = "target: boom\nlevels: [{wad: entry.wad}]"
+    lumps, _ = built(tmp_path, files, "[{folder: a}, {folder: b}]", more)
+    _, first, last, _ = read_animated(lumps)[-1]
+    assert scenes.used_by(lumps, "MAP01")[1][0] == first
+    assert played(lumps, first, last) == expected
+
+
 def test_a_file_has_all_the_frames_of_a_built_in_animation(tmp_path):
     pack = scenes.flats(NUKAGE1=1, EXTRA=2, NUKAGE2=3, NUKAGE3=4)
     files = {"a.wad": pack, "b/flats/nukage.gif": EVEN}

@@ -110,20 +110,21 @@ def by_number(row: Animation, between: Sequence[str], names: Collection[str]) ->
 
 
 def with_held_frames_redrawn(given: Sequence[Layer], draft: Draft) -> list[Layer]:
-    """Where another source replaces a frame, the spare ones that repeat it must follow."""
+    """A source that redraws a frame of an animated file also redraws the repeats of that frame."""
     layers = list(given)
-    for at, layer in enumerate(given):
-        if any(each.repeats for each in layer.resources):
-            rivals = given[:at] if draft.policy == "first" else given[:at:-1]
-            layers[at] = layer.with_resources(_redrawn(each, rivals) for each in layer.resources)
+    repeats = [(at, x) for at, layer in enumerate(given) for x in layer.resources if x.repeats]
+    for at, layer in enumerate(given if repeats else ()):
+        whole = {name for frames in layer.runs.values() for name in frames}
+        copies = []
+        for other, spare in repeats:
+            own = layer.of(spare.space)
+            wins = at > other if layer.is_isolated or draft.policy != "first" else at < other
+            plays_without = spare.repeats in whole and spare.name not in whole
+            if wins and spare.repeats in own and spare.name not in own and not plays_without:
+                copies.append(structs.replace(named(own[spare.repeats], spare.name), path=""))
+        if copies:
+            layers[at] = layer.plus(copies)
     return layers
-
-
-def _redrawn(resource: Resource, rivals: Iterable[Layer]) -> Resource:
-    for rival in rivals:
-        if frame := rival.of(resource.space).get(resource.repeats):
-            return structs.replace(named(frame, resource.name), path="")
-    return resource
 
 
 def _surfaces(draft: Draft) -> list[Resource]:

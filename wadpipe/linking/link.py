@@ -70,6 +70,7 @@ def _run_passes(given: Sequence[Layer], recipe: Recipe, draft: Draft) -> list[La
     layers = fit_skies(layers, draft)
     layers = drop_inherited(layers, draft, has_entries=bool(files))
     layers = add_entries(layers, listed, files, draft)
+    layers = with_held_frames_redrawn(layers, draft)
 
     # What it is all called.
     layers = with_paths = separate_paths(layers, draft)
@@ -78,7 +79,6 @@ def _run_passes(given: Sequence[Layer], recipe: Recipe, draft: Draft) -> list[La
     layers = with_one_mapinfo_name(layers, draft)
 
     # One mod.
-    layers = with_held_frames_redrawn(layers, draft)
     resolve(layers, draft)
     merge_scripts(layers, draft)
     place_sprites(layers, draft)
