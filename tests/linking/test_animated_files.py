@@ -115,6 +115,13 @@ def test_a_walls_frames_stay_together_whatever_their_colours(tmp_path):
     assert names(wads.between(lumps, "TX_START", "TX_END")) == ["GOO1", "GOO2", "GOO3"]
 
 
+@pytest.mark.parametrize(("frames", "said"), [("2", ["tangled-animation"]), ("12", [])])
+def test_zdoom_cannot_play_an_image_among_a_tables_walls(tmp_path, frames, said):
+    files = {f"a/textures/fireblu{x}.png": png(1) for x in frames}
+    _, project = built(tmp_path, files, "[{folder: a}]", "target: zdoom")
+    assert project.rules() == said
+
+
 def test_an_animated_switch_keeps_its_name(tmp_path):
     files = {"a/textures/sw1go.png": png(1), "a/textures/sw2go.gif": EVEN}
     lumps, _ = built(tmp_path, files, "[{folder: a}]", "target: boom\nswitches: [[SW1GO, SW2GO]]")

@@ -753,6 +753,9 @@ TANGLED_ANIMATION = Rule(
     "tangled-animation",
     "Two animations share frames, so one of them shows the wrong ones.",
     "Give each animation frames of its own.",
+    details="On `zdoom`, it is also given for a wall that has only some of its frames as images, "
+    "which the engine keeps apart from the walls of TEXTURE1. Give every frame as a PNG, or set "
+    "`format: doom`.",
     allow="spares",
 )
 ANIMATION_CHANGED = Rule(
