@@ -1,10 +1,14 @@
 """An animated file among other sources, renames, options and scripts."""
 
+import zipfile
+
+import numpy as np
 import pytest
 
+import wadpipe
 from support import frames as f
-from support import scenes, wads
-from support.projects import PALETTE, Project, flat_png, names, png
+from support import pngs, scenes, wads, zdoom
+from support.projects import PALETTE, Project, flat_png, names, png, write
 from support.scenes import read_animated
 
 HELD = f.plain_gif([1, 2, 3], delays=[10, 30, 10])  # it plays 1, 2, 2, 2, 3
@@ -115,11 +119,53 @@ def test_a_walls_frames_stay_together_whatever_their_colours(tmp_path):
     assert names(wads.between(lumps, "TX_START", "TX_END")) == ["GOO1", "GOO2", "GOO3"]
 
 
-@pytest.mark.parametrize(("frames", "said"), [("2", ["tangled-animation"]), ("12", [])])
-def test_zdoom_cannot_play_an_image_among_a_tables_walls(tmp_path, frames, said):
+BY_NAME = b"""texture "FIREBLU1"
+    pic "FIREBLU1" tics 8
+    pic "FIREBLU2" tics 8
+texture "FIREBLU2"
+    pic "FIREBLU2" tics 8
+    pic "FIREBLU1" tics 8
+"""
+
+
+@pytest.mark.parametrize(("frames", "scripts"), [("1", [BY_NAME]), ("2", [BY_NAME]), ("12", [])])
+def test_an_image_among_a_tables_walls_is_played_by_name(tmp_path, frames, scripts):
     files = {f"a/textures/fireblu{x}.png": png(1) for x in frames}
-    _, project = built(tmp_path, files, "[{folder: a}]", "target: zdoom")
-    assert project.rules() == said
+    lumps, project = built(tmp_path, files, "[{folder: a}]", "target: zdoom")
+    assert ([data for name, data in lumps if name == "ANIMDEFS"], project.rules()) == (scripts, [])
+
+
+def test_the_authors_own_animdefs_stays_beside_it(tmp_path):
+    files = {"a/textures/fireblu2.png": png(1), "a/lumps/animdefs.txt": b"warp texture FIREBLU9"}
+    lumps, _ = built(tmp_path, files, "[{folder: a}]", "target: zdoom")
+    assert [x for name, x in lumps if name == "ANIMDEFS"] == [b"warp texture FIREBLU9", BY_NAME]
+
+
+def test_an_archives_image_among_a_tables_walls_is_only_reported(tmp_path):
+    files = {"a.wad": wads.ranged("TX", [("FIREBLU2", png(1))])}
+    lumps, project = built(tmp_path, files, "[{wad: a.wad}]", "target: zdoom")
+    assert ("ANIMDEFS" in names(lumps), project.rules()) == (False, ["tangled-animation"])
+
+
+@pytest.mark.parametrize(("options", "added"), [("", ["ANIMDEFS.txt"]), ("format: keep", [])])
+def test_a_pk3_gains_that_script_unless_the_image_is_kept(tmp_path, options, added):
+    recipe = f"iwad: game.wad\nsources: [{{folder: a, {options}}}]"
+    Project(tmp_path).write({"a/textures/fireblu2.png": png(1), "wadpipe.yaml": recipe})
+    with zipfile.ZipFile(wadpipe.build(tmp_path, tmp_path / "a.pk3", check=False).output) as pk3:
+        assert sorted(pk3.namelist()) == [*added, "textures/fireblu2.png"]
+
+
+@pytest.mark.parametrize("output", ["a.wad", "a.pk3"])
+def test_zdoom_accepts_that_script(tmp_path, freedoom2, output):
+    """ViZDoom plays no animation, but it quits at a mistake in one."""
+    magenta = pngs.png(np.full((128, 64, 3), (250, 0, 240), np.uint8), 2)
+    files = {"textures/sfall2.png": magenta, "maps/map01.wad": wads.room(walls="SFALL2")}
+    folder = write(tmp_path / "src", files)
+    result = wadpipe.build(folder, tmp_path / output, iwad=freedoom2, target="zdoom")
+    assert [x.rule for x in result.diagnostics if x.level != "note"] == []
+    with zdoom.zdoom(result.output) as play:
+        red, green, blue = play().screen_buffer[:, 100, 160]
+    assert min(red, blue) > green
 
 
 def test_an_animated_switch_keeps_its_name(tmp_path):

@@ -24,7 +24,6 @@ from wadpipe.model.diagnostic import Origin, setting
 from wadpipe.model.mod import Animations, CycleKey
 from wadpipe.model.recipe import Recipe
 from wadpipe.model.resource import TEXTURE_IMAGES, Resource, named
-from wadpipe.model.wording import listed
 
 Runs = dict[CycleKey, tuple[str, ...]]
 
@@ -156,7 +155,7 @@ def settle_animations(recipe: Recipe, draft: Draft) -> None:
     close_runs(draft)
     runs = draft.animations.runs
     for row, names, origin in _declared(recipe, draft.stock):
-        held = _names_of(row.surface, draft)
+        held = names_of(row.surface, draft)
         if isinstance(row, Animation) and len(names) == 2:
             frames = by_number(row, runs.get(key_of(row), ()), held)
             if frames:
@@ -170,28 +169,9 @@ def settle_animations(recipe: Recipe, draft: Draft) -> None:
             why = "an animation or a switch needs every one of its frames"
             fix = "correct the name, add the image, or name the `iwad` that has it"
             draft.error(rules.NO_MATCH, what, origin, why=why, fix=fix)
-    _warn_of_split_runs(draft)
 
 
-def _warn_of_split_runs(draft: Draft) -> None:
-    """ZDoom numbers images after all the tables' walls, even one that replaces such a wall."""
-    images, now = draft.own(TEXTURE_IMAGES), draft.animations
-    if not images:
-        return
-    scripted = now.ties_of("textures")
-    for key, frames in now.runs.items():
-        apart = [name for name in frames if name in images]
-        if key[0] == "textures" and key[1] not in scripted and 0 < len(apart) < len(frames):
-            draft.warning(
-                rules.TANGLED_ANIMATION,
-                f"the animation {frames[0]} to {frames[-1]} has images for only {listed(apart)}",
-                images[apart[0]].where,
-                why="ZDoom keeps images apart from the walls of a table, and will not play both",
-                fix=("give every frame as a PNG", "set `format: doom` on those images"),
-            )
-
-
-def _names_of(surface: Surface, draft: Draft) -> set[str]:
+def names_of(surface: Surface, draft: Draft) -> set[str]:
     return {x for space in (*SURFACE_SPACES[surface], TEXTURE_IMAGES) for x in draft.whole(space)}
 
 

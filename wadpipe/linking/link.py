@@ -26,6 +26,7 @@ from wadpipe.linking.resolve import report_side_effects, resolve
 from wadpipe.linking.rewrite import rewrite
 from wadpipe.linking.scripts import merge_scripts, refuse_skins
 from wadpipe.linking.select import prune, report_unmatched, select
+from wadpipe.linking.split_runs import script_split_runs
 from wadpipe.linking.sprites import place_sprites
 from wadpipe.loaded.archive import Archive
 from wadpipe.model.campaign import with_slots
@@ -85,6 +86,7 @@ def _run_passes(given: Sequence[Layer], recipe: Recipe, draft: Draft) -> list[La
     write_levels(layers, listed, files, recipe, draft)
     settle_animations(recipe, draft)
     prune(recipe.keep or (), layers, draft)
+    script_split_runs(draft)
     keep_named_paths(with_paths, draft)
     report_side_effects(layers, draft)
     refuse_skins(draft)

@@ -80,7 +80,8 @@ class Resource(Struct, frozen=True, gc=False):
     options: Options = NO_OPTIONS  # a map's, which apply after merging
     converted: bool = False  # wadpipe's own encoders made the data, so it is well formed
     path: str = ""  # where its source has it, if the output is a PK3
-    file: bytes = b""  # the WAD that such a map came in
+    is_finished: bool = False  # such a file that needs no work, as its author has seen it in play
+    file: bytes = b""  # the WAD that a map with a path came in
     came_with: "tuple[Resource, ...]" = ()  # for a map, that map as saved and its WAD's other lumps
     script: str = ""  # the text lump whose language it is in, if its name does not tell
     excerpts: tuple[Excerpt, ...] = ()

@@ -753,9 +753,10 @@ TANGLED_ANIMATION = Rule(
     "tangled-animation",
     "Two animations share frames, so one of them shows the wrong ones.",
     "Give each animation frames of its own.",
-    details="On `zdoom`, it is also given for a wall that has only some of its frames as images, "
-    "which the engine keeps apart from the walls of TEXTURE1. Give every frame as a PNG, or set "
-    "`format: doom`.",
+    details="On `zdoom`, the engine keeps images apart from the walls of TEXTURE1. If your images "
+    "are only some of an animation's frames, wadpipe adds an ANIMDEFS that plays them all. You get "
+    "this warning instead if the images come from an archive or a finished mod, if the other "
+    "frames are in no source and no `iwad`, or if there are over 64 frames.",
     allow="spares",
 )
 ANIMATION_CHANGED = Rule(

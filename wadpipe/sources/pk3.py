@@ -126,7 +126,7 @@ class Pk3Reader(Struct):
         kind, prefix = item.kind, (item.options.range or "") if place else FILES
         if kind == "textures":  # GZDoom draws these as they are, with no table
             kind, prefix = "lumps", TEXTURE_IMAGES
-        resource = Resource(kind, item.name, data, origin, prefix, path=path)
+        resource = Resource(kind, item.name, data, origin, prefix, path=path, is_finished=True)
         seen = place or place_of(split_filter(path)[1]) or by_path
         is_native, is_art = self._target.image_files, self._is_art(path, seen, data)
         is_art = is_art or self._needs_righting(path, seen, data)
