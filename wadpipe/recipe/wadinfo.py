@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import filterfalse
 
 from wadpipe.formats.names import NAME_LENGTH, name_fault, upper_name
 from wadpipe.formats.scripts.texturetext import uncommented
@@ -93,8 +94,8 @@ def _entry(
         raise ValueError(fault)
     options = NO_OPTIONS
     if section == "tx_start" or (rest and section in _PICTURES):
-        numbers = [int(word) for word in rest if _NUMBER.fullmatch(word)]
-        rest = [word for word in rest if not _NUMBER.fullmatch(word)]
+        numbers = list(map(int, filter(_NUMBER.fullmatch, rest)))
+        rest = list(filterfalse(_NUMBER.fullmatch, rest))
         if section == "tx_start" and numbers and numbers[0] > 0:  # the image stays as it is
             options = Options(format="keep", range="TX")
         elif section == "tx_start":
@@ -117,13 +118,16 @@ def _offset(
     """A lone number is x. DeuTex picks whichever is missing or out of its range."""
     if len(numbers) > 2:
         raise ValueError(f"`{' '.join(map(str, numbers))[:60]}` is more than two offsets")
-    for each in numbers:
-        if abs(each) > _MAX_OFFSET and each not in _NO_OFFSET:
+    offset = [UNSET, UNSET]
+    for axis, each in enumerate(numbers):
+        if abs(each) <= _MAX_OFFSET:
+            offset[axis] = each
+        elif each not in _NO_OFFSET:
             what = f"the offset {each} is ignored"
             why = f"as in DeuTex, the default stands in for one beyond {_MAX_OFFSET:,} either way"
             fix = "correct it, or give the `offset` in a wadpipe.yaml"
             problems.append(warning(rules.IGNORED_OFFSET, what, origin, why=why, fix=fix))
-    x, y, *_ = (each if abs(each) <= _MAX_OFFSET else UNSET for each in (*numbers, UNSET, UNSET))
+    x, y = offset
     return None if x == y == UNSET else (x, y)
 
 

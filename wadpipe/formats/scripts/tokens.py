@@ -104,7 +104,8 @@ def statements(script: bytes, dialect: str) -> Iterator[list[Token]]:
 def unquoted(token: str) -> str:
     if token[:1] != '"':
         return token
-    return re.sub(r'\\([\\"])', r"\1", token[1:].removesuffix('"'))
+    text = token[1:].removesuffix('"')
+    return re.sub(r'\\([\\"])', r"\1", text) if "\\" in text else text
 
 
 def quoted(text: str) -> str:
