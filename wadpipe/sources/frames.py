@@ -4,6 +4,7 @@ The names come from the recipe's braces, or else from the file's own name.
 """
 
 import base64
+import math
 import os
 import re
 import zlib
@@ -38,6 +39,7 @@ from wadpipe.sources.selection import Renames
 
 _TICS_A_SECOND = 35
 _MAX_COPIES = 255  # their names end in two hex digits
+_USE_BRACES = "name the frames with braces in a recipe"
 _SWITCH_STATES = ["SW1", "SW2"]
 _TOLERANCE = 0.15  # by how much of its time a frame may show too long or too briefly
 
@@ -103,7 +105,7 @@ class FrameReader(Struct, dict=True):
             what = f"it has {total} frames, and a sprite may have {len(FRAMES)}"
             why = "a frame is named by one letter"
             fix = "name them with braces in a recipe, as two sprites or with rotations"
-            raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
+            raise _miscount(item, what, why, fix)
         games = {x[:5] for x in self._base.sprites if x[:4] == item.name} if self._base else set()
         if games and len(games) != total:
             self._problems.append(_other_count(item, total, len(games)))
@@ -127,46 +129,41 @@ class FrameReader(Struct, dict=True):
 
     def _numbered(self, item: Item, times: Timeline) -> Frames:
         """GOO gives GOO1 onwards, and GOO05 gives GOO05 onwards."""
-        total = len(times.milliseconds)
-        whole = [x for x in times.tags if (x.first, x.last) == (0, total - 1)]
-        tag = next((x for x in whole if x == times.tagged(x.name)), Tag("", 0, total - 1))
+        total, tag = len(times.milliseconds), _whole_tag(times)
         stem = item.name.rstrip("0123456789")
         digits = item.name[len(stem) :] or "1"
-        names = [f"{stem}{int(digits) + at:0{len(digits)}}" for at in range(total)]
-        # Editors count their exports from 0 or from 1, and may pad the numbers.
-        numbers = range(int(digits) - 1, int(digits) + total)
-        export = re.compile(rf"{re.escape(stem)}[-_]?([0-9]+)")
-        if self._is_exported(
-            item, total, lambda name: bool((x := export.fullmatch(name)) and int(x[1]) in numbers)
-        ):
+        start = int(digits)
+        names = [f"{stem}{start + at:0{len(digits)}}" for at in range(total)]
+
+        def is_frame(name: str) -> bool:
+            """Editors count their exports from 0 or from 1, and may pad the numbers."""
+            match = re.fullmatch(rf"{re.escape(stem)}[-_]?([0-9]+)", name)
+            return match is not None and start - 1 <= int(match[1]) < start + total
+
+        if self._is_exported(item, total, is_frame):
             return Frames([])
-        if length := self._games_lengths.get((_surface(item), names[0])):  # as in Hexen
-            if total != length:
-                what = f"it has {total} frames, and the game's {names[0]} has {length}"
-                why = "the game's ANIMDEFS plays just so many, and the next names are other art"
-                fix = f"give it {length} frames, or name them with braces and write an ANIMDEFS"
-                raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
-            return self._playing(
-                item, tag, list(zip(names, range(total), strict=True)), names, None
-            )
-        cycles = self._game.cycles[_surface(item)]
-        stock = next((x for x in cycles if item.name in x or x[0] == names[0]), ())
-        if stock:
-            return self._in_place_of(item, stock, times, tag)
+        if (_surface(item), names[0]) in self._games_lengths:
+            return self._timed_by_the_game(item, names, tag)
+        for stock in self._game.cycles[_surface(item)]:
+            if item.name in stock or stock[0] == names[0]:
+                return self._in_place_of(item, stock, times, tag)
         # Maps use the name of the game's still, and a switch is paired by its name.
         if (item.kind, item.name) in self._games_surfaces or item.name[:3] in _SWITCH_STATES:
             return self._bringing_to_life(item, times, tag)
+        self._check_new_names(item, names)
+        return self._animated(item, names, times, tag)
+
+    def _check_new_names(self, item: Item, names: Sequence[str]) -> None:
         if fault := name_fault(names[-1]):
-            why = f"its {total} frames are numbered after the file"
-            fix = "give the file a shorter name, or name the frames with braces in a recipe"
+            why = f"its {len(names)} frames are numbered after the file"
+            fix = f"give the file a shorter name, or {_USE_BRACES}"
             raise WadpipeError(error(rules.BAD_NAME, fault, item.origin, why=why, fix=fix))
         kept = (x for x in names if x != item.name and not self._renames.new_name(item.kind, x))
         if taken := [x for x in kept if (item.kind, x) in self._games_surfaces]:
             what = f"its frames replace the game's {listed(taken, 4)}"
             why = "they are no animation of the game's, and every map that has them will play it"
-            fix = "give the file a new name, or name the frames with braces in a recipe"
+            fix = f"give the file a new name, or {_USE_BRACES}"
             self._problems.append(warning(rules.FRAME_NAME, what, item.origin, why=why, fix=fix))
-        return self._animated(item, names, times, tag)
 
     @cached_property
     def _games_lengths(self) -> dict[tuple[str, str], int]:
@@ -180,30 +177,32 @@ class FrameReader(Struct, dict=True):
         flats = {("flats", x.name) for x in self._base.resources if x.kind == "flats"}
         return flats | {("textures", name) for name in self._base.textures.numbers}
 
+    def _timed_by_the_game(self, item: Item, names: Sequence[str], tag: Tag) -> Frames:
+        """As in Hexen, whose own ANIMDEFS has the speeds and counts the frames."""
+        length = self._games_lengths[_surface(item), names[0]]
+        if len(names) != length:
+            what = f"it has {len(names)} frames, and the game's {names[0]} has {length}"
+            why = "the game's ANIMDEFS plays just so many, and the next names are other art"
+            fix = f"give it {length} frames, or name them with braces and write an ANIMDEFS"
+            raise _miscount(item, what, why, fix)
+        sequence = list(zip(names, range(length), strict=True))
+        return self._playing(item, tag, sequence, names, None)
+
     def _in_place_of(self, item: Item, stock: Sequence[str], times: Timeline, tag: Tag) -> Frames:
         """The engine plays whatever lies between the two ends, so there may be more frames.
 
         Maps use each of the game's names, so a shorter animation is repeated until it has all.
         """
         loop, tics = self._loop(item, stock, times, tag, _MAX_COPIES // 2)
-        loop *= -(-len(stock) // len(loop))
-        if len(loop) - len(stock) > _MAX_COPIES:
-            what = f"it has {len(loop)} frames, and {stock[0]} has room for {_MAX_COPIES}"
-            why, fix = "each needs a name", "name the frames with braces in a recipe"
-            raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
-        spare = self._spare_names(item, stock[0])
-        names = [*stock[:-1], *(next(spare) for _ in loop[len(stock) :]), stock[-1]]
+        loop *= math.ceil(len(stock) / len(loop))
+        names = [*stock[:-1], *self._spare_names(item, stock, len(loop)), stock[-1]]
         return self._playing(item, tag, list(zip(names, loop, strict=True)), stock, tics)
 
     def _bringing_to_life(self, item: Item, times: Timeline, tag: Tag) -> Frames:
         """The file's name is that of the first frame, and the next numbers may be other art."""
         loop, tics = self._loop(item, [item.name], times, tag, _MAX_COPIES // 2)
-        if len(loop) - 1 > _MAX_COPIES:
-            what = f"it has {len(loop)} frames, and {item.name} has room for {_MAX_COPIES}"
-            why, fix = "each needs a name", "name the frames with braces in a recipe"
-            raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
-        names = [item.name, *self._spare_names(item, item.name)]
-        return self._playing(item, tag, list(zip(names, loop, strict=False)), [item.name], tics)
+        names = [item.name, *self._spare_names(item, [item.name], len(loop))]
+        return self._playing(item, tag, list(zip(names, loop, strict=True)), [item.name], tics)
 
     def _animated(self, item: Item, names: Sequence[str], times: Timeline, tag: Tag) -> Frames:
         """Each picture has its name, and a copy for each further turn that it has."""
@@ -211,10 +210,10 @@ class FrameReader(Struct, dict=True):
         if len(loop) - len(names) > _MAX_COPIES:
             what = f"the tag plays {len(loop)} frames, and there are {len(names)} names"
             why, fix = "it goes forth and back", "name every frame that it plays, with braces"
-            raise WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
+            raise _miscount(item, what, why, fix)
         turns = {number: at for at, number in enumerate(loop)} | {0: 0}  # so the ends have names
         named = {turns[number]: name for number, name in enumerate(names)}
-        spare = self._spare_names(item, names[0])
+        spare = iter(self._spare_names(item, names, len(loop)))
         sequence = [(named.get(at) or next(spare), number) for at, number in enumerate(loop)]
         return self._playing(item, tag, sequence, names, tics)
 
@@ -223,8 +222,8 @@ class FrameReader(Struct, dict=True):
     ) -> tuple[list[int], int | None]:
         """A number in `tag.played()` for each turn, and a turn's tics unless the game decides."""
         wanted = [times.milliseconds[x] * _TICS_A_SECOND / 1000 for x in tag.played()]
-        cycles = self._game.cycles[_surface(item)]
-        for stock, tics in () if self._target.animation_tables else cycles.items():
+        fixed = {} if self._target.animation_tables else self._game.cycles[_surface(item)]
+        for stock, tics in fixed.items():
             if set(names) <= set(stock) or (names[0], names[-1]) == (stock[0], stock[-1]):
                 if any(abs(each - tics) > 1 for each in wanted):
                     self._problems.append(_fixed_speed(item, stock[0], tics, self._target))
@@ -253,15 +252,32 @@ class FrameReader(Struct, dict=True):
             return Frames(items)
         return Frames(items, Animation(_surface(item), items[0].name, items[-1].name, tics))
 
-    def _spare_names(self, item: Item, first: str) -> Iterator[str]:
-        """They must not look numbered like the frames, or the linker would sort them among those.
+    def _spare_names(self, item: Item, names: Sequence[str], turns: int) -> list[str]:
+        """One for each turn that `names` do not cover.
 
+        They must not look numbered like the frames, or the linker would sort them among those.
         As many letters as fit tell two animations apart: a pack may have hundreds.
         """
-        first = self._renames.new_name(item.kind, first) or first
+        needed = turns - len(names)
+        if needed > _MAX_COPIES:
+            what = f"it has {turns} frames, and {names[0]} has room for {_MAX_COPIES}"
+            raise _miscount(item, what, "each needs a name", _USE_BRACES)
+        first = self._renames.new_name(item.kind, names[0]) or names[0]
         mark = base64.b32encode(zlib.crc32(first.encode()).to_bytes(4)).decode()
-        stem = f"{first[0]}_{mark[:4]}"
-        return (f"{stem}{number:02X}" for number in range(1, _MAX_COPIES + 1))
+        return [f"{first[0]}_{mark[:4]}{number:02X}" for number in range(1, needed + 1)]
+
+
+def _miscount(item: Item, what: str, why: str, fix: str) -> WadpipeError:
+    return WadpipeError(error(rules.PICTURE_COUNT, what, item.origin, why=why, fix=fix))
+
+
+def _whole_tag(times: Timeline) -> Tag:
+    """A tag over all the frames gives their direction."""
+    last = len(times.milliseconds) - 1
+    for tag in times.tags:
+        if (tag.first, tag.last) == (0, last) and tag == times.tagged(tag.name):
+            return tag
+    return Tag("", 0, last)
 
 
 def _surface(item: Item) -> Surface:
