@@ -13,6 +13,7 @@ from PIL import ExifTags, Image, ImageDraw, ImageOps, PngImagePlugin
 import wadpipe
 from support import audio, wads
 from support.cli import wadpipe as command
+from support.frames import gif, gif_frame
 from support.links import link
 from support.projects import GAME, errors_of, noise, png, write
 from support.zips import unzipped, zipped
@@ -201,6 +202,30 @@ sources:
     write(tmp_path, files | {"wadpipe.yaml": recipe})
     said = refusals(tmp_path)["iwad-data"].lower()
     assert [x for x in ("blue", "lump", "image", "mine") if x in said] == ["blue", "lump", "image"]
+
+
+@pytest.mark.parametrize(
+    ("options", "refused"),
+    [
+        ("exclude: PIC0", True),
+        ("only: PIC1, flip: x", False),
+        ("only: [PIC1, PIC2], flip: x", True),
+    ],
+)
+def test_each_frame_of_a_file_is_judged_by_itself(tmp_path, options, refused):
+    # These are the pixels of the game's TITLEPIC, the artist's own, and the game's P3.
+    frames = [np.random.default_rng(seed).integers(0, 256, (8, 8)) for seed in (50, 999, 3)]
+    source = f"{{graphics: {{'PIC{{0..2}}': a.gif}}, {options}}}"
+    files = {
+        "game.wad": IWAD,
+        "a.gif": gif((8, 8), [gif_frame(x) for x in frames]),
+        "wadpipe.yaml": f"output: a.wad\niwad: game.wad\nsources: [{source}]",
+    }
+    write(tmp_path, files)
+    if refused:
+        assert refusals(tmp_path)["iwad-data"].endswith("game.wad: PIC2 (its P3)")
+    else:
+        assert "a.wad" in released(tmp_path)
 
 
 def photograph(kind, latitude):

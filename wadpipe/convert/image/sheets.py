@@ -74,11 +74,11 @@ def read_cell(data: bytes, cell: Cell, spec: Spec) -> ImageFile:
 def count_cells(data: bytes, spec: Spec) -> int:
     """How many pictures `grid: auto` most likely finds, when no names say how many to look for."""
     cut = Cut(0, "auto")
-    return sum(map(len, _by_gaps(_frames(data, cut)[0], cut, spec)))
+    return sum(map(len, _by_gaps(frames_of(data, cut)[0], cut, spec)))
 
 
 def _cells(data: bytes, cut: Cut, spec: Spec) -> list[_Cell]:
-    frames = _frames(data, cut)
+    frames = frames_of(data, cut)
     if cut.grid is None:
         return [_Cell(frame) for frame in frames]
     rows: list[list[_Cell]] = []
@@ -125,7 +125,7 @@ def _cut_short(cells: list[_Cell]) -> list[_Cell]:
     return cells[: drawn[-1] + 1] if drawn else []
 
 
-def _frames(data: bytes, cut: Cut) -> list[ImageFile]:
+def frames_of(data: bytes, cut: Cut) -> list[ImageFile]:
     """They are counted before any is decoded."""
     times = timeline(data)
     tag = times.tagged(cut.tag)

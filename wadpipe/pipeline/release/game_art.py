@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from wadpipe.convert.image.raster import rgba
+from wadpipe.convert.image.raster import Raster, rgba
 from wadpipe.convert.image.read_image import read_image
 from wadpipe.formats.audio import midi
 from wadpipe.formats.audio.mus import Mus
@@ -74,14 +74,22 @@ class GameArt:
                 return self._sound(data)
         pictures = list(self._readings(data))
         for pixels in pictures:
-            for part in _with_and_without_borders(pixels):
-                if name := self._picture(part):
-                    return name
+            if name := self._shown(pixels):
+                return name
         if pictures and all(map(_is_plain, pictures)):
             return None
         if found and not pictures and (name := self._sound(data)):
             return name
         return self._copies.get(data)
+
+    def original_of_frame(self, frame: Raster) -> str | None:
+        return self._shown(_channels(rgba(frame)))
+
+    def _shown(self, pixels: Array) -> str | None:
+        for part in _with_and_without_borders(pixels):
+            if name := self._picture(part):
+                return name
+        return None
 
     @cached_property
     def _copies(self) -> dict[bytes, str]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from wadpipe.convert.image.sheets import frames_of
 from wadpipe.engine.limits import EXPANSION_FLOOR, MAX_ARCHIVE_DEPTH, MAX_EXPANSION
 from wadpipe.formats.acs_source import library_sources
 from wadpipe.formats.errors import FormatError
@@ -20,9 +21,11 @@ from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.model import rules
 from wadpipe.model.diagnostic import Diagnostic, WadpipeError, error
+from wadpipe.model.grouping import grouped
 from wadpipe.model.recipe import Listed, PathRef, Recipe, Release
 from wadpipe.model.resource import KIND_FOLDERS
 from wadpipe.model.wording import count, some
+from wadpipe.pipeline.build.jobs import Job
 from wadpipe.pipeline.build.plan import BuildPlan
 from wadpipe.pipeline.build.steps import Assembled
 from wadpipe.pipeline.release.game_art import ART, GameArt
@@ -162,7 +165,7 @@ def _game_data(plan: BuildPlan, built: Assembled, parts: Sequence[Part]) -> Iter
         for data, part in list(left.items()):
             original = taken.get(data) or edited.get(data) or art.original_of(data)
             if original:
-                own = upper_name(part.names[-1].rpartition("/")[2].partition(".")[0])
+                own = _lump_name(part.names[-1])
                 found.append(part.label if own == original else f"{part.label} (its {original})")
                 frames = (row for row in built.report.renamed if row.kind != "sprites")
                 copiers += [row.source for row in frames if row.new == own]
@@ -186,14 +189,42 @@ def _game_data(plan: BuildPlan, built: Assembled, parts: Sequence[Part]) -> Iter
 
 def _edited_copies(plan: BuildPlan, built: Assembled, art: GameArt) -> dict[bytes, str]:
     """The name of the game's art that each lump was, before options flipped or recoloured it."""
-    jobs = {item.origin: job for item, job in plan.jobs.items() if item.options.edits or item.cell}
-    entries = [x for x in built.directory.files or built.directory.entries if x.origin in jobs]
-    originals = {}
-    for origin in {x.origin for x in entries}:
-        job = jobs[origin]
-        data = job.lumps[0].data if job.lumps else Unhashed().read(job.path)
-        originals[origin] = art.original_of(data)
-    return {x.data: name for x in entries if (name := originals[x.origin])}
+    entries = built.directory.files or built.directory.entries
+    shipped = {x.origin for x in entries}
+    edited = grouped(
+        ((item.origin, item.cell and item.cell.cut), item)
+        for item in plan.jobs
+        if item.origin in shipped and (item.options.edits or (item.cell and item.cell.cut.grid))
+    )
+    by_name, by_file = {}, {}
+    for items in edited.values():
+        originals = _originals([plan.jobs[item] for item in items], art)
+        for item, original in zip(items, originals, strict=True):
+            by_name[item.origin, item.name] = original
+            if original:
+                by_file[item.origin] = original
+    copies = {}
+    for each in entries:
+        # A lump that was renamed may be any of its file's pictures.
+        if original := by_name.get((each.origin, _lump_name(each.name)), by_file.get(each.origin)):
+            copies[each.data] = original
+    return copies
+
+
+def _originals(jobs: Sequence[Job], art: GameArt) -> list[str | None]:
+    """One for each of the jobs, which take one file apart in one way."""
+    first = jobs[0]
+    data = first.lumps[0].data if first.lumps else Unhashed().read(first.path)
+    if not first.cell:
+        return [art.original_of(data)] * len(jobs)
+    found = [art.original_of_frame(x.raster) for x in frames_of(data, first.cell.cut)]
+    if first.cell.cut.grid:
+        return [next(filter(None, found), None)] * len(jobs)
+    return [found[job.cell.number] for job in jobs if job.cell]
+
+
+def _lump_name(path: str) -> str:
+    return upper_name(path.rpartition("/")[2].partition(".")[0])
 
 
 def _installed_games(recipe: Recipe) -> Iterator[Archive]:
