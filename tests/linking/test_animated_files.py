@@ -119,6 +119,25 @@ def test_a_walls_frames_stay_together_whatever_their_colours(tmp_path):
     assert names(wads.between(lumps, "TX_START", "TX_END")) == ["GOO1", "GOO2", "GOO3"]
 
 
+@pytest.mark.parametrize(
+    ("stills", "more", "expected"),
+    [
+        (3, "sources: [{folder: a}, {folder: b}]", ["GOO1", "G_", "G_", "GOO2", "GOO3"]),
+        (
+            10,
+            "sources: [{folder: a}]\nanimations: [{texture: [GOO1, GOO10]}]",
+            [f"GOO{n}" for n in range(1, 11)],
+        ),
+    ],
+    ids=["held", "numbered"],
+)
+def test_a_walls_images_lie_in_the_order_that_they_play(tmp_path, stills, more, expected):
+    files = {f"a/textures/goo{n + 1}.png": png(n) for n in range(stills)}
+    project = Project(tmp_path).write(files | {"b/textures/goo.gif": HELD})
+    images = wads.between(project.build(f"target: zdoom\n{more}"), "TX_START", "TX_END")
+    assert [x[:2] if "_" in x else x for x in names(images)] == expected
+
+
 BY_NAME = b"""texture "FIREBLU1"
     pic "FIREBLU1" tics 8
     pic "FIREBLU2" tics 8
@@ -135,10 +154,37 @@ def test_an_image_among_a_tables_walls_is_played_by_name(tmp_path, frames, scrip
     assert ([data for name, data in lumps if name == "ANIMDEFS"], project.rules()) == (scripts, [])
 
 
-def test_the_authors_own_animdefs_stays_beside_it(tmp_path):
-    files = {"a/textures/fireblu2.png": png(1), "a/lumps/animdefs.txt": b"warp texture FIREBLU9"}
+@pytest.mark.parametrize(
+    ("own", "added"),
+    [
+        (b"warp texture FIREBLU1", [BY_NAME]),
+        (b"texture WALL1 pic WALL1 tics 3 pic FIREBLU1 tics 3", [BY_NAME]),
+        (b"texture FIREBLU1 pic 1 tics 3 pic 2 tics 3", []),
+        (
+            b"texture FIREBLU2 pic FIREBLU2 tics 3 pic WALL1 tics 3",
+            [BY_NAME.partition(b'texture "FIREBLU2"')[0]],
+        ),
+    ],
+    ids=["warp", "a frame", "first", "second"],
+)
+def test_the_authors_own_animdefs_has_the_last_word(tmp_path, own, added):
+    files = {"a/textures/fireblu2.png": png(1), "a/lumps/animdefs.txt": own}
     lumps, _ = built(tmp_path, files, "[{folder: a}]", "target: zdoom")
-    assert [x for name, x in lumps if name == "ANIMDEFS"] == [b"warp texture FIREBLU9", BY_NAME]
+    assert [x for name, x in lumps if name == "ANIMDEFS"] == [own, *added]
+
+
+def test_an_image_is_a_still_if_the_game_lacks_the_rest_of_its_animation(tmp_path):
+    files = {"a/textures/bfall1.png": png(1)}
+    lumps, project = built(tmp_path, files, "[{folder: a}]", "target: zdoom")
+    assert ("ANIMDEFS" in names(lumps), project.rules()) == (False, [])
+
+
+def test_no_script_names_a_frame_that_the_engine_takes_for_a_number(tmp_path):
+    files = {"a/textures/1-1.png": png(1), "a/textures/1-2.png": png(2)}
+    sources = "[{folder: a, options: {textures/1-2: {format: doom}}}]"
+    more = "target: zdoom\nanimations: [{texture: [1-1, 1-2]}]"
+    lumps, project = built(tmp_path, files, sources, more)
+    assert ("ANIMDEFS" in names(lumps), project.rules()) == (False, ["tangled-animation"])
 
 
 def test_an_archives_image_among_a_tables_walls_is_only_reported(tmp_path):

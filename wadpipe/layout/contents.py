@@ -12,7 +12,7 @@ from wadpipe.model.diagnostic import Diagnostic, Origin, error
 from wadpipe.model.mod import Mod, with_partners
 from wadpipe.model.recipe import Recipe
 from wadpipe.model.report import Explained
-from wadpipe.model.resource import LOOSE, SPACES, Kind, Resource
+from wadpipe.model.resource import LOOSE, SPACES, TEXTURE_IMAGES, Kind, Resource
 
 
 class Section(NamedTuple):
@@ -40,7 +40,7 @@ class Contents:
             Section("maps", in_order(mod.shipped("maps"))),
             Section("lumps", [each for each in loose if each.kind != "patches"]),
             Section("colormaps", in_order(mod.shipped("colormaps"))),
-            *(Section("lumps", in_order(mod.shipped(each)), each) for each in ranges),
+            *(Section("lumps", self._range(each), each) for each in ranges),
             Section("sprites", self._sprites()),
             Section("patches", [each for each in loose if each.kind == "patches"]),
             Section("flats", self._flats()),
@@ -62,6 +62,14 @@ class Contents:
         at = next(media, len(lumps))
         lumps[at:at] = [each for name, each in tables.items() if name not in placed]
         return lumps
+
+    def _range(self, name: str) -> list[Resource]:
+        resources = self._mod.shipped(name)
+        if name == TEXTURE_IMAGES:
+            cycles = self._mod.animations.frames("textures")
+            whole = [frames for frames in cycles if resources.keys() >= set(frames)]
+            resources = gathered(resources, whole, self.diagnostics)
+        return in_order(resources)
 
     def _sprites(self) -> list[Resource]:
         mod, own = self._mod, dict(self._mod.own("sprites"))
