@@ -113,7 +113,9 @@ def with_held_frames_redrawn(given: Sequence[Layer], draft: Draft) -> list[Layer
     """A source that redraws a frame of an animated file also redraws the repeats of that frame."""
     layers = list(given)
     repeats = [(at, x) for at, layer in enumerate(given) for x in layer.resources if x.repeats]
-    for at, layer in enumerate(given if repeats else ()):
+    if not repeats:
+        return layers
+    for at, layer in enumerate(given):
         whole = {name for frames in layer.runs.values() for name in frames}
         copies = []
         for other, spare in repeats:

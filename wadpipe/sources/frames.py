@@ -72,6 +72,20 @@ class FrameReader(Struct, dict=True):
             return Frames(self._sprites(item, times))
         return self._numbered(item, times) if len(times.milliseconds) > 1 else Frames([item])
 
+    def timed_by_number(self, entries: Iterable[Resource | Item]) -> dict[tuple[str, str], int]:
+        """By its first frame, the length of each animation that an ANIMDEFS counts: `pic 2`."""
+        if not reading("ANIMDEFS", self._target, self._game):
+            return {}
+        found: dict[tuple[str, str], int] = {}
+        for each in entries:
+            if isinstance(each, Resource) and each.name == "ANIMDEFS":
+                with suppress(FormatError):  # the checks report it
+                    for section in SCRIPTS["ANIMDEFS"].language.sections(each.data):
+                        about = section.about
+                        if about and about.until and isinstance(about.until, int):
+                            found[about.surface, about.names[0]] = about.until
+        return found
+
     def _timeline(self, item: Item) -> Timeline:
         data = item.data or self._inputs.read(item.origin.file, MAX_MEDIA_BYTES)
         try:
@@ -167,8 +181,7 @@ class FrameReader(Struct, dict=True):
 
     @cached_property
     def _games_lengths(self) -> dict[tuple[str, str], int]:
-        is_read = reading("ANIMDEFS", self._target, self._game)
-        return timed_by_number(self._base.resources) if self._base and is_read else {}
+        return self.timed_by_number(self._base.resources if self._base else ())
 
     @cached_property
     def _games_surfaces(self) -> set[tuple[str, str]]:
@@ -289,19 +302,6 @@ def _cells(item: Item, cut: Cut, sequence: Sequence[tuple[str, int]]) -> list[It
         structs.replace(item, name=name, cell=Cell(cut, number), names=(), is_named=True)
         for name, number in sequence
     ]
-
-
-def timed_by_number(entries: Iterable[Resource | Item]) -> dict[tuple[str, str], int]:
-    """By its first frame, the length of each animation whose frames an ANIMDEFS counts: `pic 2`."""
-    found: dict[tuple[str, str], int] = {}
-    for each in entries:
-        if isinstance(each, Resource) and each.name == "ANIMDEFS":
-            with suppress(FormatError):  # the checks report it
-                for section in SCRIPTS["ANIMDEFS"].language.sections(each.data):
-                    about = section.about
-                    if about and about.until and isinstance(about.until, int):
-                        found[about.surface, about.names[0]] = about.until
-    return found
 
 
 def _beat(wanted: Sequence[float], room: int) -> tuple[int, list[int]]:

@@ -16,6 +16,7 @@ from wadpipe.engine.limits import MAX_IMAGE_PIXELS
 from wadpipe.engine.targets import Target
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import upper_name
+from wadpipe.formats.picture.png import precedes_pixels
 from wadpipe.formats.pk3.paths import (
     MAPS,
     TOP,
@@ -170,7 +171,7 @@ class Pk3Reader(Struct):
         if not self._folder or seen.folder not in (*PICTURE_FOLDERS, "flats"):
             return False
         kind = image_format(data)
-        if kind == "png" and data.find(b"eXIf", 0, data.find(b"IDAT")) < 0:
+        if kind == "png" and not precedes_pixels(data, b"eXIf"):
             return False
         if kind not in ("png", "jpeg", "webp") or split_filter(path)[0]:
             return False

@@ -13,6 +13,7 @@ from wadpipe.formats.errors import FormatError
 from wadpipe.formats.names import name_fault, upper_name
 from wadpipe.formats.palette.playpal import PALETTE_BYTES
 from wadpipe.formats.picture.marks import may_have_frames
+from wadpipe.formats.picture.png import precedes_pixels
 from wadpipe.formats.pk3.paths import (
     UNREAD_FOLDERS,
     path_key,
@@ -41,7 +42,7 @@ DRAWN = (".png", ".jpg", ".jpeg", ".tga", ".pcx", ".dds", ".webp", ".qoi")  # by
 
 def lacks_offset(data: bytes) -> bool:
     """Of an image file. The engine looks for grAb only before the pixels."""
-    return not data.startswith(b"\x89PNG") or data.find(b"grAb", 0, data.find(b"IDAT")) < 0
+    return not data.startswith(b"\x89PNG") or not precedes_pixels(data, b"grAb")
 
 
 class ModFolder:

@@ -18,7 +18,7 @@ from wadpipe.formats.names import name_fault, upper_name
 from wadpipe.formats.picture.marks import may_have_frames
 from wadpipe.formats.pk3 import is_pk3
 from wadpipe.formats.pk3.paths import is_embedded
-from wadpipe.formats.scripts.table import CUMULATIVE, reading
+from wadpipe.formats.scripts.table import CUMULATIVE
 from wadpipe.formats.wad import Wad
 from wadpipe.loaded.archive import Archive
 from wadpipe.loaded.ranges import parse_marker
@@ -339,10 +339,7 @@ class SourceReader:
         """They come first, so that the rows that the author wrote have the last word."""
         if not self._animations:
             return
-        from wadpipe.sources.frames import timed_by_number
-
-        is_read = reading("ANIMDEFS", self._output.target, self._game)
-        timed = timed_by_number(self._entries) if is_read else {}
+        timed = self._frame_reader.timed_by_number(self._entries)
         by_file: dict[str, list[Animation]] = {}
         held: set[Item] = set()
         for row, frames in self._animations:

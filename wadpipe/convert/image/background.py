@@ -16,6 +16,7 @@ from wadpipe.convert.image.raster import (
     bands,
     channels,
     rgba,
+    values_of,
 )
 from wadpipe.formats.errors import FormatError
 from wadpipe.formats.picture.grid import Array
@@ -292,7 +293,7 @@ def solid_background(raster: Raster, *, is_sprite: bool) -> str | None:
     is_key = key == _MAGENTA or (is_sprite and key in _SPRITE_KEYS)
     if not is_key or corners.count(colour) < 3:
         return None
-    values = raster.pixels if isinstance(raster, Direct) else raster.rows()
+    values = values_of(raster)
     return colour.hex() if values.min() != values.max() else None  # something stands on it
 
 

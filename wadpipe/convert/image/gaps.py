@@ -61,7 +61,7 @@ def _readings(ink: Array, is_font: bool) -> Iterator[Rows]:
                 [_tight(ink, Box(left, top, right, bottom)) for left, right in row]
                 for (top, bottom), row in zip(bands, columns, strict=True)
             ]
-            between = list(chain(*map(_gaps, rows)))
+            between = _all_gaps(rows)
             if len(bands) == 1 and between and widest >= _middle(between) and not is_font:
                 continue  # what lies that far above or below a row is another row
             if is_font:
@@ -193,7 +193,7 @@ def _with_crumbs_joined(rows: Rows, nearness: float) -> Rows:
     least = _CRUMB * usual
     apart = [_gaps([box for box in row if _area(box) >= least]) for row in rows]
     # A row of small pictures is spaced as the other rows are.
-    elsewhere = list(chain(*apart)) or [max(chain(*map(_gaps, rows)), default=0)]
+    elsewhere = list(chain(*apart)) or [max(_all_gaps(rows), default=0)]
     sheets_gap = min(_middle(elsewhere), np.sqrt(usual) / 2)
     return [
         _gathered(row, least, nearness * (_middle(gaps) if gaps else sheets_gap))
@@ -203,6 +203,10 @@ def _with_crumbs_joined(rows: Rows, nearness: float) -> Rows:
 
 def _gaps(row: Sequence[Box]) -> list[int]:
     return [after.left - before.right for before, after in pairwise(row)]
+
+
+def _all_gaps(rows: Rows) -> list[int]:
+    return [gap for row in rows for gap in _gaps(row)]
 
 
 def _gathered(row: list[Box], least_area: float, reach: float) -> list[Box]:
@@ -297,7 +301,7 @@ def _loose_part(rows: Rows, is_font: bool) -> Box | None:
 def doubtful_cell(ink: Array, rows: Rows, *, is_font: bool) -> Box | None:
     """One that may be a part of another, or has a gap as wide as one that parts two pictures."""
     loose = _loose_part(rows, is_font)
-    between = list(chain(*map(_gaps, rows)))
+    between = _all_gaps(rows)
     if loose or is_font or not between:
         return loose
     narrowest = max(min(between), 1)

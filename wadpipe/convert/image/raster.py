@@ -57,9 +57,14 @@ def paletted_with_alpha(rows: Array, palette: bytes) -> Paletted:
     return structs.replace(paletted(rows, bytes(colours)), alphas=alphas)
 
 
+def values_of(raster: Raster) -> Array:
+    """Rows of what it stores for each pixel: an index or a colour."""
+    return raster.pixels if isinstance(raster, Direct) else raster.rows()
+
+
 def rearranged(raster: Raster, change: Callable[[Array], Array]) -> Raster:
     """With its rows of pixels cut, turned or padded. Indices stay indices."""
-    rows = change(raster.rows() if isinstance(raster, Paletted) else raster.pixels)
+    rows = change(values_of(raster))
     height, width = rows.shape
     if isinstance(raster, Direct):
         return Direct(width, height, np.ascontiguousarray(rows))

@@ -12,7 +12,7 @@ from wadpipe.convert.image.background import cut_out
 from wadpipe.convert.image.gaps import Rows, Span, baseline, doubtful_cell, find_cells
 from wadpipe.convert.image.images import convert_decoded
 from wadpipe.convert.image.quantize import CYAN, find_mask
-from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Raster, rearranged, rgba
+from wadpipe.convert.image.raster import COLOUR, OPAQUE, Direct, Raster, rearranged, rgba, values_of
 from wadpipe.convert.image.read_image import ImageFile, read_image
 from wadpipe.engine.limits import MAX_PICTURES
 from wadpipe.formats.errors import FormatError, LimitError
@@ -350,7 +350,7 @@ def _background(frame: ImageFile, spec: Spec) -> tuple[Raster, Array, bool]:
         return raster, np.ones((raster.height, raster.width), np.bool_), False
     # Each picture may stand in a box of the key colour, with another colour between the boxes.
     raster = frame.raster
-    values = raster.pixels if isinstance(raster, Direct) else raster.rows()
+    values = values_of(raster)
     gap = _gap_value(values, rgba(raster))
     if gap is None:
         return raster, np.ones(values.shape, np.bool_), False

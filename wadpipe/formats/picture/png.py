@@ -66,6 +66,11 @@ def read_png(data: bytes) -> Png:
     return Png(*encoding, stream, colours, alphas, offset, animated, turn)
 
 
+def precedes_pixels(data: bytes, chunk: bytes) -> bool:
+    """Whether a chunk's name comes before the first IDAT. A quick test, which reads no chunks."""
+    return data.find(chunk, 0, data.find(b"IDAT")) >= 0
+
+
 def check_size(width: int, height: int) -> None:
     if width < 1 or height < 1:
         raise FormatError(f"the image is {width} x {height} pixels")
